@@ -1,0 +1,37 @@
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from rest_framework.authentication import TokenAuthentication
+from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.permissions import BasePermission
+from rest_framework.request import Request
+
+from support.models import ApiToken, User
+
+
+class BearerTokenAuthentication(TokenAuthentication):
+    keyword = "Bearer"
+
+    def authenticate_credentials(self, key: str) -> tuple[User, None]:
+        user = User.objects.filter(is_active=True, api_tokens__digest=ApiToken.digest_of(key)).first()
+        if user is None:
+            raise AuthenticationFailed("The token is unknown or revoked.")
+        return user, None
+
+
+class BearerTokenScheme(OpenApiAuthenticationExtension):
+    target_class = BearerTokenAuthentication
+    name = "token"
+
+    def get_security_definition(self, auto_schema: object) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer"}
+
+
+class IsOnTeam(BasePermission):
+    message = "Only staff may do this."
+
+    def has_permission(self, request: Request, view: object) -> bool:
+        return isinstance(request.user, User) and request.user.on_team
+
+
+def caller(request: Request) -> User:
+    assert isinstance(request.user, User)
+    return request.user

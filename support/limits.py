@@ -1,0 +1,39 @@
+"""Input limits. docs/api.md lists them."""
+
+import re
+
+from support.errors import Refused
+
+SUBJECT_CHARACTERS = 500
+MESSAGE_CHARACTERS = 100_000
+IMPORT_BYTES = 100 * 1024 * 1024
+NESTING_LEVELS = 50
+CUSTOMER_WRITES_A_MINUTE = 60
+REQUEST_TOO_LARGE = f"The request is over 2.5 MB. A message may have {MESSAGE_CHARACTERS:,} characters."
+
+# PostgreSQL stores no NUL, and half a surrogate pair cannot be encoded at all.
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def clean_text(text: str, *, name: str, limit: int) -> str:
+    """The text as it is stored, or a refusal that says what is wrong with it."""
+    text = text.replace("\r\n", "\n").strip()
+    if not text:
+        raise Refused(f"The {name} is empty.")
+    if len(text) > limit:
+        raise Refused(f"The {name} has {len(text):,} characters; the limit is {limit:,}.")
+    if UNSTORABLE.search(text):
+        raise Refused(f"The {name} contains a NUL or an invalid Unicode character.")
+    return text
+
+
+def nested_too_deeply(value: object) -> bool:
+    level = [value]
+    for _ in range(NESTING_LEVELS + 1):
+        containers = [item for item in level if isinstance(item, dict | list)]
+        if not containers:
+            return False
+        level = [
+            child for item in containers for child in (item.values() if isinstance(item, dict) else item)
+        ]
+    return True

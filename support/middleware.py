@@ -1,0 +1,16 @@
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+
+View = Callable[[HttpRequest], HttpResponse]
+
+
+def refuse_nul_in_address(get_response: View) -> View:
+    """PostgreSQL raises on a NUL in any query, so none gets as far as a filter or a search box."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if "%00" in request.get_full_path():
+            return JsonResponse({"detail": "The address contains a NUL character."}, status=400)
+        return get_response(request)
+
+    return middleware

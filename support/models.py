@@ -1,0 +1,141 @@
+import hashlib
+from typing import ClassVar
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.auth.hashers import make_password
+from django.db import models
+from django.db.models.functions import Lower
+from django.http import HttpRequest
+from simple_history.models import HistoricalRecords
+
+
+class Role(models.TextChoices):
+    CUSTOMER = "customer"
+    STAFF = "staff"
+    ADMIN = "admin"
+
+
+class UserManager(BaseUserManager["User"]):
+    def get_by_natural_key(self, username: str | None) -> "User":
+        return self.get(email=(username or "").lower())
+
+    def for_email(self, email: str, *, role: str = Role.CUSTOMER) -> "User":
+        """The user with this address, created in the given role if there is none."""
+        defaults = {"role": role, "password": make_password(None)}
+        return self.get_or_create(email=email.strip().lower(), defaults=defaults)[0]
+
+    def create_superuser(self, email: str, password: str | None = None) -> "User":
+        return self.create(email=email.lower(), role=Role.ADMIN, password=make_password(password))
+
+    def team(self) -> models.QuerySet["User"]:
+        return self.filter(is_active=True, role__in=[Role.STAFF, Role.ADMIN])
+
+
+class User(AbstractBaseUser):
+    email = models.EmailField(unique=True)
+    name = models.CharField(max_length=150, blank=True)
+    role = models.CharField(
+        max_length=10,
+        choices=Role,
+        default=Role.CUSTOMER,
+        db_index=True,
+        help_text="Staff work the desk. Admins also configure it here.",
+    )
+    is_active = models.BooleanField("active", default=True, help_text="Untick to end sign-ins and tokens.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects: ClassVar[UserManager] = UserManager()
+
+    USERNAME_FIELD = "email"
+    EMAIL_FIELD = "email"
+
+    class Meta:
+        ordering = ["email"]
+        constraints = [
+            models.CheckConstraint(condition=models.Q(email=Lower("email")), name="user_email_is_lower_case")
+        ]
+
+    def __str__(self) -> str:
+        return self.name or self.email
+
+    def clean(self) -> None:
+        self.email = self.email.lower()
+
+    @property
+    def on_team(self) -> bool:
+        return self.role != Role.CUSTOMER
+
+    # Django Admin asks these three, and the role answers them all.
+
+    @property
+    def is_staff(self) -> bool:
+        return self.is_active and self.role == Role.ADMIN
+
+    def has_perm(self, perm: str, obj: object = None) -> bool:
+        return self.is_staff
+
+    def has_module_perms(self, app_label: str) -> bool:
+        return self.is_staff
+
+
+class SignedInRequest(HttpRequest):
+    """For type checks in views that require a sign-in."""
+
+    user: User
+
+
+class ApiToken(models.Model):
+    """Only a digest is kept, so a copy of the database signs nobody in."""
+
+    user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="api_tokens")
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    hint = models.CharField("starts with", max_length=8, editable=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        verbose_name = "API token"
+
+    def __str__(self) -> str:
+        return f"{self.hint}…"
+
+    @staticmethod
+    def digest_of(token: str) -> str:
+        return hashlib.sha256(token.encode()).hexdigest()
+
+
+class Product(models.Model):
+    class Mode(models.TextChoices):
+        LIVE = "live", "Live: the AI works each new ticket first"
+        OFF = "off", "Off: tickets go straight to staff"
+
+    name = models.CharField(max_length=200)
+    slug = models.SlugField(max_length=100, unique=True, help_text="Names the product in the API.")
+    mode = models.CharField("AI mode", max_length=10, choices=Mode, default=Mode.LIVE)
+    history = HistoricalRecords()
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Category(models.Model):
+    product = models.ForeignKey(Product, on_delete=models.CASCADE, related_name="categories")
+    name = models.CharField(max_length=100)
+    history = HistoricalRecords()
+
+    class Meta:
+        ordering = ["product", "name"]
+        verbose_name_plural = "categories"
+        constraints = [
+            models.UniqueConstraint(
+                "product",
+                Lower("name"),
+                name="category_name_unique_in_product",
+                violation_error_message="This product already has a category of that name.",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.product} / {self.name}"

@@ -1,0 +1,138 @@
+"""Takes secrets and email addresses out of text on its way to a model or a log.
+
+Order numbers, versions and error codes stay: the diagnosis needs them. Every pattern is bounded or
+anchored at the start of a word, so that a 100,000-character message is read in one pass.
+"""
+
+import logging
+import re
+from collections.abc import Callable
+
+SECRET = "[secret]"
+
+_PASSWORD = (
+    r"(?:pass(?:word|wd|phrase|code|wort)|pwd|contraseña|senha|mot de passe|wachtwoord|пароль|密码|パスワード"
+    r"|(?<![a-z])(?:pw|pin|otp|cvv|cvc)(?: code| number)?|security code)"
+)
+_KEY = r"(?:secret|token|credentials?|(?:api|access|secret|private|account|licen[cs]e|recovery)[ _-]?key)"
+_QUOTED = r"""\\?"[^"\n]{1,200}"|'[^'\n]{1,200}'|“[^”\n]{1,200}”|`[^`\n]{1,200}`"""
+
+# Words that follow "password is" in a complaint rather than a confession.
+_ORDINARY_WORDS = """
+    a about accepted again all already also always an and at bad being blank blocked broken but change changed
+    coming correct definitely different disabled due empty expired expiring failing fine for forgotten getting
+    going gone in incorrect invalid it just locked long lost mandatory missing my needed never no not now null
+    of ok okay old on only or out refused rejected required reset revoked right same saved sent set short
+    showing so something still stored strong that the this to too true false none unknown valid very weak what
+    working wrong yesterday you your
+"""
+_ORDINARY = frozenset(_ORDINARY_WORDS.split())
+
+
+def _looks_random(value: str) -> bool:
+    return len(value) >= 4 and bool(re.search(r"\d|\w[!@#$%^&*_+=]|[a-z][A-Z]", value))
+
+
+def _value(match: re.Match[str]) -> str:
+    return f"{match['label']}{SECRET}"
+
+
+def _value_unless_ordinary(match: re.Match[str]) -> str:
+    return match[0] if match["value"].lower().rstrip(".,;:!?)") in _ORDINARY else _value(match)
+
+
+def _value_if_random(match: re.Match[str]) -> str:
+    value = match["value"].rstrip(".,;:?)")
+    is_error_code = re.fullmatch(r"[A-Z]{1,8}[-_]?\d{2,6}[A-Z]?|0x[0-9a-fA-F]+|v?\d+(\.\d+)+", value)
+    is_secret = value[:1] in "\"'“`" or (_looks_random(value) and not is_error_code)
+    return _value(match) if is_secret else match[0]
+
+
+def _passes_luhn(digits: str) -> bool:
+    doubled = (sum(divmod(int(digit) * 2, 10)) for digit in digits[-2::-2])
+    return (sum(map(int, digits[::-2])) + sum(doubled)) % 10 == 0
+
+
+def _card(match: re.Match[str]) -> str:
+    """One long number in ten passes the Luhn check by chance, so one that is called an order stays."""
+    if re.search(r"(?i)\b(order|invoice|tracking|serial)\W*(number|no|id)?\W*(is\W+)?$", _before(match)):
+        return match[0]
+    # The expiry date or security code often follows, so try each group's end as the number's end.
+    for group in reversed(list(re.finditer(r"\d+", match[0]))):
+        digits = re.sub(r"\D", "", match[0][: group.end()])
+        if 13 <= len(digits) <= 19 and _passes_luhn(digits):
+            return "[card number]"
+    return match[0]
+
+
+def _before(match: re.Match[str]) -> str:
+    return match.string[max(0, match.start() - 30) : match.start()]
+
+
+def _iban(match: re.Match[str]) -> str:
+    # A word after the number looks like one more group, so try each group's end as the number's end.
+    for group in reversed(list(re.finditer(r"\w+", match[0]))):
+        compact = match[0][: group.end()].replace(" ", "")
+        as_number = int("".join(str(int(character, 36)) for character in compact[4:] + compact[:4]))
+        if len(compact) >= 15 and as_number % 97 == 1:
+            return "[bank number]" + match[0][group.end() :]
+    return match[0]
+
+
+_RULES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
+    (
+        r"(?s)-----BEGIN [A-Z ]{0,30}PRIVATE KEY.*?(?:-----END [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,8}-----|\Z)",
+        SECRET,
+    ),
+    (r"(?P<label>://[^\s/:@]{0,100}:)[^\s/]{1,200}(?=@)", _value),
+    (
+        r"(?i)(?P<label>\b(?:authorization|cookie)[\"']?[ \t]{0,3}:[ \t]{0,3})(?:\w+ \S{12,}|\S+=[^\n]+)",
+        _value,
+    ),
+    (r"(?i)(?P<label>\bbearer )(?=[\w.~+/=-]{0,40}\d|[\w.~+/=-]{20})[\w.~+/=-]{6,}", _value),
+    # Providers' keys, and JSON web tokens.
+    (
+        r"(?<![\w-])(?:sk-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-)[\w-]{10,}",
+        SECRET,
+    ),
+    (r"(?<![\w-])(?:(?:pd_|hf_|npm_|AIza|SG\.|ya29\.)[\w.-]{28,}|A[KS]IA[A-Z0-9]{16}\b)", SECRET),
+    (r"(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*", SECRET),
+    # password=…, "api_key": "…", <token>…</token>
+    (
+        rf"(?i)(?P<label>(?:{_PASSWORD}|{_KEY}|(?<![a-z])pass(?=[\"']?[:=])|(?<=[?&])(?:key|sig|signature))"
+        rf"(?:_\w{{1,20}})?\\?[\"']?[ \t]{{0,3}}(?:=>|[:=：>])\s{{0,9}})"
+        rf"(?!\[secret])(?P<value>{_QUOTED}|\S+?(?=</|&\w+=|\s|$))",
+        _value_unless_ordinary,
+    ),
+    # my password is …, I changed the password for the router to …
+    (
+        rf"(?i)(?P<label>{_PASSWORD} (?:is|was|ist|es|est|é):?\s{{1,3}}(?:(?:now|still|just) )?)"
+        rf"(?!\[secret])(?P<value>{_QUOTED}|\S+)",
+        _value_unless_ordinary,
+    ),
+    (
+        rf"(?i)(?P<label>(?:{_PASSWORD}|{_KEY})(?:(?: [\w@.']{{1,40}}){{0,5}}? (?:is|was|to|from|as):?|,| -)?"
+        rf"(?:\s{{1,3}}|是))(?!\[secret])(?=\S*[^a-z\s])(?P<value>{_QUOTED}|\S+)",
+        _value_if_random,
+    ),
+    (r"(?<![\w.%+-])[\w.%+-]{1,64}(?:@|%40)[\w-]{1,63}(?:\.[\w-]{1,63}){0,6}\.[^\W\d_]{2,24}", "[email]"),
+    (r"(?ai)\b[A-Z]{2}\d{2}(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b", _iban),
+    (r"(?<![\w-])[2-6]\d{3}(?:[ \u00a0-]?\d){9,23}(?!\w)", _card),
+    (
+        r"(?i)(?P<label>\b(?:bank account|account (?:number|no)|routing|sort code|card (?:number|no))"
+        r"(?: number)?\W{1,3}(?:is\W{1,3})?)\d(?:[ -]?\d){5,19}",
+        r"\g<label>[bank number]",
+    ),
+]
+_COMPILED = [(re.compile(pattern), replacement) for pattern, replacement in _RULES]
+
+
+def redact(text: str) -> str:
+    for pattern, replacement in _COMPILED:
+        text = pattern.sub(replacement, text)
+    return text
+
+
+class RedactingFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return redact(super().format(record))

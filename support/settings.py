@@ -1,0 +1,260 @@
+"""Settings come from the environment or a .env file. docs/running.md lists them."""
+
+import os
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import django_stubs_ext
+import environ
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management.utils import get_random_secret_key
+
+django_stubs_ext.monkeypatch()
+
+env = environ.Env()
+if Path(".env").is_file():
+    env.read_env(".env")
+
+
+def _text(name: str, default: str = "") -> str:
+    """A variable set to nothing counts as unset."""
+    return os.environ.get(name, "").strip() or default
+
+
+def _stored_secret_key(path: Path) -> str:
+    if not path.exists():
+        # Linked into place whole, so that processes starting together all read the same key.
+        with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
+            draft.write(get_random_secret_key())
+            draft.flush()
+            os.link(draft.name, path)
+    return path.read_text()
+
+
+BASE_DIR = Path(__file__).resolve().parent.parent
+DATA_DIR = Path(_text("DATA_DIR", "data")).resolve()
+DATA_DIR.mkdir(parents=True, exist_ok=True, mode=0o700)
+
+SECRET_KEY = _text("SECRET_KEY") or _stored_secret_key(DATA_DIR / "secret_key")
+DEBUG = env.bool("PROOFDESK_DEBUG", default=False)
+DEMO = env.bool("PROOFDESK_DEMO", default=False)
+METRICS_TOKEN = _text("METRICS_TOKEN")
+
+# The AI
+
+REASONER = _text("REASONER", "claude").lower()
+if REASONER not in ("claude", "local"):
+    raise ImproperlyConfigured(f"REASONER must be claude or local, not {REASONER!r}.")
+ANTHROPIC_API_KEY = _text("ANTHROPIC_API_KEY")
+ANTHROPIC_BASE_URL = _text("ANTHROPIC_BASE_URL", "https://api.anthropic.com")
+# Anything but a plain "no" stops the AI: a misspelt value must not leave it running.
+HELPDESK_AGENT_KILL_SWITCH = _text("HELPDESK_AGENT_KILL_SWITCH", "0").lower() not in (
+    "0",
+    "false",
+    "no",
+    "off",
+)
+
+# The web
+
+SITE_URL = _text("SITE_URL", "http://127.0.0.1:8000").rstrip("/")
+_site = urlsplit(SITE_URL)
+if _site.scheme not in ("http", "https") or not _site.hostname:
+    raise ImproperlyConfigured(f"SITE_URL must look like https://support.example.com, not {SITE_URL!r}.")
+ALLOWED_HOSTS = [_site.hostname, "localhost", "127.0.0.1", "[::1]"]
+CSRF_TRUSTED_ORIGINS = [f"{_site.scheme}://{_site.netloc}"]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _site.scheme == "https"
+ROOT_URLCONF = "support.urls"
+TIME_ZONE = _text("TIME_ZONE", "UTC")
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "support",
+    "tickets",
+    "knowledge",
+    "policies",
+    "agents",
+    "django.contrib.admin",  # after ours, whose templates override its own
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+    "django_filters",
+    "django_htmx",
+    "django_prometheus",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "rest_framework",
+    "simple_history",
+]
+
+MIDDLEWARE = [
+    "django_prometheus.middleware.PrometheusBeforeMiddleware",
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "support.middleware.refuse_nul_in_address",
+    "allauth.account.middleware.AccountMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "simple_history.middleware.HistoryRequestMiddleware",
+    "django_prometheus.middleware.PrometheusAfterMiddleware",
+]
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [BASE_DIR / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+STATIC_URL = "/static/"
+# A wheel carries these files inside the support app instead.
+STATICFILES_DIRS = [folder for folder in [BASE_DIR / "static"] if folder.is_dir()]
+WHITENOISE_USE_FINDERS = True
+
+# Storage: SQLite and a folder with nothing installed, PostgreSQL and Redis when named.
+
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+_database: dict[str, Any] = env.db_url_config(_text("DATABASE_URL", "sqlite://"))
+if not _text("DATABASE_URL"):
+    _database["NAME"] = str(DATA_DIR / "proofdesk.sqlite3")
+if _database.get("ENGINE") == "django.db.backends.sqlite3":
+    # IMMEDIATE takes the write lock at BEGIN, which is what stands in for row locks here.
+    _database["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+    }
+elif _database.get("ENGINE") == "django.db.backends.postgresql":
+    _database["CONN_HEALTH_CHECKS"] = True
+    _database.setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 8, "timeout": 15}
+else:
+    raise ImproperlyConfigured("DATABASE_URL must start with postgres:// or sqlite://.")
+DATABASES = {"default": _database}
+
+CACHES: dict[str, dict[str, Any]]
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
+if REDIS_URL := _text("REDIS_URL"):
+    _prefix = f"proofdesk:{_database['NAME']}:"  # two desks may share one Redis
+    _timeouts = {"socket_timeout": 1, "socket_connect_timeout": 1}  # or a frozen Redis blocks a request
+    CACHES = {
+        "default": {
+            "BACKEND": "django.core.cache.backends.redis.RedisCache",
+            "LOCATION": REDIS_URL,
+            "KEY_PREFIX": _prefix,
+            "OPTIONS": _timeouts,
+        }
+    }
+    CELERY_BROKER_URL = REDIS_URL
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"global_keyprefix": _prefix, "max_retries": 0, **_timeouts}
+else:
+    _queue = DATA_DIR / "queue"
+    _queue.mkdir(exist_ok=True)
+    CACHES = {"default": {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "cache"}}
+    CELERY_BROKER_URL = "filesystem://"
+    CELERY_BROKER_TRANSPORT = "support.broker:Transport"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "data_folder_in": str(_queue),
+        "data_folder_out": str(_queue),
+        "control_folder": str(_queue),
+        "polling_interval": 0.05,
+    }
+
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_WORKER_POOL = "threads"  # a turn spends nearly all its time waiting for the model
+CELERY_WORKER_CONCURRENCY = int(_text("WORKER_THREADS", "32"))
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # fixed intervals need no state file
+CELERY_BEAT_SCHEDULE = {
+    task: {"task": task, "schedule": 5, "options": {"expires": 30}}
+    for task in ("agents.sweep", "tickets.send_due_mail")
+}
+
+# Mail
+
+_mail = env.email_url_config(_text("EMAIL_URL", "filemail://"))
+EMAIL_BACKEND = _mail["EMAIL_BACKEND"]
+EMAIL_FILE_PATH = _mail["EMAIL_FILE_PATH"] or DATA_DIR / "mail"
+EMAIL_HOST = _mail["EMAIL_HOST"]
+EMAIL_HOST_USER = _mail["EMAIL_HOST_USER"] or ""
+EMAIL_HOST_PASSWORD = _mail["EMAIL_HOST_PASSWORD"] or ""
+EMAIL_USE_TLS = _mail.get("EMAIL_USE_TLS", False)
+EMAIL_USE_SSL = _mail.get("EMAIL_USE_SSL", False)
+EMAIL_PORT = _mail["EMAIL_PORT"] or (465 if EMAIL_USE_SSL else 587 if EMAIL_USE_TLS else 25)
+EMAIL_TIMEOUT = 20
+DEFAULT_FROM_EMAIL = _text("MAIL_FROM", f"Support <support@{_site.hostname}>")
+
+# Signing in
+
+AUTH_USER_MODEL = "support.User"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = "account_request_login_code"
+ACCOUNT_ADAPTER = "support.sign_in.AccountAdapter"
+ACCOUNT_FORMS = {"request_login_code": "support.sign_in.RequestCodeForm"}
+ACCOUNT_LOGIN_BY_CODE_ENABLED = True
+ACCOUNT_LOGIN_BY_CODE_TIMEOUT = 600
+ACCOUNT_LOGIN_METHODS = {"email"}
+ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
+ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+ACCOUNT_EMAIL_VERIFICATION = "none"  # the code is the verification
+ACCOUNT_EMAIL_SUBJECT_PREFIX = ""
+ALLAUTH_TRUSTED_PROXY_COUNT = int(_text("TRUSTED_PROXIES", "0"))
+
+# The API
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["support.api.auth.BearerTokenAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PARSER_CLASSES": ["support.api.parsers.BoundedJSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "support.api.errors.explain",
+    "TEST_REQUEST_DEFAULT_FORMAT": "json",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Proofdesk API",
+    "VERSION": "1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "POSTPROCESSING_HOOKS": [],
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {
+        "redacted": {
+            "class": "support.redaction.RedactingFormatter",
+            "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
+        }
+    },
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "redacted"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "bm25s": {"level": "WARNING"}},
+}

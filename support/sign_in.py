@@ -1,0 +1,49 @@
+"""Sign-in by emailed code, for people who have never been here too."""
+
+import logging
+from typing import Any
+
+from allauth.account.adapter import DefaultAccountAdapter
+from allauth.account.forms import RequestLoginCodeForm
+from allauth.core.exceptions import ImmediateHttpResponse
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest
+from django.shortcuts import redirect
+from django.urls import reverse
+
+from support.models import SignedInRequest, User
+
+logger = logging.getLogger(__name__)
+
+
+class RequestCodeForm(RequestLoginCodeForm):
+    _user: User | None
+
+    def clean_email(self) -> str:
+        email = super().clean_email()
+        if self._user is None:
+            try:
+                User._meta.get_field("email").run_validators(email)
+            except ValidationError:
+                raise ValidationError("Enter a valid email address.") from None
+            # allauth mails codes to known addresses only. An account is nothing until its code is used.
+            user = User.objects.for_email(email)
+            self._user = user if user.is_active else None
+        return email
+
+
+class AccountAdapter(DefaultAccountAdapter):
+    def is_open_for_signup(self, request: HttpRequest) -> bool:
+        return False
+
+    def get_login_redirect_url(self, request: SignedInRequest) -> str:
+        return reverse("desk:queue" if request.user.on_team else "portal:home")
+
+    def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
+        try:
+            super().send_mail(template_prefix, email, context)
+        except OSError as error:
+            logger.error("A sign-in code could not be mailed; check EMAIL_URL: %s", error)
+            messages.error(self.request, "We could not send your code just now. Please try again shortly.")
+            raise ImmediateHttpResponse(redirect("account_request_login_code")) from error

@@ -1,0 +1,25 @@
+from datetime import datetime
+
+from django import template
+from django.utils import timezone
+
+from support import markdown
+
+register = template.Library()
+register.filter("markdown", markdown.render)
+
+
+@register.filter
+def age(moment: datetime) -> str:
+    """Short enough for a table column: 4m, 3h, 12d."""
+    minutes = int((timezone.now() - moment).total_seconds() // 60)
+    if minutes < 1:
+        return "now"
+    if minutes < 60:
+        return f"{minutes}m"
+    return f"{minutes // 60}h" if minutes < 48 * 60 else f"{minutes // (24 * 60)}d"
+
+
+@register.filter
+def percent(share: float) -> str:
+    return f"{share * 100:.4g}%"

@@ -1,0 +1,37 @@
+"""Routes for operators."""
+
+from django.conf import settings
+from django.db import DatabaseError, connection
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils.crypto import constant_time_compare
+from django_prometheus.exports import ExportToDjangoView
+
+
+def healthz(request: HttpRequest) -> HttpResponse:
+    return JsonResponse({"status": "ok"})
+
+
+def readyz(request: HttpRequest) -> HttpResponse:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except DatabaseError:
+        return JsonResponse({"status": "the database is unreachable"}, status=503)
+    return JsonResponse({"status": "ok"})
+
+
+def metrics(request: HttpRequest) -> HttpResponse:
+    if settings.METRICS_TOKEN:
+        given = request.headers.get("Authorization", "")
+        allowed = constant_time_compare(given, f"Bearer {settings.METRICS_TOKEN}")
+    else:
+        # A proxy on the same machine also connects from loopback, but a site behind one has a public address.
+        is_local_site = settings.SITE_URL.startswith(("http://127.0.0.1", "http://localhost"))
+        allowed = is_local_site and request.META.get("REMOTE_ADDR") in ("127.0.0.1", "::1")
+    if not allowed:
+        return JsonResponse(
+            {"detail": "Set METRICS_TOKEN and send it as a bearer token."},
+            status=401,
+            headers={"WWW-Authenticate": "Bearer"},
+        )
+    return ExportToDjangoView(request)
