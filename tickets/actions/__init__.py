@@ -1,0 +1,40 @@
+"""Every write to a ticket. Each action locks the ticket, checks it afresh and records an event.
+
+An action brings the instance that it is given up to date, and raises `Refused` having changed nothing.
+"""
+
+from tickets.actions.automatic import hand_off, post_ai_message, suggest_priority
+from tickets.actions.core import lock
+from tickets.actions.customer import mark_solved, request_person, write_as_customer
+from tickets.actions.opening import open_ticket
+from tickets.actions.staff import (
+    add_note,
+    assign,
+    close,
+    dismiss_thanks,
+    hand_back,
+    reply,
+    resolve,
+    set_priority,
+    take,
+)
+
+__all__ = [
+    "add_note",
+    "assign",
+    "close",
+    "dismiss_thanks",
+    "hand_back",
+    "hand_off",
+    "lock",
+    "mark_solved",
+    "open_ticket",
+    "post_ai_message",
+    "reply",
+    "request_person",
+    "resolve",
+    "set_priority",
+    "suggest_priority",
+    "take",
+    "write_as_customer",
+]

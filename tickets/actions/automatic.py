@@ -1,0 +1,46 @@
+"""What the AI does to a ticket. The caller holds the ticket's lock, and has checked that it may act."""
+
+from collections.abc import Mapping, Sequence
+
+from support.models import User
+from tickets.actions.core import change, tell_customer
+from tickets.models import Event, Handler, HandoffReason, Message, Party, Priority, Status, Ticket
+
+
+def post_ai_message(
+    *, ticket: Ticket, body: str, offers_solution: bool = False, citations: Sequence[Mapping[str, str]] = ()
+) -> Message:
+    message = tell_customer(
+        ticket, body, author=None, role=Party.AI, offers_solution=offers_solution, citations=citations
+    )
+    change(ticket, Event.Kind.REPLIED, actor=None, role=Party.AI, status=Status.WAITING)
+    return message
+
+
+def suggest_priority(*, ticket: Ticket, priority: Priority) -> None:
+    """A priority that staff have set stands."""
+    set_by_staff = ticket.events.filter(kind=Event.Kind.PRIORITISED, actor_role=Party.STAFF)
+    if priority != ticket.priority and not set_by_staff.exists():
+        change(
+            ticket,
+            Event.Kind.PRIORITISED,
+            actor=None,
+            role=Party.AI,
+            detail=priority.label,
+            priority=priority,
+        )
+
+
+def hand_off(*, ticket: Ticket, reason: HandoffReason, notice: str, customer: User | None = None) -> None:
+    """Give the ticket to staff and tell the customer so. `customer` is given when they pressed the button."""
+    tell_customer(ticket, notice, author=None, role=Party.SYSTEM)
+    change(
+        ticket,
+        Event.Kind.HANDED_OFF,
+        actor=customer,
+        role=Party.CUSTOMER if customer else Party.AI,
+        detail=f"({reason.label})",
+        status=Status.OPEN,
+        handler=Handler.HUMAN,
+        handoff_reason=reason,
+    )

@@ -1,0 +1,66 @@
+"""The moves that actions are made of."""
+
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+from typing import Any
+
+from django.utils import timezone
+
+from support import limits
+from support.celery import wake
+from support.errors import TooFast
+from support.models import User
+from tickets.models import Event, Message, OutgoingMail, Party, Ticket
+
+
+def lock(ticket: Ticket) -> None:
+    """Hold the ticket until the transaction ends, and read it afresh. Always the first lock taken."""
+    ticket.refresh_from_db(from_queryset=Ticket.objects.select_for_update(no_key=True))
+
+
+def change(
+    ticket: Ticket, kind: Event.Kind, *, actor: User | None, role: Party, detail: str = "", **fields: Any
+) -> None:
+    """Set the locked ticket's fields and say so on its timeline."""
+    for name, value in fields.items():
+        setattr(ticket, name, value)
+    ticket.updated_at = timezone.now()
+    ticket.save(update_fields=[*fields, "updated_at"])
+    Event.objects.create(ticket=ticket, kind=kind, actor=actor, actor_role=role, detail=detail[:300])
+
+
+def clean_body(body: str) -> str:
+    return limits.clean_text(body, name="message", limit=limits.MESSAGE_CHARACTERS)
+
+
+def tell_customer(
+    ticket: Ticket,
+    body: str,
+    *,
+    author: User | None,
+    role: Party,
+    offers_solution: bool = False,
+    citations: Sequence[Mapping[str, str]] = (),
+) -> Message:
+    """The only way into the outbox, and it makes public messages only."""
+    message = Message.objects.create(
+        ticket=ticket,
+        author=author,
+        author_role=role,
+        body=body,
+        offers_solution=offers_solution,
+        citations=list(citations),
+    )
+    OutgoingMail.objects.create(message=message)
+    wake("tickets.send_due_mail")
+    return message
+
+
+def check_write_rate(user: User) -> None:
+    if user.on_team:
+        return
+    recent = Message.objects.filter(author=user, created_at__gt=timezone.now() - timedelta(minutes=1))
+    if recent.count() >= limits.CUSTOMER_WRITES_A_MINUTE:
+        raise TooFast(
+            f"The limit is {limits.CUSTOMER_WRITES_A_MINUTE} writes a minute. Please wait a moment."
+        )

@@ -1,0 +1,97 @@
+"""What a customer does to their ticket."""
+
+from django.db import transaction
+
+from support.errors import Conflict
+from support.models import User
+from tickets import access, signals
+from tickets.actions.core import change, check_write_rate, clean_body, lock
+from tickets.actions.opening import open_ticket
+from tickets.models import Channel, Event, Handler, HandoffReason, Message, Party, Status, Ticket
+
+
+@transaction.atomic
+def write_as_customer(*, ticket: Ticket, actor: User, body: str, channel: Channel) -> Message:
+    """The message lands on a new, linked ticket if this one is closed."""
+    access.require_requester(actor, ticket)
+    body = clean_body(body)
+    check_write_rate(actor)
+    lock(ticket)
+    if ticket.status == Status.CLOSED:
+        follow_up = open_ticket(
+            actor=actor,
+            product=ticket.product,
+            category=ticket.category,
+            subject=ticket.subject,
+            body=body,
+            channel=channel,
+            follows=ticket,
+        )
+        change(ticket, Event.Kind.FOLLOWED_UP, actor=actor, role=Party.CUSTOMER, detail=f"#{follow_up.pk}")
+        return follow_up.messages.earliest("id")
+
+    message = Message.objects.create(ticket=ticket, author=actor, author_role=Party.CUSTOMER, body=body)
+    if ticket.status == Status.RESOLVED:
+        _reopen(ticket, actor)
+    change(
+        ticket,
+        Event.Kind.CUSTOMER_WROTE,
+        actor=actor,
+        role=Party.CUSTOMER,
+        status=Status.OPEN,
+        identity_confirmed=True,
+    )
+    signals.customer_wrote.send(Ticket, ticket=ticket, actor=actor)
+    return message
+
+
+@transaction.atomic
+def request_person(*, ticket: Ticket, actor: User) -> None:
+    access.require_requester(actor, ticket)
+    lock(ticket)
+    if ticket.status == Status.CLOSED:
+        raise Conflict("This ticket is closed. Write a reply to start a new one.")
+    if ticket.status == Status.RESOLVED:
+        _reopen(ticket, actor)
+    signals.person_requested.send(Ticket, ticket=ticket, actor=actor)
+    if (ticket.handler, ticket.status) != (Handler.HUMAN, Status.OPEN):
+        change(
+            ticket,
+            Event.Kind.HANDED_OFF,
+            actor=actor,
+            role=Party.CUSTOMER,
+            status=Status.OPEN,
+            handler=Handler.HUMAN,
+            handoff_reason=HandoffReason.HUMAN_REQUESTED,
+        )
+
+
+@transaction.atomic
+def mark_solved(*, ticket: Ticket, actor: User) -> None:
+    access.require_requester(actor, ticket)
+    lock(ticket)
+    if ticket.is_finished:
+        return
+    change(
+        ticket,
+        Event.Kind.RESOLVED,
+        actor=actor,
+        role=Party.CUSTOMER,
+        status=Status.RESOLVED,
+        resolved_by=Party.CUSTOMER,
+    )
+    signals.ended.send(Ticket, ticket=ticket, actor=actor)
+
+
+def _reopen(ticket: Ticket, actor: User) -> None:
+    change(
+        ticket,
+        Event.Kind.REOPENED,
+        actor=actor,
+        role=Party.CUSTOMER,
+        status=Status.OPEN,
+        handler=Handler.HUMAN,
+        handoff_reason=HandoffReason.REOPENED,
+        reopened_from=ticket.resolved_by,
+        resolved_by="",
+    )

@@ -1,0 +1,50 @@
+from django.db import transaction
+
+from support import limits
+from support.errors import Refused
+from support.models import Category, Product, User
+from tickets import access, signals
+from tickets.actions.core import check_write_rate, clean_body
+from tickets.models import Channel, Event, Handler, HandoffReason, Message, Party, Ticket
+
+
+@transaction.atomic
+def open_ticket(
+    *,
+    actor: User,
+    product: Product,
+    subject: str,
+    body: str,
+    channel: Channel,
+    category: Category | None = None,
+    caller_email: str = "",
+    follows: Ticket | None = None,
+) -> Ticket:
+    """A ticket that staff open for a caller stays with staff; any other goes to the AI first."""
+    subject = " ".join(limits.clean_text(subject, name="subject", limit=limits.SUBJECT_CHARACTERS).split())
+    body = clean_body(body)
+    if category and category.product_id != product.pk:
+        raise Refused(f"“{category.name}” is not a category of {product}.")
+    if caller_email:
+        access.require_team(actor)
+    else:
+        # One at a time for each customer, or parallel requests would all slip under the daily limits.
+        User.objects.select_for_update(no_key=True).get(pk=actor.pk)
+        check_write_rate(actor)
+
+    ticket = Ticket.objects.create(
+        product=product,
+        category=category,
+        requester=User.objects.for_email(caller_email) if caller_email else actor,
+        identity_confirmed=not caller_email,
+        channel=channel,
+        subject=subject,
+        follows=follows,
+        handler=Handler.HUMAN if caller_email else Handler.AI,
+        handoff_reason=HandoffReason.OPENED_BY_STAFF if caller_email else "",
+    )
+    Message.objects.create(ticket=ticket, author=actor, author_role=Party.CUSTOMER, body=body)
+    role = Party.STAFF if caller_email else Party.CUSTOMER
+    Event.objects.create(ticket=ticket, kind=Event.Kind.OPENED, actor=actor, actor_role=role)
+    signals.opened.send(Ticket, ticket=ticket, actor=actor)
+    return ticket

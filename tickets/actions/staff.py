@@ -1,0 +1,174 @@
+"""What staff do to a ticket.
+
+`seen` is the id of the newest event on the page that a form was posted from. With it, an action is refused
+if it would undo or overlook something that has happened since.
+"""
+
+from django.db import transaction
+
+from support.errors import Conflict, Refused
+from support.models import User
+from tickets import access, signals
+from tickets.actions.core import change, clean_body, lock, tell_customer
+from tickets.models import Event, Handler, HandoffReason, Message, Party, Priority, Status, Ticket
+
+Kind = Event.Kind
+FINISHING = (Kind.RESOLVED, Kind.CLOSED, Kind.THANKS_DISMISSED)
+REVIVING = (Kind.CUSTOMER_WROTE, Kind.REOPENED, Kind.REPLIED, Kind.HANDED_BACK)
+
+
+@transaction.atomic
+def reply(*, ticket: Ticket, actor: User, body: str, seen: int | None = None) -> Message:
+    body = clean_body(body)
+    _begin(ticket, actor, seen, unless_since=(*FINISHING, Kind.HANDED_BACK))
+    _require_not_closed(ticket)
+    _take_over(ticket, actor)
+    message = tell_customer(ticket, body, author=actor, role=Party.STAFF)
+    change(ticket, Kind.REPLIED, actor=actor, role=Party.STAFF, status=Status.WAITING, resolved_by="")
+    return message
+
+
+@transaction.atomic
+def add_note(*, ticket: Ticket, actor: User, body: str) -> Message:
+    body = clean_body(body)
+    _begin(ticket, actor)
+    note = Message.objects.create(
+        ticket=ticket, author=actor, author_role=Party.STAFF, body=body, internal=True
+    )
+    # Not through change(): the ticket's updated_at is shown to its customer.
+    Event.objects.create(ticket=ticket, kind=Kind.NOTED, actor=actor, actor_role=Party.STAFF)
+    return note
+
+
+@transaction.atomic
+def take(*, ticket: Ticket, actor: User) -> None:
+    _begin(ticket, actor)
+    if ticket.assignee and ticket.assignee != actor:
+        raise Conflict(f"{ticket.assignee} already has this ticket.")
+    assign(ticket=ticket, actor=actor, assignee=actor)
+
+
+@transaction.atomic
+def assign(*, ticket: Ticket, actor: User, assignee: User | None, seen: int | None = None) -> None:
+    _begin(ticket, actor, seen, unless_since=(Kind.ASSIGNED, Kind.HANDED_BACK))
+    if assignee and not (assignee.on_team and assignee.is_active):
+        raise Refused(f"{assignee} is not on the team.")
+    if assignee == ticket.assignee:
+        return
+    change(
+        ticket,
+        Kind.ASSIGNED,
+        actor=actor,
+        role=Party.STAFF,
+        detail=str(assignee or "nobody"),
+        assignee=assignee,
+    )
+    if _take_over(ticket, actor):
+        notice = "A member of our team has taken over and will reply here."
+        tell_customer(ticket, notice, author=None, role=Party.SYSTEM)
+
+
+@transaction.atomic
+def set_priority(*, ticket: Ticket, actor: User, priority: Priority, seen: int | None = None) -> None:
+    _begin(ticket, actor, seen, unless_since=(Kind.PRIORITISED,))
+    if priority != ticket.priority:
+        change(
+            ticket, Kind.PRIORITISED, actor=actor, role=Party.STAFF, detail=priority.label, priority=priority
+        )
+
+
+@transaction.atomic
+def resolve(*, ticket: Ticket, actor: User, seen: int | None = None) -> None:
+    _begin(ticket, actor, seen, unless_since=REVIVING)
+    _require_not_closed(ticket)
+    if ticket.status != Status.RESOLVED:
+        _take_over(ticket, actor)
+        change(
+            ticket,
+            Kind.RESOLVED,
+            actor=actor,
+            role=Party.STAFF,
+            status=Status.RESOLVED,
+            resolved_by=Party.STAFF,
+        )
+
+
+@transaction.atomic
+def close(*, ticket: Ticket, actor: User, seen: int | None = None) -> None:
+    _begin(ticket, actor, seen, unless_since=REVIVING)
+    if ticket.status != Status.CLOSED:
+        _take_over(ticket, actor)
+        change(ticket, Kind.CLOSED, actor=actor, role=Party.STAFF, status=Status.CLOSED)
+
+
+@transaction.atomic
+def dismiss_thanks(*, ticket: Ticket, actor: User, seen: int | None = None) -> None:
+    """The reply that reopened the ticket was only thanks, so its resolution stands."""
+    _begin(ticket, actor, seen, unless_since=REVIVING)
+    if not ticket.may_be_thanks:
+        raise Conflict("No reply has just reopened this ticket.")
+    change(
+        ticket,
+        Kind.THANKS_DISMISSED,
+        actor=actor,
+        role=Party.STAFF,
+        status=Status.RESOLVED,
+        resolved_by=ticket.reopened_from,
+        reopened_from="",
+        handoff_reason="",
+    )
+
+
+@transaction.atomic
+def hand_back(*, ticket: Ticket, actor: User, seen: int | None = None) -> None:
+    _begin(ticket, actor, seen, unless_since=(Kind.ASSIGNED, Kind.REPLIED))
+    if ticket.is_finished:
+        raise Conflict(f"This ticket is {ticket.status}, so there is nothing for the AI to do.")
+    if ticket.handler == Handler.AI:
+        return
+    change(
+        ticket,
+        Kind.HANDED_BACK,
+        actor=actor,
+        role=Party.STAFF,
+        status=Status.OPEN,
+        handler=Handler.AI,
+        assignee=None,
+        handoff_reason="",
+    )
+    signals.handed_back.send(Ticket, ticket=ticket, actor=actor)
+
+
+def _begin(
+    ticket: Ticket, actor: User, seen: int | None = None, *, unless_since: tuple[Kind, ...] = ()
+) -> None:
+    access.require_team(actor)
+    lock(ticket)
+    if seen is None:
+        return
+    missed = ticket.events.filter(pk__gt=seen, kind__in=unless_since).exclude(actor=actor).last()
+    if missed:
+        raise Conflict(f"Since you loaded this page, {missed}. Nothing was changed: look, then try again.")
+
+
+def _require_not_closed(ticket: Ticket) -> None:
+    if ticket.status == Status.CLOSED:
+        raise Conflict("This ticket is closed. You can still add a note.")
+
+
+def _take_over(ticket: Ticket, actor: User) -> bool:
+    """Whether the AI was working on it."""
+    if ticket.handler != Handler.AI:
+        return False
+    was_with_ai = ticket.is_with_ai
+    change(
+        ticket,
+        Kind.HANDED_OFF,
+        actor=actor,
+        role=Party.STAFF,
+        status=Status.OPEN if was_with_ai else ticket.status,
+        handler=Handler.HUMAN,
+        handoff_reason=HandoffReason.TAKEN_OVER,
+    )
+    signals.taken_over.send(Ticket, ticket=ticket, actor=actor)
+    return was_with_ai

@@ -1,0 +1,236 @@
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from support import limits
+from support.models import Category, Product, User
+
+
+class Status(models.TextChoices):
+    OPEN = "open"
+    WAITING = "waiting"
+    RESOLVED = "resolved"
+    CLOSED = "closed"
+
+
+UNFINISHED = [Status.OPEN, Status.WAITING]
+
+
+class Handler(models.TextChoices):
+    AI = "ai", "AI"
+    HUMAN = "human"
+
+
+class Party(models.TextChoices):
+    CUSTOMER = "customer"
+    STAFF = "staff"
+    AI = "ai", "AI"
+    SYSTEM = "system"
+
+
+class Priority(models.IntegerChoices):
+    LOW = 1
+    NORMAL = 2
+    HIGH = 3
+    URGENT = 4
+
+
+class HandoffReason(models.TextChoices):
+    """Why staff have a ticket rather than the AI."""
+
+    LOW_CONFIDENCE = "low_confidence", "Low confidence"
+    NO_KNOWLEDGE = "no_knowledge", "No articles for this product"
+    UNGROUNDED = "ungrounded", "Answer not backed by an article"
+    QUESTIONS_EXHAUSTED = "questions_exhausted", "Still unclear after questions"
+    SOLUTIONS_EXHAUSTED = "solutions_exhausted", "Solutions did not help"
+    RUNBOOK_EXHAUSTED = "runbook_exhausted", "Runbook did not help"
+    TOOL_FAILED = "tool_failed", "A tool failed"
+    APPROVAL_REJECTED = "approval_rejected", "Action rejected"
+    APPROVAL_EXPIRED = "approval_expired", "Approval expired"
+    VERIFICATION_FAILED = "verification_failed", "Check still fails"
+    UNVERIFIED_FIX = "unverified_fix", "Customer says fixed; not verified"
+    HUMAN_REQUESTED = "human_requested", "Customer asked for a person"
+    MODEL_REQUESTED = "model_requested", "AI asked for a person"
+    PROVIDER_FAILED = "provider_failed", "Model unavailable"
+    UNUSABLE_OUTPUT = "unusable_output", "Model's answer unusable"
+    BUDGET_EXHAUSTED = "budget_exhausted", "Budget used up"
+    POLICY = "policy", "Always a person, by policy"
+    OTHER_PROBLEMS = "other_problems", "Other problems remain"
+    KILL_SWITCH = "kill_switch", "Kill switch"
+    AI_OFF = "ai_off", "AI off for this product"
+    TAKEN_OVER = "taken_over", "Taken over by staff"
+    INTERNAL_ERROR = "internal_error", "Internal error"
+    # These two end no session.
+    OPENED_BY_STAFF = "opened_by_staff", "Opened for a caller"
+    REOPENED = "reopened", "Reopened by a reply"
+
+
+class Channel(models.TextChoices):
+    PORTAL = "portal"
+    API = "api", "API"
+    DESK = "desk"
+
+
+class Ticket(models.Model):
+    product = models.ForeignKey(Product, on_delete=models.PROTECT, related_name="tickets")
+    category = models.ForeignKey(Category, on_delete=models.SET_NULL, null=True, blank=True)
+    requester = models.ForeignKey(User, on_delete=models.PROTECT, related_name="tickets")
+    identity_confirmed = models.BooleanField(help_text="The requester signed in, rather than being named.")
+    channel = models.CharField(max_length=10, choices=Channel)
+    subject = models.CharField(max_length=limits.SUBJECT_CHARACTERS)
+    follows = models.ForeignKey(
+        "self", on_delete=models.SET_NULL, null=True, blank=True, related_name="follow_ups"
+    )
+
+    status = models.CharField(max_length=10, choices=Status, default=Status.OPEN)
+    handler = models.CharField(max_length=10, choices=Handler)
+    priority = models.PositiveSmallIntegerField(choices=Priority, default=Priority.NORMAL)
+    assignee = models.ForeignKey(
+        User, on_delete=models.PROTECT, null=True, blank=True, related_name="assigned_tickets"
+    )
+    handoff_reason = models.CharField(max_length=30, choices=HandoffReason, blank=True)
+    resolved_by = models.CharField(max_length=10, choices=Party, blank=True)
+    reopened_from = models.CharField(
+        max_length=10, choices=Party, blank=True, help_text="Whose resolution did not hold."
+    )
+
+    created_at = models.DateTimeField(default=timezone.now)
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["status", "handler", "-priority", "id"], name="ticket_queue")]
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(status__in=UNFINISHED, resolved_by="")
+                | (Q(status=Status.RESOLVED) & ~Q(resolved_by=""))
+                | Q(status=Status.CLOSED),
+                name="ticket_resolved_by_matches_status",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"#{self.pk} {self.subject}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("desk:ticket", args=[self.pk])
+
+    @property
+    def portal_url(self) -> str:
+        return settings.SITE_URL + reverse("portal:ticket", args=[self.pk])
+
+    @property
+    def is_finished(self) -> bool:
+        return self.status not in UNFINISHED
+
+    @property
+    def is_with_ai(self) -> bool:
+        return self.handler == Handler.AI and not self.is_finished
+
+    @property
+    def ai_is_working(self) -> bool:
+        return self.handler == Handler.AI and self.status == Status.OPEN
+
+    @property
+    def may_be_thanks(self) -> bool:
+        return self.status == Status.OPEN and self.handoff_reason == HandoffReason.REOPENED
+
+
+class Message(models.Model):
+    ticket = models.ForeignKey(Ticket, on_delete=models.CASCADE, related_name="messages")
+    author = models.ForeignKey(User, on_delete=models.PROTECT, null=True, blank=True, related_name="+")
+    author_role = models.CharField(max_length=10, choices=Party)
+    body = models.TextField()
+    internal = models.BooleanField(default=False)
+    offers_solution = models.BooleanField(default=False)
+    citations = models.JSONField(default=list, blank=True, help_text="Each with key, title and quote.")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+        indexes = [models.Index(fields=["author", "created_at"], name="message_rate_limit")]
+        constraints = [
+            models.CheckConstraint(
+                condition=~Q(internal=True, author_role=Party.CUSTOMER), name="customers_write_no_notes"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{'Note' if self.internal else 'Message'} {self.pk} on ticket {self.ticket_id}"
+
+
+class Event(models.Model):
+    """One line of a ticket's timeline. Written under the ticket's lock, so ids follow the order of events."""
+
+    class Kind(models.TextChoices):
+        OPENED = "opened", "opened the ticket"
+        CUSTOMER_WROTE = "customer_wrote", "wrote"
+        REPLIED = "replied", "replied"
+        NOTED = "noted", "added a note"
+        ASSIGNED = "assigned", "assigned it to"
+        PRIORITISED = "prioritised", "set the priority to"
+        HANDED_OFF = "handed_off", "passed it to staff"
+        HANDED_BACK = "handed_back", "handed it to the AI"
+        RESOLVED = "resolved", "resolved it"
+        CLOSED = "closed", "closed it"
+        REOPENED = "reopened", "reopened it"
+        THANKS_DISMISSED = "thanks_dismissed", "dismissed the reply as thanks"
+        FOLLOWED_UP = "followed_up", "followed it up in"
+
+    ticket = models.ForeignKey(Ticket, on_delete=models.CASCADE, related_name="events")
+    kind = models.CharField(max_length=20, choices=Kind)
+    actor = models.ForeignKey(User, on_delete=models.PROTECT, null=True, blank=True, related_name="+")
+    actor_role = models.CharField(max_length=10, choices=Party)
+    detail = models.CharField(max_length=300, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return (
+            f"{self.actor or self.get_actor_role_display()} {self.get_kind_display()} {self.detail}".strip()
+        )
+
+
+class OutgoingMail(models.Model):
+    """The outbox: written with its message, sent afterwards."""
+
+    class State(models.TextChoices):
+        PENDING = "pending"
+        SENDING = "sending"
+        SENT = "sent"
+        FAILED = "failed"
+        UNKNOWN = "unknown", "Perhaps sent"
+
+    message = models.OneToOneField(Message, on_delete=models.CASCADE, related_name="mail")
+    state = models.CharField(max_length=10, choices=State, default=State.PENDING)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    due_at = models.DateTimeField(default=timezone.now)
+    error = models.CharField(max_length=300, blank=True)
+
+    class Meta:
+        verbose_name_plural = "outgoing mail"
+        indexes = [models.Index(fields=["state", "due_at"], name="mail_due")]
+
+    def __str__(self) -> str:
+        return f"Mail for message {self.message_id}"
+
+
+class IdempotencyKey(models.Model):
+    """Lets an API client repeat a request without repeating its effect."""
+
+    user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="+")
+    key = models.CharField(max_length=255)
+    request_digest = models.CharField(max_length=64)
+    created_id = models.BigIntegerField(null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["user", "key"], name="idempotency_key_unique_for_user")
+        ]
+
+    def __str__(self) -> str:
+        return self.key

@@ -1,0 +1,8 @@
+from celery import shared_task
+
+from tickets.mail import outbox
+
+
+@shared_task(name="tickets.send_due_mail")
+def send_due_mail() -> None:
+    outbox.send_due()
