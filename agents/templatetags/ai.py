@@ -1,0 +1,5 @@
+"""The AI's parts of the desk, the portal and Admin."""
+
+from django import template
+
+register = template.Library()

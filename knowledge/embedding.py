@@ -1,0 +1,89 @@
+"""The local sentence embedding model. Its libraries are imported only when it is first needed."""
+
+import logging
+import threading
+import time
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+logger = logging.getLogger(__name__)
+
+REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+MODEL_FILE = "onnx/model_quantized.onnx"
+TOKENIZER_FILE = "tokenizer.json"
+DIMENSIONS = 384
+MAX_TOKENS = 256
+# The tokenizer reads a whole text before it truncates, so huge ones are cut first.
+MAX_CHARACTERS = 4000
+RETRY_SECONDS = 600
+
+# Stored vectors are keyed by this: it must change whenever they would.
+MODEL_ID = f"{REPOSITORY}/{MODEL_FILE}:mean:{MAX_TOKENS}:{MAX_CHARACTERS}"
+
+
+class Embedder:
+    """Thread-safe: neither the session nor the tokenizer changes after construction."""
+
+    def __init__(self, model_path: str, tokenizer_path: str) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        options = onnxruntime.SessionOptions()
+        # Web and worker processes supply the parallelism, and a thread pool would not survive their forks.
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(model_path, options, providers=["CPUExecutionProvider"])
+        self._tokenizer = Tokenizer.from_file(tokenizer_path)
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(MAX_TOKENS)
+
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """One unit row for each text."""
+        vectors = np.empty((len(texts), DIMENSIONS), dtype=np.float32)
+        # One at a time: the model quantises activations over a whole batch, so neighbours would alter
+        # a text's vector.
+        for row, text in enumerate(texts):
+            # The tokenizer refuses lone surrogates, which JSON can carry.
+            clean = text[:MAX_CHARACTERS].encode(errors="ignore").decode()
+            ids = np.array([self._tokenizer.encode(clean).ids], dtype=np.int64)
+            feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
+            mean = self._session.run(None, feed)[0][0].mean(axis=0)
+            vectors[row] = mean / np.linalg.norm(mean)
+        return vectors
+
+
+_lock = threading.Lock()
+_embedder: Embedder | None = None
+_retry_at = float("-inf")
+
+
+def get_embedder() -> Embedder | None:
+    """This process's model, downloaded if need be; None while it cannot be had."""
+    global _embedder, _retry_at
+    with _lock:
+        if _embedder is None and time.monotonic() >= _retry_at:
+            try:
+                _embedder = Embedder(_fetch(MODEL_FILE), _fetch(TOKENIZER_FILE))
+            except Exception as error:  # Network, disk, import and ONNX errors share no narrower base.
+                _retry_at = time.monotonic() + RETRY_SECONDS
+                logger.warning("Cannot load the embedding model %s; using BM25 alone: %s", REPOSITORY, error)
+        return _embedder
+
+
+def is_downloaded() -> bool:
+    """Whether the model is in the local cache. Uses no network."""
+    return all(_cached(name) for name in (MODEL_FILE, TOKENIZER_FILE))
+
+
+def _cached(name: str) -> str | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    path = try_to_load_from_cache(REPOSITORY, name)
+    return path if isinstance(path, str) else None
+
+
+def _fetch(name: str) -> str:
+    from huggingface_hub import hf_hub_download
+
+    return _cached(name) or hf_hub_download(REPOSITORY, name)

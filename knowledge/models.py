@@ -1,0 +1,122 @@
+import uuid
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import models, transaction
+from django.utils.text import slugify
+from simple_history.models import HistoricalRecords
+
+from support.models import Category, Product
+
+
+class Audience(models.TextChoices):
+    PUBLIC = "public", "Public: the AI may quote it to customers"
+    STAFF = "staff", "Staff only"
+
+
+class ArticleQuerySet(models.QuerySet["Article"]):
+    def retrievable(self, *, for_staff: bool = False) -> "ArticleQuerySet":
+        validated = self.filter(status=Article.Status.VALIDATED)
+        return validated if for_staff else validated.filter(audience=Audience.PUBLIC)
+
+    @transaction.atomic
+    def update(self, **changes: Any) -> int:
+        Revision.advance(*self.values_list("product", flat=True).order_by().distinct())
+        return super().update(**changes)
+
+    @transaction.atomic
+    def delete(self) -> tuple[int, dict[str, int]]:
+        Revision.advance(*self.values_list("product", flat=True).order_by().distinct())
+        return super().delete()
+
+
+class Article(models.Model):
+    class Status(models.TextChoices):
+        DRAFT = "draft"
+        VALIDATED = "validated"
+        OUTDATED = "outdated"
+
+    product = models.ForeignKey(Product, on_delete=models.CASCADE, related_name="articles")
+    key = models.CharField(max_length=200, blank=True, help_text="Made from the title if left empty.")
+    title = models.CharField(max_length=500)
+    body = models.TextField(blank=True, help_text="Markdown.")
+    examples = models.JSONField(default=list, blank=True, help_text="How customers put it, one on each line.")
+    problem_type = models.CharField(max_length=200, blank=True, help_text="The key, if left empty.")
+    feature = models.CharField(max_length=200, blank=True)
+    category = models.ForeignKey(Category, on_delete=models.SET_NULL, null=True, blank=True)
+    audience = models.CharField(max_length=10, choices=Audience, default=Audience.PUBLIC)
+    status = models.CharField(
+        max_length=10, choices=Status, default=Status.VALIDATED, help_text="Only validated articles are used."
+    )
+    updated_at = models.DateTimeField(auto_now=True)
+    history = HistoricalRecords(excluded_fields=["updated_at"])
+
+    objects = ArticleQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["product_id", "key"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["product", "key"],
+                name="article_key_unique_in_product",
+                violation_error_message="This product already has an article with that key.",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.title
+
+    @transaction.atomic
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.fill_defaults()
+        moved_from = Article.objects.filter(pk=self.pk).values_list("product", flat=True) if self.pk else []
+        Revision.advance(self.product_id, *moved_from)
+        super().save(*args, **kwargs)
+
+    @transaction.atomic
+    def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
+        Revision.advance(self.product_id)
+        return super().delete(*args, **kwargs)
+
+    def fill_defaults(self) -> None:
+        self.key = self.key or slugify(self.title, allow_unicode=True).replace("-", "_")[:200]
+        self.problem_type = self.problem_type or self.key
+
+    def clean(self) -> None:
+        self.fill_defaults()
+        if self.title and not self.key:
+            raise ValidationError({"key": "The title has no letters or digits to make a key from; give one."})
+        if not (self.body.strip() or self.examples):
+            raise ValidationError({"body": "An article needs a body or examples."})
+        if self.category and self.category.product_id != self.product_id:
+            raise ValidationError({"category": "This category belongs to another product."})
+
+
+class Revision(models.Model):
+    """Changes with every edit to a product's articles, which tells each process that its index is stale."""
+
+    product = models.OneToOneField(Product, on_delete=models.CASCADE, primary_key=True, related_name="+")
+    token = models.UUIDField()
+
+    def __str__(self) -> str:
+        return str(self.token)
+
+    @classmethod
+    def advance(cls, *product_ids: int) -> None:
+        Revision.objects.bulk_create(
+            [cls(product_id=product_id, token=uuid.uuid4()) for product_id in sorted(set(product_ids))],
+            update_conflicts=True,
+            unique_fields=["product"],
+            update_fields=["token"],
+        )
+
+
+class Embedding(models.Model):
+    """An article's vectors, kept so that only changed text is embedded again."""
+
+    article = models.OneToOneField(Article, on_delete=models.CASCADE, primary_key=True, related_name="+")
+    digest = models.CharField(max_length=64)
+    vectors = models.BinaryField()
+
+    def __str__(self) -> str:
+        return self.digest

@@ -1,0 +1,53 @@
+"""Cuts an article's body into passages that can be quoted as they stand."""
+
+import re
+from itertools import islice
+
+MAX_WORDS = 150
+MAX_CHARACTERS = 1200
+# An unbroken run, such as a long URL, stays whole up to this length.
+MAX_RUN = 2400
+
+_CJK = "\u3040-\u30ff\u3400-\u9fff"
+# These scripts have no spaces, and a character carries about as much as a word.
+_WORD = re.compile(rf"[{_CJK}]|[^\s{_CJK}]+")
+_SPACE = re.compile(r"\s")
+_NON_SPACE = re.compile(r"\S")
+# Best first. Each match ends where a passage may end.
+_BOUNDARIES = [
+    re.compile(r"\n(?=#{1,6} )"),
+    re.compile(r"\n[ \t\r]*\n"),
+    re.compile(r"\n"),
+    re.compile(r"(?<!\d)[.!?][\"')\]]?\s|[\u3002\uff01\uff1f]"),
+    _SPACE,
+]
+
+
+def split_body(body: str) -> list[str]:
+    """Verbatim slices of about 150 words, in order; only the white space between them is lost."""
+    passages = []
+    end = 0
+    while first := _NON_SPACE.search(body, end):
+        end = _passage_end(body, first.start())
+        passages.append(body[first.start() : end].rstrip())
+    return passages
+
+
+def _passage_end(body: str, start: int) -> int:
+    limit = start + MAX_CHARACTERS
+    if surplus := next(islice(_WORD.finditer(body, start, limit), MAX_WORDS, None), None):
+        limit = surplus.start()
+    if limit >= len(body):
+        return len(body)
+    # A boundary near the start would leave a scrap too short to rank.
+    earliest = start + (limit - start) // 2
+    for boundary in _BOUNDARIES:
+        if found := list(boundary.finditer(body, earliest, limit)):
+            return found[-1].end()
+    if surplus and not body[limit].isascii():
+        return limit
+    # The limit falls in a long run: cut before it, or failing that after it.
+    if found := list(_SPACE.finditer(body, start, limit)):
+        return found[-1].end()
+    space = _SPACE.search(body, limit, start + MAX_RUN)
+    return space.start() if space else min(len(body), start + MAX_RUN)

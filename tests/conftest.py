@@ -1,0 +1,83 @@
+import uuid
+
+import pytest
+from rest_framework.test import APIClient
+
+from knowledge import embedding
+from support.actions import issue_token
+from support.models import Role
+from tests import servers
+from tests.factories import ProductFactory, UserFactory
+
+
+@pytest.fixture(autouse=True)
+def _bm25_alone(request, monkeypatch):
+    """The same ranking on every machine, unless a test asks for the embedding model."""
+    if "embedding_model" not in request.fixturenames:
+        monkeypatch.setattr(embedding, "get_embedder", lambda: None)
+
+
+@pytest.fixture
+def embedding_model():
+    return embedding.get_embedder() or pytest.skip("The embedding model cannot be downloaded here.")
+
+
+@pytest.fixture(autouse=True)
+def _empty_cache(settings):
+    # Clearing a Redis cache would flush keys that are not ours.
+    prefix = f"proofdesk:{settings.RUN_NAME}:{uuid.uuid4().hex}"
+    settings.CACHES = {"default": settings.CACHES["default"] | {"KEY_PREFIX": prefix}}
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _leave_redis_clean():
+    yield
+    servers.forget_redis_keys()
+
+
+@pytest.fixture
+def product(db):
+    return ProductFactory(slug="sync", name="Sync")
+
+
+@pytest.fixture
+def customer(db):
+    return UserFactory()
+
+
+@pytest.fixture
+def outsider(db):
+    return UserFactory()
+
+
+@pytest.fixture
+def staff(db):
+    return UserFactory(role=Role.STAFF, name="Sam")
+
+
+@pytest.fixture
+def teammate(db):
+    return UserFactory(role=Role.STAFF, name="Toni")
+
+
+@pytest.fixture
+def admin(db):
+    return UserFactory(role=Role.ADMIN, name="Ada")
+
+
+@pytest.fixture
+def api(db):
+    """api(user) is a client that sends that user's bearer token."""
+    return lambda user: APIClient(headers={"Authorization": f"Bearer {issue_token(user=user)}"})
+
+
+@pytest.fixture
+def signed_in(db, client):
+    """signed_in(user) is a client with that user's session."""
+
+    def sign_in(user):
+        browser = type(client)()
+        browser.force_login(user)
+        return browser
+
+    return sign_in
