@@ -1,0 +1,97 @@
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.db import transaction
+
+from agents.folders import layout
+from agents.folders.product_file import CHANGE_REASON, save_category, save_product
+from knowledge.models import Article, Audience, Revision
+from knowledge.readers import FIELDS, Entry, article_fields, read_articles
+from support import files
+from support.models import Product
+from support.problems import BadFile, Place, Problems
+
+BATCH = 500
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """The counts are of articles. `kept` are those that the product has and the folder does not."""
+
+    product: Product
+    added: int
+    changed: int
+    unchanged: int
+    kept: int
+    warnings: list[str]
+
+
+def load_product(folder: Path) -> Loaded:
+    """Stores the whole folder, or raises Refused with every fault found and stores nothing."""
+    product_file = layout.find(folder, *layout.PRODUCT_FILE)
+    if product_file is None:
+        raise BadFile(Place(folder), "There is no product.yaml in this folder.")
+    problems = Problems()
+    entries = _read_articles(folder, problems)
+    if runbooks := layout.find(folder, layout.RUNBOOKS):
+        problems.warn(Place(runbooks), "runbooks were not loaded; this version does not use them.")
+
+    with transaction.atomic():
+        with problems.collect():
+            row = files.parse_yaml_fields(files.read_text(product_file), product_file)
+            product = save_product(row, problems)
+            _attach(entries, product, problems)
+        problems.refuse_if_any()
+        return _save_articles(entries, product, problems)
+
+
+def _read_articles(folder: Path, problems: Problems) -> list[Entry]:
+    articles = layout.find(folder, layout.ARTICLES)
+    entries = read_articles(layout.files_under(articles), problems) if articles else []
+    if not entries:
+        problems.warn(Place(folder / layout.ARTICLES), "There are no articles here.")
+    return entries
+
+
+def _attach(entries: list[Entry], product: Product, problems: Problems) -> None:
+    categories = {category.name.lower(): category for category in product.categories.all()}
+    for entry in entries:
+        name = entry.category.lower()
+        if name and name not in categories:
+            categories[name] = save_category(product, entry.category, entry.place)
+            problems.warn(entry.place, f"The category “{entry.category}” is new, and was added.")
+        entry.article.product = product
+        entry.article.category = categories.get(name)
+
+
+def _save_articles(entries: list[Entry], product: Product, problems: Problems) -> Loaded:
+    stored = {article.key: article for article in product.articles.select_related("category")}
+    added, changed = [], []
+    for entry in entries:
+        old = stored.pop(entry.article.key, None)
+        if old is None:
+            added.append(entry.article)
+        elif article_fields(old) != article_fields(entry.article):
+            changed.append(entry.article)
+            if _is_published(entry.article) and not _is_published(old):
+                problems.warn(entry.place, f"“{old.key}” was hidden from customers, and is now published.")
+
+    if added or changed:
+        Revision.advance(product.pk)  # bulk writes bypass Article.save()
+        Article.objects.bulk_create(
+            added + changed,
+            batch_size=BATCH,
+            update_conflicts=True,
+            unique_fields=["product", "key"],
+            update_fields=[*(name for name in FIELDS if name != "key"), "updated_at"],
+        )
+        for articles, update in ((added, False), (changed, True)):
+            Article.history.bulk_history_create(
+                articles, batch_size=BATCH, update=update, default_change_reason=CHANGE_REASON
+            )
+    unchanged = len(entries) - len(added) - len(changed)
+    return Loaded(product, len(added), len(changed), unchanged, kept=len(stored), warnings=problems.warnings)
+
+
+def _is_published(article: Article) -> bool:
+    return (article.audience, article.status) == (Audience.PUBLIC, Article.Status.VALIDATED)

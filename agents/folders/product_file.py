@@ -1,0 +1,103 @@
+"""product.yaml, in both directions. A setting that the file leaves out stays as it is."""
+
+from typing import Any
+
+from django.db import models
+
+from policies.models import ConfidencePolicy, Severity
+from support.models import Category, Product
+from support.problems import BadFile, Place, Problems
+from support.rows import Row
+
+NOT_LOADED = ("tools", "permissions")
+FIELDS = ("slug", "name", "mode", "categories", "policy", *NOT_LOADED)
+POLICY_NUMBERS = ("high", "low", "max_questions")
+POLICY_LISTS = ("person_problem_types", "person_severities")
+CHANGE_REASON = "Loaded from a product folder"
+
+
+def save_product(row: Row, problems: Problems) -> Product:
+    row.allow_only(FIELDS, problems)
+    slug = row.text("slug").strip()
+    if not slug:
+        raise BadFile(row.place_of("slug"), "The product needs a slug, such as “slug: sync”.")
+    # The lock makes a second load of this product wait its turn.
+    product = Product.objects.select_for_update(no_key=True).filter(slug=slug).first() or Product(slug=slug)
+    name = row.text("name").strip() or product.name or slug
+    _save(product, row, name=name, mode=row.choice("mode", Product.Mode.values, default=product.mode))
+
+    with problems.collect():
+        _save_policy(row, product, None, problems)
+    for category_row in _category_rows(row):
+        with problems.collect():
+            category_row.allow_only(("name", "policy"), problems)
+            category = save_category(product, category_row.text("name").strip(), category_row.place)
+            _save_policy(category_row, product, category, problems)
+    for field in NOT_LOADED:
+        if row.get(field):
+            problems.warn(row.place_of(field), f"{field} were not loaded; this version does not use them.")
+    return product
+
+
+def save_category(product: Product, name: str, place: Place) -> Category:
+    known = (category for category in product.categories.all() if category.name.lower() == name.lower())
+    category = next(known, None) or Category(product=product, name=name)
+    _save(category, Row(place))
+    return category
+
+
+def product_fields(product: Product) -> dict[str, Any]:
+    policies = {
+        policy.category_id: {
+            "policy": {name: getattr(policy, name) for name in POLICY_NUMBERS + POLICY_LISTS}
+        }
+        for policy in product.policies.all()
+    }
+    categories = [
+        {"name": category.name, **policies[category.pk]} if category.pk in policies else category.name
+        for category in product.categories.all()
+    ]
+    fields = {"slug": product.slug, "name": product.name, "mode": product.mode, "categories": categories}
+    return fields | policies.get(None, {})
+
+
+def _category_rows(row: Row) -> list[Row]:
+    """A category is a name, or a name with a policy."""
+    listed = row.get("categories") or []
+    if not isinstance(listed, list):
+        raise BadFile(row.place_of("categories"), "categories must be a list, such as [Billing, Devices].")
+    rows = []
+    for item in listed:
+        if not isinstance(item, Row):
+            name, item = item, Row(row.place_of("categories"))
+            item.put("name", name)
+        rows.append(item.tidied())
+    return rows
+
+
+def _save_policy(owner: Row, product: Product, category: Category | None, problems: Problems) -> None:
+    if owner.get("policy") is None:
+        return
+    row = owner.section("policy")
+    row.allow_only(POLICY_NUMBERS + POLICY_LISTS, problems)
+    values: dict[str, Any] = {name: row.text(name) for name in POLICY_NUMBERS if name in row}
+    values |= {name: row.texts(name) for name in POLICY_LISTS if name in row}
+    if severities := values.get("person_severities"):
+        values["person_severities"] = [severity.lower() for severity in severities]
+        if not set(values["person_severities"]) <= set(Severity.values):
+            cause = f"person_severities has {', '.join(severities)}; use {', '.join(Severity.values)}."
+            raise BadFile(row.place_of("person_severities"), cause)
+    scope = {"product": product, "category": category}
+    _save(ConfidencePolicy.objects.filter(**scope).first() or ConfidencePolicy(**scope), row, **values)
+
+
+def _save(instance: models.Model, row: Row, **values: Any) -> None:
+    """Writes only a real change, so that the history holds nothing else."""
+    before = [getattr(instance, name) for name in values]
+    for name, value in values.items():
+        setattr(instance, name, value)
+    with row.validating():
+        instance.full_clean()
+    if instance.pk is None or before != [getattr(instance, name) for name in values]:
+        instance._change_reason = CHANGE_REASON  # type: ignore[attr-defined]
+        instance.save()

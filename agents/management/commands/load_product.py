@@ -1,0 +1,27 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from agents.folders import load_product
+from knowledge import retrieval
+from support.commands import DatabaseCommand
+from support.errors import Refused
+
+
+class Command(DatabaseCommand):
+    help = "Reads a product folder, all or nothing. Loading it again updates articles by key."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("folder", type=Path)
+
+    def handle(self, *, folder: Path, **options: Any) -> None:
+        try:
+            loaded = load_product(folder)
+        except Refused as refusal:
+            raise Refused(f"Nothing was loaded.\n{refusal}") from refusal
+        for warning in loaded.warnings:
+            self.stderr.write(f"Warning: {warning}", self.style.WARNING)
+        counts = f"{loaded.added} added, {loaded.changed} changed, {loaded.unchanged} unchanged"
+        kept = f", {loaded.kept} kept that the folder does not have" if loaded.kept else ""
+        self.stdout.write(f"Loaded {loaded.product.slug}. Articles: {counts}{kept}.")
+        retrieval.warm_up(loaded.product)

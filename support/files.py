@@ -1,0 +1,134 @@
+"""Reads text, YAML and JSON Lines files within the input limits."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import charset_normalizer
+import yaml
+
+from support import limits
+from support.problems import BadFile, Place, Problems
+from support.rows import Row
+
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+TOO_DEEP = f"This is nested more than {limits.NESTING_LEVELS} levels deep."
+NUMBER = re.compile(r"-?\d{1,18}(\.\d{1,18})?")
+WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+
+
+def read_text(path: Path) -> str:
+    try:
+        if not path.is_file():
+            raise BadFile(Place(path), "There is no such file.")
+        if path.stat().st_size > limits.IMPORT_BYTES:
+            raise BadFile(Place(path), f"The file is over the limit of {limits.IMPORT_BYTES // 2**20} MB.")
+        raw = path.read_bytes()
+    except OSError as error:
+        raise BadFile(Place(path), f"The file cannot be read: {error.strerror}.") from error
+    decoded = charset_normalizer.from_bytes(raw, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
+    if decoded is None:
+        raise BadFile(Place(path), "The file is not text in a known encoding. Save it as UTF-8.")
+    text = unix_lines(str(decoded))
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise BadFile(Place(path, line), "There is a NUL character here. Save the file as UTF-8 text.")
+    return text
+
+
+def unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_json_lines(path: Path, problems: Problems) -> Iterator[Row]:
+    """Each line's object; `row.place.line` is its number. Faults go to `problems`, and reading goes on."""
+    lines: list[str] = []
+    with problems.collect():
+        lines = read_text(path).split("\n")  # splitlines() would also split inside a JSON string
+    for number, line in enumerate(lines, start=1):
+        if line.strip():
+            with problems.collect():
+                yield _json_row(line, Place(path, number))
+
+
+def _json_row(line: str, place: Place) -> Row:
+    def as_row(pairs: list[tuple[str, Any]]) -> Row:
+        row = Row(place)
+        for name, value in pairs:
+            row.put(name, value)
+        return row
+
+    try:
+        row = json.loads(line, object_pairs_hook=as_row, parse_int=_scalar, parse_float=_scalar)
+    except json.JSONDecodeError as error:
+        cause = f"{error.msg.removesuffix(' at')} at column {error.colno}"
+        raise BadFile(place, f"This is not JSON: {cause}. Each line holds one whole object.") from error
+    except RecursionError:
+        raise BadFile(place, TOO_DEEP) from None
+    if limits.nested_too_deeply(row):
+        raise BadFile(place, TOO_DEEP)
+    if not isinstance(row, Row):
+        raise BadFile(place, 'Each line must hold one object, such as {"name": "value"}.')
+    return row
+
+
+def parse_yaml(text: str, path: Path) -> Any:
+    """Lists, Rows and scalars. Built from the parser's events, to stop at the first alias or deep level."""
+    events = yaml.parse(text, Loader=yaml.SafeLoader)
+
+    def build(event: yaml.Event, depth: int) -> Any:
+        place = Place(path, _line(event))
+        if isinstance(event, yaml.AliasEvent):
+            raise BadFile(place, f"YAML aliases (*{event.anchor}) are refused. Write the value out.")
+        if isinstance(event, yaml.ScalarEvent):
+            return event.value if event.style or event.tag else _scalar(event.value)
+        if depth > limits.NESTING_LEVELS:
+            raise BadFile(place, TOO_DEEP)
+        if isinstance(event, yaml.SequenceStartEvent):
+            return [build(item, depth + 1) for item in children()]
+        row = Row(place)
+        for name in children():
+            if not isinstance(name, yaml.ScalarEvent):
+                raise BadFile(place, "A field's name must be plain text; YAML aliases are refused.")
+            row.put(name.value, build(next(events), depth + 1), _line(name))
+        return row
+
+    def children() -> Iterator[yaml.Event]:
+        while not isinstance(event := next(events), yaml.CollectionEndEvent):
+            yield event
+
+    try:
+        built = [build(event, 1) for event in events if isinstance(event, yaml.NodeEvent)]
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else None
+        raise BadFile(Place(path, line), f"This is not valid YAML: {error.problem}.") from error
+    except yaml.reader.ReaderError as error:
+        place = Place(path, text.count("\n", 0, error.position) + 1)
+        raise BadFile(place, f"YAML does not allow the character U+{error.character:04X}.") from error
+    documents = [document for document in built if document is not None]
+    if len(documents) > 1:
+        raise BadFile(Place(path), "The file holds several YAML documents. Remove the --- between them.")
+    return documents[0] if documents else None
+
+
+def parse_yaml_fields(text: str, path: Path) -> Row:
+    fields = parse_yaml(text, path)
+    if fields is None:
+        return Row(Place(path, 1))
+    if not isinstance(fields, Row):
+        raise BadFile(Place(path, 1), "Expected YAML fields, one “name: value” on each line.")
+    return fields.tidied()
+
+
+def _line(event: yaml.Event) -> int | None:
+    return event.start_mark.line + 1 if event.start_mark else None
+
+
+def _scalar(written: str) -> Any:
+    """A number or boolean only if it prints back as written, so 1.10, 007 and No stay text."""
+    if NUMBER.fullmatch(written):
+        number = float(written) if "." in written else int(written)
+        return number if str(number) == written else written
+    return WORDS.get(written, written)

@@ -1,0 +1,57 @@
+"""Faults in files that people wrote: each with its file, line and cause, and all reported together."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from support.errors import Refused
+
+MOST_REPORTED = 20
+
+
+@dataclass(frozen=True)
+class Place:
+    file: Path
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}" if self.line else str(self.file)
+
+
+class BadFile(Refused):
+    def __init__(self, place: Place, cause: str) -> None:
+        super().__init__(f"{place}: {cause}")
+
+
+class Problems:
+    def __init__(self) -> None:
+        self.errors: list[str] = []
+        self.warnings: list[str] = []
+        self._warned: set[str] = set()
+
+    def add(self, place: Place, cause: str) -> None:
+        self._keep(BadFile(place, cause))
+
+    def warn(self, place: Place, cause: str) -> None:
+        """Only the first place is named, however many rows share the cause."""
+        if cause not in self._warned:
+            self._warned.add(cause)
+            self.warnings.append(f"{place}: {cause}")
+
+    @contextmanager
+    def collect(self) -> Iterator[None]:
+        """A fault ends this block alone, so that the next row or file is still checked."""
+        try:
+            yield
+        except BadFile as fault:
+            self._keep(fault)
+
+    def refuse_if_any(self) -> None:
+        if self.errors:
+            raise Refused("\n".join(self.errors))
+
+    def _keep(self, fault: BadFile) -> None:
+        self.errors.append(str(fault))
+        if len(self.errors) == MOST_REPORTED:
+            raise Refused("\n".join([*self.errors, f"Stopped after {MOST_REPORTED} errors."]))
