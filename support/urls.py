@@ -1,10 +1,11 @@
 from allauth.account import views as account
 from allauth.account.decorators import secure_admin_login
 from django.contrib import admin
-from django.urls import include, path
+from django.urls import include, path, re_path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 from support import views
+from support.api.errors import unknown_route
 
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
 
@@ -22,6 +23,7 @@ urlpatterns = [
     path("api/", include("knowledge.urls")),
     path("api/schema", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs", SpectacularSwaggerSplitView.as_view(), name="api-docs"),
+    re_path(r"^api(?:/|$)", unknown_route),
     path("healthz", views.healthz),
     path("readyz", views.readyz),
     path("metrics", views.metrics),

@@ -1,6 +1,9 @@
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig
+from django.http import HttpRequest, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
+from rest_framework.exceptions import ValidationError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
@@ -9,9 +12,25 @@ from support.errors import Refused, TooFast
 
 
 def explain(error: Exception, context: dict[str, Any]) -> Response | None:
+    """Every error has a `detail` to show. Invalid fields are also listed under their own names."""
     if isinstance(error, Refused):
         headers = {"Retry-After": "60"} if isinstance(error, TooFast) else None
         return Response({"detail": str(error)}, status=error.status, headers=headers)
     if isinstance(error, RequestDataTooBig):
         return Response({"detail": limits.REQUEST_TOO_LARGE}, status=400)
+    if isinstance(error, ValidationError):
+        fields = error.detail if isinstance(error.detail, dict) else {}
+        return Response({**fields, "detail": _in_words(error.detail)}, status=400)
     return exception_handler(error, context)
+
+
+def _in_words(faults: object) -> str:
+    if isinstance(faults, dict):
+        return " ".join(f"{field}: {_in_words(fault)}" for field, fault in faults.items())
+    return " ".join(map(_in_words, faults)) if isinstance(faults, list) else str(faults)
+
+
+@csrf_exempt
+def unknown_route(request: HttpRequest) -> JsonResponse:
+    detail = "There is no such route. Routes have no trailing slash, and /api/docs lists them."
+    return JsonResponse({"detail": detail}, status=404)

@@ -1,6 +1,26 @@
+from typing import Any
+
 from rest_framework import serializers
 
+from support import limits
+from support.errors import Refused
 from support.models import Product
+
+
+class TextField(serializers.CharField):
+    """A JSON string, checked by the same rules and in the same words as on the pages."""
+
+    def __init__(self, *, name: str, limit: int, **kwargs: Any) -> None:
+        super().__init__(max_length=limit, error_messages={"blank": f"The {name} is empty."}, **kwargs)
+        self.name, self.limit = name, limit
+
+    def to_internal_value(self, data: object) -> str:
+        if not isinstance(data, str):
+            self.fail("invalid")
+        try:
+            return limits.clean_text(data, name=self.name, limit=self.limit)
+        except Refused as refusal:
+            raise serializers.ValidationError(str(refusal)) from None
 
 
 class ProductField(serializers.SlugRelatedField):
@@ -10,4 +30,4 @@ class ProductField(serializers.SlugRelatedField):
         super().__init__(slug_field="slug", queryset=Product.objects.all())
 
     def to_internal_value(self, data: str) -> Product:
-        return super().to_internal_value(serializers.CharField(max_length=100).run_validation(data))
+        return super().to_internal_value(TextField(name="slug", limit=100).run_validation(data))

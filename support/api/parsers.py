@@ -23,4 +23,6 @@ class BoundedJSONParser(JSONParser):
             raise too_deep from None
         if limits.nested_too_deeply(data):
             raise too_deep
+        if not isinstance(data, dict):
+            raise ParseError("The request must be a JSON object.")
         return data

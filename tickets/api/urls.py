@@ -1,1 +1,25 @@
-urlpatterns: list = []
+from django.urls import path
+
+from tickets import actions
+from tickets.api import views
+from tickets.api.serializers import AssigneeSerializer, PrioritySerializer
+from tickets.api.views import action_view
+
+ACTIONS = {
+    "request-person": action_view(actions.request_person, "Ask for a person", staff_only=False),
+    "solved": action_view(actions.mark_solved, "Say that your ticket is solved", staff_only=False),
+    "take": action_view(actions.take, "Take a ticket that no colleague has"),
+    "assign": action_view(actions.assign, "Assign a ticket", takes=AssigneeSerializer),
+    "priority": action_view(actions.set_priority, "Set the priority", takes=PrioritySerializer),
+    "resolve": action_view(actions.resolve, "Resolve a ticket"),
+    "close": action_view(actions.close, "Close a ticket"),
+    "hand-back": action_view(actions.hand_back, "Hand a ticket to the AI"),
+    "dismiss-thanks": action_view(actions.dismiss_thanks, "Dismiss a reopening reply as mere thanks"),
+}
+
+urlpatterns = [
+    path("tickets", views.Tickets.as_view()),
+    path("tickets/<int:id>", views.OneTicket.as_view()),
+    path("tickets/<int:id>/messages", views.Messages.as_view()),
+    *(path(f"tickets/<int:id>/{name}", view) for name, view in ACTIONS.items()),
+]

@@ -1,0 +1,139 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from support import limits
+from support.api.auth import caller
+from support.api.fields import ProductField, TextField
+from support.models import User
+from tickets.api import pending
+from tickets.models import Message, Priority, Ticket
+
+PRIORITIES = {priority.name.lower(): priority for priority in Priority}
+
+
+class PriorityField(serializers.ChoiceField):
+    default_error_messages = {"invalid_choice": f"Choose one of {', '.join(PRIORITIES)}."}
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(choices=list(PRIORITIES), **kwargs)
+
+    def to_internal_value(self, data: Any) -> Priority:
+        return PRIORITIES.get(str(data)) or self.fail("invalid_choice")
+
+    def to_representation(self, value: int) -> str:
+        return Priority(value).name.lower()
+
+
+class TicketSerializer(serializers.ModelSerializer[Ticket]):
+    """Only staff are given `assignee`, `handoff_reason` and `identity_confirmed`."""
+
+    STAFF_ONLY = ["assignee", "handoff_reason", "identity_confirmed"]
+
+    product = serializers.CharField(source="product.slug")
+    category = serializers.CharField(source="category.name", allow_null=True)
+    requester = serializers.EmailField(source="requester.email")
+    assignee = serializers.EmailField(source="assignee.email", allow_null=True, required=False)
+    priority = PriorityField()
+
+    class Meta:
+        model = Ticket
+        fields = [
+            *["id", "subject", "status", "handler", "resolved_by", "product", "category", "priority"],
+            *["requester", "channel", "follows", "created_at", "updated_at"],
+            *["assignee", "handoff_reason", "identity_confirmed"],
+        ]
+        extra_kwargs = {
+            "resolved_by": {"allow_null": True},
+            "handoff_reason": {"allow_null": True},
+            "identity_confirmed": {"required": False},
+        }
+
+    def to_representation(self, instance: Ticket) -> dict[str, Any]:
+        hidden = [] if caller(self.context["request"]).on_team else self.STAFF_ONLY
+        shown = super().to_representation(instance)
+        return {name: None if value == "" else value for name, value in shown.items() if name not in hidden}
+
+
+class TicketDetailSerializer(TicketSerializer):
+    pending = serializers.SerializerMethodField()
+
+    class Meta(TicketSerializer.Meta):
+        fields = [*TicketSerializer.Meta.fields, "pending"]
+
+    def get_pending(self, ticket: Ticket) -> dict[str, Any] | None:
+        return pending.of(ticket)
+
+
+class CitationSerializer(serializers.Serializer):
+    key = serializers.CharField()
+    title = serializers.CharField()
+    quote = serializers.CharField()
+
+
+class MessageSerializer(serializers.ModelSerializer[Message]):
+    citations = CitationSerializer(many=True)
+
+    class Meta:
+        model = Message
+        fields = [
+            "id",
+            "ticket",
+            "author_role",
+            "body",
+            "internal",
+            "offers_solution",
+            "citations",
+            "created_at",
+        ]
+
+
+class NewTicketSerializer(serializers.Serializer):
+    product = ProductField()
+    subject = TextField(name="subject", limit=limits.SUBJECT_CHARACTERS)
+    body = TextField(name="message", limit=limits.MESSAGE_CHARACTERS)
+    category = TextField(name="category", limit=100, default=None, allow_null=True, allow_blank=True)
+    requester = serializers.EmailField(
+        max_length=254, default=None, allow_null=True, help_text="Staff only: the caller's address."
+    )
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        product, name = attrs["product"], attrs["category"] or ""
+        categories = {category.name.casefold(): category for category in product.categories.all()}
+        if name and name.casefold() not in categories:
+            known = ", ".join(category.name for category in categories.values()) or "none"
+            raise serializers.ValidationError(
+                {"category": f"{product} has no category “{name}”. It has: {known}."}
+            )
+        return attrs | {"category": categories.get(name.casefold())}
+
+
+class NewMessageSerializer(serializers.Serializer):
+    body = TextField(name="message", limit=limits.MESSAGE_CHARACTERS)
+    internal = serializers.BooleanField(
+        default=False, help_text="Staff only: a note that the customer never sees."
+    )
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        # Ignoring a misspelt "internal" would mail the note to the customer.
+        if unknown := sorted(set(self.initial_data) - set(self.fields)):
+            raise serializers.ValidationError(
+                {"fields": f"A message takes body and internal, not {unknown[0]!a}."}
+            )
+        return attrs
+
+
+class AssigneeSerializer(serializers.Serializer):
+    assignee = serializers.EmailField(
+        allow_null=True, help_text="A team member's address, or null for nobody."
+    )
+
+    def validate_assignee(self, email: str | None) -> User | None:
+        member = User.objects.team().filter(email=email.lower()).first() if email else None
+        if email and member is None:
+            raise serializers.ValidationError(f"{email} is not on the team.")
+        return member
+
+
+class PrioritySerializer(serializers.Serializer):
+    priority = PriorityField()

@@ -1,0 +1,122 @@
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from django.db.models import QuerySet
+from django_filters.rest_framework import DjangoFilterBackend
+from drf_spectacular.utils import extend_schema
+from rest_framework import generics, serializers, status
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from support.api.auth import caller
+from support.api.pagination import NewestFirst, OldestFirst
+from tickets import access, actions
+from tickets.api import idempotency
+from tickets.api.filters import TicketFilter
+from tickets.api.serializers import (
+    MessageSerializer,
+    NewMessageSerializer,
+    NewTicketSerializer,
+    TicketDetailSerializer,
+    TicketSerializer,
+)
+from tickets.models import Channel, Message, Ticket
+
+
+def _read(request: Request, serializer: type[serializers.Serializer]) -> dict[str, Any]:
+    given = serializer(data=request.data)
+    given.is_valid(raise_exception=True)
+    return given.validated_data
+
+
+def _show(request: Request, ticket_id: int, code: int = status.HTTP_200_OK) -> Response:
+    ticket = access.get_ticket(caller(request), ticket_id)
+    return Response(TicketDetailSerializer(ticket, context={"request": request}).data, status=code)
+
+
+class Tickets(generics.ListAPIView[Ticket]):
+    queryset = Ticket.objects.none()  # tells the schema the model
+    serializer_class = TicketSerializer
+    pagination_class = NewestFirst
+    filter_backends = [DjangoFilterBackend]
+    filterset_class = TicketFilter
+
+    def get_queryset(self) -> QuerySet[Ticket]:
+        return access.visible_tickets(caller(self.request))
+
+    @extend_schema(
+        request=NewTicketSerializer, responses={201: TicketDetailSerializer}, parameters=[idempotency.HEADER]
+    )
+    def post(self, request: Request) -> Response:
+        """Open a ticket. The AI works it first, unless staff open it for a `requester`."""
+        given = _read(request, NewTicketSerializer)
+        caller_email = given.pop("requester") or ""
+        create = partial(
+            actions.open_ticket,
+            actor=caller(request),
+            channel=Channel.API,
+            caller_email=caller_email,
+            **given,
+        )
+        return _show(request, idempotency.create_once(request, create), status.HTTP_201_CREATED)
+
+
+class OneTicket(APIView):
+    @extend_schema(responses=TicketDetailSerializer)
+    def get(self, request: Request, id: int) -> Response:
+        return _show(request, id)
+
+
+class Messages(generics.ListAPIView[Message]):
+    queryset = Message.objects.none()
+    serializer_class = MessageSerializer
+    pagination_class = OldestFirst
+
+    def get_queryset(self) -> QuerySet[Message]:
+        user = caller(self.request)
+        return access.visible_messages(user).filter(ticket=access.get_ticket(user, self.kwargs["id"]))
+
+    @extend_schema(
+        request=NewMessageSerializer, responses={201: MessageSerializer}, parameters=[idempotency.HEADER]
+    )
+    def post(self, request: Request, id: int) -> Response:
+        """Reply, or add a note. A customer's reply to a closed ticket lands on a new one, named in `ticket`."""
+        user = caller(request)
+        ticket = access.get_ticket(user, id)
+        given = _read(request, NewMessageSerializer)
+        write: Callable[..., Message]
+        if given["internal"]:
+            write = actions.add_note
+        elif user.on_team:
+            write = actions.reply
+        else:
+            write = partial(actions.write_as_customer, channel=Channel.API)
+        message_id = idempotency.create_once(
+            request, partial(write, ticket=ticket, actor=user, body=given["body"])
+        )
+        message = access.visible_messages(user).get(pk=message_id)
+        return Response(MessageSerializer(message).data, status=status.HTTP_201_CREATED)
+
+
+def action_view(
+    action: Callable[..., None],
+    summary: str,
+    *,
+    takes: type[serializers.Serializer] | None = None,
+    staff_only: bool = True,
+) -> Callable[..., Any]:
+    """A route that runs one action on a ticket and answers with the ticket."""
+
+    class Action(APIView):
+        @extend_schema(summary=summary, request=takes, responses=TicketDetailSerializer)
+        def post(self, request: Request, id: int) -> Response:
+            user = caller(request)
+            ticket = access.get_ticket(user, id)
+            if staff_only:
+                access.require_team(user)  # before the input, whose errors would say who is on the team
+            action(ticket=ticket, actor=user, **(_read(request, takes) if takes else {}))
+            return _show(request, id)
+
+    return Action.as_view()
