@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 import yaml
+from charset_normalizer import from_bytes
 
 from support import limits
 from support.problems import BadFile, Place, Problems
@@ -28,7 +28,8 @@ def read_text(path: Path) -> str:
         raw = path.read_bytes()
     except OSError as error:
         raise BadFile(Place(path), f"The file cannot be read: {error.strerror}.") from error
-    decoded = charset_normalizer.from_bytes(raw, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
+    # With no sample to judge, valid UTF-8 always wins; otherwise a pasted log can pass for Windows-1252.
+    decoded = from_bytes(raw, cp_isolation=ENCODINGS, chunk_size=0, preemptive_behaviour=False).best()
     if decoded is None:
         raise BadFile(Place(path), "The file is not text in a known encoding. Save it as UTF-8.")
     text = unix_lines(str(decoded))
