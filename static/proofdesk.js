@@ -1,0 +1,62 @@
+// Conveniences only: every page works without this file.
+
+// A live update waits while nobody is looking, and while it would close a menu under the pointer.
+const isBusy = () => document.hidden || document.querySelector(".menu[open]") !== null;
+document.addEventListener("htmx:beforeRequest", (event) => {
+  if (isBusy()) event.preventDefault();
+});
+document.addEventListener("htmx:beforeSwap", (event) => {
+  if (isBusy()) event.preventDefault();
+});
+
+const localTime = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+function showLocalTimes() {
+  for (const time of document.querySelectorAll("time[data-local]")) {
+    time.textContent = localTime.format(new Date(time.dateTime));
+    time.removeAttribute("data-local");
+  }
+}
+showLocalTimes();
+document.addEventListener("htmx:afterSwap", showLocalTimes);
+
+function closeMenus(except) {
+  for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu === except;
+}
+document.addEventListener("click", (event) => closeMenus(event.target.closest(".menu")));
+
+document.addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  if (key === "Escape") {
+    target.closest(".menu")?.querySelector("summary").focus();
+    closeMenus();
+  } else if (key === "Enter" && (event.ctrlKey || event.metaKey) && target.matches("textarea")) {
+    [...target.form.querySelectorAll(".send")].find((button) => button.offsetParent)?.click();
+  }
+});
+
+// A double click sends once.
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (form.dataset.sending) return event.preventDefault();
+  form.dataset.sending = "true";
+  setTimeout(() => delete form.dataset.sending, 3000);
+});
+
+// Offer only the chosen product's categories.
+function narrowCategories() {
+  const product = document.querySelector("select[name=product]");
+  const category = document.querySelector("select[name=category]");
+  if (!product || !category) return;
+  const groups = [...category.querySelectorAll("optgroup")];
+  for (const group of groups) group.hidden = group.disabled = group.label !== product.selectedOptions[0].text;
+  if (category.selectedOptions[0].parentElement.disabled) category.value = "";
+  category.closest(".field").hidden = groups.every((group) => group.hidden);
+}
+narrowCategories();
+
+document.addEventListener("change", ({ target }) => {
+  if (target.name === "product") narrowCategories();
+  if (target.id === "select-all") {
+    for (const box of target.form.querySelectorAll("input[name=ticket]")) box.checked = target.checked;
+  }
+});
