@@ -29,7 +29,9 @@ def read_text(path: Path) -> str:
     except OSError as error:
         raise BadFile(Place(path), f"The file cannot be read: {error.strerror}.") from error
     # With no sample to judge, valid UTF-8 always wins; otherwise a pasted log can pass for Windows-1252.
-    decoded = from_bytes(raw, cp_isolation=ENCODINGS, chunk_size=0, preemptive_behaviour=False).best()
+    decoded = from_bytes(
+        raw, cp_isolation=ENCODINGS, steps=1, chunk_size=0, preemptive_behaviour=False
+    ).best()
     if decoded is None:
         raise BadFile(Place(path), "The file is not text in a known encoding. Save it as UTF-8.")
     text = unix_lines(str(decoded))
