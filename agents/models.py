@@ -146,6 +146,7 @@ class Interaction(models.Model):
     class Kind(models.TextChoices):
         CUSTOMER_MESSAGE = "customer_message"
         SEARCH = "search"
+        REPAIR = "repair", "Asked the model to repair its grounding"
         QUESTION = "question"
         SOLUTION = "solution"
         ANSWER = "answer", "Answer to the customer's question"

@@ -1,0 +1,130 @@
+"""Starting, waking and ending sessions. Unless one says otherwise, the caller holds the ticket's lock."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from agents import handoff, states
+from agents.models import Escalation, Interaction, Session, Status
+from policies.models import Budget, KillSwitch
+from support import limits
+from support.celery import wake
+from support.models import Product, User
+from tickets import actions as desk
+from tickets.models import HandoffReason as Reason
+from tickets.models import Message, Party, Priority, Ticket
+
+
+def active_session(ticket: Ticket) -> Session | None:
+    """Locked, after the ticket as always."""
+    session = Session.objects.select_for_update(no_key=True).active().filter(ticket=ticket).first()
+    if session:
+        session.ticket = ticket
+    return session
+
+
+def why_stopped(product_id: int) -> Reason | None:
+    """Needs no lock."""
+    if KillSwitch.stops_the_ai():
+        return Reason.KILL_SWITCH
+    if Product.objects.filter(pk=product_id, mode=Product.Mode.OFF).exists():
+        return Reason.AI_OFF
+    return None
+
+
+def why_not_start(ticket: Ticket) -> tuple[Reason, str] | None:
+    if reason := why_stopped(ticket.product_id):
+        return reason, ""
+    today = Session.objects.filter(
+        ticket__requester=ticket.requester_id, started_at__gt=timezone.now() - timedelta(days=1)
+    )
+    limit = Budget.current().daily_sessions
+    # One that ended before any worker claimed it cost nothing.
+    if today.exclude(fence=0, ended_at__isnull=False).count() >= limit:
+        return Reason.BUDGET_EXHAUSTED, f"This customer has had {limit} AI sessions in 24 hours."
+    return None
+
+
+@transaction.atomic
+def start_session(*, ticket: Ticket, agent: str, trigger: Session.Trigger) -> Session:
+    """Takes the lock itself. A second trigger joins the first."""
+    desk.lock(ticket)
+    if session := active_session(ticket):
+        return session
+    obstacle = why_not_start(ticket)
+    session = Session(ticket=ticket, agent=agent, trigger=trigger, due_at=timezone.now())
+    latest = last_customer_message(ticket)
+    if trigger == Session.Trigger.HANDED_BACK:
+        # Staff have read what came before, and an old request for a person must not end this session too.
+        session.read_message_id = latest.pk
+    session.save()
+    Interaction.objects.create(session=session, kind=Interaction.Kind.CUSTOMER_MESSAGE, message=latest)
+    if obstacle:
+        escalate(session=session, reason=obstacle[0], detail=obstacle[1])
+    else:
+        wake("agents.run_turn", session.pk)
+    return session
+
+
+def last_customer_message(ticket: Ticket) -> Message:
+    return ticket.messages.filter(author_role=Party.CUSTOMER).latest("id")
+
+
+def hear_customer(*, session: Session) -> None:
+    message = last_customer_message(session.ticket)
+    Interaction.objects.create(session=session, kind=Interaction.Kind.CUSTOMER_MESSAGE, message=message)
+    states.move(session, Status.ANALYZING)
+    make_due(session=session)
+
+
+def make_due(*, session: Session) -> None:
+    if not session.failed_tries:  # the provider's retry-after stands
+        session.due_at = timezone.now()
+    session.save()
+    wake("agents.run_turn", session.pk)
+
+
+def escalate(*, session: Session, reason: Reason, detail: str = "", actor: User | None = None) -> None:
+    """End the session, give staff the ticket with a hand-off, and tell the customer."""
+    states.move(session, Status.ESCALATED)
+    session.save()
+    Escalation.objects.create(
+        session=session,
+        reason=reason,
+        detail=limits.UNSTORABLE.sub("", detail),
+        summary=handoff.summarise(session, reason),
+        actor=actor,
+    )
+    if reason == Reason.TAKEN_OVER:
+        return  # the desk has moved the ticket, and whoever took it speaks next
+    if reason == Reason.UNVERIFIED_FIX:
+        desk.suggest_priority(ticket=session.ticket, priority=Priority.LOW)
+    desk.hand_off(ticket=session.ticket, reason=reason, notice=handoff.notice(reason), customer=actor)
+
+
+def cancel(*, session: Session) -> None:
+    states.move(session, Status.CANCELLED)
+    session.save()
+
+
+def set_kill_switch(*, on: bool, reason: str, by: str, actor: User | None = None) -> None:
+    """Needs no lock. `by` names who or what flipped it, for the record."""
+    switch = KillSwitch.current()
+    switch.on, switch.flipped_by, switch.flipped_at = on, by[:300], timezone.now()
+    switch.reason = reason.strip() and limits.clean_text(reason, name="reason", limit=300)
+    switch._history_user = actor  # type: ignore[attr-defined]
+    switch.save()
+    # Only once every worker can see the switch: the sessions may be many.
+    transaction.on_commit(end_sessions_if_killed)
+
+
+def end_sessions_if_killed() -> None:
+    """Takes each ticket's lock in turn, so a step that was committing has finished when this returns."""
+    if not KillSwitch.stops_the_ai():
+        return
+    for ticket in Ticket.objects.filter(pk__in=Session.objects.active().values("ticket")).order_by("id"):
+        with transaction.atomic():
+            desk.lock(ticket)
+            if session := active_session(ticket):
+                escalate(session=session, reason=Reason.KILL_SWITCH, detail=KillSwitch.current().reason)

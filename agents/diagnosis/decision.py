@@ -1,0 +1,55 @@
+"""What code does with a proposal. A pure function, in the order that the rules take effect."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from agents.diagnosis.schema import Reading
+from policies.bands import Band
+from tickets.models import HandoffReason as Reason
+
+
+class Move(StrEnum):
+    REPAIR = "repair"
+    ASK = "ask"
+    PROCEED = "proceed"
+
+
+@dataclass(frozen=True)
+class Facts:
+    wants_person: bool
+    band: Band
+    is_grounded: bool
+    was_repaired: bool
+    always_a_person: bool
+    questions_left: int
+
+
+def decide(facts: Facts) -> Move | Reason:
+    if facts.wants_person:
+        return Reason.HUMAN_REQUESTED
+    if facts.band == Band.LOW:
+        return Reason.LOW_CONFIDENCE
+    if not facts.is_grounded:
+        return Reason.UNGROUNDED if facts.was_repaired else Move.REPAIR
+    if facts.always_a_person:
+        return Reason.POLICY
+    if facts.band == Band.MIDDLE:
+        return Move.ASK if facts.questions_left > 0 else Reason.QUESTIONS_EXHAUSTED
+    return Move.PROCEED
+
+
+class Response(StrEnum):
+    SOLUTION = "solution"
+    ANSWER = "answer"
+    FOLLOW_UP = "follow_up"
+
+
+def respond(reading: Reading, *, was_advised: bool) -> Response | Reason:
+    """How to proceed. `was_advised`: the customer already has a solution for this same problem."""
+    if reading == "fixed":
+        return Reason.UNVERIFIED_FIX
+    if was_advised and reading in ("done", "unclear"):
+        return Response.FOLLOW_UP
+    if was_advised and reading == "question":
+        return Response.ANSWER
+    return Response.SOLUTION

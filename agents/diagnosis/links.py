@@ -1,0 +1,30 @@
+"""Finds whatever a page or a mail program might turn into a link."""
+
+import html
+import re
+from collections.abc import Iterable
+
+from support import markdown
+
+_HREF = re.compile(r'<a href="([^"]*)"')
+_URL = re.compile(r"(?i)(?:(?<![a-z])[a-z]{2,12}://|\bwww\.)[^\s<>\"`\[\]，。]+")
+_BARE_DOMAIN = re.compile(
+    r"(?i)(?<![\w.-])(?:[a-z0-9-]{1,63}\.){1,6}"
+    r"(?:com|net|org|io|co|app|dev|info|biz|xyz|top|site|online|me|ly|ru|cn|uk|de|fr|eu)"
+    r"(?![\w-]|\.\w)(?:/[^\s<>\"`\[\]，。]*)?"
+)
+
+
+def foreign_links(message: str, sources: Iterable[str]) -> list[str]:
+    """The message's links that stand in none of the sources."""
+    known = {link for source in sources for link in _links(source)}
+    # A site that an article links into may be named, too.
+    known |= {re.split("[/?#]", link)[0] for link in known}
+    return sorted(_links(message) - known)
+
+
+def _links(text: str) -> set[str]:
+    # The rendered targets as well: Markdown can spell one in ways that no pattern would see.
+    targets = [html.unescape(target) for target in _HREF.findall(markdown.render(text))]
+    found = [*targets, *_URL.findall(text), *_BARE_DOMAIN.findall(_URL.sub(" ", text))]
+    return {re.sub(r"(?i)^(https?://)?(www\.)?", "", link).rstrip(".,;:!?)'*_/”’") or link for link in found}

@@ -1,0 +1,58 @@
+"""Finds a quote in its source, whatever the model did to Unicode, spacing, punctuation or Markdown."""
+
+import re
+import unicodedata
+
+SHORTEST_QUOTE = 10  # letters and digits; anything less is found in too many texts to show much
+
+# Markup with letters or digits in it, which a reader of the rendered text would not copy.
+_MARKUP = re.compile(
+    r"\]\([^()\s]*\)|^[ \t]*\d{1,3}[.)](?=\s)|^```\w+|&#?\w{2,8};|</?\w{1,10} ?/?>", re.MULTILINE
+)
+
+
+def find_quote(quote: str, source: str) -> str | None:
+    """The source's own text for the quote."""
+    return _find(quote, source, source) or _find(_without_markup(quote), _without_markup(source), source)
+
+
+def skeleton(text: str) -> str:
+    return "".join(map(_letters, text))
+
+
+def _letters(character: str) -> str:
+    plain = unicodedata.normalize("NFKD", character).casefold()
+    return "".join(part for part in plain if part.isalnum() or unicodedata.combining(part))
+
+
+def _without_markup(text: str) -> str:
+    return _MARKUP.sub(lambda markup: " " * len(markup[0]), text)
+
+
+def _find(quote: str, searched: str, source: str) -> str | None:
+    wanted, letters = skeleton(quote), skeleton(searched)
+    if not wanted:
+        return source if quote.strip() == source else None
+    if len(wanted) < SHORTEST_QUOTE and wanted != letters:
+        return None
+    places = [place for place, character in enumerate(searched) for _ in _letters(character)]
+    for found in re.finditer(f"(?={re.escape(wanted)})", letters):
+        start, end = places[found.start()], places[found.start() + len(wanted) - 1] + 1
+        # "supported on Linux" is not a quote from "unsupported on Linux".
+        if _inside_word(searched, start) or _inside_word(searched, end):
+            continue
+        while start and _clings(source[start - 1]):
+            start -= 1
+        while end < len(source) and _clings(source[end]):
+            end += 1
+        return source[start:end]
+    return None
+
+
+def _inside_word(text: str, place: int) -> bool:
+    pair = text[max(0, place - 1) : place + 1]
+    return len(pair) == 2 and pair.isascii() and pair.isalnum()
+
+
+def _clings(character: str) -> bool:
+    return not (character.isspace() or character.isalnum())

@@ -1,0 +1,89 @@
+"""The hand-off for staff and the notice for the customer. From stored rows alone: the model may be down."""
+
+from typing import Any
+
+from django.utils.text import Truncator
+
+from agents.models import Interaction, Session
+from tickets import access
+from tickets.models import HandoffReason as Reason
+
+Kind = Interaction.Kind
+
+_ADVICE = {
+    Reason.LOW_CONFIDENCE: "No article seems to fit. Answer it yourself, and consider writing one.",
+    Reason.NO_KNOWLEDGE: "Answer it yourself. The AI needs a validated public article for this product.",
+    Reason.UNGROUNDED: "No article backs the AI's answer, so it was not sent. Check its diagnosis first.",
+    Reason.QUESTIONS_EXHAUSTED: "The customer has answered the questions below. Ask something new.",
+    Reason.SOLUTIONS_EXHAUSTED: "The customer has been given the solutions below. Try something else.",
+    Reason.UNVERIFIED_FIX: "The customer says that it works; no check proves it. Resolve it if you agree.",
+    Reason.HUMAN_REQUESTED: "The customer is waiting for a person. Reply yourself.",
+    Reason.MODEL_REQUESTED: "This needs something that the AI cannot do. Take it from here.",
+    Reason.PROVIDER_FAILED: "Answer it yourself, or hand it back once the model is available.",
+    Reason.POLICY: "Your policy sends this kind of problem to a person. Start from the diagnosis.",
+    Reason.KILL_SWITCH: "Answer it yourself, or hand it back once the kill switch is off.",
+    Reason.TAKEN_OVER: "The AI has stopped. Below is how far it got.",
+}
+_NOTICES = {
+    Reason.HUMAN_REQUESTED: "We have passed your ticket to our team. A person will reply here.",
+    Reason.UNVERIFIED_FIX: "Glad to hear that it works. Our team will take a last look at this ticket.",
+}
+
+
+def notice(reason: Reason) -> str:
+    usual = (
+        "Your ticket is now with our team, along with everything you have told us. A person will reply here."
+    )
+    return _NOTICES.get(reason, usual)
+
+
+def summarise(session: Session, reason: Reason) -> dict[str, Any]:
+    diagnoses = list(session.diagnoses.all())
+    last = diagnoses[-1] if diagnoses else None
+    exchanges = _exchanges(session)
+    cited = {citation["key"]: citation["title"] for each in diagnoses for citation in each.citations}
+    return {
+        "problem": (last and last.summary) or _in_the_customers_words(session),
+        "advice": _ADVICE.get(reason, "The AI could not finish. Answer it yourself."),
+        "diagnosis": last
+        and {
+            "problem_type": last.problem_type,
+            "summary": last.summary,
+            "confidence": last.confidence,
+            "band": last.band,
+            "severity": last.severity,
+            "possible_causes": last.possible_causes,
+            "other_problems": last.other_problems,
+        },
+        "questions": [
+            {"question": said, "answer": answer}
+            for kind, said, answer in exchanges
+            if kind in (Kind.QUESTION, Kind.FOLLOW_UP)
+        ],
+        "solutions": [
+            {"solution": said, "answer": answer}
+            for kind, said, answer in exchanges
+            if kind in (Kind.SOLUTION, Kind.ANSWER)
+        ],
+        "articles": [{"key": key, "title": title} for key, title in cited.items()],
+    }
+
+
+def _in_the_customers_words(session: Session) -> str:
+    subject, body = session.ticket.subject, access.public_messages(session.ticket).earliest("id").body
+    return _short(body if body.startswith(subject) else f"{subject}: {body}")
+
+
+def _exchanges(session: Session) -> list[tuple[str, str, str]]:
+    """Each thing that the AI said, with whatever the customer wrote next."""
+    spoken: list[tuple[Interaction, list[str]]] = []
+    for interaction in session.interactions.exclude(message=None).select_related("message"):
+        if interaction.kind != Kind.CUSTOMER_MESSAGE:
+            spoken.append((interaction, []))
+        elif spoken:
+            spoken[-1][1].append(interaction.text)
+    return [(said.kind, _short(said.text), _short("\n".join(answers))) for said, answers in spoken]
+
+
+def _short(text: str) -> str:
+    return Truncator(text).chars(600)

@@ -1,0 +1,111 @@
+"""Claude, through the official SDK."""
+
+from functools import cache
+from typing import Any
+
+import anthropic
+from anthropic.types import Message
+from django.conf import settings
+from pydantic import ValidationError
+
+from agents.reasoners import prompting
+from agents.reasoners.base import Answer, Failure, Output, ReasonerError, Task, Usage
+from policies.models import ModelSettings
+from support.network import call_within
+
+
+class ClaudeReasoner:
+    def __init__(self, options: ModelSettings) -> None:
+        self.options = options
+        self.model = options.model
+
+    def answer(self, task: Task[Output], *, seconds: float) -> Answer[Output]:
+        message = _send(self._request(task), seconds)
+        usage = Usage(
+            input=message.usage.input_tokens or 0,
+            output=message.usage.output_tokens or 0,
+            cache_write=message.usage.cache_creation_input_tokens or 0,
+            cache_read=message.usage.cache_read_input_tokens or 0,
+        )
+        # After a refusal or a cut-off the text may still parse, and must not be used.
+        if message.stop_reason != "end_turn":
+            raise ReasonerError(
+                Failure.UNUSABLE, f"The model stopped with {message.stop_reason}.", usage=usage
+            )
+        text = "".join(block.text for block in message.content or [] if block.type == "text")
+        try:
+            output = task.output.model_validate_json(text)
+        except ValidationError as error:
+            first = error.errors()[0]
+            where = ".".join(map(str, first["loc"])) or "the whole"
+            detail = f"The answer does not fit its schema ({where}: {first['msg']})."
+            raise ReasonerError(Failure.UNUSABLE, detail, usage=usage) from None
+        return Answer(output, model=(message.model or self.model)[:100], usage=usage)
+
+    def _request(self, task: Task[Output]) -> dict[str, Any]:
+        # The instructions and the schema are the same for every ticket, so the provider can cache both.
+        instructions = prompting.instructions(task.prompt)
+        output_config: dict[str, Any] = {
+            "format": {"type": "json_schema", "schema": anthropic.transform_schema(task.output)}
+        }
+        if self.options.effort:
+            output_config["effort"] = self.options.effort
+        data = [{"type": "text", "text": prompting.render(section)} for section in task.sections()]
+        return {
+            "model": self.model,
+            "max_tokens": self.options.max_output_tokens,
+            "system": [{"type": "text", "text": instructions, "cache_control": {"type": "ephemeral"}}],
+            "messages": [{"role": "user", "content": data}],
+            "output_config": output_config,
+        }
+
+
+@cache
+def _client(api_key: str, base_url: str) -> anthropic.Anthropic:
+    # The SDK's own retries would sleep in the worker, for as long as the server cared to say.
+    return anthropic.Anthropic(api_key=api_key, base_url=base_url, max_retries=0)
+
+
+def _send(request: dict[str, Any], seconds: float) -> Message:
+    if not settings.ANTHROPIC_API_KEY:
+        raise ReasonerError(Failure.NO_KEY, "ANTHROPIC_API_KEY is not set.")
+    client = _client(settings.ANTHROPIC_API_KEY, settings.ANTHROPIC_BASE_URL)
+    try:
+        message = call_within(seconds, lambda: client.messages.create(**request, timeout=seconds))
+    except (TimeoutError, anthropic.APITimeoutError):
+        raise ReasonerError(Failure.PASSING, f"Anthropic did not answer within {seconds:.0f} s.") from None
+    except anthropic.APIConnectionError:
+        raise ReasonerError(Failure.PASSING, "Anthropic could not be reached.") from None
+    except anthropic.APIStatusError as error:
+        detail = f"Anthropic answered {error.status_code}: {_explanation(error)}"
+        raise ReasonerError(_classify(error), detail, retry_after=_retry_after(error)) from None
+    except (anthropic.AnthropicError, ValueError) as error:
+        raise ReasonerError(Failure.REJECTED, f"The call to Anthropic failed: {error}") from None
+    # The SDK hands back whatever a 200 holds, a proxy's HTML page included.
+    if not isinstance(message, Message) or message.usage is None:
+        raise ReasonerError(Failure.REJECTED, "The reply was not a message. Check ANTHROPIC_BASE_URL.")
+    return message
+
+
+def _classify(error: anthropic.APIStatusError) -> Failure:
+    status, explanation = error.status_code, _explanation(error).lower()
+    if status == 402 or "spend_limit" in (error.error_code or "") or "credit balance" in explanation:
+        return Failure.SPENT
+    if status in (401, 403):
+        return Failure.BAD_KEY
+    return Failure.PASSING if status in (408, 409, 429) or status >= 500 else Failure.REJECTED
+
+
+def _explanation(error: anthropic.APIStatusError) -> str:
+    match error.body:
+        case {"error": {"message": str(message)}}:
+            return message
+    return error.response.reason_phrase
+
+
+def _retry_after(error: anthropic.APIStatusError) -> float | None:
+    try:
+        seconds = float(error.response.headers.get("retry-after", ""))
+    except ValueError:
+        return None
+    return seconds if seconds > 0 else None

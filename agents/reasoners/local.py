@@ -1,0 +1,96 @@
+"""For trying Proofdesk with no key. It understands nothing: it ranks articles and quotes them."""
+
+import re
+from typing import cast
+
+from django.utils.text import Truncator
+
+from agents.diagnosis.schema import Brief, Citation, Proposal, Reading
+from agents.reasoners import replies
+from agents.reasoners.base import Answer, Output, Task
+from knowledge.retrieval import Hit
+from tickets.models import Party
+
+CANDIDATES = 3
+SURE, UNSURE = 0.9, 0.5
+CLEAR_MATCH = 0.75
+TOO_SHORT_TO_JUDGE = 40  # characters
+WHICH_ONE = "Which of these is closest to your problem? Reply with its number, or tell me more."
+
+
+class LocalReasoner:
+    model = "local"
+
+    def answer(self, task: Task[Output], *, seconds: float) -> Answer[Output]:
+        if not isinstance(task, Brief):
+            raise TypeError(f"The local reasoner cannot answer {task.prompt!r}.")
+        return Answer(cast(Output, diagnose(task)), model=self.model)
+
+
+def diagnose(brief: Brief) -> Proposal:
+    told = [said.text for said in brief.conversation if said.author == Party.AI]
+    written = "\n".join(said.text for said in brief.conversation if said.author == Party.CUSTOMER)
+    last_told = told[-1] if told else ""
+    reading: Reading = "none"
+    if brief.is_reply and brief.problem_type:
+        reading = replies.read(brief.new_text, was_asked_if_it_helped=last_told.endswith("?"))
+
+    best, confidence = _choose(brief, last_told, reading)
+    is_vague = len(written) < TOO_SHORT_TO_JUDGE and confidence < UNSURE
+    others = [hit for hit in brief.articles if best and hit.key != best.key]
+    candidates = [best, *others[: CANDIDATES - 1]] if best else []
+    is_settled = confidence >= CLEAR_MATCH
+    is_same_problem = bool(best and best.problem_type == brief.problem_type)
+    asks_which = candidates and not is_vague and not is_same_problem
+    reply = _quote_article(best, whole=reading != "question") if best else ""
+    return Proposal(
+        search_query=None,
+        wants_person=replies.wants_person(brief.new_text),
+        reading=reading,
+        summary=Truncator(" ".join(_problem(brief).split())).chars(240),
+        citations=[_cite(hit) for hit in (candidates[:1] if is_settled else candidates)],
+        problem_type=best.problem_type if best else "",
+        feature=None,
+        possible_causes=[hit.title for hit in (candidates[:1] if is_settled else candidates)],
+        other_problems=[],
+        severity=replies.severity(f"{brief.subject}\n{written}"),
+        confidence=UNSURE if is_vague else confidence,
+        question="\n".join([WHICH_ONE, "", *map(_option, range(1, 10), candidates)]) if asks_which else "",
+        reply="" if reply in told else reply,
+        needs_person=False,
+    )
+
+
+def _choose(brief: Brief, last_told: str, reading: Reading) -> tuple[Hit | None, float]:
+    if number := re.fullmatch(r"(?i)\W*(?:number |option )?(\d)\W*", brief.new_text):
+        for hit in brief.articles:
+            if _option(int(number[1]), hit) in last_told.splitlines():
+                return hit, SURE
+    # "Still broken" says nothing of what is broken, so the problem stands unless the reply clearly names one.
+    match = brief.newest_match
+    if match and match.confidence >= CLEAR_MATCH and reading in ("none", "unclear", "question"):
+        return match, match.confidence
+    for hit in brief.articles:
+        if hit.problem_type == brief.problem_type:
+            return hit, brief.confidence
+    return (brief.articles[0], brief.articles[0].confidence) if brief.articles else (None, 0.0)
+
+
+def _problem(brief: Brief) -> str:
+    first = brief.conversation[0].text
+    return first if first.startswith(brief.subject) else f"{brief.subject}: {first}"
+
+
+def _option(number: int, hit: Hit) -> str:
+    return f"{number}. {' '.join(hit.title.split())}"
+
+
+def _cite(hit: Hit) -> Citation:
+    opening = re.match(r"(?s).{40,240}?(?:[.!?](?=\s)|$)|.{40,240}(?=\s)", hit.passage)
+    return Citation(article_key=hit.key, quote=opening[0] if opening else hit.passage)
+
+
+def _quote_article(hit: Hit, *, whole: bool) -> str:
+    if whole:
+        return "\n\n".join([f"This should help: **{hit.title}**", *hit.passages])
+    return f"This is what **{hit.title}** says:\n\n{hit.passage}"

@@ -1,0 +1,40 @@
+"""Turns a task into a prompt. This is the one place where text is redacted on its way to a model."""
+
+import json
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from agents.reasoners.base import Section
+from support.redaction import redact
+
+LONGEST_TEXT = 6000
+
+
+@cache
+def instructions(name: str) -> str:
+    return (files("agents.reasoners") / "prompts" / f"{name}.md").read_text(encoding="utf-8")
+
+
+def render(section: Section) -> str:
+    """As JSON, in which no text can close its own quotes and pose as another section."""
+    content = section.content if section.public else _made_safe(section.content)
+    return json.dumps({section.name: content}, ensure_ascii=False)
+
+
+def _made_safe(content: Any) -> Any:
+    if isinstance(content, str):
+        return _excerpt(redact(content))  # in this order, or a cut could hide half a secret from its pattern
+    if isinstance(content, dict):
+        return {key: _made_safe(value) for key, value in content.items()}
+    if isinstance(content, list | tuple):
+        return [_made_safe(value) for value in content]
+    return content
+
+
+def _excerpt(text: str) -> str:
+    if len(text) <= LONGEST_TEXT:
+        return text
+    # People state the problem first, and a pasted log ends with its error.
+    head, tail = text[: LONGEST_TEXT * 2 // 3], text[-(LONGEST_TEXT // 3) :]
+    return f"{head}\n[excerpt: {len(text) - LONGEST_TEXT:,} characters left out here]\n{tail}"

@@ -1,0 +1,52 @@
+"""Agents by domain. The runner knows them only through this."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+if TYPE_CHECKING:
+    from agents.runner.turn import Turn
+
+
+class Agent(Protocol):
+    def step(self) -> None:
+        """Read the state, ask or do one thing, and commit it. Called until the turn is over."""
+
+
+@dataclass(frozen=True)
+class Registration:
+    domain: str
+    name: str
+    factory: Callable[["Turn"], Agent]
+    description: str
+    tools: tuple[str, ...]
+    enabled: Callable[[], bool]
+
+
+_agents: dict[str, Registration] = {}
+
+
+def register_agent(
+    domain: str,
+    *,
+    name: str,
+    factory: Callable[["Turn"], Agent],
+    description: str,
+    tools: Sequence[str] = (),
+    enabled: Callable[[], bool] = lambda: True,
+) -> None:
+    if domain in _agents:
+        raise ValueError(f"An agent is already registered as {domain!r}.")
+    _agents[domain] = Registration(domain, name, factory, description, tuple(tools), enabled)
+
+
+def unregister_agent(domain: str) -> None:
+    _agents.pop(domain, None)
+
+
+def get_agent(domain: str) -> Registration:
+    return _agents[domain]
+
+
+def enabled_domains() -> list[str]:
+    return [domain for domain, agent in _agents.items() if agent.enabled()]

@@ -1,0 +1,21 @@
+from datetime import timedelta
+
+from django.db.models import Count, Sum
+from django.utils import timezone
+
+from agents.models import ModelCall, Session
+from policies.models import Budget
+
+
+def spent_cap(session: Session, budget: Budget) -> str | None:
+    """The cap that forbids another model call, in words for staff."""
+    used = session.model_calls.aggregate(calls=Count("id"), tokens=Sum("budget_tokens", default=0))
+    if used["calls"] >= budget.model_calls:
+        return f"The session has used its {budget.model_calls} model calls."
+    if used["tokens"] >= budget.tokens:
+        return f"The session has used its {budget.tokens:,} tokens."
+    if budget.daily_tokens is not None:
+        today = ModelCall.objects.filter(created_at__gt=timezone.now() - timedelta(days=1))
+        if today.aggregate(tokens=Sum("budget_tokens", default=0))["tokens"] >= budget.daily_tokens:
+            return f"The installation has used its {budget.daily_tokens:,} tokens a day."
+    return None

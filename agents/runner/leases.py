@@ -1,0 +1,56 @@
+"""A lease says which worker runs a session's turn. Unless it is renewed, another worker takes over."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.db import DatabaseError, connection
+from django.db.models import Case, F, When
+from django.utils import timezone
+
+from agents.models import Session
+
+logger = logging.getLogger(__name__)
+
+LEASE = timedelta(seconds=15)
+
+
+def claim(session_id: int) -> Session | None:
+    claimable = Session.objects.claimable().filter(pk=session_id)
+    session = claimable.select_related("ticket__product", "ticket__category").first()
+    # Of the workers that read this fence, one moves it on.
+    if session and claimable.filter(fence=session.fence).update(
+        fence=session.fence + 1,
+        lease_until=timezone.now() + LEASE,
+        crashes=F("crashes") + Case(When(lease_until=None, then=0), default=1),
+    ):
+        session.fence += 1
+        return session
+    return None
+
+
+def renew(session_id: int, fence: int) -> None:
+    held = Session.objects.filter(pk=session_id, fence=fence, lease_until__isnull=False)
+    held.update(lease_until=timezone.now() + LEASE)
+
+
+@contextmanager
+def heartbeat(session_id: int, fence: int) -> Iterator[None]:
+    stopped = threading.Event()
+
+    def beat() -> None:
+        while not stopped.wait(LEASE.total_seconds() / 3):
+            try:
+                renew(session_id, fence)
+            except DatabaseError as error:
+                logger.warning("The lease on session %s was not renewed: %s", session_id, error)
+            finally:
+                connection.close()
+
+    threading.Thread(target=beat, daemon=True).start()
+    try:
+        yield
+    finally:
+        stopped.set()

@@ -1,0 +1,82 @@
+import logging
+from contextlib import suppress
+from datetime import timedelta
+
+from django.db import InterfaceError, OperationalError
+from django.utils import timezone
+
+from agents import actions
+from agents.models import Session
+from agents.reasoners.base import Failure, ReasonerError
+from agents.registry import get_agent
+from agents.runner import leases
+from agents.runner.turn import HandOff, Stale, Superseded, Turn
+from support.celery import wake
+from tickets.models import HandoffReason as Reason
+
+logger = logging.getLogger(__name__)
+
+MOST_CRASHES = 3
+RETRY_SECONDS = (2, 8)
+LONGEST_RETRY_SECONDS = 60
+SWEEP_BATCH = 200
+
+
+def run_turn(session_id: int) -> None:
+    """Does nothing unless the session is due and no other worker has it, so any time is safe."""
+    session = leases.claim(session_id)
+    if session is None:
+        return
+    turn = Turn(session)
+    with leases.heartbeat(session.pk, session.fence), suppress(Superseded):
+        try:
+            _run_steps(turn)
+        except HandOff as ending:
+            _hand_off(turn, ending.reason, ending.detail)
+        except ReasonerError as error:
+            _retry_or_hand_off(turn, error)
+        except (Superseded, OperationalError, InterfaceError):
+            raise  # with the database away, the lease runs out and the turn is taken again
+        except Exception as error:
+            logger.exception("Session %s failed.", session_id)
+            _hand_off(turn, Reason.INTERNAL_ERROR, f"{type(error).__name__}; the worker's log has the rest.")
+
+
+def sweep() -> None:
+    """Finds the work that no wake-up brought: retries, dead workers' turns, and whatever the broker lost."""
+    actions.end_sessions_if_killed()
+    for session_id in (
+        Session.objects.claimable().order_by("due_at").values_list("id", flat=True)[:SWEEP_BATCH]
+    ):
+        wake("agents.run_turn", session_id)
+
+
+def _run_steps(turn: Turn) -> None:
+    agent = get_agent(turn.session.agent).factory(turn)
+    while True:
+        turn.check()
+        if turn.session.crashes >= MOST_CRASHES:
+            raise HandOff(Reason.INTERNAL_ERROR, f"The worker stopped {MOST_CRASHES} times during this turn.")
+        with suppress(Stale):
+            agent.step()
+            if turn.is_over:
+                return
+
+
+def _hand_off(turn: Turn, reason: Reason, detail: str) -> None:
+    with turn.locked():
+        actions.escalate(session=turn.session, reason=reason, detail=detail)
+
+
+def _retry_or_hand_off(turn: Turn, error: ReasonerError) -> None:
+    logger.warning("Session %s got no answer from the model: %s", turn.session.pk, error.detail)
+    with turn.locked():
+        session = turn.session
+        if error.failure != Failure.PASSING or session.failed_tries >= len(RETRY_SECONDS):
+            reason = Reason.UNUSABLE_OUTPUT if error.failure == Failure.UNUSABLE else Reason.PROVIDER_FAILED
+            actions.escalate(session=session, reason=reason, detail=error.detail)
+            return
+        delay = min(error.retry_after or RETRY_SECONDS[session.failed_tries], LONGEST_RETRY_SECONDS)
+        turn.wait(until=timezone.now() + timedelta(seconds=delay))
+        session.failed_tries += 1
+        session.turn_seconds = turn.seconds_worked

@@ -1,0 +1,126 @@
+"""What an agent's step may do: ask the reasoner, commit, and wait. Every guard is in here, not in agents."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+
+from django.db import transaction
+
+from agents import actions
+from agents.models import ModelCall, Session
+from agents.reasoners import get_reasoner
+from agents.reasoners.base import Answer, Output, ReasonerError, Task, Usage
+from agents.runner.budget import spent_cap
+from policies.models import Budget, ModelSettings
+from tickets import actions as desk
+from tickets.models import HandoffReason, Party
+
+
+class HandOff(Exception):
+    """Raised in a step, outside a commit, to end the session with staff."""
+
+    def __init__(self, reason: HandoffReason, detail: str = "") -> None:
+        super().__init__(reason, detail)
+        self.reason, self.detail = reason, detail
+
+
+class Superseded(Exception):
+    """The session has ended, or another worker has it."""
+
+
+class Stale(Exception):
+    """The customer wrote again while the step was being worked out."""
+
+
+class Turn:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.ticket = session.ticket
+        self.budget = Budget.current()
+        self._fence = session.fence
+        self._began = time.monotonic() - session.turn_seconds
+        self._answered = False
+
+    @property
+    def is_over(self) -> bool:
+        return self.session.lease_until is None
+
+    @property
+    def seconds_worked(self) -> float:
+        return time.monotonic() - self._began
+
+    def check(self) -> None:
+        """Before each step and each call."""
+        self._reload()
+        self._check_switches()
+        if self.seconds_worked >= self.budget.turn_seconds:
+            detail = f"The turn took more than its {self.budget.turn_seconds} s."
+            raise HandOff(HandoffReason.BUDGET_EXHAUSTED, detail)
+
+    def ask(self, task: Task[Output]) -> Answer[Output]:
+        model = ModelSettings.current()
+        reasoner = get_reasoner(model)
+        if cap := spent_cap(self.session, self.budget):
+            raise HandOff(HandoffReason.BUDGET_EXHAUSTED, cap)
+        self.check()
+        started = time.monotonic()
+        seconds = min(self.budget.call_seconds, self.budget.turn_seconds - self.seconds_worked)
+        call = ModelCall(session=self.session, purpose=task.prompt, model=reasoner.model)
+        try:
+            answer = reasoner.answer(task, seconds=seconds)
+        except ReasonerError as error:
+            call.failure, call.error = error.failure, error.detail
+            _record(call, error.usage, started)
+            raise
+        call.model = answer.model
+        _record(call, answer.usage, started)
+        self._answered = True
+        return answer
+
+    @contextmanager
+    def commit(self, *, read_up_to: int) -> Iterator[None]:
+        """A step's writes, unless they are no longer wanted. `read_up_to`: the last customer message seen."""
+        with self.locked():
+            self._check_switches()
+            if self.ticket.messages.filter(author_role=Party.CUSTOMER, pk__gt=read_up_to).exists():
+                raise Stale
+            yield
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Holds the ticket and the session, if the session is still this turn's, and saves it afterwards."""
+        with transaction.atomic():
+            desk.lock(self.ticket)
+            self._reload(lock=True)
+            if self._answered:
+                self.session.failed_tries, self._answered = 0, False
+            yield
+            self.session.save()
+
+    def wait(self, *, until: datetime | None = None) -> None:
+        """In a commit: end the turn, until that time or until someone acts."""
+        self.session.due_at = until
+        self.session.lease_until = None
+        self.session.crashes = 0
+        self.session.turn_seconds = 0
+
+    def _reload(self, *, lock: bool = False) -> None:
+        sessions = Session.objects.select_for_update(no_key=True) if lock else Session.objects.all()
+        try:
+            self.session.refresh_from_db(from_queryset=sessions.active().filter(fence=self._fence))
+        except Session.DoesNotExist:
+            raise Superseded from None
+        self.session.ticket = self.ticket
+
+    def _check_switches(self) -> None:
+        if reason := actions.why_stopped(self.ticket.product_id):
+            raise HandOff(reason)
+
+
+def _record(call: ModelCall, usage: Usage, started: float) -> None:
+    call.seconds = time.monotonic() - started
+    call.input_tokens, call.output_tokens = usage.input, usage.output
+    call.cache_write_tokens, call.cache_read_tokens = usage.cache_write, usage.cache_read
+    call.budget_tokens = usage.input + usage.cache_write + usage.output + round(usage.cache_read / 10)
+    call.save()

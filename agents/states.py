@@ -1,0 +1,26 @@
+"""The moves that a session may make. docs/how-the-ai-works.md draws them."""
+
+from django.utils import timezone
+
+from agents.models import ENDED, Session, Status
+
+_LEAVING = {Status.ESCALATED, Status.CANCELLED}
+MOVES: dict[str, set[Status]] = {
+    Status.ANALYZING: {Status.ASKING, Status.TROUBLESHOOTING, *_LEAVING},
+    Status.ASKING: {Status.ANALYZING, *_LEAVING},
+    Status.TROUBLESHOOTING: {Status.ANALYZING, *_LEAVING},
+    Status.ESCALATED: set(),
+    Status.CANCELLED: set(),
+}
+
+
+def move(session: Session, status: Status) -> None:
+    """The caller holds the lock, and saves."""
+    if status == session.status:
+        return
+    if status not in MOVES[session.status]:
+        raise ValueError(f"A session cannot go from {session.status} to {status}.")
+    session.status = status
+    if status in ENDED:
+        session.ended_at = timezone.now()
+        session.due_at = session.lease_until = None

@@ -1,0 +1,25 @@
+import logging
+from typing import Any
+
+from celery import shared_task
+from celery.signals import worker_ready
+
+from agents import health, runner
+
+logger = logging.getLogger(__name__)
+
+
+@shared_task(name="agents.run_turn")
+def run_turn(session_id: int) -> None:
+    runner.run_turn(session_id)
+
+
+@shared_task(name="agents.sweep")
+def sweep() -> None:
+    runner.sweep()
+
+
+@worker_ready.connect
+def warn_of_missing_key(**kwargs: Any) -> None:
+    if health.key_is_missing():
+        logger.warning(health.NO_KEY)
