@@ -17,6 +17,7 @@ FIELDS = ("key", "title", "body", "examples", "problem_type", "feature", "catego
 # Other tools' ways to hide a page. Ignoring one would publish the article.
 HIDING_FIELD = re.compile(r"draft|hidden|internal|private|public|published|staff|unlisted|visib(le|ility)")
 FRONT_MATTER = re.compile(r"(\s*^---[ \t]*\n.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
+BROKEN_FRONT_MATTER = re.compile(rf"\s*(\+\+\+|[-–—]+\s*\n[\w -]+:|({'|'.join(FIELDS)}):)")
 
 _markdown = MarkdownIt("commonmark").disable("inline")
 
@@ -53,7 +54,7 @@ def read_markdown(path: Path, problems: Problems) -> Iterator[Row]:
     if front := FRONT_MATTER.match(text):
         row = files.parse_yaml_fields(front[1], path)
         text = text[front.end() :]
-    elif re.match(r"\s*(\+\+\+|---\s*\n[\w -]+:)", text):
+    elif BROKEN_FRONT_MATTER.match(text):
         raise BadFile(Place(path, 1), "Front matter must be YAML between two lines of ---.")
     else:
         row = Row(Place(path, 1))
@@ -83,7 +84,7 @@ def _reader_for(path: Path) -> Callable[[Path, Problems], Iterator[Row]]:
 
 def _split_heading(text: str) -> tuple[str, str]:
     """The first heading, and the text without it if that is where the text starts."""
-    tokens = _markdown.parse(text)
+    tokens = _markdown.parse(text.replace("\N{NO-BREAK SPACE}", " "))
     for index, token in enumerate(tokens):
         if token.type == "heading_open":
             rest = text.split("\n")[token.map[1] :] if index == 0 and token.map else [text]

@@ -106,7 +106,8 @@ def parse_yaml(text: str, path: Path) -> Any:
         built = [build(event, 1) for event in events if isinstance(event, yaml.NodeEvent)]
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
-        raise BadFile(Place(path, line), f"This is not valid YAML: {error.problem}.") from error
+        hint = "Indent with plain spaces, and put quotes around text that has a colon."
+        raise BadFile(Place(path, line), f"This is not valid YAML: {error.problem}. {hint}") from error
     except yaml.reader.ReaderError as error:
         place = Place(path, text.count("\n", 0, error.position) + 1)
         raise BadFile(place, f"YAML does not allow the character U+{error.character:04X}.") from error

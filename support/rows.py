@@ -1,6 +1,7 @@
 """One set of named fields from a file, which remembers where each stood."""
 
 import json
+import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -41,6 +42,13 @@ class Row(dict[str, Any]):
         value = self.get(name)
         items = value if isinstance(value, list) else self.text(name).splitlines()
         return [text for item in items if (text := self._as_text(name, item).strip())]
+
+    def number(self, name: str) -> str:
+        """Still as text, so that a model's integer field refuses 1.5 instead of rounding it."""
+        value = self.text(name).strip()
+        if not re.fullmatch(r"-?\d*\.?\d+(e-?\d+)?", value):
+            raise BadFile(self.place_of(name), f"{name} must be a number, such as 2 or 0.75, not “{value}”.")
+        return value
 
     def choice(self, name: str, choices: Collection[str], *, default: str) -> str:
         value = self.text(name).strip()

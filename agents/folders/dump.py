@@ -57,8 +57,18 @@ def _as_markdown(article: Article) -> str:
     return f"---\n{_as_yaml(front_matter)}---\n\n{body}\n"
 
 
+class _Dumper(yaml.SafeDumper):
+    def represent_data(self, data: Any) -> yaml.Node:
+        if isinstance(data, str):
+            # Only double quotes carry every kind of line break back unchanged.
+            return self.represent_scalar(
+                "tag:yaml.org,2002:str", str(data), None if data.isprintable() else '"'
+            )
+        return super().represent_data(data)
+
+
 def _as_yaml(fields: dict[str, Any]) -> str:
-    return yaml.safe_dump(fields, allow_unicode=True, sort_keys=False, width=float("inf"))
+    return yaml.dump(fields, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=float("inf"))
 
 
 def _create(path: Path, text: str) -> None:

@@ -4,11 +4,11 @@ from pathlib import Path
 from django.db import transaction
 
 from agents.folders import layout
-from agents.folders.product_file import CHANGE_REASON, save_category, save_product
+from agents.folders.product_file import CHANGE_REASON, find_or_add_category, save_product
 from knowledge.models import Article, Audience, Revision
 from knowledge.readers import FIELDS, Entry, article_fields, read_articles
 from support import files
-from support.models import Product
+from support.models import Category, Product
 from support.problems import BadFile, Place, Problems
 
 BATCH = 500
@@ -54,14 +54,14 @@ def _read_articles(folder: Path, problems: Problems) -> list[Entry]:
 
 
 def _attach(entries: list[Entry], product: Product, problems: Problems) -> None:
-    categories = {category.name.lower(): category for category in product.categories.all()}
+    categories: dict[str, Category | None] = {"": None}
     for entry in entries:
-        name = entry.category.lower()
-        if name and name not in categories:
-            categories[name] = save_category(product, entry.category, entry.place)
-            problems.warn(entry.place, f"The category “{entry.category}” is new, and was added.")
+        if entry.category not in categories:
+            categories[entry.category], added = find_or_add_category(product, entry.category, entry.place)
+            if added:
+                problems.warn(entry.place, f"The category “{entry.category}” is new, and was added.")
         entry.article.product = product
-        entry.article.category = categories.get(name)
+        entry.article.category = categories[entry.category]
 
 
 def _save_articles(entries: list[Entry], product: Product, problems: Problems) -> Loaded:

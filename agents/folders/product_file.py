@@ -1,5 +1,6 @@
 """product.yaml, in both directions. A setting that the file leaves out stays as it is."""
 
+import unicodedata
 from typing import Any
 
 from django.db import models
@@ -13,6 +14,7 @@ NOT_LOADED = ("tools", "permissions")
 FIELDS = ("slug", "name", "mode", "categories", "policy", *NOT_LOADED)
 POLICY_NUMBERS = ("high", "low", "max_questions")
 POLICY_LISTS = ("person_problem_types", "person_severities")
+CATEGORY_CHARACTERS = Category._meta.get_field("name").max_length or 0
 CHANGE_REASON = "Loaded from a product folder"
 
 
@@ -22,7 +24,8 @@ def save_product(row: Row, problems: Problems) -> Product:
     if not slug:
         raise BadFile(row.place_of("slug"), "The product needs a slug, such as “slug: sync”.")
     # The lock makes a second load of this product wait its turn.
-    product = Product.objects.select_for_update(no_key=True).filter(slug=slug).first() or Product(slug=slug)
+    alike = Product.objects.select_for_update(no_key=True).filter(slug__iexact=slug)
+    product = alike.filter(slug=slug).first() or alike.first() or Product(slug=slug)
     name = row.text("name").strip() or product.name or slug
     _save(product, row, name=name, mode=row.choice("mode", Product.Mode.values, default=product.mode))
 
@@ -31,7 +34,7 @@ def save_product(row: Row, problems: Problems) -> Product:
     for category_row in _category_rows(row):
         with problems.collect():
             category_row.allow_only(("name", "policy"), problems)
-            category = save_category(product, category_row.text("name").strip(), category_row.place)
+            category, _ = find_or_add_category(product, category_row.text("name").strip(), category_row.place)
             _save_policy(category_row, product, category, problems)
     for field in NOT_LOADED:
         if row.get(field):
@@ -39,11 +42,15 @@ def save_product(row: Row, problems: Problems) -> Product:
     return product
 
 
-def save_category(product: Product, name: str, place: Place) -> Category:
-    known = (category for category in product.categories.all() if category.name.lower() == name.lower())
-    category = next(known, None) or Category(product=product, name=name)
+def find_or_add_category(product: Product, name: str, place: Place) -> tuple[Category, bool]:
+    if not 0 < len(name) <= CATEGORY_CHARACTERS:
+        raise BadFile(place, f"A category needs a name of up to {CATEGORY_CHARACTERS} characters.")
+    for category in product.categories.all():
+        if _folded(category.name) == _folded(name):
+            return category, False
+    category = Category(product=product, name=name)
     _save(category, Row(place))
-    return category
+    return category, True
 
 
 def product_fields(product: Product) -> dict[str, Any]:
@@ -59,6 +66,10 @@ def product_fields(product: Product) -> dict[str, Any]:
     ]
     fields = {"slug": product.slug, "name": product.name, "mode": product.mode, "categories": categories}
     return fields | policies.get(None, {})
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).lower()
 
 
 def _category_rows(row: Row) -> list[Row]:
@@ -80,7 +91,7 @@ def _save_policy(owner: Row, product: Product, category: Category | None, proble
         return
     row = owner.section("policy")
     row.allow_only(POLICY_NUMBERS + POLICY_LISTS, problems)
-    values: dict[str, Any] = {name: row.text(name) for name in POLICY_NUMBERS if name in row}
+    values: dict[str, Any] = {name: row.number(name) for name in POLICY_NUMBERS if name in row}
     values |= {name: row.texts(name) for name in POLICY_LISTS if name in row}
     if severities := values.get("person_severities"):
         values["person_severities"] = [severity.lower() for severity in severities]

@@ -1,0 +1,3 @@
+slug: sync
+name: Sync
+categories: [Account, Billing, Devices, Files]

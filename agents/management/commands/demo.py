@@ -1,0 +1,36 @@
+import os
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+
+from agents.demo import sample
+from support.commands import PROOFDESK, separate_environment
+from support.management.commands import serve
+
+
+class Command(serve.Command):
+    help = "Serves a sample product on this computer alone, from a data folder of its own."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--port", type=int, default=8000)
+        parser.set_defaults(host="127.0.0.1")  # anyone who reaches the demo can be its admin
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        if not settings.DEMO:
+            # Settings are read once, so only a new process can have other ones.
+            reasoner = settings.REASONER if settings.ANTHROPIC_API_KEY else "local"
+            environment = separate_environment(
+                settings.DATA_DIR / "demo", PROOFDESK_DEMO="1", REASONER=reasoner
+            )
+            os.execve(PROOFDESK[0], [*PROOFDESK, "demo", f"--port={options['port']}"], environment)
+        return super().execute(*args, **options)
+
+    def prepare_database(self) -> None:
+        super().prepare_database()
+        sample.set_up()
+
+    def announce(self, site_url: str) -> None:
+        self.stdout.write(f"The Proofdesk demo is running at {site_url}/demo/ (Ctrl-C stops it)")
+        self.stdout.write(f"Its mail, sign-in codes included, lands in {settings.EMAIL_FILE_PATH}")
+        self.stdout.flush()
