@@ -221,6 +221,7 @@ ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "none"  # the code is the verification
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False  # only a switched-off account is unknown, and it cannot sign up
 ACCOUNT_EMAIL_SUBJECT_PREFIX = ""
 ALLAUTH_TRUSTED_PROXY_COUNT = int(_text("TRUSTED_PROXIES", "0"))
 
@@ -254,7 +255,7 @@ LOGGING = {
             "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
         }
     },
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "redacted"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "redacted", "level": "WARNING"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "bm25s": {"level": "WARNING"}},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
 }

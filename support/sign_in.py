@@ -40,6 +40,11 @@ class AccountAdapter(DefaultAccountAdapter):
     def get_login_redirect_url(self, request: SignedInRequest) -> str:
         return reverse("desk:queue" if request.user.on_team else "portal:home")
 
+    def add_message(self, request: HttpRequest, level: int, *args: Any, **kwargs: Any) -> None:
+        # "Code sent" and "signed in" only repeat what the next page shows.
+        if level >= messages.WARNING:
+            super().add_message(request, level, *args, **kwargs)
+
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
         try:
             super().send_mail(template_prefix, email, context)

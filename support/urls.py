@@ -8,6 +8,7 @@ from support import views
 from support.api.errors import unknown_route
 
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
+handler400 = "tickets.pages.bad_request"
 
 urlpatterns = [
     path("", include("tickets.portal.urls")),

@@ -1,10 +1,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from django.db.models import Q, QuerySet
+from django.db.models import IntegerField, OuterRef, Q, QuerySet, Subquery
 
 from support.models import User
-from tickets.models import UNFINISHED, Handler, Status, Ticket
+from tickets.models import UNFINISHED, Event, Handler, Status, Ticket
+
+MOST_COUNTED = 999
 
 
 @dataclass(frozen=True)
@@ -51,3 +53,27 @@ QUEUES = {
         ordering=("-id",),
     ),
 }
+
+
+class _RowCount(Subquery):
+    template = "(SELECT COUNT(*) FROM (%(subquery)s) counted)"
+    output_field = IntegerField()
+
+
+def with_sizes(user: User) -> list[tuple[str, str, str]]:
+    """Each queue's key, label and size, from one query that stops counting at MOST_COUNTED."""
+    counts = [
+        _RowCount(Ticket.objects.filter(queue.condition(user)).values("pk")[: MOST_COUNTED + 1])
+        for queue in QUEUES.values()
+    ]
+    row = User.objects.values_list(*counts).get(pk=user.pk)
+    return [
+        (key, queue.label, f"{MOST_COUNTED}+" if count > MOST_COUNTED else str(count))
+        for (key, queue), count in zip(QUEUES.items(), row, strict=True)
+    ]
+
+
+def with_seen(tickets: QuerySet[Ticket]) -> QuerySet[Ticket]:
+    """Adds `seen`, for the actions. Read with the row, so it is never newer than what a page shows."""
+    events = Event.objects.filter(ticket=OuterRef("pk")).order_by("-id")
+    return tickets.annotate(seen=Subquery(events.values("id")[:1]))

@@ -1,1 +1,10 @@
-urlpatterns: list = []
+from django.urls import path
+
+from tickets.desk import views
+
+app_name = "desk"
+urlpatterns = [
+    path("", views.queue_page, name="queue"),
+    path("tickets/new/", views.new_ticket, name="new"),
+    path("tickets/<int:ticket_id>/", views.ticket_page, name="ticket"),
+]

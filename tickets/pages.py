@@ -1,0 +1,62 @@
+"""What the portal's and the desk's pages share."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from django.core.exceptions import RequestDataTooBig
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.crypto import salted_hmac
+
+from support import limits
+from tickets.models import Ticket
+
+PAGE_SIZE = 50
+
+
+@dataclass(frozen=True)
+class Page:
+    """One page of a list that is never counted: a row too many shows that there is another."""
+
+    number: int
+    tickets: list[Ticket]
+    has_next: bool
+
+
+def page_of(tickets: QuerySet[Ticket], request: HttpRequest) -> Page:
+    asked = request.GET.get("page", "1")
+    if not (asked.isdecimal() and len(asked) < 9 and (number := int(asked))):
+        raise Http404
+    start = (number - 1) * PAGE_SIZE
+    rows = list(tickets[start : start + PAGE_SIZE + 1])
+    return Page(number, rows[:PAGE_SIZE], has_next=len(rows) > PAGE_SIZE)
+
+
+def render_live(
+    request: HttpRequest, name: str, context: dict[str, Any], *, state: Iterable[object], status: int = 200
+) -> HttpResponse:
+    """The page `name`.html. Its polls get `name`_update.html, or 204 while `state` is what they last saw."""
+    version = salted_hmac("page version", repr(list(state))).hexdigest()[:16]
+    if "version" not in request.GET:
+        return render(request, f"{name}.html", context | {"version": version}, status=status)
+    if request.GET["version"] == version:
+        return HttpResponse(status=204)
+    return render(request, f"{name}_update.html", context | {"version": version, "is_update": True})
+
+
+def keep_draft(request: HttpRequest, **draft: str) -> None:
+    """Carry unsent text over the redirect that follows one of the page's other buttons."""
+    if draft["body"].strip():
+        request.session[f"draft:{request.path}"] = draft
+
+
+def take_draft(request: HttpRequest) -> dict[str, str]:
+    # A poll shows no reply box, and another tab's may come between the post and its redirect.
+    return {} if "version" in request.GET else request.session.pop(f"draft:{request.path}", {})
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    reason = limits.REQUEST_TOO_LARGE if isinstance(exception, RequestDataTooBig) else ""
+    return render(request, "400.html", {"reason": reason}, status=400)
