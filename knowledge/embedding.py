@@ -71,9 +71,11 @@ def get_embedder() -> Embedder | None:
         return _embedder
 
 
-def is_downloaded() -> bool:
-    """Whether the model is in the local cache. Uses no network."""
-    return all(_cached(name) for name in (MODEL_FILE, TOKENIZER_FILE))
+def is_available() -> bool:
+    """Whether the model is loaded, or is in the local cache and has not just failed to load."""
+    if _embedder is not None:
+        return True
+    return time.monotonic() >= _retry_at and all(_cached(name) for name in (MODEL_FILE, TOKENIZER_FILE))
 
 
 def _cached(name: str) -> str | None:

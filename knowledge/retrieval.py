@@ -1,0 +1,37 @@
+"""The one way to search a product's knowledge."""
+
+from collections.abc import Sequence
+
+from knowledge import embedding
+from knowledge.index import current_ranker
+from knowledge.ranking import Hit
+from support.models import Product
+from support.network import release_database
+
+__all__ = ["Hit", "is_hybrid", "retrieve", "warm_up"]
+
+
+def retrieve(
+    *, product: Product, query: str, limit: int = 5, for_staff: bool = False, keep: Sequence[str] = ()
+) -> list[Hit]:
+    """One hit for each article, best first, then those in `keep` that missed the limit."""
+    embedder = _embedder()
+    ranker = current_ranker(product.pk, for_staff=for_staff, embedder=embedder)
+    if ranker is None:
+        return []
+    return ranker.rank(query, embedder.embed([query])[0] if embedder else None, limit=limit, keep=keep)
+
+
+def warm_up(product: Product) -> None:
+    """Embeds and indexes the public articles now, so that the first ticket does not wait for it."""
+    current_ranker(product.pk, for_staff=False, embedder=_embedder())
+
+
+def is_hybrid() -> bool:
+    """False while the embedding model is missing and BM25 ranks alone. Uses no network."""
+    return embedding.is_available()
+
+
+def _embedder() -> embedding.Embedder | None:
+    release_database()  # the first call may download the model
+    return embedding.get_embedder()
