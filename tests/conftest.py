@@ -6,7 +6,7 @@ from rest_framework.test import APIClient
 from knowledge import embedding
 from support.actions import issue_token
 from support.models import Role
-from tests import servers
+from tests import scripted_api, servers
 from tests.factories import ProductFactory, UserFactory
 
 
@@ -81,3 +81,13 @@ def signed_in(db, client):
         return browser
 
     return sign_in
+
+
+@pytest.fixture
+def claude(settings):
+    """The real SDK, talking to a scripted Messages API."""
+    with scripted_api.ScriptedApi() as server:
+        settings.REASONER = "claude"
+        settings.ANTHROPIC_API_KEY, settings.ANTHROPIC_BASE_URL = scripted_api.KEY, server.url
+        yield server
+    assert not server.complaints

@@ -1,0 +1,108 @@
+import pytest
+
+from agents.reasoners import replies
+from policies.models import ConfidencePolicy
+from tests.agents.driving import handed_off, reply, said_by_ai, session_of, work
+from tests.factories import ArticleFactory, TicketFactory
+
+
+@pytest.fixture(autouse=True)
+def _more_articles(request):
+    if "ticket" in request.fixturenames or "article" in request.fixturenames:
+        product = request.getfixturevalue("product")
+        ArticleFactory(
+            product=product, key="invoice", title="Find an invoice", body="Invoices are under Billing."
+        )
+        ArticleFactory(
+            product=product, key="quota", title="Storage is full", body="Empty the bin to free storage."
+        )
+
+
+def test_it_quotes_the_article_and_never_resolves(ticket, article):
+    work()
+    assert article.body in said_by_ai(ticket)[0]
+    assert session_of(ticket).diagnoses.get().model == "local"
+    reply(ticket, "Done.")
+    assert said_by_ai(ticket)[-1] == "Did that solve the problem?"
+    reply(ticket, "Yes")
+    assert handed_off(ticket) == "unverified_fix"
+
+
+def test_it_has_nothing_more_when_the_article_did_not_help(ticket):
+    work()
+    reply(ticket, "Still unresolved.")
+    assert handed_off(ticket) == "solutions_exhausted"
+
+
+def test_it_asks_about_a_vague_message_and_diagnoses_the_answer(article):
+    ticket = TicketFactory(product=article.product, subject="hi", body="hi")
+    work()
+    assert session_of(ticket).status == "asking"
+    reply(ticket, "My storage is full, how do I free storage?")
+    assert session_of(ticket).diagnoses.last().problem_type == "quota"
+    assert session_of(ticket).status == "troubleshooting"
+
+
+def test_it_offers_candidates_and_takes_a_number(article):
+    ConfidencePolicy.objects.create(product=article.product, low=0)
+    ticket = TicketFactory(
+        product=article.product, subject="Trouble", body="Something about my invoice or my storage, I believe"
+    )
+    work()
+    second = said_by_ai(ticket)[0].splitlines()[3].removeprefix("2. ")
+    reply(ticket, "2")
+    assert said_by_ai(ticket)[1].startswith(f"This should help: **{second}**")
+
+
+def test_it_hands_off_what_no_article_covers(article):
+    ticket = TicketFactory(
+        product=article.product, subject="Sponsorship", body="Would you sponsor our rowing club next season?"
+    )
+    work()
+    assert handed_off(ticket) == "low_confidence"
+
+
+def test_every_page_says_that_it_is_in_use(client, signed_in, admin):
+    pages = [
+        client.get("/accounts/login/code/"),
+        *(signed_in(admin).get(path) for path in ["/", "/desk/", "/admin/"]),
+    ]
+    assert all("local reasoner" in page.text for page in pages)
+
+
+@pytest.mark.parametrize(
+    ("text", "reading"),
+    [
+        ("That worked, thanks!", "fixed"),
+        ("All good now", "fixed"),
+        ("Not fixed", "not_helped"),
+        ("still unresolved", "not_helped"),
+        ("It doesn’t work", "not_helped"),
+        ("that didnt really help", "not_helped"),
+        ("It worked yesterday", "unclear"),
+        ("I hope that fixed it", "unclear"),
+        ("Is it fixed?", "question"),
+        ("where is the tray", "question"),
+        ("ok, done", "done"),
+        ("thanks", "unclear"),
+    ],
+)
+def test_reading_replies(text, reading):
+    assert replies.read(text, was_asked_if_it_helped=False) == reading
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("Can I talk to a human?", True),
+        ("I want to speak with a real person", True),
+        ("agent", True),
+        ("Quiero hablar con una persona", True),
+        ("I don't need to talk to a person", False),
+        ("The backup agent crashes", False),
+        ("I need a human-readable export", False),
+        ("How do I share a folder with another person?", False),
+    ],
+)
+def test_hearing_a_request_for_a_person(text, wanted):
+    assert replies.wants_person(text) == wanted

@@ -1,0 +1,3 @@
+from tests.agents.conftest import article, ticket
+
+__all__ = ["article", "ticket"]
