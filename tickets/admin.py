@@ -1,6 +1,9 @@
 from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
 
 from support.admin import ReadOnlyAdmin
+from tickets.mail import outbox
 from tickets.models import OutgoingMail
 
 
@@ -9,3 +12,8 @@ class OutgoingMailAdmin(ReadOnlyAdmin):
     list_display = ["message", "state", "attempts", "due_at", "error"]
     list_filter = ["state"]
     list_select_related = ["message"]
+    actions = ["send_again"]
+
+    @admin.action(description="Send again, if failed or only perhaps sent")
+    def send_again(self, request: HttpRequest, mails: QuerySet[OutgoingMail]) -> None:
+        self.message_user(request, f"Queued again: {outbox.send_again(mails)}.")

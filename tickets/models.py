@@ -134,7 +134,11 @@ class Ticket(models.Model):
 
     @property
     def may_be_thanks(self) -> bool:
-        return self.status == Status.OPEN and self.handoff_reason == HandoffReason.REOPENED
+        """A reply has reopened it, and nobody has answered that reply."""
+        if self.status != Status.OPEN or self.handoff_reason != HandoffReason.REOPENED:
+            return False
+        turns = self.events.filter(kind__in=[Event.Kind.REOPENED, Event.Kind.REPLIED])
+        return turns.values_list("kind", flat=True).last() == Event.Kind.REOPENED
 
 
 class Message(models.Model):

@@ -15,11 +15,6 @@ NEW = {"product": "sync", "subject": "Sync is stuck", "body": "Nothing uploads."
 STAFF_ACTIONS = sorted(set(ACTIONS) - {"request-person", "solved"})
 
 
-@pytest.fixture
-def ticket(customer, product):
-    return TicketFactory(actor=customer, product=product)
-
-
 def ids(response):
     assert response.status_code == 200, response.content
     return [row["id"] for row in response.json()["results"]]

@@ -54,7 +54,7 @@ def request_person(*, ticket: Ticket, actor: User) -> None:
     if ticket.status == Status.RESOLVED:
         _reopen(ticket, actor)
     signals.person_requested.send(Ticket, ticket=ticket, actor=actor)
-    if (ticket.handler, ticket.status) != (Handler.HUMAN, Status.OPEN):
+    if (ticket.handler, ticket.status) != (Handler.HUMAN, Status.OPEN) or ticket.may_be_thanks:
         change(
             ticket,
             Event.Kind.HANDED_OFF,

@@ -96,8 +96,9 @@ def resolve(*, ticket: Ticket, actor: User, seen: int | None = None) -> None:
 @transaction.atomic
 def close(*, ticket: Ticket, actor: User, seen: int | None = None) -> None:
     _begin(ticket, actor, seen, unless_since=REVIVING)
-    if ticket.status != Status.CLOSED:
+    if ticket.is_with_ai:
         _take_over(ticket, actor)
+    if ticket.status != Status.CLOSED:
         change(ticket, Kind.CLOSED, actor=actor, role=Party.STAFF, status=Status.CLOSED)
 
 

@@ -82,7 +82,7 @@ class Messages(generics.ListAPIView[Message]):
         request=NewMessageSerializer, responses={201: MessageSerializer}, parameters=[idempotency.HEADER]
     )
     def post(self, request: Request, id: int) -> Response:
-        """Reply, or add a note. A customer's reply to a closed ticket lands on a new one, named in `ticket`."""
+        """Reply, or add a note. A customer's reply to a closed ticket lands on a new `ticket`."""
         user = caller(request)
         ticket = access.get_ticket(user, id)
         given = _read(request, NewMessageSerializer)

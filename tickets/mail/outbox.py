@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import timedelta
 
 from django.core.mail import get_connection
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from support.network import release_database
@@ -28,13 +28,16 @@ def send_due() -> None:
     due = OutgoingMail.objects.filter(state=State.PENDING, due_at__lte=now)
     for mail_id in list(due.order_by("id").values_list("id", flat=True)[:BATCH]):
         # Of the workers that picked this row, one gets it.
-        if due.filter(pk=mail_id).update(
+        claimed = due.filter(pk=mail_id).update(
             state=State.SENDING, due_at=timezone.now(), attempts=F("attempts") + 1
-        ):
-            _send(OutgoingMail.objects.select_related("message__ticket__requester").get(pk=mail_id))
+        )
+        if claimed and not _send(mail_id):
+            break  # waiting on a dead server for every mail would take the threads that the AI needs
 
 
-def _send(mail: OutgoingMail) -> None:
+def _send(mail_id: int) -> bool:
+    """Whether the mail server could be reached."""
+    mail = OutgoingMail.objects.select_related("message__ticket__requester").get(pk=mail_id)
     email = compose(mail.message)
     release_database()
     server = get_connection()
@@ -57,6 +60,13 @@ def _send(mail: OutgoingMail) -> None:
         else:
             mail.due_at = timezone.now() + timedelta(minutes=RETRY_MINUTES[mail.attempts - 1])
     mail.save(update_fields=["state", "error", "due_at"])
+    return connected
+
+
+def send_again(mails: QuerySet[OutgoingMail]) -> int:
+    """Queue those that were given up on. A person decides this, since one may have arrived after all."""
+    given_up = mails.filter(state__in=[State.FAILED, State.UNKNOWN])
+    return given_up.update(state=State.PENDING, attempts=0, due_at=timezone.now())
 
 
 def _state_after(error: Exception, *, connected: bool) -> State:

@@ -1,0 +1,163 @@
+import socket
+import threading
+from datetime import timedelta
+
+import pytest
+from django.http import Http404
+from django.utils import timezone
+
+from tests.factories import TicketFactory
+from tests.threads import at_once
+from tests.tickets.mail_server import MailServer
+from tickets import actions
+from tickets.mail import links, outbox
+from tickets.models import OutgoingMail
+
+
+@pytest.fixture
+def smtp(settings):
+    with MailServer() as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+        settings.EMAIL_HOST, settings.EMAIL_PORT = server.server_address
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def mail(ticket, staff):
+    return actions.reply(ticket=ticket, actor=staff, body="Try <this> & that, café 😀").mail
+
+
+def send_when_due(mail):
+    OutgoingMail.objects.update(due_at=timezone.now())
+    outbox.send_due()
+    mail.refresh_from_db()
+    return mail.state
+
+
+def test_a_reply_is_mailed_once_and_a_note_never(smtp, mail, ticket, customer, staff):
+    actions.add_note(ticket=ticket, actor=staff, body="A known grumbler")
+
+    assert [send_when_due(mail), send_when_due(mail)] == ["sent", "sent"]
+
+    [(recipients, message)] = smtp.received
+    assert recipients == [customer.email]
+    assert message["Subject"] == f"[#{ticket.pk}] {ticket.subject}"
+    assert message["Auto-Submitted"] is None
+    assert "Sam wrote:\r\n\r\nTry <this> & that, café 😀" in message.get_content()
+    assert ticket.portal_url in message.get_content()
+    assert "grumbler" not in message.get_content()
+
+
+def test_the_ai_s_solution_is_labelled_and_offers_both_ways_on(smtp, ticket):
+    citation = {"key": "paused", "title": "Syncing is paused", "quote": "Choose Resume."}
+    actions.post_ai_message(
+        ticket=ticket, body="Choose Resume.", offers_solution=True, citations=[citation] * 2
+    )
+
+    outbox.send_due()
+
+    [(_, message)] = smtp.received
+    text = message.get_content()
+    assert message["Auto-Submitted"] == "auto-replied"
+    assert text.startswith("Our AI assistant wrote:")
+    assert text.count("Source: Syncing is paused") == 1
+    assert "talk to a person" in text
+    token = text.split("That solved it: ")[1].split()[0].rstrip("/").rsplit("/", 1)[1]
+    assert links.ticket_for_solved_link(token) == ticket
+    with pytest.raises(Http404):
+        links.ticket_for_solved_link(f"x{token}")
+
+
+@pytest.mark.parametrize("line_break", ["\r\n", "\n", "\r", "\x85", "\u2028", "\x0b"])
+def test_a_line_break_in_a_subject_starts_no_header(smtp, customer, staff, line_break):
+    ticket = TicketFactory(actor=customer, subject=f"Hi{line_break}Bcc: other@example.com")
+    actions.reply(ticket=ticket, actor=staff, body="Hello")
+
+    outbox.send_due()
+
+    [(recipients, message)] = smtp.received
+    assert (recipients, message["Bcc"]) == ([customer.email], None)
+    assert message["Subject"].endswith("Hi Bcc: other@example.com")
+
+
+def test_the_longest_subject_and_line_arrive_whole(smtp, staff):
+    actions.reply(ticket=TicketFactory(subject="😀" * 500), actor=staff, body="é" * 100_000)
+
+    outbox.send_due()
+
+    [(_, message)] = smtp.received
+    assert message["Subject"].endswith("😀" * 500)
+    assert "é" * 100_000 in message.get_content()
+
+
+@pytest.mark.parametrize("verb", ["MAIL", "RCPT", "DATA"])
+def test_a_passing_refusal_is_tried_again_later(smtp, mail, verb):
+    smtp.refusals = {verb: "451 try later"}
+    assert send_when_due(mail) == "pending"
+    smtp.refusals = {}
+
+    outbox.send_due()
+    assert smtp.received == []
+
+    assert (send_when_due(mail), mail.error, len(smtp.received)) == ("sent", "", 1)
+
+
+def test_a_final_refusal_is_recorded(smtp, mail):
+    smtp.refusals = {"RCPT": "550 no such user"}
+
+    assert send_when_due(mail) == "failed"
+    assert "no such user" in mail.error
+
+
+def test_retries_end(smtp, mail):
+    smtp.refusals = {"MAIL": "451 try later"}
+
+    assert [send_when_due(mail) for _ in range(7)] == ["pending"] * 6 + ["failed"]
+
+
+def test_a_server_that_is_down_is_tried_once_a_round_and_loses_nothing(smtp, settings, mail, ticket, staff):
+    actions.reply(ticket=ticket, actor=staff, body="And another")
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        settings.EMAIL_PORT = not_listening.getsockname()[1]
+        assert send_when_due(mail) == "pending"
+    assert sorted(OutgoingMail.objects.values_list("attempts", flat=True)) == [0, 1]
+
+    settings.EMAIL_PORT = smtp.server_address[1]
+
+    assert (send_when_due(mail), len(smtp.received)) == ("sent", 2)
+
+
+def test_a_timeout_after_delivery_sends_no_second_copy_unless_an_admin_asks(
+    smtp, settings, mail, signed_in, admin
+):
+    smtp.confirms, settings.EMAIL_TIMEOUT = False, 1
+    assert [send_when_due(mail), send_when_due(mail)] == ["unknown", "unknown"]
+    assert len(smtp.received) == 1
+
+    smtp.confirms = True
+    for _ in range(2):
+        signed_in(admin).post(
+            "/admin/tickets/outgoingmail/", {"action": "send_again", "_selected_action": mail.pk}
+        )
+        assert (send_when_due(mail), len(smtp.received)) == ("sent", 2)
+
+
+def test_a_mail_whose_worker_died_is_not_sent_again(smtp, mail):
+    OutgoingMail.objects.update(state="sending", due_at=timezone.now() - timedelta(minutes=11))
+
+    outbox.send_due()
+
+    assert (OutgoingMail.objects.get().state, smtp.received) == ("unknown", [])
+
+
+@pytest.mark.django_db(transaction=True)
+def test_workers_side_by_side_send_each_mail_once(smtp, ticket, staff):
+    for number in range(10):
+        actions.reply(ticket=ticket, actor=staff, body=f"Reply {number}")
+
+    assert at_once(*[outbox.send_due] * 4) == [None] * 4
+
+    assert len(smtp.received) == len({message["Message-ID"] for _, message in smtp.received}) == 10
