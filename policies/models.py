@@ -87,6 +87,10 @@ class ConfidencePolicy(models.Model):
         return next((by_scope[scope] for scope in scopes if scope in by_scope), cls())
 
     @property
+    def is_system_default(self) -> bool:
+        return self.product_id is None
+
+    @property
     def thresholds(self) -> Thresholds:
         return Thresholds(high=self.high, low=self.low)
 
@@ -98,7 +102,9 @@ class ConfidencePolicy(models.Model):
 class Singleton(models.Model):
     """One row. Until it is saved, its fields' defaults hold."""
 
-    id = models.PositiveSmallIntegerField(primary_key=True, default=1, editable=False)
+    ID = 1
+
+    id = models.PositiveSmallIntegerField(primary_key=True, default=ID, editable=False)
 
     class Meta:
         abstract = True

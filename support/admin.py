@@ -1,17 +1,21 @@
+from typing import Any
+
+from allauth.account import admin as allauth_admin
 from django.contrib import admin, messages
 from django.contrib.auth.models import Group
 from django.db.models import QuerySet
-from django.forms import ModelForm
-from django.http import HttpRequest
+from django.forms import BaseInlineFormSet, ModelForm, ValidationError
+from django.http import HttpRequest, HttpResponse
 from simple_history.admin import SimpleHistoryAdmin
 
 from support.actions import issue_token
-from support.models import ApiToken, Category, Product, User
+from support.models import CATEGORY_TAKEN, ApiToken, Category, Product, User
 
 admin.site.site_header = admin.site.site_title = "Proofdesk admin"
 admin.site.index_title = "Configuration"
 admin.site.site_url = "/desk/"
 admin.site.unregister(Group)  # roles do that job
+admin.site.unregister(allauth_admin.EmailAddress)  # a user has one address, on their own page
 
 
 class ReadOnly:
@@ -31,8 +35,29 @@ class ReadOnlyAdmin(ReadOnly, admin.ModelAdmin):
     pass
 
 
+class NoRevert:
+    """A history to read, where going back must be a deliberate edit."""
+
+    def has_change_history_permission(self, request: HttpRequest, obj: object = None) -> bool:
+        return False
+
+
+class KeptForTickets(SimpleHistoryAdmin):
+    """Says what to do instead when tickets stand in the way of a deletion."""
+
+    delete_confirmation_template = "admin/delete_unless_in_use.html"
+    instead_of_deleting: str
+
+    def render_delete_form(self, request: HttpRequest, context: dict[str, Any]) -> HttpResponse:
+        protected = context["protected"]
+        if len(protected) > 10:
+            context["protected"] = [*protected[:10], f"and {len(protected) - 10:,} more"]
+        return super().render_delete_form(request, context | {"instead": self.instead_of_deleting})
+
+
 @admin.register(User)
-class UserAdmin(admin.ModelAdmin[User]):
+class UserAdmin(NoRevert, KeptForTickets):
+    instead_of_deleting = "Untick “Active” instead: that ends this user's sign-ins and tokens."
     fields = ["email", "name", "role", "is_active"]
     list_display = ["email", "name", "role", "is_active", "last_login"]
     list_filter = ["role", "is_active"]
@@ -42,6 +67,9 @@ class UserAdmin(admin.ModelAdmin[User]):
     def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
         # The last admin cannot lock themselves out.
         return ["role", "is_active"] if obj == request.user else []
+
+    def has_delete_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
+        return obj != request.user and super().has_delete_permission(request, obj)
 
     def save_model(self, request: HttpRequest, obj: User, form: ModelForm[User], change: bool) -> None:
         if not change:
@@ -67,15 +95,24 @@ class ApiTokenAdmin(ReadOnlyAdmin):
         return True  # deleting a token revokes it
 
 
+class CategoryFormSet(BaseInlineFormSet):
+    def clean(self) -> None:
+        super().clean()
+        names = [form.cleaned_data["name"].lower() for form in self.forms if form.cleaned_data.get("name")]
+        if len(set(names)) < len(names):
+            raise ValidationError(CATEGORY_TAKEN)
+
+
 class CategoryInline(admin.TabularInline[Category, Product]):
     model = Category
+    formset = CategoryFormSet
     extra = 1
 
 
 @admin.register(Product)
-class ProductAdmin(SimpleHistoryAdmin):
+class ProductAdmin(KeptForTickets):
+    instead_of_deleting = "To keep the AI from its tickets, set its AI mode to “Off”."
     list_display = ["name", "slug", "mode"]
-    history_list_display = ["mode"]
     prepopulated_fields = {"slug": ["name"]}
     search_fields = ["name", "slug"]
     inlines = [CategoryInline]
@@ -86,3 +123,7 @@ class CategoryAdmin(SimpleHistoryAdmin):
     list_display = ["name", "product"]
     list_filter = ["product"]
     list_select_related = ["product"]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Category | None = None) -> list[str]:
+        # Its tickets, articles and policy belong to that product.
+        return ["product"] if obj else []

@@ -1,5 +1,6 @@
 import hashlib
-from typing import ClassVar
+from collections.abc import Collection
+from typing import Any, ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.hashers import make_password
@@ -43,6 +44,7 @@ class User(AbstractBaseUser):
     )
     is_active = models.BooleanField("active", default=True, help_text="Untick to end sign-ins and tokens.")
     created_at = models.DateTimeField(auto_now_add=True)
+    history = HistoricalRecords(excluded_fields=["password", "last_login"])
 
     objects: ClassVar[UserManager] = UserManager()
 
@@ -57,6 +59,13 @@ class User(AbstractBaseUser):
 
     def __str__(self) -> str:
         return self.name or self.email
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if kwargs.get("update_fields") == ["last_login"]:
+            # Signing in changes nothing that the history shows.
+            User.objects.filter(pk=self.pk).update(last_login=self.last_login)
+        else:
+            super().save(*args, **kwargs)
 
     def clean(self) -> None:
         self.email = self.email.lower()
@@ -120,6 +129,9 @@ class Product(models.Model):
         return self.name
 
 
+CATEGORY_TAKEN = "This product already has a category of that name."
+
+
 class Category(models.Model):
     product = models.ForeignKey(Product, on_delete=models.CASCADE, related_name="categories")
     name = models.CharField(max_length=100)
@@ -133,9 +145,13 @@ class Category(models.Model):
                 "product",
                 Lower("name"),
                 name="category_name_unique_in_product",
-                violation_error_message="This product already has a category of that name.",
+                violation_error_message=CATEGORY_TAKEN,
             )
         ]
 
     def __str__(self) -> str:
         return f"{self.product} / {self.name}"
+
+    def validate_constraints(self, exclude: Collection[str] | None = None) -> None:
+        # A form with no product field would skip the check, and fail on saving.
+        super().validate_constraints(set(exclude or ()) - {"product"} if self.product_id else exclude)

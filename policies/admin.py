@@ -1,0 +1,64 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from simple_history.admin import SimpleHistoryAdmin
+
+from policies.models import Budget, ConfidencePolicy, ModelSettings, Severity, Singleton
+from support.forms import LinesField
+
+
+class ConfidencePolicyForm(forms.ModelForm[ConfidencePolicy]):
+    person_severities = forms.MultipleChoiceField(
+        label="Always a person for these severities",
+        choices=Severity.choices,
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
+
+    class Meta:
+        field_classes = {"person_problem_types": LinesField}
+
+
+@admin.register(ConfidencePolicy)
+class ConfidencePolicyAdmin(SimpleHistoryAdmin):
+    form = ConfidencePolicyForm
+    list_display = ["applies_to", "high", "low", "max_questions"]
+    list_filter = ["product"]
+    list_select_related = ["product", "category__product"]
+    ordering = ["id"]
+
+    def applies_to(self, policy: ConfidencePolicy) -> str:
+        return str(policy)
+
+    def get_exclude(self, request: HttpRequest, obj: ConfidencePolicy | None = None) -> list[str]:
+        return ["product", "category"] if obj and obj.is_system_default else []
+
+    def has_delete_permission(self, request: HttpRequest, obj: ConfidencePolicy | None = None) -> bool:
+        return not (obj and obj.is_system_default) and super().has_delete_permission(request, obj)
+
+
+@admin.register(Budget, ModelSettings)
+class SingletonAdmin(SimpleHistoryAdmin):
+    """The menu entry leads straight to the one form."""
+
+    def changelist_view(self, request: HttpRequest, extra_context: object = None) -> HttpResponse:
+        return redirect(f"admin:{self.opts.app_label}_{self.opts.model_name}_change", Singleton.ID)
+
+    def get_object(self, request: HttpRequest, object_id: str, from_field: object = None) -> Singleton:
+        # Stored before its first edit, so that the history can say what that edit changed.
+        return self.model.objects.get_or_create(pk=Singleton.ID)[0]
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        context.update(title=context["subtitle"], subtitle=None, show_save_and_continue=False)
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
+        return False
