@@ -2,7 +2,20 @@ from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
+from support import views
+
 View = Callable[[HttpRequest], HttpResponse]
+
+OPERATIONS: dict[str, View] = {"/healthz": views.healthz, "/readyz": views.readyz, "/metrics": views.metrics}
+
+
+def answer_operations(get_response: View) -> View:
+    """Probes and scrapers call a machine by its own address, which the host check further in would refuse."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        return OPERATIONS.get(request.path, get_response)(request)
+
+    return middleware
 
 
 def refuse_nul_in_address(get_response: View) -> View:

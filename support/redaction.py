@@ -7,6 +7,7 @@ anchored at the start of a word, so that a 100,000-character message is read in 
 import logging
 import re
 from collections.abc import Callable
+from itertools import combinations
 
 SECRET = "[secret]"
 
@@ -15,22 +16,20 @@ _PASSWORD = (
     r"|(?<![a-z])(?:pw|pin|otp|cvv|cvc)(?: code| number)?|security code)"
 )
 _KEY = r"(?:secret|token|credentials?|(?:api|access|secret|private|account|licen[cs]e|recovery)[ _-]?key)"
-_QUOTED = r"""\\?"[^"\n]{1,200}"|'[^'\n]{1,200}'|“[^”\n]{1,200}”|`[^`\n]{1,200}`"""
+# A character of a word, in the scripts that put spaces between words.
+_LETTER = r"0-9A-Za-z_\u00c0-\u052f"
+_QUOTED = r"""\\"[^"\n]{1,200}"|"(?:[^"\\\n]|\\.){1,200}"|'[^'\n]{1,200}'|“[^”\n]{1,200}”|`[^`\n]{1,200}`"""
 
 # Words that follow "password is" in a complaint rather than a confession.
 _ORDINARY_WORDS = """
-    a about accepted again all already also always an and at bad being blank blocked broken but change changed
-    coming correct definitely different disabled due empty expired expiring failing fine for forgotten getting
-    going gone in incorrect invalid it just locked long lost mandatory missing my needed never no not now null
-    of ok okay old on only or out refused rejected required reset revoked right same saved sent set short
-    showing so something still stored strong that the this to too true false none unknown valid very weak what
-    working wrong yesterday you your
+    a about accepted again all already also always an and at bad being blank blocked broken but
+    case-sensitive change changed coming correct definitely different disabled due empty expired expiring
+    failing fine for forgotten getting going gone in incorrect invalid it just locked long lost mandatory
+    missing my needed never no not now null of ok okay old on only or out refused rejected required reset
+    revoked right same saved sent set short showing so something still stored strong that the this to too
+    true false none unknown valid very weak what working wrong yesterday you your
 """
 _ORDINARY = frozenset(_ORDINARY_WORDS.split())
-
-
-def _looks_random(value: str) -> bool:
-    return len(value) >= 4 and bool(re.search(r"\d|\w[!@#$%^&*_+=]|[a-z][A-Z]", value))
 
 
 def _value(match: re.Match[str]) -> str:
@@ -41,32 +40,42 @@ def _value_unless_ordinary(match: re.Match[str]) -> str:
     return match[0] if match["value"].lower().rstrip(".,;:!?)") in _ORDINARY else _value(match)
 
 
+def _value_unless_sentence(match: re.Match[str]) -> str:
+    """“The password was entered twice” gives none away."""
+    rest = match.string[match.start("value") : match.end() + 5]
+    goes_on = re.match(r"0x[0-9a-f]{8}\b|[a-z]+(?:ed|ing|ly) (?!and |but )", rest)
+    return match[0] if goes_on else _value_unless_ordinary(match)
+
+
 def _value_if_random(match: re.Match[str]) -> str:
     value = match["value"].rstrip(".,;:?)")
-    is_error_code = re.fullmatch(r"[A-Z]{1,8}[-_]?\d{2,6}[A-Z]?|0x[0-9a-fA-F]+|v?\d+(\.\d+)+", value)
-    is_secret = value[:1] in "\"'“`" or (_looks_random(value) and not is_error_code)
-    return _value(match) if is_secret else match[0]
+    looks_random = len(value) >= 4 and re.search(r"\d|\w[!@#$%^&*_+=]|[a-z][A-Z]", value)
+    # ABC1234 is an error code, unless the password is said to be it.
+    is_code = re.fullmatch(r"0x[0-9a-fA-F]+|v?\d+(\.\d+)+", value) or (
+        re.fullmatch(r"[A-Z]{1,8}[-_]?\d{2,6}[A-Z]?", value)
+        and not re.search(r"\b(is|was|to):?\s+$", match["label"])
+    )
+    return _value(match) if value.startswith(tuple("\"'“`")) or (looks_random and not is_code) else match[0]
 
 
-def _passes_luhn(digits: str) -> bool:
+def _is_card(digits: str) -> bool:
+    if not re.fullmatch(r"(?:2[2-7]|[3-6]\d)\d{11,17}", digits):
+        return False
     doubled = (sum(divmod(int(digit) * 2, 10)) for digit in digits[-2::-2])
     return (sum(map(int, digits[::-2])) + sum(doubled)) % 10 == 0
 
 
 def _card(match: re.Match[str]) -> str:
     """One long number in ten passes the Luhn check by chance, so one that is called an order stays."""
-    if re.search(r"(?i)\b(order|invoice|tracking|serial)\W*(number|no|id)?\W*(is\W+)?$", _before(match)):
+    before = match.string[max(0, match.start() - 30) : match.start()]
+    if re.search(r"(?i)\b(order|invoice|tracking|serial)\W*(number|no|id)?\W*(is\W+)?$", before):
         return match[0]
-    # The expiry date or security code often follows, so try each group's end as the number's end.
-    for group in reversed(list(re.finditer(r"\d+", match[0]))):
-        digits = re.sub(r"\D", "", match[0][: group.end()])
-        if 13 <= len(digits) <= 19 and _passes_luhn(digits):
-            return "[card number]"
-    return match[0]
-
-
-def _before(match: re.Match[str]) -> str:
-    return match.string[max(0, match.start() - 30) : match.start()]
+    # A date or a security code often stands beside the number, so try each run of groups.
+    groups = re.findall(r"\d+", match[0])
+    runs = (
+        groups[start:end] for start, end in combinations(range(len(groups) + 1), 2) if len(groups[start]) >= 4
+    )
+    return "[card number]" if any(_is_card("".join(run)) for run in runs) else match[0]
 
 
 def _iban(match: re.Match[str]) -> str:
@@ -86,21 +95,22 @@ _RULES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     ),
     (r"(?P<label>://[^\s/:@]{0,100}:)[^\s/]{1,200}(?=@)", _value),
     (
-        r"(?i)(?P<label>\b(?:authorization|cookie)[\"']?[ \t]{0,3}:[ \t]{0,3})(?:\w+ \S{12,}|\S+=[^\n]+)",
+        r"(?i)(?P<label>\b(?:authorization|cookie)[\"']?[ \t]{0,3}:[ \t]{0,3})"
+        r"(?:\w+ \S{12,}|\S{1,100}=[^\n]+)",
         _value,
     ),
     (r"(?i)(?P<label>\bbearer )(?=[\w.~+/=-]{0,40}\d|[\w.~+/=-]{20})[\w.~+/=-]{6,}", _value),
     # Providers' keys, and JSON web tokens.
     (
-        r"(?<![\w-])(?:sk-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-)[\w-]{10,}",
+        r"(?a)(?<![\w-])(?:sk-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-)[\w-]{10,}",
         SECRET,
     ),
-    (r"(?<![\w-])(?:(?:pd_|hf_|npm_|AIza|SG\.|ya29\.)[\w.-]{28,}|A[KS]IA[A-Z0-9]{16}\b)", SECRET),
-    (r"(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*", SECRET),
+    (r"(?a)(?<![\w-])(?:(?:pd_|hf_|npm_|AIza|SG\.|ya29\.)[\w.-]{28,}|A[KS]IA[A-Z0-9]{16}\b)", SECRET),
+    (r"(?a)(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*", SECRET),
     # password=…, "api_key": "…", <token>…</token>
     (
         rf"(?i)(?P<label>(?:{_PASSWORD}|{_KEY}|(?<![a-z])pass(?=[\"']?[:=])|(?<=[?&])(?:key|sig|signature))"
-        rf"(?:_\w{{1,20}})?\\?[\"']?[ \t]{{0,3}}(?:=>|[:=：>])\s{{0,9}})"
+        rf"(?:_\w{{1,20}})?\\?[\"'*]{{0,2}}[ \t]{{0,3}}(?:=>|[:=：>])(?:\*\*\s)?\s{{0,9}})"
         rf"(?!\[secret])(?P<value>{_QUOTED}|\S+?(?=</|&\w+=|\s|$))",
         _value_unless_ordinary,
     ),
@@ -108,16 +118,21 @@ _RULES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (
         rf"(?i)(?P<label>{_PASSWORD} (?:is|was|ist|es|est|é):?\s{{1,3}}(?:(?:now|still|just) )?)"
         rf"(?!\[secret])(?P<value>{_QUOTED}|\S+)",
-        _value_unless_ordinary,
+        _value_unless_sentence,
     ),
     (
-        rf"(?i)(?P<label>(?:{_PASSWORD}|{_KEY})(?:(?: [\w@.']{{1,40}}){{0,5}}? (?:is|was|to|from|as):?|,| -)?"
+        rf"(?i)(?P<label>(?:{_PASSWORD}|{_KEY})"
+        rf"(?:(?: [\w@.']{{1,40}}){{0,5}}? (?:is|was|to|from|as):?|'s|,| -)?"
         rf"(?:\s{{1,3}}|是))(?!\[secret])(?=\S*[^a-z\s])(?P<value>{_QUOTED}|\S+)",
         _value_if_random,
     ),
-    (r"(?<![\w.%+-])[\w.%+-]{1,64}(?:@|%40)[\w-]{1,63}(?:\.[\w-]{1,63}){0,6}\.[^\W\d_]{2,24}", "[email]"),
+    (
+        rf"(?<![{_LETTER}.%+-])[{_LETTER}.%+-]{{1,64}}(?:@|%40)(?:[{_LETTER}-]{{1,63}}\.){{1,7}}"
+        rf"(?!\d)[{_LETTER}]{{2,24}}",
+        "[email]",
+    ),
     (r"(?ai)\b[A-Z]{2}\d{2}(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b", _iban),
-    (r"(?<![\w-])[2-6]\d{3}(?:[ \u00a0-]?\d){9,23}(?!\w)", _card),
+    (r"(?a)(?<![\w-])\d{4}(?:[ \u00a0-]?\d){9,27}(?!\w)", _card),
     (
         r"(?i)(?P<label>\b(?:bank account|account (?:number|no)|routing|sort code|card (?:number|no))"
         r"(?: number)?\W{1,3}(?:is\W{1,3})?)\d(?:[ -]?\d){5,19}",

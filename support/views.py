@@ -1,10 +1,14 @@
 """Routes for operators."""
 
+from urllib.parse import urlsplit
+
 from django.conf import settings
 from django.db import DatabaseError, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.crypto import constant_time_compare
 from django_prometheus.exports import ExportToDjangoView
+
+LOOPBACK = ("127.0.0.1", "::1", "localhost")
 
 
 def healthz(request: HttpRequest) -> HttpResponse:
@@ -26,8 +30,9 @@ def metrics(request: HttpRequest) -> HttpResponse:
         allowed = constant_time_compare(given, f"Bearer {settings.METRICS_TOKEN}")
     else:
         # A proxy on the same machine also connects from loopback, but a site behind one has a public address.
-        is_local_site = settings.SITE_URL.startswith(("http://127.0.0.1", "http://localhost"))
-        allowed = is_local_site and request.META.get("REMOTE_ADDR") in ("127.0.0.1", "::1")
+        allowed = (
+            request.META.get("REMOTE_ADDR") in LOOPBACK and urlsplit(settings.SITE_URL).hostname in LOOPBACK
+        )
     if not allowed:
         return JsonResponse(
             {"detail": "Set METRICS_TOKEN and send it as a bearer token."},

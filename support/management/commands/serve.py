@@ -61,7 +61,7 @@ def _address(host: str, port: int) -> str:
 def _answers(host: str, port: int) -> bool:
     try:
         with closing(http.client.HTTPConnection(host, port, timeout=2)) as web:
-            web.request("GET", "/healthz", headers={"Host": "localhost"})
+            web.request("GET", "/healthz")
             return web.getresponse().status == 200
     except OSError:
         return False

@@ -1,0 +1,50 @@
+import os
+import shutil
+import signal
+import socket
+import subprocess
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from tests.servers import eventually, installation
+
+
+def descendants(parent):
+    rows = subprocess.check_output(["ps", "-A", "-ww", "-o", "pid=,ppid=,args="], text=True).splitlines()
+    found = {}
+    for pid, ppid, command in (row.split(maxsplit=2) for row in rows):
+        if int(ppid) == parent:
+            found |= {int(pid): command} | descendants(int(pid))
+    return found
+
+
+@pytest.mark.skipif(not shutil.which("ps"), reason="Finding the child processes needs ps.")
+def test_serve_runs_the_desk_replaces_a_dead_worker_and_leaves_no_child(tmp_path):
+    with installation(tmp_path) as desk, desk.serving() as serve:
+        desk.run("shell", "-c", "Product.objects.create(slug='sync', name='Sync')")
+        [worker] = (pid for pid, command in descendants(serve.pid).items() if "--without-gossip" in command)
+        os.kill(worker, signal.SIGKILL)
+
+        with desk.api("sam@example.com", "staff") as staff:
+            new = {"product": "sync", "subject": "Stuck", "body": "Help", "requester": "ann@example.com"}
+            ticket = staff.post("/api/tickets", json=new).json()
+            staff.post(f"/api/tickets/{ticket['id']}/messages", json={"body": "We are on it"})
+        eventually(lambda: any("We are on it" in mail.read_text() for mail in tmp_path.glob("data/mail/*")))
+
+        children = descendants(serve.pid)
+        serve.terminate()
+        assert serve.wait(40) == 0
+
+    assert len(children) >= 3
+    for pid in children:
+        with pytest.raises(ProcessLookupError):
+            os.kill(pid, 0)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_busy_port_is_named():
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        port = busy.getsockname()[1]
+        with pytest.raises(CommandError, match=f"Cannot listen on 127.0.0.1 port {port}: .*Choose another"):
+            call_command("serve", port=port)
