@@ -55,27 +55,36 @@ class Embedder:
 
 _lock = threading.Lock()
 _embedder: Embedder | None = None
-_retry_at = float("-inf")
+_tried_at: float | None = None
 
 
 def get_embedder() -> Embedder | None:
     """This process's model, downloaded if need be; None while it cannot be had."""
-    global _embedder, _retry_at
+    global _tried_at
     with _lock:
-        if _embedder is None and time.monotonic() >= _retry_at:
-            try:
-                _embedder = Embedder(_fetch(MODEL_FILE), _fetch(TOKENIZER_FILE))
-            except Exception as error:  # Network, disk, import and ONNX errors share no narrower base.
-                _retry_at = time.monotonic() + RETRY_SECONDS
-                logger.warning("Cannot load the embedding model %s; using BM25 alone: %s", REPOSITORY, error)
+        if _tried_at is None:
+            _load()
+            _tried_at = time.monotonic()
+        elif _embedder is None and time.monotonic() - _tried_at >= RETRY_SECONDS:
+            _tried_at = time.monotonic()
+            # Only the first try is waited for: a blocked network can take minutes to say no.
+            threading.Thread(target=_load, daemon=True).start()
         return _embedder
 
 
 def is_available() -> bool:
-    """Whether the model is loaded, or is in the local cache and has not just failed to load."""
-    if _embedder is not None:
-        return True
-    return time.monotonic() >= _retry_at and all(_cached(name) for name in (MODEL_FILE, TOKENIZER_FILE))
+    """Whether the model has loaded or, if this process has not needed it yet, is in the local cache."""
+    if _tried_at is not None:
+        return _embedder is not None
+    return all(_cached(name) for name in (MODEL_FILE, TOKENIZER_FILE))
+
+
+def _load() -> None:
+    global _embedder
+    try:
+        _embedder = Embedder(_fetch(MODEL_FILE), _fetch(TOKENIZER_FILE))
+    except Exception as error:  # Network, disk, import and ONNX errors share no narrower base.
+        logger.warning("Cannot load the embedding model %s; using BM25 alone: %s", REPOSITORY, error)
 
 
 def _cached(name: str) -> str | None:

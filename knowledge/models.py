@@ -19,14 +19,17 @@ class ArticleQuerySet(models.QuerySet["Article"]):
         validated = self.filter(status=Article.Status.VALIDATED)
         return validated if for_staff else validated.filter(audience=Audience.PUBLIC)
 
+    def product_ids(self) -> list[int]:
+        return list(self.values_list("product", flat=True).order_by().distinct())
+
     @transaction.atomic
     def update(self, **changes: Any) -> int:
-        Revision.advance(*self.values_list("product", flat=True).order_by().distinct())
+        Revision.advance(*self.product_ids())
         return super().update(**changes)
 
     @transaction.atomic
     def delete(self) -> tuple[int, dict[str, int]]:
-        Revision.advance(*self.values_list("product", flat=True).order_by().distinct())
+        Revision.advance(*self.product_ids())
         return super().delete()
 
 

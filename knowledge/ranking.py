@@ -1,15 +1,24 @@
-"""Ranks articles for a query. Needs no database."""
+"""Ranks articles for a query, with no database. docs/knowledge.md explains the method."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, chain
 
-import bm25s
 import numpy as np
-from numpy.typing import NDArray
 
-from knowledge.terms import terms_of
+from knowledge.scoring import Floats, Meanings, Terms
+from knowledge.terms import fragments_of, stems_of
 
-Floats = NDArray[np.float32]
+MOST_PASSAGES = 4
+TERMS_SHARE = 0.15  # of a hybrid score; meaning has the rest
+# What one whole word in common scores. A best match that is weaker than this is not scaled up to 1.
+ONE_STEM, ONE_WORD_OF_FRAGMENTS = 0.4, 2.0
+
+# An article with no rival is as likely right as wrong at these scores.
+EVEN_HYBRID, EVEN_BM25 = 0.38, 0.25
+# The odds rise by a factor of e for each such step in score, and in lead over a rival.
+SCORE_STEP, LEAD_STEP = 0.08, 0.05
 
 
 @dataclass(frozen=True)
@@ -23,8 +32,9 @@ class Document:
 
     @property
     def texts(self) -> list[str]:
-        """What is embedded: the passages come first."""
-        return [*(f"{self.title}\n{passage}" for passage in self.passages), *self.examples]
+        """What is embedded: a text for each passage, then the title alone, then the examples."""
+        passages = [text if text == self.title else f"{self.title}\n{text}" for text in self.passages]
+        return [*passages, *([] if self.title in passages else [self.title]), *self.examples]
 
 
 @dataclass(frozen=True)
@@ -33,33 +43,83 @@ class Hit:
     title: str
     problem_type: str
     feature: str
-    passage: str
-    passages: tuple[str, ...]
+    passage: str  # the slice of the body that matches best, verbatim; the title if there is no body
+    passages: tuple[str, ...]  # the best few, that one included, in the article's order
     score: float
-    confidence: float
+    confidence: float  # 0 to 1, that this article is the right one
 
 
 class Ranker:
-    def __init__(self, documents: Sequence[Document], vectors: Sequence[Floats] | None) -> None:
-        self.documents = documents
-        self.bm25 = bm25s.BM25()
-        self.bm25.index([terms_of("\n".join(d.texts)) or [""] for d in documents], show_progress=False)
-        self.vectors = vectors
+    """Never changes once built, so any number of threads may use it."""
 
-    def rank(self, query: str, vector: Floats | None, *, limit: int, keep: Sequence[str] = ()) -> list[Hit]:
-        words = self.bm25.get_scores_from_ids(self.bm25.get_tokens_ids(terms_of(query)))
-        scores = words / (words.max() or 1)
-        if self.vectors is not None and vector is not None:
-            scores = 0.15 * scores + 0.85 * np.array([(v @ vector).max() for v in self.vectors])
-        order = [int(row) for row in np.argsort(-scores, kind="stable")]
-        rows = [row for row in order[:limit] if scores[row] > 0]
-        rows += [row for row in order if self.documents[row].key in keep and row not in rows]
-        second = scores[order[1]] if len(order) > 1 else 0
-        return [self._hit(row, float(scores[row]), float(second)) for row in rows]
+    def __init__(self, documents: Sequence[Document], vectors: Sequence[Floats] | None = None) -> None:
+        """`vectors` has, for each document, a row for each of its texts. Without it BM25 ranks alone."""
+        self._documents = documents
+        self._rows = {document.key: row for row, document in enumerate(documents)}
+        self._meanings = Meanings(vectors) if vectors else None
 
-    def _hit(self, row: int, score: float, second: float) -> Hit:
-        d = self.documents[row]
-        confidence = min(1.0, max(0.0, 0.5 * score + score - second))
-        return Hit(
-            d.key, d.title, d.problem_type, d.feature, d.passages[0], d.passages[:4], score, confidence
+        headings = ["\n".join([document.title, *document.examples]) for document in documents]
+        bodies = [[stems_of(passage) for passage in document.passages] for document in documents]
+        self._fragments = Terms([fragments_of(heading) for heading in headings])
+        self._stems = Terms(
+            [list(chain(stems_of(heading), *body)) for heading, body in zip(headings, bodies, strict=True)]
         )
+        self._passages = Terms(list(chain.from_iterable(bodies)))
+        self._passage_starts = [0, *accumulate(map(len, bodies))]
+        # Which of the embedded texts are passages.
+        self._is_passage = np.array(
+            [place < len(each.passages) for each in documents for place in range(len(each.texts))]
+        )
+
+    def rank(
+        self, query: str, vector: Floats | None = None, *, limit: int = 5, keep: Sequence[str] = ()
+    ) -> list[Hit]:
+        stems = set(stems_of(query))
+        by_stems = self._stems.scores(stems)
+        by_fragments = self._fragments.scores(set(fragments_of(query)))
+        by_terms = (_scaled(by_stems, ONE_STEM) + _scaled(by_fragments, ONE_WORD_OF_FRAGMENTS)) / 2
+        by_passage = TERMS_SHARE * _scaled(self._passages.scores(stems), ONE_STEM)
+
+        if self._meanings and vector is not None:
+            by_meaning, cosines = self._meanings.scores(vector)
+            scores = (1 - TERMS_SHARE) * by_meaning + TERMS_SHARE * by_terms
+            by_passage += (1 - TERMS_SHARE) * cosines[self._is_passage]
+            confidences = _confidences(scores, even=EVEN_HYBRID)
+            rows = _best(scores, limit)
+        else:
+            # Scaling hid how much of the query the best article matches, which confidence needs.
+            scores = by_terms * min(1.0, float(by_stems.max()) / math.sqrt(len(stems) or 1))
+            confidences = _confidences(scores, even=EVEN_BM25)
+            rows = [row for row in _best(scores, limit) if scores[row] > 0]
+
+        kept = {self._rows[key] for key in keep if key in self._rows}.difference(rows)
+        rows += sorted(kept, key=lambda row: (-scores[row], row))
+        return [self._hit(row, by_passage, float(scores[row]), float(confidences[row])) for row in rows]
+
+    def _hit(self, row: int, by_passage: Floats, score: float, confidence: float) -> Hit:
+        document = self._documents[row]
+        best = _best(by_passage[self._passage_starts[row] : self._passage_starts[row + 1]], MOST_PASSAGES)
+        return Hit(
+            key=document.key,
+            title=document.title,
+            problem_type=document.problem_type,
+            feature=document.feature,
+            passage=document.passages[best[0]],
+            passages=tuple(document.passages[position] for position in sorted(best)),
+            score=round(score, 4),
+            confidence=round(confidence, 4),
+        )
+
+
+def _best(scores: Floats, count: int) -> list[int]:
+    return np.argsort(-scores, kind="stable")[:count].tolist()
+
+
+def _scaled(scores: Floats, floor: float) -> Floats:
+    return scores / max(float(scores.max()), floor)
+
+
+def _confidences(scores: Floats, *, even: float) -> Floats:
+    """The chance that an article matches well enough, times its share of the lead among all of them."""
+    lead = np.exp((scores - scores.max()) / LEAD_STEP)
+    return lead / lead.sum() / (1 + np.exp((even - scores) / SCORE_STEP))

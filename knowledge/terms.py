@@ -1,10 +1,13 @@
 """Turns text into the terms that BM25 matches."""
 
 import re
+import sys
 import unicodedata
 
 from bm25s.stopwords import STOPWORDS_EN_PLUS
 from Stemmer import Stemmer
+
+FRAGMENT = 4
 
 # Thai, Lao, kana, Han and Hangul, where spaces do not mark off words.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -13,13 +16,27 @@ _RUN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966
 _STOPWORDS = frozenset(STOPWORDS_EN_PLUS)
 
 
-def terms_of(text: str) -> list[str]:
-    """Word stems, and pairs of characters for scripts that have no spaces."""
+def stems_of(text: str) -> list[str]:
+    # A stemmer cannot be shared between threads, and is cheap to make without its cache.
+    stems = Stemmer("english", 0).stemWords(_words(text))
+    return [sys.intern(stem) for stem in stems]  # a large knowledge base holds millions
+
+
+def fragments_of(text: str) -> list[str]:
+    """Overlapping pieces of each word, most of which survive a typo."""
+    return [sys.intern(piece) for word in _words(text) for piece in _windows(f" {word} ", FRAGMENT)]
+
+
+def _words(text: str) -> list[str]:
+    """Pairs of characters stand in for words in scripts that have no spaces."""
     words = []
     for unspaced, word in _RUN.findall(unicodedata.normalize("NFKC", text).casefold()):
         if unspaced:
-            words += [unspaced[start : start + 2] for start in range(max(1, len(unspaced) - 1))]
+            words += _windows(unspaced, 2)
         elif word not in _STOPWORDS:
             words.append(word)
-    # A stemmer cannot be shared between threads, and is cheap to make without its cache.
-    return Stemmer("english", 0).stemWords(words)
+    return words
+
+
+def _windows(text: str, size: int) -> list[str]:
+    return [text[start : start + size] for start in range(max(1, len(text) - size + 1))]

@@ -1,0 +1,55 @@
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.template.defaultfilters import pluralize
+from simple_history.admin import SimpleHistoryAdmin
+
+from knowledge import actions
+from knowledge.models import Article
+from support.forms import LinesField
+from support.models import SignedInRequest
+
+
+class ArticleForm(forms.ModelForm[Article]):
+    class Meta:
+        model = Article
+        fields = [
+            *["product", "title", "body", "examples", "audience", "status"],
+            *["key", "problem_type", "feature", "category"],
+        ]
+        field_classes = {"examples": LinesField}
+        widgets = {
+            "title": forms.TextInput(attrs={"class": "vLargeTextField"}),
+            "body": forms.Textarea(attrs={"class": "vLargeTextField", "rows": 20}),
+        }
+
+    def clean_body(self) -> str:
+        return self.cleaned_data["body"].replace("\r\n", "\n")  # as browsers send it
+
+
+@admin.register(Article)
+class ArticleAdmin(SimpleHistoryAdmin):
+    form = ArticleForm
+    list_display = ["title", "key", "product", "audience", "status", "updated_at"]
+    list_filter = ["product", "status", "audience", ("category", admin.RelatedOnlyFieldListFilter)]
+    list_select_related = ["product"]
+    search_fields = ["title", "key", "problem_type", "feature", "body", "examples"]
+    history_list_display = ["status", "audience"]
+    actions = ["mark_validated", "mark_draft", "mark_outdated"]
+
+    @admin.action(description="Mark as validated: the AI may use them")
+    def mark_validated(self, request: SignedInRequest, articles: QuerySet[Article]) -> None:
+        _mark(request, articles, Article.Status.VALIDATED)
+
+    @admin.action(description="Mark as draft")
+    def mark_draft(self, request: SignedInRequest, articles: QuerySet[Article]) -> None:
+        _mark(request, articles, Article.Status.DRAFT)
+
+    @admin.action(description="Mark as outdated")
+    def mark_outdated(self, request: SignedInRequest, articles: QuerySet[Article]) -> None:
+        _mark(request, articles, Article.Status.OUTDATED)
+
+
+def _mark(request: SignedInRequest, articles: QuerySet[Article], status: Article.Status) -> None:
+    changed = actions.set_status(articles=articles, status=status, actor=request.user)
+    messages.success(request, f"Marked {changed} article{pluralize(changed)} as {status}.")
