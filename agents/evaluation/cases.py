@@ -1,0 +1,57 @@
+"""Reads a cases file: what a customer wrote, and the article that answers it."""
+
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+
+from support import files, limits
+from support.errors import Refused
+from support.models import Product
+from support.problems import BadFile, Place, Problems
+from support.rows import Row
+
+CASES_FILE = "cases.jsonl"
+SHAPE = '{"text": "...", "expected": "article key"}, with null for expected when no article answers it'
+
+
+@dataclass(frozen=True)
+class Case:
+    line: int | None
+    text: str
+    expected: str | None
+
+    @property
+    def subject(self) -> str:
+        return self.text.partition("\n")[0][: limits.SUBJECT_CHARACTERS]
+
+
+def read_cases(path: Path, product: Product, problems: Problems) -> list[Case]:
+    """Every case, or a refusal that lists the file's faults."""
+    keys = set(product.articles.values_list("key", flat=True))
+    usable = set(product.articles.retrievable().values_list("key", flat=True))
+    cases = []
+    for row in files.read_json_lines(path, problems):
+        with problems.collect():
+            case = _case(row.tidied(), keys)
+            cases.append(case)
+            if case.expected and case.expected not in usable:
+                problems.warn(row.place, f"“{case.expected}” is not public and validated, so its cases miss.")
+    problems.refuse_if_any()
+    if not cases:
+        raise BadFile(Place(path), f"There are no cases here. Each line holds {SHAPE}.")
+    return cases
+
+
+def _case(row: Row, keys: set[str]) -> Case:
+    for name in ("text", "expected"):
+        if name not in row:
+            raise BadFile(row.place, f"“{name}” is missing. A case is {SHAPE}.")
+    text, expected = row.text("text"), row.text("expected").strip()
+    try:
+        text = limits.clean_text(text, name="text", limit=limits.MESSAGE_CHARACTERS)
+    except Refused as refusal:
+        raise BadFile(row.place, str(refusal)) from refusal
+    if expected and expected not in keys:
+        hint = "".join(f" Did you mean “{key}”?" for key in get_close_matches(expected, keys, n=1))
+        raise BadFile(row.place, f"No article has the key “{expected}”.{hint}")
+    return Case(row.place.line, text, expected or None)
