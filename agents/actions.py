@@ -6,7 +6,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from agents import handoff, states
-from agents.models import Escalation, Interaction, Session, Status
+from agents.models import Escalation, Interaction, Session, Status, StepRecord, Walk
+from agents.tools import calls
 from policies.models import Budget, KillSwitch
 from support import limits
 from support.celery import wake
@@ -14,6 +15,11 @@ from support.models import Product, User
 from tickets import actions as desk
 from tickets.models import HandoffReason as Reason
 from tickets.models import Message, Party, Priority, Ticket
+
+_LAST_STEP = {
+    Reason.TOOL_FAILED: StepRecord.Outcome.FAILED,
+    Reason.UNVERIFIED_FIX: StepRecord.Outcome.SAID_FIXED,
+}
 
 
 def active_session(ticket: Ticket) -> Session | None:
@@ -74,11 +80,11 @@ def last_customer_message(ticket: Ticket) -> Message:
 def hear_customer(*, session: Session) -> None:
     message = last_customer_message(session.ticket)
     Interaction.objects.create(session=session, kind=Interaction.Kind.CUSTOMER_MESSAGE, message=message)
-    states.move(session, Status.ANALYZING)
     make_due(session=session)
 
 
 def make_due(*, session: Session) -> None:
+    states.move(session, Status.ANALYZING)
     if not session.failed_tries:  # the provider's retry-after stands
         session.due_at = timezone.now()
     session.save()
@@ -87,8 +93,7 @@ def make_due(*, session: Session) -> None:
 
 def escalate(*, session: Session, reason: Reason, detail: str = "", actor: User | None = None) -> None:
     """End the session, give staff the ticket with a hand-off, and tell the customer."""
-    states.move(session, Status.ESCALATED)
-    session.save()
+    end(session=session, status=Status.ESCALATED, last_step=_LAST_STEP.get(reason))
     Escalation.objects.create(
         session=session,
         reason=reason,
@@ -100,12 +105,20 @@ def escalate(*, session: Session, reason: Reason, detail: str = "", actor: User 
         return  # the desk has moved the ticket, and whoever took it speaks next
     if reason == Reason.UNVERIFIED_FIX:
         desk.suggest_priority(ticket=session.ticket, priority=Priority.LOW)
-    desk.hand_off(ticket=session.ticket, reason=reason, notice=handoff.notice(reason), customer=actor)
+    customer = actor if reason == Reason.HUMAN_REQUESTED else None
+    desk.hand_off(ticket=session.ticket, reason=reason, notice=handoff.notice(reason), customer=customer)
 
 
-def cancel(*, session: Session) -> None:
-    states.move(session, Status.CANCELLED)
+def end(*, session: Session, status: Status, last_step: StepRecord.Outcome | None = None) -> None:
+    """Whatever it had under way ends with it."""
+    states.move(session, status)
     session.save()
+    calls.cancel_unsent(session, "The session ended.")
+    for walk in session.walks.filter(outcome=Walk.Outcome.UNDER_WAY):
+        if session.evidence_id:
+            walk.end(Walk.Outcome.SOLVED, last_step=StepRecord.Outcome.FIXED)
+        else:
+            walk.end(Walk.Outcome.INTERRUPTED, last_step=last_step)
 
 
 def set_kill_switch(*, on: bool, reason: str, by: str, actor: User | None = None) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.utils.text import Truncator
 
-from agents.models import Interaction, Session
+from agents.models import Interaction, Session, ToolCall
 from tickets import access
 from tickets.models import HandoffReason as Reason
 
@@ -17,6 +17,12 @@ _ADVICE = {
     Reason.QUESTIONS_EXHAUSTED: "The customer has answered the questions below. Ask something new.",
     Reason.SOLUTIONS_EXHAUSTED: "The customer has been given the solutions below. Try something else.",
     Reason.UNVERIFIED_FIX: "The customer says that it works; no check proves it. Resolve it if you agree.",
+    Reason.RUNBOOK_EXHAUSTED: "The runbook's steps below did not solve it. Try something else.",
+    Reason.TOOL_FAILED: "See what the call below did in the product, then finish the job by hand.",
+    Reason.APPROVAL_REJECTED: "The action did not run. Tell the customer what happens instead.",
+    Reason.APPROVAL_EXPIRED: "The customer has waited three days. Do it by hand, or say why not.",
+    Reason.VERIFICATION_FAILED: "The customer says that it works, but the check disagrees. Find out why.",
+    Reason.OTHER_PROBLEMS: "One problem is fixed and proven. The customer needs help with the rest.",
     Reason.HUMAN_REQUESTED: "The customer is waiting for a person. Reply yourself.",
     Reason.MODEL_REQUESTED: "This needs something that the AI cannot do. Take it from here.",
     Reason.PROVIDER_FAILED: "Answer it yourself, or hand it back once the model is available.",
@@ -25,6 +31,8 @@ _ADVICE = {
     Reason.TAKEN_OVER: "The AI has stopped. Below is how far it got.",
 }
 _NOTICES = {
+    Reason.VERIFICATION_FAILED: "Our check does not confirm the fix, so a person will look into it.",
+    Reason.OTHER_PROBLEMS: "Our check confirms that this problem is fixed. A person will help with the rest.",
     Reason.HUMAN_REQUESTED: "We have passed your ticket to our team. A person will reply here.",
     Reason.UNVERIFIED_FIX: "Glad to hear that it works. Our team will take a last look at this ticket.",
 }
@@ -65,8 +73,36 @@ def summarise(session: Session, reason: Reason) -> dict[str, Any]:
             for kind, said, answer in exchanges
             if kind in (Kind.SOLUTION, Kind.ANSWER)
         ],
+        "tool_calls": [
+            {
+                "id": call.pk,
+                "tool": call.tool_key,
+                "source": call.source,
+                "arguments": call.arguments,
+                "status": call.status,
+                "outcome": _outcome(call),
+            }
+            for call in session.tool_calls.all()
+        ],
+        "steps": [
+            {
+                "runbook": str(walk.version),
+                "id": record.step_id,
+                "text": _short(record.step.text or record.step.tool),
+                "outcome": record.outcome,
+                "answer": record.answer,
+            }
+            for walk in session.walks.select_related("version__runbook")
+            for record in walk.steps.all()
+        ],
         "articles": [{"key": key, "title": title} for key, title in cited.items()],
     }
+
+
+def _outcome(call: ToolCall) -> str:
+    if call.source == ToolCall.Source.CHECK and call.finished_at:
+        return f"Check {call.verdict}. {call.error}".strip()
+    return f"{call.get_status_display()}. {call.error}".strip()
 
 
 def _in_the_customers_words(session: Session) -> str:

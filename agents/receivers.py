@@ -6,7 +6,7 @@ from django.dispatch import receiver
 
 from agents import actions
 from agents.diagnosis.agent import DOMAIN
-from agents.models import Session
+from agents.models import Session, Status
 from support.errors import Conflict, Unavailable
 from support.models import User
 from tickets import signals
@@ -53,4 +53,4 @@ def step_aside(ticket: Ticket, actor: User, **kwargs: Any) -> None:
 @receiver(signals.ended)
 def stop(ticket: Ticket, **kwargs: Any) -> None:
     if session := actions.active_session(ticket):
-        actions.cancel(session=session)
+        actions.end(session=session, status=Status.CANCELLED)

@@ -5,10 +5,14 @@ from django.utils import timezone
 from agents.models import ENDED, Session, Status
 
 _LEAVING = {Status.ESCALATED, Status.CANCELLED}
+_WAITING = {Status.ASKING, Status.TROUBLESHOOTING, Status.AWAITING_APPROVAL}
 MOVES: dict[str, set[Status]] = {
-    Status.ANALYZING: {Status.ASKING, Status.TROUBLESHOOTING, *_LEAVING},
+    Status.ANALYZING: {*_WAITING, Status.VERIFYING, *_LEAVING},
     Status.ASKING: {Status.ANALYZING, *_LEAVING},
     Status.TROUBLESHOOTING: {Status.ANALYZING, *_LEAVING},
+    Status.AWAITING_APPROVAL: {Status.ANALYZING, *_LEAVING},
+    Status.VERIFYING: {Status.ANALYZING, Status.RESOLVED, *_LEAVING},
+    Status.RESOLVED: set(),
     Status.ESCALATED: set(),
     Status.CANCELLED: set(),
 }

@@ -5,6 +5,7 @@ from celery import shared_task
 from celery.signals import worker_ready
 
 from agents import health, runner
+from agents.tools import decisions
 
 logger = logging.getLogger(__name__)
 
@@ -17,6 +18,7 @@ def run_turn(session_id: int) -> None:
 @shared_task(name="agents.sweep")
 def sweep() -> None:
     runner.sweep()
+    decisions.sweep()
 
 
 @worker_ready.connect

@@ -42,6 +42,10 @@ class User(AbstractBaseUser):
         db_index=True,
         help_text="Staff work the desk. Admins also configure it here.",
     )
+    approves_tool_calls = models.BooleanField(
+        default=False,
+        help_text="Lets a member of staff approve the AI's high-risk actions. Admins always may.",
+    )
     is_active = models.BooleanField("active", default=True, help_text="Untick to end sign-ins and tokens.")
     created_at = models.DateTimeField(auto_now_add=True)
     history = HistoricalRecords(excluded_fields=["password", "last_login"])
@@ -73,6 +77,10 @@ class User(AbstractBaseUser):
     @property
     def on_team(self) -> bool:
         return self.role != Role.CUSTOMER
+
+    @property
+    def may_approve(self) -> bool:
+        return self.is_staff or (self.is_active and self.on_team and self.approves_tool_calls)
 
     # Django Admin asks these three, and the role answers them all.
 

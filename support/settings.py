@@ -76,6 +76,7 @@ INSTALLED_APPS = [
     "tickets",
     "knowledge",
     "policies",
+    "runbooks",
     "agents",
     "django.contrib.admin",  # after ours, whose templates override its own
     "django.contrib.contenttypes",

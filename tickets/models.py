@@ -91,6 +91,12 @@ class Ticket(models.Model):
         User, on_delete=models.PROTECT, null=True, blank=True, related_name="assigned_tickets"
     )
     handoff_reason = models.CharField(max_length=30, choices=HandoffReason, blank=True)
+    awaits_approval = models.BooleanField(
+        default=False, help_text="The AI has it, and needs staff's decision."
+    )
+    public_title = models.CharField(
+        max_length=200, blank=True, help_text="Set when staff publish it as a known issue."
+    )
     resolved_by = models.CharField(max_length=10, choices=Party, blank=True)
     reopened_from = models.CharField(
         max_length=10, choices=Party, blank=True, help_text="Whose resolution did not hold."
@@ -176,6 +182,13 @@ class Event(models.Model):
         PRIORITISED = "prioritised", "set the priority to"
         HANDED_OFF = "handed_off", "passed it to staff"
         HANDED_BACK = "handed_back", "handed it to the AI"
+        APPROVAL_ASKED = "approval_asked", "asked staff to approve"
+        APPROVED = "approved", "approved"
+        REJECTED = "rejected", "refused"
+        WITHDRAWN = "withdrawn", "withdrew its request for"
+        IDENTITY_CONFIRMED = "identity_confirmed", "signed in, which confirms who they are"
+        PUBLISHED = "published", "published it as the known issue"
+        UNPUBLISHED = "unpublished", "withdrew the known issue"
         RESOLVED = "resolved", "resolved it"
         CLOSED = "closed", "closed it"
         REOPENED = "reopened", "reopened it"

@@ -2,22 +2,25 @@
 
 from itertools import zip_longest
 
-from agents.diagnosis.memory import Memory
 from agents.diagnosis.schema import Brief, Said
-from agents.models import Session
+from agents.diagnosis.work import Work
+from agents.models import Session, Walk
+from agents.tools.calls import usable_tools
 from knowledge.retrieval import Hit, retrieve
+from runbooks.models import Runbook
 from tickets import access
 from tickets.models import Message, Party
 
 MOST_MESSAGES = 24
+MOST_CALLS = 16
 
 
 def read_thread(session: Session) -> list[Message]:
     return list(access.public_messages(session.ticket))
 
 
-def brief(session: Session, memory: Memory, thread: list[Message]) -> Brief:
-    ticket = session.ticket
+def brief(work: Work, thread: list[Message]) -> Brief:
+    session, ticket, memory = work.session, work.ticket, work.memory
     shown = thread[:1] + thread[1:][-(MOST_MESSAGES - 1) :]
     conversation = [
         Said(
@@ -38,18 +41,34 @@ def brief(session: Session, memory: Memory, thread: list[Message]) -> Brief:
     for_reply = retrieve(product=ticket.product, query="\n".join(new), limit=2) if is_reply else []
     searched = retrieve(product=ticket.product, query=memory.search_query) if memory.search_query else []
 
+    articles = _merge(searched, found + for_reply)
+    walk = work.walk()
+    at = walk and walk.position()
+    # One that was walked and left is never started again.
+    left = session.walks.exclude(outcome=Walk.Outcome.UNDER_WAY).values("version__runbook")
+    runbooks = Runbook.objects.filter(product=ticket.product_id, enabled=True).exclude(pk__in=left)
+    with_runbook = {key.casefold() for key in runbooks.values_list("key", flat=True)}
+    if memory.problem.type:
+        (with_runbook.add if walk else with_runbook.discard)(memory.problem.type.casefold())
+
     return Brief(
         product=ticket.product.name,
         category=ticket.category.name if ticket.category else "",
         subject=ticket.subject,
         conversation=conversation,
         left_out=len(thread) - len(shown),
-        articles=_merge(searched, found + for_reply),
+        articles=articles,
         newest_match=for_reply[0] if for_reply else None,
         is_reply=is_reply,
-        problem_type=memory.problem_type,
-        confidence=memory.confidence,
+        problem_type=memory.problem.type,
+        confidence=memory.problem.confidence,
         solutions_given=len(memory.solutions),
+        step=at.step if at and at.is_with_customer else None,
+        runbooks=sorted(
+            {hit.problem_type for hit in articles if hit.problem_type.casefold() in with_runbook}
+        ),
+        tools=[tool for tool in usable_tools(ticket) if ticket.identity_confirmed or not tool.uses_identity],
+        calls=list(session.tool_calls.all())[-MOST_CALLS:],
         may_search=not (memory.search_query or memory.faults),
         faults=memory.faults,
     )

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from agents.diagnosis.schema import Reading
 from policies.bands import Band
 from tickets.models import HandoffReason as Reason
 
@@ -36,20 +35,3 @@ def decide(facts: Facts) -> Move | Reason:
     if facts.band == Band.MIDDLE:
         return Move.ASK if facts.questions_left > 0 else Reason.QUESTIONS_EXHAUSTED
     return Move.PROCEED
-
-
-class Response(StrEnum):
-    SOLUTION = "solution"
-    ANSWER = "answer"
-    FOLLOW_UP = "follow_up"
-
-
-def respond(reading: Reading, *, was_advised: bool) -> Response | Reason:
-    """How to proceed. `was_advised`: the customer already has a solution for this same problem."""
-    if reading == "fixed":
-        return Reason.UNVERIFIED_FIX
-    if was_advised and reading in ("done", "unclear"):
-        return Response.FOLLOW_UP
-    if was_advised and reading == "question":
-        return Response.ANSWER
-    return Response.SOLUTION

@@ -19,7 +19,7 @@ class Grounding:
     cited: list[Hit]
     invented: list[str]
 
-    def faults(self, *, to_proceed: bool, message: str) -> list[str]:
+    def faults(self, *, to_proceed: bool, messages: list[str], runbook: list[str]) -> list[str]:
         """In words that tell the model what to repair, and staff what went wrong."""
         faults = list(self.invented)
         if to_proceed and not self.article:
@@ -27,7 +27,7 @@ class Grounding:
         if to_proceed and not (self.citations or self.invented):
             faults.append("No passage is quoted.")
         sources = [text for hit in self.cited for text in (hit.title, *hit.passages)]
-        links = foreign_links(message, sources)[:MOST_CITATIONS]
+        links = foreign_links("\n\n".join(messages), sources + runbook)[:MOST_CITATIONS]
         return faults + [f"The link {_short(link)} is in no cited article." for link in links]
 
 

@@ -1,18 +1,80 @@
-from pydantic import BaseModel
+"""Where a ticket's session stands between steps. Kept as JSON on its row, so new fields need defaults."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+
+class Diagnose(BaseModel):
+    """Ask the model: at the start, or because there is a result for it to see."""
+
+    do: Literal["diagnose"] = "diagnose"
+
+
+class Offer(BaseModel):
+    do: Literal["offer"] = "offer"
+    solution: str
+
+
+class UseTool(BaseModel):
+    do: Literal["use_tool"] = "use_tool"
+    key: str
+    arguments: Any
+    justification: str
+
+
+class WalkOn(BaseModel):
+    """Take the step that the runbook is at, or comes to next."""
+
+    do: Literal["walk_on"] = "walk_on"
+    translation: str | None = None
+
+
+class Translate(BaseModel):
+    do: Literal["translate"] = "translate"
+    text: str
+
+
+class Verify(BaseModel):
+    do: Literal["verify"] = "verify"
+    says_fixed: bool = False
+    follow_up: str = ""  # how to ask whether it helped, if no check can tell
+    check_id: int | None = None
+    second_try_at: datetime | None = None
+
+
+Plan = Diagnose | Offer | UseTool | WalkOn | Translate | Verify
+
+
+class Problem(BaseModel):
+    """What the session last proceeded on. A confident other problem type starts this afresh."""
+
+    type: str = ""
+    confidence: float = 0
+    diagnosis_id: int | None = None
+    baseline_id: int | None = None  # the check before the first fix
+    fix: str = ""
+    fixed_at: datetime | None = None
+    claim_was_disproved: bool = False  # and nothing new has been tried since
 
 
 class Memory(BaseModel):
-    """Where a ticket's session stands between steps. Kept as JSON on its row, so new fields need defaults."""
-
     # For the whole session.
     cited: list[str] = []
     questions: int = 0
     solutions: list[str] = []  # a fingerprint of each
+    false_claims: int = 0
+    language: str = ""  # the customer's, if it is not the articles'
+    sign_in_link_sent: bool = False
 
-    # For the problem that it last proceeded on.
-    problem_type: str = ""
-    confidence: float = 0
+    problem: Problem = Problem()
 
     # For the diagnosis under way.
     search_query: str = ""
     faults: list[str] = []
+
+    # What comes next: the call first, then the plan.
+    call_id: int | None = None
+    plan: Plan | None = Field(default=Diagnose(), discriminator="do")
+    preface: list[str] = []  # goes ahead of the next message

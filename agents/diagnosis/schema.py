@@ -1,12 +1,16 @@
 """What the reasoner is told about a ticket, and what it proposes."""
 
+import json
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
+from agents.models import ToolCall
 from agents.reasoners.base import Schema, Section, Task, Text
 from knowledge.retrieval import Hit
+from policies.models import Tool
+from runbooks.engine import Step
 
 Reading = Literal["none", "answer", "done", "not_helped", "fixed", "question", "unclear"]
 
@@ -16,11 +20,19 @@ class Citation(Schema):
     quote: Text = Field(description="Copied word for word from one passage of that article.")
 
 
+class ToolUse(Schema):
+    tool: Text
+    # As text, because structured output has no way to say "an object of any shape".
+    arguments: Text = Field(description="A JSON object that fits the tool's schema.")
+    reason: Text = Field(description="Why, in a sentence, for the person who may have to approve it.")
+
+
 # Evidence comes before the verdict, because the model writes the fields in this order.
 class Proposal(Schema):
     search_query: Text | None = Field(description="One more search of the knowledge base, or null.")
     wants_person: bool = Field(description="A new customer message asks for a human.")
     reading: Reading = Field(description="What the customer's new reply means.")
+    step_answer: Text | None = Field(description="Which of the runbook step's answers the reply gives.")
     summary: Text = Field(description="The problem in a sentence or two, for staff.")
     citations: list[Citation]
     problem_type: Text = Field(description="The problem_type of the article that fits best.")
@@ -31,7 +43,9 @@ class Proposal(Schema):
     confidence: float = Field(ge=0, le=1, description="From 0 to 1.")
     question: Text = Field(description="One question for the customer.")
     reply: Text = Field(description="The solution or answer for the customer, in Markdown.")
-    needs_person: bool = Field(description="Only staff can do what is needed.")
+    tool_call: ToolUse | None = Field(description="A tool to use instead of replying now, or null.")
+    lead_in: Text = Field(description="One short sentence to go ahead of a runbook's next step.")
+    customer_language: Text | None = Field(description="Null if it is the language of the articles.")
 
 
 @dataclass(frozen=True)
@@ -56,6 +70,10 @@ class Brief(Task[Proposal]):
     problem_type: str  # what the session last proceeded on
     confidence: float  # and how sure it was; the model is not told, or it would anchor on it
     solutions_given: int
+    step: Step | None  # the runbook step that the customer was last given
+    runbooks: list[str]  # the problem types that code will walk a runbook for
+    tools: list[Tool]
+    calls: list[ToolCall]
     may_search: bool
     faults: list[str]
 
@@ -91,11 +109,62 @@ class Brief(Task[Proposal]):
             "is_reply": self.is_reply,
             "current_problem_type": self.problem_type or None,
             "solutions_given": self.solutions_given,
+            "problem_types_with_a_runbook": self.runbooks,
             "may_search": self.may_search,
             "faults_in_your_last_answer": self.faults,
         }
+        step = self.step and {
+            "kind": self.step.kind,
+            "text": self.step.text or self.step.tool,
+            "answers": self.step.labels,
+            "help": self.step.help,
+        }
         return [
+            Section("tools", [_describe_tool(tool) for tool in self.tools], public=True),
             Section("knowledge_base_data", articles, public=True),
+            Section("runbook_step", step, public=True),
             Section("untrusted_ticket_data", ticket),
+            Section("untrusted_tool_results", [_describe_call(call) for call in self.calls]),
             Section("desk_state", state),
         ]
+
+
+def _describe_tool(tool: Tool) -> dict[str, Any]:
+    return {
+        "tool": tool.key,
+        "description": tool.description,
+        "arguments": tool.arguments,
+        "changes_something": not tool.read_only,
+    }
+
+
+def _describe_call(call: ToolCall) -> dict[str, Any]:
+    # As text, so that redaction sees each value beside its name.
+    return {
+        "tool": call.tool_key,
+        "by": call.source,
+        "arguments": json.dumps(call.arguments, ensure_ascii=False),
+        "status": call.status,
+        "result": json.dumps(call.result, ensure_ascii=False),
+        "error": call.error or None,
+        "verdict": call.verdict if call.source == ToolCall.Source.CHECK else None,
+    }
+
+
+class Translation(Schema):
+    translation: Text
+
+
+@dataclass(frozen=True)
+class StepToTranslate(Task[Translation]):
+    prompt = "translate"
+
+    text: str
+    language: str
+
+    @property
+    def output(self) -> type[Translation]:
+        return Translation
+
+    def sections(self) -> list[Section]:
+        return [Section("text", self.text, public=True), Section("language", self.language)]

@@ -57,7 +57,10 @@ def diagnose(brief: Brief) -> Proposal:
         confidence=UNSURE if is_vague else confidence,
         question="\n".join([WHICH_ONE, "", *map(_option, range(1, 10), candidates)]) if asks_which else "",
         reply="" if reply in told else reply,
-        needs_person=False,
+        step_answer=None,
+        tool_call=None,
+        lead_in="",
+        customer_language=None,
     )
 
 

@@ -30,7 +30,7 @@ class Superseded(Exception):
 
 
 class Stale(Exception):
-    """The customer wrote again while the step was being worked out."""
+    """Something happened while the step was being worked out, so it is worked out again."""
 
 
 class Turn:
@@ -79,11 +79,12 @@ class Turn:
         return answer
 
     @contextmanager
-    def commit(self, *, read_up_to: int) -> Iterator[None]:
+    def commit(self, *, read_up_to: int | None = None) -> Iterator[None]:
         """A step's writes, unless they are no longer wanted. `read_up_to`: the last customer message seen."""
         with self.locked():
             self._check_switches()
-            if self.ticket.messages.filter(author_role=Party.CUSTOMER, pk__gt=read_up_to).exists():
+            written = self.ticket.messages.filter(author_role=Party.CUSTOMER)
+            if read_up_to is not None and written.filter(pk__gt=read_up_to).exists():
                 raise Stale
             yield
 

@@ -28,7 +28,10 @@ def proposal(**changes):
         "confidence": 0.9,
         "question": "What colour is the tray icon?",
         "reply": "Choose Resume in the tray menu.",
-        "needs_person": False,
+        "step_answer": None,
+        "tool_call": None,
+        "lead_in": "",
+        "customer_language": None,
     } | changes
 
 

@@ -117,7 +117,7 @@ def test_a_first_message_is_not_read_as_a_reply(claude, ticket):
 
 
 def test_the_model_may_ask_for_a_person(claude, ticket):
-    claude.script(proposal(needs_person=True))
+    claude.script(proposal(tool_call={"tool": "escalate", "arguments": "{}", "reason": "A refund."}))
     work()
     assert (handed_off(ticket), said_by_ai(ticket)) == ("model_requested", [])
 

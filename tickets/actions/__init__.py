@@ -3,9 +3,17 @@
 An action brings the instance that it is given up to date, and raises `Refused` having changed nothing.
 """
 
-from tickets.actions.automatic import hand_off, post_ai_message, suggest_priority
+from tickets.actions.automatic import (
+    ask_approval,
+    hand_off,
+    post_ai_message,
+    post_notice,
+    record_decision,
+    resolve_with_proof,
+    suggest_priority,
+)
 from tickets.actions.core import lock
-from tickets.actions.customer import mark_solved, request_person, write_as_customer
+from tickets.actions.customer import confirm_identity, mark_solved, request_person, write_as_customer
 from tickets.actions.opening import open_ticket
 from tickets.actions.staff import (
     add_note,
@@ -21,8 +29,10 @@ from tickets.actions.staff import (
 
 __all__ = [
     "add_note",
+    "ask_approval",
     "assign",
     "close",
+    "confirm_identity",
     "dismiss_thanks",
     "hand_back",
     "hand_off",
@@ -30,9 +40,12 @@ __all__ = [
     "mark_solved",
     "open_ticket",
     "post_ai_message",
+    "post_notice",
+    "record_decision",
     "reply",
     "request_person",
     "resolve",
+    "resolve_with_proof",
     "set_priority",
     "suggest_priority",
     "take",

@@ -17,6 +17,32 @@ def post_ai_message(
     return message
 
 
+def post_notice(*, ticket: Ticket, body: str) -> None:
+    """From the desk itself. It asks for no reply, so the status stays."""
+    tell_customer(ticket, body, author=None, role=Party.SYSTEM)
+    change(ticket, Event.Kind.REPLIED, actor=None, role=Party.SYSTEM)
+
+
+def ask_approval(*, ticket: Ticket, action: str) -> None:
+    change(ticket, Event.Kind.APPROVAL_ASKED, actor=None, role=Party.AI, detail=action, awaits_approval=True)
+
+
+def record_decision(
+    *, ticket: Ticket, kind: Event.Kind, action: str, actor: User | None, role: Party
+) -> None:
+    """An action waits for nobody any more, so an unfinished ticket is open again."""
+    status = ticket.status if ticket.is_finished else Status.OPEN
+    change(ticket, kind, actor=actor, role=role, detail=action, awaits_approval=False, status=status)
+
+
+def resolve_with_proof(*, ticket: Ticket, body: str) -> Message:
+    message = tell_customer(ticket, body, author=None, role=Party.AI)
+    change(
+        ticket, Event.Kind.RESOLVED, actor=None, role=Party.AI, status=Status.RESOLVED, resolved_by=Party.AI
+    )
+    return message
+
+
 def suggest_priority(*, ticket: Ticket, priority: Priority) -> None:
     """A priority that staff have set stands."""
     set_by_staff = ticket.events.filter(kind=Event.Kind.PRIORITISED, actor_role=Party.STAFF)

@@ -83,6 +83,17 @@ def mark_solved(*, ticket: Ticket, actor: User) -> None:
     signals.ended.send(Ticket, ticket=ticket, actor=actor)
 
 
+@transaction.atomic
+def confirm_identity(*, ticket: Ticket, actor: User) -> None:
+    """The person whom the ticket names has signed in and come to it."""
+    access.require_requester(actor, ticket)
+    lock(ticket)
+    if not ticket.identity_confirmed:
+        change(
+            ticket, Event.Kind.IDENTITY_CONFIRMED, actor=actor, role=Party.CUSTOMER, identity_confirmed=True
+        )
+
+
 def _reopen(ticket: Ticket, actor: User) -> None:
     change(
         ticket,

@@ -1,0 +1,82 @@
+"""Puts a proposal to the policy and the grounding check, and records the diagnosis."""
+
+from agents.diagnosis.decision import Facts, Move, decide
+from agents.diagnosis.grounding import ground
+from agents.diagnosis.schema import Brief, Proposal
+from agents.diagnosis.work import Kind, Work
+from agents.models import Diagnosis, Interaction
+from agents.reasoners.base import Answer
+from policies.bands import Band
+from policies.models import ConfidencePolicy, Severity
+from tickets import actions as desk
+from tickets.models import HandoffReason as Reason
+from tickets.models import Priority
+
+PRIORITIES: dict[str, Priority] = {
+    Severity.LOW: Priority.LOW,
+    Severity.MEDIUM: Priority.NORMAL,
+    Severity.HIGH: Priority.HIGH,
+    Severity.CRITICAL: Priority.URGENT,
+}
+
+
+def judge(work: Work, brief: Brief, answer: Answer[Proposal]) -> tuple[Diagnosis, Move | Reason] | None:
+    """None if the model is to be asked again first, after its search or for a repair."""
+    memory, ticket, proposal = work.memory, work.ticket, answer.output
+    wants_person = proposal.wants_person and bool(brief.new_text)
+    if brief.may_search and proposal.search_query and not wants_person:
+        memory.search_query = proposal.search_query[:500]
+        Interaction.objects.create(session=work.session, kind=Kind.SEARCH, detail=memory.search_query)
+        return None
+
+    policy = ConfidencePolicy.ruling(product_id=ticket.product_id, category_id=ticket.category_id)
+    band = policy.thresholds.band(proposal.confidence)
+    grounding = ground(proposal, brief.articles)
+    problem_type = grounding.article.problem_type if grounding.article else proposal.problem_type[:200]
+    may_be_sent = (
+        [proposal.question, proposal.reply, proposal.lead_in] if band == Band.HIGH else [proposal.question]
+    )
+    faults = grounding.faults(
+        to_proceed=band == Band.HIGH,
+        messages=may_be_sent,
+        runbook=[brief.step.text, brief.step.help] if brief.step else [],
+    )
+    move = decide(
+        Facts(
+            wants_person=wants_person,
+            band=band,
+            is_grounded=not faults,
+            was_repaired=bool(memory.faults),
+            always_a_person=policy.wants_person(problem_types={problem_type}, severity=proposal.severity),
+            questions_left=policy.max_questions - memory.questions,
+        )
+    )
+    if move == Move.REPAIR:
+        memory.faults = faults
+        Interaction.objects.create(session=work.session, kind=Kind.REPAIR, detail="\n".join(faults))
+        return None
+
+    if not Diagnosis.objects.filter(session__ticket=ticket).exists():
+        desk.suggest_priority(ticket=ticket, priority=PRIORITIES[proposal.severity])
+    memory.search_query, memory.faults = "", []
+    memory.cited = list(dict.fromkeys([*memory.cited, *(hit.key for hit in grounding.cited)]))
+    diagnosis = Diagnosis.objects.create(
+        session=work.session,
+        feature=((grounding.article and grounding.article.feature) or proposal.feature or "")[:200],
+        problem_type=problem_type,
+        summary=proposal.summary,
+        severity=proposal.severity,
+        confidence=proposal.confidence,
+        possible_causes=proposal.possible_causes,
+        other_problems=[problem for problem in proposal.other_problems if problem],
+        citations=grounding.citations,
+        grounding_faults=faults,
+        retrieved=[hit.key for hit in brief.articles],
+        reading=proposal.reading if brief.is_reply and proposal.reading != "none" else "",
+        model=answer.model,
+        band=band,
+        threshold_high=policy.high,
+        threshold_low=policy.low,
+        decision="escalate" if isinstance(move, Reason) else move,
+    )
+    return diagnosis, move

@@ -1,0 +1,55 @@
+"""What a ticket's session is waiting for its customer to press, and the presses that need no diagnosis."""
+
+from django.db import transaction
+
+from agents import actions
+from agents.diagnosis.memory import Memory, WalkOn
+from agents.models import CallStatus, StepRecord, ToolCall
+from support.errors import Conflict, Refused
+from support.models import User
+from tickets import access
+from tickets import actions as desk
+from tickets.models import Channel, Ticket
+
+
+def call_awaiting_consent(ticket: Ticket) -> ToolCall | None:
+    return ToolCall.objects.filter(session__ticket=ticket, status=CallStatus.AWAITING_CONSENT).first()
+
+
+def step_awaiting_answer(ticket: Ticket) -> StepRecord | None:
+    """None while the AI is reading a written reply, which may be the answer already."""
+    waiting = StepRecord.objects.filter(
+        walk__session__ticket=ticket, walk__session__due_at=None, outcome=StepRecord.Outcome.WAITING
+    )
+    record = waiting.select_related("walk__version").first()
+    return record if record and record.step.answers else None
+
+
+@transaction.atomic
+def answer_step(*, ticket: Ticket, actor: User, step_id: str, label: str, channel: Channel) -> None:
+    access.require_requester(actor, ticket)
+    desk.lock(ticket)
+    record = step_awaiting_answer(ticket)
+    if record is None or record.step_id != step_id:
+        raise Conflict("That question is no longer waiting for an answer.")
+    answer = record.step.answer_named(label)
+    if answer is None:
+        raise Refused(f"The answers to this question are: {', '.join(record.step.labels)}.")
+    message = desk.write_as_customer(ticket=ticket, actor=actor, body=answer.label, channel=channel)
+    record.leave(StepRecord.Outcome.ANSWERED, answer.label)
+
+    session = actions.active_session(ticket)
+    assert session
+    memory = Memory.model_validate(session.memory)
+    memory.plan = WalkOn()
+    session.memory, session.read_message_id = memory.model_dump(mode="json"), message.pk
+    session.save()
+
+
+@transaction.atomic
+def confirm_identity(*, ticket: Ticket, actor: User) -> None:
+    """The customer has used the sign-in link, so a runbook that was waiting for it goes on."""
+    desk.confirm_identity(ticket=ticket, actor=actor)
+    session = actions.active_session(ticket)
+    if session and isinstance(Memory.model_validate(session.memory).plan, WalkOn):
+        actions.make_due(session=session)

@@ -1,0 +1,121 @@
+"""Moves a session on, inside a commit, until it needs the network or has to wait for someone."""
+
+import hashlib
+
+from django.conf import settings
+from django.urls import reverse
+
+from agents.diagnosis import verifying, walking
+from agents.diagnosis.memory import Diagnose, Offer, Translate, UseTool, Verify, WalkOn
+from agents.diagnosis.quotes import skeleton
+from agents.diagnosis.work import Kind, Work
+from agents.models import CallStatus, Status, StepRecord, ToolCall
+from agents.tools.calls import usable_tools
+from policies.gate import Ruling
+from tickets import actions as desk
+from tickets.models import HandoffReason as Reason
+
+Source = ToolCall.Source
+
+MOST_FAILURES = 2
+
+
+def advance(work: Work) -> None:
+    while not work.turn.is_over:
+        call, plan = work.open_call(), work.memory.plan
+        if call and call.is_finished:
+            work.memory.call_id = None
+            _take_result(work, call)
+        elif work.has_unread():
+            return
+        elif call:
+            if call.is_awaiting:
+                work.rest(Status.AWAITING_APPROVAL)
+            return
+        elif plan is None:
+            work.rest(Status.TROUBLESHOOTING)
+        elif isinstance(plan, Diagnose | Translate):
+            return
+        elif isinstance(plan, Verify):
+            verifying.verify(work, plan)
+        else:
+            _try_a_fix(work, plan)
+
+
+def _try_a_fix(work: Work, plan: Offer | UseTool | WalkOn) -> None:
+    _send_sign_in_link(work)
+    only_looks = isinstance(plan, UseTool) and any(
+        tool.key == plan.key and tool.read_only for tool in usable_tools(work.ticket)
+    )
+    if not only_looks and verifying.take_baseline(work):
+        return
+    if isinstance(plan, WalkOn):
+        walking.walk_on(work, plan)
+        return
+    work.memory.plan = None
+    if isinstance(plan, UseTool):
+        work.propose(Source.MODEL, plan.key, plan.arguments, plan.justification)
+    else:
+        _offer(work, plan.solution)
+
+
+def _send_sign_in_link(work: Work) -> None:
+    if work.ticket.identity_confirmed or work.memory.sign_in_link_sent:
+        return
+    if any(tool.uses_identity and not tool.is_built_in for tool in usable_tools(work.ticket)):
+        link = settings.SITE_URL + reverse("confirm-identity", args=[work.ticket.pk])
+        body = f"Please sign in, so that we can look at your account as well as give advice: <{link}>"
+        desk.post_notice(ticket=work.ticket, body=body)
+        work.memory.sign_in_link_sent = True
+
+
+def _offer(work: Work, solution: str) -> None:
+    given = work.memory.solutions
+    fingerprint = hashlib.sha256(skeleton(solution).encode()).hexdigest()[:16]
+    if not solution or fingerprint in given or len(given) >= work.turn.budget.solutions:
+        work.run_out(Reason.SOLUTIONS_EXHAUSTED, "" if given else "The AI had no solution to offer.")
+        return
+    given.append(fingerprint)
+    work.note_fix(solution)
+    work.say(Kind.SOLUTION, solution, cite=True)
+
+
+def _take_result(work: Work, call: ToolCall) -> None:
+    if call.source == Source.CHECK:
+        return  # the plan that wanted it reads its verdict
+    if call.status == CallStatus.UNKNOWN:
+        detail = f"The outcome of {call.tool_key} is unknown, and it was not sent again. {call.error}"
+        work.hand_off(Reason.TOOL_FAILED, f"{detail} See whether it took effect before you repeat it.")
+    elif call.status == CallStatus.SUCCEEDED and call.tool_key == "escalate":
+        work.hand_off(Reason.MODEL_REQUESTED, (call.result or {}).get("reason", ""))
+    elif call.status == CallStatus.SUCCEEDED and not call.read_only:
+        work.note_fix(call.description)
+        work.memory.preface.append(f"I have done this for you:\n\n> {call.description}")
+        work.memory.plan = Verify()
+    elif call.source == Source.RUNBOOK:
+        _after_a_step(work, call)
+    else:
+        _after_the_models_call(work, call)
+
+
+def _after_a_step(work: Work, call: ToolCall) -> None:
+    record = StepRecord.objects.get(walk__session=work.session, call=call)
+    work.memory.plan = WalkOn()  # a cancelled call leaves its step to be taken again
+    if call.status == CallStatus.SUCCEEDED:
+        record.leave(StepRecord.Outcome.DONE)
+    elif call.status == CallStatus.DECLINED:
+        record.leave(StepRecord.Outcome.DECLINED)
+    elif call.status != CallStatus.CANCELLED:
+        work.hand_off(Reason.TOOL_FAILED, f"{call.tool_key}: {call.error}")
+
+
+def _after_the_models_call(work: Work, call: ToolCall) -> None:
+    work.memory.plan = Diagnose()
+    failed = work.session.tool_calls.filter(source=Source.MODEL, status=CallStatus.FAILED)
+    if call.ruling == Ruling.OVER_BUDGET:
+        work.hand_off(Reason.BUDGET_EXHAUSTED, call.error)
+    elif failed.count() >= MOST_FAILURES:
+        work.hand_off(Reason.TOOL_FAILED, f"{call.tool_key}: {call.error}")
+    elif call.status == CallStatus.SUCCEEDED and call.tool_key == "search_knowledge":
+        found = [article["key"] for article in (call.result or {})["articles"]]
+        work.memory.cited = list(dict.fromkeys([*work.memory.cited, *found]))

@@ -1,0 +1,140 @@
+"""Runs a problem type's check before the first fix and after each one. Code picks it and judges it."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+
+from agents import actions, states
+from agents.diagnosis.memory import Diagnose, Verify, WalkOn
+from agents.diagnosis.verdicts import Conclusion, conclude
+from agents.diagnosis.work import Kind, Work
+from agents.models import CallStatus, Check, Evidence, Interaction, Status, StepRecord, ToolCall
+from agents.tools.calls import usable_tools
+from policies.models import Tool
+from policies.outcomes import Verdict
+from tickets import actions as desk
+from tickets.models import HandoffReason as Reason
+from tickets.models import Party
+
+SECOND_TRY_AFTER = timedelta(seconds=20)
+DID_IT_HELP = "Did that solve the problem?"
+PROVEN = (
+    "This is fixed. Our check of your account failed before the fix, and the same check passes now, "
+    "so I have marked the ticket resolved. If anything is still wrong, reply and a person will pick it up."
+)
+NOT_PROVEN = {
+    Verdict.FAILED: "Our check of your account still shows the problem, so it is not fixed yet.",
+    Verdict.INCONCLUSIVE: "Our check of your account could not confirm the fix, so let's keep going.",
+}
+
+
+def take_baseline(work: Work) -> bool:
+    """Whether the check had to be started, in which case the fix waits for it."""
+    problem = work.memory.problem
+    was_taken = Check.objects.filter(pk=problem.baseline_id or 0).exclude(call__status=CallStatus.CANCELLED)
+    tool = None if problem.baseline_id and was_taken.exists() else _check_for(work)
+    if tool:
+        problem.baseline_id = _run(work, tool, Check.Phase.BEFORE).pk
+    return bool(tool)
+
+
+def verify(work: Work, plan: Verify) -> None:
+    states.move(work.session, Status.VERIFYING)
+    before = _failed_baseline(work)
+    after = Check.objects.select_related("call").get(pk=plan.check_id) if plan.check_id else None
+    if before and before.call.tool and not after:
+        if plan.second_try_at and plan.second_try_at > timezone.now():
+            work.rest(Status.VERIFYING, until=plan.second_try_at)
+        else:
+            plan.check_id = _run(work, before.call.tool, Check.Phase.AFTER).pk
+        return
+
+    # One that the gate refused, or that was edited in between, is not the same check passing.
+    ran = before and after and after.call.started_at and after.call.fingerprint == before.call.fingerprint
+    verdict = Verdict(after.call.verdict) if after and ran else None
+    conclusion = conclude(
+        verdict,
+        is_second_try=bool(plan.second_try_at),
+        says_fixed=plan.says_fixed,
+        false_claims=work.memory.false_claims,
+    )
+    if conclusion == Conclusion.TRY_AGAIN:
+        plan.check_id, plan.second_try_at = None, timezone.now() + SECOND_TRY_AFTER
+        return
+    work.memory.plan = None
+    if conclusion == Conclusion.PROVEN:
+        assert before and after
+        _resolve(work, before, after)
+        return
+
+    states.move(work.session, Status.ANALYZING)
+    if conclusion == Conclusion.UNVERIFIED:
+        work.hand_off(Reason.UNVERIFIED_FIX)
+    elif conclusion == Conclusion.ASK_IF_IT_HELPED:
+        work.say(Kind.FOLLOW_UP, plan.follow_up or DID_IT_HELP)
+    else:
+        assert verdict
+        _go_on(work, conclusion, verdict)
+
+
+def _check_for(work: Work) -> Tool | None:
+    problem_type = work.memory.problem.type.casefold()
+    for tool in usable_tools(work.ticket):
+        is_the_check = tool.can_be_a_check and problem_type in map(str.casefold, tool.verifies)
+        if is_the_check and (work.ticket.identity_confirmed or not tool.uses_identity):
+            return tool
+    return None
+
+
+def _run(work: Work, tool: Tool, phase: Check.Phase) -> Check:
+    call = work.propose(ToolCall.Source.CHECK, tool.key, {})
+    return Check.objects.create(
+        call=call, problem_type=work.memory.problem.type, phase=phase, condition=tool.passes_when
+    )
+
+
+def _failed_baseline(work: Work) -> Check | None:
+    """Only a check that failed before a fix can prove one."""
+    problem = work.memory.problem
+    if not (problem.baseline_id and problem.fixed_at):
+        return None
+    failed = Check.objects.filter(call__verdict=Verdict.FAILED, call__finished_at__lte=problem.fixed_at)
+    check = failed.select_related("call__tool").filter(pk=problem.baseline_id).first()
+    return check if check and not check.call.tool_was_edited else None
+
+
+def _resolve(work: Work, before: Check, after: Check) -> None:
+    problem = work.memory.problem
+    assert problem.fixed_at
+    said = work.ticket.messages.filter(author_role=Party.CUSTOMER, created_at__gte=problem.fixed_at).last()
+    work.session.evidence = Evidence.objects.create(
+        before=before, after=after, fix=problem.fix, fixed_at=problem.fixed_at, customer_message=said
+    )
+    diagnosis = work.diagnosis
+    if diagnosis.other_problems:
+        work.hand_off(Reason.OTHER_PROBLEMS, "\n".join(diagnosis.other_problems))
+        return
+    actions.end(session=work.session, status=Status.RESOLVED)
+    message = desk.resolve_with_proof(ticket=work.ticket, body=work.with_preface(PROVEN))
+    Interaction.objects.create(session=work.session, kind=Kind.NOTICE, message=message, diagnosis=diagnosis)
+
+
+def _go_on(work: Work, conclusion: Conclusion, verdict: Verdict) -> None:
+    memory, walk = work.memory, work.walk()
+    at = walk and walk.position()
+    # A question with branches, or a tool that has not run, is still to be taken.
+    if at and at.is_with_customer and not at.step.answers:
+        at.leave(StepRecord.Outcome.CHECK_FAILED)
+    if conclusion != Conclusion.GO_ON:
+        memory.false_claims += 1
+        memory.problem.claim_was_disproved = True
+        memory.preface.append(NOT_PROVEN[verdict])
+
+    if conclusion == Conclusion.VERIFICATION_FAILED:
+        work.hand_off(Reason.VERIFICATION_FAILED)
+    elif walk:
+        memory.plan = WalkOn()
+    elif len(memory.solutions) >= work.turn.budget.solutions:
+        work.run_out(Reason.SOLUTIONS_EXHAUSTED)
+    else:
+        memory.plan = Diagnose()

@@ -1,0 +1,103 @@
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+from django.utils import timezone
+
+from agents import actions, states
+from agents.diagnosis.memory import Memory
+from agents.models import CallStatus, Diagnosis, Interaction, Status, ToolCall, Walk
+from agents.runner import Turn
+from agents.tools import calls
+from tickets import actions as desk
+from tickets.models import HandoffReason as Reason
+from tickets.models import Party
+
+Kind = Interaction.Kind
+
+
+class Work:
+    """A ticket's session as one step sees it, and the moves that all of its parts make."""
+
+    def __init__(self, turn: Turn) -> None:
+        self.turn, self.session, self.ticket = turn, turn.session, turn.ticket
+        self.memory = Memory.model_validate(turn.session.memory)
+
+    @property
+    def diagnosis(self) -> Diagnosis:
+        """The one that it is proceeding on."""
+        return self.session.diagnoses.get(pk=self.memory.problem.diagnosis_id or 0)
+
+    def open_call(self) -> ToolCall | None:
+        """Until the agent has taken its result."""
+        return self.session.tool_calls.get(pk=self.memory.call_id) if self.memory.call_id else None
+
+    def walk(self) -> Walk | None:
+        return self.session.walks.filter(outcome=Walk.Outcome.UNDER_WAY).select_related("version").first()
+
+    def has_unread(self) -> bool:
+        return self.ticket.messages.filter(
+            author_role=Party.CUSTOMER, pk__gt=self.session.read_message_id
+        ).exists()
+
+    def say(self, kind: Kind, body: str, *, diagnosis: Diagnosis | None = None, cite: bool = False) -> None:
+        diagnosis = diagnosis or self.diagnosis
+        citations: Sequence[Mapping[str, str]] = diagnosis.citations if cite else ()
+        message = desk.post_ai_message(
+            ticket=self.ticket,
+            body=self.with_preface(body),
+            offers_solution=bool(self.memory.problem.fix) and kind not in (Kind.QUESTION, Kind.NOTICE),
+            citations=citations,
+        )
+        Interaction.objects.create(session=self.session, kind=kind, message=message, diagnosis=diagnosis)
+
+    def with_preface(self, body: str) -> str:
+        preface, self.memory.preface = self.memory.preface, []
+        return "\n\n".join(filter(None, [*preface, body]))
+
+    def note_fix(self, what: str) -> None:
+        problem = self.memory.problem
+        problem.fix, problem.fixed_at, problem.claim_was_disproved = what, timezone.now(), False
+
+    def propose(self, source: ToolCall.Source, key: str, arguments: Any, justification: str = "") -> ToolCall:
+        call = calls.propose(
+            session=self.session,
+            diagnosis=self.diagnosis,
+            source=source,
+            key=key,
+            arguments=arguments,
+            justification=justification,
+        )
+        self.memory.call_id = call.pk
+        if call.is_awaiting:
+            self.say(Kind.NOTICE, waiting_notice(call))
+        if call.status == CallStatus.AWAITING_APPROVAL:
+            desk.ask_approval(ticket=self.ticket, action=call.tool_key)
+        return call
+
+    def drop_call(self, why: str) -> None:
+        if self.memory.call_id:
+            calls.cancel_unsent(self.session, why)
+            self.memory.call_id = None
+
+    def rest(self, status: Status, *, until: datetime | None = None) -> None:
+        states.move(self.session, status)
+        self.turn.wait(until=until)
+
+    def hand_off(self, reason: Reason, detail: str = "") -> None:
+        actions.escalate(session=self.session, reason=reason, detail=detail)
+
+    def run_out(self, reason: Reason, detail: str = "") -> None:
+        """Nothing is left to try."""
+        self.hand_off(
+            Reason.VERIFICATION_FAILED if self.memory.problem.claim_was_disproved else reason, detail
+        )
+
+
+def waiting_notice(call: ToolCall) -> str:
+    """In the admin's words only. The portal shows the arguments, as plain text."""
+    if call.status == CallStatus.AWAITING_CONSENT:
+        opening = "With your consent, I can do this for you. Allow or decline it on this ticket's page."
+    else:
+        opening = "I have asked our team to approve this, and will carry on as soon as they decide."
+    return f"{opening}\n\n> {call.description}"

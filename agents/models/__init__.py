@@ -1,0 +1,22 @@
+"""The AI's record. Rows are appended, and change only to say how the thing that they began has ended."""
+
+from agents.models.calls import CallStatus, Check, Evidence, ToolCall
+from agents.models.record import Diagnosis, Escalation, Interaction, ModelCall
+from agents.models.sessions import ENDED, Session, Status
+from agents.models.walks import StepRecord, Walk
+
+__all__ = [
+    "ENDED",
+    "CallStatus",
+    "Check",
+    "Diagnosis",
+    "Escalation",
+    "Evidence",
+    "Interaction",
+    "ModelCall",
+    "Session",
+    "Status",
+    "StepRecord",
+    "ToolCall",
+    "Walk",
+]

@@ -1,0 +1,146 @@
+"""Tool calls, and the checks and evidence that are made of them."""
+
+import uuid
+from datetime import datetime, timedelta
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from agents.models.record import Diagnosis
+from agents.models.sessions import Session
+from policies.gate import Ruling
+from policies.models import Risk, Tool
+from policies.outcomes import Verdict
+from support.models import User
+from tickets.models import Message
+
+APPROVAL_LIFETIME = timedelta(hours=72)
+
+
+class CallStatus(models.TextChoices):
+    AWAITING_CONSENT = "awaiting_consent", "Waiting for the customer's consent"
+    AWAITING_APPROVAL = "awaiting_approval", "Waiting for approval"
+    APPROVED = "approved", "About to run"
+    STARTED = "started", "Sent; the outcome is unknown so far"
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    UNKNOWN = "unknown", "Sent; the outcome is unknown"
+    REFUSED = "refused", "Refused by the gate"
+    DECLINED = "declined", "Declined by the customer"
+    REJECTED = "rejected", "Rejected by staff"
+    EXPIRED = "expired", "Not decided in time"
+    CANCELLED = "cancelled"
+
+
+AWAITING = [CallStatus.AWAITING_CONSENT, CallStatus.AWAITING_APPROVAL]
+UNSENT = [*AWAITING, CallStatus.APPROVED]
+
+
+class ToolCall(models.Model):
+    """A proposal, whatever became of it. It keeps its own copy of what the tool was."""
+
+    class Source(models.TextChoices):
+        MODEL = "model"
+        RUNBOOK = "runbook"
+        CHECK = "check"
+
+    session = models.ForeignKey(Session, on_delete=models.CASCADE, related_name="tool_calls")
+    diagnosis = models.ForeignKey(Diagnosis, on_delete=models.CASCADE, related_name="+")
+    source = models.CharField(max_length=10, choices=Source)
+    tool_key = models.CharField("tool", max_length=100)
+    arguments = models.JSONField(default=dict, blank=True)
+    justification = models.TextField(blank=True, help_text="The model's, for people. The gate never sees it.")
+    idempotency_key = models.UUIDField(default=uuid.uuid4, editable=False)
+
+    tool = models.ForeignKey(Tool, on_delete=models.SET_NULL, null=True, blank=True, related_name="+")
+    fingerprint = models.CharField(max_length=64, blank=True)
+    description = models.CharField(max_length=500, blank=True)
+    risk = models.CharField(max_length=10, choices=Risk, blank=True)
+    read_only = models.BooleanField(default=False)
+
+    ruling = models.CharField(max_length=20, choices=Ruling)
+    status = models.CharField(max_length=20, choices=CallStatus)
+    decided_by = models.ForeignKey(User, on_delete=models.PROTECT, null=True, blank=True, related_name="+")
+    decider_could_approve = models.BooleanField(default=False, help_text="At the time; permissions change.")
+    result = models.JSONField(null=True, blank=True)
+    verdict = models.CharField(max_length=15, choices=Verdict, default=Verdict.INCONCLUSIVE)
+    error = models.CharField(max_length=500, blank=True, help_text="Why it did not run, or did not succeed.")
+
+    created_at = models.DateTimeField(default=timezone.now)
+    decided_at = models.DateTimeField(null=True, blank=True)
+    started_at = models.DateTimeField(null=True, blank=True)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["id"]
+        indexes = [models.Index(fields=["status"], name="call_status")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["session"],
+                condition=Q(status__in=[*UNSENT, CallStatus.STARTED]),
+                name="one_open_call",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.tool_key} ({self.status})"
+
+    @property
+    def is_awaiting(self) -> bool:
+        return self.status in AWAITING
+
+    @property
+    def is_finished(self) -> bool:
+        return self.status not in (*UNSENT, CallStatus.STARTED)
+
+    @property
+    def tool_was_edited(self) -> bool:
+        return self.tool is None or self.tool.fingerprint != self.fingerprint
+
+    @property
+    def expires_at(self) -> datetime:
+        """For staff's approval. A customer's consent is waited for without limit."""
+        return self.created_at + APPROVAL_LIFETIME
+
+
+class Check(models.Model):
+    """One run of a problem type's check. Its call holds the result and the verdict."""
+
+    class Phase(models.TextChoices):
+        BEFORE = "before", "Before the fix"
+        AFTER = "after", "After the fix"
+
+    call = models.OneToOneField(ToolCall, on_delete=models.CASCADE, related_name="as_check")
+    problem_type = models.CharField(max_length=200)
+    phase = models.CharField(max_length=10, choices=Phase)
+    condition = models.CharField(max_length=500)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.get_phase_display()}: {self.call.verdict}"
+
+
+class Evidence(models.Model):
+    """The same check, failing before a fix and passing after it."""
+
+    before = models.ForeignKey(Check, on_delete=models.CASCADE, related_name="+")
+    after = models.OneToOneField(Check, on_delete=models.CASCADE, related_name="+")
+    fix = models.TextField(help_text="The last one given or applied.")
+    fixed_at = models.DateTimeField()
+    customer_message = models.ForeignKey(
+        Message,
+        on_delete=models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="After the fix.",
+    )
+
+    class Meta:
+        verbose_name_plural = "evidence"
+
+    def __str__(self) -> str:
+        return f"Evidence {self.pk}"

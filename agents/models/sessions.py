@@ -1,0 +1,83 @@
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from tickets.models import Ticket
+
+
+class Status(models.TextChoices):
+    ANALYZING = "analyzing"
+    ASKING = "asking"
+    TROUBLESHOOTING = "troubleshooting"
+    AWAITING_APPROVAL = "awaiting_approval"
+    VERIFYING = "verifying"
+    RESOLVED = "resolved"
+    ESCALATED = "escalated"
+    CANCELLED = "cancelled"
+
+
+ENDED = [Status.RESOLVED, Status.ESCALATED, Status.CANCELLED]
+
+
+class SessionQuerySet(models.QuerySet["Session"]):
+    def active(self) -> "SessionQuerySet":
+        return self.filter(ended_at=None)
+
+    def claimable(self) -> "SessionQuerySet":
+        """Due, with no worker on them. A dead worker's session is still due, and its lease has run out."""
+        now = timezone.now()
+        return self.active().filter(Q(lease_until=None) | Q(lease_until__lt=now), due_at__lte=now)
+
+
+class Session(models.Model):
+    """One agent's work on one ticket."""
+
+    class Trigger(models.TextChoices):
+        NEW_TICKET = "new_ticket"
+        HANDED_BACK = "handed_back"
+
+    ticket = models.ForeignKey(Ticket, on_delete=models.CASCADE, related_name="sessions")
+    agent = models.CharField(max_length=50, help_text="Its domain in the registry.")
+    trigger = models.CharField(max_length=20, choices=Trigger)
+    status = models.CharField(max_length=20, choices=Status, default=Status.ANALYZING)
+    started_at = models.DateTimeField(default=timezone.now)
+    ended_at = models.DateTimeField(null=True, blank=True)
+    evidence = models.OneToOneField("Evidence", on_delete=models.RESTRICT, null=True, blank=True)
+
+    # The agent's place.
+    memory = models.JSONField(default=dict, blank=True, help_text="What the agent needs for its next step.")
+    read_message_id = models.BigIntegerField(default=0, help_text="The last customer message answered.")
+
+    # The runner's.
+    due_at = models.DateTimeField(null=True, blank=True, help_text="Empty while it waits for a person.")
+    lease_until = models.DateTimeField(null=True, blank=True)
+    fence = models.PositiveIntegerField(
+        default=0, help_text="Rises with each claim; older ones cannot write."
+    )
+    crashes = models.PositiveSmallIntegerField(default=0, help_text="Workers that died in this turn.")
+    failed_tries = models.PositiveSmallIntegerField(default=0, help_text="Provider errors in a row.")
+    turn_seconds = models.FloatField(default=0, help_text="Work already done in this turn, before a retry.")
+
+    objects = SessionQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["id"]
+        indexes = [models.Index(fields=["due_at"], condition=Q(ended_at=None), name="session_due")]
+        constraints = [
+            models.UniqueConstraint(fields=["ticket"], condition=Q(ended_at=None), name="one_active_session"),
+            models.CheckConstraint(
+                condition=Q(status__in=ENDED, ended_at__isnull=False)
+                | (~Q(status__in=ENDED) & Q(ended_at=None)),
+                name="session_ends_with_its_status",
+            ),
+            models.CheckConstraint(
+                condition=~Q(status=Status.RESOLVED, evidence=None), name="resolved_session_has_evidence"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Session {self.pk} on ticket {self.ticket_id}"
+
+    @property
+    def is_active(self) -> bool:
+        return self.ended_at is None

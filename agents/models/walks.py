@@ -1,0 +1,95 @@
+from django.db import models
+from django.utils import timezone
+
+from agents.models.calls import CallStatus, ToolCall
+from agents.models.record import Diagnosis
+from agents.models.sessions import Session
+from runbooks.engine import Step
+from runbooks.models import Version
+
+
+class Walk(models.Model):
+    """A session's way through one version of a runbook."""
+
+    class Outcome(models.TextChoices):
+        UNDER_WAY = "under_way"
+        SOLVED = "solved"
+        EXHAUSTED = "exhausted"
+        ABANDONED = "abandoned", "Abandoned for another problem"
+        INTERRUPTED = "interrupted", "Ended with the session"
+
+    session = models.ForeignKey(Session, on_delete=models.CASCADE, related_name="walks")
+    version = models.ForeignKey(Version, on_delete=models.PROTECT, related_name="+")
+    diagnosis = models.ForeignKey(Diagnosis, on_delete=models.CASCADE, related_name="+")
+    outcome = models.CharField(max_length=15, choices=Outcome, default=Outcome.UNDER_WAY)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["session"], condition=models.Q(outcome="under_way"), name="one_walk_at_a_time"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return str(self.version)
+
+    def position(self) -> "StepRecord | None":
+        """The step that has been reached and not yet left."""
+        return self.steps.filter(outcome=StepRecord.Outcome.WAITING).last()
+
+    def upcoming(self) -> Step | None:
+        """The step that it is at, or comes to next. None at the end."""
+        flow, last = self.version.flow, self.steps.last()
+        if last is None:
+            return flow.first
+        return (
+            last.step if last.outcome == StepRecord.Outcome.WAITING else flow.after(last.step_id, last.answer)
+        )
+
+    def end(self, outcome: Outcome, *, last_step: "StepRecord.Outcome | None" = None) -> None:
+        waiting = self.steps.filter(outcome=StepRecord.Outcome.WAITING)
+        waiting.update(outcome=last_step or StepRecord.Outcome.UNFINISHED)
+        self.outcome = outcome
+        self.save(update_fields=["outcome"])
+
+
+class StepRecord(models.Model):
+    class Outcome(models.TextChoices):
+        WAITING = "waiting"
+        ANSWERED = "answered"
+        DONE = "done"
+        NOT_HELPED = "not_helped", "Did not help"
+        CHECK_FAILED = "check_failed", "Done, and the check did not pass"
+        DECLINED = "declined", "Declined by the customer"
+        FAILED = "failed", "The tool failed or was refused"
+        SAID_FIXED = "said_fixed", "The customer says that it works"
+        FIXED = "fixed", "Fixed, and the check passed"
+        UNFINISHED = "unfinished"
+
+    walk = models.ForeignKey(Walk, on_delete=models.CASCADE, related_name="steps")
+    step_id = models.CharField(max_length=100)
+    outcome = models.CharField(max_length=15, choices=Outcome, default=Outcome.WAITING)
+    answer = models.CharField(max_length=200, blank=True)
+    call = models.ForeignKey(ToolCall, on_delete=models.SET_NULL, null=True, blank=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["walk", "step_id"], name="each_step_once")]
+
+    def __str__(self) -> str:
+        return f"{self.step_id}: {self.answer or self.get_outcome_display()}"
+
+    @property
+    def step(self) -> Step:
+        return self.walk.version.flow[self.step_id]
+
+    @property
+    def is_with_customer(self) -> bool:
+        """They have been shown the step, or its tool has run, so a reply is about it."""
+        return self.call is None or self.call.status == CallStatus.SUCCEEDED
+
+    def leave(self, outcome: Outcome, answer: str = "") -> None:
+        self.outcome, self.answer = outcome, answer
+        self.save(update_fields=["outcome", "answer"])

@@ -1,0 +1,54 @@
+"""The four tools that every product has. Each gives only what this ticket's customer may see."""
+
+from collections.abc import Callable
+from typing import Any
+
+from knowledge.retrieval import retrieve
+from tickets.models import UNFINISHED, Ticket
+
+MOST_ROWS = 10
+
+
+def ticket_status(ticket: Ticket, arguments: dict[str, Any]) -> dict[str, Any]:
+    own = Ticket.objects.filter(requester=ticket.requester_id, product=ticket.product_id).order_by("-id")
+    if "ticket_id" in arguments:
+        own = own.filter(pk=int(arguments["ticket_id"]))
+    return {
+        "tickets": [
+            {
+                "id": each.pk,
+                "subject": each.subject,
+                "status": each.status,
+                "opened": f"{each.created_at:%Y-%m-%d}",
+            }
+            for each in own[:MOST_ROWS]
+        ]
+    }
+
+
+def known_issues(ticket: Ticket, arguments: dict[str, Any]) -> dict[str, Any]:
+    published = Ticket.objects.filter(product=ticket.product_id, status__in=UNFINISHED).exclude(
+        public_title=""
+    )
+    return {
+        "known_issues": [
+            {"title": each.public_title, "since": f"{each.created_at:%Y-%m-%d}"}
+            for each in published.order_by("-id")[:MOST_ROWS]
+        ]
+    }
+
+
+def search_knowledge(ticket: Ticket, arguments: dict[str, Any]) -> dict[str, Any]:
+    """The articles themselves join the next prompt's passages, where they can be cited."""
+    hits = retrieve(product=ticket.product, query=arguments["query"], limit=3)
+    return {"articles": [{"key": hit.key, "title": hit.title} for hit in hits]}
+
+
+def escalate(ticket: Ticket, arguments: dict[str, Any]) -> dict[str, Any]:
+    """The agent hands the ticket off when it takes this result."""
+    return {"reason": arguments.get("reason", "")}
+
+
+HANDLERS: dict[str, Callable[[Ticket, dict[str, Any]], dict[str, Any]]] = {
+    handler.__name__: handler for handler in (ticket_status, known_issues, search_knowledge, escalate)
+}

@@ -1,0 +1,155 @@
+"""A tool call's life: proposed, ruled on, started once, finished. The caller holds the session's lock."""
+
+import json
+from typing import Any
+
+from django.db.models import Q
+from django.utils import timezone
+
+from agents.models import CallStatus, Diagnosis, Session, ToolCall
+from agents.models.calls import UNSENT
+from policies import gate
+from policies.arguments import argument_fault
+from policies.gate import Ruling
+from policies.models import Budget, Grant, Tool
+from policies.outcomes import Outcome
+from support import limits
+from tickets import actions as desk
+from tickets.models import Event, Party, Ticket
+
+Source = ToolCall.Source
+
+LONGEST_ARGUMENTS = 10_000
+_FIRST_STATUS = {
+    Ruling.RUN: CallStatus.APPROVED,
+    Ruling.NEEDS_CONSENT: CallStatus.AWAITING_CONSENT,
+    Ruling.NEEDS_APPROVAL: CallStatus.AWAITING_APPROVAL,
+}
+
+
+def permissions(product_id: int) -> frozenset[str]:
+    return frozenset(Grant.objects.filter(product=product_id).values_list("permission", flat=True))
+
+
+def usable_tools(ticket: Ticket) -> list[Tool]:
+    """On, in the product and permitted. The gate still rules on each call."""
+    granted = permissions(ticket.product_id)
+    tools = Tool.objects.for_product(ticket.product_id).filter(enabled=True)
+    return [tool for tool in tools if gate.is_permitted(tool, granted)]
+
+
+def read_arguments(text: str) -> Any:
+    """The model's JSON. What cannot be read or stored stays text, which the gate refuses."""
+    try:
+        arguments = json.loads(text or "{}")
+        written = json.dumps(arguments, allow_nan=False, ensure_ascii=False)
+    except (ValueError, RecursionError):
+        return text[:LONGEST_ARGUMENTS]
+    is_storable = "\\u0000" not in written and not limits.UNSTORABLE.search(written)
+    fits = len(written) <= LONGEST_ARGUMENTS and not limits.nested_too_deeply(arguments)
+    return arguments if isinstance(arguments, dict) and is_storable and fits else text[:LONGEST_ARGUMENTS]
+
+
+def propose(
+    *,
+    session: Session,
+    diagnosis: Diagnosis,
+    source: Source,
+    key: str,
+    arguments: Any,
+    justification: str = "",
+) -> ToolCall:
+    named = Tool.objects.filter(key=key)
+    tool = named.for_product(session.ticket.product_id).first() or named.first()
+    call = ToolCall(
+        session=session,
+        diagnosis=diagnosis,
+        source=source,
+        tool_key=key[:100],
+        arguments=arguments,
+        justification=justification,
+    )
+    if tool:
+        call.tool, call.fingerprint, call.description = tool, tool.fingerprint, tool.description
+        call.risk, call.read_only = tool.risk, tool.read_only
+    _put_to_the_gate(call)
+    if call.status != CallStatus.REFUSED:
+        call.status = _FIRST_STATUS[Ruling(call.ruling)]
+    call.save()
+    return call
+
+
+def start(call: ToolCall) -> bool:
+    """Whether it may go out now. Much can change while a call waits, so the gate rules again."""
+    if call.tool_was_edited:
+        cancel(call, "The tool was edited.")
+        return False
+    _put_to_the_gate(call)
+    if call.status == CallStatus.REFUSED:
+        call.save()
+        return False
+    # Committed before the request goes out: a worker that finds it started knows not to send it.
+    approved = ToolCall.objects.filter(pk=call.pk, status=CallStatus.APPROVED)
+    return bool(approved.update(status=CallStatus.STARTED, started_at=timezone.now()))
+
+
+def finish(call: ToolCall, outcome: Outcome) -> None:
+    """Needs no lock: the result is recorded whatever has become of the session."""
+    unsettled = ToolCall.objects.filter(pk=call.pk, status__in=[CallStatus.STARTED, CallStatus.UNKNOWN])
+    unsettled.update(
+        status=outcome.status,
+        result=outcome.result,
+        verdict=outcome.verdict,
+        error=outcome.error[:500],
+        finished_at=timezone.now(),
+    )
+
+
+def recover(call: ToolCall) -> None:
+    """Its worker died, before or after sending it. Only a call that changes nothing is sent again."""
+    started = ToolCall.objects.filter(pk=call.pk, status=CallStatus.STARTED)
+    if call.read_only:
+        started.update(status=CallStatus.APPROVED)
+    else:
+        started.update(status=CallStatus.UNKNOWN, error="The worker stopped during the call.")
+
+
+def cancel(call: ToolCall, why: str, *, status: CallStatus = CallStatus.CANCELLED) -> None:
+    if call.is_awaiting:
+        ticket = call.session.ticket
+        desk.record_decision(
+            ticket=ticket, kind=Event.Kind.WITHDRAWN, action=call.tool_key, actor=None, role=Party.AI
+        )
+    call.status, call.error = status, why
+    call.save(update_fields=["status", "error"])
+
+
+def cancel_unsent(session: Session, why: str) -> None:
+    for call in session.tool_calls.filter(status__in=UNSENT):
+        cancel(call, why)
+
+
+def _put_to_the_gate(call: ToolCall) -> None:
+    ticket, tool = call.session.ticket, call.tool
+    others = ToolCall.objects.exclude(pk=call.pk)
+    proposed = others.filter(session=call.session, source=Source.MODEL)
+    # The whole ticket: a hand-back starts a new session, and must not send a change twice.
+    ended = others.filter(Q(started_at__isnull=False) | Q(status=CallStatus.DECLINED), session__ticket=ticket)
+    same = [other for other in ended.filter(tool_key=call.tool_key) if other.arguments == call.arguments]
+    by_model = call.source == Source.MODEL
+    ruling = gate.rule(
+        gate.Facts(
+            tool=tool,
+            arguments=call.arguments,
+            in_product=bool(tool and Tool.objects.for_product(ticket.product_id).filter(pk=tool.pk).exists()),
+            permissions=permissions(ticket.product_id),
+            identity_confirmed=ticket.identity_confirmed,
+            over_budget=by_model and proposed.count() >= Budget.current().tool_calls,
+            same_was_started=any(other.started_at for other in same),
+            same_was_declined=by_model and any(other.status == CallStatus.DECLINED for other in same),
+        )
+    )
+    call.ruling = ruling
+    if ruling not in _FIRST_STATUS:
+        fault = argument_fault(tool, call.arguments) if tool and ruling == Ruling.BAD_ARGUMENTS else ""
+        call.status, call.error = CallStatus.REFUSED, f"{ruling.label} {fault}".strip()

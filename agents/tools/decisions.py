@@ -1,0 +1,111 @@
+"""People's decisions on tool calls, and what ends the wait for one. Each takes its own locks."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from agents import actions
+from agents.models import CallStatus, Session, ToolCall
+from agents.models.calls import APPROVAL_LIFETIME, AWAITING
+from agents.runner.leases import LEASE
+from agents.tools import calls
+from policies.models import Risk, Tool
+from support.errors import Conflict, Forbidden, Unavailable
+from support.models import User
+from tickets import actions as desk
+from tickets.models import Event, Party
+from tickets.models import HandoffReason as Reason
+
+
+def visible_calls(user: User) -> QuerySet[ToolCall]:
+    """A customer sees only those on their own tickets that needed someone's decision."""
+    everything = ToolCall.objects.select_related("session__ticket")
+    if user.on_team:
+        return everything
+    return everything.filter(session__ticket__requester=user, risk__in=[Risk.MEDIUM, Risk.HIGH])
+
+
+def approve(*, call: ToolCall, actor: User) -> None:
+    _decide(call, actor, approved=True)
+
+
+def reject(*, call: ToolCall, actor: User) -> None:
+    _decide(call, actor, approved=False)
+
+
+def sweep() -> None:
+    now = timezone.now()
+    awaiting = ToolCall.objects.filter(status__in=AWAITING).order_by()
+    overdue = awaiting.filter(status=CallStatus.AWAITING_APPROVAL, created_at__lte=now - APPROVAL_LIFETIME)
+    current = [tool.fingerprint for tool in Tool.objects.filter(pk__in=awaiting.values("tool"))]
+    for call in (overdue | awaiting.exclude(fingerprint__in=current)).select_related("session__ticket"):
+        _end_if_lapsed(call)
+    # No turn will ever come back to a call whose session ended while it was out.
+    orphans = ToolCall.objects.filter(status=CallStatus.STARTED, session__ended_at__lt=now - 8 * LEASE)
+    orphans.update(status=CallStatus.UNKNOWN, error="The worker stopped during the call.")
+
+
+def _decide(call: ToolCall, actor: User, *, approved: bool) -> None:
+    ticket = call.session.ticket
+    is_consent = call.risk == Risk.MEDIUM
+    if is_consent and actor.pk != ticket.requester_id:
+        raise Forbidden("Only the customer may consent to this.")
+    if not is_consent and not actor.may_approve:
+        raise Forbidden("Only staff with the approval permission may decide this.")
+    if actions.why_stopped(ticket.product_id) == Reason.KILL_SWITCH:
+        raise Unavailable("The AI is stopped, so this action will not run.")
+    _end_if_lapsed(call)
+
+    with transaction.atomic():
+        session = _lock(call)
+        if session is None or not call.is_awaiting:
+            raise Conflict(
+                f"This action no longer waits for a decision: {call.get_status_display().lower()}."
+            )
+        refusal = CallStatus.DECLINED if is_consent else CallStatus.REJECTED
+        call.status = CallStatus.APPROVED if approved else refusal
+        call.decided_by, call.decided_at, call.decider_could_approve = (
+            actor,
+            timezone.now(),
+            actor.may_approve,
+        )
+        call.save()
+        desk.record_decision(
+            ticket=ticket,
+            kind=Event.Kind.APPROVED if approved else Event.Kind.REJECTED,
+            action=call.tool_key,
+            actor=actor,
+            role=Party.CUSTOMER if is_consent else Party.STAFF,
+        )
+        if call.status == CallStatus.REJECTED:
+            detail = f"{actor} rejected {call.tool_key}."
+            actions.escalate(session=session, reason=Reason.APPROVAL_REJECTED, detail=detail, actor=actor)
+        else:
+            actions.make_due(session=session)
+
+
+@transaction.atomic
+def _end_if_lapsed(call: ToolCall) -> None:
+    session = _lock(call)
+    if session is None or not call.is_awaiting:
+        return
+    if call.status == CallStatus.AWAITING_APPROVAL and call.expires_at <= timezone.now():
+        calls.cancel(call, "Nobody decided within 72 hours.", status=CallStatus.EXPIRED)
+        actions.escalate(
+            session=session, reason=Reason.APPROVAL_EXPIRED, detail=f"{call.tool_key} did not run."
+        )
+    elif call.tool_was_edited:
+        calls.cancel(call, "The tool was edited.")
+        actions.make_due(session=session)
+
+
+def _lock(call: ToolCall) -> Session | None:
+    """The call's session, if it is still active, with the call read afresh."""
+    ticket = call.session.ticket
+    desk.lock(ticket)
+    session = actions.active_session(ticket)
+    call.refresh_from_db()
+    if session is None or session.pk != call.session_id:
+        return None
+    call.session = session
+    return session

@@ -1,0 +1,69 @@
+"""Rules on a proposed tool call. A pure function of stored facts, and blind to the model's reasons."""
+
+from dataclasses import dataclass
+
+from django.db import models
+
+from policies.arguments import argument_fault
+from policies.models import Risk, Tool
+
+
+class Ruling(models.TextChoices):
+    RUN = "run", "It may run at once."
+    NEEDS_CONSENT = "needs_consent", "The customer must consent."
+    NEEDS_APPROVAL = "needs_approval", "Staff must approve."
+    OVER_BUDGET = "over_budget", "The session has used its tool calls."
+    UNKNOWN = "unknown", "There is no such tool."
+    OTHER_PRODUCT = "other_product", "The tool is not enabled for this product."
+    OFF = "off", "The tool is switched off."
+    NOT_PERMITTED = "not_permitted", "The product has not granted the tool's permission."
+    UNCONFIRMED = "unconfirmed", "The customer has not signed in."
+    BAD_ARGUMENTS = "bad_arguments", "The arguments do not fit the tool."
+    REPEAT = "repeat", "The same change has already been sent."
+    DECLINED = "declined", "The customer has already declined this."
+
+
+BY_RISK: dict[str, Ruling] = {
+    Risk.LOW: Ruling.RUN,
+    Risk.MEDIUM: Ruling.NEEDS_CONSENT,
+    Risk.HIGH: Ruling.NEEDS_APPROVAL,
+}
+
+
+@dataclass(frozen=True)
+class Facts:
+    tool: Tool | None
+    arguments: object
+    in_product: bool
+    permissions: frozenset[str]
+    identity_confirmed: bool
+    over_budget: bool = False
+    same_was_started: bool = False
+    same_was_declined: bool = False
+
+
+def rule(facts: Facts) -> Ruling:
+    tool = facts.tool
+    if facts.over_budget:
+        return Ruling.OVER_BUDGET
+    if tool is None:
+        return Ruling.UNKNOWN
+    if not facts.in_product:
+        return Ruling.OTHER_PRODUCT
+    if not tool.enabled:
+        return Ruling.OFF
+    if not is_permitted(tool, facts.permissions):
+        return Ruling.NOT_PERMITTED
+    if argument_fault(tool, facts.arguments):
+        return Ruling.BAD_ARGUMENTS
+    if tool.uses_identity and not facts.identity_confirmed:
+        return Ruling.UNCONFIRMED
+    if facts.same_was_started and not tool.read_only:
+        return Ruling.REPEAT
+    if facts.same_was_declined:
+        return Ruling.DECLINED
+    return BY_RISK.get(tool.risk, Ruling.NEEDS_APPROVAL)
+
+
+def is_permitted(tool: Tool, permissions: frozenset[str]) -> bool:
+    return not tool.permission or tool.permission in permissions

@@ -1,0 +1,15 @@
+from policies.models.confidence import ConfidencePolicy, Severity
+from policies.models.switches import Budget, KillSwitch, ModelSettings, Singleton
+from policies.models.tools import Grant, Risk, Tool
+
+__all__ = [
+    "Budget",
+    "ConfidencePolicy",
+    "Grant",
+    "KillSwitch",
+    "ModelSettings",
+    "Risk",
+    "Severity",
+    "Singleton",
+    "Tool",
+]

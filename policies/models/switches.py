@@ -1,0 +1,104 @@
+"""What holds for the whole installation."""
+
+from typing import Self
+
+from django.conf import settings
+from django.core.validators import MinValueValidator
+from django.db import models
+from simple_history.models import HistoricalRecords
+
+
+class Singleton(models.Model):
+    """One row. Until it is saved, its fields' defaults hold."""
+
+    ID = 1
+
+    id = models.PositiveSmallIntegerField(primary_key=True, default=ID, editable=False)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return str(self._meta.verbose_name).capitalize()
+
+    @classmethod
+    def current(cls) -> Self:
+        return cls._default_manager.first() or cls()
+
+
+class ModelSettings(Singleton):
+    class Effort(models.TextChoices):
+        LOW = "low"
+        MEDIUM = "medium"
+        HIGH = "high"
+
+    model = models.CharField(
+        max_length=100,
+        default="claude-sonnet-5-6",
+        help_text="A model id, such as claude-sonnet-5-6, claude-opus-5-6 or claude-haiku-5-5.",
+    )
+    effort = models.CharField(
+        max_length=10,
+        choices=Effort,
+        default=Effort.MEDIUM,
+        blank=True,
+        help_text="How much the model thinks before it answers. Leave empty for the model's own default.",
+    )
+    max_output_tokens = models.PositiveIntegerField(
+        default=8000, validators=[MinValueValidator(1000)], help_text="For one call, thinking included."
+    )
+    history = HistoricalRecords()
+
+    class Meta:
+        verbose_name = verbose_name_plural = "model settings"
+
+
+class Budget(Singleton):
+    """Hard caps, checked before each step. Past one, the ticket goes to staff."""
+
+    model_calls = models.PositiveIntegerField("model calls a session", default=30)
+    tool_calls = models.PositiveIntegerField(
+        "tool calls a session", default=10, help_text="Those that the model proposes, refused ones included."
+    )
+    tokens = models.PositiveIntegerField(
+        "tokens a session", default=200_000, help_text="The provider's counts, with cache reads at a tenth."
+    )
+    solutions = models.PositiveSmallIntegerField("solutions a session", default=2)
+    call_seconds = models.PositiveSmallIntegerField(
+        "seconds a call", default=60, validators=[MinValueValidator(1)]
+    )
+    turn_seconds = models.PositiveSmallIntegerField(
+        "seconds of work a turn",
+        default=180,
+        validators=[MinValueValidator(1)],
+        help_text="Waiting for a customer or for a retry does not count.",
+    )
+    daily_sessions = models.PositiveIntegerField(
+        "sessions a customer a day", default=20, help_text="In any 24 hours."
+    )
+    daily_tokens = models.PositiveBigIntegerField(
+        "tokens a day",
+        null=True,
+        blank=True,
+        help_text="For the whole installation, in any 24 hours. Optional.",
+    )
+    history = HistoricalRecords()
+
+
+class KillSwitch(Singleton):
+    on = models.BooleanField(
+        "stop the AI",
+        default=False,
+        help_text="Active sessions end and all tickets go to staff. The desk and portal keep working.",
+    )
+    reason = models.CharField(max_length=300, blank=True)
+    flipped_by = models.CharField(max_length=300, editable=False)
+    flipped_at = models.DateTimeField(null=True, editable=False)
+    history = HistoricalRecords()
+
+    class Meta:
+        verbose_name = verbose_name_plural = "kill switch"
+
+    @classmethod
+    def stops_the_ai(cls) -> bool:
+        return settings.HELPDESK_AGENT_KILL_SWITCH or cls.objects.filter(on=True).exists()

@@ -1,0 +1,125 @@
+import hashlib
+import json
+
+from django.db import models
+from django.db.models import Q
+from simple_history.models import HistoricalRecords
+
+from support.models import Product
+
+
+class Risk(models.TextChoices):
+    LOW = "low", "Low: runs at once"
+    MEDIUM = "medium", "Medium: the customer consents first"
+    HIGH = "high", "High: staff approve first"
+
+
+class ToolQuerySet(models.QuerySet["Tool"]):
+    def for_product(self, product_id: int) -> "ToolQuerySet":
+        """Its own HTTP tools and the built-in ones enabled for it, on or off."""
+        chosen = Tool.products.through.objects.filter(product=product_id).values("tool")
+        return self.filter(
+            Q(product=product_id) | Q(product=None) & (Q(all_products=True) | Q(pk__in=chosen))
+        )
+
+
+class Tool(models.Model):
+    """Built in if it has no product; otherwise an HTTP call to that product."""
+
+    class Method(models.TextChoices):
+        GET = "GET", "GET"
+        POST = "POST", "POST"
+        PUT = "PUT", "PUT"
+        PATCH = "PATCH", "PATCH"
+        DELETE = "DELETE", "DELETE"
+
+    product = models.ForeignKey(Product, on_delete=models.CASCADE, null=True, related_name="tools")
+    key = models.SlugField(max_length=100, db_index=False)
+    description = models.CharField(max_length=500, help_text="Read by the model, staff and customers.")
+    arguments = models.JSONField(default=dict, blank=True, help_text="A JSON Schema. Leave empty for none.")
+    permission = models.CharField(
+        max_length=100, blank=True, help_text="The product must grant this to the AI. Leave empty for none."
+    )
+    risk = models.CharField(max_length=10, choices=Risk, default=Risk.HIGH)
+    read_only = models.BooleanField(default=False, help_text="It changes nothing, so it is safe to repeat.")
+    enabled = models.BooleanField(default=True)
+
+    # Built-in tools only.
+    all_products = models.BooleanField(default=False)
+    products = models.ManyToManyField(Product, blank=True, related_name="+")
+
+    # HTTP tools only.
+    method = models.CharField(max_length=6, choices=Method, default=Method.GET)
+    url = models.CharField("URL", max_length=2000, blank=True)
+    query = models.JSONField(default=dict, blank=True)
+    body = models.JSONField("JSON body", null=True, blank=True)
+    credential = models.CharField(
+        max_length=100, blank=True, help_text="The TOOL_SECRET_… variable to send as a bearer token."
+    )
+    timeout = models.PositiveSmallIntegerField(default=10, help_text="Seconds.")
+    keep = models.JSONField(
+        "result fields to keep", default=list, blank=True, help_text="All, if left empty."
+    )
+    verifies = models.JSONField(
+        default=list, blank=True, help_text="The problem types that this is the check for."
+    )
+    passes_when = models.CharField(max_length=500, blank=True, help_text="JMESPath on the JSON result.")
+
+    history = HistoricalRecords(m2m_fields=[products])
+
+    objects = ToolQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["key", "id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["product", "key"],
+                name="tool_key_unique_in_product",
+                violation_error_message="This product already has a tool with that key.",
+            ),
+            models.UniqueConstraint(fields=["key"], condition=Q(product=None), name="built_in_key_unique"),
+        ]
+
+    def __str__(self) -> str:
+        return self.key
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.product_id is None
+
+    @property
+    def uses_identity(self) -> bool:
+        if self.is_built_in:
+            return self.key == "ticket_status"
+        return "{customer." in json.dumps([self.url, self.query, self.body])
+
+    @property
+    def can_be_a_check(self) -> bool:
+        is_harmless = self.risk == Risk.LOW and self.read_only and not self.is_built_in
+        return is_harmless and bool(self.passes_when) and not self.arguments.get("properties")
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes with any edit, so that what was approved, or checked before, is what runs."""
+        definition = [
+            *[self.product_id, self.key, self.description, self.arguments, self.permission, self.risk],
+            *[self.read_only, self.enabled, self.method, self.url, self.query, self.body, self.credential],
+            *[self.timeout, self.keep, self.verifies, self.passes_when],
+        ]
+        return hashlib.sha256(json.dumps(definition, sort_keys=True).encode()).hexdigest()
+
+
+class Grant(models.Model):
+    """A permission that the AI holds for one product."""
+
+    product = models.ForeignKey(Product, on_delete=models.CASCADE, related_name="grants")
+    permission = models.CharField(max_length=100)
+    history = HistoricalRecords()
+
+    class Meta:
+        verbose_name = "AI permission"
+        ordering = ["product", "permission"]
+        constraints = [models.UniqueConstraint(fields=["product", "permission"], name="granted_once")]
+
+    def __str__(self) -> str:
+        return f"{self.product}: {self.permission}"

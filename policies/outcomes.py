@@ -1,0 +1,20 @@
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from django.db import models
+
+
+class Verdict(models.TextChoices):
+    PASSED = "passed"
+    FAILED = "failed"
+    INCONCLUSIVE = "inconclusive"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a tool call ended. It is `unknown` only if it changes something and may have arrived."""
+
+    status: Literal["succeeded", "failed", "unknown"]
+    result: Any = None  # JSON that is safe to store, with only the fields to keep
+    error: str = ""
+    verdict: Verdict = Verdict.INCONCLUSIVE  # by the tool's pass condition

@@ -1,0 +1,56 @@
+"""Picks a runbook's next step. Pure: the author wrote the order, and the model has no say in it."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+END = "end"
+
+
+class Answer(BaseModel, frozen=True):
+    label: str
+    then: str = ""
+
+
+class Step(BaseModel, frozen=True):
+    """As a version stores it. Answers are a list, because PostgreSQL keeps no order among an object's keys."""
+
+    id: str
+    kind: Literal["ask", "say", "tool"]
+    text: str = ""
+    tool: str = ""
+    arguments: dict[str, Any] = {}
+    answers: list[Answer] = []
+    then: str = ""
+    help: str = ""
+
+    @property
+    def labels(self) -> list[str]:
+        return [answer.label for answer in self.answers]
+
+    def answer_named(self, label: str) -> Answer | None:
+        return next(
+            (each for each in self.answers if each.label.casefold() == label.strip().casefold()), None
+        )
+
+
+class Flow:
+    def __init__(self, steps: list[Step]) -> None:
+        self.steps = steps
+        self._places = {step.id: place for place, step in enumerate(steps)}
+
+    def __getitem__(self, step_id: str) -> Step:
+        return self.steps[self._places[step_id]]
+
+    @property
+    def first(self) -> Step:
+        return self.steps[0]
+
+    def after(self, step_id: str, label: str = "") -> Step | None:
+        """The answer's branch, else the step's `then`, else the next in the list. None at the end."""
+        step = self[step_id]
+        answer = step.answer_named(label)
+        if target := (answer and answer.then) or step.then:
+            return None if target == END else self[target]
+        place = self._places[step_id] + 1
+        return self.steps[place] if place < len(self.steps) else None

@@ -1,0 +1,55 @@
+from functools import cached_property
+
+from django.db import models
+from django.utils import timezone
+from simple_history.models import HistoricalRecords
+
+from runbooks.engine import Flow, Step
+from support.models import Product, User
+
+
+class Runbook(models.Model):
+    product = models.ForeignKey(Product, on_delete=models.CASCADE, related_name="runbooks")
+    key = models.CharField(max_length=200, help_text="The problem type that it is walked for.")
+    title = models.CharField(max_length=500)
+    enabled = models.BooleanField(default=True, help_text="Walks under way carry on either way.")
+    history = HistoricalRecords()
+
+    class Meta:
+        ordering = ["product_id", "key"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["product", "key"],
+                name="runbook_key_unique_in_product",
+                violation_error_message="This product already has a runbook with that key.",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Version(models.Model):
+    """Never changed: an edit adds the next one, and a walk keeps the one that it started with."""
+
+    runbook = models.ForeignKey(Runbook, on_delete=models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField()
+    steps = models.JSONField()
+    author = models.ForeignKey(User, on_delete=models.SET_NULL, null=True, blank=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["runbook", "number"], name="version_number_unique")]
+
+    def __str__(self) -> str:
+        return f"{self.runbook.key}, version {self.number}"
+
+    @cached_property
+    def flow(self) -> Flow:
+        return Flow([Step.model_validate(step) for step in self.steps])
+
+    @classmethod
+    def to_walk(cls, *, product_id: int, problem_type: str) -> "Version | None":
+        runbooks = Runbook.objects.filter(product=product_id, key__iexact=problem_type, enabled=True)
+        return cls.objects.filter(runbook__in=runbooks).last()
