@@ -1,0 +1,68 @@
+import json
+
+from django.db import transaction
+
+from runbooks.engine import Step
+from runbooks.models import Runbook, Version
+from runbooks.validation import check_steps, tools_by_key
+from support.limits import clean_text
+from support.models import Product, User
+
+
+def lock_runbooks(product: Product) -> None:
+    """Until the transaction ends, others wait to save this product's runbooks, new ones included."""
+    Product.objects.select_for_update(no_key=True).get(pk=product.pk)
+
+
+def find_runbook(product: Product, key: str) -> Runbook | None:
+    """In any case, as a problem type finds it."""
+    return product.runbooks.filter(key__iexact=key).first()
+
+
+@transaction.atomic
+def save_runbook(
+    *,
+    product: Product,
+    key: str,
+    title: str,
+    steps: list[Step],
+    enabled: bool = True,
+    actor: User | None = None,
+) -> Runbook:
+    """Adds or updates by key. Only changed steps make a version, and what is unchanged is not written."""
+    key, title = _clean("key", key), _clean("title", title)
+    lock_runbooks(product)
+    check_steps(steps, tools_by_key(product.pk))
+    runbook = find_runbook(product, key) or Runbook(product=product)
+    latest = runbook.versions.last() if runbook.pk else None
+    stored = [step.model_dump(mode="json") for step in steps]
+    # As JSON, because in Python true equals 1.
+    is_edit = latest is None or json.dumps(latest.steps, sort_keys=True) != json.dumps(stored, sort_keys=True)
+    number = latest.number + 1 if latest else 1
+
+    if is_edit or (runbook.key, runbook.title, runbook.enabled) != (key, title, enabled):
+        runbook.key, runbook.title, runbook.enabled = key, title, enabled
+        _record(runbook, actor, f"Saved version {number}" if is_edit else "")
+    if is_edit:
+        Version.objects.create(runbook=runbook, number=number, steps=stored, author=actor)
+    return runbook
+
+
+@transaction.atomic
+def set_enabled(*, runbook: Runbook, enabled: bool, actor: User | None = None) -> None:
+    """Checks no steps, so that a runbook whose tool has gone can still be disabled."""
+    lock_runbooks(runbook.product)
+    runbook.refresh_from_db()
+    if runbook.enabled != enabled:
+        runbook.enabled = enabled
+        _record(runbook, actor)
+
+
+def _clean(field: str, text: str) -> str:
+    limit = getattr(Runbook._meta.get_field(field), "max_length", 0)
+    return clean_text(" ".join(text.split()), name=f"runbook's {field}", limit=limit)
+
+
+def _record(runbook: Runbook, actor: User | None, reason: str = "") -> None:
+    vars(runbook).update(_history_user=actor, _change_reason=reason)
+    runbook.save()

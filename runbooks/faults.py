@@ -1,0 +1,25 @@
+from dataclasses import dataclass
+
+from support.errors import Refused
+
+
+@dataclass(frozen=True)
+class Fault:
+    """`place` counts steps from 0, and is None for the list as a whole. `field` is as authors write it."""
+
+    cause: str
+    place: int | None = None
+    step_id: str = ""
+    field: str = ""
+
+    def __str__(self) -> str:
+        if self.place is None:
+            return self.cause
+        name = f" (“{self.step_id[:100]}”)" if self.step_id else ""
+        return f"Step {self.place + 1}{name}: {self.cause}"
+
+
+class BadSteps(Refused):
+    def __init__(self, faults: list[Fault]) -> None:
+        super().__init__("\n".join(map(str, faults)))
+        self.faults = faults

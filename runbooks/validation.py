@@ -1,0 +1,132 @@
+"""What must hold of a runbook's steps, so that every walk goes forward and can be recorded."""
+
+import json
+from collections.abc import Iterator, Mapping
+
+from policies.arguments import argument_fault
+from policies.models import Tool
+from runbooks.engine import END, Flow, Step
+from runbooks.faults import BadSteps, Fault
+from support import limits
+
+MOST_STEPS = 500
+ID_CHARACTERS = 100
+ANSWER_CHARACTERS = 200
+TEXT_CHARACTERS = 10_000
+ARROW = "->"  # parts an answer from its target in the editor
+
+Causes = Iterator[tuple[str, str]]  # a field, and what is wrong with it
+
+
+def tools_by_key(product_id: int) -> dict[str, Tool]:
+    return {tool.key: tool for tool in Tool.objects.for_product(product_id)}
+
+
+def check_steps(steps: list[Step], tools: Mapping[str, Tool]) -> None:
+    """Raises BadSteps with every fault."""
+    if not steps:
+        raise BadSteps([Fault("A runbook needs at least one step.")])
+    if len(steps) > MOST_STEPS:
+        raise BadSteps([Fault(f"The runbook has {len(steps):,} steps; the limit is {MOST_STEPS}.")])
+    places = {step.id: place for place, step in reversed(list(enumerate(steps)))}
+    faults = [
+        Fault(cause, place, step.id, field)
+        for place, step in enumerate(steps)
+        for field, cause in (
+            *_id_faults(step, place, places),
+            *_text_faults(step),
+            *_answer_faults(step),
+            *_target_faults(step, place, places),
+            *_tool_faults(step, tools),
+        )
+    ]
+    # One mistyped target would otherwise be reported again at every step behind it.
+    if faults := faults or list(_unreachable(steps)):
+        raise BadSteps(faults)
+
+
+def _id_faults(step: Step, place: int, places: dict[str, int]) -> Causes:
+    if not step.id:
+        yield "id", "A step needs an id."
+    elif step.id.lower() == END:
+        yield "id", f"The id “{END}” is reserved: as a target, it ends the runbook."
+    elif places[step.id] != place:
+        yield "id", f"Step {places[step.id] + 1} already has this id."
+    elif ARROW in step.id or len(step.id.splitlines()) > 1:
+        yield "id", f"An id cannot contain a line break or “{ARROW}”."
+
+
+def _text_faults(step: Step) -> Causes:
+    if step.kind != "tool" and not step.text:
+        yield step.kind, f"There is no text to {step.kind}."
+    for field, name, text, limit in (
+        ("id", "The id", step.id, ID_CHARACTERS),
+        (step.kind, "The text", step.text, TEXT_CHARACTERS),
+        ("help", "The help", step.help, TEXT_CHARACTERS),
+        ("arguments", "The list of arguments", _as_json(step.arguments), TEXT_CHARACTERS),
+        *(("answers", "An answer", label, ANSWER_CHARACTERS) for label in step.labels),
+    ):
+        if len(text) > limit:
+            yield field, f"{name} has {len(text):,} characters; the limit is {limit:,}."
+        if limits.UNSTORABLE.search(text):
+            yield field, f"{name} contains a NUL or an invalid Unicode character."
+
+
+def _as_json(arguments: object) -> str:
+    """With a NUL as itself, where JSON would escape it."""
+    text = json.dumps(arguments, ensure_ascii=False, default=str)
+    return text.replace("\\\\", "//").replace("\\u0000", "\0")
+
+
+def _answer_faults(step: Step) -> Causes:
+    if step.answers and step.kind != "ask":
+        yield "answers", "Only an ask step has answers."
+    seen: dict[str, str] = {}
+    for label in step.labels:
+        if len(label.splitlines()) != 1:
+            yield "answers", "An answer must be one line of text."
+        elif first := seen.get(label.casefold()):
+            yield "answers", f"The answers “{first}” and “{label}” are the same; case does not count."
+        seen[label.casefold()] = label
+
+
+def _target_faults(step: Step, place: int, places: dict[str, int]) -> Causes:
+    for field, target in (*(("answers", answer.then) for answer in step.answers), ("then", step.then)):
+        if target in ("", END):
+            continue
+        if target not in places:
+            yield field, f"The target “{target}” is unknown. Name a later step's id, or {END}."
+        elif places[target] <= place:
+            which = "this step itself" if places[target] == place else "an earlier step"
+            yield field, f"The target “{target}” is {which}. Name a later step's id, or {END}."
+
+
+def _tool_faults(step: Step, tools: Mapping[str, Tool]) -> Causes:
+    if step.kind != "tool":
+        if step.arguments:
+            yield "arguments", "Only a tool step has arguments."
+    elif step.tool not in tools:
+        cause = f"The tool “{step.tool}” is unknown." if step.tool else "No tool is named."
+        yield "tool", f"{cause} This product has: {', '.join(tools) or 'none'}."
+    elif not _is_json(step.arguments):
+        yield "arguments", "Arguments can hold only text, finite numbers, true, false, lists and fields."
+    elif fault := argument_fault(tools[step.tool], step.arguments):
+        yield "arguments", f"The arguments do not fit {step.tool}: {fault}."
+
+
+def _is_json(arguments: object) -> bool:
+    try:
+        json.dumps(arguments, allow_nan=False)
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+def _unreachable(steps: list[Step]) -> Iterator[Fault]:
+    flow = Flow(steps)
+    reached = {flow.first.id}
+    for place, step in enumerate(steps):
+        if step.id in reached:
+            reached |= {target.id for label in step.labels or [""] if (target := flow.after(step.id, label))}
+        else:
+            yield Fault("This step is unreachable: no path from the first step leads to it.", place, step.id)
