@@ -57,6 +57,7 @@ HELPDESK_AGENT_KILL_SWITCH = _text("HELPDESK_AGENT_KILL_SWITCH", "0").lower() no
     "no",
     "off",
 )
+OUTBOUND_ALLOWED_HOSTS = _text("OUTBOUND_ALLOWED_HOSTS").replace(",", " ").split()
 
 # The web
 

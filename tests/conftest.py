@@ -8,6 +8,7 @@ from support.actions import issue_token
 from support.models import Role
 from tests import scripted_api, servers
 from tests.factories import ProductFactory, UserFactory
+from tests.tool_service import ToolService
 
 
 @pytest.fixture(autouse=True)
@@ -91,3 +92,11 @@ def claude(settings):
         settings.ANTHROPIC_API_KEY, settings.ANTHROPIC_BASE_URL = scripted_api.KEY, server.url
         yield server
     assert not server.complaints
+
+
+@pytest.fixture
+def service(settings):
+    """A product's own service, which tools are allowed to call."""
+    with ToolService() as server:
+        settings.OUTBOUND_ALLOWED_HOSTS = [*settings.OUTBOUND_ALLOWED_HOSTS, server.host]
+        yield server

@@ -20,6 +20,7 @@ os.environ.update(
     MAIL_FROM="",
     SITE_URL="",
     METRICS_TOKEN="",
+    OUTBOUND_ALLOWED_HOSTS="",
     HELPDESK_AGENT_KILL_SWITCH="",
     PROOFDESK_DEMO="0",
     PROOFDESK_DEBUG="0",

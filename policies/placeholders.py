@@ -1,0 +1,81 @@
+"""Fills a tool's templates, in one pass, with each value encoded for the place where it goes."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+from urllib.parse import quote, urlencode, urlsplit
+
+PLACEHOLDER = re.compile(r"\{([A-Za-z_][\w.-]*)\}")
+FROM_THE_SERVER = ("customer.email", "customer.name", "customer.id", "ticket.id")
+ARGUMENT = "arguments."
+
+Values = Mapping[str, Any]
+
+
+class Unfillable(ValueError):
+    pass
+
+
+class Absent(Unfillable):
+    """An optional argument was left out, so the field that holds it is too."""
+
+
+def fill_url(template: str, query: Mapping[str, Any], values: Values) -> str:
+    parts = urlsplit(template)
+    if "{" in parts.netloc:
+        raise Unfillable("A placeholder cannot stand in the URL's host.")
+    path = "/".join(_fill_segment(segment, values) for segment in parts.path.split("/"))
+    pairs = []
+    for pair in parts.query.split("&"):
+        with suppress(Absent):
+            pairs.append(_fill_encoded(pair, values))
+    for name, value in fill_json(query, values).items():
+        items = value if isinstance(value, list) else [value]
+        pairs += [urlencode({name: _as_text(item)}, quote_via=quote) for item in items if item is not None]
+    return parts._replace(path=path, query="&".join(filter(None, pairs)), fragment="").geturl()
+
+
+def fill_json(template: Any, values: Values) -> Any:
+    if isinstance(template, dict):
+        return dict(_fill_present(template.items(), values))
+    if isinstance(template, list):
+        return [item for _, item in _fill_present(enumerate(template), values)]
+    if not isinstance(template, str):
+        return template
+    if whole := PLACEHOLDER.fullmatch(template):
+        return _look_up(whole, values)
+    return PLACEHOLDER.sub(lambda found: _as_text(_look_up(found, values)), template)
+
+
+def _fill_present(fields: Any, values: Values) -> Iterator[tuple[Any, Any]]:
+    for name, template in fields:
+        with suppress(Absent):
+            yield name, fill_json(template, values)
+
+
+def _fill_segment(template: str, values: Values) -> str:
+    segment = _fill_encoded(template, values)
+    # Escaping cannot help these: servers read %2E%2E as "..", and each would address something else.
+    if segment != template and segment in ("", ".", ".."):
+        raise Unfillable(f"{template} cannot be “{segment}”, because it is part of the URL's path.")
+    return segment
+
+
+def _fill_encoded(template: str, values: Values) -> str:
+    return PLACEHOLDER.sub(lambda found: quote(_as_text(_look_up(found, values)), safe=""), template)
+
+
+def _look_up(found: re.Match[str], values: Values) -> Any:
+    if found[1] in values:
+        return values[found[1]]
+    if found[1].startswith(ARGUMENT):
+        raise Absent(f"{found[0]} has no value.")
+    raise Unfillable(f"{found[0]} is not a placeholder.")
+
+
+def _as_text(value: Any) -> str:
+    if value is None:
+        raise Absent("An argument that the URL needs is null.")
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

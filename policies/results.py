@@ -1,0 +1,79 @@
+"""From a service's answer to JSON that is safe to store and to show to the model."""
+
+import json
+import math
+from typing import Any
+from urllib.parse import quote
+
+from policies.credentials import MASK
+from support import limits
+from support.outbound import Answer
+
+LONGEST_TEXT = 2000
+_TOO_DEEP = f"The answer is nested more than {limits.NESTING_LEVELS} levels deep."
+
+
+class Unreadable(ValueError):
+    pass
+
+
+def read(answer: Answer) -> Any:
+    """Its JSON, its short plain text, or None if it is empty."""
+    if not answer.body.strip():
+        return None
+    try:
+        result = json.loads(answer.body)
+    except RecursionError:
+        raise Unreadable(_TOO_DEEP) from None
+    except ValueError:
+        return _plain_text(answer)
+    if limits.nested_too_deeply(result):
+        raise Unreadable(_TOO_DEEP)
+    return result
+
+
+def _plain_text(answer: Answer) -> str:
+    text = answer.body.decode(errors="replace").strip()
+    if "html" in answer.content_type or text.startswith("<"):
+        raise Unreadable("The answer is HTML or XML, not JSON.")
+    if answer.content_type not in ("text/plain", "") or text.startswith(("{", "[")):
+        raise Unreadable("The answer is not valid JSON.")
+    if len(text) > LONGEST_TEXT:
+        raise Unreadable(f"The answer is text of more than {LONGEST_TEXT:,} characters, not JSON.")
+    return text
+
+
+def is_list_of_names(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(name, str) and name.strip() for name in value)
+
+
+def keep_only(result: Any, paths: list[str]) -> Any:
+    """A dotted path goes into objects, and into each item of a list. No paths keep everything."""
+    if not paths:
+        return result
+    if isinstance(result, list):
+        return [keep_only(item, paths) for item in result]
+    if not isinstance(result, dict):
+        return None
+    kept = {}
+    for name, value in result.items():
+        if name in paths:
+            kept[name] = value
+        elif inner := [path.removeprefix(f"{name}.") for path in paths if path.startswith(f"{name}.")]:
+            kept[name] = keep_only(value, inner)
+    return kept
+
+
+def storable(value: Any, *, secret: str) -> Any:
+    """Without the credential, and without what PostgreSQL refuses."""
+    if isinstance(value, dict):
+        return {storable(name, secret=secret): storable(item, secret=secret) for name, item in value.items()}
+    if isinstance(value, list):
+        return [storable(item, secret=secret) for item in value]
+    if isinstance(value, str):
+        if secret:
+            value = value.replace(quote(secret, safe=""), secret).replace(secret, MASK)
+        return limits.UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", value)
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return MASK if secret and str(value) == secret else value
