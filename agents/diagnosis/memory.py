@@ -41,7 +41,7 @@ class Verify(BaseModel):
     says_fixed: bool = False
     follow_up: str = ""  # how to ask whether it helped, if no check can tell
     check_id: int | None = None
-    second_try_at: datetime | None = None
+    is_second_try: bool = False
 
 
 Plan = Diagnose | Offer | UseTool | WalkOn | Translate | Verify

@@ -37,7 +37,8 @@ def steer(work: Work, diagnosis: Diagnosis, proposal: Proposal, *, written_at: d
         memory.plan = Verify(says_fixed=True)
     elif isinstance(memory.plan, Verify) and reading != "not_helped":
         _answer_in_passing(work, reading, proposal)
-        memory.plan.check_id = None
+        # Afresh: the message may have cut short the wait for a second try.
+        memory.plan = Verify(says_fixed=memory.plan.says_fixed, follow_up=memory.plan.follow_up)
     elif call:
         if reading == "question" and proposal.reply:
             work.say(Kind.ANSWER, proposal.reply, cite=True)

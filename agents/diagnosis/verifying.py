@@ -43,10 +43,7 @@ def verify(work: Work, plan: Verify) -> None:
     before = _failed_baseline(work)
     after = Check.objects.select_related("call").get(pk=plan.check_id) if plan.check_id else None
     if before and before.call.tool and not after:
-        if plan.second_try_at and plan.second_try_at > timezone.now():
-            work.rest(Status.VERIFYING, until=plan.second_try_at)
-        else:
-            plan.check_id = _run(work, before.call.tool, Check.Phase.AFTER).pk
+        plan.check_id = _run(work, before.call.tool, Check.Phase.AFTER).pk
         return
 
     # One that the gate refused, or that was edited in between, is not the same check passing.
@@ -54,12 +51,13 @@ def verify(work: Work, plan: Verify) -> None:
     verdict = Verdict(after.call.verdict) if after and ran else None
     conclusion = conclude(
         verdict,
-        is_second_try=bool(plan.second_try_at),
+        is_second_try=plan.is_second_try,
         says_fixed=plan.says_fixed,
         false_claims=work.memory.false_claims,
     )
     if conclusion == Conclusion.TRY_AGAIN:
-        plan.check_id, plan.second_try_at = None, timezone.now() + SECOND_TRY_AFTER
+        plan.check_id, plan.is_second_try = None, True
+        work.rest(Status.VERIFYING, until=timezone.now() + SECOND_TRY_AFTER)
         return
     work.memory.plan = None
     if conclusion == Conclusion.PROVEN:

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.agents.fixing import Sync
 from tests.factories import ArticleFactory, TicketFactory
 
 
@@ -11,3 +12,8 @@ def article(product):
 @pytest.fixture
 def ticket(article, customer):
     return TicketFactory(product=article.product, actor=customer)
+
+
+@pytest.fixture
+def sync(service, product):
+    return Sync(service, product)

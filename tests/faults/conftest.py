@@ -1,3 +1,3 @@
-from tests.agents.conftest import article, ticket
+from tests.agents.conftest import article, sync, ticket
 
-__all__ = ["article", "ticket"]
+__all__ = ["article", "sync", "ticket"]
