@@ -34,6 +34,7 @@ class KillSwitchAdmin(NoRevert, SingletonAdmin):
 
 class EscalationInline(ReadOnly, admin.StackedInline[Escalation, Session]):
     model = Escalation
+    extra = 0  # a one-to-one inline offers a blank form even with no permission to add
     fields = ["reason", "detail", "actor", "created_at"]
 
 

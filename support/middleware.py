@@ -18,10 +18,12 @@ def answer_operations(get_response: View) -> View:
     return middleware
 
 
-def refuse_nul_in_address(get_response: View) -> View:
-    """PostgreSQL raises on a NUL in any query, so none gets as far as a filter or a search box."""
-
+def refuse_unreadable(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
+        # Django would read a chunked body as an empty one.
+        if "Transfer-Encoding" in request.headers and not request.headers.get("Content-Length"):
+            return JsonResponse({"detail": "Send the body with a Content-Length, not in chunks."}, status=411)
+        # PostgreSQL raises on a NUL in any query, so none gets as far as a filter or a search box.
         if "%00" in request.get_full_path():
             return JsonResponse({"detail": "The address contains a NUL character."}, status=400)
         return get_response(request)

@@ -24,6 +24,13 @@ def _text(name: str, default: str = "") -> str:
     return os.environ.get(name, "").strip() or default
 
 
+def _count(name: str, default: int) -> int:
+    value = _text(name, str(default))
+    if not value.isdecimal():
+        raise ImproperlyConfigured(f"{name} must be a whole number, not {value!r}.")
+    return int(value)
+
+
 def _stored_secret_key(path: Path) -> str:
     if not path.exists():
         # Linked into place whole, so that processes starting together all read the same key.
@@ -104,7 +111,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "support.middleware.refuse_nul_in_address",
+    "support.middleware.refuse_unreadable",
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "simple_history.middleware.HistoryRequestMiddleware",
@@ -154,6 +161,8 @@ DATABASES = {"default": _database}
 CACHES: dict[str, dict[str, Any]]
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
 if REDIS_URL := _text("REDIS_URL"):
+    if not REDIS_URL.startswith(("redis://", "rediss://")):
+        raise ImproperlyConfigured("REDIS_URL must start with redis:// or rediss://.")
     _prefix = f"proofdesk:{_database['NAME']}:"  # two desks may share one Redis
     _timeouts = {"socket_timeout": 1, "socket_connect_timeout": 1}  # or a frozen Redis blocks a request
     CACHES = {
@@ -170,7 +179,7 @@ else:
     _queue = DATA_DIR / "queue"
     _queue.mkdir(exist_ok=True)
     CACHES = {"default": {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "cache"}}
-    CELERY_BROKER_URL = "filesystem://"
+    CELERY_BROKER_URL = "filesystem://localhost"  # kombu warns when there is no host
     CELERY_BROKER_TRANSPORT = "support.broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "data_folder_in": str(_queue),
@@ -182,7 +191,7 @@ else:
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_WORKER_POOL = "threads"  # a turn spends nearly all its time waiting for the model
-CELERY_WORKER_CONCURRENCY = int(_text("WORKER_THREADS", "32"))
+CELERY_WORKER_CONCURRENCY = _count("WORKER_THREADS", 32)
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # fixed intervals need no state file
@@ -193,7 +202,11 @@ CELERY_BEAT_SCHEDULE = {
 
 # Mail
 
-_mail = env.email_url_config(_text("EMAIL_URL", "filemail://"))
+try:
+    _mail = env.email_url_config(_text("EMAIL_URL", "filemail://"))
+except (ImproperlyConfigured, ValueError):
+    # Without the cause, which can quote the password.
+    raise ImproperlyConfigured("EMAIL_URL must look like smtp+tls://user:password@host:587.") from None
 EMAIL_BACKEND = _mail["EMAIL_BACKEND"]
 EMAIL_FILE_PATH = _mail["EMAIL_FILE_PATH"] or DATA_DIR / "mail"
 EMAIL_HOST = _mail["EMAIL_HOST"]
@@ -224,7 +237,7 @@ ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "none"  # the code is the verification
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False  # only a switched-off account is unknown, and it cannot sign up
 ACCOUNT_EMAIL_SUBJECT_PREFIX = ""
-ALLAUTH_TRUSTED_PROXY_COUNT = int(_text("TRUSTED_PROXIES", "0"))
+ALLAUTH_TRUSTED_PROXY_COUNT = _count("TRUSTED_PROXIES", 0)
 
 # The API
 

@@ -78,6 +78,9 @@ def test_a_session_shows_its_whole_record_as_text(signed_in, admin, diagnosis):
 
 
 def test_the_record_cannot_be_changed(signed_in, admin, diagnosis):
+    not_escalated = TicketFactory().sessions.get()
+    assert "<textarea" not in signed_in(admin).get(f"/admin/agents/session/{not_escalated.pk}/change/").text
+
     for model, row in [("session", diagnosis.session_id), ("diagnosis", diagnosis.pk)]:
         for page in ["add", f"{row}/change", f"{row}/delete"]:
             assert signed_in(admin).post(f"/admin/agents/{model}/{page}/", {"post": "yes"}).status_code == 403

@@ -110,3 +110,10 @@ def test_a_nul_in_an_address_is_refused(db, client, address):
     response = client.get(address)
 
     assert (response.status_code, response.json()["detail"]) == (400, "The address contains a NUL character.")
+
+
+def test_a_chunked_body_is_not_taken_for_an_empty_one(api, customer):
+    response = api(customer).generic("POST", "/api/tickets", headers={"Transfer-Encoding": "chunked"})
+
+    assert response.status_code == 411
+    assert "Content-Length" in response.json()["detail"]

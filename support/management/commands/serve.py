@@ -42,9 +42,10 @@ class Command(DatabaseCommand):
 
     def processes(self, address: str) -> dict[str, list[str]]:
         gunicorn = [sys.executable, "-m", "gunicorn", "--log-level=warning", "--no-control-socket"]
+        web = [f"--bind={address}", "--threads=8", "--graceful-timeout=10", "--limit-request-line=8190"]
         celery = [sys.executable, "-m", "celery", "--quiet", "--app=support"]
         return {
-            "web": [*gunicorn, f"--bind={address}", "--threads=8", "--graceful-timeout=10", "support.wsgi"],
+            "web": [*gunicorn, *web, "support.wsgi"],
             "worker": [*celery, "worker", "--without-gossip", "--without-mingle", "--without-heartbeat"],
             "beat": [*celery, "beat"],
         }
