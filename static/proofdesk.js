@@ -9,6 +9,26 @@ document.addEventListener("htmx:beforeSwap", (event) => {
   if (isBusy()) event.preventDefault();
 });
 
+// The thread opens at its end, but a long answer is read from its first line.
+const scroller = document.querySelector(".scroller");
+function showStartOfNewest() {
+  const newest = [...scroller.querySelectorAll(".message")].at(-1);
+  const above = scroller.getBoundingClientRect().top - newest.getBoundingClientRect().top;
+  if (above > 0) scroller.scrollTop -= above + 12;
+}
+if (scroller) {
+  showStartOfNewest();
+  // Whoever has scrolled back to read keeps their place. scrollTop counts from the end here.
+  let place;
+  document.addEventListener("htmx:beforeSwap", () => {
+    place = scroller.scrollTop < -40 ? scroller.scrollHeight + scroller.scrollTop : null;
+  });
+  document.addEventListener("htmx:afterSwap", () => {
+    if (place === null) showStartOfNewest();
+    else scroller.scrollTop = place - scroller.scrollHeight;
+  });
+}
+
 const localTime = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
 function showLocalTimes() {
   for (const time of document.querySelectorAll("time[data-local]")) {
@@ -37,6 +57,7 @@ document.addEventListener("keydown", (event) => {
 // A double click sends once.
 document.addEventListener("submit", (event) => {
   const form = event.target;
+  if (event.submitter?.formMethod === "dialog") return;
   if (form.dataset.sending) return event.preventDefault();
   form.dataset.sending = "true";
   setTimeout(() => delete form.dataset.sending, 3000);

@@ -147,7 +147,7 @@ def test_the_panel_leads_with_the_hand_off_and_folds_earlier_sessions(open_tab, 
     page = open_tab().page.text
     in_order = [
         *("Still unclear after questions", "Ask for the log.", "The second time", "Is it grey?", "Greyish"),
-        *("Restart it.", "No luck", "When syncing pauses", "62% · Middle band", "sync_paused"),
+        *("Restart it.", "No luck", "When syncing pauses", "sync_paused", "62% · Middle band"),
         *("below 30%, proceeds from 80%", "A metered network", "Choose Resume.", "A quote is in no passage."),
         *("a-model", "Earlier AI session", "The first time"),
     ]

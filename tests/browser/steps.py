@@ -1,0 +1,45 @@
+"""What people do in more than one browser test."""
+
+import re
+
+from playwright.sync_api import expect
+
+STAFF, ADMIN = "sam@example.com", "ada@example.com"
+PHONE = {"width": 360, "height": 740}
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def sign_in(page, email, *, mail_folder):
+    page.goto("/")
+    page.get_by_label("Email").fill(email)
+    press(page, "Email me a code")
+    expect(page.get_by_role("heading", name="Check your email")).to_be_visible()
+    mails = [path.read_text() for path in sorted(mail_folder.iterdir())]
+    mail = next(mail for mail in reversed(mails) if f"To: {email}" in mail and "sign-in code" in mail)
+    page.get_by_label("Code").fill(re.search(r"^[A-Z0-9][A-Z0-9-]{5,}$", mail, re.MULTILINE)[0])
+    press(page, "Sign in")
+    expect(page.get_by_role("button", name="Sign out")).to_be_visible()
+
+
+def open_ticket(
+    page,
+    subject="My files have stopped syncing",
+    body="The tray icon is grey and nothing uploads. Sync says it is paused.",
+):
+    """Gives its number. The sample articles answer the default, with or without the embedding model."""
+    page.goto("/")
+    page.get_by_role("link", name="New ticket").click()
+    page.get_by_label("Subject").fill(subject)
+    page.get_by_label("What is happening?").fill(body)
+    press(page, "Open ticket")
+    page.wait_for_url(re.compile(r"/tickets/\d+/$"))
+    return page.url.split("/")[-2]
+
+
+def open_ticket_for_a_person(page, subject):
+    number = open_ticket(page, subject, "I would like to talk to a person, please.")
+    expect(page.get_by_text("With our team", exact=True)).to_be_visible()
+    return number

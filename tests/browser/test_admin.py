@@ -1,0 +1,50 @@
+from playwright.sync_api import expect
+
+from tests.browser.steps import ADMIN, open_ticket, press
+
+CUSTOMER = "jonas@example.com"
+
+
+def save(page):
+    press(page, "Save")
+    expect(page.get_by_text("was changed successfully")).to_be_visible()
+
+
+def set_high_threshold(page, high):
+    page.goto("/admin/")
+    page.get_by_role("link", name="Confidence policies").first.click()
+    page.get_by_role("link", name="System default").click()
+    page.get_by_label("High:").fill(high)
+    save(page)
+
+
+def set_kill_switch(page, *, on):
+    page.goto("/admin/policies/killswitch/")
+    page.get_by_label("Stop the AI").set_checked(on)
+    page.get_by_label("Reason").fill("A drill")
+    save(page)
+
+
+def test_a_raised_threshold_makes_the_ai_ask_where_it_would_have_answered(visit, request):
+    customer, admin = visit(CUSTOMER), visit(ADMIN)
+    set_high_threshold(admin, "1")
+    request.addfinalizer(lambda: set_high_threshold(admin, "0.75"))
+
+    number = open_ticket(customer)
+    expect(customer.locator(".from-ai")).to_contain_text("Which of these")
+    admin.goto(f"/desk/tickets/{number}/")
+    expect(admin.locator(".diagnosis")).to_contain_text("Middle band")
+    expect(admin.locator(".diagnosis")).to_contain_text("proceeds from 100%")
+
+
+def test_the_kill_switch_sends_new_tickets_to_staff(visit, request):
+    customer, admin = visit(CUSTOMER), visit(ADMIN)
+    set_kill_switch(admin, on=True)
+    request.addfinalizer(lambda: set_kill_switch(admin, on=False))
+
+    number = open_ticket(customer)
+    expect(customer.get_by_text("With our team", exact=True)).to_be_visible()
+    expect(customer.locator(".from-ai")).to_have_count(0)
+    admin.goto("/desk/")
+    expect(admin.locator(".banner-danger")).to_contain_text(f"Flipped by {ADMIN}: A drill")
+    expect(admin.get_by_role("row").filter(has_text=f"#{number} ")).to_contain_text("Kill switch")
