@@ -20,18 +20,18 @@ def demo(db, settings):
     sample.set_up()
 
 
-@pytest.mark.parametrize(("role", "page"), [("customer", "/"), ("staff", "/desk/"), ("admin", "/admin/")])
-def test_one_click_signs_in_and_every_page_can_switch(demo, client, role, page):
+@pytest.mark.parametrize(("role", "path"), [("customer", "/"), ("staff", "/desk/"), ("admin", "/admin/")])
+def test_one_click_signs_in_and_every_page_can_switch(demo, client, role, path):
     client.post("/demo/sign-in/admin/")
-    assert client.post(f"/demo/sign-in/{role}/").url == page
+    assert client.post(f"/demo/sign-in/{role}/").url == path
     assert auth.get_user(client).role == role
-    html = client.get(page).text
+    html = client.get(path).text
     assert all(f"/demo/sign-in/{other}/" in html for other in Role.values)
 
 
-@pytest.mark.parametrize("page", ["/demo/", "/", "/desk/", "/admin/", "/accounts/login/"])
-def test_a_visitor_sees_the_buttons_at_once(demo, client, page):
-    assert "/demo/sign-in/customer/" in client.get(page, follow=True).text
+@pytest.mark.parametrize("path", ["/demo/", "/", "/desk/", "/admin/", "/accounts/login/"])
+def test_a_visitor_sees_the_buttons_at_once(demo, client, path):
+    assert "/demo/sign-in/customer/" in client.get(path, follow=True).text
 
 
 def test_a_link_or_another_site_signs_nobody_in(demo):
@@ -73,7 +73,7 @@ def test_the_command_works_its_tickets_apart_from_the_real_installation(tmp_path
     variables = {"REASONER": "claude", "HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "models")}
     with servers.installation(tmp_path, **variables) as real, real.serving("demo"):
         assert f"{real.url}/demo/" in real.log.read_text()
-        with httpx2.Client(base_url=real.url, follow_redirects=True, trust_env=False) as browser:
+        with httpx2.Client(base_url=real.url, follow_redirects=True, timeout=60, trust_env=False) as browser:
             browser.get("/demo/")
             browser.post("/demo/sign-in/customer/", headers={"X-CSRFToken": browser.cookies["csrftoken"]})
             newest = re.search(r'href="(/tickets/\d+/?)"', browser.get("/").text)[1]
