@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.floating]
 
+# Indexed beside the real ones. Otherwise a word in both of two articles would be worth as little as "the".
+BLANK_TEXTS = 10
 # The larger these are, the less `Meanings` reshapes the model's space: at all, and on few texts.
 SHRINKAGE = 0.006
 PRIOR_TEXTS = 100
@@ -18,13 +20,15 @@ class Terms:
     """BM25, in units of the rarest term's weight, so that a score means the same for 2 texts or 10,000."""
 
     def __init__(self, texts: Sequence[list[str]]) -> None:
+        typical_length = sum(map(len, texts)) // len(texts) + 1
+        padded = [*texts, *[[""] * typical_length] * BLANK_TEXTS]
         self._bm25 = bm25s.BM25()
-        self._bm25.index([terms or [""] for terms in texts], show_progress=False)  # it needs a vocabulary
-        self._rarest = math.log(1 + (len(texts) - 0.5) / 1.5)
+        self._bm25.index(padded, show_progress=False)
+        self._rarest = math.log(1 + (len(padded) - 0.5) / 1.5)
 
     def scores(self, terms: set[str]) -> Floats:
         ids = sorted(self._bm25.get_tokens_ids(list(terms)))  # the same sum in every process
-        return self._bm25.get_scores_from_ids(ids) / self._rarest
+        return self._bm25.get_scores_from_ids(ids)[:-BLANK_TEXTS] / self._rarest
 
 
 class Meanings:

@@ -19,5 +19,8 @@ class LinesField(forms.CharField):
         lines = (super().to_python(value) or "").splitlines()
         return [line.strip() for line in lines if line.strip()]
 
+    def run_validators(self, value: list[str]) -> None:
+        super().run_validators("\n".join(value))  # they expect text, and one of them refuses NUL
+
     def has_changed(self, initial: list[str] | None, data: str | None) -> bool:
         return self.to_python(self.prepare_value(initial)) != self.to_python(data)

@@ -1,0 +1,185 @@
+import json
+import subprocess
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from agents.evaluation import report
+from agents.evaluation.cases import Case, read_cases
+from agents.evaluation.run import Outcome, run_cases
+from support.commands import PROOFDESK, separate_environment
+from support.errors import Refused
+from support.problems import Problems
+from tests import scripted_api
+from tests.agents.driving import proposal
+from tests.agents.folders import write_folder
+from tests.factories import ArticleFactory
+from tickets.models import Ticket
+
+PAUSED = "My files stopped syncing\nThe tray icon has been grey since this morning."
+CASE = Case(1, PAUSED, "sync_paused")
+
+
+def lines(*rows):
+    return "\n".join(map(json.dumps, rows))
+
+
+@pytest.fixture
+def folder(tmp_path):
+    article = {"key": "sync_paused", "title": ArticleFactory.title, "body": ArticleFactory.body}
+    cases = [
+        {"text": PAUSED, "expected": "sync_paused"},
+        {"text": "Are you hiring any designers in Lisbon or Porto this year?", "expected": None},
+    ]
+    files = {"articles/all.jsonl": lines(article), "cases.jsonl": lines(*cases)}
+    return write_folder(tmp_path / "sync", files | {"product.yaml": "slug: sync\nmode: off"})
+
+
+def evaluate(folder, *flags, **variables):
+    """As a user runs it, on an installation that is stopped and whose database would fail if used."""
+    environment = separate_environment(
+        folder.parent / "data",
+        DATABASE_URL=f"sqlite:///{folder.parent}/missing/real.sqlite3",
+        HELPDESK_AGENT_KILL_SWITCH="1",
+        HF_HUB_OFFLINE="1",
+        TMPDIR=str(folder.parent),
+        **variables,
+    )
+    command = [*PROOFDESK, "evaluate", folder.name, *flags]
+    return subprocess.run(command, env=environment, cwd=folder.parent, capture_output=True, text=True)
+
+
+def test_the_command_measures_a_folder_and_leaves_nothing_behind(folder):
+    done = evaluate(folder, "--json")
+    assert done.returncode == 0, done.stderr
+    result = json.loads(done.stdout)
+    expected = {
+        "count": 2,
+        "top1": 1,
+        "recall5": 1,
+        "proceeded": 0.5,
+        "proceed_precision": 1,
+        "escalated": 0.5,
+    }
+    assert result["reasoner"] == "local"
+    assert {name: result["cases"][name] for name in expected} == expected
+    assert "2/2" in done.stderr
+    assert not list(folder.parent.glob("proofdesk-evaluation-*"))
+    assert [path.name for path in (folder.parent / "data").rglob("*") if path.is_file()] == ["secret_key"]
+
+
+def test_the_command_measures_the_chosen_claude_model_and_shows_failures(folder, claude):
+    (folder.parent / "mine.jsonl").write_text(lines(*[{"text": PAUSED, "expected": "sync_paused"}] * 3))
+    claude.script(proposal(), scripted_api.error(400, text="Too odd."), proposal())
+    key = {"ANTHROPIC_API_KEY": scripted_api.KEY, "ANTHROPIC_BASE_URL": claude.url}
+    done = evaluate(folder, "--cases", "mine.jsonl", "--model", "claude-haiku-5-5", REASONER="claude", **key)
+    shown = " ".join(done.stdout.split())
+    assert "Claude (claude-haiku-5-5), 2,000 tokens" in shown, done.stderr
+    assert "expected article first 100.0%" in shown
+    assert "left out of the shares above: 1 1 × provider_failed" in shown
+    assert "Too odd." in shown
+    assert {request["model"] for request in claude.requests} == {"claude-haiku-5-5"}
+
+
+def test_the_command_fails_with_the_cause_when_there_are_no_cases(folder):
+    (folder / "cases.jsonl").unlink()
+    done = evaluate(folder)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert done.stderr.strip() == "CommandError: sync/cases.jsonl: There is no such file."
+
+
+def test_the_local_reasoner_never_stands_in(folder, settings):
+    with pytest.raises(CommandError, match="REASONER is local"):
+        call_command("evaluate", folder, model="claude-opus-5-6")
+    settings.REASONER = "claude"
+    with pytest.raises(CommandError, match=r"ANTHROPIC_API_KEY.*REASONER=local"):
+        call_command("evaluate", folder)
+
+
+def test_cases_are_read_as_editors_save_them(article, tmp_path):
+    ArticleFactory(product=article.product, key="404", status="draft")
+    path, problems = tmp_path / "cases.jsonl", Problems()
+    first = '{"text": " Grey\\r\\nicon", "expected": "sync_paused", "id": 7}'
+    path.write_bytes("\r\n".join([first, "", '{"text": "é", "expected": 404}', ""]).encode("utf-8-sig"))
+    assert read_cases(path, article.product, problems) == [
+        Case(1, "Grey\nicon", "sync_paused"),
+        Case(3, "é", "404"),
+    ]
+    assert problems.warnings == [f"{path}, line 3: “404” is not public and validated, so its cases miss."]
+
+
+@pytest.mark.parametrize(
+    ("content", "fault"),
+    [
+        (
+            '\n{"text": "Hi", "expected": "sync_pause"}',
+            "line 2: No article has .* Did you mean “sync_paused”",
+        ),
+        (
+            '{"text": "Hi"}\n{"expected": null}',
+            "line 1: “expected” is missing.*\n.*line 2: “text” is missing",
+        ),
+        ('{"text": " ", "expected": null}', "line 1: The text is empty"),
+        ('{"text": "a\\u0000", "expected": null}', "line 1: text contains a NUL"),
+        pytest.param(
+            lines({"text": "x" * 100_001, "expected": None}), "line 1: .*limit is 100,000", id="long"
+        ),
+        ("text,expected", "line 1: This is not JSON"),
+        ("\n", "There are no cases here"),
+    ],
+)
+def test_a_faulty_case_is_named_by_file_line_and_cause(article, tmp_path, content, fault):
+    (tmp_path / "cases.jsonl").write_text(content)
+    with pytest.raises(Refused, match=rf"cases\.jsonl[,:] {fault}"):
+        read_cases(tmp_path / "cases.jsonl", article.product, Problems())
+
+
+@pytest.mark.django_db(transaction=True)
+def test_each_case_is_a_ticket_from_a_customer_of_its_own(article):
+    long = Case(2, "The tray icon is grey. " * 40, "sync_paused")
+    outcomes = list(run_cases(article.product, [CASE, long], threads=2))
+    assert [(each.case, each.cited) for each in outcomes] == [(CASE, "sync_paused"), (long, "sync_paused")]
+    first, second = Ticket.objects.order_by("id")
+    assert (first.subject, second.subject) == ("My files stopped syncing", long.text[:500].strip())
+    assert first.requester != second.requester
+
+
+def test_a_passing_provider_error_is_retried(article, claude):
+    claude.script(scripted_api.error(529, headers={"retry-after": "0.05"}), proposal())
+    (outcome,) = run_cases(article.product, [CASE], threads=1)
+    assert (outcome.decision, outcome.is_right, outcome.failure) == ("proceed", True, "")
+
+
+def test_a_refused_key_stops_the_run_after_one_request(article, claude):
+    claude.otherwise = scripted_api.error(401, "authentication_error", "The key is not valid.")
+    with pytest.raises(Refused, match="The key is not valid"):
+        list(run_cases(article.product, [CASE] * 3, threads=1))
+    assert len(claude.requests) == 1
+
+
+def test_the_figures():
+    none = Case(9, "Unrelated", None)
+    assert report.figures(
+        [
+            Outcome(CASE, "proceed", "sync_paused", ["sync_paused"]),
+            Outcome(CASE, "escalate", "sync_paused", ["sync_paused"]),
+            Outcome(CASE, "ask", None, [*"abcd", "sync_paused"]),
+            Outcome(CASE, "proceed", "a", [*"abcde", "sync_paused"]),
+            Outcome(none, "proceed", "a", ["a"]),
+            Outcome(CASE, failure="provider_failed: Overloaded"),
+        ]
+    ) == {
+        **{"count": 6, "answerable": 4, "top1": 0.5, "recall5": 0.75},
+        **{"proceeded": 0.6, "proceed_precision": 0.3333, "asked": 0.2, "escalated": 0.2},
+        **{"failed": 1, "failures": {"provider_failed: Overloaded": 1}},
+        "misses": [
+            {"line": 1, "expected": "sync_paused", "cited": None, "decision": "ask"},
+            {"line": 1, "expected": "sync_paused", "cited": "a", "decision": "proceed"},
+            {"line": 9, "expected": None, "cited": "a", "decision": "proceed"},
+        ],
+    }
+
+
+def test_a_share_of_no_cases_is_not_zero():
+    figures = report.figures([Outcome(Case(1, "Unrelated", None))])
+    assert (figures["top1"], figures["proceed_precision"], figures["misses"]) == (None, None, [])

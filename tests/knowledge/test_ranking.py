@@ -1,0 +1,123 @@
+import pytest
+
+from knowledge.embedding import get_embedder
+from knowledge.ranking import Document, Ranker
+from policies.models import ConfidencePolicy
+
+HIGH, LOW = ConfidencePolicy().high, ConfidencePolicy().low
+
+
+def document(key, title, *passages, examples=()):
+    return Document(key, title, key, "", passages or (title,), tuple(examples))
+
+
+PAUSED = document(
+    "paused",
+    "Files have stopped syncing",
+    "A grey tray icon means that syncing is paused. Open the tray menu and choose Resume.",
+)
+PASSWORD = document(
+    "password", "Reset your password", "Choose Forgot password on the sign-in page. We mail you a link."
+)
+INVOICES = document(
+    "invoices", "Download an invoice", "Receipts are under Billing.", examples=["Where is my VAT statement?"]
+)
+ALL = [PAUSED, PASSWORD, INVOICES]
+
+
+@pytest.fixture(params=["bm25", "hybrid"])
+def rank(request):
+    embedder = None
+    if request.param == "hybrid":
+        embedder = get_embedder() or pytest.skip("The embedding model cannot be downloaded here.")
+
+    def rank(documents, query, **options):
+        vectors = embedder and [embedder.embed(each.texts) for each in documents]
+        return Ranker(documents, vectors).rank(query, embedder and embedder.embed([query])[0], **options)
+
+    return rank
+
+
+@pytest.mark.parametrize("size", [1, 2, 3])
+def test_a_clear_match_proceeds_however_few_the_articles(rank, size):
+    best, *others = rank(
+        ALL[:size], "My files stopped syncing\nThe tray icon has been grey since this morning."
+    )
+    assert best.key == "paused"
+    assert best.confidence >= HIGH
+    assert all(other.confidence < LOW and other.score < best.score for other in others)
+
+
+@pytest.mark.parametrize("size", [1, 2, 3])
+@pytest.mark.parametrize(
+    "query", ["Are you hiring designers in Lisbon?", "Is the zoo open to dogs in winter?"]
+)
+def test_unrelated_text_is_low(rank, size, query):
+    assert max((hit.confidence for hit in rank(ALL[:size], query)), default=0) < LOW
+
+
+def test_a_tie_is_worth_a_question(rank):
+    twins = [document(name, f"Install the app on {name}") for name in ("Windows", "Android")]
+    assert LOW <= rank(twins, "install the app")[0].confidence < HIGH
+
+
+def test_examples_are_matched_but_never_quoted(rank):
+    best = rank(ALL, "VAT statement")[0]
+    assert (best.key, best.passage, best.passages) == ("invoices", *INVOICES.passages, INVOICES.passages)
+
+
+def test_a_typo_still_finds_its_article(rank):
+    assert rank(ALL, "choose a new pasword")[0].key == "password"
+
+
+@pytest.mark.parametrize(
+    ("title", "query"),
+    [
+        ("无法同步文件", "我的文件不能同步了"),
+        ("ซิงค์ไฟล์ไม่ได้", "ทำไมซิงค์ไฟล์ช้า"),
+        ("비밀번호 재설정", "비밀번호를 잊었어요"),
+        ("भुगतान विफल", "मेरा भुगतान नहीं हुआ"),
+        ("Сброс пароля", "СБРОС не работает"),
+        ("Error E507", "ｅ５０７"),
+    ],
+)
+def test_any_script_is_matched(rank, title, query):
+    assert rank([*ALL, document("wanted", title)], query)[0].key == "wanted"
+
+
+def test_a_long_article_gives_its_best_passages_in_order(rank):
+    filler = [f"Chapter {number} is about colours and fonts." for number in range(8)]
+    proxy, certificate = "Set the proxy under Network.", "Error E902 means the proxy certificate has expired."
+    manual = document("manual", "Manual", *filler[:5], proxy, *filler[5:], certificate)
+    hit = rank([*ALL, manual], "proxy certificate error E902")[0]
+    assert hit.passage == certificate
+    assert len(hit.passages) == 4
+    assert [each for each in manual.passages if each in hit.passages] == list(hit.passages)
+    assert proxy in hit.passages
+
+
+def test_kept_articles_follow_the_limit_once_each(rank):
+    hits = rank(ALL, "grey tray icon", limit=1, keep=["invoices", "paused", "invoices", "deleted"])
+    assert [hit.key for hit in hits] == ["paused", "invoices"]
+
+
+@pytest.mark.parametrize("query", ["", "???", "the of and", "\ud83d", "x" * 100_000], ids=range(5))
+def test_a_query_with_nothing_to_match_is_low(rank, query):
+    assert all(0 <= hit.confidence < LOW for hit in rank(ALL, query))
+
+
+def test_articles_with_no_terms_can_be_indexed(rank):
+    assert [hit.key for hit in rank([document("how", "How to?", "…")], "how", keep=["how"])] == ["how"]
+
+
+def test_bm25_reads_to_the_end_of_a_long_query():
+    assert Ranker(ALL).rank("lorem ipsum " * 8000 + "forgot password")[0].key == "password"
+
+
+def test_bm25_alone_finds_nothing_without_a_word_in_common():
+    assert Ranker(ALL).rank("I cannot log on") == []
+
+
+def test_the_model_finds_an_article_with_no_word_in_common(embedding_model):
+    ranker = Ranker(ALL, [embedding_model.embed(each.texts) for each in ALL])
+    assert ranker.rank("I cannot log on", embedding_model.embed(["I cannot log on"])[0])[0].key == "password"
