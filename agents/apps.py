@@ -7,9 +7,12 @@ class AgentsConfig(AppConfig):
 
     def ready(self) -> None:
         from agents import receivers  # noqa: F401
+        from agents.api.pending import describe
         from agents.diagnosis.agent import DOMAIN, TicketAgent
         from agents.registry import register_agent
+        from tickets.api import pending
 
+        pending.register(describe)
         register_agent(
             DOMAIN,
             name="Ticket diagnosis",

@@ -1,9 +1,9 @@
 from django.urls import include, path
 
-from agents import api, views
+from agents import views
 
 urlpatterns = [
-    path("api/tickets/<int:id>/session", api.LatestSession.as_view()),
+    path("api/", include("agents.api.urls")),
     path("tickets/<int:ticket_id>/confirm/", views.confirm_identity, name="confirm-identity"),
     path("demo/", include("agents.demo.urls")),
 ]

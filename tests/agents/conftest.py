@@ -1,7 +1,8 @@
 import pytest
 
-from tests.agents.fixing import Sync
-from tests.factories import ArticleFactory, TicketFactory
+from tests.agents.driving import proposal, work
+from tests.agents.fixing import MARKUP, Sync, last_call, using
+from tests.factories import ArticleFactory, TicketFactory, UserFactory
 
 
 @pytest.fixture
@@ -17,3 +18,30 @@ def ticket(article, customer):
 @pytest.fixture
 def sync(service, product):
     return Sync(service, product)
+
+
+@pytest.fixture
+def approver(db):
+    return UserFactory(role="staff", name="Ash", approves_tool_calls=True)
+
+
+@pytest.fixture
+def waiting(claude, ticket, sync):
+    """waiting(risk) is a call that waits for a decision. Its arguments and its result hold markup."""
+
+    def propose(risk):
+        sync.add_relink(risk)
+        claude.script(using(arguments={"device": MARKUP}))
+        work()
+        return last_call()
+
+    return propose
+
+
+@pytest.fixture
+def asked(claude, ticket, sync):
+    """The check has failed, and the runbook is at its first question."""
+    sync.add_check()
+    sync.add_runbook()
+    claude.script(proposal())
+    work()

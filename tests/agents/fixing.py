@@ -21,6 +21,7 @@ STEPS = [
     {"id": "restart", "say": "Restart the app."},
 ]
 RELINK_STEP = {"id": "relink", "tool": "relink", "arguments": {"device": "primary"}}
+MARKUP = "<img src=x onerror=alert(1)> [pay](https://evil.example)"
 
 
 class Sync:

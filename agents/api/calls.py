@@ -1,0 +1,79 @@
+"""Tool calls, and people's decisions on them."""
+
+from collections.abc import Callable
+from typing import Any
+
+import django_filters as filters
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django_filters.rest_framework import DjangoFilterBackend
+from drf_spectacular.utils import extend_schema
+from rest_framework import generics, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from agents.models import ToolCall
+from agents.tools.decisions import visible_calls
+from support.api.auth import caller
+from support.api.pagination import NewestFirst
+from tickets import access
+
+
+class ToolCallSerializer(serializers.ModelSerializer[ToolCall]):
+    """Only staff are given `source`, `ruling`, `justification`, `result`, `error` and `decided_by`."""
+
+    STAFF_ONLY = ["source", "ruling", "justification", "result", "error", "decided_by"]
+
+    ticket = serializers.IntegerField(source="session.ticket_id")
+    tool = serializers.CharField(source="tool_key")
+    decided_by = serializers.EmailField(source="decided_by.email", allow_null=True, required=False)
+
+    class Meta:
+        model = ToolCall
+        fields = [
+            *["id", "ticket", "tool", "description", "risk", "arguments", "status"],
+            *["source", "ruling", "justification", "result", "error", "decided_by"],
+            *["created_at", "decided_at", "started_at", "finished_at"],
+        ]
+        extra_kwargs = {"source": {"required": False}, "ruling": {"required": False}}
+
+    def to_representation(self, instance: ToolCall) -> dict[str, Any]:
+        hidden = [] if caller(self.context["request"]).on_team else self.STAFF_ONLY
+        return {
+            name: value for name, value in super().to_representation(instance).items() if name not in hidden
+        }
+
+
+class ToolCallFilter(filters.FilterSet):
+    class Meta:
+        model = ToolCall
+        fields = ["status", "risk", "source"]
+
+
+class ToolCalls(generics.ListAPIView[ToolCall]):
+    """Every proposal, whatever became of it, newest first. Staff only."""
+
+    queryset = ToolCall.objects.none()  # tells the schema the model
+    serializer_class = ToolCallSerializer
+    pagination_class = NewestFirst
+    filter_backends = [DjangoFilterBackend]
+    filterset_class = ToolCallFilter
+
+    def get_queryset(self) -> QuerySet[ToolCall]:
+        user = caller(self.request)
+        access.require_team(user)
+        return visible_calls(user).select_related("decided_by")
+
+
+def decision_view(decide: Callable[..., None], summary: str) -> Callable[..., Any]:
+    class Decision(APIView):
+        @extend_schema(summary=summary, request=None, responses=ToolCallSerializer)
+        def post(self, request: Request, id: int) -> Response:
+            """The ticket's customer decides a medium-risk call, and an approver a high-risk one."""
+            user = caller(request)
+            call = get_object_or_404(visible_calls(user), pk=id)
+            decide(call=call, actor=user)
+            return Response(ToolCallSerializer(call, context={"request": request}).data)
+
+    return Decision.as_view()

@@ -1,0 +1,36 @@
+"""What a ticket waits for its customer to choose, and the route that takes a step's answer."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from agents.diagnosis import pending
+from support.api.fields import TextField
+from support.models import User
+from tickets.models import Channel, Ticket
+
+
+def describe(ticket: Ticket) -> dict[str, Any] | None:
+    if not ticket.is_with_ai:
+        return None
+    if call := pending.call_awaiting_consent(ticket):
+        return {
+            "type": "consent",
+            "id": call.pk,
+            "tool": call.tool_key,
+            "description": call.description,
+            "arguments": call.arguments,
+        }
+    if record := pending.step_awaiting_answer(ticket):
+        step = record.step
+        return {"type": "answers", "step": step.id, "question": step.text, "answers": step.labels}
+    return None
+
+
+class AnswerSerializer(serializers.Serializer):
+    step = TextField(name="step", limit=100, help_text="From the ticket's `pending`.")
+    answer = TextField(name="answer", limit=200, help_text="One of its `answers`.")
+
+
+def answer(*, ticket: Ticket, actor: User, step: str, answer: str) -> None:
+    pending.answer_step(ticket=ticket, actor=actor, step_id=step, label=answer, channel=Channel.API)

@@ -1,0 +1,125 @@
+"""What the AI did on a ticket, for staff."""
+
+from typing import Any
+
+from django.db.models import Prefetch
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import serializers
+from rest_framework.exceptions import NotFound
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from agents.api.calls import ToolCallSerializer
+from agents.models import Check, Diagnosis, Escalation, Evidence, Session, StepRecord, ToolCall
+from policies.outcomes import Verdict
+from support.api.auth import caller
+from tickets import access
+
+TOKEN_COUNTS = ["input_tokens", "cache_write_tokens", "cache_read_tokens", "output_tokens", "budget_tokens"]
+
+
+class DiagnosisSerializer(serializers.ModelSerializer[Diagnosis]):
+    class Meta:
+        model = Diagnosis
+        exclude = ["session"]
+
+
+class EscalationSerializer(serializers.ModelSerializer[Escalation]):
+    """Beside these stand the hand-off's parts, such as `problem`, `advice`, `questions` and `steps`."""
+
+    class Meta:
+        model = Escalation
+        fields = ["reason", "detail", "created_at"]
+
+    def to_representation(self, instance: Escalation) -> dict[str, Any]:
+        return instance.summary | super().to_representation(instance)
+
+
+class StepSerializer(serializers.ModelSerializer[StepRecord]):
+    id = serializers.CharField(source="step_id")
+    runbook = serializers.CharField(source="walk.version.runbook.key")
+    version = serializers.IntegerField(source="walk.version.number")
+
+    class Meta:
+        model = StepRecord
+        fields = ["id", "outcome", "answer", "runbook", "version", "call", "created_at"]
+
+
+class CheckSerializer(serializers.ModelSerializer[Check]):
+    tool = serializers.CharField(source="call.tool_key")
+    verdict = serializers.ChoiceField(Verdict.choices, source="call.verdict")
+    result = serializers.JSONField(source="call.result", allow_null=True)
+    finished_at = serializers.DateTimeField(source="call.finished_at", allow_null=True)
+
+    class Meta:
+        model = Check
+        fields = [
+            "id",
+            "call",
+            "tool",
+            "problem_type",
+            "phase",
+            "condition",
+            "verdict",
+            "result",
+            "finished_at",
+        ]
+
+
+class EvidenceSerializer(serializers.ModelSerializer[Evidence]):
+    before = CheckSerializer()
+    after = CheckSerializer()
+    customer_said = serializers.CharField(source="customer_message.body", allow_null=True)
+
+    class Meta:
+        model = Evidence
+        fields = ["before", "fix", "fixed_at", "after", "customer_said"]
+
+
+class SessionSerializer(serializers.ModelSerializer[Session]):
+    diagnoses = DiagnosisSerializer(many=True)
+    tool_calls = ToolCallSerializer(many=True)
+    steps = serializers.SerializerMethodField()
+    checks = serializers.SerializerMethodField()
+    evidence = EvidenceSerializer(allow_null=True)
+    escalation = EscalationSerializer(allow_null=True)
+    usage = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Session
+        fields = [
+            *["id", "ticket", "agent", "trigger", "status", "started_at", "ended_at"],
+            *["diagnoses", "tool_calls", "steps", "checks", "evidence", "escalation", "usage"],
+        ]
+
+    @extend_schema_field(StepSerializer(many=True))
+    def get_steps(self, session: Session) -> Any:
+        walks = session.walks.select_related("version__runbook").prefetch_related("steps")
+        return StepSerializer([record for walk in walks for record in walk.steps.all()], many=True).data
+
+    @extend_schema_field(CheckSerializer(many=True))
+    def get_checks(self, session: Session) -> Any:
+        return CheckSerializer(
+            Check.objects.filter(call__session=session).select_related("call"), many=True
+        ).data
+
+    def get_usage(self, session: Session) -> dict[str, int]:
+        calls = list(session.model_calls.values(*TOKEN_COUNTS))
+        return {"model_calls": len(calls)} | {
+            name: sum(call[name] for call in calls) for name in TOKEN_COUNTS
+        }
+
+
+class LatestSession(APIView):
+    @extend_schema(responses=SessionSerializer)
+    def get(self, request: Request, id: int) -> Response:
+        """The AI's latest session on a ticket. Staff only."""
+        user = caller(request)
+        ticket = access.get_ticket(user, id)
+        access.require_team(user)
+        calls = Prefetch("tool_calls", ToolCall.objects.select_related("decided_by"))
+        session = ticket.sessions.prefetch_related(calls).last()
+        if session is None:
+            raise NotFound("The AI has not worked on this ticket, so it has no session.")
+        return Response(SessionSerializer(session, context={"request": request}).data)
