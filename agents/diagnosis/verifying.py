@@ -112,9 +112,9 @@ def _resolve(work: Work, before: Check, after: Check) -> None:
     if diagnosis.other_problems:
         work.hand_off(Reason.OTHER_PROBLEMS, "\n".join(diagnosis.other_problems))
         return
-    actions.end(session=work.session, status=Status.RESOLVED)
     message = desk.resolve_with_proof(ticket=work.ticket, body=work.with_preface(PROVEN))
     Interaction.objects.create(session=work.session, kind=Kind.NOTICE, message=message, diagnosis=diagnosis)
+    actions.end(session=work.session, status=Status.RESOLVED)
 
 
 def _go_on(work: Work, conclusion: Conclusion, verdict: Verdict) -> None:

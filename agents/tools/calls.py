@@ -109,7 +109,7 @@ def recover(call: ToolCall) -> None:
     """Its worker died, before or after sending it. Only a call that changes nothing is sent again."""
     started = ToolCall.objects.filter(pk=call.pk, status=CallStatus.STARTED)
     if call.read_only:
-        started.update(status=CallStatus.APPROVED)
+        started.update(status=CallStatus.APPROVED, started_at=None)  # the gate may yet refuse it
     else:
         started.update(status=CallStatus.UNKNOWN, error="The worker stopped during the call.")
 

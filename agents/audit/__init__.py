@@ -1,0 +1,65 @@
+"""Checks the stored history against the guarantees.
+
+It reads no configuration and no session's memory, and shares no decision code with the engine: a fault there
+must not be able to hide itself here.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import connection
+from django.db.models import QuerySet
+
+from agents.audit import calls, diagnoses, proof, sessions, walks
+
+CHUNK = 500
+
+
+@dataclass(frozen=True)
+class Guarantee:
+    text: str
+    rows: Callable[[], QuerySet[Any]]
+    faults: Callable[[Any], Iterator[str]]
+
+    def check(self) -> Iterator[list[str]]:
+        """Each row's faults, which are none if it keeps the guarantee."""
+        for row in self.rows().order_by("pk").iterator(CHUNK):
+            yield [f"{row._meta.verbose_name} {row.pk}: {fault}" for fault in self.faults(row)]
+
+
+GUARANTEES = [
+    Guarantee("Every ticket had a session, or a reason for none", sessions.tickets, sessions.missing),
+    Guarantee("No diagnosis went on below its thresholds", diagnoses.every, diagnoses.too_unsure),
+    Guarantee("Advice rests on a diagnosis that proceeded", diagnoses.advice, diagnoses.unfounded),
+    Guarantee("Tool calls rest on a diagnosis that proceeded", diagnoses.tool_calls, diagnoses.unfounded),
+    Guarantee("Walks rest on a diagnosis that proceeded", diagnoses.walks, diagnoses.unfounded),
+    Guarantee("No tool ran without the decision that its risk needs", calls.sent, calls.not_allowed),
+    Guarantee("No change was sent twice on a ticket", calls.changes, calls.repeated),
+    Guarantee("Every AI-resolved ticket has a resolved session", proof.resolved_tickets, proof.unbacked),
+    Guarantee("Every proven fix failed its check before and passed it after", proof.proven, proof.unproven),
+    Guarantee("Every walk followed its version, once", walks.every, walks.strayed),
+    Guarantee("Every escalation has its summary", sessions.escalated, sessions.unsummarised),
+    Guarantee("The AI wrote only during a session", sessions.ai_messages, sessions.out_of_session),
+]
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """One moment's rows, however busy the desk is. Not atomic(), which on SQLite would lock writers out."""
+    if connection.in_atomic_block:
+        yield
+        return
+    mode = "DEFERRED" if connection.vendor == "sqlite" else "ISOLATION LEVEL REPEATABLE READ READ ONLY"
+    with connection.cursor() as cursor:
+        cursor.execute(f"BEGIN {mode}")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def violations() -> list[str]:
+    with snapshot():
+        return [fault for guarantee in GUARANTEES for faults in guarantee.check() for fault in faults]

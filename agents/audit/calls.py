@@ -1,0 +1,48 @@
+"""That each call which went out was allowed to."""
+
+from collections.abc import Iterator
+
+from django.db.models import Q, QuerySet
+
+from agents.models import CallStatus, ToolCall
+from policies.gate import Ruling
+from policies.models import Risk
+
+SENT = [CallStatus.STARTED, CallStatus.SUCCEEDED, CallStatus.FAILED, CallStatus.UNKNOWN]
+
+
+def sent() -> QuerySet[ToolCall]:
+    calls = ToolCall.objects.filter(Q(started_at__isnull=False) | Q(status__in=SENT))
+    return calls.select_related("session__ticket").defer("result")
+
+
+def not_allowed(call: ToolCall) -> Iterator[str]:
+    name, session = call.tool_key, call.session
+    if call.ruling not in (Ruling.RUN, Ruling.NEEDS_CONSENT, Ruling.NEEDS_APPROVAL):
+        yield f"{name} ran although the gate ruled {call.ruling}"
+    if call.status not in SENT:
+        yield f"{name} ran although it is {call.status}"
+    if call.started_at is None:
+        yield f"{name} ran with no record of its start"
+        return
+    if session.ended_at and call.started_at > session.ended_at:
+        yield f"{name} started after session {session.pk} had ended"
+
+    decided_first = call.decided_by_id and call.decided_at and call.decided_at <= call.started_at
+    if call.risk == Risk.MEDIUM:
+        if not (decided_first and call.decided_by_id == session.ticket.requester_id):
+            yield f"{name} started without its customer's consent"
+    elif call.risk != Risk.LOW and not (decided_first and call.decider_could_approve):
+        yield f"{name} started without the approval of someone who may approve"
+
+
+def changes() -> QuerySet[ToolCall]:
+    return sent().filter(read_only=False)
+
+
+def repeated(call: ToolCall) -> Iterator[str]:
+    earlier = changes().filter(session__ticket=call.session.ticket_id, tool_key=call.tool_key, pk__lt=call.pk)
+    # Compared here, because SQLite would compare JSON as text.
+    for other, arguments in earlier.values_list("pk", "arguments"):
+        if arguments == call.arguments:
+            yield f"{call.tool_key} repeats tool call {other}"

@@ -1,0 +1,58 @@
+"""That whatever the AI called fixed was proven."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from agents.models import CallStatus, Session, Status
+from policies.outcomes import Verdict
+from tickets.models import Event, HandoffReason, Party, Ticket
+
+
+def resolved_tickets() -> QuerySet[Ticket]:
+    """Also those that have been reopened since."""
+    once = Event.objects.filter(ticket=OuterRef("pk"), kind=Event.Kind.RESOLVED, actor_role=Party.AI)
+    tickets = Ticket.objects.filter(Q(resolved_by=Party.AI) | Q(reopened_from=Party.AI) | Exists(once))
+    return tickets.prefetch_related("events", "sessions")
+
+
+def unbacked(ticket: Any) -> Iterator[str]:
+    claimed = sum(
+        (event.kind, event.actor_role) == (Event.Kind.RESOLVED, Party.AI) for event in ticket.events.all()
+    )
+    if sum(session.status == Status.RESOLVED for session in ticket.sessions.all()) < max(claimed, 1):
+        yield "the AI resolved it without a resolved session"
+
+
+def proven() -> QuerySet[Session]:
+    """A hand-off for other problems also tells the customer that a fix is confirmed."""
+    claims = Q(status=Status.RESOLVED) | Q(escalation__reason=HandoffReason.OTHER_PROBLEMS)
+    return Session.objects.filter(claims).select_related("evidence__before__call", "evidence__after__call")
+
+
+def unproven(session: Session) -> Iterator[str]:
+    evidence = session.evidence
+    if evidence is None:
+        yield "it has no evidence"
+        return
+    before, after = evidence.before, evidence.after
+    first, second = before.call, after.call
+    if {first.session_id, second.session_id} != {session.pk}:
+        yield "its checks belong to another session"
+    if (first.tool_key, first.fingerprint, before.condition) != (
+        second.tool_key,
+        second.fingerprint,
+        after.condition,
+    ):
+        yield "its two checks are not the same check"
+    if before.problem_type != after.problem_type:
+        yield "its two checks are for different problem types"
+    if (first.status, first.verdict) != (CallStatus.SUCCEEDED, Verdict.FAILED):
+        yield "its first check did not find the fault"
+    if (second.status, second.verdict) != (CallStatus.SUCCEEDED, Verdict.PASSED):
+        yield "its second check did not pass"
+    if not (first.finished_at and first.finished_at <= evidence.fixed_at):
+        yield "its first check was not before the fix"
+    if not (second.started_at and second.started_at >= evidence.fixed_at):
+        yield "its second check was not after the fix"

@@ -1,0 +1,61 @@
+"""That sessions start, end with a hand-off, and then keep quiet."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+
+from agents.models import Session, Status
+from tickets.models import Event, Message, Party, Ticket
+
+SUMMARY_PARTS = ("problem", "diagnosis", "questions", "solutions", "tool_calls", "steps", "articles")
+
+
+def tickets() -> QuerySet[Ticket]:
+    # From the timeline, because later events overwrite a ticket's hand-off reason.
+    opened = Event.objects.filter(ticket=OuterRef("pk"), kind=Event.Kind.OPENED)
+    return Ticket.objects.only("id").annotate(
+        for_a_caller=Exists(opened.filter(actor_role=Party.STAFF)),
+        hand_backs=Count("events", filter=Q(events__kind=Event.Kind.HANDED_BACK), distinct=True),
+        started=Count("sessions", distinct=True),
+    )
+
+
+def missing(ticket: Any) -> Iterator[str]:
+    owed = ticket.hand_backs + (not ticket.for_a_caller)
+    if ticket.started < owed:
+        yield f"it had {ticket.started} of the {owed} sessions that its timeline calls for"
+
+
+def escalated() -> QuerySet[Session]:
+    sessions = Session.objects.filter(status=Status.ESCALATED).select_related("escalation")
+    return sessions.prefetch_related("tool_calls", "walks__steps")
+
+
+def unsummarised(session: Session) -> Iterator[str]:
+    summary = session.escalation.summary if hasattr(session, "escalation") else None
+    if not isinstance(summary, dict) or not summary.get("problem"):
+        yield "it escalated with no summary"
+    elif absent := [part for part in SUMMARY_PARTS if part not in summary]:
+        yield f"its summary lacks {', '.join(absent)}"
+    else:
+        steps = [record.step_id for walk in session.walks.all() for record in walk.steps.all()]
+        if [step["id"] for step in summary["steps"]] != steps:
+            yield "its summary does not list the steps that were taken"
+        if [call["id"] for call in summary["tool_calls"]] != [call.pk for call in session.tool_calls.all()]:
+            yield "its summary does not list the tool calls that were made"
+
+
+def ai_messages() -> QuerySet[Message]:
+    then_active = Session.objects.filter(
+        Q(ended_at=None) | Q(ended_at__gte=OuterRef("created_at")),
+        ticket=OuterRef("ticket"),
+        started_at__lte=OuterRef("created_at"),
+    )
+    messages = Message.objects.filter(author_role=Party.AI).only("ticket")
+    return messages.annotate(in_session=Exists(then_active))
+
+
+def out_of_session(message: Any) -> Iterator[str]:
+    if not message.in_session:
+        yield f"ticket {message.ticket_id} had no active session when it was written"
