@@ -1,15 +1,21 @@
 """What the demo starts with. The tickets are opened like any others, and the real agent works them."""
 
+import re
 from pathlib import Path
 
+from django.contrib.auth.models import AnonymousUser
 from django.db import transaction
 
+from agents.demo.service.accounts import cause_fault
 from agents.folders import load_product
-from support.models import Role, User
+from policies.models import Budget, Tool
+from support.models import Product, Role, User
 from tickets.actions import open_ticket
-from tickets.models import Channel
+from tickets.models import Channel, Ticket
 
 FOLDER = Path(__file__).parent / "sync"
+SLUG = "sync"
+DAILY_SESSIONS = 500  # one sample customer plays every story
 
 PEOPLE = {
     "casey@example.com": ("Casey Morgan", Role.CUSTOMER),
@@ -25,7 +31,13 @@ SIGN_IN_AS: dict[str, str] = {
     Role.ADMIN: "ada@example.com",
 }
 
+FAULTS = {"priya@example.com": "locked", "jonas@example.com": "slow", "casey@example.com": "paused"}
 TICKETS = [
+    (
+        "jonas@example.com",
+        "Uploads are very slow",
+        "Syncing a video takes hours, although my internet is fast. How can I speed up transfers?",
+    ),
     (
         "priya@example.com",
         "Locked out before a client meeting",
@@ -65,16 +77,42 @@ TICKETS = [
 ]
 
 
+def is_customer(user: User | AnonymousUser) -> bool:
+    return user.is_authenticated and user.role == Role.CUSTOMER
+
+
 @transaction.atomic
 def set_up() -> None:
     """Only in an empty database, so that a restart keeps whatever was changed."""
     if User.objects.exists():
         return
-    product = load_product(FOLDER).product
+    load_product(FOLDER)
+    budget = Budget.current()
+    budget.daily_sessions = DAILY_SESSIONS
+    budget.save()
     for email, (name, role) in PEOPLE.items():
         user = User.objects.for_email(email, role=role)
-        user.name = name
-        user.save(update_fields=["name"])
+        user.name, user.approves_tool_calls = name, role == Role.STAFF
+        user.save(update_fields=["name", "approves_tool_calls"])
+
+
+def point_tools_at(port: int) -> None:
+    """The Sync service shares the demo's port. A tool that an admin has pointed elsewhere is left alone."""
+    for tool in Tool.objects.filter(product__slug=SLUG):
+        url = re.sub(r"^(http://127\.0\.0\.1):\d+(?=/demo/sync/)", rf"\1:{port}", tool.url)
+        if url != tool.url:
+            tool.url = url
+            tool.save()
+
+
+@transaction.atomic
+def open_tickets() -> None:
+    """Once, and only when the service answers: the agent's first move is to check the account."""
+    product = Product.objects.filter(slug=SLUG).first()
+    if product is None or Ticket.objects.exists():
+        return
+    for email, fault in FAULTS.items():
+        cause_fault(email, fault)
     for email, subject, body in TICKETS:
-        customer = User.objects.get(email=email)
+        customer = User.objects.for_email(email)
         open_ticket(actor=customer, product=product, subject=subject, body=body, channel=Channel.PORTAL)

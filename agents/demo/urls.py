@@ -1,10 +1,16 @@
 from django.urls import path
 
 from agents.demo import views
+from agents.demo.service import api, app
 
 app_name = "demo"
 
 urlpatterns = [
     path("", views.front, name="front"),
     path("sign-in/<str:role>/", views.sign_in, name="sign-in"),
+    path("stories/<slug:key>/start/", views.start_story, name="start-story"),
+    path("stories/<slug:key>/", views.story_ticket, name="story"),
+    path("sync/", app.page, name="app"),
+    path("sync/api/status", api.status),
+    path("sync/api/actions/<slug:action>", api.act),
 ]

@@ -1,12 +1,17 @@
 from django.conf import settings
 from django.contrib import auth, messages
+from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.csrf import csrf_exempt, csrf_protect
+from django.views.decorators.csrf import csrf_protect
 from django.views.decorators.http import require_POST
 
-from agents.demo.sample import FOLDER, SIGN_IN_AS
-from support.models import Role, User
+from agents.demo.guard import demo_only
+from agents.demo.sample import FOLDER, SIGN_IN_AS, SLUG, is_customer
+from agents.demo.service.accounts import cause_fault
+from agents.demo.stories import SESSION_KEY, STORIES, Story
+from support.models import Product, Role, SignedInRequest, User
+from tickets.forms import TicketForm
 
 FIRST_PAGE: dict[str, str] = {
     Role.CUSTOMER: "portal:home",
@@ -15,28 +20,61 @@ FIRST_PAGE: dict[str, str] = {
 }
 
 
+@demo_only
 def front(request: HttpRequest) -> HttpResponse:
-    if not settings.DEMO:
-        raise Http404
+    request.session.pop(SESSION_KEY, None)
     context = {"data_folder": settings.DATA_DIR, "mail_folder": settings.EMAIL_FILE_PATH, "sample": FOLDER}
-    return render(request, "demo/front.html", context | {"local": settings.REASONER == "local"})
+    context |= {"stories": STORIES, "local": settings.REASONER == "local"}
+    return render(request, "demo/front.html", context)
 
 
-@csrf_exempt  # checked in _sign_in, so that outside the demo every request gets a 404
-def sign_in(request: HttpRequest, role: str) -> HttpResponse:
-    if not settings.DEMO or role not in SIGN_IN_AS:
-        raise Http404
-    return _sign_in(request, role)
-
-
+@demo_only
 @require_POST
 @csrf_protect
-def _sign_in(request: HttpRequest, role: str) -> HttpResponse:
+def sign_in(request: HttpRequest, role: str) -> HttpResponse:
+    if role not in SIGN_IN_AS:
+        raise Http404
+    return redirect(FIRST_PAGE[role] if _become(request, role) else "demo:front")
+
+
+@demo_only
+@require_POST
+@csrf_protect
+def start_story(request: HttpRequest, key: str) -> HttpResponse:
+    story = _story(key)
+    if not (is_customer(request.user) or _become(request, Role.CUSTOMER)):
+        return redirect("demo:front")
+    cause_fault(request.user.get_username(), story.fault)
+    request.session[SESSION_KEY] = key
+    return redirect("demo:story", key)
+
+
+@demo_only
+@login_required
+@csrf_protect
+def story_ticket(request: SignedInRequest, key: str) -> HttpResponse:
+    story, product = _story(key), Product.objects.filter(slug=SLUG).first()
+    words = {"product": product, "subject": story.subject, "body": story.body}
+    form = TicketForm(request.POST or None, initial=words)
+    if ticket := form.open_ticket(request.user):
+        return redirect("portal:ticket", ticket.pk)
+    return render(request, "demo/story.html", {"form": form, "story": story}, status=form.status)
+
+
+def _story(key: str) -> Story:
+    if key not in STORIES:
+        raise Http404
+    return STORIES[key]
+
+
+def _become(request: HttpRequest, role: str) -> bool:
     user = User.objects.filter(email=SIGN_IN_AS[role], role=role, is_active=True).first()
     if user is None:
         messages.error(
             request, f"{SIGN_IN_AS[role]} was changed in Admin, and is no longer an active {role}."
         )
-        return redirect("demo:front")
-    auth.login(request, user)
-    return redirect(FIRST_PAGE[role])
+        return False
+    story = request.session.get(SESSION_KEY)
+    auth.login(request, user)  # which empties the session
+    request.session[SESSION_KEY] = story
+    return True

@@ -3,6 +3,7 @@ from typing import Any
 from django import template
 from django.conf import settings
 
+from agents.demo.stories import SESSION_KEY, STORIES
 from support.models import Role
 
 register = template.Library()
@@ -10,4 +11,6 @@ register = template.Library()
 
 @register.inclusion_tag("demo/bar.html", takes_context=True)
 def demo_bar(context: template.Context) -> dict[str, Any]:
-    return {"demo": settings.DEMO, "roles": Role.choices, "user": context.get("user")}
+    request = context.get("request")
+    story = STORIES.get(request.session.get(SESSION_KEY)) if settings.DEMO and request else None
+    return {"demo": settings.DEMO, "roles": Role.choices, "user": context.get("user"), "story": story}

@@ -1,23 +1,62 @@
-import re
+import shutil
+import threading
+from wsgiref.simple_server import make_server
 
-import httpx2
 import pytest
 from django.contrib import auth
+from django.core.handlers.wsgi import WSGIHandler
 from django.test import Client
 
 from agents.demo import sample
+from agents.demo.service.accounts import cause_fault, open_account
+from agents.demo.service.api import CREDENTIAL
+from agents.demo.stories import STORIES
+from agents.folders import load_product
+from agents.models import CallStatus, Check, ToolCall, Walk
+from knowledge import embedding
 from knowledge.models import Article
+from policies.models import Tool
 from support import files
 from support.models import Role, User
 from support.problems import Problems
-from tests import servers
+from tests.agents.driving import work
 from tickets.models import Ticket
+
+GET_EMBEDDER = embedding.get_embedder
+CASEY = sample.SIGN_IN_AS[Role.CUSTOMER]
+STATUS = f"/demo/sync/api/status?email={CASEY}"
+UNLOCK = f"/demo/sync/api/actions/unlock?email={CASEY}"
 
 
 @pytest.fixture
-def demo(db, settings):
-    settings.DEMO = True
+def sync_api(settings, monkeypatch, tmp_path):
+    """A client with the credential. It has no database, which the service must not need."""
+    settings.DEMO, settings.DATA_DIR = True, tmp_path
+    monkeypatch.setenv(CREDENTIAL, "open-sesame")
+    return Client(enforce_csrf_checks=True, headers={"Authorization": "Bearer open-sesame"})
+
+
+@pytest.fixture
+def demo(db, sync_api):
     sample.set_up()
+
+
+@pytest.fixture
+def served(demo, settings):
+    """The sample's tools reach the service over HTTP."""
+    with make_server("127.0.0.1", 0, WSGIHandler()) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        settings.OUTBOUND_ALLOWED_HOSTS = [f"127.0.0.1:{server.server_port}"]
+        sample.point_tools_at(server.server_port)
+        yield
+        server.shutdown()
+
+
+@pytest.fixture(params=["bm25", "hybrid"])
+def either_ranking(request, monkeypatch):
+    if request.param == "hybrid":
+        monkeypatch.setattr(embedding, "get_embedder", GET_EMBEDDER)
+        request.getfixturevalue("embedding_model")
 
 
 @pytest.mark.parametrize(("role", "path"), [("customer", "/"), ("staff", "/desk/"), ("admin", "/admin/")])
@@ -47,17 +86,20 @@ def test_a_deactivated_sample_user_is_explained(demo, client):
     assert not auth.get_user(client).is_authenticated
 
 
-def test_none_of_it_exists_outside_the_demo(demo, settings):
+def test_none_of_it_exists_outside_the_demo(db, sync_api, settings):
     settings.DEMO = False
-    browser = Client(enforce_csrf_checks=True)
-    assert browser.get("/demo/").status_code == 404
-    assert browser.post("/demo/sign-in/admin/").status_code == 404
-    assert "/demo/" not in browser.get("/", follow=True).text
+    pages = ["", "sign-in/admin/", "stories/proof/", "stories/proof/start/", "sync/"]
+    for path in [STATUS, UNLOCK, *(f"/demo/{page}" for page in pages)]:
+        assert (sync_api.get(path).status_code, sync_api.post(path).status_code) == (404, 404), path
+    assert "/demo/" not in sync_api.get("/", follow=True).text
+    assert list(settings.DATA_DIR.iterdir()) == []
 
 
 def test_a_second_start_adds_nothing_and_keeps_edits(demo):
+    sample.open_tickets()
     Article.objects.filter(key="quota_full").update(title="Edited")
     sample.set_up()
+    sample.open_tickets()
     assert Ticket.objects.count() == len(sample.TICKETS)
     assert Article.objects.get(key="quota_full").title == "Edited"
 
@@ -69,16 +111,76 @@ def test_the_sample_cases_cover_the_articles_that_customers_may_see(demo):
     assert expected == {None, *Article.objects.retrievable().values_list("key", flat=True)}
 
 
-def test_the_command_works_its_tickets_apart_from_the_real_installation(tmp_path):
-    variables = {"REASONER": "claude", "HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "models")}
-    with servers.installation(tmp_path, **variables) as real, real.serving("demo"):
-        assert f"{real.url}/demo/" in real.log.read_text()
-        with httpx2.Client(base_url=real.url, follow_redirects=True, timeout=60, trust_env=False) as browser:
-            browser.get("/demo/")
-            browser.post("/demo/sign-in/customer/", headers={"X-CSRFToken": browser.cookies["csrftoken"]})
-            newest = re.search(r'href="(/tickets/\d+/?)"', browser.get("/").text)[1]
-            servers.eventually(lambda: "Resume syncing" in browser.get(newest).text)
-        assert real.run("shell", "-v0", "-c", TABLES) == "[]"
+def test_a_copy_of_the_sample_loads_outside_the_demo(db, tmp_path):
+    loaded = load_product(shutil.copytree(sample.FOLDER, tmp_path / "mine"))
+    assert loaded.warnings == []
+    checked = {problem for tool in loaded.product.tools.all() for problem in tool.verifies}
+    assert checked == set(loaded.product.runbooks.values_list("key", flat=True)) != set()
+    assert checked < set(Article.objects.values_list("key", flat=True))
 
 
-TABLES = "from django.db import connection; print(connection.introspection.table_names())"
+def test_the_tools_follow_the_port_unless_an_admin_moved_them(demo):
+    Tool.objects.filter(key="sync_status").update(url="http://127.0.0.1:7000/mine")
+    for port in (8001, 8002):
+        sample.point_tools_at(port)
+    assert Tool.objects.get(key="lock_status").url == "http://127.0.0.1:8002/demo/sync/api/status"
+    assert Tool.objects.get(key="sync_status").url == "http://127.0.0.1:7000/mine"
+
+
+def test_the_desk_starts_with_a_proven_fix_and_a_call_to_approve(served, either_ranking):
+    sample.open_tickets()
+    work()
+    assert Ticket.objects.get(resolved_by="ai").subject == "Uploads are very slow"
+    assert ToolCall.objects.get(status=CallStatus.AWAITING_APPROVAL).tool_key == "unlock_account"
+
+
+def test_each_story_breaks_what_its_words_describe(served, either_ranking, client):
+    for key in STORIES:
+        form = client.post(f"/demo/stories/{key}/start/", follow=True).context["form"]
+        client.post(f"/demo/stories/{key}/", {field.name: field.value() or "" for field in form})
+        work()
+    problems = ["sync_paused", "quota_full", "device_unlinked", "account_locked"]
+    assert [walk.version.runbook.key for walk in Walk.objects.order_by("pk")] == problems
+    assert [check.call.verdict for check in Check.objects.all()] == ["failed"] * len(problems)
+
+
+def test_a_storys_steps_outlast_a_switch_of_role_and_end_at_the_guide(demo, client):
+    step = STORIES["approval"].steps[1]
+    client.post("/demo/stories/approval/start/")
+    assert step in client.post("/demo/sign-in/staff/", follow=True).text
+    client.get("/demo/")
+    assert step not in client.get("/desk/").text
+
+
+def test_in_the_app_a_customer_fixes_their_own_account_but_cannot_unlock_it(demo, signed_in):
+    for email in (CASEY, "mei@example.com"):
+        cause_fault(email, "paused")
+    mei, sam = (signed_in(User.objects.get(email=f"{name}@example.com")) for name in ("mei", "sam"))
+    assert "Syncing is on" in mei.post("/demo/sync/", {"action": "resume"}, follow=True).text
+    assert mei.post("/demo/sync/", {"action": "unlock"}).status_code == 400
+    assert sam.post("/demo/sync/", {"action": "resume"}).status_code == 400
+    with open_account(CASEY) as account:
+        assert account.paused
+
+
+def test_the_service_acts_once_for_each_idempotency_key(sync_api):
+    first = sync_api.post(UNLOCK, headers={"Idempotency-Key": "a"}).json()
+    cause_fault(CASEY, "locked")
+    assert sync_api.post(UNLOCK, headers={"Idempotency-Key": "a"}).json() == first
+    assert (
+        sync_api.post(UNLOCK.replace("unlock", "resume"), headers={"Idempotency-Key": "a"}).status_code == 422
+    )
+    assert sync_api.post(UNLOCK).status_code == 400
+    assert sync_api.get(STATUS).json()["sign_in"] == "locked"
+
+    assert sync_api.post(UNLOCK, headers={"Idempotency-Key": "b"}).json()["sign_in"] == "open"
+    with open_account(CASEY) as account:
+        assert account.runs_by_desk == {"unlock": 2}
+
+
+@pytest.mark.parametrize(("secret", "header"), [("right", "Bearer wrong"), ("right", ""), ("", "Bearer ")])
+def test_the_service_needs_its_credential(sync_api, monkeypatch, secret, header):
+    monkeypatch.setenv(CREDENTIAL, secret)
+    headers = {"Authorization": header, "Idempotency-Key": "a"}
+    assert sync_api.get(STATUS, headers=headers).status_code == 401
+    assert sync_api.post(UNLOCK, headers=headers).status_code == 401

@@ -1,12 +1,12 @@
-"""One real server and one Chromium for the whole package. These tests use no database of their own."""
+"""One real demo and one Chromium for the whole package. These tests use no database of their own."""
 
 import shutil
+from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from agents.demo.sample import FOLDER
-from tests.browser.steps import ADMIN, STAFF, sign_in
+from tests.browser.steps import press
 from tests.servers import installation
 
 expect.set_options(timeout=30_000)
@@ -23,37 +23,43 @@ def chromium():
 
 
 @pytest.fixture(scope="package")
-def site(chromium, tmp_path_factory):
-    with installation(tmp_path_factory.mktemp("browser")) as desk:
-        desk.run("load_product", FOLDER)
-        desk.run("create_token", STAFF, "--role", "staff")
-        desk.run("create_token", ADMIN, "--role", "admin")
-        with desk.serving():
-            yield desk
+def site(tmp_path_factory):
+    """An installation that is set to Claude and has no key and no embedding model, running its demo."""
+    folder = tmp_path_factory.mktemp("browser")
+    variables = {"REASONER": "claude", "HF_HUB_OFFLINE": "1", "HF_HOME": str(folder / "models")}
+    with installation(folder, **variables) as real, real.serving("demo"):
+        yield real
 
 
-@pytest.fixture(scope="package")
-def cookie_jars():
-    """Each person signs in once: codes are rate limited."""
-    return {}
-
-
-@pytest.fixture
-def visit(chromium, site, cookie_jars):
-    """visit(email) is a page on which that person is signed in. A script error on it fails the test."""
+@contextmanager
+def _visits(chromium, site):
     contexts, errors = [], []
 
-    def open_page(email, **options):
-        context = chromium.new_context(base_url=site.url, storage_state=cookie_jars.get(email), **options)
-        contexts.append(context)
-        page = context.new_page()
+    def open_page(role=None, **options):
+        contexts.append(chromium.new_context(base_url=site.url, **options))
+        page = contexts[-1].new_page()
         page.on("pageerror", lambda error: errors.append(error))
-        if email not in cookie_jars:
-            sign_in(page, email, mail_folder=site.folder / "data/mail")
-            cookie_jars[email] = context.storage_state()
+        page.goto("/demo/")
+        if role:
+            press(page, role.capitalize())
+            page.wait_for_url(lambda url: "/demo/" not in url)
         return page
 
     yield open_page
     for context in contexts:
         context.close()
     assert errors == []
+
+
+@pytest.fixture
+def visit(chromium, site):
+    """visit(role) is a page with the demo's person of that role signed in. A script error fails the test."""
+    with _visits(chromium, site) as open_page:
+        yield open_page
+
+
+@pytest.fixture(scope="module")
+def long_visit(chromium, site):
+    """Like visit, for a page that stays open while the module's other tests run."""
+    with _visits(chromium, site) as open_page:
+        yield open_page

@@ -24,16 +24,16 @@ def sign_in(page, email, *, mail_folder):
     expect(page.get_by_role("button", name="Sign out")).to_be_visible()
 
 
-def open_ticket(
-    page,
-    subject="My files have stopped syncing",
-    body="The tray icon is grey and nothing uploads. Sync says it is paused.",
-):
-    """Gives its number. The sample articles answer the default, with or without the embedding model."""
+def open_ticket(page, subject="I deleted a folder by accident", body="How do I get a deleted file back?"):
+    """Gives its number. A sample article that has no runbook answers the default."""
     page.goto("/")
     page.get_by_role("link", name="New ticket").click()
     page.get_by_label("Subject").fill(subject)
     page.get_by_label("What is happening?").fill(body)
+    return send_ticket(page)
+
+
+def send_ticket(page):
     press(page, "Open ticket")
     page.wait_for_url(re.compile(r"/tickets/\d+/$"))
     return page.url.split("/")[-2]

@@ -2,8 +2,6 @@ from playwright.sync_api import expect
 
 from tests.browser.steps import ADMIN, open_ticket, press
 
-CUSTOMER = "jonas@example.com"
-
 
 def save(page):
     press(page, "Save")
@@ -26,7 +24,7 @@ def set_kill_switch(page, *, on):
 
 
 def test_a_raised_threshold_makes_the_ai_ask_where_it_would_have_answered(visit, request):
-    customer, admin = visit(CUSTOMER), visit(ADMIN)
+    customer, admin = visit("customer"), visit("admin")
     set_high_threshold(admin, "1")
     request.addfinalizer(lambda: set_high_threshold(admin, "0.75"))
 
@@ -38,7 +36,7 @@ def test_a_raised_threshold_makes_the_ai_ask_where_it_would_have_answered(visit,
 
 
 def test_the_kill_switch_sends_new_tickets_to_staff(visit, request):
-    customer, admin = visit(CUSTOMER), visit(ADMIN)
+    customer, admin = visit("customer"), visit("admin")
     set_kill_switch(admin, on=True)
     request.addfinalizer(lambda: set_kill_switch(admin, on=False))
 

@@ -1,26 +1,25 @@
 from playwright.sync_api import expect
 
-from tests.browser.steps import PHONE, STAFF, open_ticket, open_ticket_for_a_person, press
-
-CUSTOMER = "casey@example.com"
+from tests.browser.steps import PHONE, open_ticket, open_ticket_for_a_person, press, sign_in
 
 
-def test_a_new_customer_signs_in_and_the_ais_cited_answer_solves_it(visit):
-    page = visit("newcomer@example.com")
+def test_a_new_customer_signs_in_and_the_ais_cited_answer_solves_it(visit, site):
+    page = visit()
+    sign_in(page, "newcomer@example.com", mail_folder=site.folder / "data/demo/mail")
     expect(page.get_by_text("How can we help?")).to_be_visible()
     open_ticket(page)
 
     answer = page.locator(".from-ai")
-    expect(answer).to_contain_text("Resume syncing")
+    expect(answer).to_contain_text("Version history")
     expect(answer.locator("header")).to_contain_text("AI")
-    expect(answer.locator("figcaption")).to_have_text("Source: Files have stopped syncing")
+    expect(answer.locator("figcaption")).to_have_text("Source: Restore a deleted file or an earlier version")
     press(page, "That solved it")
     expect(page.get_by_text("This ticket is resolved")).to_be_visible()
     expect(page.get_by_role("button", name="That solved it")).to_have_count(0)
 
 
 def test_a_live_update_leaves_the_draft_the_focus_and_the_readers_place(visit):
-    page, desk = visit(CUSTOMER), visit(STAFF)
+    page, desk = visit("customer"), visit("staff")
     number = open_ticket(page, "A long story", "Let me talk to a person.\n\n" + "And then.\n\n" * 80)
     expect(page.get_by_text("With our team", exact=True)).to_be_visible()
     opening_words = page.get_by_text("Let me talk to a person.")
@@ -39,7 +38,7 @@ def test_a_live_update_leaves_the_draft_the_focus_and_the_readers_place(visit):
 
 
 def test_it_all_works_without_javascript(visit):
-    page = visit(CUSTOMER, java_script_enabled=False)
+    page = visit("customer", java_script_enabled=False)
     open_ticket(page)
     page.get_by_label("Your reply").fill("One more thing")
     press(page, "Talk to a person")
@@ -51,10 +50,10 @@ def test_it_all_works_without_javascript(visit):
 
 
 def test_no_page_is_wider_than_a_phone(visit):
-    customer, staff = visit(CUSTOMER, viewport=PHONE), visit(STAFF, viewport=PHONE)
+    customer, staff = visit("customer", viewport=PHONE), visit("staff", viewport=PHONE)
     number = open_ticket_for_a_person(customer, "W" * 300)
-    portal = ["/", "/tickets/new/", f"/tickets/{number}/"]
-    desk = ["/desk/", "/desk/tickets/new/", f"/desk/tickets/{number}/"]
+    portal = ["/demo/", "/demo/sync/", "/", "/tickets/new/", f"/tickets/{number}/"]
+    desk = ["/desk/", "/desk/approvals/", "/desk/tickets/new/", f"/desk/tickets/{number}/"]
     for page, paths in [(customer, portal), (staff, desk)]:
         for path in paths:
             page.goto(path)

@@ -2,11 +2,9 @@ from playwright.sync_api import expect
 
 from tests.browser.steps import STAFF, open_ticket, open_ticket_for_a_person, press
 
-CUSTOMER = "priya@example.com"
-
 
 def test_staff_work_a_hand_off_from_the_queue_to_its_end(visit):
-    customer, desk = visit(CUSTOMER), visit(STAFF)
+    customer, desk = visit("customer"), visit("staff")
     number = open_ticket(customer)
     expect(customer.locator(".from-ai")).to_be_visible()
     press(customer, "Talk to a person")
@@ -14,7 +12,7 @@ def test_staff_work_a_hand_off_from_the_queue_to_its_end(visit):
     desk.goto("/desk/")
     desk.get_by_role("row").filter(has_text=f"#{number} ").get_by_role("link").click()
     panel = desk.get_by_role("complementary", name="Hand-off and details")
-    for part in ("Customer asked for a person", "What to do next", "sync_paused", "High band"):
+    for part in ("Customer asked for a person", "What to do next", "restore_files", "High band"):
         expect(panel).to_contain_text(part)
 
     box = desk.get_by_label("Reply or note")
@@ -29,13 +27,13 @@ def test_staff_work_a_hand_off_from_the_queue_to_its_end(visit):
     desk.locator("#priority-menu").click()
     press(desk, "Urgent")
     expect(desk.get_by_text("set the priority to Urgent")).to_be_visible()
-    box.fill("I have resumed it for you.")
+    box.fill("I have restored it for you.")
     press(desk, "Send reply")
     expect(desk.get_by_text("Waiting", exact=True)).to_be_visible()
 
     customer.get_by_label("Your reply").fill("All good now")
     press(customer, "Send")
-    expect(customer.locator(".from-staff")).to_contain_text("I have resumed it for you.")
+    expect(customer.locator(".from-staff")).to_contain_text("I have restored it for you.")
     expect(customer.locator("body")).not_to_contain_text("Between us")
 
     # A page that has shown the reply by itself is not stale.
@@ -45,7 +43,7 @@ def test_staff_work_a_hand_off_from_the_queue_to_its_end(visit):
 
 
 def test_ticks_outlive_a_live_update_and_go_back_to_the_ai(visit):
-    customer, desk = visit(CUSTOMER), visit(STAFF)
+    customer, desk = visit("customer"), visit("staff")
     number = open_ticket_for_a_person(customer, "The first")
     desk.goto("/desk/")
     tick = desk.get_by_label(f"Select #{number}", exact=True)

@@ -1,10 +1,12 @@
 import os
+import secrets
 from argparse import ArgumentParser
 from typing import Any
 
 from django.conf import settings
 
 from agents.demo import sample
+from agents.demo.service.api import CREDENTIAL
 from support.commands import PROOFDESK, separate_environment
 from support.management.commands import serve
 
@@ -30,7 +32,15 @@ class Command(serve.Command):
         super().prepare_database()
         sample.set_up()
 
+    def handle(self, *, host: str, port: int, **options: Any) -> None:
+        # Web and worker inherit these: the web process plays the Sync service, and the worker calls it.
+        os.environ[CREDENTIAL] = secrets.token_urlsafe()
+        os.environ["OUTBOUND_ALLOWED_HOSTS"] = ",".join([*settings.OUTBOUND_ALLOWED_HOSTS, f"{host}:{port}"])
+        sample.point_tools_at(port)
+        super().handle(host=host, port=port, **options)
+
     def announce(self, site_url: str) -> None:
+        sample.open_tickets()
         self.stdout.write(f"The Proofdesk demo is running at {site_url}/demo/ (Ctrl-C stops it)")
         self.stdout.write(f"Its mail, sign-in codes included, lands in {settings.EMAIL_FILE_PATH}")
         self.stdout.flush()

@@ -1,0 +1,67 @@
+"""Things to try. A story only breaks the account and suggests words: the agent knows nothing of it."""
+
+from dataclasses import dataclass
+
+SESSION_KEY = "demo_story"
+
+
+@dataclass(frozen=True)
+class Story:
+    title: str
+    point: str
+    fault: str
+    subject: str
+    body: str
+    steps: tuple[str, ...]
+
+
+STORIES = {
+    "proof": Story(
+        title="A fix, with proof",
+        point="Syncing is paused. A runbook leads you to the fix, and a check of your account proves it.",
+        fault="paused",
+        subject="My files have stopped syncing",
+        body="The tray icon has turned grey, and nothing I save is uploaded.",
+        steps=(
+            "Open the ticket, and answer the AI's question.",
+            "In the Sync app, press Resume syncing.",
+            "Back in the ticket, reply “Done”. The check now passes, and the AI resolves it.",
+        ),
+    ),
+    "false-claim": Story(
+        title="A false “it works”",
+        point="Your storage is full. Say that it is fixed when it is not, and the ticket stays open.",
+        fault="full",
+        subject="It says my storage is full",
+        body="Uploads fail with error E507, although I deleted a lot of files yesterday.",
+        steps=(
+            "Open the ticket, fix nothing, and reply “It works now”.",
+            "The check fails twice, 20 seconds apart, and the AI says so.",
+            "Press Empty trash in the Sync app and reply “Done” to really fix it.",
+        ),
+    ),
+    "consent": Story(
+        title="A fix that needs your consent",
+        point="Your laptop has lost its link. Relinking is medium risk, so the AI asks you first.",
+        fault="unlinked",
+        subject="This device is no longer linked",
+        body="The app on my laptop shows error E401 and a red exclamation mark.",
+        steps=(
+            "Open the ticket. The AI asks before it touches your account.",
+            "Press Allow, or Decline to get the steps instead.",
+            "The Sync app shows whether it ran.",
+        ),
+    ),
+    "approval": Story(
+        title="A fix that staff must approve",
+        point="Your account is locked. Unlocking is high risk, so it waits for a person, then runs once.",
+        fault="locked",
+        subject="My account is locked",
+        body="I typed the wrong password too many times, and now I get error E423 when I log in.",
+        steps=(
+            "Open the ticket. The fix waits, and the Sync app stays locked.",
+            "Switch to Staff, open Approvals and press Approve.",
+            "In the Sync app, the lock is gone and its count is up by one.",
+        ),
+    ),
+}
