@@ -6,13 +6,11 @@ class AgentsConfig(AppConfig):
     verbose_name = "AI"
 
     def ready(self) -> None:
-        from agents import receivers  # noqa: F401
-        from agents.api.pending import describe
+        from agents import pages, receivers  # noqa: F401
         from agents.diagnosis.agent import DOMAIN, TicketAgent
         from agents.registry import register_agent
-        from tickets.api import pending
 
-        pending.register(describe)
+        pages.extend_the_desk()
         register_agent(
             DOMAIN,
             name="Ticket diagnosis",

@@ -1,7 +1,8 @@
 // Conveniences only: every page works without this file.
 
-// A live update waits while nobody is looking, and while it would close a menu under the pointer.
-const isBusy = () => document.hidden || document.querySelector(".menu[open]") !== null;
+// A live update waits while nobody is looking, and while it would close a menu under the pointer
+// or move another action's Approve button there.
+const isBusy = () => document.hidden || document.querySelector(".menu[open], #approvals button:hover") !== null;
 document.addEventListener("htmx:beforeRequest", (event) => {
   if (isBusy()) event.preventDefault();
 });
@@ -12,7 +13,7 @@ document.addEventListener("htmx:beforeSwap", (event) => {
 // The thread opens at its end, but a long answer is read from its first line.
 const scroller = document.querySelector(".scroller");
 function showStartOfNewest() {
-  const newest = [...scroller.querySelectorAll(".message")].at(-1);
+  const newest = [...scroller.querySelectorAll(".message, .decision, .proof")].at(-1);
   const above = scroller.getBoundingClientRect().top - newest.getBoundingClientRect().top;
   if (above > 0) scroller.scrollTop -= above + 12;
 }
@@ -29,10 +30,11 @@ if (scroller) {
   });
 }
 
-const localTime = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+const localTime = { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" };
 function showLocalTimes() {
   for (const time of document.querySelectorAll("time[data-local]")) {
-    time.textContent = localTime.format(new Date(time.dateTime));
+    const second = time.dataset.local === "seconds" ? "2-digit" : undefined;
+    time.textContent = new Date(time.dateTime).toLocaleString(undefined, { ...localTime, second });
     time.removeAttribute("data-local");
   }
 }
@@ -51,6 +53,9 @@ document.addEventListener("keydown", (event) => {
     closeMenus();
   } else if (key === "Enter" && (event.ctrlKey || event.metaKey) && target.matches("textarea")) {
     [...target.form.querySelectorAll(".send")].find((button) => button.offsetParent)?.click();
+  } else if (key === "Enter" && target.id === "public-title" && !event.isComposing) {
+    event.preventDefault();
+    document.getElementById("publish").click();
   }
 });
 

@@ -11,6 +11,7 @@ from django.shortcuts import render
 from django.utils.crypto import salted_hmac
 
 from support import limits
+from support.errors import Refused
 from tickets.models import Ticket
 
 PAGE_SIZE = 50
@@ -44,6 +45,12 @@ def render_live(
     if request.GET["version"] == version:
         return HttpResponse(status=204)
     return render(request, f"{name}_update.html", context | {"version": version, "is_update": True})
+
+
+def posted_number(text: str) -> int:
+    if not (text.isdecimal() and len(text) < 19):
+        raise Refused("The form is incomplete. Nothing was changed: try again.")
+    return int(text)
 
 
 def keep_draft(request: HttpRequest, **draft: str) -> None:

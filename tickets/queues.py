@@ -7,6 +7,8 @@ from support.models import User
 from tickets.models import UNFINISHED, Event, Handler, Status, Ticket
 
 MOST_COUNTED = 999
+# Status and handler follow from the flag, and let the queue's index find it.
+AWAITS_APPROVAL = Q(status__in=UNFINISHED, handler=Handler.AI, awaits_approval=True)
 
 
 @dataclass(frozen=True)
@@ -23,8 +25,13 @@ class Queue:
 QUEUES = {
     "needs-person": Queue(
         "Needs a person",
-        lambda user: Q(status=Status.OPEN, handler=Handler.HUMAN),
+        lambda user: Q(status=Status.OPEN, handler=Handler.HUMAN) | AWAITS_APPROVAL,
         "Nobody is waiting for the team. Hand-offs from the AI and customers' replies arrive here.",
+    ),
+    "approvals": Queue(
+        "Approvals",
+        lambda user: AWAITS_APPROVAL,
+        "No action is waiting for approval. The AI asks here before it uses a high-risk tool.",
     ),
     "mine": Queue(
         "Mine",
@@ -43,7 +50,7 @@ QUEUES = {
     ),
     "waiting": Queue(
         "Waiting",
-        lambda user: Q(status=Status.WAITING),
+        lambda user: Q(status=Status.WAITING, awaits_approval=False),
         "No ticket is waiting for its customer. One moves here when you or the AI reply.",
     ),
     "all": Queue(
@@ -55,7 +62,7 @@ QUEUES = {
 }
 
 
-class _RowCount(Subquery):
+class RowCount(Subquery):
     template = "(SELECT COUNT(*) FROM (%(subquery)s) counted)"
     output_field = IntegerField()
 
@@ -63,7 +70,7 @@ class _RowCount(Subquery):
 def with_sizes(user: User) -> list[tuple[str, str, str]]:
     """Each queue's key, label and size, from one query that stops counting at MOST_COUNTED."""
     counts = [
-        _RowCount(Ticket.objects.filter(queue.condition(user)).values("pk")[: MOST_COUNTED + 1])
+        RowCount(Ticket.objects.filter(queue.condition(user)).values("pk")[: MOST_COUNTED + 1])
         for queue in QUEUES.values()
     ]
     row = User.objects.values_list(*counts).get(pk=user.pk)

@@ -1,13 +1,34 @@
 """The AI's parts of the desk, the portal and Admin."""
 
+import json
+from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 from django import template
+from django.db.models import Prefetch
 
 from agents import health
-from tickets.models import Ticket
+from agents.models import Evidence, ToolCall, Walk
+from agents.pages import awaiting_approval
+from support.models import User
+from tickets.models import Party, Ticket
 
 register = template.Library()
+
+_TONES = {
+    "success": {"succeeded", "passed", "fixed", "solved"},
+    "danger": {"failed", "unknown", "refused", "rejected", "expired", "check_failed"},
+    "warning": {
+        "awaiting_consent",
+        "awaiting_approval",
+        "started",
+        "inconclusive",
+        "said_fixed",
+        "exhausted",
+    },
+    "ai": {"approved", "waiting", "under_way"},
+}
 
 
 @register.inclusion_tag("agents/banners.html", takes_context=True)
@@ -19,5 +40,49 @@ def ai_banners(context: template.Context) -> dict[str, Any]:
 
 @register.inclusion_tag("agents/panel.html")
 def ai_panel(ticket: Ticket) -> dict[str, Any]:
-    sessions = ticket.sessions.select_related("escalation").prefetch_related("diagnoses")
-    return {"sessions": sessions.order_by("-id")}
+    """From the live rows rather than the hand-off's copy: a call's result may land after the hand-off."""
+    sessions = ticket.sessions.select_related(
+        "escalation", "evidence__before__call", "evidence__after__call", "evidence__customer_message"
+    ).prefetch_related(
+        "diagnoses",
+        Prefetch("tool_calls", ToolCall.objects.select_related("decided_by", "as_check")),
+        Prefetch("walks", Walk.objects.select_related("version__runbook")),
+        "walks__steps",
+    )
+    return {"ticket": ticket, "sessions": sessions.order_by("-id")}
+
+
+@register.simple_tag
+def call_to_approve(ticket: Ticket) -> ToolCall | None:
+    return awaiting_approval([ticket]).first() if ticket.awaits_approval else None
+
+
+@register.simple_tag
+def proof_of(ticket: Ticket) -> Evidence | None:
+    if ticket.resolved_by != Party.AI:
+        return None
+    return (
+        Evidence.objects.filter(session__ticket=ticket).select_related("before__call", "after__call").last()
+    )
+
+
+@register.filter
+def approvers(team: Iterable[User]) -> list[User]:
+    return [member for member in team if member.may_approve]
+
+
+@register.filter
+def named_values(value: object) -> str:
+    """A line for each name, with its JSON. What is invisible or reorders text shows as an escape."""
+    as_json = partial(json.dumps, ensure_ascii=False)
+    if isinstance(value, dict) and value:
+        text = "\n".join(f"{as_json(name)[1:-1]}: {as_json(each)}" for name, each in value.items())
+    else:
+        text = as_json(value)
+    return "".join(char if char.isprintable() or char == "\n" else json.dumps(char)[1:-1] for char in text)
+
+
+@register.filter
+def tone(outcome: str) -> str:
+    """The colour for a call's status, a check's verdict, or how a walk or its step ended."""
+    return next((name for name, outcomes in _TONES.items() if outcome in outcomes), "plain")

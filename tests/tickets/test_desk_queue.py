@@ -41,6 +41,7 @@ def test_each_queue_holds_its_tickets(desk, staff):
     actions.resolve(ticket=done, actor=staff)
     expected = {
         "needs-person": [unowned],
+        "approvals": [],
         "mine": [mine],
         "unassigned": [unowned],
         "ai": [with_ai],

@@ -21,10 +21,12 @@ from tickets.actions.staff import (
     close,
     dismiss_thanks,
     hand_back,
+    publish,
     reply,
     resolve,
     set_priority,
     take,
+    unpublish,
 )
 
 __all__ = [
@@ -41,6 +43,7 @@ __all__ = [
     "open_ticket",
     "post_ai_message",
     "post_notice",
+    "publish",
     "record_decision",
     "reply",
     "request_person",
@@ -49,5 +52,6 @@ __all__ = [
     "set_priority",
     "suggest_priority",
     "take",
+    "unpublish",
     "write_as_customer",
 ]

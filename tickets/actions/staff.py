@@ -6,6 +6,7 @@ if it would undo or overlook something that has happened since.
 
 from django.db import transaction
 
+from support import limits
 from support.errors import Conflict, Refused
 from support.models import User
 from tickets import access, signals
@@ -15,6 +16,8 @@ from tickets.models import Event, Handler, HandoffReason, Message, Party, Priori
 Kind = Event.Kind
 FINISHING = (Kind.RESOLVED, Kind.CLOSED, Kind.THANKS_DISMISSED)
 REVIVING = (Kind.CUSTOMER_WROTE, Kind.REOPENED, Kind.REPLIED, Kind.HANDED_BACK)
+PUBLISHING = (Kind.PUBLISHED, Kind.UNPUBLISHED)
+PUBLIC_TITLE_CHARACTERS = 200
 
 
 @transaction.atomic
@@ -138,6 +141,24 @@ def hand_back(*, ticket: Ticket, actor: User, seen: int | None = None) -> None:
         handoff_reason="",
     )
     signals.handed_back.send(Ticket, ticket=ticket, actor=actor)
+
+
+@transaction.atomic
+def publish(*, ticket: Ticket, actor: User, title: str, seen: int | None = None) -> None:
+    """Make it a known issue. Other customers may be told the title, and nothing else of the ticket."""
+    title = " ".join(limits.clean_text(title, name="public title", limit=PUBLIC_TITLE_CHARACTERS).split())
+    _begin(ticket, actor, seen, unless_since=PUBLISHING)
+    if ticket.is_finished:
+        raise Conflict(f"This ticket is {ticket.status}, so it cannot be a known issue.")
+    if title != ticket.public_title:
+        change(ticket, Kind.PUBLISHED, actor=actor, role=Party.STAFF, detail=f"“{title}”", public_title=title)
+
+
+@transaction.atomic
+def unpublish(*, ticket: Ticket, actor: User, seen: int | None = None) -> None:
+    _begin(ticket, actor, seen, unless_since=(Kind.PUBLISHED,))
+    if ticket.public_title:
+        change(ticket, Kind.UNPUBLISHED, actor=actor, role=Party.STAFF, public_title="")
 
 
 def _begin(

@@ -6,6 +6,7 @@ from support import limits
 from support.api.auth import caller
 from support.api.fields import ProductField, TextField
 from support.models import User
+from tickets.actions.staff import PUBLIC_TITLE_CHARACTERS
 from tickets.api import pending
 from tickets.models import Message, Priority, Ticket
 
@@ -40,11 +41,12 @@ class TicketSerializer(serializers.ModelSerializer[Ticket]):
         model = Ticket
         fields = [
             *["id", "subject", "status", "handler", "resolved_by", "product", "category", "priority"],
-            *["requester", "channel", "follows", "created_at", "updated_at"],
+            *["requester", "channel", "follows", "public_title", "created_at", "updated_at"],
             *["assignee", "handoff_reason", "identity_confirmed"],
         ]
         extra_kwargs = {
             "resolved_by": {"allow_null": True},
+            "public_title": {"allow_null": True},
             "handoff_reason": {"allow_null": True},
             "identity_confirmed": {"required": False},
         }
@@ -133,6 +135,12 @@ class AssigneeSerializer(serializers.Serializer):
         if email and member is None:
             raise serializers.ValidationError(f"{email} is not on the team.")
         return member
+
+
+class KnownIssueSerializer(serializers.Serializer):
+    title = TextField(
+        name="public title", limit=PUBLIC_TITLE_CHARACTERS, help_text="Any customer may be told it."
+    )
 
 
 class PrioritySerializer(serializers.Serializer):

@@ -2,7 +2,7 @@ from django.urls import path
 
 from tickets import actions
 from tickets.api import views
-from tickets.api.serializers import AssigneeSerializer, PrioritySerializer
+from tickets.api.serializers import AssigneeSerializer, KnownIssueSerializer, PrioritySerializer
 from tickets.api.views import action_view
 
 ACTIONS = {
@@ -15,6 +15,8 @@ ACTIONS = {
     "close": action_view(actions.close, "Close a ticket"),
     "hand-back": action_view(actions.hand_back, "Hand a ticket to the AI"),
     "dismiss-thanks": action_view(actions.dismiss_thanks, "Dismiss a reopening reply as mere thanks"),
+    "publish": action_view(actions.publish, "Publish a ticket as a known issue", takes=KnownIssueSerializer),
+    "unpublish": action_view(actions.unpublish, "Withdraw a known issue"),
 }
 
 urlpatterns = [

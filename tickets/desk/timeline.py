@@ -1,7 +1,12 @@
 from collections.abc import Iterator
 from heapq import merge
 
+from django.db.models import OuterRef, QuerySet
+from django.shortcuts import get_object_or_404
+
+from tickets import extensions
 from tickets.models import Event, Message, OutgoingMail, Ticket
+from tickets.queues import RowCount, with_seen
 
 # Each of these comes with a message, which says it better.
 TOLD_BY_A_MESSAGE = (Event.Kind.OPENED, Event.Kind.CUSTOMER_WROTE, Event.Kind.REPLIED, Event.Kind.NOTED)
@@ -15,7 +20,10 @@ def entries(ticket: Ticket) -> Iterator[Message | Event]:
     yield from merge(*rows, key=lambda entry: entry.created_at)
 
 
-def mail_trouble(ticket: Ticket) -> list[tuple[int, str]]:
-    """The one thing on a ticket's page that changes without an event."""
-    troubled = OutgoingMail.objects.filter(message__ticket=ticket).exclude(error="")
-    return list(troubled.order_by("id").values_list("id", "state"))
+def get_with_state(tickets: QuerySet[Ticket], ticket_id: int) -> tuple[Ticket, list[int]]:
+    """The ticket, and numbers that change whenever its page does. One query, since every poll makes it."""
+    troubled = OutgoingMail.objects.filter(message__ticket=OuterRef("pk")).exclude(error="")
+    eventless = [*(troubled.filter(state=state) for state in OutgoingMail.State), *extensions.watched]
+    counts = {f"count_{n}": RowCount(rows.order_by().values("pk")) for n, rows in enumerate(eventless)}
+    ticket = get_object_or_404(with_seen(tickets).annotate(**counts), pk=ticket_id)
+    return ticket, [getattr(ticket, name) for name in ("seen", *counts)]

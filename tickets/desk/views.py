@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 from django.utils.functional import SimpleLazyObject
 
@@ -15,7 +15,7 @@ from support.templatetags.text import age
 from tickets import access, pages, queues, search
 from tickets.desk import buttons, timeline
 from tickets.forms import CallerTicketForm
-from tickets.models import Priority, Ticket
+from tickets.models import Priority
 
 View = Callable[..., HttpResponse]
 
@@ -54,7 +54,7 @@ def new_ticket(request: SignedInRequest) -> HttpResponse:
     form = CallerTicketForm(request.POST or None)
     if ticket := form.open_ticket(request.user):
         return redirect(ticket)
-    return render(request, "desk/new.html", {"form": form, **_sidebar(request.user)}, status=form.status)
+    return render(request, "desk/new.html", {"form": form, **sidebar_for(request.user)}, status=form.status)
 
 
 @team_only
@@ -71,7 +71,9 @@ def ticket_page(request: SignedInRequest, ticket_id: int) -> HttpResponse:
     try:
         buttons.press(request.POST, ticket=ticket, actor=request.user)
     except Refused as refusal:
-        return _show_ticket(request, ticket_id, draft=draft, refusal=refusal)
+        return _show_ticket(
+            request, ticket_id, draft=draft | {"title": request.POST.get("title", "")}, refusal=refusal
+        )
     if not is_writing:
         pages.keep_draft(request, **draft)
     return redirect(ticket)
@@ -85,7 +87,7 @@ def _show_queue(request: SignedInRequest, *, status: int = 200) -> HttpResponse:
     queue = queues.QUEUES[key]
     tickets = search.matching(queue.of(access.visible_tickets(user), user), words, user=user)
     page = pages.page_of(queues.with_seen(tickets), request)
-    sidebar = _sidebar(user)
+    sidebar = sidebar_for(user)
     rows = [(ticket.pk, ticket.updated_at, age(ticket.created_at)) for ticket in page.tickets]
     return pages.render_live(
         request,
@@ -99,7 +101,7 @@ def _show_queue(request: SignedInRequest, *, status: int = 200) -> HttpResponse:
 def _show_ticket(
     request: SignedInRequest, ticket_id: int, *, draft: dict[str, str], refusal: Refused | None = None
 ) -> HttpResponse:
-    ticket: Ticket = get_object_or_404(queues.with_seen(access.visible_tickets(request.user)), pk=ticket_id)
+    ticket, state = timeline.get_with_state(access.visible_tickets(request.user), ticket_id)
     context = {
         "ticket": ticket,
         "timeline": timeline.entries(ticket),
@@ -107,17 +109,17 @@ def _show_ticket(
         "priorities": Priority.choices[::-1],
         "draft": draft,
         "refusal": refusal,
-        **_sidebar(request.user),
+        **sidebar_for(request.user),
     }
     return pages.render_live(
         request,
         "desk/ticket",
         context,
-        state=[ticket.seen, timeline.mail_trouble(ticket)],  # type: ignore[attr-defined]
+        state=state,
         status=refusal.status if refusal else 200,
     )
 
 
-def _sidebar(user: User) -> dict[str, Any]:
+def sidebar_for(user: User) -> dict[str, Any]:
     """Lazy, so that a ticket page's polls count nothing."""
     return {"queues": SimpleLazyObject(lambda: queues.with_sizes(user))}

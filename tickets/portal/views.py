@@ -4,7 +4,8 @@ from django.shortcuts import redirect, render
 
 from support.errors import Refused
 from support.models import SignedInRequest
-from tickets import access, actions, pages
+from tickets import access, actions, extensions, pages
+from tickets.api import pending
 from tickets.forms import TicketForm
 from tickets.mail.links import ticket_for_solved_link
 from tickets.models import Channel, Ticket
@@ -50,7 +51,7 @@ def solved_by_mail(request: HttpRequest, token: str) -> HttpResponse:
 def _act(request: SignedInRequest, ticket: Ticket, body: str) -> int:
     """Do what the button says, and give the ticket to show next: a reply to a closed one starts another."""
     actor = request.user
-    match request.POST.get("action"):
+    match request.POST.get("action", ""):
         case "reply":
             message = actions.write_as_customer(ticket=ticket, actor=actor, body=body, channel=Channel.PORTAL)
             return message.ticket_id
@@ -58,8 +59,8 @@ def _act(request: SignedInRequest, ticket: Ticket, body: str) -> int:
             actions.request_person(ticket=ticket, actor=actor)
         case "solved":
             actions.mark_solved(ticket=ticket, actor=actor)
-        case _:
-            raise Refused("That is not something you can do to a ticket.")
+        case other:
+            extensions.press(other, ticket=ticket, actor=actor)
     pages.keep_draft(request, body=body)
     return ticket.pk
 
@@ -68,11 +69,12 @@ def _show(
     request: HttpRequest, ticket: Ticket, *, draft: dict[str, str], refusal: Refused | None = None
 ) -> HttpResponse:
     thread = access.public_messages(ticket).select_related("author")
+    choice = pending.of(ticket)
     return pages.render_live(
         request,
         "portal/ticket",
-        {"ticket": ticket, "thread": thread, "draft": draft, "refusal": refusal},
+        {"ticket": ticket, "thread": thread, "pending": choice, "draft": draft, "refusal": refusal},
         # Only what the customer can see, or the version would give a note away.
-        state=[ticket.status, ticket.handler, thread.count()],
+        state=[ticket.status, ticket.handler, ticket.awaits_approval, thread.count(), choice],
         status=refusal.status if refusal else 200,
     )

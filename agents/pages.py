@@ -1,0 +1,55 @@
+"""The AI's buttons on a ticket's pages, and the rows of its record that those pages follow."""
+
+from collections.abc import Callable
+from functools import partial
+from urllib.parse import unquote
+
+from django.db.models import OuterRef, QuerySet
+from django.shortcuts import get_object_or_404
+
+from agents.api.pending import describe
+from agents.diagnosis.pending import answer_step
+from agents.models import CallStatus, Diagnosis, Session, Status, ToolCall
+from agents.tools import decisions
+from support.models import User
+from tickets import extensions
+from tickets.api import pending
+from tickets.models import Channel, Ticket
+from tickets.pages import posted_number
+
+DECISIONS = {"approve": decisions.approve, "reject": decisions.reject}
+
+
+def extend_the_desk() -> None:
+    pending.register(describe)
+    extensions.add_button("answer", _answer)
+    for name, decide in DECISIONS.items():
+        extensions.add_button(name, partial(_decide, decide))
+
+    # These change with no event on the ticket, and a call's result may even land after the hand-off.
+    sessions = Session.objects.filter(ticket=OuterRef("pk"))
+    calls = ToolCall.objects.filter(session__ticket=OuterRef("pk"))
+    extensions.watch(
+        Diagnosis.objects.filter(session__ticket=OuterRef("pk")),
+        sessions.filter(status=Status.VERIFYING),
+        calls,
+        calls.filter(status=CallStatus.STARTED),
+        calls.filter(finished_at=None),
+    )
+
+
+def awaiting_approval(tickets: list[Ticket]) -> QuerySet[ToolCall]:
+    """The first to expire comes first."""
+    calls = ToolCall.objects.filter(session__ticket__in=tickets, status=CallStatus.AWAITING_APPROVAL)
+    return calls.select_related("diagnosis", "session__ticket__requester", "session__ticket__product")
+
+
+def _answer(ticket: Ticket, actor: User, argument: str) -> None:
+    """The step's id and the answer are each percent-encoded, since either may hold a colon."""
+    step_id, _, label = map(unquote, argument.partition(":"))
+    answer_step(ticket=ticket, actor=actor, step_id=step_id, label=label, channel=Channel.PORTAL)
+
+
+def _decide(decide: Callable[..., None], ticket: Ticket, actor: User, call_id: str) -> None:
+    calls = decisions.visible_calls(actor).filter(session__ticket=ticket)
+    decide(call=get_object_or_404(calls, pk=posted_number(call_id)), actor=actor)
