@@ -6,7 +6,8 @@ from django.http import HttpRequest
 from django.utils.html import format_html, format_html_join
 
 from agents import actions
-from agents.models import Diagnosis, Escalation, Interaction, ModelCall, Session
+from agents.models import Check, Diagnosis, Escalation, Interaction, ModelCall, Session, ToolCall, Walk
+from agents.templatetags.ai import named_values
 from policies.admin import SingletonAdmin
 from policies.models import KillSwitch
 from support.admin import NoRevert, ReadOnly, ReadOnlyAdmin
@@ -65,10 +66,62 @@ class ModelCallInline(ReadOnly, admin.TabularInline[ModelCall, Session]):
         return f"{call.seconds:.1f} s"
 
 
+class CallColumns:
+    @admin.display(description="arguments")
+    def exact_arguments(self, call: ToolCall) -> str:
+        return _as_text(call.arguments) if call.arguments else "-"
+
+    @admin.display(description="result")
+    def exact_result(self, call: ToolCall) -> str:
+        return "-" if call.result is None else _as_text(call.result)
+
+    @admin.display(description="check")
+    def as_a_check(self, call: ToolCall) -> str:
+        check: Check | None = getattr(call, "as_check", None)
+        return f"{check} ({check.condition})" if check else "-"
+
+
+class ToolCallInline(ReadOnly, CallColumns, admin.TabularInline[ToolCall, Session]):
+    model = ToolCall
+    fields = ["source", "risk", "exact_arguments", "ruling", "decided_by", "as_a_check", "error"]
+    readonly_fields = ["exact_arguments", "as_a_check"]
+    show_change_link = True
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[ToolCall]:
+        return super().get_queryset(request).select_related("decided_by", "as_check")
+
+
+class WalkInline(ReadOnly, admin.TabularInline[Walk, Session]):
+    model = Walk
+    fields = ["steps_taken", "outcome"]
+    readonly_fields = ["steps_taken"]
+    verbose_name_plural = "runbook walks"
+
+    def steps_taken(self, walk: Walk) -> str:
+        return format_html_join("", "<div>{}</div>", zip(walk.steps.all())) or "-"
+
+
 @admin.register(Session)
 class SessionAdmin(ReadOnlyAdmin):
-    fields = ["on_ticket", "agent", "trigger", "status", "tokens", "started_at", "ended_at", "due_at"]
-    inlines = [EscalationInline, InteractionInline, DiagnosisInline, ModelCallInline]
+    fields = [
+        "on_ticket",
+        "agent",
+        "trigger",
+        "status",
+        "proof",
+        "tokens",
+        "started_at",
+        "ended_at",
+        "due_at",
+    ]
+    inlines = [
+        EscalationInline,
+        InteractionInline,
+        DiagnosisInline,
+        WalkInline,
+        ToolCallInline,
+        ModelCallInline,
+    ]
     list_display = ["id", "on_ticket", "status", "escalation", "tokens", "started_at"]
     list_filter = ["status", "escalation__reason", "ticket__product"]
     list_select_related = ["ticket", "escalation"]
@@ -81,6 +134,20 @@ class SessionAdmin(ReadOnlyAdmin):
     @admin.display(description="ticket", ordering="ticket")
     def on_ticket(self, session: Session) -> str:
         return format_html('<a href="{}">{}</a>', session.ticket.get_absolute_url(), session.ticket)
+
+    @admin.display(description="evidence")
+    def proof(self, session: Session) -> str:
+        if not (evidence := session.evidence):
+            return "-"
+        before, after, said = evidence.before, evidence.after, evidence.customer_message
+        parts = [
+            ("Check", f"{after.call.tool_key} passes when {after.condition}"),
+            ("Failed before the fix", _as_text(before.call.result)),
+            ("The fix", evidence.fix),
+            ("The customer said", said.body if said else "-"),
+            ("Passed after the fix", _as_text(after.call.result)),
+        ]
+        return format_html_join("", "<div><b>{}:</b> {}</div>", parts)
 
     @admin.display(ordering="tokens")
     def tokens(self, session: Session) -> str:
@@ -102,3 +169,29 @@ class DiagnosisAdmin(ReadOnlyAdmin):
 
     def quotes(self, diagnosis: Diagnosis) -> str:
         return format_html_join("", "<p><b>{title}</b>: “{quote}”</p>", diagnosis.citations) or "-"
+
+
+@admin.register(ToolCall)
+class ToolCallAdmin(CallColumns, ReadOnlyAdmin):
+    fields = [
+        *["session", "diagnosis", "source", "tool_key", "description", "risk", "read_only"],
+        *["exact_arguments", "justification", "ruling", "status", "decided_by", "decided_at"],
+        *[
+            "exact_result",
+            "as_a_check",
+            "error",
+            "idempotency_key",
+            "created_at",
+            "started_at",
+            "finished_at",
+        ],
+    ]
+    list_display = ["tool_key", "status", "risk", "source", "session", "decided_by", "created_at"]
+    list_filter = ["status", "risk", "source", "ruling", "session__ticket__product"]
+    list_select_related = ["session", "decided_by"]
+    ordering = ["-id"]
+    search_fields = ["tool_key", "=session__ticket__id"]
+
+
+def _as_text(value: object) -> str:
+    return format_html_join("", "<div><code>{}</code></div>", zip(named_values(value).split("\n")))

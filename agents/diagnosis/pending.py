@@ -49,7 +49,9 @@ def answer_step(*, ticket: Ticket, actor: User, step_id: str, label: str, channe
 @transaction.atomic
 def confirm_identity(*, ticket: Ticket, actor: User) -> None:
     """The customer has used the sign-in link, so a runbook that was waiting for it goes on."""
-    desk.confirm_identity(ticket=ticket, actor=actor)
+    desk.lock(ticket)
     session = actions.active_session(ticket)
-    if session and isinstance(Memory.model_validate(session.memory).plan, WalkOn):
+    was_awaited = session is not None and isinstance(Memory.model_validate(session.memory).plan, WalkOn)
+    desk.confirm_identity(ticket=ticket, actor=actor, was_awaited=was_awaited)
+    if session and was_awaited:
         actions.make_due(session=session)

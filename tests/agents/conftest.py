@@ -1,6 +1,7 @@
 import pytest
 
-from tests.agents.driving import proposal, work
+from agents.diagnosis.pending import answer_step
+from tests.agents.driving import proposal, reply, work
 from tests.agents.fixing import MARKUP, Sync, last_call, using
 from tests.factories import ArticleFactory, TicketFactory, UserFactory
 
@@ -45,3 +46,13 @@ def asked(claude, ticket, sync):
     sync.add_runbook()
     claude.script(proposal())
     work()
+
+
+@pytest.fixture
+def proven(asked, claude, sync, ticket):
+    """The customer has followed the runbook, and the check passes."""
+    answer_step(ticket=ticket, actor=ticket.requester, step_id="icon", label="yes", channel="portal")
+    work()
+    sync.state = "healthy"
+    claude.script(proposal(reading="fixed"))
+    reply(ticket, "It works now")

@@ -25,6 +25,7 @@ def diagnosis(customer, product):
 def every_page(diagnosis, product, api, admin, rf):
     ArticleFactory(product=product, category=CategoryFactory(product=product))
     product.policies.create()
+    diagnosis.session.tool_calls.create(diagnosis=diagnosis, tool_key="nothing", status="refused")
     api(admin)
     for singleton in (Budget, ModelSettings, KillSwitch):
         singleton.objects.get_or_create()

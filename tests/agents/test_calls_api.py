@@ -3,7 +3,7 @@
 import pytest
 
 from agents.actions import set_kill_switch
-from tests.agents.driving import proposal, reply, work
+from tests.agents.driving import work
 from tests.agents.fixing import MARKUP, steps_of
 
 
@@ -92,13 +92,7 @@ def test_only_the_customer_answers_and_only_the_step_at_hand(api, asked, ticket,
     assert steps_of(ticket) == [("icon", "yes"), ("resume", "waiting")]
 
 
-def test_the_session_holds_the_steps_the_checks_and_the_evidence(api, asked, claude, sync, ticket, staff):
-    answer(api(ticket.requester), ticket)
-    work()
-    sync.state = "healthy"
-    claude.script(proposal(reading="fixed"))
-    reply(ticket, "It works now")
-
+def test_the_session_holds_the_steps_the_checks_and_the_evidence(api, proven, ticket, staff):
     session = api(staff).get(f"/api/tickets/{ticket.pk}/session").json()
 
     assert [(step["id"], step["outcome"], step["runbook"], step["version"]) for step in session["steps"]] == [

@@ -9,8 +9,9 @@ from pytest_django.asserts import assertContains, assertNotContains
 
 from agents.models import ToolCall
 from tests.agents.driving import proposal, reply, work
-from tests.agents.fixing import MARKUP, steps_of, using, wait_for_the_second_try
+from tests.agents.fixing import MARKUP, RELINK_STEP, steps_of, using, wait_for_the_second_try
 from tests.factories import TicketFactory
+from tickets import actions
 
 WORKING = "The AI assistant is working"
 
@@ -108,3 +109,14 @@ def test_it_works_until_the_second_check_and_then_shows_plain_proof(asked, claud
     in_order = ["Whether files are syncing.", "the check failed", "Choose <em>Resume</em>", "check passed"]
     assert sorted(in_order, key=proof.index) == in_order
     assert not any(private in page for private in ("healthy", "paused", sync.service.url, WORKING))
+
+
+def test_it_works_again_once_a_caller_has_signed_in(claude, article, sync, staff, portal, customer):
+    sync.add_relink()
+    sync.add_runbook([RELINK_STEP])
+    ticket = TicketFactory(product=article.product, actor=staff, caller_email=customer.email)
+    actions.hand_back(ticket=ticket, actor=staff)
+    claude.script(proposal())
+    work()
+
+    assertContains(portal.get(f"/tickets/{ticket.pk}/confirm/", follow=True), WORKING)

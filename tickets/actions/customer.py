@@ -84,13 +84,18 @@ def mark_solved(*, ticket: Ticket, actor: User) -> None:
 
 
 @transaction.atomic
-def confirm_identity(*, ticket: Ticket, actor: User) -> None:
-    """The person whom the ticket names has signed in and come to it."""
+def confirm_identity(*, ticket: Ticket, actor: User, was_awaited: bool = False) -> None:
+    """The person whom the ticket names has signed in. If that was awaited, it is open again."""
     access.require_requester(actor, ticket)
     lock(ticket)
     if not ticket.identity_confirmed:
         change(
-            ticket, Event.Kind.IDENTITY_CONFIRMED, actor=actor, role=Party.CUSTOMER, identity_confirmed=True
+            ticket,
+            Event.Kind.IDENTITY_CONFIRMED,
+            actor=actor,
+            role=Party.CUSTOMER,
+            identity_confirmed=True,
+            status=Status.OPEN if was_awaited else ticket.status,
         )
 
 
