@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from agents.evaluation.run import Outcome
+from agents.evaluation.walks import Heard
 
 MOST_LISTED = 10
 LABELS = {
@@ -15,6 +16,7 @@ LABELS = {
     "asked": "Asked a question",
     "escalated": "Handed to staff",
 }
+WALK_LABELS = {"reply_accuracy": "Replies read as expected", "whole_walks": "Walks with every reply right"}
 
 
 def figures(outcomes: Sequence[Outcome]) -> dict[str, Any]:
@@ -30,8 +32,7 @@ def figures(outcomes: Sequence[Outcome]) -> dict[str, Any]:
         "proceed_precision": _share([each.is_right for each in judged if each.decision == "proceed"]),
         "asked": _share([each.decision == "ask" for each in judged]),
         "escalated": _share([each.decision == "escalate" for each in judged]),
-        "failed": len(outcomes) - len(judged),
-        "failures": dict(Counter(each.failure for each in outcomes if each.failure).most_common()),
+        **_failures([each.failure for each in outcomes]),
         "misses": [
             {
                 "line": each.case.line,
@@ -45,27 +46,63 @@ def figures(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     }
 
 
+def walk_figures(walks: Sequence[Sequence[Heard]]) -> dict[str, Any]:
+    replies = [each for walk in walks for each in walk]
+    judged = [each for each in replies if not each.failure]
+    complete = [walk for walk in walks if not any(each.failure for each in walk)]
+    return {
+        "count": len(walks),
+        "replies": len(replies),
+        "reply_accuracy": _share([each.is_right for each in judged]),
+        "whole_walks": _share([all(each.is_right for each in walk) for walk in complete]),
+        **_failures([each.failure for each in replies]),
+        "misses": [
+            {"line": each.line, "at": each.turn.at, "expected": each.turn.expected, "read": each.read}
+            for each in judged
+            if not each.is_right
+        ],
+    }
+
+
 def as_text(report: dict[str, Any]) -> str:
-    cases = report["cases"]
     claude = f"Claude ({report['model']}), {report['tokens']:,} tokens"
     lines = [
         f"Reasoner: {'local, not Claude' if report['reasoner'] == 'local' else claude}",
         f"Retrieval: {'hybrid' if report['retrieval'] == 'hybrid' else 'BM25 alone'}",
-        f"Cases: {cases['count']:,} ({cases['answerable']:,} judged against an expected article)",
-        "",
-        *(f"{label:<34}{_percent(cases[name]):>7}" for name, label in LABELS.items()),
     ]
-    if cases["failed"]:
-        lines += ["", f"Failed, and left out of the shares above: {cases['failed']:,}"]
-        lines += [f"  {times} × {cause}" for cause, times in cases["failures"].items()][:MOST_LISTED]
-    if misses := cases["misses"]:
-        lines += ["", f"Misses: {len(misses):,}" + (" (--json lists all)" if misses[MOST_LISTED:] else "")]
-        lines += [
-            f"  line {miss['line']}: expected {miss['expected'] or 'no article'}, "
+    if cases := report.get("cases"):
+        misses = [
+            f"line {miss['line']}: expected {miss['expected'] or 'no article'}, "
             f"cited {miss['cited'] or 'none'} ({miss['decision']})"
-            for miss in misses[:MOST_LISTED]
+            for miss in cases["misses"]
         ]
+        heading = f"Cases: {cases['count']:,} ({cases['answerable']:,} judged against an expected article)"
+        lines += _section(heading, cases, LABELS, misses)
+    if walks := report.get("walks"):
+        misses = [
+            f"line {miss['line']}, at {miss['at']}: expected {miss['expected']}, read {miss['read']}"
+            for miss in walks["misses"]
+        ]
+        lines += _section(
+            f"Walks: {walks['count']:,} ({walks['replies']:,} replies)", walks, WALK_LABELS, misses
+        )
     return "\n".join(lines)
+
+
+def _section(heading: str, found: dict[str, Any], labels: dict[str, str], misses: list[str]) -> list[str]:
+    lines = ["", heading, *(f"{label:<34}{_percent(found[name]):>7}" for name, label in labels.items())]
+    if found["failed"]:
+        lines += ["", f"Failed, and left out of the shares above: {found['failed']:,}"]
+        lines += [f"  {times} × {cause}" for cause, times in found["failures"].items()][:MOST_LISTED]
+    if misses:
+        lines += ["", f"Misses: {len(misses):,}" + (" (--json lists all)" if misses[MOST_LISTED:] else "")]
+        lines += [f"  {miss}" for miss in misses[:MOST_LISTED]]
+    return lines
+
+
+def _failures(causes: list[str]) -> dict[str, Any]:
+    counted = Counter(filter(None, causes))
+    return {"failed": counted.total(), "failures": dict(counted.most_common())}
 
 
 def _share(results: list[bool]) -> float | None:

@@ -1,11 +1,12 @@
 """Puts each case to the real agent, as a new ticket."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import count
+from typing import TypeVar
+from uuid import uuid4
 
 from django.utils import timezone
 
@@ -19,6 +20,9 @@ from support.network import release_database
 from tickets.actions import open_ticket
 from tickets.models import Channel
 from tickets.models import HandoffReason as Reason
+
+Input = TypeVar("Input")
+Result = TypeVar("Result")
 
 # These say nothing of how well the agent diagnoses.
 FAILURES = [Reason.PROVIDER_FAILED, Reason.UNUSABLE_OUTPUT, Reason.BUDGET_EXHAUSTED, Reason.INTERNAL_ERROR]
@@ -38,25 +42,42 @@ class Outcome:
 
 
 def run_cases(product: Product, cases: Sequence[Case], *, threads: int) -> Iterator[Outcome]:
+    return run_each(partial(_run_case, product), cases, threads=threads)
+
+
+def run_each(run: Callable[[Input], Result], inputs: Sequence[Input], *, threads: int) -> Iterator[Result]:
     # The first goes alone: it fills the provider's prompt cache, and shows whether the key works.
-    yield _run_case(product, 0, cases[0])
+    yield run(inputs[0])
     if hopeless := ModelCall.objects.filter(failure__in=[Failure.BAD_KEY, Failure.SPENT]).first():
         raise Refused(f"Anthropic refused the first case, so no more were sent: {hopeless.error}")
     with ThreadPoolExecutor(threads) as pool:
-        yield from pool.map(partial(_run_case, product), count(1), cases[1:])
+        yield from pool.map(run, inputs[1:])
 
 
-def _run_case(product: Product, number: int, case: Case) -> Outcome:
-    customer = User.objects.for_email(f"case{number}@example.com")  # so that no daily cap applies
-    ticket = open_ticket(
-        actor=customer, product=product, subject=case.subject, body=case.text, channel=Channel.API
-    )
-    session = ticket.sessions.get()
+def open_session(product: Product, *, subject: str, body: str) -> Session:
+    customer = User.objects.for_email(f"{uuid4().hex}@example.com")  # so that no daily cap applies
+    return open_ticket(
+        actor=customer, product=product, subject=subject, body=body, channel=Channel.API
+    ).sessions.get()
+
+
+def run_until_it_waits(session: Session) -> None:
+    session.refresh_from_db()
     while session.is_active and session.due_at:
         # No sweeper runs here, so a retry is waited for.
         time.sleep(max(0.0, (session.due_at - timezone.now()).total_seconds()))
         run_turn(session.pk)
         session.refresh_from_db()
+
+
+def failure_of(session: Session) -> str:
+    failed = Escalation.objects.filter(session=session, reason__in=FAILURES).first()
+    return f"{failed.reason}: {failed.detail}" if failed else ""
+
+
+def _run_case(product: Product, case: Case) -> Outcome:
+    session = open_session(product, subject=case.subject, body=case.text)
+    run_until_it_waits(session)
     outcome = _outcome(case, session)
     release_database()
     return outcome
@@ -66,6 +87,4 @@ def _outcome(case: Case, session: Session) -> Outcome:
     if diagnosis := session.diagnoses.first():
         cited = diagnosis.citations[0]["key"] if diagnosis.citations else None
         return Outcome(case, diagnosis.decision, cited, diagnosis.retrieved)
-    if failed := Escalation.objects.filter(session=session, reason__in=FAILURES).first():
-        return Outcome(case, failure=f"{failed.reason}: {failed.detail}")
-    return Outcome(case)
+    return Outcome(case, failure=failure_of(session))

@@ -13,7 +13,7 @@ from tickets.models import Party
 
 CANDIDATES = 3
 SURE, UNSURE = 0.9, 0.5
-CLEAR_MATCH = 0.75
+NO_MATCH, CLEAR_MATCH = 0.4, 0.75
 TOO_SHORT_TO_JUDGE = 40  # characters
 WHICH_ONE = "Which of these is closest to your problem? Reply with its number, or tell me more."
 
@@ -32,32 +32,38 @@ def diagnose(brief: Brief) -> Proposal:
     written = "\n".join(said.text for said in brief.conversation if said.author == Party.CUSTOMER)
     last_told = told[-1] if told else ""
     reading: Reading = "none"
-    if brief.is_reply and brief.problem_type:
+    step_answer = None
+    if brief.is_reply and brief.step and brief.step.kind == "ask":
+        reading, step_answer = replies.read_at_step(brief.new_text, brief.step)
+    elif brief.is_reply and brief.problem_type:
         reading = replies.read(brief.new_text, was_asked_if_it_helped=last_told.endswith("?"))
 
     best, confidence = _choose(brief, last_told, reading)
+    confidence = round(confidence, 2)
     is_vague = len(written) < TOO_SHORT_TO_JUDGE and confidence < UNSURE
     others = [hit for hit in brief.articles if best and hit.key != best.key]
-    candidates = [best, *others[: CANDIDATES - 1]] if best else []
-    is_settled = confidence >= CLEAR_MATCH
+    has_rivals = NO_MATCH <= confidence < CLEAR_MATCH and not is_vague
+    candidates = [best, *others[: CANDIDATES - 1 if has_rivals else 0]] if best else []
     is_same_problem = bool(best and best.problem_type == brief.problem_type)
-    asks_which = candidates and not is_vague and not is_same_problem
+    asks_which = len(candidates) > 1 and not is_same_problem
     reply = _quote_article(best, whole=reading != "question") if best else ""
+    if reading == "question" and brief.step and brief.step.help:
+        reply = brief.step.help
     return Proposal(
         search_query=None,
         wants_person=replies.wants_person(brief.new_text),
         reading=reading,
         summary=Truncator(" ".join(_problem(brief).split())).chars(240),
-        citations=[_cite(hit) for hit in (candidates[:1] if is_settled else candidates)],
+        citations=[_cite(hit) for hit in candidates],
         problem_type=best.problem_type if best else "",
         feature=None,
-        possible_causes=[hit.title for hit in (candidates[:1] if is_settled else candidates)],
+        possible_causes=[hit.title for hit in candidates],
         other_problems=[],
         severity=replies.severity(f"{brief.subject}\n{written}"),
         confidence=UNSURE if is_vague else confidence,
         question="\n".join([WHICH_ONE, "", *map(_option, range(1, 10), candidates)]) if asks_which else "",
         reply="" if reply in told else reply,
-        step_answer=None,
+        step_answer=step_answer,
         tool_call=None,
         lead_in="",
         customer_language=None,
@@ -71,7 +77,13 @@ def _choose(brief: Brief, last_told: str, reading: Reading) -> tuple[Hit | None,
                 return hit, SURE
     # "Still broken" says nothing of what is broken, so the problem stands unless the reply clearly names one.
     match = brief.newest_match
-    if match and match.confidence >= CLEAR_MATCH and reading in ("none", "unclear", "question"):
+    if brief.step:
+        is_off_topic = reading in ("answer", "unclear") and not replies.shares_a_word(
+            brief.new_text, brief.step.text
+        )
+    else:
+        is_off_topic = reading in ("none", "unclear", "question")
+    if match and match.confidence >= CLEAR_MATCH and is_off_topic:
         return match, match.confidence
     for hit in brief.articles:
         if hit.problem_type == brief.problem_type:

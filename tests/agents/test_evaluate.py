@@ -7,11 +7,13 @@ from django.core.management import CommandError, call_command
 from agents.evaluation import report
 from agents.evaluation.cases import Case, read_cases
 from agents.evaluation.run import Outcome, run_cases
+from agents.evaluation.walks import read_walks, run_walk
 from support.commands import PROOFDESK, separate_environment
 from support.errors import Refused
 from support.problems import Problems
 from tests import scripted_api
 from tests.agents.driving import proposal
+from tests.agents.fixing import STEPS
 from tests.agents.folders import write_folder
 from tests.factories import ArticleFactory
 from tickets.models import Ticket
@@ -183,3 +185,57 @@ def test_the_figures():
 def test_a_share_of_no_cases_is_not_zero():
     figures = report.figures([Outcome(Case(1, "Unrelated", None))])
     assert (figures["top1"], figures["proceed_precision"], figures["misses"]) == (None, None, [])
+
+
+def walk(*turns):
+    keys = ("at", "reply", "expected")
+    return {"runbook": "sync_paused", "turns": [dict(zip(keys, turn, strict=True)) for turn in turns]}
+
+
+def test_the_command_measures_walks_and_calls_no_real_tool(folder, service):
+    check = {"key": "status", "description": "State.", "risk": "low", "read_only": True}
+    check |= {
+        "request": {"method": "GET", "url": service.url},
+        "verifies": ["sync_paused"],
+        "passes_when": "ok",
+    }
+    files = {
+        "product.yaml": json.dumps({"slug": "sync", "tools": [check]}),
+        "runbooks/paused.json": json.dumps({"key": "sync_paused", "title": "Paused", "steps": STEPS}),
+        "walks.jsonl": lines(
+            walk(("icon", "Which?", "question"), ("icon", "No.", "no")), walk(("icon", "No.", "yes"))
+        ),
+    }
+    done = evaluate(write_folder(folder, files), "--json", OUTBOUND_ALLOWED_HOSTS="127.0.0.1")
+    result = json.loads(done.stdout)
+    assert [result["walks"][name] for name in ("count", "reply_accuracy", "whole_walks")] == [2, 0.6667, 0.5]
+    assert (result["cases"]["count"], service.requests) == (2, [])
+    assert "line 2, at icon: expected yes, read no" in report.as_text(result)
+
+
+def test_a_misread_reply_counts_once(article, sync, tmp_path):
+    sync.add_runbook(
+        [STEPS[0], {"id": "resume", "ask": "Can you resume?", "answers": ["yes", "no"]}, STEPS[2]]
+    )
+    (path := tmp_path / "walks.jsonl").write_text(
+        lines(walk(("icon", "No.", "yes"), ("resume", "I can.", "yes")))
+    )
+    [script] = read_walks(path, article.product, Problems())
+    assert [each.is_right for each in run_walk(script)] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        (walk(), "A walk is"),
+        (walk(("icon", "Yes", "yes")) | {"runbook": "other"}, "No enabled runbook"),
+        (walk(("nowhere", "Yes", "yes")), "no step “nowhere”"),
+        (walk(("icon", "", "yes")), "reply is empty"),
+        (walk(("icon", "Yes", "maybe")), "one of yes, no, question"),
+    ],
+)
+def test_a_faulty_walk_is_named_with_its_line(article, sync, tmp_path, row, cause):
+    sync.add_runbook()
+    (path := tmp_path / "walks.jsonl").write_text("\n" + lines(row))
+    with pytest.raises(Refused, match=f"line 2: .*{cause}"):
+        read_walks(path, article.product, Problems())

@@ -2,7 +2,9 @@ import pytest
 
 from agents.reasoners import replies
 from policies.models import ConfidencePolicy
+from runbooks.authoring import read_steps
 from tests.agents.driving import handed_off, reply, said_by_ai, session_of, work
+from tests.agents.fixing import STEPS, steps_of
 from tests.factories import ArticleFactory, TicketFactory
 
 
@@ -106,3 +108,45 @@ def test_reading_replies(text, reading):
 )
 def test_hearing_a_request_for_a_person(text, wanted):
     assert replies.wants_person(text) == wanted
+
+
+@pytest.mark.parametrize(
+    ("text", "read"),
+    [
+        ("Yes", ("answer", "yes")),
+        ("Yes, and it won't change", ("answer", "yes")),
+        ("It is grey", ("answer", "yes")),
+        ("It isn't", ("answer", "no")),
+        ("The icon looks normal", ("answer", "no")),
+        ("Which icon?", ("question", None)),
+        ("I don't know where to look", ("question", None)),
+        ("not sure", ("unclear", None)),
+        ("purple monkey", ("unclear", None)),
+        ("It works now!", ("fixed", None)),
+    ],
+)
+def test_reading_an_answer_to_a_step(text, read):
+    assert replies.read_at_step(text, read_steps(STEPS)[0]) == read
+
+
+@pytest.mark.parametrize(
+    ("text", "answer"), [("I'm on a mac.", "Mac"), ("Not Mac", None), ("Mac and Windows", None)]
+)
+def test_reading_a_named_answer(text, answer):
+    [step] = read_steps([{"id": "system", "ask": "Which system?", "answers": ["Windows", "Mac"]}])
+    assert replies.read_at_step(text, step)[1] == answer
+
+
+def test_it_walks_a_runbook_to_a_proven_fix(ticket, sync):
+    sync.add_check()
+    sync.add_runbook()
+    work()
+    reply(ticket, "Where is the icon?")
+    assert said_by_ai(ticket)[-1] == "By the clock."
+    reply(ticket, "It is grey.")
+    sync.state = "healthy"
+    reply(ticket, "Done")
+    assert (steps_of(ticket), session_of(ticket).status) == (
+        [("icon", "yes"), ("resume", "fixed")],
+        "resolved",
+    )

@@ -15,12 +15,13 @@ from tqdm import tqdm
 
 from agents import health
 from agents.evaluation import report
-from agents.evaluation.cases import CASES_FILE, Case, read_cases
-from agents.evaluation.run import run_cases
+from agents.evaluation.cases import CASES_FILE, read_cases
+from agents.evaluation.run import run_cases, run_each
+from agents.evaluation.walks import WALKS_FILE, read_walks, run_walk
 from agents.folders import layout, load_product
 from agents.models import ModelCall
 from knowledge import retrieval
-from policies.models import ModelSettings
+from policies.models import ModelSettings, Tool
 from support.commands import PROOFDESK, DatabaseCommand, separate_environment
 from support.models import Product
 from support.problems import Problems
@@ -31,11 +32,12 @@ CLAUDE_THREADS = 4
 
 
 class Command(DatabaseCommand):
-    help = "Runs a product folder's cases through the real agent, in a throwaway database."
+    help = "Runs a product folder's cases and walks through the real agent, in a throwaway database."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("folder", type=Path)
-        parser.add_argument("--cases", type=Path, metavar="FILE", help=f"Default: the folder's {CASES_FILE}.")
+        parser.add_argument("--cases", type=Path, metavar="FILE", help="Run this, not the folder's files.")
+        parser.add_argument("--walks", type=Path, metavar="FILE", help="Likewise, for runbook walks.")
         parser.add_argument("--json", action="store_true", help="Print the figures as JSON.")
         parser.add_argument("--model", metavar="ID", help=f"Default: {ModelSettings().model}.")
 
@@ -54,43 +56,59 @@ class Command(DatabaseCommand):
             sys.exit(status)  # the other process has said why
         return None
 
-    def handle(self, *, folder: Path, cases: Path | None, model: str | None, **options: Any) -> None:
-        product, loaded_cases = self._load(folder, cases)
-        if model:
-            ModelSettings(model=model).save()
-        self.stderr.write("Indexing the articles…", str)
-        retrieval.warm_up(product)
+    def handle(
+        self, *, folder: Path, cases: Path | None, walks: Path | None, model: str | None, **options: Any
+    ) -> None:
+        if not (cases or walks):
+            walks = layout.find(folder, WALKS_FILE)
+            cases = layout.find(folder, CASES_FILE) or (None if walks else folder / CASES_FILE)
+        loaded = load_product(folder)
+        product, problems = loaded.product, Problems()
+        loaded_cases = read_cases(cases, product, problems) if cases else []
+        scripts = read_walks(walks, product, problems) if walks else []
+        for warning in loaded.warnings + problems.warnings:
+            self.stderr.write(f"Warning: {warning}", self.style.WARNING)
+        self._prepare(product, model)
 
         is_local = settings.REASONER == "local"
-        running = run_cases(product, loaded_cases, threads=1 if is_local else CLAUDE_THREADS)
-        outcomes = list(tqdm(running, total=len(loaded_cases), unit="case"))
+        threads = 1 if is_local else CLAUDE_THREADS
+        sections, failures = {}, []
+        if loaded_cases:
+            running = run_cases(product, loaded_cases, threads=threads)
+            outcomes = list(tqdm(running, total=len(loaded_cases), unit="case"))
+            sections["cases"] = report.figures(outcomes)
+            failures += [outcome.failure for outcome in outcomes]
+        if scripts:
+            heard = list(tqdm(run_each(run_walk, scripts, threads=threads), total=len(scripts), unit="walk"))
+            sections["walks"] = report.walk_figures(heard)
+            failures += [reply.failure for walk in heard for reply in walk]
+
         tokens = F("input_tokens") + F("cache_write_tokens") + F("cache_read_tokens") + F("output_tokens")
         result = {
             "reasoner": settings.REASONER,
             "model": None if is_local else ModelSettings.current().model,
             "retrieval": "hybrid" if retrieval.is_hybrid() else "bm25",
             **ModelCall.objects.aggregate(tokens=Sum(tokens, default=0)),
-            "cases": report.figures(outcomes),
+            **sections,
         }
         self.stdout.write(json.dumps(result) if options["json"] else report.as_text(result))
-        if all(outcome.failure for outcome in outcomes):
-            raise CommandError(f"Every case failed, the first with {outcomes[0].failure}")
+        if all(failures):
+            raise CommandError(f"Every case failed, the first with {failures[0]}")
 
-    def _load(self, folder: Path, cases_file: Path | None) -> tuple[Product, list[Case]]:
-        loaded = load_product(folder)
+    def _prepare(self, product: Product, model: str | None) -> None:
         # A team measures a product before it turns the AI on.
         Product.objects.update(mode=Product.Mode.LIVE)
-        problems = Problems()
-        path = cases_file or layout.find(folder, CASES_FILE) or folder / CASES_FILE
-        cases = read_cases(path, loaded.product, problems)
-        for warning in loaded.warnings + problems.warnings:
-            self.stderr.write(f"Warning: {warning}", self.style.WARNING)
-        return loaded.product, cases
+        # The database is a throwaway, but what these tools call is real.
+        Tool.objects.filter(product=product).update(enabled=False)
+        if model:
+            ModelSettings(model=model).save()
+        self.stderr.write("Indexing the articles…", str)
+        retrieval.warm_up(product)
 
 
 def _run_apart(options: dict[str, Any]) -> int:
     """Settings are read once, so only a new process can have another database, queue and mailbox."""
-    flags = [f"--{name}={options[name]}" for name in ("cases", "model") if options[name]]
+    flags = [f"--{name}={options[name]}" for name in ("cases", "walks", "model") if options[name]]
     flags += ["--json"] if options["json"] else []
     # Stopping this process must stop the other too, which may be spending tokens.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

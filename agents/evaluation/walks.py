@@ -1,0 +1,149 @@
+"""Reads a walks file, and puts each reply in it to the real agent at the runbook step that it answers."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.db import transaction
+
+from agents import states
+from agents.diagnosis.memory import Memory, Problem
+from agents.evaluation.run import failure_of, open_session, run_until_it_waits
+from agents.models import Diagnosis, Session, Status, StepRecord
+from knowledge.models import Article
+from policies.bands import Band
+from policies.models import Severity
+from runbooks.models import Version
+from support import files, limits
+from support.errors import Refused
+from support.models import Product
+from support.network import release_database
+from support.problems import BadFile, Place, Problems
+from support.rows import Row
+from tickets import actions as desk
+from tickets.models import Channel
+
+WALKS_FILE = "walks.jsonl"
+SHAPE = (
+    '{"runbook": "key", "turns": [{"at": "step id", "reply": "...", "expected": "an answer, or question"}]}'
+)
+QUESTION = "question"
+
+
+@dataclass(frozen=True)
+class Turn:
+    at: str
+    reply: str
+    expected: str
+
+
+@dataclass(frozen=True)
+class Script:
+    line: int | None
+    version: Version
+    article: Article  # the diagnosis has to cite one
+    turns: list[Turn]
+
+
+@dataclass(frozen=True)
+class Heard:
+    line: int | None
+    turn: Turn
+    read: str
+    failure: str = ""
+
+    @property
+    def is_right(self) -> bool:
+        return self.read.casefold() == self.turn.expected.casefold()
+
+
+def read_walks(path: Path, product: Product, problems: Problems) -> list[Script]:
+    scripts = []
+    for row in files.read_json_lines(path, problems):
+        with problems.collect():
+            scripts.append(_script(row.tidied(), product))
+    problems.refuse_if_any()
+    if not scripts:
+        raise BadFile(Place(path), f"There are no walks here. Each line holds {SHAPE}.")
+    return scripts
+
+
+def run_walk(script: Script) -> list[Heard]:
+    """After a misread reply it starts again at the right step, so that one mistake counts once."""
+    heard: list[Heard] = []
+    at = None
+    for turn in script.turns:
+        if at is None or at.step_id != turn.at:
+            at = _begin_at(script, turn.at)
+        session = at.walk.session
+        ticket = session.ticket
+        desk.write_as_customer(ticket=ticket, actor=ticket.requester, body=turn.reply, channel=Channel.API)
+        run_until_it_waits(session)
+        at.refresh_from_db()
+        heard.append(Heard(script.line, turn, _reading(session, at), failure_of(session)))
+        at = at.walk.position()
+    release_database()
+    return heard
+
+
+def _script(row: Row, product: Product) -> Script:
+    key, turns = row.text("runbook").strip(), row.get("turns")
+    if not (key and turns and isinstance(turns, list) and all(isinstance(turn, Row) for turn in turns)):
+        raise BadFile(row.place, f"A walk is {SHAPE}.")
+    version = Version.to_walk(product_id=product.pk, problem_type=key)
+    if version is None:
+        raise BadFile(row.place, f"No enabled runbook has the key “{key}”.")
+    article = product.articles.retrievable().filter(problem_type__iexact=key).first()
+    if article is None:
+        raise BadFile(row.place, f"No validated public article has the problem type “{key}”.")
+    return Script(row.place.line, version, article, [_turn(turn.tidied(), version) for turn in turns])
+
+
+def _turn(row: Row, version: Version) -> Turn:
+    at, expected = row.text("at").strip(), row.text("expected").strip()
+    try:
+        step = version.flow[at]
+        reply = limits.clean_text(row.text("reply"), name="reply", limit=limits.MESSAGE_CHARACTERS)
+    except KeyError:
+        raise BadFile(row.place, f"The runbook has no step “{at}”.") from None
+    except Refused as refusal:
+        raise BadFile(row.place, str(refusal)) from refusal
+    if step.kind == "tool":
+        raise BadFile(row.place, f"“{at}” is a tool step, which takes no reply.")
+    if expected.casefold() != QUESTION and not step.answer_named(expected):
+        choices = ", ".join([*step.labels, QUESTION])
+        raise BadFile(row.place, f"At “{at}”, expected is one of {choices}, not “{expected}”.")
+    return Turn(at, reply, expected)
+
+
+@transaction.atomic
+def _begin_at(script: Script, step_id: str) -> StepRecord:
+    """A ticket as it would stand had the agent diagnosed the runbook's problem and come to this step."""
+    runbook, article = script.version.runbook, script.article
+    session = open_session(runbook.product, subject=runbook.title, body=runbook.title)
+    given = Diagnosis.objects.create(
+        session=session,
+        problem_type=article.problem_type,
+        severity=Severity.MEDIUM,
+        confidence=1,
+        model="given by the walk",
+        band=Band.HIGH,
+        threshold_high=1,
+        threshold_low=0,
+        decision="proceed",
+    )
+    problem = Problem(type=article.problem_type, confidence=1, diagnosis_id=given.pk)
+    session.memory = Memory(cited=[article.key], problem=problem, plan=None).model_dump(mode="json")
+    session.read_message_id = desk.post_ai_message(
+        ticket=session.ticket, body=script.version.flow[step_id].text
+    ).pk
+    states.move(session, Status.TROUBLESHOOTING)
+    session.save()
+    return session.walks.create(version=script.version, diagnosis=given).steps.create(step_id=step_id)
+
+
+def _reading(session: Session, record: StepRecord) -> str:
+    """What the engine did with the reply, which is what the customer would have met."""
+    if record.outcome != StepRecord.Outcome.WAITING:
+        return record.answer or record.outcome
+    last = session.diagnoses.latest("id")
+    return QUESTION if (last.reading, last.decision) == (QUESTION, "proceed") else "unclear"
