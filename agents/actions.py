@@ -16,6 +16,9 @@ from tickets import actions as desk
 from tickets.models import HandoffReason as Reason
 from tickets.models import Message, Party, Priority, Ticket
 
+# People write in fragments. Each one puts the turn off, so that a burst gets one answer.
+QUIET_PERIOD = timedelta(seconds=1.5)
+
 _LAST_STEP = {
     Reason.TOOL_FAILED: StepRecord.Outcome.FAILED,
     Reason.UNVERIFIED_FIX: StepRecord.Outcome.SAID_FIXED,
@@ -80,15 +83,16 @@ def last_customer_message(ticket: Ticket) -> Message:
 def hear_customer(*, session: Session) -> None:
     message = last_customer_message(session.ticket)
     Interaction.objects.create(session=session, kind=Interaction.Kind.CUSTOMER_MESSAGE, message=message)
-    make_due(session=session)
+    make_due(session=session, after=QUIET_PERIOD)
 
 
-def make_due(*, session: Session) -> None:
+def make_due(*, session: Session, after: timedelta = timedelta(0)) -> None:
     states.move(session, Status.ANALYZING)
     if not session.failed_tries:  # the provider's retry-after stands
-        session.due_at = timezone.now()
+        session.due_at = timezone.now() + after
     session.save()
-    wake("agents.run_turn", session.pk)
+    if not after:
+        wake("agents.run_turn", session.pk)
 
 
 def escalate(*, session: Session, reason: Reason, detail: str = "", actor: User | None = None) -> None:

@@ -15,6 +15,11 @@ def run_turn(session_id: int) -> None:
     runner.run_turn(session_id)
 
 
+@shared_task(name="agents.tick")
+def tick() -> None:
+    runner.tick()
+
+
 @shared_task(name="agents.sweep")
 def sweep() -> None:
     runner.sweep()

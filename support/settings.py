@@ -135,6 +135,8 @@ TEMPLATES = [
     }
 ]
 
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000  # a runbook posts 8 fields for each of up to 500 steps
+
 STATIC_URL = "/static/"
 # A wheel carries these files inside the support app instead.
 STATICFILES_DIRS = [folder for folder in [BASE_DIR / "static"] if folder.is_dir()]
@@ -198,8 +200,8 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # fixed intervals need no state file
 CELERY_BEAT_SCHEDULE = {
-    task: {"task": task, "schedule": 5, "options": {"expires": 30}}
-    for task in ("agents.sweep", "tickets.send_due_mail")
+    task: {"task": task, "schedule": seconds, "options": {"expires": 30}}
+    for task, seconds in {"agents.tick": 1, "agents.sweep": 5, "tickets.send_due_mail": 5}.items()
 }
 
 # Mail

@@ -1,8 +1,10 @@
 import uuid
+from datetime import timedelta
 
 import pytest
 from rest_framework.test import APIClient
 
+from agents import actions
 from knowledge import embedding
 from support.actions import issue_token
 from support.models import Role
@@ -16,6 +18,18 @@ def _bm25_alone(request, monkeypatch):
     """The same ranking on every machine, unless a test asks for the embedding model."""
     if "embedding_model" not in request.fixturenames:
         monkeypatch.setattr(embedding, "get_embedder", lambda: None)
+
+
+@pytest.fixture(autouse=True)
+def _no_quiet_period(request, monkeypatch):
+    """A reply is due at once, unless a test asks for the real wait."""
+    if "quiet_period" not in request.fixturenames:
+        monkeypatch.setattr(actions, "QUIET_PERIOD", timedelta(0))
+
+
+@pytest.fixture
+def quiet_period():
+    return actions.QUIET_PERIOD.total_seconds()
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from agents.diagnosis import briefing
 from agents.diagnosis.decision import Move
 from agents.diagnosis.judging import judge
 from agents.diagnosis.links import foreign_links
-from agents.diagnosis.memory import Diagnose, Translate, WalkOn
+from agents.diagnosis.memory import Diagnose, Translate, Verify, WalkOn
 from agents.diagnosis.progress import advance
 from agents.diagnosis.schema import StepToTranslate
 from agents.diagnosis.steering import steer
@@ -82,7 +82,9 @@ class TicketAgent:
         if call and not (call.is_awaiting or call.decided_by_id):
             work.drop_call("The problem is in doubt.")
         work.memory.questions += 1
-        work.memory.plan = None
+        # A fix is still owed its check once the doubt is cleared up, unless it is said not to have helped.
+        if not isinstance(work.memory.plan, Verify) or diagnosis.reading == "not_helped":
+            work.memory.plan = None
         work.say(Kind.QUESTION, question or TELL_ME_MORE, diagnosis=diagnosis)
         if not (call and call.decided_by_id):
             work.rest(Status.ASKING)

@@ -24,8 +24,8 @@ class Grounding:
         faults = list(self.invented)
         if to_proceed and not self.article:
             faults.append("The problem type is not that of any retrieved article.")
-        if to_proceed and not (self.citations or self.invented):
-            faults.append("No passage is quoted.")
+        elif to_proceed and not self.invented and self.article not in self.cited:
+            faults.append("No passage is quoted from an article of that problem type.")
         sources = [text for hit in self.cited for text in (hit.title, *hit.passages)]
         links = foreign_links("\n\n".join(messages), sources + runbook)[:MOST_CITATIONS]
         return faults + [f"The link {_short(link)} is in no cited article." for link in links]

@@ -6,6 +6,8 @@ from agents.diagnosis.schema import Brief, Proposal
 from agents.diagnosis.work import Kind, Work
 from agents.models import Diagnosis, Interaction
 from agents.reasoners.base import Answer
+from agents.runner import Stale
+from knowledge.models import Article
 from policies.bands import Band
 from policies.models import ConfidencePolicy, Severity
 from tickets import actions as desk
@@ -32,6 +34,11 @@ def judge(work: Work, brief: Brief, answer: Answer[Proposal]) -> tuple[Diagnosis
     policy = ConfidencePolicy.ruling(product_id=ticket.product_id, category_id=ticket.category_id)
     band = policy.thresholds.band(proposal.confidence)
     grounding = ground(proposal, brief.articles)
+    keys = {hit.key for hit in grounding.cited}
+    if keys and Article.objects.retrievable().filter(product=ticket.product_id, key__in=keys).count() < len(
+        keys
+    ):
+        raise Stale  # an article was withdrawn during the call
     problem_type = grounding.article.problem_type if grounding.article else proposal.problem_type[:200]
     may_be_sent = (
         [proposal.question, proposal.reply, proposal.lead_in] if band == Band.HIGH else [proposal.question]
@@ -41,13 +48,17 @@ def judge(work: Work, brief: Brief, answer: Answer[Proposal]) -> tuple[Diagnosis
         messages=may_be_sent,
         runbook=[brief.step.text, brief.step.help] if brief.step else [],
     )
+    # An answer draws on every article that it cites, so each one's problem type is put to the policy.
+    answered_from = {hit.problem_type for hit in grounding.cited if band == Band.HIGH}
     move = decide(
         Facts(
             wants_person=wants_person,
             band=band,
             is_grounded=not faults,
             was_repaired=bool(memory.faults),
-            always_a_person=policy.wants_person(problem_types={problem_type}, severity=proposal.severity),
+            always_a_person=policy.wants_person(
+                problem_types={problem_type, *answered_from}, severity=proposal.severity
+            ),
             questions_left=policy.max_questions - memory.questions,
         )
     )

@@ -8,10 +8,12 @@ from support import markdown
 
 _HREF = re.compile(r'<a href="([^"]*)"')
 _URL = re.compile(r"(?i)(?:(?<![a-z])[a-z]{2,12}://|\bwww\.)[^\s<>\"`\[\]，。]+")
+# With a path, any domain. Without one, only endings that no file or product name shares: Sync.app, ASP.NET.
 _BARE_DOMAIN = re.compile(
-    r"(?i)(?<![\w.-])(?:[a-z0-9-]{1,63}\.){1,6}"
-    r"(?:com|net|org|io|co|app|dev|info|biz|xyz|top|site|online|me|ly|ru|cn|uk|de|fr|eu)"
-    r"(?![\w-]|\.\w)(?:/[^\s<>\"`\[\]，。]*)?"
+    r"(?i)(?<![\w./-])(?:[a-z0-9-]{1,63}\.){1,6}"
+    r"(?:[a-z]{2,24}/[^\s<>\"`\[\]，。]*"
+    r"|(?:com|(?-i:net)|org|io|co|ai|info|biz|xyz|top|site|online|support|me|ly|us|ru|cn|uk|de|fr|eu)"
+    r"(?![\w-]|\.\w))"
 )
 
 

@@ -43,7 +43,7 @@ def answer_step(*, ticket: Ticket, actor: User, step_id: str, label: str, channe
     memory = Memory.model_validate(session.memory)
     memory.plan = WalkOn()
     session.memory, session.read_message_id = memory.model_dump(mode="json"), message.pk
-    session.save()
+    actions.make_due(session=session)
 
 
 @transaction.atomic

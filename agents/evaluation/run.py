@@ -24,9 +24,6 @@ from tickets.models import HandoffReason as Reason
 Input = TypeVar("Input")
 Result = TypeVar("Result")
 
-# These say nothing of how well the agent diagnoses.
-FAILURES = [Reason.PROVIDER_FAILED, Reason.UNUSABLE_OUTPUT, Reason.BUDGET_EXHAUSTED, Reason.INTERNAL_ERROR]
-
 
 @dataclass(frozen=True)
 class Outcome:
@@ -71,7 +68,8 @@ def run_until_it_waits(session: Session) -> None:
 
 
 def failure_of(session: Session) -> str:
-    failed = Escalation.objects.filter(session=session, reason__in=FAILURES).first()
+    """An outage says nothing of how well the agent diagnoses. A refusal or a garbled answer is a miss."""
+    failed = Escalation.objects.filter(session=session, reason=Reason.PROVIDER_FAILED).first()
     return f"{failed.reason}: {failed.detail}" if failed else ""
 
 

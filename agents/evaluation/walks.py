@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from django.db import transaction
+from django.utils import timezone
 
 from agents import states
 from agents.diagnosis.memory import Memory, Problem
@@ -77,6 +78,7 @@ def run_walk(script: Script) -> list[Heard]:
         session = at.walk.session
         ticket = session.ticket
         desk.write_as_customer(ticket=ticket, actor=ticket.requester, body=turn.reply, channel=Channel.API)
+        Session.objects.filter(pk=session.pk).update(due_at=timezone.now())  # no more fragments will come
         run_until_it_waits(session)
         at.refresh_from_db()
         heard.append(Heard(script.line, turn, _reading(session, at), failure_of(session)))

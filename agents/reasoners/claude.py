@@ -32,7 +32,7 @@ class ClaudeReasoner:
             raise ReasonerError(
                 Failure.UNUSABLE, f"The model stopped with {message.stop_reason}.", usage=usage
             )
-        text = "".join(block.text for block in message.content or [] if block.type == "text")
+        text = "".join(block.text or "" for block in message.content or [] if block.type == "text")
         try:
             output = task.output.model_validate_json(text)
         except ValidationError as error:

@@ -51,7 +51,8 @@ def diagnose(brief: Brief) -> Proposal:
         reply = brief.step.help
     return Proposal(
         search_query=None,
-        wants_person=replies.wants_person(brief.new_text),
+        wants_person=replies.wants_person(brief.new_text)
+        or (brief.conversation[0].is_new and replies.wants_person(brief.subject)),
         reading=reading,
         summary=Truncator(" ".join(_problem(brief).split())).chars(240),
         citations=[_cite(hit) for hit in candidates],

@@ -15,7 +15,7 @@ def _any(*patterns: str) -> re.Pattern[str]:
 _SOMEONE = r"(?:human|person|someone|somebody|agent|representative|operator|manager|staff|support team)"
 _PERSON = _any(
     r"(?:talk|speak|chat|connect me|transfer me|put me through|pass me)\s"
-    rf"(?:\w+\s)?(?:to|with)\s(?:\w+\s){{0,2}}{_SOMEONE}",
+    rf"(?:\w+\s)?(?:to|with)\s(?!my |our )(?:\w+\s){{0,2}}{_SOMEONE}",
     r"(?:want|need|get me|give me)\s(?:an?\s)?(?:(?:real|actual|live)\s)?(?:human|person)(?![\w-])",
     r"(?:real|actual|live) (?:human|person)|(?:human|person|agent),? please",
     rf"^\W*{_SOMEONE}(?=\W*$)",
@@ -26,7 +26,8 @@ _NOT = r"(?:not|never|no longer|cannot|\w+n['’]t|(?:do|does|did|is|has|wo|ca)n
 _NOT_HELPED = _any(
     rf"{_NOT}\s(?:\w+\s){{0,2}}(?:work|help|fix|solv|resolv|chang|sort)\w*",
     r"still(?! (?:works|working|fine))|unresolved|unsolved|no (?:luck|change|difference|effect|joy)",
-    r"same (?:problem|error|issue|thing)|nothing (?:changed|happen\w*|works|worked|helped)|worse|^no(?:pe)?",
+    r"same (?:problem|error|issue|thing)|nothing (?:changed|happen\w*|works|worked|helped)|worse",
+    r"^no(?:pe)?(?! (?:problem|worries|more))",
 )
 _FIXED = _any(r"works|worked|working|fixed|solved|resolved|sorted|helped|all good|did the trick|that did it")
 _HEDGED = _any(r"but|however|if|hope\w*|maybe|wish|once|until|before|yesterday|used to|almost|partly|stopped")

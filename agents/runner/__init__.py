@@ -1,6 +1,6 @@
 """Runs any agent's turns: one at a time for each session, within budget, and across crashes."""
 
-from agents.runner.loop import run_turn, sweep
+from agents.runner.loop import run_turn, sweep, tick
 from agents.runner.turn import HandOff, Stale, Turn
 
-__all__ = ["HandOff", "Stale", "Turn", "run_turn", "sweep"]
+__all__ = ["HandOff", "Stale", "Turn", "run_turn", "sweep", "tick"]

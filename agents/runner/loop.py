@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from agents import actions
 from agents.models import Session
+from agents.models.sessions import SessionQuerySet
 from agents.reasoners.base import Failure, ReasonerError
 from agents.registry import get_agent
 from agents.runner import leases
@@ -42,12 +43,19 @@ def run_turn(session_id: int) -> None:
             _hand_off(turn, Reason.INTERNAL_ERROR, f"{type(error).__name__}; the worker's log has the rest.")
 
 
+def tick() -> None:
+    """Every second: wakes the sessions whose delay has just run out."""
+    _wake(Session.objects.claimable().filter(due_at__gt=timezone.now() - timedelta(seconds=2)))
+
+
 def sweep() -> None:
-    """Finds the work that no wake-up brought: retries, dead workers' turns, and whatever the broker lost."""
+    """Finds the work that no wake-up brought: dead workers' turns, and whatever the broker lost."""
     actions.end_sessions_if_killed()
-    for session_id in (
-        Session.objects.claimable().order_by("due_at").values_list("id", flat=True)[:SWEEP_BATCH]
-    ):
+    _wake(Session.objects.claimable())
+
+
+def _wake(sessions: SessionQuerySet) -> None:
+    for session_id in sessions.order_by("due_at").values_list("id", flat=True)[:SWEEP_BATCH]:
         wake("agents.run_turn", session_id)
 
 

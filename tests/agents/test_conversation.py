@@ -1,9 +1,10 @@
 import pytest
+from django.utils import timezone
 
 from agents.models import Session
 from knowledge.models import Article
 from support.errors import Refused
-from tests.agents.driving import handed_off, proposal, reply, said_by_ai, session_of, work, write
+from tests.agents.driving import handed_off, let_pass, proposal, reply, said_by_ai, session_of, work, write
 from tests.factories import ArticleFactory, TicketFactory
 from tests.scripted_api import sections
 from tickets import actions
@@ -192,3 +193,16 @@ def test_a_product_with_the_ai_off(claude, article, staff):
     with pytest.raises(Refused, match="off for Sync"):
         actions.hand_back(ticket=ticket, actor=staff)
     assert handed_off(ticket) == "ai_off"
+
+
+def test_fragments_get_one_answer_even_from_a_quick_model(claude, advised, quiet_period, monkeypatch):
+    now = timezone.now()
+    monkeypatch.setattr(timezone, "now", lambda: now)
+    claude.script(proposal(reading="not_helped", reply="Restart."))
+    for fragment in ["so", "my files", "still do not sync"]:
+        let_pass(quiet_period / 2)
+        reply(advised, fragment)
+    assert len(claude.requests) == 1
+    let_pass(quiet_period)
+    work()
+    assert (said_by_ai(advised)[1:], len(claude.requests)) == (["Restart."], 2)

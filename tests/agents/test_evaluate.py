@@ -239,3 +239,10 @@ def test_a_faulty_walk_is_named_with_its_line(article, sync, tmp_path, row, caus
     (path := tmp_path / "walks.jsonl").write_text("\n" + lines(row))
     with pytest.raises(Refused, match=f"line 2: .*{cause}"):
         read_walks(path, article.product, Problems())
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_refusal_is_a_miss(claude, article):
+    claude.script(proposal(), scripted_api.message("", stop_reason="refusal"))
+    found = report.figures(list(run_cases(article.product, [CASE, CASE], threads=1)))
+    assert (found["top1"], found["escalated"], found["failed"]) == (0.5, 0.5, 0)

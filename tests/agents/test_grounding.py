@@ -1,9 +1,12 @@
 import pytest
+from django.db import connection
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agents.diagnosis.links import foreign_links
 from agents.diagnosis.quotes import find_quote
+from knowledge.models import Article
+from policies.models import ConfidencePolicy
 from tests.agents.driving import QUOTE, handed_off, proposal, said_by_ai, session_of, work
 from tests.factories import ArticleFactory
 from tests.scripted_api import sections
@@ -107,6 +110,7 @@ ARTICLE = "See [status](https://status.example.com/now?a=1&b=2), or write to hel
         "Look at https://status.example.com/now?a=1&b=2.",
         "Look at [the page](https://status.example.com/now?a=1&b=2) or <https://status.example.com/now?a=1&b=2>",
         "status.example.com has it, or ask help@example.org",
+        "Is Sync.app in Applications, and do you use ASP.NET? Look in ~/sync.d/logs.",
         "Open config.json, see java.io.IOException, and update to 2.4.1.",
     ],
 )
@@ -125,9 +129,34 @@ def test_links_from_the_article_pass(message):
         "![](https://phish.example/pixel)",
         "go to www.phish.example or so",
         "go to PHISH.com",
+        "go to sync-help.example/reset",
         "write to refunds@phish.net",
         "[write](mailto:a@phish.example)",
     ],
 )
 def test_other_links_do_not(message):
     assert foreign_links(message, [ARTICLE])
+
+
+@pytest.mark.parametrize(("also_cited", "reason"), [(False, "ungrounded"), (True, "policy")])
+def test_naming_another_problem_type_does_not_get_round_the_policy(claude, ticket, also_cited, reason):
+    ConfidencePolicy.objects.create(product=ticket.product, person_problem_types=["sync_paused"])
+    other = ArticleFactory(
+        product=ticket.product, key="other", body="A grey tray icon can also mean no network."
+    )
+    citations = [GOOD, {"article_key": "other", "quote": other.body}] if also_cited else [GOOD]
+    claude.otherwise = proposal(problem_type="other", citations=citations)
+    work()
+    assert (handed_off(ticket), said_by_ai(ticket)) == (reason, [])
+
+
+@pytest.mark.django_db(transaction=True)
+def test_an_article_withdrawn_during_the_call_is_not_quoted(claude, ticket):
+    def withdraw(request):
+        Article.objects.update(audience="staff")
+        connection.close()
+        return proposal()
+
+    claude.script(withdraw)
+    work()
+    assert (handed_off(ticket), said_by_ai(ticket)) == ("no_knowledge", [])

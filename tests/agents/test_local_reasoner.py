@@ -77,6 +77,7 @@ def test_every_page_says_that_it_is_in_use(client, signed_in, admin):
     [
         ("That worked, thanks!", "fixed"),
         ("All good now", "fixed"),
+        ("No problem, that worked", "fixed"),
         ("Not fixed", "not_helped"),
         ("still unresolved", "not_helped"),
         ("It doesn’t work", "not_helped"),
@@ -101,6 +102,7 @@ def test_reading_replies(text, reading):
         ("agent", True),
         ("Quiero hablar con una persona", True),
         ("I don't need to talk to a person", False),
+        ("I will talk to my manager about it", False),
         ("The backup agent crashes", False),
         ("I need a human-readable export", False),
         ("How do I share a folder with another person?", False),
@@ -150,3 +152,9 @@ def test_it_walks_a_runbook_to_a_proven_fix(ticket, sync):
         [("icon", "yes"), ("resume", "fixed")],
         "resolved",
     )
+
+
+def test_a_request_for_a_person_may_stand_in_the_subject(article):
+    ticket = TicketFactory(product=article.product, subject="I want to talk to a human")
+    work()
+    assert handed_off(ticket) == "human_requested"
