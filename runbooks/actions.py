@@ -28,12 +28,13 @@ def save_runbook(
     steps: list[Step],
     enabled: bool = True,
     actor: User | None = None,
+    former_key: str = "",
 ) -> Runbook:
     """Adds or updates by key. Only changed steps make a version, and what is unchanged is not written."""
     key, title = _clean("key", key), _clean("title", title)
     lock_runbooks(product)
     check_steps(steps, tools_by_key(product.pk))
-    runbook = find_runbook(product, key) or Runbook(product=product)
+    runbook = find_runbook(product, former_key or key) or Runbook(product=product)
     latest = runbook.versions.last() if runbook.pk else None
     stored = [step.model_dump(mode="json") for step in steps]
     # As JSON, because in Python true equals 1.

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -77,7 +77,7 @@ def _json_row(line: str, place: Place) -> Row:
     return row
 
 
-def parse_yaml(text: str, path: Path) -> Any:
+def parse_yaml(text: str, path: Path, scalar: Callable[[str], Any] | None = None) -> Any:
     """Lists, Rows and scalars. Built from the parser's events, to stop at the first alias or deep level."""
     events = yaml.parse(text, Loader=yaml.SafeLoader)
 
@@ -86,7 +86,7 @@ def parse_yaml(text: str, path: Path) -> Any:
         if isinstance(event, yaml.AliasEvent):
             raise BadFile(place, f"YAML aliases (*{event.anchor}) are refused. Write the value out.")
         if isinstance(event, yaml.ScalarEvent):
-            return event.value if event.style or event.tag else _scalar(event.value)
+            return event.value if event.style or event.tag else (scalar or _scalar)(event.value)
         if depth > limits.NESTING_LEVELS:
             raise BadFile(place, TOO_DEEP)
         if isinstance(event, yaml.SequenceStartEvent):

@@ -7,7 +7,9 @@ import yaml
 from django.utils.text import slugify
 
 from agents.folders import layout
+from agents.folders.documents import LITERAL
 from agents.folders.product_file import product_fields
+from agents.folders.runbooks import runbook_fields
 from knowledge.models import Article
 from knowledge.readers import article_fields
 from support.errors import Refused
@@ -18,32 +20,39 @@ def dump_product(product: Product, folder: Path) -> int:
     """Writes a folder that loads back as this product, and returns the number of articles."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        if taken := layout.find(folder, *layout.PRODUCT_FILE) or layout.find(folder, layout.ARTICLES):
-            raise Refused(f"{taken} already exists, and is never overwritten. Move it, or name a new folder.")
+        for name in (*layout.PRODUCT_FILE, layout.ARTICLES, layout.RUNBOOKS):
+            if taken := layout.find(folder, name):
+                advice = "Move it, or name a new folder."
+                raise Refused(f"{taken} already exists, and is never overwritten. {advice}")
         return _write_whole(product, folder)
     except OSError as error:
         raise Refused(f"{folder} cannot be written: {error.strerror}.") from error
 
 
 def _write_whole(product: Product, folder: Path) -> int:
-    articles, product_file = folder / layout.ARTICLES, folder / layout.PRODUCT_FILE[0]
-    articles.mkdir()
+    articles, runbooks = folder / layout.ARTICLES, folder / layout.RUNBOOKS
+    names: set[str] = set()
     try:
-        names: set[str] = set()
+        articles.mkdir()
         for article in product.articles.select_related("category").iterator():
-            _create(articles / _file_name(article.key, names), _as_markdown(article))
+            _create(articles / _file_name(article.key, ".md", names), _as_markdown(article))
+        written = len(names)
+        for runbook in product.runbooks.all():
+            runbooks.mkdir(exist_ok=True)
+            _create(runbooks / _file_name(runbook.key, ".yaml", names), _as_yaml(runbook_fields(runbook)))
         # Last, so that a dump that was cut short cannot be loaded.
-        _create(product_file, _as_yaml(product_fields(product)))
+        _create(folder / layout.PRODUCT_FILE[0], _as_yaml(product_fields(product)))
     except BaseException:
-        shutil.rmtree(articles)
+        for ours in (articles, runbooks):
+            shutil.rmtree(ours, ignore_errors=True)
         raise
-    return len(names)
+    return written
 
 
-def _file_name(key: str, taken: set[str]) -> str:
-    """Plain lower-case ASCII, which is safe on any file system. The front matter holds the real key."""
-    stem = slugify(key.replace("/", " "))[:100] or "article"
-    candidates = (f"{stem}.md" if number == 1 else f"{stem}-{number}.md" for number in count(1))
+def _file_name(key: str, suffix: str, taken: set[str]) -> str:
+    """Plain lower-case ASCII, which is safe on any file system. The file holds the real key."""
+    stem = slugify(key.replace("/", " "))[:100] or "untitled"
+    candidates = (f"{stem}{suffix}" if number == 1 else f"{stem}-{number}{suffix}" for number in count(1))
     name = next(name for name in candidates if name not in taken)
     taken.add(name)
     return name
@@ -61,10 +70,12 @@ class _Dumper(yaml.SafeDumper):
     def represent_data(self, data: Any) -> yaml.Node:
         if isinstance(data, str):
             # Only double quotes carry every kind of line break back unchanged.
-            return self.represent_scalar(
-                "tag:yaml.org,2002:str", str(data), None if data.isprintable() else '"'
-            )
+            is_plain = data.isprintable() and not LITERAL.fullmatch(data)
+            return self.represent_scalar("tag:yaml.org,2002:str", str(data), None if is_plain else '"')
         return super().represent_data(data)
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
 
 
 def _as_yaml(fields: dict[str, Any]) -> str:

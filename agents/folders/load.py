@@ -1,13 +1,15 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from django.db import transaction
 
 from agents.folders import layout
-from agents.folders.product_file import CHANGE_REASON, find_or_add_category, save_product
+from agents.folders.documents import read_fields
+from agents.folders.product_file import find_or_add_category, save_product
+from agents.folders.runbooks import save_runbooks
+from agents.folders.saving import CHANGE_REASON
 from knowledge.models import Article, Audience, Revision
 from knowledge.readers import FIELDS, Entry, article_fields, read_articles
-from support import files
 from support.models import Category, Product
 from support.problems import BadFile, Place, Problems
 
@@ -16,7 +18,7 @@ BATCH = 500
 
 @dataclass(frozen=True)
 class Loaded:
-    """The counts are of articles. `kept` are those that the product has and the folder does not."""
+    """The first counts are of articles. `kept` are those that the product has and the folder does not."""
 
     product: Product
     added: int
@@ -24,6 +26,7 @@ class Loaded:
     unchanged: int
     kept: int
     warnings: list[str]
+    runbooks: int = 0
 
 
 def load_product(folder: Path) -> Loaded:
@@ -33,16 +36,15 @@ def load_product(folder: Path) -> Loaded:
         raise BadFile(Place(folder), "There is no product.yaml in this folder.")
     problems = Problems()
     entries = _read_articles(folder, problems)
-    if runbooks := layout.find(folder, layout.RUNBOOKS):
-        problems.warn(Place(runbooks), "runbooks were not loaded; this version does not use them.")
+    runbooks = layout.find(folder, layout.RUNBOOKS)
 
     with transaction.atomic():
         with problems.collect():
-            row = files.parse_yaml_fields(files.read_text(product_file), product_file)
-            product = save_product(row, problems)
+            product = save_product(read_fields(product_file), problems)
             _attach(entries, product, problems)
+            count = save_runbooks(layout.files_under(runbooks) if runbooks else [], product, problems)
         problems.refuse_if_any()
-        return _save_articles(entries, product, problems)
+        return replace(_save_articles(entries, product, problems), runbooks=count)
 
 
 def _read_articles(folder: Path, problems: Problems) -> list[Entry]:

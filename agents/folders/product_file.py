@@ -3,19 +3,17 @@
 import unicodedata
 from typing import Any
 
-from django.db import models
-
+from agents.folders.saving import save_if_changed
+from agents.folders.tools import save_permissions, save_tools, tool_fields
 from policies.models import ConfidencePolicy, Severity
 from support.models import Category, Product
 from support.problems import BadFile, Place, Problems
 from support.rows import Row
 
-NOT_LOADED = ("tools", "permissions")
-FIELDS = ("slug", "name", "mode", "categories", "policy", *NOT_LOADED)
+FIELDS = ("slug", "name", "mode", "categories", "policy", "permissions", "tools")
 POLICY_NUMBERS = ("high", "low", "max_questions")
 POLICY_LISTS = ("person_problem_types", "person_severities")
 CATEGORY_CHARACTERS = Category._meta.get_field("name").max_length or 0
-CHANGE_REASON = "Loaded from a product folder"
 
 
 def save_product(row: Row, problems: Problems) -> Product:
@@ -27,7 +25,9 @@ def save_product(row: Row, problems: Problems) -> Product:
     alike = Product.objects.select_for_update(no_key=True).filter(slug__iexact=slug)
     product = alike.filter(slug=slug).first() or alike.first() or Product(slug=slug)
     name = row.text("name").strip() or product.name or slug
-    _save(product, row, name=name, mode=row.choice("mode", Product.Mode.values, default=product.mode))
+    save_if_changed(
+        product, row, name=name, mode=row.choice("mode", Product.Mode.values, default=product.mode)
+    )
 
     with problems.collect():
         _save_policy(row, product, None, problems)
@@ -36,9 +36,10 @@ def save_product(row: Row, problems: Problems) -> Product:
             category_row.allow_only(("name", "policy"), problems)
             category, _ = find_or_add_category(product, category_row.text("name").strip(), category_row.place)
             _save_policy(category_row, product, category, problems)
-    for field in NOT_LOADED:
-        if row.get(field):
-            problems.warn(row.place_of(field), f"{field} were not loaded; this version does not use them.")
+    with problems.collect():
+        save_permissions(row, product)
+    with problems.collect():
+        save_tools(row, product, problems)
     return product
 
 
@@ -49,7 +50,7 @@ def find_or_add_category(product: Product, name: str, place: Place) -> tuple[Cat
         if _folded(category.name) == _folded(name):
             return category, False
     category = Category(product=product, name=name)
-    _save(category, Row(place))
+    save_if_changed(category, Row(place))
     return category, True
 
 
@@ -65,7 +66,9 @@ def product_fields(product: Product) -> dict[str, Any]:
         for category in product.categories.all()
     ]
     fields = {"slug": product.slug, "name": product.name, "mode": product.mode, "categories": categories}
-    return fields | policies.get(None, {})
+    permissions = [grant.permission for grant in product.grants.all()]
+    tools = [tool_fields(tool) for tool in product.tools.all()]
+    return fields | policies.get(None, {}) | {"permissions": permissions, "tools": tools}
 
 
 def _folded(name: str) -> str:
@@ -99,16 +102,6 @@ def _save_policy(owner: Row, product: Product, category: Category | None, proble
             cause = f"person_severities has {', '.join(severities)}; use {', '.join(Severity.values)}."
             raise BadFile(row.place_of("person_severities"), cause)
     scope = {"product": product, "category": category}
-    _save(ConfidencePolicy.objects.filter(**scope).first() or ConfidencePolicy(**scope), row, **values)
-
-
-def _save(instance: models.Model, row: Row, **values: Any) -> None:
-    """Writes only a real change, so that the history holds nothing else."""
-    before = [getattr(instance, name) for name in values]
-    for name, value in values.items():
-        setattr(instance, name, value)
-    with row.validating():
-        instance.full_clean()
-    if instance.pk is None or before != [getattr(instance, name) for name in values]:
-        instance._change_reason = CHANGE_REASON  # type: ignore[attr-defined]
-        instance.save()
+    save_if_changed(
+        ConfidencePolicy.objects.filter(**scope).first() or ConfidencePolicy(**scope), row, **values
+    )

@@ -156,9 +156,8 @@ def test_a_category_is_found_however_it_is_typed(load):
 def test_warnings(load):
     load({"articles/a.jsonl": row("a", audience="staff")})
     articles = row("a", author="Kim", category="Fresh") + row("b", author="Lee")
-    files = {"product.yaml": "slug: sync\ntools: [{key: x}]", "runbooks/a.yaml": ""}
-    warnings = "\n".join(load(files | {"articles/a.jsonl": articles}).warnings)
-    for expected in ("“author”", "“Fresh”", "tools were not", "runbooks were not", "is now published"):
+    warnings = "\n".join(load({"articles/a.jsonl": articles}).warnings)
+    for expected in ("“author”", "“Fresh”", "is now published"):
         assert warnings.count(expected) == 1
 
 

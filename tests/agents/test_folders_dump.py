@@ -82,7 +82,7 @@ def test_any_text_survives(tmp_path_factory, key, title, body, example):
     assert article_fields(load_product(folder).product.articles.get()) == article_fields(article)
 
 
-@pytest.mark.parametrize("name", ["product.yaml", "product.yml", "articles/mine.md"])
+@pytest.mark.parametrize("name", ["product.yaml", "product.yml", "articles/mine.md", "runbooks/mine.yaml"])
 def test_a_dump_overwrites_nothing(tmp_path, product, name):
     write_folder(tmp_path, {"product.yaml": None, name: "Mine"})
     with pytest.raises(Refused, match="already exists"):

@@ -9,7 +9,7 @@ from support.errors import Refused
 
 
 class Command(DatabaseCommand):
-    help = "Reads a product folder, all or nothing. Loading it again updates articles by key."
+    help = "Reads a product folder, all or nothing. Loading it again updates by key."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("folder", type=Path)
@@ -23,5 +23,6 @@ class Command(DatabaseCommand):
             self.stderr.write(f"Warning: {warning}", self.style.WARNING)
         counts = f"{loaded.added} added, {loaded.changed} changed, {loaded.unchanged} unchanged"
         kept = f", {loaded.kept} kept that the folder does not have" if loaded.kept else ""
-        self.stdout.write(f"Loaded {loaded.product.slug}. Articles: {counts}{kept}.")
+        runbooks = f" Runbooks: {loaded.runbooks}." if loaded.runbooks else ""
+        self.stdout.write(f"Loaded {loaded.product.slug}. Articles: {counts}{kept}.{runbooks}")
         retrieval.warm_up(loaded.product)

@@ -1,0 +1,95 @@
+"""Reads a YAML or JSON file in which text stays as written, while parts bound for a tool keep JSON's types."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from support import files, limits
+from support.problems import BadFile, Place
+from support.rows import Row
+
+LITERAL = re.compile(r"-?(0|[1-9]\d{0,99})(\.\d+)?(e[-+]?\d+)?|true|false", re.IGNORECASE | re.ASCII)
+PLACEHOLDER = re.compile(r"(arguments|customer|ticket)\.\w+")
+JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"?|[{}\n]')
+FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+class Literal(str):
+    """An unquoted number or boolean, which is text as an id or a title and a JSON value as an argument."""
+
+
+def read_fields(path: Path) -> Row:
+    text = files.read_text(path)
+    is_json = path.suffix.lower() == ".json"
+    fields = _parse_json(text, path) if is_json else files.parse_yaml(text, path, _scalar)
+    if not isinstance(fields, Row | None):
+        expected = "one JSON object" if is_json else "YAML fields, one “name: value” on each line"
+        raise BadFile(Place(path, 1), f"Expected {expected}.")
+    return (fields or Row(Place(path, 1))).tidied()
+
+
+def json_value(row: Row, name: str) -> Any:
+    place = row.place_of(name)
+
+    def convert(value: Any) -> Any:
+        if isinstance(value, list):
+            return [convert(item) for item in value]
+        if isinstance(value, dict):
+            if unquoted := [key for key in value if value[key] is None and PLACEHOLDER.fullmatch(key)]:
+                raise BadFile(place, f'Put quotes around the placeholder: "{{{unquoted[0]}}}".')
+            return {convert(key): convert(item) for key, item in value.items()}
+        if isinstance(value, Literal):
+            value = json.loads(value.lower())
+        if isinstance(value, float) and not math.isfinite(value):
+            raise BadFile(place, f"{name} has a number that JSON cannot hold.")
+        if isinstance(value, str) and limits.UNSTORABLE.search(value):
+            raise BadFile(place, f"{name} contains a NUL or an invalid Unicode character.")
+        return value
+
+    return convert(row.get(name))
+
+
+def flag(row: Row, name: str, *, default: bool) -> bool:
+    return FLAGS[row.choice(name, FLAGS, default=str(default).lower())]
+
+
+def _scalar(written: str) -> str | None:
+    if written in ("", "~", "null"):
+        return None
+    return Literal(written) if LITERAL.fullmatch(written) else written
+
+
+def _parse_json(text: str, path: Path) -> Any:
+    lines = _object_lines(text)
+
+    def as_row(pairs: list[tuple[str, Any]]) -> Row:
+        row = Row(Place(path, next(lines)))
+        for name, value in pairs:
+            row.put(name, value)
+        return row
+
+    try:
+        value = json.loads(text, object_pairs_hook=as_row, parse_int=_scalar, parse_float=_scalar)
+    except json.JSONDecodeError as error:
+        cause = f"This is not JSON: {error.msg.removesuffix(' at')} at column {error.colno}."
+        raise BadFile(Place(path, error.lineno), cause) from error
+    except RecursionError:
+        raise BadFile(Place(path), files.TOO_DEEP) from None
+    if limits.nested_too_deeply(value):
+        raise BadFile(Place(path), files.TOO_DEEP)
+    return value
+
+
+def _object_lines(text: str) -> Iterator[int]:
+    """The line on which each object opens, in the order in which they close. The json module gives none."""
+    line, opened = 1, []
+    for token in JSON_TOKEN.finditer(text):
+        if token[0] == "\n":
+            line += 1
+        elif token[0] == "{":
+            opened.append(line)
+        elif token[0] == "}":
+            yield opened.pop()
