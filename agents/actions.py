@@ -6,6 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from agents import handoff, states
+from agents.chats import moves
 from agents.models import Escalation, Interaction, Session, Status, StepRecord, Walk
 from agents.tools import calls
 from policies.models import Budget, KillSwitch
@@ -81,7 +82,7 @@ def last_customer_message(ticket: Ticket) -> Message:
 
 
 def hear_customer(*, session: Session) -> None:
-    message = last_customer_message(session.ticket)
+    message = last_customer_message(session.its_ticket)
     Interaction.objects.create(session=session, kind=Interaction.Kind.CUSTOMER_MESSAGE, message=message)
     make_due(session=session, after=QUIET_PERIOD)
 
@@ -93,6 +94,15 @@ def make_due(*, session: Session, after: timedelta = timedelta(0)) -> None:
     session.save()
     if not after:
         wake("agents.run_turn", session.pk)
+
+
+def give_up(*, session: Session, reason: Reason, detail: str = "") -> None:
+    """The AI cannot go on: a ticket goes to staff, and a chat leaves its customer a draft."""
+    if session.ticket_id:
+        escalate(session=session, reason=reason, detail=detail)
+    else:
+        session.failed_tries = 0
+        moves.give_up(session.chat, reason, detail)
 
 
 def escalate(*, session: Session, reason: Reason, detail: str = "", actor: User | None = None) -> None:
@@ -108,9 +118,9 @@ def escalate(*, session: Session, reason: Reason, detail: str = "", actor: User 
     if reason == Reason.TAKEN_OVER:
         return  # the desk has moved the ticket, and whoever took it speaks next
     if reason == Reason.UNVERIFIED_FIX:
-        desk.suggest_priority(ticket=session.ticket, priority=Priority.LOW)
+        desk.suggest_priority(ticket=session.its_ticket, priority=Priority.LOW)
     customer = actor if reason == Reason.HUMAN_REQUESTED else None
-    desk.hand_off(ticket=session.ticket, reason=reason, notice=handoff.notice(reason), customer=customer)
+    desk.hand_off(ticket=session.its_ticket, reason=reason, notice=handoff.notice(reason), customer=customer)
 
 
 def end(*, session: Session, status: Status, last_step: StepRecord.Outcome | None = None) -> None:
@@ -145,3 +155,8 @@ def end_sessions_if_killed() -> None:
             desk.lock(ticket)
             if session := active_session(ticket):
                 escalate(session=session, reason=Reason.KILL_SWITCH, detail=KillSwitch.current().reason)
+    chats = Session.objects.active().filter(ticket=None)
+    for session_id in list(chats.values_list("id", flat=True)):
+        with transaction.atomic():
+            if session := chats.select_for_update(no_key=True).filter(pk=session_id).first():
+                give_up(session=session, reason=Reason.KILL_SWITCH)

@@ -133,7 +133,7 @@ class SessionAdmin(ReadOnlyAdmin):
 
     @admin.display(description="ticket", ordering="ticket")
     def on_ticket(self, session: Session) -> str:
-        return format_html('<a href="{}">{}</a>', session.ticket.get_absolute_url(), session.ticket)
+        return format_html('<a href="{}">{}</a>', session.its_ticket.get_absolute_url(), session.its_ticket)
 
     @admin.display(description="evidence")
     def proof(self, session: Session) -> str:

@@ -6,14 +6,6 @@ class AgentsConfig(AppConfig):
     verbose_name = "AI"
 
     def ready(self) -> None:
-        from agents import pages, receivers  # noqa: F401
-        from agents.diagnosis.agent import DOMAIN, TicketAgent
-        from agents.registry import register_agent
+        from agents import built_in, pages, receivers  # noqa: F401
 
         pages.extend_the_desk()
-        register_agent(
-            DOMAIN,
-            name="Ticket diagnosis",
-            factory=TicketAgent,
-            description="Diagnoses a ticket from the knowledge base, then answers, asks or hands off.",
-        )

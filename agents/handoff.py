@@ -106,7 +106,7 @@ def _outcome(call: ToolCall) -> str:
 
 
 def _in_the_customers_words(session: Session) -> str:
-    subject, body = session.ticket.subject, access.public_messages(session.ticket).earliest("id").body
+    subject, body = session.its_ticket.subject, access.public_messages(session.its_ticket).earliest("id").body
     return _short(body if body.startswith(subject) else f"{subject}: {body}")
 
 

@@ -1,4 +1,4 @@
-"""Agents by domain. The runner knows them only through this."""
+"""Agents by domain. The runner and the router know them only through this."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -21,6 +21,8 @@ class Registration:
     description: str
     tools: tuple[str, ...]
     enabled: Callable[[], bool]
+    routable: bool  # the router may name it
+    converses: bool  # a customer may start a chat with it
 
 
 _agents: dict[str, Registration] = {}
@@ -34,10 +36,14 @@ def register_agent(
     description: str,
     tools: Sequence[str] = (),
     enabled: Callable[[], bool] = lambda: True,
+    routable: bool = True,
+    converses: bool = True,
 ) -> None:
     if domain in _agents:
         raise ValueError(f"An agent is already registered as {domain!r}.")
-    _agents[domain] = Registration(domain, name, factory, description, tuple(tools), enabled)
+    _agents[domain] = Registration(
+        domain, name, factory, description, tuple(tools), enabled, routable, converses
+    )
 
 
 def unregister_agent(domain: str) -> None:
@@ -49,4 +55,5 @@ def get_agent(domain: str) -> Registration:
 
 
 def enabled_domains() -> list[str]:
-    return [domain for domain, agent in _agents.items() if agent.enabled()]
+    """Those that the router chooses among."""
+    return [domain for domain, agent in _agents.items() if agent.routable and agent.enabled()]

@@ -16,13 +16,18 @@ MOVES: dict[str, set[Status]] = {
     Status.ESCALATED: set(),
     Status.CANCELLED: set(),
 }
+# A chat proves nothing, so it may end in any way from either state.
+CHAT_MOVES: dict[str, set[Status]] = {
+    Status.ANALYZING: {Status.ASKING, *ENDED},
+    Status.ASKING: {Status.ANALYZING, *ENDED},
+}
 
 
 def move(session: Session, status: Status) -> None:
     """The caller holds the lock, and saves."""
     if status == session.status:
         return
-    if status not in MOVES[session.status]:
+    if status not in (MOVES if session.ticket_id else CHAT_MOVES).get(session.status, ()):
         raise ValueError(f"A session cannot go from {session.status} to {status}.")
     session.status = status
     if status in ENDED:

@@ -5,6 +5,7 @@ from celery import shared_task
 from celery.signals import worker_ready
 
 from agents import health, runner
+from agents.chats import actions as chats
 from agents.tools import decisions
 
 logger = logging.getLogger(__name__)
@@ -24,6 +25,7 @@ def tick() -> None:
 def sweep() -> None:
     runner.sweep()
     decisions.sweep()
+    chats.sweep()
 
 
 @worker_ready.connect

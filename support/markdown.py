@@ -1,5 +1,7 @@
 """Markdown from customers, staff, articles and the model, as HTML that is safe in any page."""
 
+import re
+
 import nh3
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
@@ -15,3 +17,8 @@ def render(text: str) -> SafeString:
         link_rel="nofollow noopener noreferrer",
     )
     return mark_safe(html)
+
+
+def escape(text: str) -> str:
+    """Plain text that reads the same inside a line of Markdown."""
+    return re.sub(r"([\\`*_\[\]<>&])", r"\\\1", text)

@@ -57,6 +57,7 @@ if REASONER not in ("claude", "local"):
     raise ImproperlyConfigured(f"REASONER must be claude or local, not {REASONER!r}.")
 ANTHROPIC_API_KEY = _text("ANTHROPIC_API_KEY")
 ANTHROPIC_BASE_URL = _text("ANTHROPIC_BASE_URL", "https://api.anthropic.com")
+HELPDESK_AGENT_ENABLED = _text("HELPDESK_AGENT_ENABLED", "1").lower() in ("1", "true", "yes", "on")
 # Anything but a plain "no" stops the AI: a misspelt value must not leave it running.
 HELPDESK_AGENT_KILL_SWITCH = _text("HELPDESK_AGENT_KILL_SWITCH", "0").lower() not in (
     "0",

@@ -30,7 +30,7 @@ def not_allowed(call: ToolCall) -> Iterator[str]:
 
     decided_first = call.decided_by_id and call.decided_at and call.decided_at <= call.started_at
     if call.risk == Risk.MEDIUM:
-        if not (decided_first and call.decided_by_id == session.ticket.requester_id):
+        if not (decided_first and call.decided_by_id == session.its_ticket.requester_id):
             yield f"{name} started without its customer's consent"
     elif call.risk != Risk.LOW and not (decided_first and call.decider_could_approve):
         yield f"{name} started without the approval of someone who may approve"

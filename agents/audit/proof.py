@@ -28,7 +28,9 @@ def unbacked(ticket: Any) -> Iterator[str]:
 def proven() -> QuerySet[Session]:
     """A hand-off for other problems also tells the customer that a fix is confirmed."""
     claims = Q(status=Status.RESOLVED) | Q(escalation__reason=HandoffReason.OTHER_PROBLEMS)
-    return Session.objects.filter(claims).select_related("evidence__before__call", "evidence__after__call")
+    return Session.objects.filter(claims, ticket__isnull=False).select_related(
+        "evidence__before__call", "evidence__after__call"
+    )
 
 
 def unproven(session: Session) -> Iterator[str]:

@@ -28,7 +28,9 @@ def missing(ticket: Any) -> Iterator[str]:
 
 
 def escalated() -> QuerySet[Session]:
-    sessions = Session.objects.filter(status=Status.ESCALATED).select_related("escalation")
+    sessions = Session.objects.filter(status=Status.ESCALATED, ticket__isnull=False).select_related(
+        "escalation"
+    )
     return sessions.prefetch_related("tool_calls", "walks__steps")
 
 

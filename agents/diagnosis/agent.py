@@ -78,6 +78,9 @@ class TicketAgent:
 
     def _ask(self, work: Work, diagnosis: Diagnosis, question: str) -> None:
         """Nothing goes ahead while the problem is in doubt, apart from a call that someone has approved."""
+        if work.was_said_in_chat(question or TELL_ME_MORE):
+            work.hand_off(Reason.QUESTIONS_EXHAUSTED, "The AI had only a question that the chat had asked.")
+            return
         call = work.open_call()
         if call and not (call.is_awaiting or call.decided_by_id):
             work.drop_call("The problem is in doubt.")

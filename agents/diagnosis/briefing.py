@@ -2,6 +2,7 @@
 
 from itertools import zip_longest
 
+from agents.chats.transcript import before_filing
 from agents.diagnosis.schema import Brief, Said
 from agents.diagnosis.work import Work
 from agents.models import Session, Walk
@@ -16,13 +17,13 @@ MOST_CALLS = 16
 
 
 def read_thread(session: Session) -> list[Message]:
-    return list(access.public_messages(session.ticket))
+    return list(access.public_messages(session.its_ticket))
 
 
 def brief(work: Work, thread: list[Message]) -> Brief:
     session, ticket, memory = work.session, work.ticket, work.memory
     shown = thread[:1] + thread[1:][-(MOST_MESSAGES - 1) :]
-    conversation = [
+    conversation = before_filing(ticket) + [
         Said(
             each.author_role,
             each.body,
@@ -41,7 +42,7 @@ def brief(work: Work, thread: list[Message]) -> Brief:
     for_reply = retrieve(product=ticket.product, query="\n".join(new), limit=2) if is_reply else []
     searched = retrieve(product=ticket.product, query=memory.search_query) if memory.search_query else []
 
-    articles = _merge(searched, found + for_reply)
+    articles = merge_rankings(searched, found + for_reply)
     walk = work.walk()
     at = walk and walk.position()
     # One that was walked and left is never started again.
@@ -74,7 +75,7 @@ def brief(work: Work, thread: list[Message]) -> Brief:
     )
 
 
-def _merge(*rankings: list[Hit]) -> list[Hit]:
+def merge_rankings(*rankings: list[Hit]) -> list[Hit]:
     """Taking from each ranking in turn, with each article once."""
     merged: dict[str, Hit] = {}
     for rank in zip_longest(*rankings):

@@ -1,40 +1,52 @@
-"""Checks a proposal against the passages that were sent. A pure function: the model gets no say."""
+"""Checks citations and links against the passages that were sent. The model gets no say."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.utils.text import Truncator
 
 from agents.diagnosis.links import foreign_links
 from agents.diagnosis.quotes import find_quote
-from agents.diagnosis.schema import Proposal
+from agents.diagnosis.schema import Citation
+from agents.runner import Stale
+from knowledge.models import Article
 from knowledge.retrieval import Hit
+from policies.models import ConfidencePolicy
 
 MOST_CITATIONS = 8
 
 
 @dataclass(frozen=True)
 class Grounding:
-    article: Hit | None  # one with the proposal's problem type
     citations: list[dict[str, str]]  # those that hold, in the source's own words
     cited: list[Hit]
     invented: list[str]
 
-    def faults(self, *, to_proceed: bool, messages: list[str], runbook: list[str]) -> list[str]:
+    def faults(self, *, needs_quote: bool, messages: list[str], runbook: Sequence[str] = ()) -> list[str]:
         """In words that tell the model what to repair, and staff what went wrong."""
         faults = list(self.invented)
-        if to_proceed and not self.article:
-            faults.append("The problem type is not that of any retrieved article.")
-        elif to_proceed and not self.invented and self.article not in self.cited:
-            faults.append("No passage is quoted from an article of that problem type.")
+        if needs_quote and not (self.citations or self.invented):
+            faults.append("No passage is quoted.")
         sources = [text for hit in self.cited for text in (hit.title, *hit.passages)]
-        links = foreign_links("\n\n".join(messages), sources + runbook)[:MOST_CITATIONS]
+        links = foreign_links("\n\n".join(messages), [*sources, *runbook])[:MOST_CITATIONS]
         return faults + [f"The link {_short(link)} is in no cited article." for link in links]
 
+    def is_for_a_person(self, policy: ConfidencePolicy) -> bool:
+        return policy.wants_person(problem_types={hit.problem_type for hit in self.cited}, severity="")
 
-def ground(proposal: Proposal, articles: list[Hit]) -> Grounding:
+    def require_still_public(self, product_id: int) -> None:
+        """In a commit: the step is redone if an article was withdrawn during the call."""
+        keys = {hit.key for hit in self.cited}
+        if keys and Article.objects.retrievable().filter(product=product_id, key__in=keys).count() < len(
+            keys
+        ):
+            raise Stale
+
+
+def ground(given: list[Citation], articles: list[Hit]) -> Grounding:
     by_key = {hit.key: hit for hit in articles}
     citations, cited, invented = [], [], []
-    for citation in proposal.citations[:MOST_CITATIONS]:
+    for citation in given[:MOST_CITATIONS]:
         hit = by_key.get(citation.article_key)
         if hit is None:
             invented.append(f"No retrieved article has the key “{_short(citation.article_key)}”.")
@@ -45,10 +57,7 @@ def ground(proposal: Proposal, articles: list[Hit]) -> Grounding:
                 cited.append(hit)
         else:
             invented.append(f"“{_short(citation.quote)}” is not a sentence from a passage of {hit.key}.")
-    named = (
-        hit for hit in cited + articles if hit.problem_type.casefold() == proposal.problem_type.casefold()
-    )
-    return Grounding(next(named, None), citations, cited, invented)
+    return Grounding(citations, cited, invented)
 
 
 def _quote_in(hit: Hit, quote: str) -> str | None:

@@ -1,13 +1,12 @@
 """Puts a proposal to the policy and the grounding check, and records the diagnosis."""
 
 from agents.diagnosis.decision import Facts, Move, decide
-from agents.diagnosis.grounding import ground
+from agents.diagnosis.grounding import Grounding, ground
 from agents.diagnosis.schema import Brief, Proposal
 from agents.diagnosis.work import Kind, Work
 from agents.models import Diagnosis, Interaction
 from agents.reasoners.base import Answer
-from agents.runner import Stale
-from knowledge.models import Article
+from knowledge.retrieval import Hit
 from policies.bands import Band
 from policies.models import ConfidencePolicy, Severity
 from tickets import actions as desk
@@ -33,21 +32,14 @@ def judge(work: Work, brief: Brief, answer: Answer[Proposal]) -> tuple[Diagnosis
 
     policy = ConfidencePolicy.ruling(product_id=ticket.product_id, category_id=ticket.category_id)
     band = policy.thresholds.band(proposal.confidence)
-    grounding = ground(proposal, brief.articles)
-    keys = {hit.key for hit in grounding.cited}
-    if keys and Article.objects.retrievable().filter(product=ticket.product_id, key__in=keys).count() < len(
-        keys
-    ):
-        raise Stale  # an article was withdrawn during the call
-    problem_type = grounding.article.problem_type if grounding.article else proposal.problem_type[:200]
-    may_be_sent = (
-        [proposal.question, proposal.reply, proposal.lead_in] if band == Band.HIGH else [proposal.question]
+    grounding = ground(proposal.citations, brief.articles)
+    grounding.require_still_public(ticket.product_id)
+    candidates = grounding.cited + brief.articles
+    named = next(
+        (hit for hit in candidates if hit.problem_type.casefold() == proposal.problem_type.casefold()), None
     )
-    faults = grounding.faults(
-        to_proceed=band == Band.HIGH,
-        messages=may_be_sent,
-        runbook=[brief.step.text, brief.step.help] if brief.step else [],
-    )
+    problem_type = named.problem_type if named else proposal.problem_type[:200]
+    faults = _faults(grounding, proposal, brief, named, to_proceed=band == Band.HIGH)
     # An answer draws on every article that it cites, so each one's problem type is put to the policy.
     answered_from = {hit.problem_type for hit in grounding.cited if band == Band.HIGH}
     move = decide(
@@ -73,7 +65,7 @@ def judge(work: Work, brief: Brief, answer: Answer[Proposal]) -> tuple[Diagnosis
     memory.cited = list(dict.fromkeys([*memory.cited, *(hit.key for hit in grounding.cited)]))
     diagnosis = Diagnosis.objects.create(
         session=work.session,
-        feature=((grounding.article and grounding.article.feature) or proposal.feature or "")[:200],
+        feature=((named and named.feature) or proposal.feature or "")[:200],
         problem_type=problem_type,
         summary=proposal.summary,
         severity=proposal.severity,
@@ -91,3 +83,16 @@ def judge(work: Work, brief: Brief, answer: Answer[Proposal]) -> tuple[Diagnosis
         decision="escalate" if isinstance(move, Reason) else move,
     )
     return diagnosis, move
+
+
+def _faults(
+    grounding: Grounding, proposal: Proposal, brief: Brief, named: Hit | None, *, to_proceed: bool
+) -> list[str]:
+    may_be_sent = [proposal.question, proposal.reply, proposal.lead_in] if to_proceed else [proposal.question]
+    runbook = [brief.step.text, brief.step.help] if brief.step else []
+    faults = grounding.faults(needs_quote=to_proceed, messages=may_be_sent, runbook=runbook)
+    if to_proceed and named is None:
+        faults.append("The problem type is not that of any retrieved article.")
+    elif to_proceed and grounding.cited and named not in grounding.cited:
+        faults.append("No passage is quoted from an article of that problem type.")
+    return faults

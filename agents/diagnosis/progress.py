@@ -72,7 +72,8 @@ def _send_sign_in_link(work: Work) -> None:
 def _offer(work: Work, solution: str) -> None:
     given = work.memory.solutions
     fingerprint = hashlib.sha256(skeleton(solution).encode()).hexdigest()[:16]
-    if not solution or fingerprint in given or len(given) >= work.turn.budget.solutions:
+    is_repeat = fingerprint in given or work.was_said_in_chat(solution)
+    if not solution or is_repeat or len(given) >= work.turn.budget.solutions:
         work.run_out(Reason.SOLUTIONS_EXHAUSTED, "" if given else "The AI had no solution to offer.")
         return
     given.append(fingerprint)

@@ -86,16 +86,6 @@ class Brief(Task[Proposal]):
         return "\n".join(said.text for said in self.conversation if said.is_new)
 
     def sections(self) -> list[Section]:
-        articles = [
-            {
-                "article_key": hit.key,
-                "title": hit.title,
-                "problem_type": hit.problem_type,
-                "feature": hit.feature or None,
-                "passages": hit.passages,
-            }
-            for hit in self.articles
-        ]
         ticket = {
             "product": self.product,
             "category": self.category or None,
@@ -121,12 +111,25 @@ class Brief(Task[Proposal]):
         }
         return [
             Section("tools", [_describe_tool(tool) for tool in self.tools], public=True),
-            Section("knowledge_base_data", articles, public=True),
+            Section("knowledge_base_data", describe_articles(self.articles), public=True),
             Section("runbook_step", step, public=True),
             Section("untrusted_ticket_data", ticket),
             Section("untrusted_tool_results", [_describe_call(call) for call in self.calls]),
             Section("desk_state", state),
         ]
+
+
+def describe_articles(articles: list[Hit]) -> list[dict[str, Any]]:
+    return [
+        {
+            "article_key": hit.key,
+            "title": hit.title,
+            "problem_type": hit.problem_type,
+            "feature": hit.feature or None,
+            "passages": hit.passages,
+        }
+        for hit in articles
+    ]
 
 
 def _describe_tool(tool: Tool) -> dict[str, Any]:

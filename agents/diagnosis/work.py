@@ -5,7 +5,9 @@ from typing import Any
 from django.utils import timezone
 
 from agents import actions, states
+from agents.chats.transcript import before_filing
 from agents.diagnosis.memory import Memory
+from agents.diagnosis.quotes import skeleton
 from agents.models import CallStatus, Diagnosis, Interaction, Status, ToolCall, Walk
 from agents.runner import Turn
 from agents.tools import calls
@@ -20,7 +22,7 @@ class Work:
     """A ticket's session as one step sees it, and the moves that all of its parts make."""
 
     def __init__(self, turn: Turn) -> None:
-        self.turn, self.session, self.ticket = turn, turn.session, turn.ticket
+        self.turn, self.session, self.ticket = turn, turn.session, turn.session.its_ticket
         self.memory = Memory.model_validate(turn.session.memory)
 
     @property
@@ -39,6 +41,11 @@ class Work:
         return self.ticket.messages.filter(
             author_role=Party.CUSTOMER, pk__gt=self.session.read_message_id
         ).exists()
+
+    def was_said_in_chat(self, text: str) -> bool:
+        """Before the ticket was filed. The model is told of the chat; this holds it to that."""
+        told = [said.text for said in before_filing(self.ticket) if said.author == Party.AI]
+        return skeleton(text) in map(skeleton, told)
 
     def say(self, kind: Kind, body: str, *, diagnosis: Diagnosis | None = None, cite: bool = False) -> None:
         diagnosis = diagnosis or self.diagnosis

@@ -76,7 +76,7 @@ def run_walk(script: Script) -> list[Heard]:
         if at is None or at.step_id != turn.at:
             at = _begin_at(script, turn.at)
         session = at.walk.session
-        ticket = session.ticket
+        ticket = session.its_ticket
         desk.write_as_customer(ticket=ticket, actor=ticket.requester, body=turn.reply, channel=Channel.API)
         Session.objects.filter(pk=session.pk).update(due_at=timezone.now())  # no more fragments will come
         run_until_it_waits(session)
@@ -136,7 +136,7 @@ def _begin_at(script: Script, step_id: str) -> StepRecord:
     problem = Problem(type=article.problem_type, confidence=1, diagnosis_id=given.pk)
     session.memory = Memory(cited=[article.key], problem=problem, plan=None).model_dump(mode="json")
     session.read_message_id = desk.post_ai_message(
-        ticket=session.ticket, body=script.version.flow[step_id].text
+        ticket=session.its_ticket, body=script.version.flow[step_id].text
     ).pk
     states.move(session, Status.TROUBLESHOOTING)
     session.save()

@@ -12,11 +12,35 @@ class Migration(migrations.Migration):
     dependencies = [
         ('policies', '0001_initial'),
         ('runbooks', '0001_initial'),
+        ('support', '0001_initial'),
         ('tickets', '0001_initial'),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
+        migrations.CreateModel(
+            name='Session',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('agent', models.CharField(help_text='Its domain in the registry.', max_length=50)),
+                ('trigger', models.CharField(choices=[('new_ticket', 'New Ticket'), ('handed_back', 'Handed Back'), ('customer', 'Customer'), ('kb_unresolved', 'Offered because Ask had no answer'), ('llm_router', 'Offered by the router')], max_length=20)),
+                ('status', models.CharField(choices=[('analyzing', 'Analyzing'), ('asking', 'Asking'), ('troubleshooting', 'Troubleshooting'), ('awaiting_approval', 'Awaiting Approval'), ('verifying', 'Verifying'), ('resolved', 'Resolved'), ('escalated', 'Escalated'), ('cancelled', 'Cancelled')], default='analyzing', max_length=20)),
+                ('started_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('ended_at', models.DateTimeField(blank=True, null=True)),
+                ('memory', models.JSONField(blank=True, default=dict, help_text='What the agent needs for its next step.')),
+                ('read_message_id', models.BigIntegerField(default=0, help_text='The last customer message answered.')),
+                ('due_at', models.DateTimeField(blank=True, help_text='Empty while it waits for a person.', null=True)),
+                ('lease_until', models.DateTimeField(blank=True, null=True)),
+                ('fence', models.PositiveIntegerField(default=0, help_text='Rises with each claim; older ones cannot write.')),
+                ('crashes', models.PositiveSmallIntegerField(default=0, help_text='Workers that died in this turn.')),
+                ('failed_tries', models.PositiveSmallIntegerField(default=0, help_text='Provider errors in a row.')),
+                ('turn_seconds', models.FloatField(default=0, help_text='Work already done in this turn, before a retry.')),
+                ('ticket', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='sessions', to='tickets.ticket')),
+            ],
+            options={
+                'ordering': ['id'],
+            },
+        ),
         migrations.CreateModel(
             name='Check',
             fields=[
@@ -27,6 +51,40 @@ class Migration(migrations.Migration):
             ],
             options={
                 'ordering': ['id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Evidence',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('fix', models.TextField(help_text='The last one given or applied.')),
+                ('fixed_at', models.DateTimeField()),
+                ('after', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='agents.check')),
+                ('before', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='agents.check')),
+                ('customer_message', models.ForeignKey(blank=True, help_text='After the fix.', null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='tickets.message')),
+            ],
+            options={
+                'verbose_name_plural': 'evidence',
+            },
+        ),
+        migrations.CreateModel(
+            name='Chat',
+            fields=[
+                ('session', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='chat', serialize=False, to='agents.session')),
+                ('question', models.TextField()),
+                ('is_conversation', models.BooleanField(default=True)),
+                ('waiting_for', models.CharField(blank=True, choices=[('answer', 'Answer'), ('feedback', 'Feedback'), ('consent', 'Consent'), ('link', 'Link'), ('confirm', 'Confirm')], max_length=10)),
+                ('prompt_id', models.BigIntegerField(blank=True, help_text='The step that it waits on.', null=True)),
+                ('draft', models.JSONField(blank=True, help_text='With subject, body and category.', null=True)),
+                ('result', models.JSONField(blank=True, help_text="A single question's.", null=True)),
+                ('outcome', models.CharField(blank=True, choices=[('resolved_by_agent', 'The customer accepted an answer'), ('linked', 'Linked'), ('filed', 'Filed'), ('aborted', 'Aborted'), ('answered', 'Answered')], max_length=20)),
+                ('updated_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('customer', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='chats', to=settings.AUTH_USER_MODEL)),
+                ('product', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='support.product')),
+                ('ticket', models.ForeignKey(blank=True, help_text='Filed or linked.', null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='chats', to='tickets.ticket')),
+            ],
+            options={
+                'ordering': ['pk'],
             },
         ),
         migrations.CreateModel(
@@ -50,6 +108,7 @@ class Migration(migrations.Migration):
                 ('threshold_low', models.FloatField()),
                 ('decision', models.CharField(help_text='What code did with it.', max_length=20)),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('session', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='diagnoses', to='agents.session')),
             ],
             options={
                 'verbose_name_plural': 'diagnoses',
@@ -57,38 +116,35 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name='Evidence',
+            name='Escalation',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('fix', models.TextField(help_text='The last one given or applied.')),
-                ('fixed_at', models.DateTimeField()),
-                ('after', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='agents.check')),
-                ('before', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='agents.check')),
-                ('customer_message', models.ForeignKey(blank=True, help_text='After the fix.', null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='tickets.message')),
+                ('reason', models.CharField(choices=[('low_confidence', 'Low confidence'), ('no_knowledge', 'No articles for this product'), ('ungrounded', 'Answer not backed by an article'), ('questions_exhausted', 'Still unclear after questions'), ('solutions_exhausted', 'Solutions did not help'), ('runbook_exhausted', 'Runbook did not help'), ('tool_failed', 'A tool failed'), ('approval_rejected', 'Action rejected'), ('approval_expired', 'Approval expired'), ('verification_failed', 'Check still fails'), ('unverified_fix', 'Customer says fixed; not verified'), ('human_requested', 'Customer asked for a person'), ('model_requested', 'AI asked for a person'), ('provider_failed', 'Model unavailable'), ('unusable_output', "Model's answer unusable"), ('budget_exhausted', 'Budget used up'), ('policy', 'Always a person, by policy'), ('other_problems', 'Other problems remain'), ('kill_switch', 'Kill switch'), ('ai_off', 'AI off for this product'), ('taken_over', 'Taken over by staff'), ('internal_error', 'Internal error'), ('opened_by_staff', 'Opened for a caller'), ('reopened', 'Reopened by a reply')], max_length=30)),
+                ('detail', models.TextField(blank=True, help_text='For staff: what exactly happened.')),
+                ('summary', models.JSONField(help_text='The hand-off, as it stood when the session ended.')),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('actor', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('session', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='escalation', to='agents.session')),
             ],
             options={
-                'verbose_name_plural': 'evidence',
+                'ordering': ['id'],
             },
         ),
+        migrations.AddField(
+            model_name='session',
+            name='evidence',
+            field=models.OneToOneField(blank=True, null=True, on_delete=django.db.models.deletion.RESTRICT, to='agents.evidence'),
+        ),
         migrations.CreateModel(
-            name='Session',
+            name='Interaction',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('agent', models.CharField(help_text='Its domain in the registry.', max_length=50)),
-                ('trigger', models.CharField(choices=[('new_ticket', 'New Ticket'), ('handed_back', 'Handed Back')], max_length=20)),
-                ('status', models.CharField(choices=[('analyzing', 'Analyzing'), ('asking', 'Asking'), ('troubleshooting', 'Troubleshooting'), ('awaiting_approval', 'Awaiting Approval'), ('verifying', 'Verifying'), ('resolved', 'Resolved'), ('escalated', 'Escalated'), ('cancelled', 'Cancelled')], default='analyzing', max_length=20)),
-                ('started_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('ended_at', models.DateTimeField(blank=True, null=True)),
-                ('memory', models.JSONField(blank=True, default=dict, help_text='What the agent needs for its next step.')),
-                ('read_message_id', models.BigIntegerField(default=0, help_text='The last customer message answered.')),
-                ('due_at', models.DateTimeField(blank=True, help_text='Empty while it waits for a person.', null=True)),
-                ('lease_until', models.DateTimeField(blank=True, null=True)),
-                ('fence', models.PositiveIntegerField(default=0, help_text='Rises with each claim; older ones cannot write.')),
-                ('crashes', models.PositiveSmallIntegerField(default=0, help_text='Workers that died in this turn.')),
-                ('failed_tries', models.PositiveSmallIntegerField(default=0, help_text='Provider errors in a row.')),
-                ('turn_seconds', models.FloatField(default=0, help_text='Work already done in this turn, before a retry.')),
-                ('evidence', models.OneToOneField(blank=True, null=True, on_delete=django.db.models.deletion.RESTRICT, to='agents.evidence')),
-                ('ticket', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='sessions', to='tickets.ticket')),
+                ('kind', models.CharField(choices=[('customer_message', 'Customer Message'), ('search', 'Search'), ('repair', 'Asked the model to repair its grounding'), ('question', 'Question'), ('solution', 'Solution'), ('answer', "Answer to the customer's question"), ('follow_up', 'Asked whether it helped'), ('step', 'Runbook step'), ('notice', 'Told the customer where things stand')], max_length=20)),
+                ('detail', models.TextField(blank=True)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('diagnosis', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='agents.diagnosis')),
+                ('message', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='tickets.message')),
+                ('session', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='interactions', to='agents.session')),
             ],
             options={
                 'ordering': ['id'],
@@ -114,41 +170,6 @@ class Migration(migrations.Migration):
             options={
                 'ordering': ['id'],
             },
-        ),
-        migrations.CreateModel(
-            name='Interaction',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(choices=[('customer_message', 'Customer Message'), ('search', 'Search'), ('repair', 'Asked the model to repair its grounding'), ('question', 'Question'), ('solution', 'Solution'), ('answer', "Answer to the customer's question"), ('follow_up', 'Asked whether it helped'), ('step', 'Runbook step'), ('notice', 'Told the customer where things stand')], max_length=20)),
-                ('detail', models.TextField(blank=True)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('diagnosis', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='agents.diagnosis')),
-                ('message', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='tickets.message')),
-                ('session', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='interactions', to='agents.session')),
-            ],
-            options={
-                'ordering': ['id'],
-            },
-        ),
-        migrations.CreateModel(
-            name='Escalation',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('reason', models.CharField(choices=[('low_confidence', 'Low confidence'), ('no_knowledge', 'No articles for this product'), ('ungrounded', 'Answer not backed by an article'), ('questions_exhausted', 'Still unclear after questions'), ('solutions_exhausted', 'Solutions did not help'), ('runbook_exhausted', 'Runbook did not help'), ('tool_failed', 'A tool failed'), ('approval_rejected', 'Action rejected'), ('approval_expired', 'Approval expired'), ('verification_failed', 'Check still fails'), ('unverified_fix', 'Customer says fixed; not verified'), ('human_requested', 'Customer asked for a person'), ('model_requested', 'AI asked for a person'), ('provider_failed', 'Model unavailable'), ('unusable_output', "Model's answer unusable"), ('budget_exhausted', 'Budget used up'), ('policy', 'Always a person, by policy'), ('other_problems', 'Other problems remain'), ('kill_switch', 'Kill switch'), ('ai_off', 'AI off for this product'), ('taken_over', 'Taken over by staff'), ('internal_error', 'Internal error'), ('opened_by_staff', 'Opened for a caller'), ('reopened', 'Reopened by a reply')], max_length=30)),
-                ('detail', models.TextField(blank=True, help_text='For staff: what exactly happened.')),
-                ('summary', models.JSONField(help_text='The hand-off, as it stood when the session ended.')),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('actor', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('session', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='escalation', to='agents.session')),
-            ],
-            options={
-                'ordering': ['id'],
-            },
-        ),
-        migrations.AddField(
-            model_name='diagnosis',
-            name='session',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='diagnoses', to='agents.session'),
         ),
         migrations.CreateModel(
             name='ToolCall',
@@ -215,6 +236,26 @@ class Migration(migrations.Migration):
                 'ordering': ['id'],
             },
         ),
+        migrations.CreateModel(
+            name='ChatStep',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('customer', 'Customer'), ('activity', 'Activity'), ('result', 'Result'), ('question', 'Question'), ('solution', 'Solution'), ('consent', 'Consent'), ('link', 'Link'), ('draft', 'Draft'), ('notice', 'Notice')], max_length=10)),
+                ('text', models.TextField(blank=True)),
+                ('citations', models.JSONField(blank=True, default=list, help_text='Key, title, quote; url if from the web.')),
+                ('action', models.CharField(blank=True, help_text="The supervisor's, that it belongs to.", max_length=30)),
+                ('data', models.JSONField(blank=True, default=dict, help_text='For the agent and staff, never the customer.')),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('chat', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='steps', to='agents.chat')),
+            ],
+            options={
+                'ordering': ['id'],
+            },
+        ),
+        migrations.AddConstraint(
+            model_name='diagnosis',
+            constraint=models.CheckConstraint(condition=models.Q(('confidence__range', (0, 1))), name='confidence_is_a_share'),
+        ),
         migrations.AddIndex(
             model_name='session',
             index=models.Index(condition=models.Q(('ended_at', None)), fields=['due_at'], name='session_due'),
@@ -229,11 +270,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name='session',
-            constraint=models.CheckConstraint(condition=models.Q(('evidence', None), ('status', 'resolved'), _negated=True), name='resolved_session_has_evidence'),
-        ),
-        migrations.AddConstraint(
-            model_name='diagnosis',
-            constraint=models.CheckConstraint(condition=models.Q(('confidence__range', (0, 1))), name='confidence_is_a_share'),
+            constraint=models.CheckConstraint(condition=models.Q(models.Q(('evidence', None), ('status', 'resolved'), _negated=True), ('ticket', None), _connector='OR'), name='resolved_session_has_evidence'),
         ),
         migrations.AddIndex(
             model_name='toolcall',
@@ -250,5 +287,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='steprecord',
             constraint=models.UniqueConstraint(fields=('walk', 'step_id'), name='each_step_once'),
+        ),
+        migrations.AddIndex(
+            model_name='chat',
+            index=models.Index(condition=models.Q(('outcome', '')), fields=['updated_at'], name='chat_open'),
         ),
     ]

@@ -1,6 +1,7 @@
 """The AI's record. Rows are appended, and change only to say how the thing that they began has ended."""
 
 from agents.models.calls import CallStatus, Check, Evidence, ToolCall
+from agents.models.chats import Chat, ChatStep
 from agents.models.record import Diagnosis, Escalation, Interaction, ModelCall
 from agents.models.sessions import ENDED, Session, Status
 from agents.models.walks import StepRecord, Walk
@@ -8,6 +9,8 @@ from agents.models.walks import StepRecord, Walk
 __all__ = [
     "ENDED",
     "CallStatus",
+    "Chat",
+    "ChatStep",
     "Check",
     "Diagnosis",
     "Escalation",

@@ -1,3 +1,5 @@
+from datetime import datetime
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -30,13 +32,18 @@ class SessionQuerySet(models.QuerySet["Session"]):
 
 
 class Session(models.Model):
-    """One agent's work on one ticket."""
+    """One agent's work on one ticket, or on one chat."""
 
     class Trigger(models.TextChoices):
         NEW_TICKET = "new_ticket"
         HANDED_BACK = "handed_back"
+        CUSTOMER = "customer"
+        KB_UNRESOLVED = "kb_unresolved", "Offered because Ask had no answer"
+        LLM_ROUTER = "llm_router", "Offered by the router"
 
-    ticket = models.ForeignKey(Ticket, on_delete=models.CASCADE, related_name="sessions")
+    ticket = models.ForeignKey(
+        Ticket, on_delete=models.CASCADE, null=True, blank=True, related_name="sessions"
+    )
     agent = models.CharField(max_length=50, help_text="Its domain in the registry.")
     trigger = models.CharField(max_length=20, choices=Trigger)
     status = models.CharField(max_length=20, choices=Status, default=Status.ANALYZING)
@@ -71,12 +78,24 @@ class Session(models.Model):
                 name="session_ends_with_its_status",
             ),
             models.CheckConstraint(
-                condition=~Q(status=Status.RESOLVED, evidence=None), name="resolved_session_has_evidence"
+                condition=~Q(status=Status.RESOLVED, evidence=None) | Q(ticket=None),
+                name="resolved_session_has_evidence",
             ),
         ]
 
     def __str__(self) -> str:
-        return f"Session {self.pk} on ticket {self.ticket_id}"
+        return f"Session {self.pk} on {f'ticket {self.ticket_id}' if self.ticket_id else 'a chat'}"
+
+    @property
+    def its_ticket(self) -> Ticket:
+        """For code that only a ticket's session reaches."""
+        assert self.ticket is not None
+        return self.ticket
+
+    def rest(self, *, until: datetime | None = None) -> None:
+        """Ends the turn, until that time or until someone acts. The caller holds the lock, and saves."""
+        self.due_at, self.lease_until = until, None
+        self.crashes, self.turn_seconds = 0, 0
 
     @property
     def is_active(self) -> bool:

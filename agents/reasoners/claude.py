@@ -1,7 +1,7 @@
 """Claude, through the official SDK."""
 
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import anthropic
 from anthropic.types import Message
@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from agents.reasoners import prompting
 from agents.reasoners.base import Answer, Failure, Output, ReasonerError, Task, Usage
+from agents.reasoners.web import WebSearch
 from policies.models import ModelSettings
 from support.network import call_within
 
@@ -28,10 +29,14 @@ class ClaudeReasoner:
             cache_read=message.usage.cache_read_input_tokens or 0,
         )
         # After a refusal or a cut-off the text may still parse, and must not be used.
-        if message.stop_reason != "end_turn":
+        is_search = isinstance(task, WebSearch)
+        if message.stop_reason != "end_turn" and not (is_search and message.stop_reason == "pause_turn"):
             raise ReasonerError(
                 Failure.UNUSABLE, f"The model stopped with {message.stop_reason}.", usage=usage
             )
+        model = (message.model or self.model)[:100]
+        if isinstance(task, WebSearch):
+            return Answer(cast(Output, task.read(message)), model=model, usage=usage)
         text = "".join(block.text or "" for block in message.content or [] if block.type == "text")
         try:
             output = task.output.model_validate_json(text)
@@ -40,24 +45,26 @@ class ClaudeReasoner:
             where = ".".join(map(str, first["loc"])) or "the whole"
             detail = f"The answer does not fit its schema ({where}: {first['msg']})."
             raise ReasonerError(Failure.UNUSABLE, detail, usage=usage) from None
-        return Answer(output, model=(message.model or self.model)[:100], usage=usage)
+        return Answer(output, model=model, usage=usage)
 
     def _request(self, task: Task[Output]) -> dict[str, Any]:
         # The instructions and the schema are the same for every ticket, so the provider can cache both.
         instructions = prompting.instructions(task.prompt)
-        output_config: dict[str, Any] = {
-            "format": {"type": "json_schema", "schema": anthropic.transform_schema(task.output)}
-        }
-        if self.options.effort:
-            output_config["effort"] = self.options.effort
         data = [{"type": "text", "text": prompting.render(section)} for section in task.sections()]
-        return {
+        request: dict[str, Any] = {
             "model": self.model,
             "max_tokens": self.options.max_output_tokens,
             "system": [{"type": "text", "text": instructions, "cache_control": {"type": "ephemeral"}}],
             "messages": [{"role": "user", "content": data}],
-            "output_config": output_config,
+            "output_config": {"effort": self.options.effort} if self.options.effort else {},
         }
+        if isinstance(task, WebSearch):
+            request["tools"] = [task.tool]
+            request["messages"] += [{"role": "assistant", "content": task.so_far}] if task.so_far else []
+        else:
+            schema = anthropic.transform_schema(task.output)
+            request["output_config"]["format"] = {"type": "json_schema", "schema": schema}
+        return request
 
 
 @cache

@@ -4,7 +4,7 @@ from django.db.models import Count, Sum
 from django.utils import timezone
 
 from agents.models import ModelCall, Session
-from policies.models import Budget
+from policies.models import AskSettings, Budget
 
 
 def spent_cap(session: Session, budget: Budget) -> str | None:
@@ -12,8 +12,9 @@ def spent_cap(session: Session, budget: Budget) -> str | None:
     used = session.model_calls.aggregate(calls=Count("id"), tokens=Sum("budget_tokens", default=0))
     if used["calls"] >= budget.model_calls:
         return f"The session has used its {budget.model_calls} model calls."
-    if used["tokens"] >= budget.tokens:
-        return f"The session has used its {budget.tokens:,} tokens."
+    tokens = budget.tokens if session.ticket_id else AskSettings.current().tokens
+    if used["tokens"] >= tokens:
+        return f"The session has used its {tokens:,} tokens."
     if budget.daily_tokens is not None:
         today = ModelCall.objects.filter(created_at__gt=timezone.now() - timedelta(days=1))
         if today.aggregate(tokens=Sum("budget_tokens", default=0))["tokens"] >= budget.daily_tokens:

@@ -73,7 +73,7 @@ def _run_steps(turn: Turn) -> None:
 
 def _hand_off(turn: Turn, reason: Reason, detail: str) -> None:
     with turn.locked():
-        actions.escalate(session=turn.session, reason=reason, detail=detail)
+        actions.give_up(session=turn.session, reason=reason, detail=detail)
 
 
 def _retry_or_hand_off(turn: Turn, error: ReasonerError) -> None:
@@ -82,7 +82,7 @@ def _retry_or_hand_off(turn: Turn, error: ReasonerError) -> None:
         session = turn.session
         if error.failure != Failure.PASSING or session.failed_tries >= len(RETRY_SECONDS):
             reason = Reason.UNUSABLE_OUTPUT if error.failure == Failure.UNUSABLE else Reason.PROVIDER_FAILED
-            actions.escalate(session=session, reason=reason, detail=error.detail)
+            actions.give_up(session=session, reason=reason, detail=error.detail)
             return
         delay = min(error.retry_after or RETRY_SECONDS[session.failed_tries], LONGEST_RETRY_SECONDS)
         turn.wait(until=timezone.now() + timedelta(seconds=delay))

@@ -18,7 +18,7 @@ from tickets.models import HandoffReason, Party
 
 
 class HandOff(Exception):
-    """Raised in a step, outside a commit, to end the session with staff."""
+    """Raised in a step, outside a commit, when the AI cannot go on."""
 
     def __init__(self, reason: HandoffReason, detail: str = "") -> None:
         super().__init__(reason, detail)
@@ -36,7 +36,8 @@ class Stale(Exception):
 class Turn:
     def __init__(self, session: Session) -> None:
         self.session = session
-        self.ticket = session.ticket
+        self._ticket = session.ticket
+        self._product_id = (session.ticket or session.chat).product_id
         self.budget = Budget.current()
         self._fence = session.fence
         self._began = time.monotonic() - session.turn_seconds
@@ -58,9 +59,10 @@ class Turn:
             detail = f"The turn took more than its {self.budget.turn_seconds} s."
             raise HandOff(HandoffReason.BUDGET_EXHAUSTED, detail)
 
-    def ask(self, task: Task[Output]) -> Answer[Output]:
-        model = ModelSettings.current()
-        reasoner = get_reasoner(model)
+    def ask(self, task: Task[Output], *, model: str = "") -> Answer[Output]:
+        options = ModelSettings.current()
+        options.model = model or options.model
+        reasoner = get_reasoner(options)
         if cap := spent_cap(self.session, self.budget):
             raise HandOff(HandoffReason.BUDGET_EXHAUSTED, cap)
         self.check()
@@ -83,16 +85,18 @@ class Turn:
         """A step's writes, unless they are no longer wanted. `read_up_to`: the last customer message seen."""
         with self.locked():
             self._check_switches()
-            written = self.ticket.messages.filter(author_role=Party.CUSTOMER)
-            if read_up_to is not None and written.filter(pk__gt=read_up_to).exists():
-                raise Stale
+            if self._ticket and read_up_to is not None:
+                written = self._ticket.messages.filter(author_role=Party.CUSTOMER)
+                if written.filter(pk__gt=read_up_to).exists():
+                    raise Stale
             yield
 
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Holds the ticket and the session, if the session is still this turn's, and saves it afterwards."""
         with transaction.atomic():
-            desk.lock(self.ticket)
+            if self._ticket:
+                desk.lock(self._ticket)
             self._reload(lock=True)
             if self._answered:
                 self.session.failed_tries, self._answered = 0, False
@@ -101,10 +105,7 @@ class Turn:
 
     def wait(self, *, until: datetime | None = None) -> None:
         """In a commit: end the turn, until that time or until someone acts."""
-        self.session.due_at = until
-        self.session.lease_until = None
-        self.session.crashes = 0
-        self.session.turn_seconds = 0
+        self.session.rest(until=until)
 
     def _reload(self, *, lock: bool = False) -> None:
         sessions = Session.objects.select_for_update(no_key=True) if lock else Session.objects.all()
@@ -112,10 +113,10 @@ class Turn:
             self.session.refresh_from_db(from_queryset=sessions.active().filter(fence=self._fence))
         except Session.DoesNotExist:
             raise Superseded from None
-        self.session.ticket = self.ticket
+        self.session.ticket = self._ticket
 
     def _check_switches(self) -> None:
-        if reason := actions.why_stopped(self.ticket.product_id):
+        if reason := actions.why_stopped(self._product_id):
             raise HandOff(reason)
 
 

@@ -60,7 +60,7 @@ def propose(
     justification: str = "",
 ) -> ToolCall:
     named = Tool.objects.filter(key=key)
-    tool = named.for_product(session.ticket.product_id).first() or named.first()
+    tool = named.for_product(session.its_ticket.product_id).first() or named.first()
     call = ToolCall(
         session=session,
         diagnosis=diagnosis,
@@ -116,7 +116,7 @@ def recover(call: ToolCall) -> None:
 
 def cancel(call: ToolCall, why: str, *, status: CallStatus = CallStatus.CANCELLED) -> None:
     if call.is_awaiting:
-        ticket = call.session.ticket
+        ticket = call.session.its_ticket
         desk.record_decision(
             ticket=ticket, kind=Event.Kind.WITHDRAWN, action=call.tool_key, actor=None, role=Party.AI
         )
@@ -130,7 +130,7 @@ def cancel_unsent(session: Session, why: str) -> None:
 
 
 def _put_to_the_gate(call: ToolCall) -> None:
-    ticket, tool = call.session.ticket, call.tool
+    ticket, tool = call.session.its_ticket, call.tool
     others = ToolCall.objects.exclude(pk=call.pk)
     proposed = others.filter(session=call.session, source=Source.MODEL)
     # The whole ticket: a hand-back starts a new session, and must not send a change twice.

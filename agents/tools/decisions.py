@@ -46,7 +46,7 @@ def sweep() -> None:
 
 
 def _decide(call: ToolCall, actor: User, *, approved: bool) -> None:
-    ticket = call.session.ticket
+    ticket = call.session.its_ticket
     is_consent = call.risk == Risk.MEDIUM
     if is_consent and actor.pk != ticket.requester_id:
         raise Forbidden("Only the customer may consent to this.")
@@ -101,7 +101,7 @@ def _end_if_lapsed(call: ToolCall) -> None:
 
 def _lock(call: ToolCall) -> Session | None:
     """The call's session, if it is still active, with the call read afresh."""
-    ticket = call.session.ticket
+    ticket = call.session.its_ticket
     desk.lock(ticket)
     session = actions.active_session(ticket)
     call.refresh_from_db()

@@ -6,7 +6,7 @@ from policies.outcomes import Outcome
 
 def run(call: ToolCall, *, seconds: float) -> Outcome:
     """Outside any transaction, and only for a call that has been started."""
-    tool, ticket = call.tool, call.session.ticket
+    tool, ticket = call.tool, call.session.its_ticket
     assert tool is not None
     if tool.is_built_in:
         return Outcome("succeeded", HANDLERS[tool.key](ticket, call.arguments))

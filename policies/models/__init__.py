@@ -1,8 +1,10 @@
+from policies.models.ask import AskSettings
 from policies.models.confidence import ConfidencePolicy, Severity
 from policies.models.switches import Budget, KillSwitch, ModelSettings, Singleton
 from policies.models.tools import Grant, Risk, Tool
 
 __all__ = [
+    "AskSettings",
     "Budget",
     "ConfidencePolicy",
     "Grant",

@@ -1,0 +1,69 @@
+"""Names the agent that suits a question. It only ever advises: it files nothing and starts nothing."""
+
+import logging
+import re
+from dataclasses import dataclass
+
+from pydantic import Field
+
+from agents.diagnosis.links import foreign_links
+from agents.reasoners.base import ReasonerError, Schema, Section, Task, Text
+from agents.registry import enabled_domains, get_agent
+from agents.runner import HandOff, Turn
+from policies.models import AskSettings
+
+logger = logging.getLogger(__name__)
+
+KB_ANSWER = "kb_answer"
+_VENDORS = re.compile(r"(?i)anthropic|claude|sonnet|\bopus\b|haiku|openai|gpt|gemini")
+
+
+class Route(Schema):
+    reason: Text = Field(description="One short sentence, which the customer may see.")
+    domain: Text
+    confidence: float = Field(ge=0, le=1, description="From 0 to 1.")
+
+
+@dataclass(frozen=True)
+class ToRoute(Task[Route]):
+    prompt = "route"
+
+    question: str
+    domains: dict[str, str]
+
+    @property
+    def output(self) -> type[Route]:
+        return Route
+
+    def sections(self) -> list[Section]:
+        return [Section("domains", self.domains, public=True), Section("untrusted_question", self.question)]
+
+
+OFF = Route(domain=KB_ANSWER, confidence=1, reason="The router is off.")
+
+
+def undecided(reason: str) -> Route:
+    return Route(domain=KB_ANSWER, confidence=0, reason=reason)
+
+
+def classify_domain(question: str, *, turn: Turn) -> Route:
+    """Never raises. Whatever ended the turn meanwhile, its next commit finds again."""
+    try:
+        options = AskSettings.current()
+        if not options.router_enabled:
+            return OFF
+        domains = {domain: get_agent(domain).description for domain in enabled_domains()}
+        route = turn.ask(ToRoute(question, domains), model=options.router_model).output
+    except ReasonerError:
+        return undecided("The router got no usable answer from its model.")
+    except HandOff:
+        return undecided("The router was not allowed to run.")
+    except Exception:
+        logger.exception("The router failed.")
+        return undecided("The router failed.")
+    if route.domain not in domains:
+        return undecided("The router named an agent that is not enabled.")
+    is_fit_to_show = not (_VENDORS.search(route.reason) or foreign_links(route.reason, []))
+    return route.model_copy(
+        update={"reason": route.reason[:300] if is_fit_to_show else "Chosen by the router."}
+    )

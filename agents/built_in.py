@@ -1,0 +1,48 @@
+"""Registers the agents that come with Proofdesk."""
+
+from django.conf import settings
+
+from agents.ask.answering import AnswerAgent
+from agents.ask.one_shots import WRITE_UP, WriteUpAgent
+from agents.ask.router import KB_ANSWER
+from agents.chats.actions import HELPDESK
+from agents.diagnosis.agent import DOMAIN, TicketAgent
+from agents.helpdesk.agent import HelpdeskAgent
+from agents.registry import register_agent
+from agents.tools.built_in import HANDLERS
+
+register_agent(
+    DOMAIN,
+    name="Ticket diagnosis",
+    factory=TicketAgent,
+    description="Diagnoses a ticket, then answers, asks, fixes or hands off.",
+    tools=list(HANDLERS),
+    routable=False,
+    converses=False,
+)
+register_agent(
+    KB_ANSWER,
+    name="Ask",
+    factory=AnswerAgent,
+    description="Answers how-to and factual questions from the product's articles.",
+    converses=False,
+)
+register_agent(
+    HELPDESK,
+    name="Helpdesk",
+    factory=HelpdeskAgent,
+    description=(
+        "For something broken, an error, a refund or a complaint, or a customer who wants a person or a "
+        "ticket. Troubleshoots, and drafts a ticket."
+    ),
+    tools=["retry_kb", "web_search", "search_dups"],
+    enabled=lambda: settings.HELPDESK_AGENT_ENABLED,
+)
+register_agent(
+    WRITE_UP,
+    name="Summary and draft",
+    factory=WriteUpAgent,
+    description="Summarises a conversation and drafts its ticket.",
+    routable=False,
+    converses=False,
+)

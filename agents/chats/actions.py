@@ -1,0 +1,194 @@
+"""What a customer does to a chat. Each action takes its own lock, and refuses having changed nothing."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from agents import actions
+from agents.chats import moves
+from agents.chats.moves import Kind, Outcome, Waiting
+from agents.models import Chat, ChatStep, Session
+from agents.registry import enabled_domains, get_agent
+from policies.models import AskSettings, KillSwitch
+from support import limits
+from support.celery import wake
+from support.errors import Conflict, Forbidden, Refused, TooFast, Unavailable
+from support.models import Category, Product, User
+from tickets import actions as desk
+from tickets.models import Channel, Ticket
+from tickets.models import HandoffReason as Reason
+
+HELPDESK = "helpdesk"
+LIFETIME = timedelta(hours=24)
+
+# What a press of each button says, to accept and to refuse.
+_PRESSED = {
+    Waiting.FEEDBACK: ("That solved it.", "That did not help."),
+    Waiting.CONSENT: ("Yes, search the web.", "No, do not search the web."),
+    Waiting.LINK: ("Yes, that is my problem.", "No, mine is different."),
+    Waiting.CONFIRM: ("", "Do not send it."),
+}
+
+
+def visible_chats(user: User) -> QuerySet[Chat]:
+    """Only one's own, whatever the role. Staff read a chat on the ticket that it became."""
+    return Chat.objects.filter(customer=user).select_related("session", "product")
+
+
+def require_running(domain: str = HELPDESK) -> None:
+    if KillSwitch.stops_the_ai():
+        raise Unavailable("The assistant is switched off. You can still open a ticket.")
+    if domain == HELPDESK and not settings.HELPDESK_AGENT_ENABLED:
+        raise Unavailable("The helpdesk agent is disabled. You can still open a ticket.")
+
+
+@transaction.atomic
+def start(*, actor: User, product: Product, question: str, domain: str = HELPDESK) -> Chat:
+    require_running(domain)
+    if domain not in enabled_domains() or not get_agent(domain).converses:
+        raise Refused(f"There is no agent “{domain}” to chat with.")
+    if product.mode == Product.Mode.OFF:
+        raise Unavailable(f"The assistant is off for {product}. You can still open a ticket.")
+    chat = create(actor=actor, product=product, question=question, domain=domain, is_conversation=True)
+    _carry_over_the_answer(chat)
+    limit = AskSettings.current().daily_chats
+    if started_today(actor, is_conversation=True) > limit:
+        moves.give_up(chat, Reason.BUDGET_EXHAUSTED, f"This customer has had {limit} chats in 24 hours.")
+    else:
+        wake("agents.run_turn", chat.pk)
+    return chat
+
+
+def create(*, actor: User, product: Product, question: str, domain: str, is_conversation: bool) -> Chat:
+    """In a transaction. The caller wakes a worker for it, or gives it up."""
+    question = limits.clean_text(question, name="question", limit=limits.MESSAGE_CHARACTERS)
+    # One at a time for each customer, or parallel requests would all slip under the limits.
+    User.objects.select_for_update(no_key=True).get(pk=actor.pk)
+    _check_write_rate(actor)
+    session = Session.objects.create(agent=domain, trigger=Session.Trigger.CUSTOMER, due_at=timezone.now())
+    chat = Chat.objects.create(
+        session=session, product=product, customer=actor, question=question, is_conversation=is_conversation
+    )
+    chat.steps.create(kind=Kind.CUSTOMER, text=question, data={"typed": True})
+    return chat
+
+
+def started_today(customer: User, *, is_conversation: bool) -> int:
+    today = customer.chats.filter(session__started_at__gt=timezone.now() - timedelta(days=1))
+    return today.filter(is_conversation=is_conversation).count()
+
+
+@transaction.atomic
+def resume(*, chat: Chat, actor: User, prompt_id: int, text: str = "", accept: bool | None = None) -> None:
+    require_running(chat.session.agent)
+    _lock(chat, actor)
+    if not chat.waiting_for or chat.prompt_id != prompt_id:
+        raise Conflict("The chat has moved on since that prompt.")
+    if chat.waiting_for == Waiting.CONFIRM and accept:
+        raise Refused("Confirm the draft to file it.")
+    typed = bool(text.strip()) or accept is None or chat.waiting_for == Waiting.ANSWER
+    if typed:
+        text = limits.clean_text(text, name="reply", limit=limits.MESSAGE_CHARACTERS)
+    else:
+        text = _PRESSED[Waiting(chat.waiting_for)][not accept]
+    _check_write_rate(actor)
+    data = {"typed": typed, "accept": accept, "to": chat.waiting_for, "prompt_id": prompt_id}
+    chat.steps.create(kind=Kind.CUSTOMER, text=text, data=data)
+    chat.waiting_for, chat.prompt_id, chat.updated_at = "", None, timezone.now()
+    chat.save()
+    actions.make_due(session=chat.session)
+
+
+@transaction.atomic
+def confirm(*, chat: Chat, actor: User, edits: Mapping[str, Any] | None = None, channel: Channel) -> None:
+    """The only way from a chat to a ticket. Once filed, confirming again changes nothing."""
+    require_running(chat.session.agent)
+    _lock(chat, actor)
+    if chat.outcome == Outcome.FILED:
+        return
+    if chat.outcome:
+        raise Conflict("This chat has ended. You can still open a ticket.")
+    if chat.waiting_for != Waiting.CONFIRM:
+        raise Conflict("There is no draft waiting to be confirmed.")
+    draft = {**(chat.draft or {}), **(edits or {})}
+    ticket = file_draft(actor=actor, product=chat.product, draft=draft, channel=channel)
+    chat.draft = {name: draft.get(name) for name in ("subject", "body", "category")}
+    moves.finish(chat, Outcome.FILED, f"Your ticket is #{ticket.pk}.", ticket=ticket)
+
+
+def file_draft(*, actor: User, product: Product, draft: Mapping[str, Any], channel: Channel) -> Ticket:
+    category: Category | None = None
+    if name := draft.get("category"):
+        category = next(
+            (each for each in product.categories.all() if each.name.casefold() == name.casefold()), None
+        )
+        if category is None:
+            raise Refused(f"“{name}” is not a category of {product}.")
+    return desk.open_ticket(
+        actor=actor,
+        product=product,
+        category=category,
+        subject=draft["subject"],
+        body=draft["body"],
+        channel=channel,
+    )
+
+
+@transaction.atomic
+def abort(*, chat: Chat, actor: User) -> None:
+    _lock(chat, actor)
+    if not chat.outcome:
+        moves.finish(chat, Outcome.ABORTED, "You ended this chat. No ticket was opened.")
+
+
+def sweep() -> None:
+    """Ends the chats that nobody came back to, and those of a helpdesk agent that has been disabled."""
+    stale = Chat.objects.filter(outcome="", updated_at__lte=timezone.now() - LIFETIME)
+    if not settings.HELPDESK_AGENT_ENABLED:
+        stale |= Chat.objects.filter(outcome="", session__agent=HELPDESK)
+    for chat in stale.select_related("customer"):
+        with transaction.atomic():
+            _lock(chat, chat.customer)
+            if stale.filter(pk=chat.pk).exists():  # the customer may just have replied
+                moves.finish(chat, Outcome.ABORTED, "This chat has expired. No ticket was opened.")
+
+
+def _lock(chat: Chat, actor: User) -> None:
+    if chat.customer_id != actor.pk:
+        raise Forbidden("Only the chat's customer may do this.")
+    session = Session.objects.select_for_update(no_key=True).get(pk=chat.pk)
+    chat.refresh_from_db()
+    chat.session = session
+
+
+def _check_write_rate(actor: User) -> None:
+    recent = ChatStep.objects.filter(
+        chat__customer=actor, kind=Kind.CUSTOMER, created_at__gt=timezone.now() - timedelta(minutes=1)
+    )
+    if not actor.on_team and recent.count() >= limits.CUSTOMER_WRITES_A_MINUTE:
+        raise TooFast(
+            f"The limit is {limits.CUSTOMER_WRITES_A_MINUTE} writes a minute. Please wait a moment."
+        )
+
+
+def _carry_over_the_answer(chat: Chat) -> None:
+    """After an Ask, a chat starts with that answer already given, and is counted by what offered it."""
+    asked = chat.customer.chats.filter(
+        product=chat.product, question=chat.question, session__started_at__gt=timezone.now() - LIFETIME
+    )
+    earlier = asked.filter(result__has_key="metadata").last()
+    if earlier is None or earlier.result is None:
+        return
+    metadata = earlier.result["metadata"]
+    if metadata["offered_by"] and metadata["offered_domain"] == chat.session.agent:
+        chat.session.trigger = metadata["offered_by"]
+        chat.session.save()
+    if metadata["kb_resolved"]:
+        chat.steps.create(
+            kind=Kind.SOLUTION, text=earlier.result["answer"], citations=earlier.result["citations"]
+        )

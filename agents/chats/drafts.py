@@ -1,0 +1,29 @@
+"""Ticket drafts. Whatever is made here is within a ticket's limits, so it can be filed as it stands."""
+
+from collections.abc import Sequence
+from typing import TypedDict
+
+from django.utils.text import Truncator
+
+from support import limits
+
+SUBJECT_CHARACTERS = 100
+
+
+class Draft(TypedDict):
+    subject: str
+    body: str
+    category: str | None
+
+
+def plain_draft(written: Sequence[str]) -> Draft:
+    """The customer's own words, for when no model can be used."""
+    return fitted(subject=written[0].partition("\n")[0], body="\n\n".join(written), category=None)
+
+
+def fitted(*, subject: str, body: str, category: str | None) -> Draft:
+    return Draft(
+        subject=Truncator(" ".join(subject.split())).chars(SUBJECT_CHARACTERS)[: limits.SUBJECT_CHARACTERS],
+        body=body[: limits.MESSAGE_CHARACTERS],
+        category=category,
+    )

@@ -1,0 +1,87 @@
+"""What any agent does to a chat. The caller holds the session's lock, as it does inside `turn.commit()`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.db.models import Q
+from django.utils import timezone
+
+from agents import states
+from agents.chats.drafts import Draft, plain_draft
+from agents.models import Chat, ChatStep, Status
+from tickets.models import HandoffReason as Reason
+from tickets.models import Ticket
+
+Kind = ChatStep.Kind
+Outcome = Chat.Outcome
+Waiting = Chat.Waiting
+
+REVIEW_DRAFT = "Here is a draft of your ticket. Change anything you like; nothing is sent until you confirm."
+_PROMPTS = {
+    Waiting.ANSWER: Kind.QUESTION,
+    Waiting.FEEDBACK: Kind.SOLUTION,
+    Waiting.CONSENT: Kind.CONSENT,
+    Waiting.LINK: Kind.LINK,
+    Waiting.CONFIRM: Kind.DRAFT,
+}
+_LAST_STATUS = {Outcome.FILED: Status.ESCALATED, Outcome.ABORTED: Status.CANCELLED}
+
+
+def wait_for(
+    chat: Chat,
+    what: Waiting,
+    text: str,
+    *,
+    citations: Sequence[Mapping[str, str]] = (),
+    data: Mapping[str, Any] | None = None,
+) -> None:
+    """Put something to the customer, and end the turn."""
+    prompt = chat.steps.create(
+        kind=_PROMPTS[what], text=text, citations=list(citations), data=dict(data or {})
+    )
+    chat.waiting_for, chat.prompt_id = what, prompt.pk
+    states.move(chat.session, Status.ASKING)
+    chat.session.rest()
+    _save(chat)
+
+
+def finish(chat: Chat, outcome: Outcome, text: str = "", *, ticket: Ticket | None = None) -> None:
+    if text:
+        chat.steps.create(kind=Kind.NOTICE, text=text)
+    chat.draft = chat.draft or current_draft(chat)
+    chat.outcome, chat.ticket, chat.waiting_for, chat.prompt_id = outcome, ticket, "", None
+    states.move(chat.session, _LAST_STATUS.get(outcome, Status.RESOLVED))
+    _save(chat)
+
+
+def give_up(chat: Chat, reason: Reason, detail: str = "") -> None:
+    """The AI cannot go on. A single question has had its no-model result from the start."""
+    chat.steps.create(kind=Kind.RESULT, action="give_up", data={"reason": reason, "detail": detail})
+    if not chat.is_conversation:
+        finish(chat, Outcome.ANSWERED)
+    elif reason in (Reason.KILL_SWITCH, Reason.AI_OFF):
+        finish(chat, Outcome.ABORTED, "The assistant has been switched off. You can still open a ticket.")
+    else:
+        offer_draft(chat, "I can't take this further, but our team can.")
+
+
+def offer_draft(chat: Chat, opening: str = "") -> None:
+    chat.draft = current_draft(chat) or plain_draft(written(chat))
+    wait_for(chat, Waiting.CONFIRM, f"{opening} {REVIEW_DRAFT}".strip())
+
+
+def written(chat: Chat) -> list[str]:
+    """What the customer typed, without their presses of a button."""
+    return [step.text for step in chat.steps.filter(kind=Kind.CUSTOMER, data__typed=True)]
+
+
+def current_draft(chat: Chat) -> Draft | None:
+    """The draft writer's, unless the customer has typed something since."""
+    latest = chat.steps.filter(Q(kind=Kind.RESULT, data__has_key="draft") | Q(data__typed=True)).last()
+    return latest.data.get("draft") if latest else None
+
+
+def _save(chat: Chat) -> None:
+    chat.updated_at = timezone.now()
+    chat.save()
+    chat.session.save()

@@ -1,0 +1,89 @@
+"""The helpdesk agent. The chat's last step says what comes next, so a turn can resume anywhere."""
+
+from agents import duplicates
+from agents.chats import moves
+from agents.chats.moves import Kind, Outcome, Waiting
+from agents.helpdesk import doing
+from agents.helpdesk.doing import Commit
+from agents.helpdesk.supervisor import Choice, ToSupervise, allowed_actions
+from agents.helpdesk.view import View
+from agents.models import Chat, ChatStep
+from agents.runner import HandOff, Turn
+from policies.models import AskSettings
+from support.errors import Refused
+from tickets.models import HandoffReason as Reason
+
+SEARCHING = "searching_the_web"
+
+
+class HelpdeskAgent:
+    def __init__(self, turn: Turn) -> None:
+        self.turn, self.session = turn, turn.session
+
+    def step(self) -> None:
+        view = View(self.session.chat)
+        last = view.steps[-1]
+        if last.action == SEARCHING:
+            commit = doing.search_the_web(self.turn, last.data["query"])
+        elif last.kind == Kind.ACTIVITY:
+            commit = doing.ACTIONS[last.action][0](self.turn, view, Choice.model_validate(last.data))
+        else:
+            commit = self._take_reply(view, last) or self._supervise(view)
+        with self.turn.commit():
+            commit(self.session.chat)
+
+    def _take_reply(self, view: View, reply: ChatStep) -> Commit | None:
+        """What a press of a button settles is code's to do, and the supervisor is not asked."""
+        if reply.kind != Kind.CUSTOMER or "to" not in reply.data:
+            return None
+        prompt = next(step for step in view.steps if step.pk == reply.data["prompt_id"])
+        match reply.data["to"], reply.data["accept"]:
+            case Waiting.FEEDBACK, True:
+                return lambda chat: moves.finish(chat, Outcome.RESOLVED_BY_AGENT, "Glad that it helped.")
+            case Waiting.LINK, True:
+                return lambda chat: _link(chat, prompt.data["ticket_id"], view.written)
+            case Waiting.CONSENT, True:
+                return lambda chat: chat.steps.create(
+                    kind=Kind.ACTIVITY, action=SEARCHING, text="Searching the web", data=prompt.data
+                )
+            case Waiting.CONSENT, _:
+                return doing.failed("web_search", "The customer did not consent.")
+            case Waiting.CONFIRM, False if not reply.data["typed"]:
+                return lambda chat: moves.finish(chat, Outcome.ABORTED, "No ticket was opened.")
+        return None
+
+    def _supervise(self, view: View) -> Commit:
+        caps = AskSettings.current()
+        taken = self.session.memory.get("steps", 0)
+        if taken >= caps.steps:
+            raise HandOff(Reason.BUDGET_EXHAUSTED, f"The chat has used its {caps.steps} steps.")
+        allowed = allowed_actions(view.state(caps, self.turn.budget), caps)
+        task = ToSupervise(
+            view.conversation, view.articles, view.web_pages, view.results, allowed, caps.steps - taken
+        )
+        choice = self.turn.ask(task, model=caps.supervisor_model).output
+
+        def commit(chat: Chat) -> None:
+            self.session.memory = {"steps": taken + 1}
+            if choice.action in allowed:
+                text = doing.ACTIONS[choice.action][1]
+                chat.steps.create(
+                    kind=Kind.ACTIVITY, action=choice.action, text=text, data=choice.model_dump()
+                )
+            else:
+                doing.failed(choice.action, "That action is not allowed now.")(chat)
+
+        return commit
+
+
+def _link(chat: Chat, ticket_id: int, text: str) -> None:
+    try:
+        ticket = duplicates.link(customer=chat.customer, ticket_id=ticket_id, text=text)
+    except Refused as refusal:  # resolved or withdrawn since it was offered
+        chat.steps.create(kind=Kind.NOTICE, text=str(refusal))
+        doing.failed("search_dups", str(refusal))(chat)
+        return
+    if ticket.requester_id == chat.customer_id:
+        moves.finish(chat, Outcome.LINKED, f"I have added this to your ticket #{ticket.pk}.", ticket=ticket)
+    else:
+        moves.finish(chat, Outcome.LINKED, "We will email you as soon as it is resolved.", ticket=ticket)

@@ -1,0 +1,112 @@
+"""The clarifier, the classifier and the draft writer: each has its own prompt, and may have its own model."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from pydantic import Field
+
+from agents.chats.drafts import fitted
+from agents.diagnosis.links import foreign_links
+from agents.diagnosis.schema import Said, describe_articles
+from agents.reasoners.base import Output, Schema, Section, Task, Text
+from agents.runner import Turn
+from knowledge.retrieval import Hit
+from policies.models import AskSettings
+from support.models import Product
+
+MOST_MESSAGES = 24
+
+
+def describe_conversation(conversation: list[Said]) -> Section:
+    shown = conversation[:1] + conversation[1:][-(MOST_MESSAGES - 1) :]
+    return Section("untrusted_conversation", [{"from": said.author, "text": said.text} for said in shown])
+
+
+@dataclass(frozen=True)
+class _OnAConversation(Task[Output]):
+    conversation: list[Said]
+    categories: list[str] = field(default_factory=list)
+    articles: list[Hit] = field(default_factory=list)
+    findings: dict[str, Any] = field(default_factory=dict)
+
+    def sections(self) -> list[Section]:
+        return [
+            Section("categories", self.categories, public=True),
+            Section("knowledge_base_data", describe_articles(self.articles), public=True),
+            describe_conversation(self.conversation),
+            Section("findings", self.findings),
+        ]
+
+
+class Clarification(Schema):
+    question: Text
+
+
+class ToClarify(_OnAConversation[Clarification]):
+    prompt = "clarify"
+
+    @property
+    def output(self) -> type[Clarification]:
+        return Clarification
+
+
+class Classification(Schema):
+    kind: Literal["fault", "how_to", "account", "billing", "request", "other"]
+    category: Text | None = Field(description="One of the categories given, or null.")
+    severity: Literal["low", "medium", "high", "critical"]
+
+
+class ToClassify(_OnAConversation[Classification]):
+    prompt = "classify"
+
+    @property
+    def output(self) -> type[Classification]:
+        return Classification
+
+
+class WrittenDraft(Schema):
+    summary: Text = Field(description="The problem in a sentence or two.")
+    subject: Text
+    body: Text
+    category: Text | None = Field(description="One of the categories given, or null.")
+
+
+class ToDraft(_OnAConversation[WrittenDraft]):
+    prompt = "write_draft"
+
+    @property
+    def output(self) -> type[WrittenDraft]:
+        return WrittenDraft
+
+
+def clarify(turn: Turn, conversation: list[Said], articles: list[Hit]) -> str:
+    task = ToClarify(conversation, articles=articles)
+    return turn.ask(task, model=AskSettings.current().clarifier_model).output.question
+
+
+def classify(turn: Turn, product: Product, conversation: list[Said]) -> dict[str, Any]:
+    names = _categories(product)
+    given = turn.ask(ToClassify(conversation, names), model=AskSettings.current().classifier_model).output
+    return given.model_dump() | {"category": _among(names, given.category)}
+
+
+def write_draft(
+    turn: Turn, product: Product, conversation: list[Said], findings: dict[str, Any] | None = None
+) -> dict[str, Any] | None:
+    """A summary and a draft, or None if what the model wrote cannot be put in the customer's mouth."""
+    names = _categories(product)
+    task = ToDraft(conversation, names, findings=findings or {})
+    given = turn.ask(task, model=AskSettings.current().draft_writer_model).output
+    text = "\n\n".join([given.summary, given.subject, given.body])
+    if not (given.subject and given.body) or foreign_links(text, [said.text for said in conversation]):
+        return None
+    draft = fitted(subject=given.subject, body=given.body, category=_among(names, given.category))
+    return {"summary": given.summary or draft["subject"], "draft": draft}
+
+
+def _categories(product: Product) -> list[str]:
+    return list(product.categories.values_list("name", flat=True))
+
+
+def _among(names: list[str], name: str | None) -> str | None:
+    return next((each for each in names if each.casefold() == (name or "").casefold()), None)

@@ -1,0 +1,90 @@
+"""What the supervisor is told, what it may choose, and what it answers."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import Field
+
+from agents.diagnosis.schema import Citation, Said, describe_articles
+from agents.helpdesk.specialists import describe_conversation
+from agents.reasoners.base import Schema, Section, Task, Text
+from knowledge.retrieval import Hit
+from policies.models import AskSettings
+
+Action = Literal[
+    "retry_kb",
+    "web_search",
+    "search_dups",
+    "clarify",
+    "classify",
+    "propose_solution",
+    "write_draft",
+    "await_user_confirm",
+    "abort",
+]
+
+
+class Choice(Schema):
+    action: Action
+    query: Text | None = Field(description="For retry_kb, web_search and search_dups.")
+    citations: list[Citation] = Field(description="For propose_solution.")
+    reply: Text | None = Field(description="For propose_solution: what the customer reads, in Markdown.")
+
+
+@dataclass(frozen=True)
+class ToSupervise(Task[Choice]):
+    prompt = "supervise"
+
+    conversation: list[Said]
+    articles: list[Hit]
+    web_pages: list[Hit]
+    results: list[dict[str, Any]]
+    allowed: list[Action]
+    steps_left: int
+
+    @property
+    def output(self) -> type[Choice]:
+        return Choice
+
+    def sections(self) -> list[Section]:
+        pages = [
+            {"article_key": page.key, "title": page.title, "passages": page.passages}
+            for page in self.web_pages
+        ]
+        return [
+            Section("knowledge_base_data", describe_articles(self.articles), public=True),
+            Section("untrusted_web_pages", pages),
+            describe_conversation(self.conversation),
+            Section(
+                "untrusted_action_results", [json.dumps(each, ensure_ascii=False) for each in self.results]
+            ),
+            Section("desk_state", {"allowed_actions": self.allowed, "steps_left": self.steps_left}),
+        ]
+
+
+@dataclass(frozen=True)
+class State:
+    used: Counter[str]
+    solutions_left: int
+    has_sources: bool
+    may_search_the_web: bool
+    has_current_draft: bool
+
+
+def allowed_actions(state: State, caps: AskSettings) -> list[Action]:
+    """A pure function. None of them files a ticket."""
+    used = state.used
+    rules: dict[Action, bool] = {
+        "retry_kb": used["retry_kb"] < caps.tool_uses,
+        "web_search": state.may_search_the_web and used["web_search"] < caps.tool_uses,
+        "search_dups": used["search_dups"] < caps.tool_uses,
+        "clarify": used["clarify"] < caps.questions,
+        "classify": not used["classify"],
+        "propose_solution": state.has_sources and state.solutions_left > 0,
+        "write_draft": not state.has_current_draft,
+        "await_user_confirm": state.has_current_draft,
+        "abort": True,
+    }
+    return [action for action, is_allowed in rules.items() if is_allowed]

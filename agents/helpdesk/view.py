@@ -1,0 +1,92 @@
+"""A chat as one step of the helpdesk agent sees it. All of it is read from the chat's steps."""
+
+from collections import Counter
+from functools import cached_property
+from typing import Any
+
+from django.conf import settings
+
+from agents.chats import moves
+from agents.chats.moves import Kind, Waiting
+from agents.chats.transcript import transcript
+from agents.diagnosis.briefing import merge_rankings
+from agents.diagnosis.quotes import skeleton
+from agents.helpdesk.supervisor import State
+from agents.models import Chat, ChatStep
+from knowledge.retrieval import Hit, retrieve
+from policies.models import AskSettings, Budget
+
+WEB = "web:"
+
+
+class View:
+    def __init__(self, chat: Chat) -> None:
+        self.chat = chat
+        self.steps = list(chat.steps.all())
+        self.conversation = transcript(self.steps)
+        self.written = "\n".join(step.text for step in self.of(Kind.CUSTOMER) if step.data.get("typed"))
+
+    def of(self, kind: Kind) -> list[ChatStep]:
+        return [step for step in self.steps if step.kind == kind]
+
+    def successes(self, action: str) -> list[dict[str, Any]]:
+        return [step.data for step in self.of(Kind.RESULT) if step.action == action and step.data.get("ok")]
+
+    @property
+    def results(self) -> list[dict[str, Any]]:
+        """Web pages go in a section of their own."""
+        return [
+            {"action": step.action} | {name: value for name, value in step.data.items() if name != "pages"}
+            for step in self.of(Kind.RESULT)
+        ]
+
+    @cached_property
+    def articles(self) -> list[Hit]:
+        """Retrieved afresh, so that an article that has been withdrawn is gone."""
+        offered = [key for step in self.of(Kind.QUESTION) for key in step.data.get("articles", [])]
+        product = self.chat.product
+        reworded = [
+            retrieve(product=product, query=each["query"], limit=3) for each in self.successes("retry_kb")
+        ]
+        return merge_rankings(
+            *reversed(reworded), retrieve(product=product, query=self.written, limit=3, keep=offered)
+        )
+
+    @cached_property
+    def pages(self) -> dict[str, dict[str, Any]]:
+        found = [page for each in self.successes("web_search") for page in each["pages"]]
+        return {f"{WEB}{number}": page for number, page in enumerate(found, start=1)}
+
+    @property
+    def web_pages(self) -> list[Hit]:
+        """In the shape of articles, so that the same grounding check holds for them."""
+        return [
+            Hit(
+                key=key,
+                title=page["title"],
+                problem_type="",
+                feature="",
+                passage=page["quotes"][0],
+                passages=(*page["quotes"], page["url"]),
+                score=0,
+                confidence=0,
+            )
+            for key, page in self.pages.items()
+        ]
+
+    def has_said(self, text: str) -> bool:
+        said = self.of(Kind.QUESTION) + self.of(Kind.SOLUTION)
+        return skeleton(text) in {skeleton(step.data.get("reply", step.text)) for step in said}
+
+    def state(self, caps: AskSettings, budget: Budget) -> State:
+        was_refused = any(
+            step.data.get("to") == Waiting.CONSENT and not step.data["accept"]
+            for step in self.of(Kind.CUSTOMER)
+        )
+        return State(
+            used=Counter(step.action for step in self.of(Kind.ACTIVITY)),
+            solutions_left=budget.solutions - len(self.of(Kind.SOLUTION)),
+            has_sources=bool(self.articles or self.pages),
+            may_search_the_web=caps.web_search and settings.REASONER == "claude" and not was_refused,
+            has_current_draft=bool(moves.current_draft(self.chat)),
+        )

@@ -1,0 +1,92 @@
+from django.db import models
+from django.utils import timezone
+
+from agents.models.sessions import Session
+from support.models import Product, User
+from tickets.models import Ticket
+
+
+class Chat(models.Model):
+    """What a session with no ticket works on: a conversation, or a single question with a single result."""
+
+    class Waiting(models.TextChoices):
+        ANSWER = "answer"
+        FEEDBACK = "feedback"
+        CONSENT = "consent"
+        LINK = "link"
+        CONFIRM = "confirm"
+
+    class Outcome(models.TextChoices):
+        RESOLVED_BY_AGENT = "resolved_by_agent", "The customer accepted an answer"
+        LINKED = "linked"
+        FILED = "filed"
+        ABORTED = "aborted"
+        ANSWERED = "answered"  # a single question only
+
+    session = models.OneToOneField(Session, on_delete=models.CASCADE, primary_key=True, related_name="chat")
+    product = models.ForeignKey(Product, on_delete=models.CASCADE, related_name="+")
+    customer = models.ForeignKey(User, on_delete=models.CASCADE, related_name="chats")
+    question = models.TextField()
+    is_conversation = models.BooleanField(default=True)
+
+    waiting_for = models.CharField(max_length=10, choices=Waiting, blank=True)
+    prompt_id = models.BigIntegerField(null=True, blank=True, help_text="The step that it waits on.")
+    draft = models.JSONField(null=True, blank=True, help_text="With subject, body and category.")
+    result = models.JSONField(null=True, blank=True, help_text="A single question's.")
+    outcome = models.CharField(max_length=20, choices=Outcome, blank=True)
+    ticket = models.ForeignKey(
+        Ticket,
+        on_delete=models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="chats",
+        help_text="Filed or linked.",
+    )
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+        indexes = [models.Index(fields=["updated_at"], condition=models.Q(outcome=""), name="chat_open")]
+
+    def __str__(self) -> str:
+        return f"Chat {self.pk}"
+
+    @property
+    def is_working(self) -> bool:
+        return not (self.waiting_for or self.outcome)
+
+
+class ChatStep(models.Model):
+    """Written under the session's lock, so ids follow the order of events and a stream can resume at one."""
+
+    class Kind(models.TextChoices):
+        CUSTOMER = "customer"
+        ACTIVITY = "activity"
+        RESULT = "result"
+        QUESTION = "question"
+        SOLUTION = "solution"
+        CONSENT = "consent"
+        LINK = "link"
+        DRAFT = "draft"
+        NOTICE = "notice"
+
+    chat = models.ForeignKey(Chat, on_delete=models.CASCADE, related_name="steps")
+    kind = models.CharField(max_length=10, choices=Kind)
+    text = models.TextField(blank=True)
+    citations = models.JSONField(
+        default=list, blank=True, help_text="Key, title, quote; url if from the web."
+    )
+    action = models.CharField(max_length=30, blank=True, help_text="The supervisor's, that it belongs to.")
+    data = models.JSONField(
+        default=dict, blank=True, help_text="For the agent and staff, never the customer."
+    )
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.get_kind_display()
+
+
+SPOKEN = [ChatStep.Kind.CUSTOMER, ChatStep.Kind.QUESTION, ChatStep.Kind.SOLUTION]

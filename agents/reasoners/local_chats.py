@@ -1,0 +1,117 @@
+"""The local reasoner's rules for Ask and the helpdesk agent."""
+
+import re
+
+from django.utils.text import Truncator
+
+from agents.ask.answering import KbAnswer, ToAnswer
+from agents.ask.router import KB_ANSWER, Route, ToRoute
+from agents.chats.drafts import plain_draft
+from agents.diagnosis.schema import Said
+from agents.helpdesk.specialists import (
+    Clarification,
+    Classification,
+    ToClarify,
+    ToClassify,
+    ToDraft,
+    WrittenDraft,
+)
+from agents.helpdesk.supervisor import Action, Choice, ToSupervise
+from agents.reasoners import replies
+from agents.reasoners.local_tickets import (
+    CANDIDATES,
+    CLEAR_MATCH,
+    NO_MATCH,
+    TOO_SHORT_TO_JUDGE,
+    chosen_by_number,
+    cite,
+    quote_article,
+    which_one,
+)
+from knowledge.retrieval import Hit
+from knowledge.terms import stems_of
+from tickets.models import Party
+
+_PRESSED = re.compile(r"That did not help\.|No, mine is different\.")
+
+
+def answer(task: ToAnswer) -> KbAnswer:
+    best = task.articles[0]
+    return KbAnswer(citations=[cite(best)], confidence=round(best.confidence, 2), answer=quote_article(best))
+
+
+def route(task: ToRoute) -> Route:
+    asked = set(stems_of(task.question))
+    shared = {domain: len(asked & set(stems_of(f"{domain} {text}"))) for domain, text in task.domains.items()}
+    best = max(shared, key=lambda domain: (shared[domain], domain == KB_ANSWER))
+    confidence = min(0.9, 0.5 + 0.15 * shared[best])
+    return Route(
+        domain=best, confidence=confidence, reason="Its description shares most words with the question."
+    )
+
+
+def supervise(task: ToSupervise) -> Choice:
+    """Look for a duplicate; offer a clear match or ask once; otherwise draft a ticket."""
+    told = [said.text for said in task.conversation if said.author == Party.AI]
+    written = _written(task.conversation)
+    taken = {result["action"] for result in task.results}
+    best = chosen_by_number(written[-1], told[-1] if told else "", task.articles) or _clear_match(
+        task.articles
+    )
+    is_new = best and quote_article(best) not in told and "propose_solution" not in taken
+    is_unclear = len("".join(written)) < TOO_SHORT_TO_JUDGE or bool(_candidates(task.articles))
+    will_try = not replies.wants_person("\n".join(written))
+    wishes: dict[Action, object] = {
+        "search_dups": "search_dups" not in taken,
+        "propose_solution": will_try and is_new,
+        "clarify": will_try and not best and not told and is_unclear and "clarify" not in taken,
+        "classify": True,
+        "write_draft": True,
+        "await_user_confirm": True,
+    }
+    action = next(action for action, wanted in wishes.items() if wanted and action in task.allowed)
+    if action == "propose_solution" and best:
+        return Choice(action=action, query=None, citations=[cite(best)], reply=quote_article(best))
+    return Choice(action=action, query=None, citations=[], reply=None)
+
+
+def clarify(task: ToClarify) -> Clarification:
+    is_vague = len("".join(_written(task.conversation))) < TOO_SHORT_TO_JUDGE
+    candidates = _candidates(task.articles)
+    return Clarification(question=which_one(candidates) if len(candidates) > 1 and not is_vague else "")
+
+
+def classify(task: ToClassify) -> Classification:
+    text = "\n".join(_written(task.conversation))
+    return Classification(
+        kind="other", category=_category(text, task.categories), severity=replies.severity(text)
+    )
+
+
+def write_draft(task: ToDraft) -> WrittenDraft:
+    written = _written(task.conversation)
+    draft = plain_draft(written)
+    summary = Truncator(" ".join(draft["body"].split())).chars(240)
+    return WrittenDraft(
+        summary=summary,
+        subject=draft["subject"],
+        body=draft["body"],
+        category=_category(draft["body"], task.categories),
+    )
+
+
+def _written(conversation: list[Said]) -> list[str]:
+    said = [each.text for each in conversation if each.author == Party.CUSTOMER]
+    return said[:1] + [text for text in said[1:] if not _PRESSED.fullmatch(text)]
+
+
+def _clear_match(articles: list[Hit]) -> Hit | None:
+    return articles[0] if articles and articles[0].confidence >= CLEAR_MATCH else None
+
+
+def _candidates(articles: list[Hit]) -> list[Hit]:
+    return articles[:CANDIDATES] if articles and articles[0].confidence >= NO_MATCH else []
+
+
+def _category(text: str, categories: list[str]) -> str | None:
+    return next((name for name in categories if replies.shares_a_word(text, name)), None)

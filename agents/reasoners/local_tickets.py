@@ -1,0 +1,109 @@
+"""The local reasoner's rules for tickets."""
+
+import re
+
+from django.utils.text import Truncator
+
+from agents.diagnosis.schema import Brief, Citation, Proposal, Reading
+from agents.reasoners import replies
+from knowledge.retrieval import Hit
+from tickets.models import Party
+
+CANDIDATES = 3
+SURE, UNSURE = 0.9, 0.5
+NO_MATCH, CLEAR_MATCH = 0.4, 0.75
+TOO_SHORT_TO_JUDGE = 40  # characters
+WHICH_ONE = "Which of these is closest to your problem? Reply with its number, or tell me more."
+
+
+def diagnose(brief: Brief) -> Proposal:
+    told = [said.text for said in brief.conversation if said.author == Party.AI]
+    written = "\n".join(said.text for said in brief.conversation if said.author == Party.CUSTOMER)
+    last_told = told[-1] if told else ""
+    reading: Reading = "none"
+    step_answer = None
+    if brief.is_reply and brief.step and brief.step.kind == "ask":
+        reading, step_answer = replies.read_at_step(brief.new_text, brief.step)
+    elif brief.is_reply and brief.problem_type:
+        reading = replies.read(brief.new_text, was_asked_if_it_helped=last_told.endswith("?"))
+
+    best, confidence = _choose(brief, last_told, reading)
+    confidence = round(confidence, 2)
+    is_vague = len(written) < TOO_SHORT_TO_JUDGE and confidence < UNSURE
+    others = [hit for hit in brief.articles if best and hit.key != best.key]
+    has_rivals = NO_MATCH <= confidence < CLEAR_MATCH and not is_vague
+    candidates = [best, *others[: CANDIDATES - 1 if has_rivals else 0]] if best else []
+    is_same_problem = bool(best and best.problem_type == brief.problem_type)
+    asks_which = len(candidates) > 1 and not is_same_problem
+    reply = quote_article(best, whole=reading != "question") if best else ""
+    if reading == "question" and brief.step and brief.step.help:
+        reply = brief.step.help
+    return Proposal(
+        search_query=None,
+        wants_person=replies.wants_person(brief.new_text)
+        or (brief.conversation[0].is_new and replies.wants_person(brief.subject)),
+        reading=reading,
+        summary=Truncator(" ".join(_problem(brief).split())).chars(240),
+        citations=[cite(hit) for hit in candidates],
+        problem_type=best.problem_type if best else "",
+        feature=None,
+        possible_causes=[hit.title for hit in candidates],
+        other_problems=[],
+        severity=replies.severity(f"{brief.subject}\n{written}"),
+        confidence=UNSURE if is_vague else confidence,
+        question=which_one(candidates) if asks_which else "",
+        reply="" if reply in told else reply,
+        step_answer=step_answer,
+        tool_call=None,
+        lead_in="",
+        customer_language=None,
+    )
+
+
+def _choose(brief: Brief, last_told: str, reading: Reading) -> tuple[Hit | None, float]:
+    if chosen := chosen_by_number(brief.new_text, last_told, brief.articles):
+        return chosen, SURE
+    # "Still broken" says nothing of what is broken, so the problem stands unless the reply clearly names one.
+    match = brief.newest_match
+    if brief.step:
+        is_off_topic = reading in ("answer", "unclear") and not replies.shares_a_word(
+            brief.new_text, brief.step.text
+        )
+    else:
+        is_off_topic = reading in ("none", "unclear", "question")
+    if match and match.confidence >= CLEAR_MATCH and is_off_topic:
+        return match, match.confidence
+    for hit in brief.articles:
+        if hit.problem_type == brief.problem_type:
+            return hit, brief.confidence
+    return (brief.articles[0], brief.articles[0].confidence) if brief.articles else (None, 0.0)
+
+
+def _problem(brief: Brief) -> str:
+    first = brief.conversation[0].text
+    return first if first.startswith(brief.subject) else f"{brief.subject}: {first}"
+
+
+def which_one(candidates: list[Hit]) -> str:
+    return "\n".join([WHICH_ONE, "", *map(_option, range(1, 10), candidates)])
+
+
+def chosen_by_number(reply: str, question: str, articles: list[Hit]) -> Hit | None:
+    number = re.fullmatch(r"(?i)\W*(?:number |option )?(\d)\W*", reply)
+    options = question.splitlines()
+    return next((hit for hit in articles if number and _option(int(number[1]), hit) in options), None)
+
+
+def _option(number: int, hit: Hit) -> str:
+    return f"{number}. {' '.join(hit.title.split())}"
+
+
+def cite(hit: Hit) -> Citation:
+    opening = re.match(r"(?s).{40,240}?(?:[.!?](?=\s)|$)|.{40,240}(?=\s)", hit.passage)
+    return Citation(article_key=hit.key, quote=opening[0] if opening else hit.passage)
+
+
+def quote_article(hit: Hit, *, whole: bool = True) -> str:
+    if whole:
+        return "\n\n".join([f"This should help: **{hit.title}**", *hit.passages])
+    return f"This is what **{hit.title}** says:\n\n{hit.passage}"
