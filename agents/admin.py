@@ -67,6 +67,10 @@ class ModelCallInline(ReadOnly, admin.TabularInline[ModelCall, Session]):
 
 
 class CallColumns:
+    @admin.display(description="risk")
+    def risk_level(self, call: ToolCall) -> str:
+        return call.risk.capitalize()
+
     @admin.display(description="arguments")
     def exact_arguments(self, call: ToolCall) -> str:
         return _as_text(call.arguments) if call.arguments else "-"
@@ -83,8 +87,8 @@ class CallColumns:
 
 class ToolCallInline(ReadOnly, CallColumns, admin.TabularInline[ToolCall, Session]):
     model = ToolCall
-    fields = ["source", "risk", "exact_arguments", "ruling", "decided_by", "as_a_check", "error"]
-    readonly_fields = ["exact_arguments", "as_a_check"]
+    fields = ["source", "risk_level", "exact_arguments", "ruling", "decided_by", "as_a_check", "error"]
+    readonly_fields = ["risk_level", "exact_arguments", "as_a_check"]
     show_change_link = True
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[ToolCall]:
@@ -186,7 +190,7 @@ class ToolCallAdmin(CallColumns, ReadOnlyAdmin):
             "finished_at",
         ],
     ]
-    list_display = ["tool_key", "status", "risk", "source", "session", "decided_by", "created_at"]
+    list_display = ["tool_key", "status", "risk_level", "source", "session", "decided_by", "created_at"]
     list_filter = ["status", "risk", "source", "ruling", "session__ticket__product"]
     list_select_related = ["session", "decided_by"]
     ordering = ["-id"]

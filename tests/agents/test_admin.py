@@ -22,7 +22,9 @@ def diagnosis(customer, product):
 
 
 @pytest.fixture
-def every_page(diagnosis, product, api, admin, rf):
+def every_page(diagnosis, product, sync, api, admin, rf):
+    sync.add_relink()
+    sync.add_runbook()
     ArticleFactory(product=product, category=CategoryFactory(product=product))
     product.policies.create()
     diagnosis.session.tool_calls.create(diagnosis=diagnosis, tool_key="nothing", status="refused")

@@ -49,7 +49,7 @@ def test_each_queue_holds_its_tickets(desk, staff):
         "all": [done, mine, unowned, with_ai],
     }
     assert {key: listed(desk, queue=key) for key in queues.QUEUES} == expected
-    assert [size for _, _, size in queues.with_sizes(staff)] == ["1", "1", "1", "1", "1", "4"]
+    assert [size for _, _, size in queues.with_sizes(staff)] == ["1", "0", "1", "1", "1", "1", "4"]
 
 
 def test_urgent_comes_first_then_oldest_with_what_staff_need(desk, staff, product):
