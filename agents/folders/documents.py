@@ -1,4 +1,4 @@
-"""Reads a YAML or JSON file in which text stays as written, while parts bound for a tool keep JSON's types."""
+"""Reads YAML or JSON in which text stays as written, while parts bound for a tool keep JSON's types."""
 
 import json
 import math

@@ -8,7 +8,7 @@ from agents.folders.documents import read_fields
 from agents.folders.product_file import find_or_add_category, save_product
 from agents.folders.runbooks import save_runbooks
 from agents.folders.saving import CHANGE_REASON
-from knowledge.models import Article, Audience, Revision
+from knowledge.models import Article, Audience
 from knowledge.readers import FIELDS, Entry, article_fields, read_articles
 from support.models import Category, Product
 from support.problems import BadFile, Place, Problems
@@ -79,7 +79,6 @@ def _save_articles(entries: list[Entry], product: Product, problems: Problems) -
                 problems.warn(entry.place, f"“{old.key}” was hidden from customers, and is now published.")
 
     if added or changed:
-        Revision.advance(product.pk)  # bulk writes bypass Article.save()
         Article.objects.bulk_create(
             added + changed,
             batch_size=BATCH,

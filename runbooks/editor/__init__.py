@@ -1,0 +1,1 @@
+"""What the Admin page for a runbook is made of."""

@@ -1,0 +1,86 @@
+"""A tool step's arguments as “name: value” lines. The tool's schema says what type each value has."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
+
+
+def read_arguments(text: str, schema: Any) -> dict[str, Any]:
+    """Raises ValueError for a line that cannot be read. A value of the wrong type is left to the schema."""
+    arguments: dict[str, Any] = {}
+    for line in filter(str.strip, text.splitlines()):
+        name, colon, value = (part.strip() for part in line.partition(": " if ": " in line else ":"))
+        if not (name and colon):
+            raise ValueError(f"Write each argument as “name: value”, not “{line.strip()}”.")
+        holder, part, last = arguments, schema, name
+        while "." in last and last not in _properties(part) and isinstance(holder, dict):
+            outer, _, last = last.partition(".")
+            holder, part = holder.setdefault(outer, {}), _properties(part).get(outer)
+        if not isinstance(holder, dict) or last in holder:
+            raise ValueError(f"The argument “{name}” is given twice.")
+        holder[last] = _read(value, _properties(part).get(last))
+    return arguments
+
+
+def write_arguments(arguments: dict[str, Any], schema: Any) -> str:
+    return "\n".join(_lines(arguments, schema))
+
+
+def describe_arguments(schema: Any) -> str:
+    required = schema.get("required") or []
+    notes = {
+        name: [*_types(part), *(["required"] if name in required else [])]
+        for name, part in _properties(schema).items()
+    }
+    return ", ".join(f"{name} ({', '.join(note) or 'any'})" for name, note in notes.items())
+
+
+def _lines(arguments: dict[str, Any], schema: Any) -> Iterator[str]:
+    for name, value in arguments.items():
+        part = _properties(schema).get(name)
+        if isinstance(value, dict) and value and all(key.isidentifier() for key in (name, *value)):
+            yield from (f"{name}.{line}" for line in _lines(value, part))
+        else:
+            yield f"{name}: {_write(value, part)}"
+
+
+def _write(value: Any, schema: Any) -> str:
+    """Plainly if that reads back as the same value, else in quotes or brackets."""
+    items = value if isinstance(value, list) else [value]
+    plain = ", ".join(item if isinstance(item, str) else json.dumps(item) for item in items)
+    if plain.isprintable() and json.dumps(_read(plain.strip(), schema)) == json.dumps(value):
+        return plain
+    return json.dumps(value)
+
+
+def _read(text: str, schema: Any) -> Any:
+    types = _types(schema)
+    if types == ["string"] and not text.startswith('"'):
+        return text
+    if types == ["array"] and not text.startswith("["):
+        return [_read(item.strip(), schema.get("items")) for item in text.split(",") if item.strip()]
+    if "boolean" in types and text.lower() in BOOLEANS:
+        return BOOLEANS[text.lower()]
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+    is_stray_number = (
+        "string" in types and type(value) in (int, float) and not {"integer", "number"} & {*types}
+    )
+    return text if is_stray_number else value
+
+
+def _properties(schema: Any) -> dict[str, Any]:
+    return schema.get("properties", {}) if isinstance(schema, dict) else {}
+
+
+def _types(schema: Any) -> list[str]:
+    if not isinstance(schema, dict):
+        return []
+    if "enum" in schema and all(isinstance(choice, str) for choice in schema["enum"]):
+        return ["string"]
+    types = schema.get("type", [])
+    return [types] if isinstance(types, str) else types

@@ -1,0 +1,115 @@
+"""A step as it is typed in the editor. Cards are posted in page order under shared field names."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import count
+
+from django.core.exceptions import BadRequest
+from django.http import QueryDict
+
+from policies.models import Tool
+from runbooks.authoring import KINDS, read_steps
+from runbooks.editor.arguments import read_arguments, write_arguments
+from runbooks.engine import Answer, Step
+from runbooks.faults import BadSteps, Fault
+from runbooks.validation import ARROW, check_steps
+
+TYPED = ("id", "kind", "text", "tool", "arguments", "answers", "then", "help")
+MOVE = re.compile(r"(up|down|remove|add)-(\d{1,4})")
+
+Tools = Mapping[str, Tool]
+
+
+@dataclass
+class Card:
+    id: str = ""
+    kind: str = "say"
+    text: str = ""
+    tool: str = ""
+    arguments: str = ""
+    answers: str = ""
+    then: str = ""
+    help: str = ""
+    errors: list[str] = field(default_factory=list)
+    has_focus: bool = False
+
+    @property
+    def is_blank(self) -> bool:
+        return not any(getattr(self, name).strip() for name in TYPED if name != "kind")
+
+
+def card_for(step: Step, tools: Tools) -> Card:
+    return Card(
+        **step.model_dump(exclude={"arguments", "answers"}),
+        arguments=write_arguments(step.arguments, _schema(step.tool, tools)),
+        answers="\n".join(_answer_line(answer) for answer in step.answers),
+    )
+
+
+def posted_cards(data: QueryDict) -> list[Card]:
+    columns = [data.getlist(f"step_{name}") for name in TYPED]
+    if len({len(column) for column in columns}) > 1 or not set(data.getlist("step_kind")) <= set(KINDS):
+        raise BadRequest("A step was posted without all of its fields.")
+    rows = (dict(zip(TYPED, values, strict=True)) for values in zip(*columns, strict=True))
+    return [Card(**row, errors=[], has_focus=False) for row in rows]
+
+
+def rearrange(cards: list[Card], move: str) -> None:
+    """What the buttons on a card do in a browser with no JavaScript."""
+    match = MOVE.fullmatch(move)
+    if not match or int(match[2]) >= len(cards):
+        return
+    action, place = match[1], int(match[2])
+    card = Card() if action == "add" else cards.pop(place)
+    if action != "remove":
+        card.has_focus = True
+        cards.insert(max(0, place - 1) if action == "up" else place + 1, card)
+
+
+def name_unnamed(cards: list[Card]) -> None:
+    taken = {card.id.strip() for card in cards}
+    for number, card in enumerate(cards, start=1):
+        if not card.id.strip():
+            card.id = next(name for n in count(number) if (name := f"step-{n}") not in taken)
+            taken.add(card.id)
+
+
+def read_cards(cards: list[Card], tools: Tools) -> list[Step]:
+    """Steps that can be saved, or BadSteps."""
+    rows, faults = [], []
+    for place, card in enumerate(cards):
+        try:
+            rows.append(_row(card, tools))
+        except ValueError as error:
+            faults.append(Fault(str(error), place, card.id))
+    if faults:
+        raise BadSteps(faults)
+    steps = read_steps(rows)
+    check_steps(steps, tools)
+    return steps
+
+
+def _row(card: Card, tools: Tools) -> dict[str, object]:
+    used, unused = (card.tool, card.text) if card.kind == "tool" else (card.text, card.tool)
+    if unused.strip():
+        raise ValueError("A step has text or a tool, not both. Clear one, or change the kind.")
+    answers: dict[str, str] = {}
+    for line in filter(str.strip, card.answers.splitlines()):
+        label, _, target = line.rpartition(ARROW) if ARROW in line else (line, "", "")
+        if label.strip() in answers:
+            raise ValueError(f"The answer “{label.strip()}” is given twice.")
+        answers[label.strip()] = target
+    arguments = read_arguments(card.arguments, _schema(card.tool, tools))
+    typed = {"id": card.id, card.kind: used, "then": card.then, "help": card.help}
+    return {**typed, "answers": answers, "arguments": arguments}
+
+
+def _answer_line(answer: Answer) -> str:
+    if answer.then or ARROW in answer.label:
+        return f"{answer.label} {ARROW} {answer.then}".strip()
+    return answer.label
+
+
+def _schema(key: str, tools: Tools) -> object:
+    return tools[key].arguments if key in tools else {}

@@ -1,0 +1,104 @@
+from typing import Any, cast
+
+from django import forms
+from django.forms.utils import ErrorDict
+from django.http import QueryDict
+
+from runbooks.actions import find_runbook, lock_runbooks
+from runbooks.editor import cards
+from runbooks.editor.arguments import describe_arguments
+from runbooks.editor.diagram import Diagram
+from runbooks.engine import Flow, Step
+from runbooks.faults import BadSteps
+from runbooks.models import Runbook
+from runbooks.validation import tools_by_key
+from support.models import Product
+
+STALE = "Someone saved this runbook after you opened it, so your changes have not been saved."
+
+
+class RunbookForm(forms.ModelForm[Runbook]):
+    """Admin cleans and saves in one transaction, so the lock taken in clean() holds until the save."""
+
+    class Meta:
+        model = Runbook
+        fields = ["product", "key", "title", "enabled"]
+        help_texts = {
+            "key": "The problem type that it is walked for, as a validated public article gives it."
+        }
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.stored_key = self.instance.key
+        # The stamp is read first: should a save come between the two, the page is stale and not wrong.
+        self.stamp = self.data.get("stamp", "") if self.is_bound else self._current_stamp()
+        self.latest = self.instance.versions.last() if self.instance.pk else None
+        self.product = self.instance.product if self.instance.pk else self._chosen_product()
+        self.tools = tools_by_key(self.product.pk) if self.product else {}
+        self.steps: list[Step] = []
+        self.newer_stamp = ""
+        if self.is_bound:
+            self.cards = cards.posted_cards(cast(QueryDict, self.data))
+            cards.rearrange(self.cards, self.data.get("_edit", ""))
+        else:
+            self.cards = [cards.card_for(step, self.tools) for step in self._saved_steps()]
+        self.cards = self.cards or [cards.Card()]
+
+    def is_valid(self) -> bool:
+        """A button other than Save shows the page again and stores nothing."""
+        if self.data.get("_edit", "check") != "check":
+            self._errors = ErrorDict()
+            return False
+        return super().is_valid() and "_edit" not in self.data
+
+    def clean(self) -> None:
+        super().clean()
+        if self.product is None:
+            return
+        lock_runbooks(self.product)
+        if (stamp := self._current_stamp()) not in (self.stamp, self.data.get("replace", self.stamp)):
+            self.newer_stamp = stamp
+            self.add_error(None, STALE)
+        key = " ".join(self.cleaned_data.get("key", "").split())
+        if find_runbook(self.product, key) not in (None, self.instance):
+            self.add_error("key", "This product already has a runbook with that key.")
+        self._clean_cards()
+
+    def diagram(self) -> Diagram | None:
+        steps = self.steps or self._saved_steps()
+        return Diagram(Flow(steps)) if steps else None
+
+    def tool_choices(self) -> list[tuple[str, str]]:
+        return [(key, key if tool.enabled else f"{key} (off)") for key, tool in self.tools.items()]
+
+    def tool_notes(self) -> list[tuple[str, str, str]]:
+        return [
+            (key, tool.description, describe_arguments(tool.arguments)) for key, tool in self.tools.items()
+        ]
+
+    def _clean_cards(self) -> None:
+        filled = [card for card in self.cards if not card.is_blank]
+        self.cards = filled or self.cards
+        cards.name_unnamed(filled)
+        try:
+            self.steps = cards.read_cards(filled, self.tools)
+        except BadSteps as refusal:
+            for fault in refusal.faults:
+                self.add_error(None, str(fault))
+                if fault.place is not None:
+                    filled[fault.place].errors.append(fault.cause)
+
+    def _saved_steps(self) -> list[Step]:
+        return self.latest.flow.steps if self.latest else []
+
+    def _current_stamp(self) -> str:
+        """Every save adds to the history, whether of steps, title or switch."""
+        return str(self.instance.history.count()) if self.instance.pk else ""
+
+    def _chosen_product(self) -> Product | None:
+        if not self.is_bound and Product.objects.count() == 1:
+            self.initial["product"] = Product.objects.get().pk
+        try:
+            return self.fields["product"].clean(self["product"].value())
+        except forms.ValidationError:
+            return None

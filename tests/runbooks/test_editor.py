@@ -1,0 +1,228 @@
+import json
+from html.parser import HTMLParser
+from itertools import pairwise
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from agents.models import Walk
+from policies.models import Tool
+from runbooks.actions import save_runbook
+from runbooks.authoring import read_steps, write_steps
+from runbooks.editor.arguments import read_arguments, write_arguments
+from runbooks.editor.diagram import Diagram
+from runbooks.engine import Flow
+from runbooks.models import Runbook
+from tests.agents.records import record_a_turn
+from tests.factories import ArticleFactory, ProductFactory, TicketFactory
+
+LIST = "/admin/runbooks/runbook/"
+SCHEMA = {
+    "properties": {
+        "device": {"type": "string"},
+        "force": {"type": "boolean"},
+        "ports": {"type": "array", "items": {"type": "integer"}},
+        "owner": {"type": "object", "properties": {"zip": {"type": "string"}}},
+        "other": {},
+    }
+}
+ARGUMENTS = {"device": "3", "force": True, "ports": [80, 443], "owner": {"zip": "01234"}}
+STEPS = [
+    {"id": "icon", "ask": "Is it <b>grey</b>?", "answers": {"yes": "", "A -> B": "", "no": "relink"}},
+    {"id": "resume", "say": "Choose Resume.\n\nThen wait.", "help": "In the tray."},
+    {"id": "relink", "tool": "relink", "arguments": ARGUMENTS},
+]
+
+
+class Page(HTMLParser):
+    """An editor page, with the fields that a browser would post from it."""
+
+    def __init__(self, client, url, response=None):
+        super().__init__()
+        self.client, self.url, self.response = client, url, response or client.get(url)
+        self.text, self.fields, self._open = self.response.text, {}, None
+        form = self.text.partition('id="runbook_form"')[2]
+        self.feed(form.partition("<template")[0])
+
+    def handle_starttag(self, tag, attrs):
+        attrs = dict(attrs)
+        if tag in ("select", "textarea"):
+            self._open = self.fields.setdefault(attrs["name"], [])
+            self._open.append("")
+        elif tag == "option" and "selected" in attrs:
+            self._open[-1] = attrs["value"]
+        elif tag == "input" and (attrs["type"] != "checkbox" or "checked" in attrs):
+            self.fields.setdefault(attrs["name"], []).append(attrs.get("value", ""))
+            if attrs["type"] == "checkbox":
+                self.fields[attrs["name"]] = ["on"]
+
+    def handle_data(self, data):
+        if self.lasttag == "textarea" and self._open:
+            self._open[-1] += data.replace("\n", "\r\n")
+
+    def handle_endtag(self, tag):
+        if tag in ("select", "textarea"):
+            self._open = None
+
+    def type(self, place, **typed):
+        for name, text in typed.items():
+            self.fields[f"step_{name}"][place] = text
+        return self
+
+    def post(self, **fields):
+        return Page(self.client, self.url, self.client.post(self.url, self.fields | fields))
+
+    @property
+    def was_saved(self):
+        return self.response.status_code == 302
+
+
+@pytest.fixture
+def runbook(product):
+    Tool.objects.create(product=product, key="relink", arguments=SCHEMA)
+    return save_runbook(product=product, key="paused", title="Paused", steps=read_steps(STEPS))
+
+
+@pytest.fixture
+def as_admin(signed_in, admin):
+    return signed_in(admin)
+
+
+@pytest.fixture
+def editor(as_admin, runbook):
+    return lambda: Page(as_admin, f"{LIST}{runbook.pk}/change/")
+
+
+def saved_steps(runbook):
+    return write_steps(runbook.versions.last().flow.steps)
+
+
+def test_a_runbook_is_written_with_no_javascript(as_admin, product, admin):
+    page = Page(as_admin, f"{LIST}add/").type(0, text="Restart.").post(_edit="add-0")
+    assert "errornote" not in page.text
+    page = page.type(1, id="first", kind="ask", text="On?", answers="yes\nno -> end").post(_edit="up-1")
+    page = page.post(_edit="add-1").type(2, text="Spare").post(_edit="down-1").post(_edit="remove-1")
+    page = page.post(_edit="add-1").post(_edit="check", key="off", title="Off")
+    assert "The steps as typed are valid" in page.text
+    assert not Runbook.objects.exists()
+    assert page.post().was_saved
+    runbook = product.runbooks.get(key="off", enabled=True, versions__author=admin)
+    assert saved_steps(runbook) == [
+        {"id": "first", "ask": "On?", "answers": {"yes": "", "no": "end"}},
+        {"id": "step-2", "say": "Restart."},
+    ]
+
+
+def test_saving_an_untouched_page_changes_nothing(editor, runbook):
+    Tool.objects.create(product=ProductFactory(), key="theirs")
+    page = editor()
+    lines = {"device: 3", "force: true", "ports: 80, 443", "owner.zip: 01234"}
+    assert set(page.fields["step_arguments"][2].splitlines()) == lines
+    assert "<b>grey" not in page.text
+    assert "theirs" not in page.text
+    assert page.post().was_saved
+    assert (runbook.versions.count(), runbook.history.count()) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("place", "typed", "expected"),
+    [
+        (1, {"then": "icon"}, "is an earlier step"),
+        (1, {"tool": "relink"}, "text or a tool, not both"),
+        (1, {"text": "a\0"}, "contains a NUL"),
+        (0, {"answers": "yes\r\nyes"}, "is given twice"),
+        (2, {"arguments": "force: perhaps"}, "is not of type"),
+        (2, {"arguments": "force"}, "Write each argument as"),
+        (2, {"arguments": "device: a\r\ndevice.b: c"}, "is given twice"),
+        (2, {"tool": "gone"}, "is unknown"),
+    ],
+)
+def test_an_error_is_shown_at_its_step_and_the_text_is_kept(editor, runbook, place, typed, expected):
+    page = editor().type(place, **typed).post()
+    assert expected in page.text.split(f'id="step-{place + 1}"')[1].partition("step-head")[0]
+    for name, text in typed.items():
+        assert page.fields[f"step_{name}"][place].splitlines()[0] == text.splitlines()[0]
+    assert runbook.versions.count() == 1
+
+
+@pytest.mark.parametrize("theirs", [{"title": "Theirs"}, {"step_help": ["Theirs", "", ""]}])
+def test_a_stale_page_overwrites_only_when_told_to(editor, runbook, theirs):
+    mine = editor().type(1, text="Mine")
+    assert editor().post(**theirs).was_saved
+    refused = mine.post(_edit="add-2").post().post()
+    assert "Someone saved this runbook" in refused.text
+    assert saved_steps(runbook)[1]["say"] != "Mine"
+    assert refused.post(replace=refused.response.context["adminform"].form.newer_stamp).was_saved
+    assert saved_steps(runbook)[1]["say"] == "Mine"
+
+
+def test_a_key_can_be_changed_but_not_to_anothers(editor, runbook, as_admin):
+    save_runbook(product=runbook.product, key="taken", title="Taken", steps=read_steps(STEPS))
+    assert "already has a runbook" in editor().post(key="TAKEN").text
+    added = Page(as_admin, f"{LIST}add/").type(0, text="A").post(key="Taken", title="A")
+    assert "already has a runbook" in added.text
+    assert editor().post(key="renamed").was_saved
+    assert Runbook.objects.get(key="renamed") == runbook
+
+
+def test_five_hundred_steps(editor, runbook):
+    steps = read_steps([{"id": number, "say": "Try this."} for number in range(500)])
+    save_runbook(product=runbook.product, key="paused", title="Paused", steps=steps)
+    assert editor().type(499, text="Last").post().was_saved
+    assert saved_steps(runbook)[499] == {"id": "499", "say": "Last"}
+
+
+def test_versions_and_history_can_be_read_by_admins_alone(editor, runbook, as_admin, signed_in, staff):
+    editor().type(1, text="New words").post()
+    url = f"{LIST}{runbook.pk}/versions/1/"
+    assert url in editor().text
+    assert "Ada" in editor().text.partition("runbook-versions")[2]
+    old = as_admin.get(url).text
+    assert "Choose Resume." in old
+    assert "New words" not in old
+    assert "Saved version 2" in as_admin.get(f"{LIST}{runbook.pk}/history/").text
+    assert as_admin.get(f"{LIST}{runbook.pk}/history/{runbook.history.earliest().pk}/").status_code == 200
+    assert signed_in(staff).get(url).status_code == 302
+
+
+def test_a_key_that_no_article_has_gets_a_warning(editor, product):
+    ArticleFactory(product=product, problem_type="paused", audience="staff")
+    assert "No validated public article" in editor().text
+    ArticleFactory(product=product, problem_type="Paused")
+    assert "No validated public article" not in editor().text
+
+
+def test_a_walked_runbook_is_disabled_and_not_deleted(as_admin, runbook):
+    session = TicketFactory(product=runbook.product).sessions.get()
+    diagnosis = record_a_turn(session)
+    walk = Walk.objects.create(session=session, version=runbook.versions.get(), diagnosis=diagnosis)
+    assert "Disable it instead" in as_admin.post(f"{LIST}{runbook.pk}/delete/", {"post": "yes"}).text
+    Tool.objects.filter(key="relink").delete()
+    as_admin.post(LIST, {"action": "disable", "_selected_action": runbook.pk})
+    assert not Runbook.objects.get().enabled
+    walk.delete()
+    as_admin.post(f"{LIST}{runbook.pk}/delete/", {"post": "yes"})
+    assert not Runbook.objects.exists()
+
+
+def test_the_diagram_draws_each_step_once_and_labels_each_branch():
+    diagram = Diagram(Flow(read_steps(STEPS)))
+    headings = ["1 · Ask · icon", "Go to 3 · relink", "2 · Say · resume", "3 · Tool · relink", "End"]
+    assert [box.heading for box in diagram.boxes] == headings
+    assert [arrow.label for arrow in diagram.arrows] == ["no", "yes / A -> B", "", ""]
+    assert all(above.y + above.height < below.y for above, below in pairwise(diagram.boxes))
+
+
+TEXT = st.text(' a1,:."[\n\u2028') | st.just("true")
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | TEXT,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["zip", "a.b", ""]), inner),
+    max_leaves=4,
+)
+
+
+@settings(deadline=None, derandomize=True, database=None, max_examples=50)
+@given(st.fixed_dictionaries({"device": TEXT, "ports": st.lists(st.integers()), "other": VALUES}))
+def test_any_arguments_survive_the_editor(arguments):
+    assert json.dumps(read_arguments(write_arguments(arguments, SCHEMA), SCHEMA)) == json.dumps(arguments)
