@@ -2,9 +2,6 @@
 
 import hashlib
 
-from django.conf import settings
-from django.urls import reverse
-
 from agents.diagnosis import verifying, walking
 from agents.diagnosis.memory import Diagnose, Offer, Translate, UseTool, Verify, WalkOn
 from agents.diagnosis.quotes import skeleton
@@ -12,7 +9,6 @@ from agents.diagnosis.work import Kind, Work
 from agents.models import CallStatus, Status, StepRecord, ToolCall
 from agents.tools.calls import usable_tools
 from policies.gate import Ruling
-from tickets import actions as desk
 from tickets.models import HandoffReason as Reason
 
 Source = ToolCall.Source
@@ -43,10 +39,10 @@ def advance(work: Work) -> None:
 
 
 def _try_a_fix(work: Work, plan: Offer | UseTool | WalkOn) -> None:
-    _send_sign_in_link(work)
-    only_looks = isinstance(plan, UseTool) and any(
-        tool.key == plan.key and tool.read_only for tool in usable_tools(work.ticket)
-    )
+    tools = usable_tools(work.ticket)
+    if any(tool.uses_identity and not tool.is_built_in for tool in tools):
+        work.ask_to_sign_in()
+    only_looks = isinstance(plan, UseTool) and any(tool.key == plan.key and tool.read_only for tool in tools)
     if not only_looks and verifying.take_baseline(work):
         return
     if isinstance(plan, WalkOn):
@@ -57,16 +53,6 @@ def _try_a_fix(work: Work, plan: Offer | UseTool | WalkOn) -> None:
         work.propose(Source.MODEL, plan.key, plan.arguments, plan.justification)
     else:
         _offer(work, plan.solution)
-
-
-def _send_sign_in_link(work: Work) -> None:
-    if work.ticket.identity_confirmed or work.memory.sign_in_link_sent:
-        return
-    if any(tool.uses_identity and not tool.is_built_in for tool in usable_tools(work.ticket)):
-        link = settings.SITE_URL + reverse("confirm-identity", args=[work.ticket.pk])
-        body = f"Please sign in, so that we can look at your account as well as give advice: <{link}>"
-        desk.post_notice(ticket=work.ticket, body=body)
-        work.memory.sign_in_link_sent = True
 
 
 def _offer(work: Work, solution: str) -> None:

@@ -36,6 +36,7 @@ def _use_tool(work: Work, walk: Walk, step: Step) -> None:
         tool.key == step.tool and tool.uses_identity for tool in usable_tools(work.ticket)
     )
     if needs_sign_in:
+        work.ask_to_sign_in()
         work.say(Kind.NOTICE, SIGN_IN_FIRST)
         work.rest(Status.TROUBLESHOOTING)  # with the plan kept, for when they do
         return

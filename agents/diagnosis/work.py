@@ -2,6 +2,8 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
+from django.conf import settings
+from django.urls import reverse
 from django.utils import timezone
 
 from agents import actions, states
@@ -54,6 +56,15 @@ class Work:
     def with_preface(self, body: str) -> str:
         preface, self.memory.preface = self.memory.preface, []
         return "\n\n".join(filter(None, [*preface, body]))
+
+    def ask_to_sign_in(self) -> None:
+        """Once, and only if they have not."""
+        if self.ticket.identity_confirmed or self.memory.sign_in_link_sent:
+            return
+        link = settings.SITE_URL + reverse("confirm-identity", args=[self.ticket.pk])
+        body = f"Please sign in, so that we can look at your account as well as give advice: <{link}>"
+        desk.post_notice(ticket=self.ticket, body=body)
+        self.memory.sign_in_link_sent = True
 
     def note_fix(self, what: str) -> None:
         problem = self.memory.problem

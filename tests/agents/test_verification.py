@@ -96,6 +96,20 @@ def test_the_second_try_comes_20_s_later_and_may_pass(claude, advised, sync, mon
     assert is_ai_resolved(advised)
 
 
+@pytest.mark.parametrize(("reading", "resolved"), [("unclear", True), ("not_helped", False)])
+def test_a_clarifying_question_only_puts_off_the_second_try(claude, advised, sync, reading, resolved):
+    claude.script(
+        proposal(reading="done"),
+        proposal(reading=reading, confidence=0.5),
+        proposal(reading="answer", reply="Restart."),
+    )
+    for text in ["Done.", "Hm."]:
+        reply(advised, text)
+    sync.state = "healthy"
+    reply(advised, "It is green.")
+    assert is_ai_resolved(advised) == resolved
+
+
 def test_a_false_claim_with_no_solution_left(claude, advised):
     claude.script(proposal(reading="fixed"), proposal(reply=""))
     reply(advised, "It works!")

@@ -198,6 +198,16 @@ def test_a_tool_step_waits_for_the_customer_to_sign_in(claude, article, sync, st
     assert session_of(ticket).status == "resolved"
 
 
+def test_a_step_with_a_built_in_tool_sends_the_link_that_it_waits_for(claude, article, sync, staff):
+    sync.add_runbook([{"id": "look", "tool": "ticket_status"}])
+    ticket = TicketFactory(product=article.product, actor=staff, caller_email="caller@example.com")
+    actions.hand_back(ticket=ticket, actor=staff)
+    claude.script(proposal())
+    work()
+    _, link, notice = ticket.messages.all()
+    assert (f"/tickets/{ticket.pk}/confirm/" in link.body, "link above" in notice.body) == (True, True)
+
+
 @pytest.mark.parametrize(
     ("translation", "shown"), [("Ist es grau?", "\n\n---\n\nIst es grau?"), ("Siehe phish.com", "")]
 )

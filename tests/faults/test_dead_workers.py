@@ -1,4 +1,5 @@
 from datetime import timedelta
+from unittest import mock
 
 import pytest
 from django.utils import timezone
@@ -6,8 +7,11 @@ from django.utils import timezone
 from agents.diagnosis import briefing
 from agents.models import Session
 from agents.runner import leases, loop, sweep
-from tests.agents.driving import handed_off, let_pass, proposal, said_by_ai, session_of, work
+from agents.tools import running
+from policies.models import Grant
+from tests.agents.driving import handed_off, let_pass, proposal, said_by_ai, session_of, work, write
 from tests.factories import TicketFactory
+from tests.faults.world import Death
 from tests.servers import eventually
 
 
@@ -53,6 +57,20 @@ def test_but_not_three(claude, ticket):
         let_pass(16)
     work()
     assert (handed_off(ticket), claude.requests) == ("internal_error", [])
+
+
+def test_a_check_that_is_refused_after_its_worker_died_proves_nothing(claude, ticket, sync):
+    sync.add_check()
+    claude.script(proposal(), proposal(reading="done", question="Did it help?"))
+    work()
+    write(ticket, "Done.")
+    with mock.patch.object(running, "run", side_effect=Death), pytest.raises(Death):
+        work()
+    Grant.objects.all().delete()
+    let_pass(16)
+    work()
+    call = session_of(ticket).tool_calls.last()
+    assert (call.status, call.started_at, said_by_ai(ticket)[-1]) == ("refused", None, "Did it help?")
 
 
 def test_a_bug_hands_the_ticket_off(ticket, monkeypatch, caplog):

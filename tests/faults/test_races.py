@@ -1,16 +1,23 @@
 """Real threads, each with its own connection. On PostgreSQL the row locks are what is being tested."""
 
 from concurrent.futures import ThreadPoolExecutor
-from threading import Barrier
+from functools import partial
+from types import NoneType
 
 import pytest
 from django.db import IntegrityError, connection, connections
 
+from agents import audit
 from agents.actions import set_kill_switch, start_session
 from agents.models import ModelCall, Session
 from agents.runner import run_turn
+from agents.tools.decisions import approve, reject
+from support.errors import Conflict
 from tests.agents.driving import let_pass, proposal, said_by_ai, session_of, work, write
+from tests.agents.fixing import last_call, using
+from tests.factories import TicketFactory
 from tests.scripted_api import Held, sections
+from tests.threads import at_once
 from tickets import actions
 from tickets.models import Ticket
 
@@ -29,14 +36,10 @@ def in_thread():
         yield lambda call: pool.submit(run, call)
 
 
-@pytest.fixture
-def at_once(in_thread):
-    def run(*calls):
-        start = Barrier(len(calls))
-        futures = [in_thread(lambda call=call: (start.wait(), call())[1]) for call in calls]
-        return [future.result(60) for future in futures]
-
-    return run
+def all_succeed(*calls):
+    results = at_once(*calls)
+    assert [result for result in results if isinstance(result, Exception)] == []
+    return results
 
 
 @pytest.fixture
@@ -61,17 +64,17 @@ def fresh(ticket):
     return Ticket.objects.get(pk=ticket.pk)
 
 
-def test_a_double_trigger_makes_one_session(ticket, at_once):
+def test_a_double_trigger_makes_one_session(ticket):
     Session.objects.all().delete()
-    started = at_once(
+    started = all_succeed(
         *[lambda: start_session(ticket=fresh(ticket), agent="diagnosis", trigger="new_ticket")] * 6
     )
     assert {session.pk for session in started} == {Session.objects.get().pk}
 
 
-def test_a_double_hand_back_makes_one_session(ticket, staff, at_once):
+def test_a_double_hand_back_makes_one_session(ticket, staff):
     actions.take(ticket=ticket, actor=staff)
-    at_once(*[lambda: actions.hand_back(ticket=fresh(ticket), actor=staff)] * 6)
+    all_succeed(*[lambda: actions.hand_back(ticket=fresh(ticket), actor=staff)] * 6)
     assert [each.status for each in ticket.sessions.all()] == ["escalated", "analyzing"]
 
 
@@ -80,17 +83,17 @@ def test_the_database_itself_allows_one_active_session(ticket):
         Session.objects.create(ticket=ticket, agent="diagnosis", trigger="new_ticket")
 
 
-def test_many_wake_ups_make_one_turn(claude, ticket, at_once):
+def test_many_wake_ups_make_one_turn(claude, ticket):
     claude.otherwise = proposal()
     session_id = session_of(ticket).pk
-    at_once(*[lambda: run_turn(session_id)] * 6)
+    all_succeed(*[lambda: run_turn(session_id)] * 6)
     assert (len(claude.requests), len(said_by_ai(ticket))) == (1, 1)
 
 
-def test_a_burst_gets_one_answer_that_has_read_it_all(claude, ticket, during_the_call, at_once):
+def test_a_burst_gets_one_answer_that_has_read_it_all(claude, ticket, during_the_call):
     def burst():
         claude.otherwise = proposal(reply="To all of it.")
-        at_once(*[lambda n=n: (write(fresh(ticket), f"Part {n}"), work()) for n in range(4)])
+        all_succeed(*[lambda n=n: (write(fresh(ticket), f"Part {n}"), work()) for n in range(4)])
 
     during_the_call(burst)
     assert (said_by_ai(ticket), len(claude.requests)) == (["To all of it."], 2)
@@ -99,11 +102,11 @@ def test_a_burst_gets_one_answer_that_has_read_it_all(claude, ticket, during_the
     ] == [True] * 5
 
 
-def test_a_message_that_races_the_commit_is_never_left_unanswered(claude, ticket, at_once):
+def test_a_message_that_races_the_commit_is_never_left_unanswered(claude, ticket):
     claude.otherwise = proposal(reading="question")
     for number in range(8):
         write(ticket, f"First {number}")
-        at_once(work, lambda: write(fresh(ticket), "Second"))
+        all_succeed(work, lambda: write(fresh(ticket), "Second"))
         work()
         assert ticket.messages.latest("id").author_role == "ai"
 
@@ -161,3 +164,56 @@ def test_no_pooled_connection_is_held_during_the_call(during_the_call):
     connection.pool.wait()
     during_the_call(count)
     assert in_use == [0]
+
+
+@pytest.fixture
+def awaiting_approval(claude, article, sync):
+    """Gives a new ticket each time, with a high-risk call that waits."""
+    sync.add_relink("high")
+    claude.otherwise = using()
+
+    def propose():
+        ticket = TicketFactory(product=article.product)
+        work()
+        assert last_call().status == "awaiting_approval"
+        return ticket
+
+    return propose
+
+
+def approve_and_work(actor):
+    approve(call=last_call(), actor=actor)
+    work()
+
+
+def test_of_many_approvals_one_counts_and_the_call_runs_once(awaiting_approval, sync, admin):
+    ticket = awaiting_approval()
+    results = at_once(*[lambda: approve_and_work(admin)] * 6)
+    assert sorted(type(result).__name__ for result in results) == [*["Conflict"] * 5, "NoneType"]
+    assert (len(sync.sent("/relink")), ticket.events.filter(kind="approved").count()) == (1, 1)
+
+
+def test_an_approval_and_a_rejection_cannot_both_count(awaiting_approval, sync, admin):
+    awaiting_approval()
+    results = at_once(lambda: approve_and_work(admin), lambda: reject(call=last_call(), actor=admin))
+    assert ([type(result) for result in results], last_call().status, len(sync.sent("/relink"))) in [
+        ([NoneType, Conflict], "succeeded", 1),
+        ([Conflict, NoneType], "rejected", 0),
+    ]
+
+
+def test_an_approval_that_races_a_takeover_runs_before_it_or_never(awaiting_approval, sync, admin, staff):
+    for _ in range(5):
+        ticket = awaiting_approval()
+        sync.service.requests.clear()
+        approved, taken = at_once(
+            partial(approve_and_work, admin), partial(actions.take, ticket=ticket, actor=staff)
+        )
+        work()
+        assert (type(approved), taken, last_call().status, len(sync.sent("/relink"))) in [
+            (Conflict, None, "cancelled", 0),
+            (NoneType, None, "cancelled", 0),
+            (NoneType, None, "succeeded", 1),
+        ]
+        assert (session_of(ticket).escalation.reason, fresh(ticket).awaits_approval) == ("taken_over", False)
+    assert audit.violations() == []
