@@ -6,7 +6,6 @@ from uuid import UUID
 
 from knowledge.embedding import Embedder
 from knowledge.models import Article, Revision
-from knowledge.passages import split_body
 from knowledge.ranking import Document, Ranker
 from knowledge.vectors import vectors_of
 from support.network import release_database
@@ -56,6 +55,6 @@ def _document(article: Article) -> Document:
         title=article.title,
         problem_type=article.problem_type,
         feature=article.feature,
-        passages=tuple(split_body(article.body) or [article.title]),
+        body=article.body.strip() or article.title,
         examples=tuple(article.examples),
     )

@@ -1,4 +1,5 @@
 import uuid
+from collections.abc import Iterable
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -23,9 +24,21 @@ class ArticleQuerySet(models.QuerySet["Article"]):
         return list(self.values_list("product", flat=True).order_by().distinct())
 
     @transaction.atomic
+    def bulk_create(self, objs: Iterable[Any], *args: Any, **kwargs: Any) -> list[Any]:
+        articles = list(objs)
+        Revision.advance(*(article.product_id for article in articles))
+        return super().bulk_create(articles, *args, **kwargs)
+
+    @transaction.atomic
     def update(self, **changes: Any) -> int:
-        Revision.advance(*self.product_ids())
+        Revision.advance(*self.product_ids(), *self._moved_to(changes))
         return super().update(**changes)
+
+    def _moved_to(self, changes: dict[str, Any]) -> Iterable[int]:
+        target: Any = changes.get("product", changes.get("product_id"))
+        if hasattr(target, "resolve_expression"):  # as bulk_update passes
+            return self.values_list(target, flat=True)
+        return [getattr(target, "pk", target)] if target else []
 
     @transaction.atomic
     def delete(self) -> tuple[int, dict[str, int]]:

@@ -1,12 +1,15 @@
 """Cuts an article's body into passages that can be quoted as they stand."""
 
 import re
+from collections.abc import Sequence
 from itertools import islice
 
 MAX_WORDS = 150
 MAX_CHARACTERS = 1200
 # An unbroken run, such as a long URL, stays whole up to this length.
 MAX_RUN = 2400
+# How much of one article a reasoner is given.
+MAX_WINDOW = 6000
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff"
 # These scripts have no spaces, and a character carries about as much as a word.
@@ -31,6 +34,21 @@ def split_body(body: str) -> list[str]:
         end = _passage_end(body, first.start())
         passages.append(body[first.start() : end].rstrip())
     return passages
+
+
+def window(body: str, passages: Sequence[str], around: int) -> str:
+    """One verbatim slice of whole passages, grown outwards from the one at `around` while it fits."""
+    starts, ends = [], [0]
+    for passage in passages:
+        starts.append(body.index(passage, ends[-1]))
+        ends.append(starts[-1] + len(passage))
+    start, end = starts[around], ends[around + 1]
+    # Nearest first, and of two as near the later one, because a fix follows its symptom.
+    for place in sorted(range(len(passages)), key=lambda place: (abs(place - around), -place)):
+        wider = min(start, starts[place]), max(end, ends[place + 1])
+        if wider[1] - wider[0] <= MAX_WINDOW:
+            start, end = wider
+    return body[start:end]
 
 
 def _passage_end(body: str, start: int) -> int:

@@ -3,14 +3,15 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate, chain
 
 import numpy as np
 
+from knowledge.passages import split_body, window
 from knowledge.scoring import Floats, Meanings, Terms
 from knowledge.terms import fragments_of, stems_of
 
-MOST_PASSAGES = 4
 TERMS_SHARE = 0.15  # of a hybrid score; meaning has the rest
 # What one whole word in common scores. A best match that is weaker than this is not scaled up to 1.
 ONE_STEM, ONE_WORD_OF_FRAGMENTS = 0.4, 2.0
@@ -27,8 +28,12 @@ class Document:
     title: str
     problem_type: str
     feature: str
-    passages: tuple[str, ...]
+    body: str  # the title, if the article has none
     examples: tuple[str, ...]
+
+    @cached_property
+    def passages(self) -> list[str]:
+        return split_body(self.body) or [self.body]
 
     @property
     def texts(self) -> list[str]:
@@ -44,7 +49,8 @@ class Hit:
     problem_type: str
     feature: str
     passage: str  # the slice of the body that matches best, verbatim; the title if there is no body
-    passages: tuple[str, ...]  # the best few, that one included, in the article's order
+    passages: tuple[str, ...]  # one verbatim slice: the whole body, or as much around `passage` as fits
+    is_excerpt: bool  # the body goes on before or after that slice
     score: float
     confidence: float  # 0 to 1, that this article is the right one
 
@@ -98,14 +104,16 @@ class Ranker:
 
     def _hit(self, row: int, by_passage: Floats, score: float, confidence: float) -> Hit:
         document = self._documents[row]
-        best = _best(by_passage[self._passage_starts[row] : self._passage_starts[row + 1]], MOST_PASSAGES)
+        best = int(by_passage[self._passage_starts[row] : self._passage_starts[row + 1]].argmax())
+        shown = window(document.body, document.passages, best)
         return Hit(
             key=document.key,
             title=document.title,
             problem_type=document.problem_type,
             feature=document.feature,
-            passage=document.passages[best[0]],
-            passages=tuple(document.passages[position] for position in sorted(best)),
+            passage=document.passages[best],
+            passages=(shown,),
+            is_excerpt=len(shown) < len(document.body.strip()),
             score=round(score, 4),
             confidence=round(confidence, 4),
         )

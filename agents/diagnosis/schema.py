@@ -93,6 +93,7 @@ class Brief(Task[Proposal]):
                 "problem_type": hit.problem_type,
                 "feature": hit.feature or None,
                 "passages": hit.passages,
+                "excerpt": hit.is_excerpt,
             }
             for hit in self.articles
         ]

@@ -16,6 +16,7 @@ SURE, UNSURE = 0.9, 0.5
 NO_MATCH, CLEAR_MATCH = 0.4, 0.75
 TOO_SHORT_TO_JUDGE = 40  # characters
 WHICH_ONE = "Which of these is closest to your problem? Reply with its number, or tell me more."
+ONLY_AN_EXCERPT = "This is only part of a longer article, so there may be steps before or after it."
 
 
 class LocalReasoner:
@@ -108,5 +109,6 @@ def _cite(hit: Hit) -> Citation:
 
 def _quote_article(hit: Hit, *, whole: bool) -> str:
     if whole:
-        return "\n\n".join([f"This should help: **{hit.title}**", *hit.passages])
+        caveat = [ONLY_AN_EXCERPT] if hit.is_excerpt else []
+        return "\n\n".join([f"This should help: **{hit.title}**", *caveat, *hit.passages])
     return f"This is what **{hit.title}** says:\n\n{hit.passage}"

@@ -1,14 +1,15 @@
 import pytest
 
 from knowledge.embedding import get_embedder
+from knowledge.passages import MAX_WINDOW
 from knowledge.ranking import Document, Ranker
 from policies.models import ConfidencePolicy
 
 HIGH, LOW = ConfidencePolicy().high, ConfidencePolicy().low
 
 
-def document(key, title, *passages, examples=()):
-    return Document(key, title, key, "", passages or (title,), tuple(examples))
+def document(key, title, body="", examples=()):
+    return Document(key, title, key, "", body or title, tuple(examples))
 
 
 PAUSED = document(
@@ -63,7 +64,7 @@ def test_a_tie_is_worth_a_question(rank):
 
 def test_examples_are_matched_but_never_quoted(rank):
     best = rank(ALL, "VAT statement")[0]
-    assert (best.key, best.passage, best.passages) == ("invoices", *INVOICES.passages, INVOICES.passages)
+    assert (best.key, best.passage, best.passages) == ("invoices", INVOICES.body, (INVOICES.body,))
 
 
 def test_a_typo_still_finds_its_article(rank):
@@ -85,15 +86,26 @@ def test_any_script_is_matched(rank, title, query):
     assert rank([*ALL, document("wanted", title)], query)[0].key == "wanted"
 
 
-def test_a_long_article_gives_its_best_passages_in_order(rank):
-    filler = [f"Chapter {number} is about colours and fonts." for number in range(8)]
-    proxy, certificate = "Set the proxy under Network.", "Error E902 means the proxy certificate has expired."
-    manual = document("manual", "Manual", *filler[:5], proxy, *filler[5:], certificate)
-    hit = rank([*ALL, manual], "proxy certificate error E902")[0]
-    assert hit.passage == certificate
-    assert len(hit.passages) == 4
-    assert [each for each in manual.passages if each in hit.passages] == list(hit.passages)
-    assert proxy in hit.passages
+def manual(steps, *, proxy_at):
+    lines = [f"{number}. " + "Pick the colours and fonts. " * 22 + "Save." for number in range(steps)]
+    lines[proxy_at] += " Error E902 means the proxy certificate has expired."
+    return document("manual", "Manual", "\n \n".join(lines))
+
+
+def test_an_article_of_many_passages_is_given_whole(rank):
+    article = manual(7, proxy_at=5)
+    hit = rank([*ALL, article], "proxy certificate error E902")[0]
+    assert len(article.passages) == 7
+    assert (hit.passage, hit.passages, hit.is_excerpt) == (article.passages[5], (article.body,), False)
+
+
+@pytest.mark.parametrize(("best", "steps"), [(0, range(9)), (10, range(6, 15)), (19, range(11, 20))])
+def test_a_longer_one_gives_an_unbroken_excerpt_around_the_best_passage(best, steps):
+    article = manual(20, proxy_at=best)
+    hit = Ranker([article]).rank("proxy certificate error E902")[0]
+    assert hit.passages == ("\n \n".join(article.passages[step] for step in steps),)
+    assert len(hit.passages[0]) <= MAX_WINDOW
+    assert hit.is_excerpt
 
 
 def test_kept_articles_follow_the_limit_once_each(rank):

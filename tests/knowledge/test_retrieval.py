@@ -83,6 +83,27 @@ def test_an_edit_counts_from_the_next_retrieval(product, edit):
     assert keys(product) == []
 
 
+def move_in_bulk(article, product):
+    article.product = product
+    Article.objects.bulk_update([article], ["product"])
+
+
+@pytest.mark.parametrize(
+    "bring",
+    [
+        lambda _, to: Article.objects.bulk_create(iter([Article(product=to, key="grey", title="Grey icon")])),
+        lambda _, to: Article.objects.update(product=to),
+        lambda _, to: Article.objects.update(product_id=to.pk),
+        move_in_bulk,
+    ],
+)
+def test_an_article_that_arrives_in_bulk_is_found(product, bring):
+    elsewhere = ArticleFactory(key="grey")
+    assert keys(product) == []
+    bring(elsewhere, product)
+    assert keys(product) == ["grey"]
+
+
 def test_an_unchanged_product_costs_one_query(product, django_assert_num_queries):
     ArticleFactory(product=product)
     warm_up(product)
