@@ -36,10 +36,13 @@ def brief(work: Work, thread: list[Message]) -> Brief:
     written = [said.text for said in conversation if said.author == Party.CUSTOMER]
     if not " ".join(written[0].split()).startswith(ticket.subject):
         written.insert(0, ticket.subject)
-    found = retrieve(product=ticket.product, query="\n".join(written), keep=memory.cited)
-    # A long first message would drown a reply that turns to something else.
-    for_reply = retrieve(product=ticket.product, query="\n".join(new), limit=2) if is_reply else []
-    searched = retrieve(product=ticket.product, query=memory.search_query) if memory.search_query else []
+    product, query = ticket.product, memory.search_query
+    # A search takes milliseconds, but any of them may first wait minutes for the index to be built.
+    with work.turn.waiting():
+        found = retrieve(product=product, query="\n".join(written), keep=memory.cited)
+        # A long first message would drown a reply that turns to something else.
+        for_reply = retrieve(product=product, query="\n".join(new), limit=2) if is_reply else []
+        searched = retrieve(product=product, query=query) if query else []
 
     articles = _merge(searched, found + for_reply)
     walk = work.walk()

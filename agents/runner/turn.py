@@ -50,6 +50,15 @@ class Turn:
     def seconds_worked(self) -> float:
         return time.monotonic() - self._began
 
+    @contextmanager
+    def waiting(self) -> Iterator[None]:
+        """Stops the turn's clock, for time that is not this ticket's work."""
+        stopped = time.monotonic()
+        try:
+            yield
+        finally:
+            self._began += time.monotonic() - stopped
+
     def check(self) -> None:
         """Before each step and each call."""
         self._reload()

@@ -1,9 +1,13 @@
+import time
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from django.db.models import F
 
 from agents.models import ModelCall, Session
+from agents.runner import turn
+from knowledge import index
 from policies.models import Budget
 from support.errors import Refused
 from tests.agents.driving import handed_off, let_pass, proposal, reply, said_by_ai, session_of, work
@@ -73,6 +77,20 @@ def test_work_before_a_retry_counts_toward_the_turn(claude, ticket):
     let_pass(2)
     work()
     assert (handed_off(ticket), len(claude.requests)) == ("budget_exhausted", 1)
+
+
+def test_waiting_for_the_index_does_not(claude, ticket, monkeypatch):
+    build, waits = index._build, []
+
+    def build_slowly(*args, **kwargs):
+        waits.append(600)
+        return build(*args, **kwargs)
+
+    monkeypatch.setattr(index, "_build", build_slowly)
+    monkeypatch.setattr(turn, "time", SimpleNamespace(monotonic=lambda: time.monotonic() + sum(waits)))
+    claude.script(proposal())
+    work()
+    assert (waits, session_of(ticket).status) == ([600], "troubleshooting")
 
 
 def test_the_customers_thinking_time_does_not(claude, ticket):
