@@ -12,10 +12,14 @@ from itertools import combinations
 SECRET = "[secret]"
 
 _PASSWORD = (
-    r"(?:pass(?:word|wd|phrase|code|wort)|pwd|contraseña|senha|mot de passe|wachtwoord|пароль|密码|パスワード"
-    r"|(?<![a-z])(?:pw|pin|otp|cvv|cvc)(?: code| number)?|security code)"
+    r"(?:pass(?:word|wd|phrase|code|wort)|pwd|kennwort|contraseña|senha|mot de passe|wachtwoord"
+    r"|пароль|密码|パスワード|(?<![a-z])(?:pw|pin|otp|cvv|cvc)(?: code| number)?"
+    r"|(?:security|verification|recovery|backup|2fa|mfa|two.factor|one.time|authenticator|sign.in) code)"
 )
-_KEY = r"(?:secret|token|credentials?|(?:api|access|secret|private|account|licen[cs]e|recovery)[ _-]?key)"
+_KEY = (
+    r"(?:secret|(?<!unexpected )token|credentials?"
+    r"|(?:api|access|secret|private|account|licen[cs]e|recovery)[ _-]?key)"
+)
 # A character of a word, in the scripts that put spaces between words.
 _LETTER = r"0-9A-Za-z_\u00c0-\u052f"
 _QUOTED = r"""\\"[^"\n]{1,200}"|"(?:[^"\\\n]|\\.){1,200}"|'[^'\n]{1,200}'|“[^”\n]{1,200}”|`[^`\n]{1,200}`"""
@@ -28,8 +32,22 @@ _ORDINARY_WORDS = """
     missing my needed never no not now null of ok okay old on only or out refused rejected required reset
     revoked right same saved sent set short showing so something still stored strong that the this to too
     true false none unknown valid very weak what working wrong yesterday you your
+    can can't cannot could couldn't didn't doesn't don't help how i isn't please unable we why won't
 """
 _ORDINARY = frozenset(_ORDINARY_WORDS.split())
+
+_ERROR_NAME = re.compile(r"0x[0-9a-fA-F]{8}|(?=\w*_)(?=\w*(?:ERR|FAIL|INVALID|EXPIRED|DENIED))[A-Z\d_]+")
+_VERSION = re.compile(
+    r"(?i)v?\d+(?:\.\d+)+(?:-?[a-z]+\d*)?|0x[\da-f]+"
+    r"|(?:win|windows|ios|macos|android|iphone|ipad|office|oauth|sha|base)\d{1,3}"
+)
+# A comma before a name in JSON ends a sentence too: the next field is about something else.
+_SENTENCE = r"""(?:[^\n.?,]|[.?](?=\S)|,(?! ?"\w{1,60}":))+"""
+_ABOUT_A_PASSWORD = re.compile(rf"(?i){_PASSWORD}s?(?![a-z])|\b(?:credentials|login ?:)")
+_WORD = re.compile(
+    r"(?P<called>\b(?i:order|invoice|ticket|serial|version|build|error)(?i: number| no| id| code)?"
+    r"(?: is)?[ :#]{1,3})?(?P<value>[^\s\"'“”‘’`()\[\]{}<>,;]+)"
+)
 
 
 def _value(match: re.Match[str]) -> str:
@@ -37,25 +55,49 @@ def _value(match: re.Match[str]) -> str:
 
 
 def _value_unless_ordinary(match: re.Match[str]) -> str:
-    return match[0] if match["value"].lower().rstrip(".,;:!?)") in _ORDINARY else _value(match)
+    value = match["value"].rstrip(".,;:!?)").replace("’", "'")
+    return match[0] if value.lower() in _ORDINARY or _ERROR_NAME.fullmatch(value[:80]) else _value(match)
 
 
 def _value_unless_sentence(match: re.Match[str]) -> str:
     """“The password was entered twice” gives none away."""
-    rest = match.string[match.start("value") : match.end() + 5]
-    goes_on = re.match(r"0x[0-9a-f]{8}\b|[a-z]+(?:ed|ing|ly) (?!and |but )", rest)
+    rest = match.string[match.start("value") : match.end() + 20]
+    goes_on = re.match(
+        r"[a-z]+(?:ed|ing) (?:[a-z]+(?:ed|ing|ly)|twice|again|an?|the|me|up|out"
+        r"|a[st]|after|before|by|every|for|from|i[fn]|into|on|to|via|when|with|without)\b",
+        rest,
+    )
     return match[0] if goes_on else _value_unless_ordinary(match)
 
 
 def _value_if_random(match: re.Match[str]) -> str:
     value = match["value"].rstrip(".,;:?)")
+    is_quoted = value.startswith(tuple("\"'“`")) and re.search(r"\w", value)
     looks_random = len(value) >= 4 and re.search(r"\d|\w[!@#$%^&*_+=]|[a-z][A-Z]", value)
     # ABC1234 is an error code, unless the password is said to be it.
-    is_code = re.fullmatch(r"0x[0-9a-fA-F]+|v?\d+(\.\d+)+", value) or (
-        re.fullmatch(r"[A-Z]{1,8}[-_]?\d{2,6}[A-Z]?", value)
-        and not re.search(r"\b(is|was|to):?\s+$", match["label"])
+    is_code = re.fullmatch(r"[A-Z]{1,8}[-_]?\d{2,6}[A-Z]?|[A-Z]+(_[A-Z\d]+)+", value) and not re.search(
+        r"\b(is|was|to):?\s+$", match["label"]
     )
-    return _value(match) if value.startswith(tuple("\"'“`")) or (looks_random and not is_code) else match[0]
+    is_needed = is_code or _VERSION.fullmatch(value)
+    return _value_unless_ordinary(match) if is_quoted or (looks_random and not is_needed) else match[0]
+
+
+def _words_like_passwords(sentence: re.Match[str]) -> str:
+    return (
+        _WORD.sub(_word_if_like_password, sentence[0])
+        if _ABOUT_A_PASSWORD.search(sentence[0])
+        else sentence[0]
+    )
+
+
+def _word_if_like_password(match: re.Match[str]) -> str:
+    """With no label to go by, only Hunter2 and p@ssword go: not E1234, err_42, 30days or a path."""
+    word = match["value"].rstrip(".:?")
+    if match["called"] or not 6 <= len(word) <= 64 or _VERSION.fullmatch(word) or re.search(r"[/\\=]", word):
+        return match[0]
+    has_symbol = re.search(r"[A-Za-z\d][!@#$%^&*]+[A-Za-z\d]|[A-Za-z]\d+[!@#$%^&*]", word)
+    has_digit = re.search(r"[A-Za-z]\d", word) and re.fullmatch(r"[A-Za-z\d]+", word) and not word.isupper()
+    return SECRET + match["value"][len(word) :] if has_symbol or has_digit else match[0]
 
 
 def _is_card(digits: str) -> bool:
@@ -93,6 +135,7 @@ _RULES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
         r"(?s)-----BEGIN [A-Z ]{0,30}PRIVATE KEY.*?(?:-----END [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,8}-----|\Z)",
         SECRET,
     ),
+    (r"(?P<label>(?<!\S)(?:-u|--user)[ =]?[\"']?(?!\d+:)[\w.@+-]{1,100}:)[^\s\"']+", _value),
     (r"(?P<label>://[^\s/:@]{0,100}:)[^\s/]{1,200}(?=@)", _value),
     (
         r"(?i)(?P<label>\b(?:authorization|cookie)[\"']?[ \t]{0,3}:[ \t]{0,3})"
@@ -116,7 +159,9 @@ _RULES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     ),
     # my password is …, I changed the password for the router to …
     (
-        rf"(?i)(?P<label>{_PASSWORD} (?:is|was|ist|es|est|é):?\s{{1,3}}(?:(?:now|still|just) )?)"
+        rf"(?i)(?P<label>{_PASSWORD} (?:is|was|ist|es|est|é):?\s{{1,3}}"
+        r"(?:(?:now|still|just|(?:actual|apparent|certain|clear|constant|current|definite|probab|real"
+        r"|sudden|automatical|(?:in)?correct)ly) )?)"
         rf"(?!\[secret])(?P<value>{_QUOTED}|\S+)",
         _value_unless_sentence,
     ),
@@ -138,6 +183,8 @@ _RULES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
         r"(?: number)?\W{1,3}(?:is\W{1,3})?)\d(?:[ -]?\d){5,19}",
         r"\g<label>[bank number]",
     ),
+    # … is my password, the passwords are … and …
+    (_SENTENCE, _words_like_passwords),
 ]
 _COMPILED = [(re.compile(pattern), replacement) for pattern, replacement in _RULES]
 
