@@ -1,3 +1,4 @@
+from difflib import get_close_matches
 from typing import Any
 
 from rest_framework import serializers
@@ -31,3 +32,12 @@ class ProductField(serializers.SlugRelatedField):
 
     def to_internal_value(self, data: str) -> Product:
         return super().to_internal_value(TextField(name="slug", limit=100).run_validation(data))
+
+
+def refuse_misspelt_fields(serializer: serializers.Serializer) -> None:
+    """An unknown field is ignored, unless it looks meant for one that was left out."""
+    unknown = {name.casefold(): name for name in serializer.initial_data if name not in serializer.fields}
+    for field in map(str, serializer.fields):
+        if field not in serializer.initial_data and (close := get_close_matches(field, unknown, cutoff=0.8)):
+            fault = f"There is no field {unknown[close[0]]!a}. Did you mean '{field}'?"
+            raise serializers.ValidationError({field: fault})

@@ -13,7 +13,7 @@ class OldestFirst(CursorPagination):
 
     def decode_cursor(self, request: Request) -> Cursor | None:
         cursor = super().decode_cursor(request)
-        if cursor and cursor.position and not re.fullmatch(r"[0-9]{1,19}", str(cursor.position)):
+        if cursor and cursor.position is not None and not re.fullmatch(r"[0-9]{1,19}", str(cursor.position)):
             raise NotFound(self.invalid_cursor_message)
         return cursor
 

@@ -282,6 +282,46 @@ def test_a_customer_s_writes_are_limited(api, customer, ticket, monkeypatch):
         assert "2 writes a minute" in refused.json()["detail"]
 
 
+def test_every_kind_of_write_counts_once(api, customer, ticket, monkeypatch):
+    monkeypatch.setattr(limits, "CUSTOMER_WRITES_A_MINUTE", 8)  # opening the ticket was the first
+    client = api(customer)
+    writes = ["request-person", "solved", "messages", *["solved", "request-person"] * 2, "solved"]
+
+    answers = [client.post(f"/api/tickets/{ticket.pk}/{route}", {"body": "Hi"}) for route in writes]
+
+    assert [answer.status_code for answer in answers] == [200, 200, 201, 200, 200, 200, 200, 429]
+
+
+def test_the_limit_never_keeps_a_customer_with_the_ai(api, customer, ticket, monkeypatch):
+    monkeypatch.setattr(limits, "CUSTOMER_WRITES_A_MINUTE", 1)
+    client, route = api(customer), f"/api/tickets/{ticket.pk}/request-person"
+
+    assert client.post(route).json()["handler"] == "human"
+    assert client.post(route).status_code == 429
+
+
+@pytest.mark.parametrize("cursor", [b"p=", b"p=&r=1", b"p=" + b"9" * 30])
+def test_a_cursor_with_no_usable_position_is_not_found(api, customer, cursor):
+    response = api(customer).get("/api/tickets", {"cursor": base64.b64encode(cursor).decode()})
+    assert (response.status_code, response.json()) == (404, {"detail": "Invalid cursor"})
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("requestor", "requester"), ("REQUESTER", "requester"), ("catagory", "category")]
+)
+def test_a_misspelt_field_is_refused(api, staff, product, typed, meant):
+    response = api(staff).post("/api/tickets", NEW | {typed: "ann@example.com"})
+
+    assert response.status_code == 400
+    assert response.json()[meant] == [f"There is no field '{typed}'. Did you mean '{meant}'?"]
+    assert not Ticket.objects.exists()
+
+
+def test_unrelated_fields_are_ignored(api, staff, product):
+    extras = {"request_id": "7", "requested_at": "today", "product_id": 3, "tags": []}
+    assert api(staff).post("/api/tickets", NEW | extras).status_code == 201
+
+
 def test_another_app_can_say_what_is_pending(api, customer, ticket, monkeypatch):
     monkeypatch.setattr(pending, "_sources", [])
     pending.register(lambda ticket: None)

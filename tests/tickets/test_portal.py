@@ -151,6 +151,11 @@ def test_a_reply_to_a_closed_ticket_leads_to_the_new_one(portal, ticket, url, st
     assertRedirects(response, f"/tickets/{ticket.follow_ups.get().pk}/")
 
 
+def test_the_mailed_link_explains_the_write_limit(client, ticket, monkeypatch):
+    monkeypatch.setattr(limits, "CUSTOMER_WRITES_A_MINUTE", 1)
+    assertContains(client.post(urlsplit(solved_url(ticket)).path), "writes a minute", status_code=429)
+
+
 def test_a_refused_reply_keeps_its_text_and_status(portal, url, monkeypatch):
     monkeypatch.setattr(limits, "CUSTOMER_WRITES_A_MINUTE", 1)
     response = portal.post(url, {"action": "reply", "body": "Too soon"})

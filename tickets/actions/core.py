@@ -12,6 +12,9 @@ from support.errors import TooFast
 from support.models import User
 from tickets.models import Event, Message, OutgoingMail, Party, Ticket
 
+# Each write by a customer leaves one event, and sometimes one of these beside it.
+SIDE_EFFECTS = [Event.Kind.REOPENED, Event.Kind.FOLLOWED_UP]
+
 
 def lock(ticket: Ticket) -> None:
     """Hold the ticket until the transaction ends, and read it afresh. Always the first lock taken."""
@@ -59,7 +62,8 @@ def tell_customer(
 def check_write_rate(user: User) -> None:
     if user.on_team:
         return
-    recent = Message.objects.filter(author=user, created_at__gt=timezone.now() - timedelta(minutes=1))
+    since = timezone.now() - timedelta(minutes=1)
+    recent = Event.objects.filter(actor=user, created_at__gt=since).exclude(kind__in=SIDE_EFFECTS)
     if recent.count() >= limits.CUSTOMER_WRITES_A_MINUTE:
         raise TooFast(
             f"The limit is {limits.CUSTOMER_WRITES_A_MINUTE} writes a minute. Please wait a moment."

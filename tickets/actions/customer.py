@@ -51,6 +51,8 @@ def request_person(*, ticket: Ticket, actor: User) -> None:
     lock(ticket)
     if ticket.status == Status.CLOSED:
         raise Conflict("This ticket is closed. Write a reply to start a new one.")
+    if ticket.handler != Handler.AI:  # the way out from the AI is never barred
+        check_write_rate(actor)
     if ticket.status == Status.RESOLVED:
         _reopen(ticket, actor)
     signals.person_requested.send(Ticket, ticket=ticket, actor=actor)
@@ -72,6 +74,7 @@ def mark_solved(*, ticket: Ticket, actor: User) -> None:
     lock(ticket)
     if ticket.is_finished:
         return
+    check_write_rate(actor)
     change(
         ticket,
         Event.Kind.RESOLVED,

@@ -4,7 +4,7 @@ from rest_framework import serializers
 
 from support import limits
 from support.api.auth import caller
-from support.api.fields import ProductField, TextField
+from support.api.fields import ProductField, TextField, refuse_misspelt_fields
 from support.models import User
 from tickets.actions.staff import PUBLIC_TITLE_CHARACTERS
 from tickets.api import pending
@@ -100,6 +100,7 @@ class NewTicketSerializer(serializers.Serializer):
     )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        refuse_misspelt_fields(self)
         product, name = attrs["product"], attrs["category"] or ""
         categories = {category.name.casefold(): category for category in product.categories.all()}
         if name and name.casefold() not in categories:

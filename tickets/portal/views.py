@@ -43,7 +43,11 @@ def solved_by_mail(request: HttpRequest, token: str) -> HttpResponse:
     """Mail scanners follow links, so the link only asks and the button acts."""
     ticket = ticket_for_solved_link(token)
     if request.method == "POST":
-        actions.mark_solved(ticket=ticket, actor=ticket.requester)
+        try:
+            actions.mark_solved(ticket=ticket, actor=ticket.requester)
+        except Refused as refusal:
+            context = {"ticket": ticket, "refusal": refusal}
+            return render(request, "portal/solved.html", context, status=refusal.status)
         return redirect("portal:solved-by-mail", token)
     return render(request, "portal/solved.html", {"ticket": ticket})
 
