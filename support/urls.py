@@ -1,7 +1,9 @@
 from allauth.account import views as account
 from allauth.account.decorators import secure_admin_login
 from django.contrib import admin
+from django.http import Http404
 from django.urls import include, path, re_path
+from django.views.defaults import page_not_found
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 from support.api.errors import unknown_route
@@ -9,10 +11,14 @@ from support.api.errors import unknown_route
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
 handler400 = "tickets.pages.bad_request"
 
+# django-simple-history hands the ids in its addresses to the database unchecked.
+HISTORY_OF_NO_ID = r"^admin/\w+/\w+/(?![0-9]{1,18}/history/(?:[0-9]{1,18}/?)?\Z)[\s\S]+/history/"
+
 urlpatterns = [
     path("", include("tickets.portal.urls")),
     path("", include("agents.urls")),
     path("desk/", include("tickets.desk.urls")),
+    re_path(HISTORY_OF_NO_ID, page_not_found, {"exception": Http404()}),
     path("admin/", admin.site.urls),
     path("accounts/login/", account.login, name="account_login"),
     path("accounts/login/code/", account.request_login_code, name="account_request_login_code"),
