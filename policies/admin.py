@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from simple_history.admin import SimpleHistoryAdmin
 
+from policies import tool_admin  # noqa: F401  (registers its pages)
 from policies.models import Budget, ConfidencePolicy, ModelSettings, Severity, Singleton
 from support.forms import LinesField
 

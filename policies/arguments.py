@@ -1,13 +1,52 @@
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
 from jsonschema import Draft202012Validator
-from jsonschema.exceptions import best_match
-from referencing import Registry
+from jsonschema.exceptions import SchemaError, best_match
+from referencing import Registry, Resource
+from referencing.exceptions import Unresolvable
+from referencing.jsonschema import DRAFT202012
 
-from policies.models import Tool
+if TYPE_CHECKING:
+    from policies.models import Tool
 
 
-def argument_fault(tool: Tool, arguments: object) -> str | None:
+def argument_fault(tool: "Tool", arguments: object) -> str | None:
     """What is wrong with them, if anything. A property that the schema does not name is refused."""
-    schema = {**tool.arguments, "type": "object", "additionalProperties": False}
-    # An empty registry, or a $ref would be fetched from wherever it points.
-    error = best_match(Draft202012Validator(schema, registry=Registry()).iter_errors(arguments))
+    try:
+        if fault := schema_fault(tool.arguments):
+            return f"The tool's own schema is broken. {fault}"[:300]
+        schema = {**tool.arguments, "type": "object", "additionalProperties": False}
+        # An empty registry, or a $ref would be fetched from wherever it points.
+        error = best_match(Draft202012Validator(schema, registry=Registry()).iter_errors(arguments))
+    except Exception:  # such as a $ref that loops; whatever it is, the gate must refuse
+        return "The tool's own schema is broken: it cannot be applied to them."
     return error.message[:300] if error else None
+
+
+def schema_fault(schema: Any) -> str | None:
+    if not isinstance(schema, dict) or schema.get("type", "object") != "object":
+        return "The arguments must be the JSON Schema of an object."
+    try:
+        Draft202012Validator.check_schema(schema)
+    except SchemaError as error:
+        return f"This is not a valid JSON Schema: at {error.json_path}, {error.message}."
+    if schema and not schema.keys() & {"type", "properties"}:
+        return "A JSON Schema names the arguments under “properties”."
+    for name in schema.get("required", []):
+        if name not in schema.get("properties", {}):
+            return f"“{name}” is required, but is not among the properties."
+    root = DRAFT202012.create_resource(schema)
+    for reference in _references(root):
+        try:
+            Registry().resolver_with_root(root).lookup(reference)
+        except (Unresolvable, ValueError, TypeError):
+            return f"The $ref “{reference}” must point to a place inside this schema."
+    return None
+
+
+def _references(resource: Resource[Any]) -> Iterator[str]:
+    if isinstance(schema := resource.contents, dict):
+        yield from (schema[keyword] for keyword in ("$ref", "$dynamicRef") if keyword in schema)
+    for inner in resource.subresources():
+        yield from _references(inner)

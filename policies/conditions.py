@@ -1,8 +1,10 @@
 """Judges a result by a tool's pass condition."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import jmespath
+from jmespath.functions import Functions
 from jmespath.parser import ParsedResult
 
 from policies.outcomes import Verdict
@@ -20,6 +22,31 @@ def judge(condition: str, result: Any) -> Verdict:
     except (ValueError, TypeError, ArithmeticError, RecursionError):  # jmespath lets Python's own through
         return Verdict.INCONCLUSIVE
     return Verdict.PASSED if value else Verdict.FAILED
+
+
+def condition_fault(condition: str) -> str | None:
+    """Bad syntax, or a slip that is good syntax and would never judge rightly."""
+    try:
+        nodes = list(_nodes(jmespath.compile(condition).parsed))
+    except (ValueError, RecursionError) as error:
+        return f"This is not valid JMESPath. {str(error).splitlines()[0].rstrip(':.')}."
+    for node in nodes:
+        if node["type"] == "function_expression" and node["value"] not in Functions.FUNCTION_TABLE:
+            return f"JMESPath has no function {node['value']}()."
+        if node["type"] == "comparator" and (right := node["children"][1])["type"] == "field":
+            name = right["value"]
+            if name in ("true", "false", "null"):
+                return f"In JMESPath a bare {name} names a field. Write `{name}`, with the backticks."
+            if f'"{name}"' in condition:
+                return f"In JMESPath double quotes name a field. For text, write '{name}'."
+    return None
+
+
+def _nodes(node: Node) -> Iterator[Node]:
+    yield node
+    for child in node["children"]:
+        if isinstance(child, dict):  # a slice's children are numbers
+            yield from _nodes(child)
 
 
 def _finds_a_field(node: Node, value: Any) -> bool:

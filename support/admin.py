@@ -58,7 +58,7 @@ class KeptForTickets(SimpleHistoryAdmin):
 @admin.register(User)
 class UserAdmin(NoRevert, KeptForTickets):
     instead_of_deleting = "Untick “Active” instead: that ends this user's sign-ins and tokens."
-    fields = ["email", "name", "role", "is_active"]
+    fields = ["email", "name", "role", "approves_tool_calls", "is_active"]
     list_display = ["email", "name", "role", "is_active", "last_login"]
     list_filter = ["role", "is_active"]
     search_fields = ["email", "name"]

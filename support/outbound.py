@@ -54,10 +54,20 @@ def send(request: httpx2.Request, *, seconds: float) -> Answer:
         raise failure from None
 
 
+def url_fault(url: httpx2.URL) -> str | None:
+    if url.scheme not in ("http", "https") or not url.host:
+        return "The URL must start with https:// or http:// and a host."
+    if url.userinfo:
+        return "The URL cannot hold a user name or password."
+    if url.port is not None and not 0 < url.port < 2**16:
+        return "The URL's port must be from 1 to 65535."
+    return None
+
+
 def checked_addresses(url: httpx2.URL) -> list[str]:
     """Where to connect. The resolver's answers are judged, so no spelling of an address gets past."""
-    if url.scheme not in ("http", "https") or not url.host or url.userinfo:
-        raise Failure("The URL must be http:// or https:// and a host, with no user name or password.")
+    if fault := url_fault(url):
+        raise Failure(fault)
     port = url.port or (443 if url.scheme == "https" else 80)
     try:
         answers = socket.getaddrinfo(url.raw_host, port, type=socket.SOCK_STREAM)

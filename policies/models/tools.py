@@ -1,10 +1,13 @@
 import hashlib
 import json
+from collections.abc import Collection
 
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import Q
 from simple_history.models import HistoricalRecords
 
+from policies import definitions
 from support.models import Product
 
 
@@ -83,6 +86,17 @@ class Tool(models.Model):
     def __str__(self) -> str:
         return self.key
 
+    def clean_fields(self, exclude: Collection[str] | None = None) -> None:
+        self.permission = _trimmed(self.permission)
+        if isinstance(self.verifies, list):
+            self.verifies = [name.strip() if isinstance(name, str) else name for name in self.verifies]
+        # Only a migration adds a tool with no product.
+        super().clean_fields({*(exclude or ()), "product"} if self.pk and self.is_built_in else exclude)
+
+    def clean(self) -> None:
+        if not (self.pk and self.is_built_in) and (faults := definitions.faults(self)):
+            raise ValidationError(faults)
+
     @property
     def is_built_in(self) -> bool:
         return self.product_id is None
@@ -91,12 +105,29 @@ class Tool(models.Model):
     def uses_identity(self) -> bool:
         if self.is_built_in:
             return self.key == "ticket_status"
-        return "{customer." in json.dumps([self.url, self.query, self.body])
+        return self.uses("{customer.")
+
+    def uses(self, placeholder: str) -> bool:
+        return placeholder in json.dumps([self.url, self.query, self.body])
+
+    @property
+    def argument_names(self) -> list[str]:
+        properties = self.arguments.get("properties") if isinstance(self.arguments, dict) else None
+        return list(properties) if isinstance(properties, dict) else []
 
     @property
     def can_be_a_check(self) -> bool:
-        is_harmless = self.risk == Risk.LOW and self.read_only and not self.is_built_in
-        return is_harmless and bool(self.passes_when) and not self.arguments.get("properties")
+        return not self.is_built_in and not self.lacks_as_a_check
+
+    @property
+    def lacks_as_a_check(self) -> list[str]:
+        needs = {
+            "be low-risk": self.risk == Risk.LOW,
+            "be read-only": self.read_only,
+            "take no arguments": not self.argument_names,
+            "have a pass condition": self.passes_when,
+        }
+        return [need for need, is_met in needs.items() if not is_met]
 
     @property
     def fingerprint(self) -> str:
@@ -123,3 +154,12 @@ class Grant(models.Model):
 
     def __str__(self) -> str:
         return f"{self.product}: {self.permission}"
+
+    def clean_fields(self, exclude: Collection[str] | None = None) -> None:
+        self.permission = _trimmed(self.permission)
+        super().clean_fields(exclude)
+
+
+def _trimmed(permission: object) -> str:
+    """The gate compares a tool's permission with a grant exactly."""
+    return str(permission or "").strip()

@@ -96,7 +96,7 @@ def test_arguments_cannot_stand_in_for_the_customer(call, service):
         {"url": "{arguments.v}"},
         {"url": "http://[broken/"},
         {"url": "http://127.0.0.1:port/"},
-        {"url": "http://xn--/"},
+        {"url": "http://127.0.0.1:99999/"},
         {"query": ["a"]},
         {"query": {"a": "{customer.phone}"}},
         {"body": {"a": float("nan")}},
