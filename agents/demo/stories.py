@@ -60,7 +60,7 @@ STORIES = {
         body="I typed the wrong password too many times, and now I get error E423 when I log in.",
         steps=(
             "Open the ticket. The fix waits, and the Sync app stays locked.",
-            "Switch to Staff, open Approvals and press Approve.",
+            "Switch to Staff, open Approvals and approve Casey's request.",
             "In the Sync app, the lock is gone and its count is up by one.",
         ),
     ),

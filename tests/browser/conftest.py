@@ -6,7 +6,6 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.steps import press
 from tests.servers import installation
 
 expect.set_options(timeout=30_000)
@@ -39,10 +38,12 @@ def _visits(chromium, site):
         contexts.append(chromium.new_context(base_url=site.url, **options))
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: errors.append(error))
-        page.goto("/demo/")
-        if role:
-            press(page, role.capitalize())
-            page.wait_for_url(lambda url: "/demo/" not in url)
+        if role:  # as the demo's button does, without drawing two pages
+            page.request.get("/demo/")
+            token = next(
+                cookie["value"] for cookie in page.context.cookies() if cookie["name"] == "csrftoken"
+            )
+            page.request.post(f"/demo/sign-in/{role}/", headers={"X-CSRFToken": token}, max_redirects=0)
         return page
 
     yield open_page

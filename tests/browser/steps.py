@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-STAFF, ADMIN = "sam@example.com", "ada@example.com"
+ADMIN = "ada@example.com"
 PHONE = {"width": 360, "height": 740}
 
 
@@ -24,8 +24,12 @@ def sign_in(page, email, *, mail_folder):
     expect(page.get_by_role("button", name="Sign out")).to_be_visible()
 
 
-def open_ticket(page, subject="I deleted a folder by accident", body="How do I get a deleted file back?"):
-    """Gives its number. A sample article that has no runbook answers the default."""
+def open_ticket(
+    page,
+    subject="Deleted the wrong folder",
+    body="I deleted our Contracts folder this morning instead of an old copy. Is there a way to get it back?",
+):
+    """Gives its number. An article with no runbook answers the default, in the high band but below 100%."""
     page.goto("/")
     page.get_by_role("link", name="New ticket").click()
     page.get_by_label("Subject").fill(subject)

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.steps import STAFF, open_ticket, open_ticket_for_a_person, press
+from tests.browser.steps import open_ticket, open_ticket_for_a_person, press
 
 
 def test_staff_work_a_hand_off_from_the_queue_to_its_end(visit):
@@ -20,7 +20,7 @@ def test_staff_work_a_hand_off_from_the_queue_to_its_end(visit):
     desk.get_by_role("radio", name="Note").check()
     desk.keyboard.press("Enter")  # must press no button
     press(desk, "Take")
-    expect(desk.locator("#assignee-menu")).to_contain_text(STAFF)
+    expect(desk.locator("#assignee-menu")).to_contain_text("Sam Okafor")
     box.press("Control+Enter")
     expect(desk.locator(".note")).to_contain_text("Between us")
 

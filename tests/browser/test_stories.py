@@ -10,6 +10,7 @@ PROOF = "How we know that it is fixed"
 
 
 def start(page, key):
+    page.goto("/demo/")
     page.get_by_role("form", name=STORIES[key].title).get_by_role("button").click()
     return send_ticket(page)
 
@@ -26,7 +27,7 @@ def open_app(page):
 
 
 def runs_by_the_desk(page, action):
-    open_app(page)
+    page.goto("/demo/sync/")
     return int(page.get_by_role("row", name=action).get_by_role("cell").last.inner_text())
 
 
@@ -59,7 +60,7 @@ def test_a_runbook_and_a_real_fix_end_in_proof(visit):
     press(page, "Staff")
     page.wait_for_url("/desk/")
     page.goto(f"/desk/tickets/{number}/")
-    expect(page.get_by_text("Resolved by the AI").first).to_be_visible()
+    expect(page.get_by_text("Resolved by AI, proven")).to_be_visible()
     for check, result in [("Failed before the fix", "paused"), ("Passed after the fix", "on")]:
         expect(page.get_by_role("listitem").filter(has_text=check).locator("pre")).to_contain_text(result)
 
