@@ -127,6 +127,7 @@ def describe_articles(articles: list[Hit]) -> list[dict[str, Any]]:
             "problem_type": hit.problem_type,
             "feature": hit.feature or None,
             "passages": hit.passages,
+            "excerpt": hit.is_excerpt,
         }
         for hit in articles
     ]

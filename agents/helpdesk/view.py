@@ -68,6 +68,7 @@ class View:
                 feature="",
                 passage=page["quotes"][0],
                 passages=(*page["quotes"], page["url"]),
+                is_excerpt=True,
                 score=0,
                 confidence=0,
             )
