@@ -78,8 +78,12 @@ def refusal(request):
         return f"{missing}: required"
     if request.get("tool_choice", {}).get("type") in ("any", "tool"):
         return "forced tool_choice is not supported"
-    if not request["messages"] or request["messages"][-1]["role"] != "user":
+    last = request["messages"][-1] if request["messages"] else {"role": None, "content": []}
+    was_paused = "tools" in request and any(block["type"] == "server_tool_use" for block in last["content"])
+    if last["role"] != "user" and not was_paused:
         return "the last message must be the user's"
+    if "tools" in request and "format" in request.get("output_config", {}):
+        return "citations cannot go with a format"
     blocks = [
         *request.get("system", []),
         *(block for turn in request["messages"] for block in turn["content"]),

@@ -1,0 +1,3 @@
+from tests.agents.conftest import article
+
+__all__ = ["article"]
