@@ -201,7 +201,12 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # fixed intervals need no state file
 CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": 30}}
-    for task, seconds in {"agents.tick": 1, "agents.sweep": 5, "tickets.send_due_mail": 5}.items()
+    for task, seconds in {
+        "agents.tick": 1,
+        "agents.sweep": 5,
+        "tickets.send_due_mail": 5,
+        "tickets.tell_followers": 5,
+    }.items()
 }
 
 # Mail

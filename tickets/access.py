@@ -1,11 +1,14 @@
 """Who may see what. Pages and API ask here, and whatever is not visible is a 404."""
 
-from django.db.models import QuerySet
+from typing import Any
+
+from django.db.models import F, QuerySet
 from django.shortcuts import get_object_or_404
 
 from support.errors import Forbidden
 from support.models import User
-from tickets.models import Message, Ticket
+from tickets import extensions
+from tickets.models import KNOWN_ISSUES, Follower, IssueOffer, Message, Ticket
 
 
 def visible_tickets(user: User) -> QuerySet[Ticket]:
@@ -24,13 +27,31 @@ def public_messages(ticket: Ticket) -> QuerySet[Message]:
     return ticket.messages.filter(internal=False)
 
 
+def followed_issues(user: User) -> list[dict[str, Any]]:
+    """Those still unfinished, newest first. Plain values, so that no page can reach the ticket behind one."""
+    followed = Follower.objects.filter(customer=user, news="").values("issue")
+    issues = Ticket.objects.filter(pk__in=followed).order_by("-id")
+    return [
+        {"title": title, "product": product}
+        for title, product in issues.values_list("public_title", "product__name")
+    ]
+
+
+def offered_issue(ticket: Ticket) -> dict[str, Any] | None:
+    """The id and title of the known issue that the ticket's customer has yet to accept or decline."""
+    if ticket.is_finished or ticket.public_title:
+        return None
+    offered = IssueOffer.objects.filter(ticket=ticket).values("issue")
+    return Ticket.objects.filter(KNOWN_ISSUES, pk__in=offered).values("id", title=F("public_title")).first()
+
+
 def get_ticket(user: User, ticket_id: int) -> Ticket:
     return get_object_or_404(visible_tickets(user), pk=ticket_id)
 
 
 def get_own_ticket(user: User, ticket_id: int) -> Ticket:
     """In the portal everyone is a customer, staff too."""
-    return get_object_or_404(visible_tickets(user), pk=ticket_id, requester=user)
+    return get_object_or_404(visible_tickets(user).annotate(**extensions.facts), pk=ticket_id, requester=user)
 
 
 def require_team(user: User) -> None:

@@ -9,9 +9,9 @@ from tickets.models import OutgoingMail
 
 @admin.register(OutgoingMail)
 class OutgoingMailAdmin(ReadOnlyAdmin):
-    list_display = ["message", "state", "attempts", "due_at", "error"]
+    list_display = ["__str__", "state", "attempts", "due_at", "error"]
     list_filter = ["state"]
-    list_select_related = ["message"]
+    list_select_related = ["follower"]
     actions = ["send_again"]
 
     @admin.action(description="Send again, if failed or only perhaps sent")

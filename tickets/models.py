@@ -62,9 +62,11 @@ class HandoffReason(models.TextChoices):
     AI_OFF = "ai_off", "AI off for this product"
     TAKEN_OVER = "taken_over", "Taken over by staff"
     INTERNAL_ERROR = "internal_error", "Internal error"
-    # These two end no session.
+    # No session escalates for these.
     OPENED_BY_STAFF = "opened_by_staff", "Opened for a caller"
     REOPENED = "reopened", "Reopened by a reply"
+    KNOWN_ISSUE = "known_issue", "Linked to a known issue"
+    ISSUE_WITHDRAWN = "issue_withdrawn", "Its known issue was withdrawn"
 
 
 class Channel(models.TextChoices):
@@ -139,12 +141,23 @@ class Ticket(models.Model):
         return self.handler == Handler.AI and self.status == Status.OPEN
 
     @property
+    def is_known_issue(self) -> bool:
+        return bool(self.public_title) and not self.is_finished
+
+    @property
+    def waits_on_issue(self) -> bool:
+        return self.status == Status.WAITING and self.handoff_reason == HandoffReason.KNOWN_ISSUE
+
+    @property
     def may_be_thanks(self) -> bool:
         """A reply has reopened it, and nobody has answered that reply."""
         if self.status != Status.OPEN or self.handoff_reason != HandoffReason.REOPENED:
             return False
         turns = self.events.filter(kind__in=[Event.Kind.REOPENED, Event.Kind.REPLIED])
         return turns.values_list("kind", flat=True).last() == Event.Kind.REOPENED
+
+
+KNOWN_ISSUES = Q(status__in=UNFINISHED) & ~Q(public_title="")
 
 
 class Message(models.Model):
@@ -189,6 +202,9 @@ class Event(models.Model):
         IDENTITY_CONFIRMED = "identity_confirmed", "signed in, which confirms who they are"
         PUBLISHED = "published", "published it as the known issue"
         UNPUBLISHED = "unpublished", "withdrew the known issue"
+        LINKED = "linked", "linked it to the known issue"
+        LINK_DECLINED = "link_declined", "said that it is not the known issue"
+        UNLINKED = "unlinked", "passed it to staff, who withdrew the known issue"
         RESOLVED = "resolved", "resolved it"
         CLOSED = "closed", "closed it"
         REOPENED = "reopened", "reopened it"
@@ -211,8 +227,48 @@ class Event(models.Model):
         )
 
 
+class IssueOffer(models.Model):
+    """Asks a new ticket's customer whether their problem is a known issue. Gone once they answer."""
+
+    ticket = models.OneToOneField(Ticket, on_delete=models.CASCADE, primary_key=True, related_name="+")
+    issue = models.ForeignKey(
+        Ticket, on_delete=models.CASCADE, null=True, related_name="+", help_text="Empty until it is matched."
+    )
+
+    def __str__(self) -> str:
+        return f"Offer on ticket {self.pk}"
+
+
+class Follower(models.Model):
+    """A customer who is to hear, once, how a known issue ends. Changed under the issue's lock until then."""
+
+    class News(models.TextChoices):
+        RESOLVED = "resolved"
+        CLOSED = "closed"
+        WITHDRAWN = "withdrawn"
+
+    issue = models.ForeignKey(Ticket, on_delete=models.CASCADE, related_name="followers")
+    customer = models.ForeignKey(User, on_delete=models.CASCADE, related_name="+")
+    ticket = models.ForeignKey(Ticket, on_delete=models.CASCADE, null=True, blank=True, related_name="+")
+    news = models.CharField(max_length=10, choices=News, blank=True)
+    title = models.CharField(max_length=200, blank=True, help_text="The public title when the issue ended.")
+    is_due = models.BooleanField(default=False, help_text="There is news, and it is not yet in the outbox.")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["id"], condition=Q(is_due=True), name="follower_due")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["issue", "customer"], condition=Q(news="", ticket=None), name="follows_once"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Follower {self.pk} of ticket {self.issue_id}"
+
+
 class OutgoingMail(models.Model):
-    """The outbox: written with its message, sent afterwards."""
+    """The outbox: written with its message, or with a follower's news, and sent afterwards."""
 
     class State(models.TextChoices):
         PENDING = "pending"
@@ -221,7 +277,8 @@ class OutgoingMail(models.Model):
         FAILED = "failed"
         UNKNOWN = "unknown", "Perhaps sent"
 
-    message = models.OneToOneField(Message, on_delete=models.CASCADE, related_name="mail")
+    message = models.OneToOneField(Message, on_delete=models.CASCADE, null=True, related_name="mail")
+    follower = models.OneToOneField(Follower, on_delete=models.CASCADE, null=True, related_name="mail")
     state = models.CharField(max_length=10, choices=State, default=State.PENDING)
     attempts = models.PositiveSmallIntegerField(default=0)
     due_at = models.DateTimeField(default=timezone.now)
@@ -230,9 +287,12 @@ class OutgoingMail(models.Model):
     class Meta:
         verbose_name_plural = "outgoing mail"
         indexes = [models.Index(fields=["state", "due_at"], name="mail_due")]
+        constraints = [
+            models.CheckConstraint(condition=Q(message=None) ^ Q(follower=None), name="mail_has_one_source")
+        ]
 
     def __str__(self) -> str:
-        return f"Mail for message {self.message_id}"
+        return f"Mail for message {self.message_id}" if self.message_id else f"Mail for {self.follower}"
 
 
 class IdempotencyKey(models.Model):

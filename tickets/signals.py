@@ -10,4 +10,4 @@ customer_wrote = Signal()
 person_requested = Signal()
 taken_over = Signal()
 handed_back = Signal()
-ended = Signal()  # the customer resolved it
+ended = Signal()  # the customer resolved it, or linked it to a known issue

@@ -14,6 +14,7 @@ from tickets.actions.automatic import (
 )
 from tickets.actions.core import lock
 from tickets.actions.customer import confirm_identity, mark_solved, request_person, write_as_customer
+from tickets.actions.following import accept_issue, decline_issue, follow, tell_followers
 from tickets.actions.opening import open_ticket
 from tickets.actions.staff import (
     add_note,
@@ -30,12 +31,15 @@ from tickets.actions.staff import (
 )
 
 __all__ = [
+    "accept_issue",
     "add_note",
     "ask_approval",
     "assign",
     "close",
     "confirm_identity",
+    "decline_issue",
     "dismiss_thanks",
+    "follow",
     "hand_back",
     "hand_off",
     "lock",
@@ -52,6 +56,7 @@ __all__ = [
     "set_priority",
     "suggest_priority",
     "take",
+    "tell_followers",
     "unpublish",
     "write_as_customer",
 ]

@@ -10,7 +10,7 @@ from support import limits
 from support.celery import wake
 from support.errors import TooFast
 from support.models import User
-from tickets.models import Event, Message, OutgoingMail, Party, Ticket
+from tickets.models import Event, Follower, Message, OutgoingMail, Party, Ticket
 
 # Each write by a customer leaves one event, and sometimes one of these beside it.
 SIDE_EFFECTS = [Event.Kind.REOPENED, Event.Kind.FOLLOWED_UP]
@@ -30,6 +30,15 @@ def change(
     ticket.updated_at = timezone.now()
     ticket.save(update_fields=[*fields, "updated_at"])
     Event.objects.create(ticket=ticket, kind=kind, actor=actor, actor_role=role, detail=detail[:300])
+    # Here, so that no way of ending a ticket can forget them.
+    if ticket.public_title and ticket.is_finished and "status" in fields:
+        release_followers(ticket, Follower.News(ticket.status))
+
+
+def release_followers(issue: Ticket, news: Follower.News) -> None:
+    """One statement however many they are. A worker tells each of them, under their own ticket's lock."""
+    if issue.followers.filter(news="").update(news=news, title=issue.public_title, is_due=True):
+        wake("tickets.tell_followers")
 
 
 def clean_body(body: str) -> str:
@@ -45,7 +54,7 @@ def tell_customer(
     offers_solution: bool = False,
     citations: Sequence[Mapping[str, str]] = (),
 ) -> Message:
-    """The only way into the outbox, and it makes public messages only."""
+    """A message's only way into the outbox, and it makes public ones only."""
     message = Message.objects.create(
         ticket=ticket,
         author=author,

@@ -10,8 +10,8 @@ from support import limits
 from support.errors import Conflict, Refused
 from support.models import User
 from tickets import access, signals
-from tickets.actions.core import change, clean_body, lock, tell_customer
-from tickets.models import Event, Handler, HandoffReason, Message, Party, Priority, Status, Ticket
+from tickets.actions.core import change, clean_body, lock, release_followers, tell_customer
+from tickets.models import Event, Follower, Handler, HandoffReason, Message, Party, Priority, Status, Ticket
 
 Kind = Event.Kind
 FINISHING = (Kind.RESOLVED, Kind.CLOSED, Kind.THANKS_DISMISSED)
@@ -159,6 +159,7 @@ def unpublish(*, ticket: Ticket, actor: User, seen: int | None = None) -> None:
     _begin(ticket, actor, seen, unless_since=(Kind.PUBLISHED,))
     if ticket.public_title:
         change(ticket, Kind.UNPUBLISHED, actor=actor, role=Party.STAFF, public_title="")
+        release_followers(ticket, Follower.News.WITHDRAWN)
 
 
 def _begin(

@@ -37,8 +37,8 @@ def send_due() -> None:
 
 def _send(mail_id: int) -> bool:
     """Whether the mail server could be reached."""
-    mail = OutgoingMail.objects.select_related("message__ticket__requester").get(pk=mail_id)
-    email = compose(mail.message)
+    mail = OutgoingMail.objects.select_related("message__ticket__requester", "follower").get(pk=mail_id)
+    email = compose(mail)
     release_database()
     server = get_connection()
     connected = False

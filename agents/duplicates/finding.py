@@ -1,0 +1,87 @@
+"""Which tickets a problem is compared with. That depends on who will be told of them."""
+
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models.functions import Left
+
+from agents.duplicates.ranking import CHARACTERS_READ, Match, Report, rank
+from support import limits
+from support.errors import Conflict
+from support.models import Product, User
+from tickets import actions as desk
+from tickets.actions.following import NO_LONGER_KNOWN
+from tickets.models import KNOWN_ISSUES, UNFINISHED, Channel, Message, Party, Ticket
+
+MOST_COMPARED = 200
+
+
+@dataclass(frozen=True)
+class Duplicate:
+    ticket_id: int
+    title: str  # the customer's own subject, or a known issue's public title
+    is_own: bool
+    score: float
+    is_likely: bool  # close enough to put to the customer
+
+
+def find_duplicates(*, product: Product, customer: User, text: str, limit: int = 5) -> list[Duplicate]:
+    """Among the customer's own unfinished tickets and the product's known issues."""
+    own = in_full(_unfinished(product).filter(requester=customer))
+    issues = by_public_title(known_issues(product).exclude(requester=customer))
+    return [
+        Duplicate(each.report.ticket_id, each.report.title, each.report in own, each.score, each.is_likely)
+        for each in rank(text, own + issues, limit=limit)
+    ]
+
+
+def likely_for_staff(ticket: Ticket) -> list[Match]:
+    """Among the product's newest unfinished tickets, whoever wrote them, and its known issues of any age."""
+    others = _unfinished(ticket.product).exclude(pk=ticket.pk)
+    reports = dict.fromkeys(in_full(others) + in_full(others.filter(KNOWN_ISSUES)))
+    return [match for match in rank(problem_of(ticket), list(reports)) if match.is_likely]
+
+
+@transaction.atomic
+def link(*, customer: User, ticket_id: int, text: str) -> Ticket:
+    """Adds the text to the customer's own ticket, or has them follow the known issue. May raise Refused."""
+    ticket = Ticket.objects.filter(pk=ticket_id).first()
+    if ticket is None:
+        raise Conflict(NO_LONGER_KNOWN)
+    if ticket.requester_id != customer.pk:
+        desk.follow(issue=ticket, actor=customer)
+        return ticket
+    desk.lock(ticket)
+    if ticket.is_finished:
+        raise Conflict(f"Your ticket #{ticket.pk} has since been {ticket.status}.")
+    # A chat's messages, joined, can pass the limit that each of them kept to.
+    for start in range(0, len(text), limits.MESSAGE_CHARACTERS):
+        if body := text[start : start + limits.MESSAGE_CHARACTERS].strip():
+            desk.write_as_customer(ticket=ticket, actor=customer, body=body, channel=Channel.PORTAL)
+    return ticket
+
+
+def known_issues(product: Product) -> QuerySet[Ticket]:
+    return product.tickets.filter(KNOWN_ISSUES)
+
+
+def by_public_title(issues: QuerySet[Ticket]) -> list[Report]:
+    """Nothing else of them is read, so a customer cannot probe their text by watching what matches."""
+    return [Report(*row) for row in issues.order_by("-id").values_list("id", "public_title")[:MOST_COMPARED]]
+
+
+def in_full(tickets: QuerySet[Ticket]) -> list[Report]:
+    written = Message.objects.filter(ticket=OuterRef("pk"), author_role=Party.CUSTOMER)
+    opening = Subquery(written.values_list(Left("body", CHARACTERS_READ))[:1])
+    rows = tickets.order_by("-id").values_list("id", "subject", opening)
+    return [Report(*row) for row in rows[:MOST_COMPARED]]
+
+
+def problem_of(ticket: Ticket) -> str:
+    [report] = in_full(Ticket.objects.filter(pk=ticket.pk))
+    return f"{report.title}\n{report.body}"
+
+
+def _unfinished(product: Product) -> QuerySet[Ticket]:
+    return product.tickets.filter(status__in=UNFINISHED)

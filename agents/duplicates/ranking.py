@@ -1,0 +1,57 @@
+"""Ranks earlier reports against a new one, with the knowledge base's ranker and no database."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from knowledge import embedding
+from knowledge.ranking import Document, Ranker
+from knowledge.scoring import Floats
+from support.network import release_database
+
+# A report says what is wrong at its start; the rest is mostly logs.
+CHARACTERS_READ = 1000
+# Scores rather than the ranker's confidence, which two reports of one problem would halve between them.
+LIKELY_HYBRID, LIKELY_BM25 = 0.57, 0.3
+
+
+@dataclass(frozen=True)
+class Report:
+    ticket_id: int
+    title: str
+    body: str = ""
+
+
+@dataclass(frozen=True)
+class Match:
+    report: Report
+    score: float
+    is_likely: bool
+
+
+def rank(text: str, reports: Sequence[Report], *, limit: int = 5) -> list[Match]:
+    if not reports:
+        return []
+    release_database()  # the first call may download the model
+    embedder = embedding.get_embedder()
+    query = text[:CHARACTERS_READ]
+    documents = [_document(place, report) for place, report in enumerate(reports)]
+    if embedder:
+        vectors = [np.array([_vector(embedder, text) for text in each.texts]) for each in documents]
+        hits = Ranker(documents, vectors).rank(query, _vector(embedder, query), limit=limit)
+    else:
+        hits = Ranker(documents).rank(query, limit=limit)
+    likely = LIKELY_HYBRID if embedder else LIKELY_BM25
+    return [Match(reports[int(hit.key)], hit.score, hit.score >= likely) for hit in hits]
+
+
+def _document(place: int, report: Report) -> Document:
+    body = report.body[:CHARACTERS_READ].strip() or report.title
+    return Document(key=str(place), title=report.title, problem_type="", feature="", body=body, examples=())
+
+
+@lru_cache(maxsize=5000)  # about 12 MB
+def _vector(embedder: embedding.Embedder, text: str) -> Floats:
+    return embedder.embed([text])[0]

@@ -1,0 +1,140 @@
+"""Customers follow a known issue, with a ticket of their own or without, and hear how it ends."""
+
+from django.db import transaction
+
+from support.celery import wake
+from support.errors import Conflict
+from support.markdown import escape
+from support.models import User
+from tickets import access, signals
+from tickets.actions.automatic import post_notice
+from tickets.actions.core import change, check_write_rate, lock
+from tickets.models import (
+    Event,
+    Follower,
+    Handler,
+    HandoffReason,
+    IssueOffer,
+    OutgoingMail,
+    Party,
+    Status,
+    Ticket,
+)
+
+NO_LONGER_KNOWN = "That issue has since been resolved or withdrawn."
+NO_LONGER_OFFERED = "That question is no longer waiting for an answer."
+
+
+@transaction.atomic
+def follow(*, issue: Ticket, actor: User) -> None:
+    """It leaves no event: the issue's timeline belongs to another customer's ticket."""
+    lock(issue)
+    if not issue.is_known_issue:
+        raise Conflict(NO_LONGER_KNOWN)
+    if not issue.followers.filter(customer=actor, news="").exists():
+        issue.followers.create(customer=actor)
+
+
+@transaction.atomic
+def accept_issue(*, ticket: Ticket, actor: User, issue_id: int) -> None:
+    """The AI stops, and the ticket waits on the issue rather than on a person."""
+    access.require_requester(actor, ticket)
+    check_write_rate(actor)
+    offer = IssueOffer.objects.filter(ticket=ticket, issue=issue_id).select_related("issue").first()
+    if offer is None or (issue := offer.issue) is None:
+        raise Conflict(NO_LONGER_OFFERED)
+    for each in sorted([ticket, issue], key=lambda each: each.pk):
+        lock(each)
+    if not issue.is_known_issue:
+        raise Conflict(NO_LONGER_KNOWN)
+    _take_offer(ticket, issue_id)
+
+    if not issue.followers.filter(customer=actor, news="", ticket=None).update(ticket=ticket):
+        issue.followers.create(customer=actor, ticket=ticket)
+    signals.ended.send(Ticket, ticket=ticket, actor=actor)
+    change(
+        ticket,
+        Event.Kind.LINKED,
+        actor=actor,
+        role=Party.CUSTOMER,
+        detail=f"#{issue.pk}",
+        status=Status.WAITING,
+        handler=Handler.HUMAN,
+        handoff_reason=HandoffReason.KNOWN_ISSUE,
+    )
+    title = escape(issue.public_title)
+    post_notice(ticket=ticket, body=f"We are working on “{title}”, and will write when it is resolved.")
+
+
+@transaction.atomic
+def decline_issue(*, ticket: Ticket, actor: User, issue_id: int) -> None:
+    access.require_requester(actor, ticket)
+    check_write_rate(actor)
+    lock(ticket)
+    _take_offer(ticket, issue_id)
+    change(ticket, Event.Kind.LINK_DECLINED, actor=actor, role=Party.CUSTOMER, detail=f"#{issue_id}")
+
+
+def tell_followers() -> None:
+    """Each in a transaction of their own, so that no two tickets are ever held at once."""
+    due = Follower.objects.filter(is_due=True)
+    for follower in list(due.select_related("ticket").order_by("id")):
+        with transaction.atomic():
+            if follower.ticket:
+                lock(follower.ticket)
+            # Of the workers that read this row, one gets it.
+            if due.filter(pk=follower.pk).update(is_due=False):
+                _tell(follower)
+
+
+def _take_offer(ticket: Ticket, issue_id: int) -> None:
+    offered = access.offered_issue(ticket)
+    if not offered or offered["id"] != issue_id:
+        raise Conflict(NO_LONGER_OFFERED)
+    IssueOffer.objects.filter(ticket=ticket).delete()
+
+
+def _tell(follower: Follower) -> None:
+    ticket = follower.ticket
+    if ticket is None or ticket.is_finished:
+        OutgoingMail.objects.create(follower=follower)
+        wake("tickets.send_due_mail")
+    elif follower.news == Follower.News.WITHDRAWN:
+        _give_back(ticket, follower)
+    else:
+        _settle(ticket, follower)
+
+
+def _give_back(ticket: Ticket, follower: Follower) -> None:
+    notice = "This is no longer listed as a known issue, so we will treat your ticket on its own."
+    post_notice(ticket=ticket, body=notice)
+    if ticket.handoff_reason == HandoffReason.KNOWN_ISSUE:
+        change(
+            ticket,
+            Event.Kind.UNLINKED,
+            actor=None,
+            role=Party.SYSTEM,
+            detail=f"#{follower.issue_id}",
+            status=Status.OPEN,
+            handoff_reason=HandoffReason.ISSUE_WITHDRAWN,
+        )
+
+
+def _settle(ticket: Ticket, follower: Follower) -> None:
+    """A ticket whose customer has since written, or asked for a person, is still owed an answer."""
+    notice = f"“{escape(follower.title)}” is now {follower.news}. If you still have the problem, reply here."
+    post_notice(ticket=ticket, body=notice)
+    if ticket.waits_on_issue:
+        change(
+            ticket,
+            Event.Kind.RESOLVED,
+            actor=None,
+            role=Party.STAFF,
+            detail=f"with the known issue #{follower.issue_id}",
+            status=Status.RESOLVED,
+            resolved_by=Party.STAFF,
+            handoff_reason="",
+        )
+    elif ticket.handoff_reason == HandoffReason.KNOWN_ISSUE:
+        ticket.handoff_reason = ""  # or staff's next reply would leave it waiting on an issue that is over
+        ticket.save(update_fields=["handoff_reason"])
