@@ -1,12 +1,27 @@
+from typing import Any
+
 from django.conf import settings
 from django.contrib import admin
 from django.db.models import QuerySet, Sum
 from django.forms import ModelForm
 from django.http import HttpRequest
+from django.urls import reverse
 from django.utils.html import format_html, format_html_join
+from django.utils.text import Truncator
 
 from agents import actions
-from agents.models import Check, Diagnosis, Escalation, Interaction, ModelCall, Session, ToolCall, Walk
+from agents.models import (
+    Chat,
+    ChatStep,
+    Check,
+    Diagnosis,
+    Escalation,
+    Interaction,
+    ModelCall,
+    Session,
+    ToolCall,
+    Walk,
+)
 from agents.templatetags.ai import named_values
 from policies.admin import SingletonAdmin
 from policies.models import KillSwitch
@@ -108,7 +123,7 @@ class WalkInline(ReadOnly, admin.TabularInline[Walk, Session]):
 @admin.register(Session)
 class SessionAdmin(ReadOnlyAdmin):
     fields = [
-        "on_ticket",
+        "works_on",
         "agent",
         "trigger",
         "status",
@@ -126,18 +141,26 @@ class SessionAdmin(ReadOnlyAdmin):
         ToolCallInline,
         ModelCallInline,
     ]
-    list_display = ["id", "on_ticket", "status", "escalation", "tokens", "started_at"]
-    list_filter = ["status", "escalation__reason", "ticket__product"]
-    list_select_related = ["ticket", "escalation"]
+    list_display = ["id", "works_on", "agent", "status", "escalation", "tokens", "started_at"]
+    list_filter = ["status", "agent", "trigger", "escalation__reason", "ticket__product"]
+    list_select_related = ["ticket", "chat", "escalation"]
     ordering = ["-id"]
-    search_fields = ["ticket__subject", "=ticket__id"]
+    search_fields = ["ticket__subject", "=ticket__id", "chat__question"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Session]:
         return super().get_queryset(request).annotate(tokens=Sum("model_calls__budget_tokens", default=0))
 
-    @admin.display(description="ticket", ordering="ticket")
-    def on_ticket(self, session: Session) -> str:
-        return format_html('<a href="{}">{}</a>', session.its_ticket.get_absolute_url(), session.its_ticket)
+    def get_inlines(self, request: HttpRequest, obj: Session | None) -> Any:
+        return self.inlines if obj and obj.ticket_id else [ModelCallInline]
+
+    @admin.display(description="ticket or chat", ordering="ticket")
+    def works_on(self, session: Session) -> str:
+        if session.ticket:
+            return format_html('<a href="{}">{}</a>', session.ticket.get_absolute_url(), session.ticket)
+        if not hasattr(session, "chat"):  # deleted with its customer or product
+            return "-"
+        address = reverse("admin:agents_chat_change", args=[session.pk])
+        return format_html('<a href="{}">{}</a>', address, session.chat)
 
     @admin.display(description="evidence")
     def proof(self, session: Session) -> str:
@@ -158,6 +181,57 @@ class SessionAdmin(ReadOnlyAdmin):
         return f"{session.tokens:,}"  # type: ignore[attr-defined]
 
 
+class ChatStepInline(ReadOnly, admin.TabularInline[ChatStep, Chat]):
+    model = ChatStep
+    fields = ["action", "text", "quotes", "details", "created_at"]
+    readonly_fields = ["quotes", "details"]
+    verbose_name_plural = "steps"
+
+    def quotes(self, step: ChatStep) -> str:
+        return _quotes(step.citations)
+
+    def details(self, step: ChatStep) -> str:
+        return _as_text(step.data) if step.data else "-"
+
+
+@admin.register(Chat)
+class ChatAdmin(ReadOnlyAdmin):
+    fields = [
+        *["session", "customer", "product", "question", "waiting_for", "outcome", "ticket"],
+        *["its_draft", "its_result", "updated_at"],
+    ]
+    inlines = [ChatStepInline]
+    list_display = [
+        "__str__",
+        "opening",
+        "session__agent",
+        "customer",
+        "waiting_for",
+        "outcome",
+        "updated_at",
+    ]
+    list_filter = ["session__agent", "outcome", "session__trigger", "product"]
+    list_select_related = ["session", "customer"]
+    ordering = ["-pk"]
+    search_fields = ["question", "customer__email"]
+
+    def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Chat | None:
+        # A key that is a relation passes any number to SQLite, which fails on one that is too large.
+        return super().get_object(request, object_id, from_field) if len(object_id) <= 18 else None
+
+    @admin.display(description="question")
+    def opening(self, chat: Chat) -> str:
+        return Truncator(chat.question).chars(80)
+
+    @admin.display(description="draft")
+    def its_draft(self, chat: Chat) -> str:
+        return _as_text(chat.draft) if chat.draft else "-"
+
+    @admin.display(description="result")
+    def its_result(self, chat: Chat) -> str:
+        return _as_text(chat.result) if chat.result else "-"
+
+
 @admin.register(Diagnosis)
 class DiagnosisAdmin(ReadOnlyAdmin):
     fields = [
@@ -172,7 +246,7 @@ class DiagnosisAdmin(ReadOnlyAdmin):
     search_fields = ["problem_type", "summary"]
 
     def quotes(self, diagnosis: Diagnosis) -> str:
-        return format_html_join("", "<p><b>{title}</b>: “{quote}”</p>", diagnosis.citations) or "-"
+        return _quotes(diagnosis.citations)
 
 
 @admin.register(ToolCall)
@@ -195,6 +269,10 @@ class ToolCallAdmin(CallColumns, ReadOnlyAdmin):
     list_select_related = ["session", "decided_by"]
     ordering = ["-id"]
     search_fields = ["tool_key", "=session__ticket__id"]
+
+
+def _quotes(citations: list[dict[str, str]]) -> str:
+    return format_html_join("", "<p><b>{title}</b>: “{quote}”</p>", citations) or "-"
 
 
 def _as_text(value: object) -> str:

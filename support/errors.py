@@ -2,6 +2,7 @@ class Refused(Exception):
     """An action did nothing, for a reason that can be shown to whoever asked for it."""
 
     status = 400
+    retry_seconds = 0  # if waiting that long is all that it takes
 
 
 class Forbidden(Refused):
@@ -14,7 +15,12 @@ class Conflict(Refused):
 
 class TooFast(Refused):
     status = 429
+    retry_seconds = 60
 
 
 class Unavailable(Refused):
     status = 503
+
+
+class Busy(Unavailable):
+    retry_seconds = 2

@@ -9,6 +9,9 @@ MESSAGE_CHARACTERS = 100_000
 IMPORT_BYTES = 100 * 1024 * 1024
 NESTING_LEVELS = 50
 CUSTOMER_WRITES_A_MINUTE = 60
+WEB_THREADS = 48
+WAITING_REQUESTS = WEB_THREADS - 8  # in one process; the other threads are kept for everything else
+WAITING_REQUESTS_A_USER = 12
 REQUEST_TOO_LARGE = f"The request is over 2.5 MB. A message may have {MESSAGE_CHARACTERS:,} characters."
 
 # PostgreSQL stores no NUL, and half a surrogate pair cannot be encoded at all.

@@ -7,8 +7,11 @@ from django.db import DatabaseError, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.crypto import constant_time_compare
 from django_prometheus.exports import ExportToDjangoView
+from prometheus_client import CollectorRegistry, generate_latest
 
 LOOPBACK = ("127.0.0.1", "::1", "localhost")
+# Apart from django-prometheus's registry, which drops custom collectors in its multiprocess mode.
+STORED_METRICS = CollectorRegistry()
 
 
 def healthz(request: HttpRequest) -> HttpResponse:
@@ -39,4 +42,6 @@ def metrics(request: HttpRequest) -> HttpResponse:
             status=401,
             headers={"WWW-Authenticate": "Bearer"},
         )
-    return ExportToDjangoView(request)
+    response = ExportToDjangoView(request)
+    response.write(generate_latest(STORED_METRICS))
+    return response

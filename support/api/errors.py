@@ -8,13 +8,13 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from support import limits
-from support.errors import Refused, TooFast
+from support.errors import Refused
 
 
 def explain(error: Exception, context: dict[str, Any]) -> Response | None:
     """Every error has a `detail` to show. Invalid fields are also listed under their own names."""
     if isinstance(error, Refused):
-        headers = {"Retry-After": "60"} if isinstance(error, TooFast) else None
+        headers = {"Retry-After": str(error.retry_seconds)} if error.retry_seconds else None
         return Response({"detail": str(error)}, status=error.status, headers=headers)
     if isinstance(error, RequestDataTooBig):
         return Response({"detail": limits.REQUEST_TOO_LARGE}, status=400)

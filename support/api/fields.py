@@ -2,6 +2,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from rest_framework import serializers
+from rest_framework.request import Request
 
 from support import limits
 from support.errors import Refused
@@ -27,11 +28,17 @@ class TextField(serializers.CharField):
 class ProductField(serializers.SlugRelatedField):
     default_error_messages = {"does_not_exist": "There is no product with the slug “{value}”."}
 
-    def __init__(self) -> None:
-        super().__init__(slug_field="slug", queryset=Product.objects.all())
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(slug_field="slug", queryset=Product.objects.all(), **kwargs)
 
     def to_internal_value(self, data: str) -> Product:
         return super().to_internal_value(TextField(name="slug", limit=100).run_validation(data))
+
+
+def read_input(request: Request, serializer: type[serializers.Serializer]) -> dict[str, Any]:
+    given = serializer(data=request.data)
+    given.is_valid(raise_exception=True)
+    return given.validated_data
 
 
 def refuse_misspelt_fields(serializer: serializers.Serializer) -> None:

@@ -4,8 +4,9 @@ import pytest
 from django.contrib.admin import site
 from django.urls import reverse
 
+from agents.chats import actions as chats
 from agents.models import Session
-from policies.models import Budget, KillSwitch, ModelSettings
+from policies.models import AskSettings, Budget, KillSwitch, ModelSettings
 from tests.agents.records import record_a_turn
 from tests.factories import ArticleFactory, CategoryFactory, TicketFactory
 from tickets import actions
@@ -29,7 +30,8 @@ def every_page(diagnosis, product, sync, api, admin, rf):
     product.policies.create()
     diagnosis.session.tool_calls.create(diagnosis=diagnosis, tool_key="nothing", status="refused")
     api(admin)
-    for singleton in (Budget, ModelSettings, KillSwitch):
+    chats.start(actor=admin, product=product, question="Is it down?")
+    for singleton in (AskSettings, Budget, ModelSettings, KillSwitch):
         singleton.objects.get_or_create()
     request = rf.get("/admin/")
     request.user = admin

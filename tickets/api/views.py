@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from support.api.auth import caller
+from support.api.fields import read_input
 from support.api.pagination import NewestFirst, OldestFirst
 from tickets import access, actions
 from tickets.api import idempotency
@@ -25,13 +26,7 @@ from tickets.api.serializers import (
 from tickets.models import Channel, Message, Ticket
 
 
-def _read(request: Request, serializer: type[serializers.Serializer]) -> dict[str, Any]:
-    given = serializer(data=request.data)
-    given.is_valid(raise_exception=True)
-    return given.validated_data
-
-
-def _show(request: Request, ticket_id: int, code: int = status.HTTP_200_OK) -> Response:
+def show_ticket(request: Request, ticket_id: int, code: int = status.HTTP_200_OK) -> Response:
     ticket = access.get_ticket(caller(request), ticket_id)
     return Response(TicketDetailSerializer(ticket, context={"request": request}).data, status=code)
 
@@ -51,7 +46,7 @@ class Tickets(generics.ListAPIView[Ticket]):
     )
     def post(self, request: Request) -> Response:
         """Open a ticket. The AI works it first, unless staff open it for a `requester`."""
-        given = _read(request, NewTicketSerializer)
+        given = read_input(request, NewTicketSerializer)
         caller_email = given.pop("requester") or ""
         create = partial(
             actions.open_ticket,
@@ -60,13 +55,13 @@ class Tickets(generics.ListAPIView[Ticket]):
             caller_email=caller_email,
             **given,
         )
-        return _show(request, idempotency.create_once(request, create), status.HTTP_201_CREATED)
+        return show_ticket(request, idempotency.create_once(request, create), status.HTTP_201_CREATED)
 
 
 class OneTicket(APIView):
     @extend_schema(responses=TicketDetailSerializer)
     def get(self, request: Request, id: int) -> Response:
-        return _show(request, id)
+        return show_ticket(request, id)
 
 
 class Messages(generics.ListAPIView[Message]):
@@ -85,7 +80,7 @@ class Messages(generics.ListAPIView[Message]):
         """Reply, or add a note. A customer's reply to a closed ticket lands on a new `ticket`."""
         user = caller(request)
         ticket = access.get_ticket(user, id)
-        given = _read(request, NewMessageSerializer)
+        given = read_input(request, NewMessageSerializer)
         write: Callable[..., Message]
         if given["internal"]:
             write = actions.add_note
@@ -116,7 +111,7 @@ def action_view(
             ticket = access.get_ticket(user, id)
             if staff_only:
                 access.require_team(user)  # before the input, whose errors would say who is on the team
-            action(ticket=ticket, actor=user, **(_read(request, takes) if takes else {}))
-            return _show(request, id)
+            action(ticket=ticket, actor=user, **(read_input(request, takes) if takes else {}))
+            return show_ticket(request, id)
 
     return Action.as_view()

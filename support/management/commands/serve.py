@@ -10,6 +10,7 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 
 from support.commands import DatabaseCommand, child_environment
+from support.limits import WEB_THREADS
 from support.supervisor import supervise
 
 
@@ -42,7 +43,12 @@ class Command(DatabaseCommand):
 
     def processes(self, address: str) -> dict[str, list[str]]:
         gunicorn = [sys.executable, "-m", "gunicorn", "--log-level=warning", "--no-control-socket"]
-        web = [f"--bind={address}", "--threads=8", "--graceful-timeout=10", "--limit-request-line=8190"]
+        web = [
+            f"--bind={address}",
+            f"--threads={WEB_THREADS}",
+            "--graceful-timeout=10",
+            "--limit-request-line=8190",
+        ]
         celery = [sys.executable, "-m", "celery", "--quiet", "--app=support"]
         return {
             "web": [*gunicorn, *web, "support.wsgi"],

@@ -1,0 +1,73 @@
+"""A request that waits for the worker takes up a web thread, so only so many may wait at once."""
+
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from django.db import connection
+
+from agents.chats import actions as chats
+from agents.models import Chat
+from support import limits
+from support.errors import Busy
+from support.models import User
+
+ONE_SHOT_SECONDS = 75  # one model call may take 60
+FIRST_PAUSE, LONGEST_PAUSE = 0.05, 0.5
+
+_lock = threading.Lock()
+_waiting: Counter[int] = Counter()  # by user, in this process
+
+
+@contextmanager
+def slot(user: User) -> Iterator[None]:
+    with _lock:
+        if _waiting[user.pk] >= limits.WAITING_REQUESTS_A_USER:
+            raise Busy(f"You already have {limits.WAITING_REQUESTS_A_USER} requests waiting for the AI.")
+        if _waiting.total() >= limits.WAITING_REQUESTS:
+            raise Busy("Too many requests are waiting for the AI.")
+        _waiting[user.pk] += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _waiting[user.pk] -= 1
+            if not _waiting[user.pk]:
+                del _waiting[user.pk]
+
+
+def release_connection() -> None:
+    """There are far fewer in the pool than there are threads."""
+    if not connection.in_atomic_block:
+        connection.close()
+
+
+def pause(seconds: float) -> None:
+    release_connection()
+    time.sleep(seconds)
+
+
+def polls(chat: Chat, *, seconds: float) -> Iterator[None]:
+    """Yields each time that it has read the chat again, until its turn or the time is over."""
+    deadline, delay = time.monotonic() + seconds, FIRST_PAUSE
+    while chat.is_working:
+        if time.monotonic() < deadline:
+            pause(delay)
+            delay = min(delay * 1.3, LONGEST_PAUSE)
+            chat.refresh_from_db()
+        elif chat.is_conversation:
+            return
+        else:
+            chats.abort(chat=chat, actor=chat.customer)  # which leaves it its no-model result
+        yield
+
+
+def finished(user: User, start: Callable[[], Chat]) -> Chat:
+    """Starts a single question only if there is room to wait for it."""
+    with slot(user):
+        chat = start()
+        for _ in polls(chat, seconds=ONE_SHOT_SECONDS):
+            pass
+    return chat
