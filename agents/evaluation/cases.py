@@ -20,10 +20,6 @@ class Case:
     text: str
     expected: str | None
 
-    @property
-    def subject(self) -> str:
-        return self.text.partition("\n")[0][: limits.SUBJECT_CHARACTERS]
-
 
 def read_cases(path: Path, product: Product, problems: Problems) -> list[Case]:
     """Every case, or a refusal that lists the file's faults."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from agents.evaluation.run import Outcome
+from agents.evaluation.scenarios.judging import Played
 from agents.evaluation.walks import Heard
 
 MOST_LISTED = 10
@@ -64,6 +65,26 @@ def walk_figures(walks: Sequence[Sequence[Heard]]) -> dict[str, Any]:
     }
 
 
+def scenario_figures(played: Sequence[Played]) -> dict[str, Any]:
+    misses = [
+        {
+            "line": each.scenario.line,
+            "name": each.scenario.name,
+            "faults": [{"kind": kind, "detail": detail} for kind, detail in faults],
+            "actions": [str(action) for action in each.actions],
+            "outcome": each.outcome,
+        }
+        for each in played
+        if (faults := each.faults())
+    ]
+    return {
+        "count": len(played),
+        "passed": _share([not each.faults() for each in played]),
+        "passed_count": len(played) - len(misses),
+        "misses": misses,
+    }
+
+
 def as_text(report: dict[str, Any]) -> str:
     claude = f"Claude ({report['model']}), {report['tokens']:,} tokens"
     lines = [
@@ -86,6 +107,12 @@ def as_text(report: dict[str, Any]) -> str:
         lines += _section(
             f"Walks: {walks['count']:,} ({walks['replies']:,} replies)", walks, WALK_LABELS, misses
         )
+    if scenarios := report.get("scenarios"):
+        lines += ["", f"Scenarios: {scenarios['passed_count']:,} of {scenarios['count']:,} passed"]
+        for miss in scenarios["misses"]:
+            lines += ["", f"Failed, line {miss['line']}: {miss['name']}"]
+            lines += [f"  {fault['kind']}: {fault['detail']}" for fault in miss["faults"]]
+            lines += [f"  The agent's actions: {', '.join(miss['actions']) or 'none'}"]
     return "\n".join(lines)
 
 

@@ -14,11 +14,12 @@ from agents.evaluation.cases import Case
 from agents.models import Escalation, ModelCall, Session
 from agents.reasoners.base import Failure
 from agents.runner import run_turn
+from support import limits
 from support.errors import Refused
-from support.models import Product, User
+from support.models import Product, Role, User
 from support.network import release_database
 from tickets.actions import open_ticket
-from tickets.models import Channel
+from tickets.models import Channel, Ticket
 from tickets.models import HandoffReason as Reason
 
 Input = TypeVar("Input")
@@ -47,22 +48,34 @@ def run_each(run: Callable[[Input], Result], inputs: Sequence[Input], *, threads
     yield run(inputs[0])
     if hopeless := ModelCall.objects.filter(failure__in=[Failure.BAD_KEY, Failure.SPENT]).first():
         raise Refused(f"Anthropic refused the first case, so no more were sent: {hopeless.error}")
+    if threads == 1:
+        yield from map(run, inputs[1:])
+        return
     with ThreadPoolExecutor(threads) as pool:
         yield from pool.map(run, inputs[1:])
 
 
-def open_session(product: Product, *, subject: str, body: str) -> Session:
-    customer = User.objects.for_email(f"{uuid4().hex}@example.com")  # so that no daily cap applies
-    return open_ticket(
-        actor=customer, product=product, subject=subject, body=body, channel=Channel.API
-    ).sessions.get()
+def new_user(role: Role = Role.CUSTOMER) -> User:
+    """One for each case, so that no daily cap applies."""
+    return User.objects.for_email(f"{uuid4().hex}@example.com", role=role)
+
+
+def open_as(customer: User, product: Product, text: str) -> Ticket:
+    subject = text.partition("\n")[0][: limits.SUBJECT_CHARACTERS]
+    return open_ticket(actor=customer, product=product, subject=subject, body=text, channel=Channel.API)
+
+
+def open_session(product: Product, text: str) -> Session:
+    return open_as(new_user(), product, text).sessions.get()
 
 
 def run_until_it_waits(session: Session) -> None:
+    """Until it waits for a person. Of the waits for a time, only the provider's retry is sat out."""
     session.refresh_from_db()
     while session.is_active and session.due_at:
-        # No sweeper runs here, so a retry is waited for.
-        time.sleep(max(0.0, (session.due_at - timezone.now()).total_seconds()))
+        if session.failed_tries:
+            time.sleep(max(0.0, (session.due_at - timezone.now()).total_seconds()))
+        Session.objects.filter(pk=session.pk).update(due_at=timezone.now())
         run_turn(session.pk)
         session.refresh_from_db()
 
@@ -74,7 +87,7 @@ def failure_of(session: Session) -> str:
 
 
 def _run_case(product: Product, case: Case) -> Outcome:
-    session = open_session(product, subject=case.subject, body=case.text)
+    session = open_session(product, case.text)
     run_until_it_waits(session)
     outcome = _outcome(case, session)
     release_database()

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from django.db import transaction
-from django.utils import timezone
 
 from agents import states
 from agents.diagnosis.memory import Memory, Problem
@@ -78,7 +77,6 @@ def run_walk(script: Script) -> list[Heard]:
         session = at.walk.session
         ticket = session.its_ticket
         desk.write_as_customer(ticket=ticket, actor=ticket.requester, body=turn.reply, channel=Channel.API)
-        Session.objects.filter(pk=session.pk).update(due_at=timezone.now())  # no more fragments will come
         run_until_it_waits(session)
         at.refresh_from_db()
         heard.append(Heard(script.line, turn, _reading(session, at), failure_of(session)))
@@ -121,7 +119,7 @@ def _turn(row: Row, version: Version) -> Turn:
 def _begin_at(script: Script, step_id: str) -> StepRecord:
     """A ticket as it would stand had the agent diagnosed the runbook's problem and come to this step."""
     runbook, article = script.version.runbook, script.article
-    session = open_session(runbook.product, subject=runbook.title, body=runbook.title)
+    session = open_session(runbook.product, runbook.title)
     given = Diagnosis.objects.create(
         session=session,
         problem_type=article.problem_type,

@@ -31,6 +31,10 @@ def read_fields(path: Path) -> Row:
     return (fields or Row(Place(path, 1))).tidied()
 
 
+def read_yaml(path: Path) -> Any:
+    return files.parse_yaml(files.read_text(path), path, _scalar)
+
+
 def json_value(row: Row, name: str) -> Any:
     place = row.place_of(name)
 

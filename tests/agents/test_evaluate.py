@@ -1,4 +1,6 @@
+import io
 import json
+import signal
 import subprocess
 
 import pytest
@@ -8,6 +10,7 @@ from agents.evaluation import report
 from agents.evaluation.cases import Case, read_cases
 from agents.evaluation.run import Outcome, run_cases
 from agents.evaluation.walks import read_walks, run_walk
+from agents.management.commands.evaluate import THROWAWAY
 from support.commands import PROOFDESK, separate_environment
 from support.errors import Refused
 from support.problems import Problems
@@ -51,8 +54,28 @@ def evaluate(folder, *flags, **variables):
     return subprocess.run(command, env=environment, cwd=folder.parent, capture_output=True, text=True)
 
 
+@pytest.fixture
+def evaluate_here(db, settings, monkeypatch):
+    """The part that runs in the throwaway database, in this process. Gives what it prints."""
+    monkeypatch.setenv(THROWAWAY, str(settings.DATA_DIR))
+
+    def run(*arguments):
+        call_command("evaluate", *arguments, stdout=(printed := io.StringIO()), stderr=io.StringIO())
+        return printed.getvalue()
+
+    handler = signal.getsignal(signal.SIGINT)
+    yield run
+    signal.signal(signal.SIGINT, handler)
+
+
+def scenarios(*outcomes):
+    usual = {"name": "Paused", "agent": "helpdesk", "opening": PAUSED, "moves": ["accept"]}
+    return json.dumps([usual | {"outcome": outcome} for outcome in outcomes])
+
+
 def test_the_command_measures_a_folder_and_leaves_nothing_behind(folder):
-    done = evaluate(folder, "--json")
+    (folder / "scenarios.yaml").write_text(scenarios("resolved_by_agent"))
+    done = evaluate(folder, "--json", HELPDESK_AGENT_ENABLED="0")
     assert done.returncode == 0, done.stderr
     result = json.loads(done.stdout)
     expected = {
@@ -65,29 +88,39 @@ def test_the_command_measures_a_folder_and_leaves_nothing_behind(folder):
     }
     assert result["reasoner"] == "local"
     assert {name: result["cases"][name] for name in expected} == expected
+    assert result["scenarios"] == {"count": 1, "passed": 1, "passed_count": 1, "misses": []}
     assert "2/2" in done.stderr
     assert not list(folder.parent.glob("proofdesk-evaluation-*"))
     assert [path.name for path in (folder.parent / "data").rglob("*") if path.is_file()] == ["secret_key"]
 
 
-def test_the_command_measures_the_chosen_claude_model_and_shows_failures(folder, claude):
-    (folder.parent / "mine.jsonl").write_text(lines(*[{"text": PAUSED, "expected": "sync_paused"}] * 3))
+def test_the_command_prints_its_report_and_then_fails_if_a_scenario_did(folder):
+    (folder.parent / "mine.yaml").write_text(scenarios("resolved_by_agent", "filed"))
+    done = evaluate(folder, "--scenarios", "mine.yaml", "--json")
+    result = json.loads(done.stdout)
+    assert [result["scenarios"][name] for name in ("count", "passed", "passed_count")] == [2, 0.5, 1]
+    assert "cases" not in result
+    assert (done.returncode, done.stderr.splitlines()[-1]) == (1, "CommandError: Failed scenarios: 1 of 2.")
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_command_measures_the_chosen_claude_model_and_shows_failures(folder, claude, evaluate_here):
+    (path := folder.parent / "mine.jsonl").write_text(
+        lines(*[{"text": PAUSED, "expected": "sync_paused"}] * 3)
+    )
     claude.script(proposal(), scripted_api.error(400, text="Too odd."), proposal())
-    key = {"ANTHROPIC_API_KEY": scripted_api.KEY, "ANTHROPIC_BASE_URL": claude.url}
-    done = evaluate(folder, "--cases", "mine.jsonl", "--model", "claude-haiku-5-5", REASONER="claude", **key)
-    shown = " ".join(done.stdout.split())
-    assert "Claude (claude-haiku-5-5), 2,000 tokens" in shown, done.stderr
+    shown = " ".join(evaluate_here(folder, "--cases", path, "--model", "claude-haiku-5-5").split())
+    assert "Claude (claude-haiku-5-5), 2,000 tokens" in shown
     assert "expected article first 100.0%" in shown
     assert "left out of the shares above: 1 1 × provider_failed" in shown
     assert "Too odd." in shown
     assert {request["model"] for request in claude.requests} == {"claude-haiku-5-5"}
 
 
-def test_the_command_fails_with_the_cause_when_there_are_no_cases(folder):
+def test_the_command_fails_with_the_cause_when_there_are_no_cases(folder, evaluate_here):
     (folder / "cases.jsonl").unlink()
-    done = evaluate(folder)
-    assert (done.returncode, done.stdout) == (1, "")
-    assert done.stderr.strip() == "CommandError: sync/cases.jsonl: There is no such file."
+    with pytest.raises(CommandError, match=r"sync/cases\.jsonl: There is no such file"):
+        evaluate_here(folder)
 
 
 def test_the_local_reasoner_never_stands_in(folder, settings):
@@ -192,7 +225,7 @@ def walk(*turns):
     return {"runbook": "sync_paused", "turns": [dict(zip(keys, turn, strict=True)) for turn in turns]}
 
 
-def test_the_command_measures_walks_and_calls_no_real_tool(folder, service):
+def test_the_command_measures_walks_and_calls_no_real_tool(folder, service, evaluate_here):
     check = {"key": "status", "description": "State.", "risk": "low", "read_only": True}
     check |= {
         "request": {"method": "GET", "url": service.url},
@@ -206,8 +239,7 @@ def test_the_command_measures_walks_and_calls_no_real_tool(folder, service):
             walk(("icon", "Which?", "question"), ("icon", "No.", "no")), walk(("icon", "No.", "yes"))
         ),
     }
-    done = evaluate(write_folder(folder, files), "--json", OUTBOUND_ALLOWED_HOSTS="127.0.0.1")
-    result = json.loads(done.stdout)
+    result = json.loads(evaluate_here(write_folder(folder, files), "--json"))
     assert [result["walks"][name] for name in ("count", "reply_accuracy", "whole_walks")] == [2, 0.6667, 0.5]
     assert (result["cases"]["count"], service.requests) == (2, [])
     assert "line 2, at icon: expected yes, read no" in report.as_text(result)
@@ -241,7 +273,6 @@ def test_a_faulty_walk_is_named_with_its_line(article, sync, tmp_path, row, caus
         read_walks(path, article.product, Problems())
 
 
-@pytest.mark.django_db(transaction=True)
 def test_a_refusal_is_a_miss(claude, article):
     claude.script(proposal(), scripted_api.message("", stop_reason="refusal"))
     found = report.figures(list(run_cases(article.product, [CASE, CASE], threads=1)))

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 from argparse import ArgumentParser
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ from agents import health
 from agents.evaluation import report
 from agents.evaluation.cases import CASES_FILE, read_cases
 from agents.evaluation.run import run_cases, run_each
+from agents.evaluation.scenarios.playing import play
+from agents.evaluation.scenarios.reading import SCENARIOS_FILE, read_scenarios
 from agents.evaluation.walks import WALKS_FILE, read_walks, run_walk
 from agents.folders import layout, load_product
 from agents.models import ModelCall
@@ -29,15 +32,19 @@ from support.problems import Problems
 # Names the throwaway data folder to the process that works in it.
 THROWAWAY = "PROOFDESK_EVALUATION"
 CLAUDE_THREADS = 4
+INPUTS = ("cases", "walks", "scenarios")
 
 
 class Command(DatabaseCommand):
-    help = "Runs a product folder's cases and walks through the real agent, in a throwaway database."
+    help = (
+        "Runs a product folder's cases, walks and scenarios through the real agents, in a throwaway database."
+    )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("folder", type=Path)
         parser.add_argument("--cases", type=Path, metavar="FILE", help="Run this, not the folder's files.")
         parser.add_argument("--walks", type=Path, metavar="FILE", help="Likewise, for runbook walks.")
+        parser.add_argument("--scenarios", type=Path, metavar="FILE", help="Likewise, for conversations.")
         parser.add_argument("--json", action="store_true", help="Print the figures as JSON.")
         parser.add_argument("--model", metavar="ID", help=f"Default: {ModelSettings().model}.")
 
@@ -56,16 +63,16 @@ class Command(DatabaseCommand):
             sys.exit(status)  # the other process has said why
         return None
 
-    def handle(
-        self, *, folder: Path, cases: Path | None, walks: Path | None, model: str | None, **options: Any
-    ) -> None:
-        if not (cases or walks):
-            walks = layout.find(folder, WALKS_FILE)
-            cases = layout.find(folder, CASES_FILE) or (None if walks else folder / CASES_FILE)
+    def handle(self, *, folder: Path, model: str | None, **options: Any) -> None:
+        cases, walks, scenarios = (options[name] for name in INPUTS)
+        if not (cases or walks or scenarios):
+            walks, scenarios = layout.find(folder, WALKS_FILE), layout.find(folder, *SCENARIOS_FILE)
+            cases = layout.find(folder, CASES_FILE) or (None if walks or scenarios else folder / CASES_FILE)
         loaded = load_product(folder)
         product, problems = loaded.product, Problems()
         loaded_cases = read_cases(cases, product, problems) if cases else []
         scripts = read_walks(walks, product, problems) if walks else []
+        conversations = read_scenarios(scenarios, product, problems) if scenarios else []
         for warning in loaded.warnings + problems.warnings:
             self.stderr.write(f"Warning: {warning}", self.style.WARNING)
         self._prepare(product, model)
@@ -73,6 +80,10 @@ class Command(DatabaseCommand):
         is_local = settings.REASONER == "local"
         threads = 1 if is_local else CLAUDE_THREADS
         sections, failures = {}, []
+        if conversations:  # first, while the history that each one audits is short
+            playing = run_each(partial(play, product), conversations, threads=1)
+            played = list(tqdm(playing, total=len(conversations), unit="scenario"))
+            sections["scenarios"] = report.scenario_figures(played)
         if loaded_cases:
             running = run_cases(product, loaded_cases, threads=threads)
             outcomes = list(tqdm(running, total=len(loaded_cases), unit="case"))
@@ -92,12 +103,15 @@ class Command(DatabaseCommand):
             **sections,
         }
         self.stdout.write(json.dumps(result) if options["json"] else report.as_text(result))
-        if all(failures):
+        if failures and all(failures):
             raise CommandError(f"Every case failed, the first with {failures[0]}")
+        if misses := sections.get("scenarios", {}).get("misses"):
+            raise CommandError(f"Failed scenarios: {len(misses)} of {len(conversations)}.")
 
     def _prepare(self, product: Product, model: str | None) -> None:
         # A team measures a product before it turns the AI on.
-        Product.objects.update(mode=Product.Mode.LIVE)
+        product.mode = Product.Mode.LIVE
+        product.save()
         # The database is a throwaway, but what these tools call is real.
         Tool.objects.filter(product=product).update(enabled=False)
         if model:
@@ -108,14 +122,14 @@ class Command(DatabaseCommand):
 
 def _run_apart(options: dict[str, Any]) -> int:
     """Settings are read once, so only a new process can have another database, queue and mailbox."""
-    flags = [f"--{name}={options[name]}" for name in ("cases", "walks", "model") if options[name]]
+    flags = [f"--{name}={options[name]}" for name in (*INPUTS, "model") if options[name]]
     flags += ["--json"] if options["json"] else []
     # Stopping this process must stop the other too, which may be spending tokens.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with tempfile.TemporaryDirectory(prefix="proofdesk-evaluation-") as name:
         data_dir = Path(name).resolve()
         environment = separate_environment(
-            data_dir, HELPDESK_AGENT_KILL_SWITCH="0", **{THROWAWAY: str(data_dir)}
+            data_dir, HELPDESK_AGENT_KILL_SWITCH="0", HELPDESK_AGENT_ENABLED="1", **{THROWAWAY: str(data_dir)}
         )
         try:
             command = [*PROOFDESK, "evaluate", *flags, "--", str(options["folder"])]

@@ -1,0 +1,1 @@
+"""Scripted conversations with the real agents: read from a file, played, traced and judged."""

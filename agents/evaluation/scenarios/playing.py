@@ -1,0 +1,69 @@
+"""Plays a scenario from its set-up to its last move. One at a time: they share the product's tools."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from agents import audit
+from agents.evaluation.run import new_user, open_as, run_until_it_waits
+from agents.evaluation.scenarios.judging import Played
+from agents.evaluation.scenarios.players import ChatPlayer, TicketPlayer
+from agents.evaluation.scenarios.script import HELPDESK, Scenario
+from agents.evaluation.scenarios.tools import scripted_tools
+from support.errors import Refused
+from support.models import Product, Role, User
+from support.network import release_database
+from tickets import actions as desk
+from tickets.models import Ticket
+
+
+def play(product: Product, scenario: Scenario) -> Played:
+    known_violations = set(audit.violations())
+    played = Played(scenario)
+    customer, staff = new_user(), new_user(Role.ADMIN)
+    with scripted_tools(product, scenario.tools), _set_up(product, scenario, customer, staff):
+        _converse(played, product, customer, staff)
+    played.violations = [each for each in audit.violations() if each not in known_violations]
+    release_database()
+    return played
+
+
+@contextmanager
+def _set_up(product: Product, scenario: Scenario, customer: User, staff: User) -> Iterator[None]:
+    def with_staff(requester: User, text: str) -> Ticket:
+        ticket = open_as(requester, product, text)
+        desk.take(ticket=ticket, actor=staff)
+        return ticket
+
+    for text in scenario.open_tickets:
+        with_staff(customer, text)
+    issues = [with_staff(new_user(), title) for title in scenario.known_issues]
+    for issue in issues:
+        desk.publish(ticket=issue, actor=staff, title=issue.subject)
+    yield
+    for issue in issues:  # the next scenario must not meet them
+        desk.unpublish(ticket=issue, actor=staff)
+
+
+def _converse(played: Played, product: Product, customer: User, staff: User) -> None:
+    scenario, tickets = played.scenario, Ticket.objects.filter(requester=customer)
+    player = (ChatPlayer if scenario.agent == HELPDESK else TicketPlayer)(
+        product=product, opening=scenario.opening, customer=customer, staff=staff
+    )
+    allowed_tickets = len(scenario.open_tickets) + (scenario.agent != HELPDESK)
+
+    def let_the_agent_work() -> None:
+        run_until_it_waits(player.session)
+        played.filed_unconfirmed |= tickets.count() > allowed_tickets
+
+    let_the_agent_work()
+    for number, move in enumerate(scenario.moves, start=1):
+        try:
+            if not player.session.is_active:
+                raise Refused("The conversation had ended.")
+            player.make(move)
+        except Refused as refusal:
+            played.refused_move = f"move {number}, {move.name}. {refusal}"
+            break
+        allowed_tickets += move.name == "confirm"
+        let_the_agent_work()
+    played.actions, played.outcome = player.actions(), player.outcome()

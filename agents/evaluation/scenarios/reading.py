@@ -1,0 +1,170 @@
+"""Reads a scenarios file, and checks every name in it against the product."""
+
+from collections.abc import Collection, Iterator, Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from agents.evaluation.scenarios.script import (
+    HELPDESK,
+    MOVES,
+    MOVES_WITH_TEXT,
+    OUTCOMES,
+    TICKET,
+    Action,
+    Move,
+    Scenario,
+)
+from agents.folders.documents import json_value, read_yaml
+from agents.helpdesk.doing import ACTIONS
+from policies.models import Tool
+from policies.outcomes import Verdict
+from runbooks.models import Runbook
+from support import limits
+from support.errors import Refused
+from support.models import Product
+from support.problems import BadFile, Place, Problems
+from support.rows import Row
+from tickets.actions.staff import PUBLIC_TITLE_CHARACTERS
+from tickets.models import HandoffReason
+
+SCENARIOS_FILE = ("scenarios.yaml", "scenarios.yml")
+REQUIRED = ("name", "agent", "opening", "outcome")
+FIELDS = (*REQUIRED, "known_issues", "open_tickets", "tools", "moves", "actions")
+SHAPE = "The file is a list in which each scenario starts with “- name:”."
+MOST_SUGGESTED = 12
+
+# Each action's name, with the details that may follow it.
+Vocabulary = Mapping[str, Collection[str]]
+
+
+def read_scenarios(path: Path, product: Product, problems: Problems) -> list[Scenario]:
+    """Every scenario, or a refusal that lists the file's faults."""
+    rows = read_yaml(path)
+    if not rows:
+        raise BadFile(Place(path), f"There are no scenarios here. {SHAPE}")
+    if not (isinstance(rows, list) and all(isinstance(row, Row) for row in rows)):
+        raise BadFile(Place(path, 1), SHAPE)
+    vocabularies, scenarios = _vocabularies(product), []
+    http_tools = list(product.tools.values_list("key", flat=True))
+    for row in rows:
+        with problems.collect():
+            fields = row.tidied()
+            fields.allow_only(FIELDS, problems)
+            scenarios.append(_scenario(fields, vocabularies, http_tools))
+    problems.refuse_if_any()
+    return scenarios
+
+
+def _vocabularies(product: Product) -> dict[str, Vocabulary]:
+    articles = list(product.articles.values_list("key", flat=True))
+    tools = list(Tool.objects.for_product(product.pk).values_list("key", flat=True))
+    versions = [runbook.versions.latest("number") for runbook in Runbook.objects.filter(product=product)]
+    steps = [step.id for version in versions for step in version.flow.steps if step.kind != "tool"]
+    return {
+        TICKET: {
+            **dict.fromkeys(["search", "question", "follow_up"], ()),
+            **dict.fromkeys(["solution", "answer"], articles),
+            **dict.fromkeys(["consent", "approval", "tool", "refused"], tools),
+            "step": steps,
+            "check": Verdict.values,
+            "hand_off": HandoffReason.values,
+        },
+        HELPDESK: {
+            **dict.fromkeys([*ACTIONS, "offer_link"], ()),
+            "propose_solution": articles,
+            "failed": list(ACTIONS),
+            "give_up": HandoffReason.values,
+        },
+    }
+
+
+def _scenario(row: Row, vocabularies: dict[str, Vocabulary], http_tools: list[str]) -> Scenario:
+    for name in REQUIRED:
+        if not row.text(name).strip():
+            raise BadFile(row.place_of(name), f"“{name}” is missing. A scenario needs {', '.join(REQUIRED)}.")
+    agent = row.choice("agent", MOVES, default="")
+    return Scenario(
+        line=row.place.line,
+        name=" ".join(row.text("name").split()),
+        agent=agent,
+        opening=_message(row.text("opening"), row.place_of("opening")),
+        known_issues=_texts(row, "known_issues", limit=PUBLIC_TITLE_CHARACTERS),
+        open_tickets=_texts(row, "open_tickets", limit=limits.MESSAGE_CHARACTERS),
+        tools=_tools(row, http_tools),
+        moves=[_move(*entry, agent) for entry in _entries(row, "moves")],
+        actions=[_action(*entry, vocabularies[agent]) for entry in _entries(row, "actions")],
+        outcome=row.choice("outcome", OUTCOMES[agent], default=""),
+    )
+
+
+def _entries(row: Row, name: str) -> Iterator[tuple[Place, str, str]]:
+    """Each item's first word and the rest, whether it is written `step icon` or `step: icon`."""
+    items = row.get(name) or []
+    for item in items if isinstance(items, list) else [items]:
+        if isinstance(item, Row) and len(item) == 1:
+            [word] = item
+            yield item.place, word.lower(), item.text(word).strip()
+        elif isinstance(item, str) and item.strip():
+            word, *rest = item.split(maxsplit=1)
+            yield row.place_of(name), word.lower(), "".join(rest).strip()
+        else:
+            place = item.place if isinstance(item, Row) else row.place_of(name)
+            raise BadFile(place, f"Put each of the {name} on a line of its own, after a dash.")
+
+
+def _move(place: Place, name: str, text: str, agent: str) -> Move:
+    _require_among(MOVES[agent], name, place, f"a move with the {agent} agent")
+    if name in MOVES_WITH_TEXT:
+        return Move(name, _message(text, place))
+    if text:
+        raise BadFile(place, f"“{name}” takes no text. Write it alone.")
+    return Move(name)
+
+
+def _action(place: Place, name: str, detail: str, vocabulary: Vocabulary) -> Action:
+    _require_among(vocabulary, name, place, "an action of this agent")
+    if detail:
+        _require_among(vocabulary[name], detail, place, f"something that can follow “{name}”")
+    return Action(name, detail)
+
+
+def _tools(row: Row, http_tools: list[str]) -> dict[str, list[Any]]:
+    given = row.get("tools") or Row(row.place)
+    if not isinstance(given, Row):
+        raise BadFile(row.place_of("tools"), "tools must give each tool's key, then a list of its results.")
+    scripts = {}
+    for key in given:
+        _require_among(http_tools, key, given.place_of(key), "one of the product's HTTP tools")
+        results = json_value(given, key)
+        scripts[key] = results if isinstance(results, list) else [results]
+        if not (scripts[key] and all(map(_is_a_result, scripts[key]))):
+            cause = (
+                "Each result is the tool's JSON, such as {state: paused}, or an error status, such as 503."
+            )
+            raise BadFile(given.place_of(key), cause)
+    return scripts
+
+
+def _is_a_result(result: Any) -> bool:
+    return isinstance(result, dict | list) or (isinstance(result, int) and 400 <= result < 600)
+
+
+def _texts(row: Row, name: str, *, limit: int) -> list[str]:
+    return [_message(text, row.place_of(name), limit) for text in row.texts(name)]
+
+
+def _message(text: str, place: Place, limit: int = limits.MESSAGE_CHARACTERS) -> str:
+    try:
+        return limits.clean_text(text, name="text", limit=limit)
+    except Refused as refusal:
+        raise BadFile(place, str(refusal)) from refusal
+
+
+def _require_among(known: Collection[str], word: str, place: Place, what: str) -> None:
+    if word in known:
+        return
+    hint = "".join(f" Did you mean “{close}”?" for close in get_close_matches(word, known, n=1))
+    if not hint and 0 < len(known) <= MOST_SUGGESTED:
+        hint = f" Use one of {', '.join(known)}."
+    raise BadFile(place, f"“{word}” is not {what}.{hint}")
