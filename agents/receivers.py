@@ -6,6 +6,7 @@ from django.dispatch import receiver
 
 from agents import actions
 from agents.diagnosis.agent import DOMAIN
+from agents.duplicates import offers
 from agents.models import Session, Status
 from support.errors import Conflict, Unavailable
 from support.models import User
@@ -17,6 +18,11 @@ from tickets.models import HandoffReason, Ticket
 def start_on_new_ticket(ticket: Ticket, **kwargs: Any) -> None:
     if ticket.is_with_ai:
         actions.start_session(ticket=ticket, agent=DOMAIN, trigger=Session.Trigger.NEW_TICKET)
+
+
+@receiver(signals.opened)
+def look_for_a_known_issue(ticket: Ticket, **kwargs: Any) -> None:
+    offers.consider(ticket)
 
 
 @receiver(signals.handed_back)

@@ -6,6 +6,7 @@ from celery.signals import worker_ready
 
 from agents import health, runner
 from agents.chats import actions as chats
+from agents.duplicates import offers
 from agents.tools import decisions
 
 logger = logging.getLogger(__name__)
@@ -26,6 +27,12 @@ def sweep() -> None:
     runner.sweep()
     decisions.sweep()
     chats.sweep()
+    offers.match_new_tickets()
+
+
+@shared_task(name="agents.offer_known_issues")
+def offer_known_issues() -> None:
+    offers.match_new_tickets()
 
 
 @worker_ready.connect

@@ -39,7 +39,7 @@ def followed_issues(user: User) -> list[dict[str, Any]]:
 
 def offered_issue(ticket: Ticket) -> dict[str, Any] | None:
     """The id and title of the known issue that the ticket's customer has yet to accept or decline."""
-    if ticket.is_finished or ticket.public_title:
+    if ticket.is_finished or ticket.public_title or not hasattr(ticket, "offer"):
         return None
     offered = IssueOffer.objects.filter(ticket=ticket).values("issue")
     return Ticket.objects.filter(KNOWN_ISSUES, pk__in=offered).values("id", title=F("public_title")).first()
@@ -51,7 +51,8 @@ def get_ticket(user: User, ticket_id: int) -> Ticket:
 
 def get_own_ticket(user: User, ticket_id: int) -> Ticket:
     """In the portal everyone is a customer, staff too."""
-    return get_object_or_404(visible_tickets(user).annotate(**extensions.facts), pk=ticket_id, requester=user)
+    tickets = visible_tickets(user).select_related("offer").annotate(**extensions.facts)
+    return get_object_or_404(tickets, pk=ticket_id, requester=user)
 
 
 def require_team(user: User) -> None:

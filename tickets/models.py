@@ -230,7 +230,7 @@ class Event(models.Model):
 class IssueOffer(models.Model):
     """Asks a new ticket's customer whether their problem is a known issue. Gone once they answer."""
 
-    ticket = models.OneToOneField(Ticket, on_delete=models.CASCADE, primary_key=True, related_name="+")
+    ticket = models.OneToOneField(Ticket, on_delete=models.CASCADE, primary_key=True, related_name="offer")
     issue = models.ForeignKey(
         Ticket, on_delete=models.CASCADE, null=True, related_name="+", help_text="Empty until it is matched."
     )

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from knowledge.retrieval import retrieve
-from tickets.models import UNFINISHED, Ticket
+from tickets.models import KNOWN_ISSUES, Ticket
 
 MOST_ROWS = 10
 
@@ -27,9 +27,7 @@ def ticket_status(ticket: Ticket, arguments: dict[str, Any]) -> dict[str, Any]:
 
 
 def known_issues(ticket: Ticket, arguments: dict[str, Any]) -> dict[str, Any]:
-    published = Ticket.objects.filter(product=ticket.product_id, status__in=UNFINISHED).exclude(
-        public_title=""
-    )
+    published = Ticket.objects.filter(KNOWN_ISSUES, product=ticket.product_id)
     return {
         "known_issues": [
             {"title": each.public_title, "since": f"{each.created_at:%Y-%m-%d}"}

@@ -40,8 +40,9 @@ def accept_issue(*, ticket: Ticket, actor: User, issue_id: int) -> None:
     """The AI stops, and the ticket waits on the issue rather than on a person."""
     access.require_requester(actor, ticket)
     check_write_rate(actor)
-    offer = IssueOffer.objects.filter(ticket=ticket, issue=issue_id).select_related("issue").first()
-    if offer is None or (issue := offer.issue) is None:
+    offered = IssueOffer.objects.filter(ticket=ticket).values("issue")
+    issue = Ticket.objects.filter(pk=issue_id, pk__in=offered).first()
+    if issue is None:
         raise Conflict(NO_LONGER_OFFERED)
     for each in sorted([ticket, issue], key=lambda each: each.pk):
         lock(each)

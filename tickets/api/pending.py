@@ -17,4 +17,6 @@ def register(source: Source) -> Source:
 
 
 def of(ticket: Ticket) -> dict[str, Any] | None:
-    return next(filter(None, (source(ticket) for source in _sources)), None)
+    """The sources' fields together, so that none hides another. Of two with one name the first stands."""
+    choices = filter(None, (source(ticket) for source in reversed(_sources)))
+    return {name: value for choice in choices for name, value in choice.items()} or None

@@ -5,7 +5,7 @@ from django.db.models import OuterRef, QuerySet
 from django.shortcuts import get_object_or_404
 
 from tickets import extensions
-from tickets.models import Event, Message, OutgoingMail, Ticket
+from tickets.models import Event, Follower, Message, OutgoingMail, Ticket
 from tickets.queues import RowCount, with_seen
 
 # Each of these comes with a message, which says it better.
@@ -24,6 +24,8 @@ def get_with_state(tickets: QuerySet[Ticket], ticket_id: int) -> tuple[Ticket, l
     """The ticket, and numbers that change whenever its page does. One query, since every poll makes it."""
     troubled = OutgoingMail.objects.filter(message__ticket=OuterRef("pk")).exclude(error="")
     eventless = [*(troubled.filter(state=state) for state in OutgoingMail.State), *extensions.watched]
+    following = Follower.objects.filter(issue=OuterRef("pk"))
+    eventless += [following, following.filter(ticket=None)]
     counts = {f"count_{n}": RowCount(rows.order_by().values("pk")) for n, rows in enumerate(eventless)}
-    ticket = get_object_or_404(with_seen(tickets).annotate(**counts), pk=ticket_id)
+    ticket = get_object_or_404(with_seen(tickets).annotate(**counts, **extensions.facts), pk=ticket_id)
     return ticket, [getattr(ticket, name) for name in ("seen", *counts)]

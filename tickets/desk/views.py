@@ -13,7 +13,7 @@ from support.errors import Refused
 from support.models import SignedInRequest, User
 from support.templatetags.text import age
 from tickets import access, pages, queues, search
-from tickets.desk import buttons, timeline
+from tickets.desk import buttons, followers, timeline
 from tickets.forms import CallerTicketForm
 from tickets.models import Priority
 
@@ -105,6 +105,7 @@ def _show_ticket(
     context = {
         "ticket": ticket,
         "timeline": timeline.entries(ticket),
+        "following": SimpleLazyObject(lambda: followers.of(ticket)),
         "team": User.objects.team(),
         "priorities": Priority.choices[::-1],
         "draft": draft,

@@ -1,0 +1,58 @@
+"""Offers a new ticket the known issue that it matches. It needs no session, so it works with the AI off."""
+
+from functools import partial
+from typing import Any
+
+from agents.duplicates.finding import by_public_title, known_issues, problem_of
+from agents.duplicates.ranking import rank
+from agents.models import ChatStep
+from support.celery import wake
+from support.models import User
+from tickets import access, actions, extensions
+from tickets.api import pending
+from tickets.models import IssueOffer, Ticket
+from tickets.pages import posted_number
+
+
+def extend_the_desk() -> None:
+    pending.register(_describe)
+    extensions.add_button("link", partial(_press, accept=True))
+    extensions.add_button("no-link", partial(_press, accept=False))
+
+
+def consider(ticket: Ticket) -> None:
+    """A worker does the matching: opening a ticket never waits for the embedding model."""
+    if known_issues(ticket.product).exists():
+        IssueOffer.objects.create(ticket=ticket)
+        wake("agents.offer_known_issues")
+
+
+def match_new_tickets() -> None:
+    unmatched = IssueOffer.objects.filter(issue=None)
+    for offer in list(unmatched.select_related("ticket__product").order_by("pk")):
+        if issue_id := _likeliest_issue(offer.ticket):
+            unmatched.filter(pk=offer.pk).update(issue=issue_id)
+        else:
+            unmatched.filter(pk=offer.pk).delete()
+
+
+def answer(*, ticket: Ticket, actor: User, issue: int, accept: bool) -> None:
+    act = actions.accept_issue if accept else actions.decline_issue
+    act(ticket=ticket, actor=actor, issue_id=issue)
+
+
+def _likeliest_issue(ticket: Ticket) -> int | None:
+    # Its chat went on to file it, so the customer turned down each link that the chat put to them.
+    put_in_chat = ChatStep.objects.filter(chat__ticket=ticket, kind=ChatStep.Kind.LINK)
+    passed_over = [ticket.pk, *(step.data["ticket_id"] for step in put_in_chat)]
+    issues = by_public_title(known_issues(ticket.product).exclude(pk__in=passed_over))
+    return next((each.report.ticket_id for each in rank(problem_of(ticket), issues) if each.is_likely), None)
+
+
+def _describe(ticket: Ticket) -> dict[str, Any] | None:
+    issue = access.offered_issue(ticket)
+    return issue and {"type": "link", "known_issue": issue}
+
+
+def _press(ticket: Ticket, actor: User, issue_id: str, *, accept: bool) -> None:
+    answer(ticket=ticket, actor=actor, issue=posted_number(issue_id), accept=accept)
