@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
 from support.errors import Forbidden
@@ -42,7 +42,8 @@ def offered_issue(ticket: Ticket) -> dict[str, Any] | None:
     if ticket.is_finished or ticket.public_title or not hasattr(ticket, "offer"):
         return None
     offered = IssueOffer.objects.filter(ticket=ticket).values("issue")
-    return Ticket.objects.filter(KNOWN_ISSUES, pk__in=offered).values("id", title=F("public_title")).first()
+    issue = Ticket.objects.filter(KNOWN_ISSUES, pk__in=offered).first()
+    return {"id": issue.pk, "title": issue.public_title} if issue else None
 
 
 def get_ticket(user: User, ticket_id: int) -> Ticket:

@@ -62,6 +62,14 @@ QUEUES = {
 }
 
 
+def linked_to(issue: Ticket) -> Queue:
+    return Queue(
+        f"Linked to #{issue.pk}",
+        lambda user: Q(pk__in=issue.followers.values("ticket")),
+        "No ticket is linked to this one. Publish it as a known issue, and new ones that match are asked.",
+    )
+
+
 class RowCount(Subquery):
     template = "(SELECT COUNT(*) FROM (%(subquery)s) counted)"
     output_field = IntegerField()

@@ -148,6 +148,7 @@ def test_queries_do_not_grow_with_the_record(
         TicketFactory(product=product)
         claude.script(proposal(), proposal())
         work()
+    actions.publish(ticket=ticket, actor=staff, title="Outage")
 
     with django_assert_max_num_queries(15):
         assertContains(desk.get(ticket.get_absolute_url()), "Tool calls and checks", count=4)

@@ -159,16 +159,17 @@ def test_400_followers_add_nothing_to_staffs_click(issue, staff, django_assert_m
     assert OutgoingMail.objects.filter(follower__issue=issue).count() == 400
 
 
-def test_staff_see_followers_and_linked_tickets(
-    linked, issue, outsider, staff, signed_in, django_assert_max_num_queries
-):
+def test_staff_see_followers_and_linked_tickets(linked, issue, outsider, staff, signed_in):
     desk, url = signed_in(staff), issue.get_absolute_url()
     version = desk.get(url).context["version"]
     actions.follow(issue=issue, actor=outsider)
 
-    assertContains(desk.get(url, {"version": version}), "2 followers")
-    with django_assert_max_num_queries(15):
-        assertContains(desk.get(url), f'href="{linked.get_absolute_url()}"')
+    update = desk.get(url, {"version": version})
+
+    assertContains(update, "2 followers")
+    assertContains(update, f'href="{url}linked/">1 linked ticket<')
+    assert desk.get(f"{url}linked/").context["page"].tickets == [linked]
+    assert signed_in(issue.requester).get(f"{url}linked/").status_code == 404
 
 
 @pytest.mark.django_db(transaction=True)

@@ -24,8 +24,9 @@ def get_with_state(tickets: QuerySet[Ticket], ticket_id: int) -> tuple[Ticket, l
     """The ticket, and numbers that change whenever its page does. One query, since every poll makes it."""
     troubled = OutgoingMail.objects.filter(message__ticket=OuterRef("pk")).exclude(error="")
     eventless = [*(troubled.filter(state=state) for state in OutgoingMail.State), *extensions.watched]
-    following = Follower.objects.filter(issue=OuterRef("pk"))
-    eventless += [following, following.filter(ticket=None)]
     counts = {f"count_{n}": RowCount(rows.order_by().values("pk")) for n, rows in enumerate(eventless)}
+    following = Follower.objects.filter(issue=OuterRef("pk"), news="")
+    counts["follower_count"] = RowCount(following.values("customer").distinct())
+    counts["linked_count"] = RowCount(following.exclude(ticket=None).values("pk"))
     ticket = get_object_or_404(with_seen(tickets).annotate(**counts, **extensions.facts), pk=ticket_id)
     return ticket, [getattr(ticket, name) for name in ("seen", *counts)]

@@ -7,4 +7,5 @@ urlpatterns = [
     path("", views.queue_page, name="queue"),
     path("tickets/new/", views.new_ticket, name="new"),
     path("tickets/<int:ticket_id>/", views.ticket_page, name="ticket"),
+    path("tickets/<int:issue_id>/linked/", views.queue_page, name="linked"),
 ]

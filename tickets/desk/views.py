@@ -13,7 +13,7 @@ from support.errors import Refused
 from support.models import SignedInRequest, User
 from support.templatetags.text import age
 from tickets import access, pages, queues, search
-from tickets.desk import buttons, followers, timeline
+from tickets.desk import buttons, timeline
 from tickets.forms import CallerTicketForm
 from tickets.models import Priority
 
@@ -32,20 +32,20 @@ def team_only(view: View) -> View:
 
 
 @team_only
-def queue_page(request: SignedInRequest) -> HttpResponse:
+def queue_page(request: SignedInRequest, issue_id: int | None = None) -> HttpResponse:
     if request.method != "POST":
-        return _show_queue(request)
+        return _show_queue(request, issue_id)
     try:
         count, refusals = buttons.hand_back_ticked(request.POST, actor=request.user)
     except Refused as refusal:
         messages.error(request, str(refusal))
-        return _show_queue(request, status=refusal.status)
+        return _show_queue(request, issue_id, status=refusal.status)
     if count:
         messages.success(request, f"Handed {count} ticket{pluralize(count)} back to the AI.")
     for ticket_id, reason in refusals.items():
         messages.error(request, f"#{ticket_id} was not handed back. {reason}")
     if refusals and not count:
-        return _show_queue(request, status=max(reason.status for reason in refusals.values()))
+        return _show_queue(request, issue_id, status=max(reason.status for reason in refusals.values()))
     return redirect(request.get_full_path())
 
 
@@ -79,12 +79,14 @@ def ticket_page(request: SignedInRequest, ticket_id: int) -> HttpResponse:
     return redirect(ticket)
 
 
-def _show_queue(request: SignedInRequest, *, status: int = 200) -> HttpResponse:
+def _show_queue(request: SignedInRequest, issue_id: int | None, *, status: int = 200) -> HttpResponse:
     user, words = request.user, request.GET.get("q", "").strip()
     key = request.GET.get("queue", "all" if words else "needs-person")
     if key not in queues.QUEUES:
         raise Http404
     queue = queues.QUEUES[key]
+    if issue_id is not None:
+        key, queue = "", queues.linked_to(access.get_ticket(user, issue_id))
     tickets = search.matching(queue.of(access.visible_tickets(user), user), words, user=user)
     page = pages.page_of(queues.with_seen(tickets), request)
     sidebar = sidebar_for(user)
@@ -105,7 +107,6 @@ def _show_ticket(
     context = {
         "ticket": ticket,
         "timeline": timeline.entries(ticket),
-        "following": SimpleLazyObject(lambda: followers.of(ticket)),
         "team": User.objects.team(),
         "priorities": Priority.choices[::-1],
         "draft": draft,
