@@ -47,7 +47,7 @@ class _ErrorsInJson(DefaultContentNegotiation):
 
 
 class StreamView(APIView):
-    content_negotiation_class = _ErrorsInJson  # type: ignore[assignment]
+    content_negotiation_class = _ErrorsInJson
 
 
 def last_step_seen(request: Request, **of_chat: Any) -> tuple[Chat, int] | None:

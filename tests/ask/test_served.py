@@ -30,7 +30,9 @@ def served(tmp_path):
         desk = stack.enter_context(installation(tmp_path, **model))
         stack.enter_context(desk.serving())
         stack.callback(held.release.set)
-        client = partial(httpx2.Client, base_url=desk.url, timeout=30, trust_env=False)
+        # A kept connection can be closed as idle just as it is used again.
+        fresh = httpx2.Limits(max_keepalive_connections=0)
+        client = partial(httpx2.Client, base_url=desk.url, limits=fresh, timeout=30, trust_env=False)
         tokens = desk.run("shell", "-v0", "-c", SET_UP).split()
         yield [stack.enter_context(client(headers={"Authorization": f"Bearer {t}"})) for t in tokens], held
 
@@ -53,9 +55,9 @@ def test_streams_leave_threads_for_the_rest_and_ten_confirms_file_one_ticket(ser
         own = at_once(*[partial(flood, ann, chat)] * 15)
         others = at_once(*[partial(flood, *each) for each in chats[1:] * 10])
 
+        assert not [each for each in own + others if isinstance(each, Exception)]
         assert own.count(None) == 15 - limits.WAITING_REQUESTS_A_USER
         assert (own + others).count(None) == 55 - limits.WAITING_REQUESTS
-        assert not [each for each in own + others if isinstance(each, Exception)]
         assert ann.get("/api/tickets").json()["results"] == []
         assert clients[1].post(f"{ROOT}/ask", json=ASKED).status_code == 503
 
