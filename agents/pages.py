@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from urllib.parse import unquote
 
-from django.db.models import OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.shortcuts import get_object_or_404
 
 from agents.api.pending import describe
 from agents.diagnosis.pending import answer_step
-from agents.models import CallStatus, Diagnosis, Session, Status, ToolCall
+from agents.models import CallStatus, Chat, Diagnosis, Session, Status, ToolCall
 from agents.tools import decisions
 from support.models import User
 from tickets import extensions
@@ -25,6 +25,9 @@ def extend_the_desk() -> None:
     extensions.add_button("answer", _answer)
     for name, decide in DECISIONS.items():
         extensions.add_button(name, partial(_decide, decide))
+
+    filed = Chat.objects.filter(ticket=OuterRef("pk"), outcome=Chat.Outcome.FILED)
+    extensions.facts["was_filed_from_a_chat"] = Exists(filed)
 
     # These change with no event on the ticket, and a call's result may even land after the hand-off.
     sessions = Session.objects.filter(ticket=OuterRef("pk"))

@@ -1,10 +1,13 @@
 from django.urls import include, path
 
 from agents import views
+from agents.duplicates.views import likely_duplicates
 
 urlpatterns = [
     path("api/", include("agents.api.urls")),
     path("tickets/<int:ticket_id>/confirm/", views.confirm_identity, name="confirm-identity"),
+    path("desk/tickets/<int:ticket_id>/duplicates/", likely_duplicates, name="duplicates"),
     path("desk/approvals/", views.approvals, name="approvals"),
+    path("", include("agents.portal.urls")),
     path("demo/", include("agents.demo.urls")),
 ]

@@ -21,8 +21,9 @@ if (scroller) {
   showStartOfNewest();
   // Whoever has scrolled back to read keeps their place. scrollTop counts from the end here.
   let place;
-  document.addEventListener("htmx:beforeSwap", () => {
-    place = scroller.scrollTop < -40 ? scroller.scrollHeight + scroller.scrollTop : null;
+  document.addEventListener("htmx:beforeSwap", ({ target }) => {
+    const isReading = scroller.scrollTop < -40 || scroller.contains(target);
+    place = isReading ? scroller.scrollHeight + scroller.scrollTop : null;
   });
   document.addEventListener("htmx:afterSwap", () => {
     if (place === null) showStartOfNewest();
@@ -79,6 +80,7 @@ function narrowCategories() {
   category.closest(".field").hidden = groups.every((group) => group.hidden);
 }
 narrowCategories();
+document.addEventListener("htmx:afterSwap", narrowCategories);
 
 document.addEventListener("change", ({ target }) => {
   if (target.name === "product") narrowCategories();

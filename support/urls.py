@@ -17,6 +17,7 @@ HISTORY_OF_NO_ID = r"^admin/\w+/\w+/(?![0-9]{1,18}/history/(?:[0-9]{1,18}/?)?\Z)
 urlpatterns = [
     path("", include("tickets.portal.urls")),
     path("", include("agents.urls")),
+    path("help/", include("knowledge.help_urls")),
     path("desk/", include("tickets.desk.urls")),
     re_path(HISTORY_OF_NO_ID, page_not_found, {"exception": Http404()}),
     path("admin/", admin.site.urls),

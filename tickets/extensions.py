@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Exists, QuerySet
 
 from support.errors import Refused
 from support.models import User
@@ -13,6 +13,7 @@ Button = Callable[[Ticket, User, str], None]
 
 _buttons: dict[str, Button] = {}
 watched: list[QuerySet[Any]] = []
+facts: dict[str, Exists] = {}  # read with the ticket, for its pages' templates
 
 
 def add_button(name: str, button: Button) -> None:

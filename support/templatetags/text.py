@@ -1,12 +1,20 @@
 from datetime import datetime
+from html import unescape
 
 from django import template
 from django.utils import timezone
+from django.utils.html import strip_tags
 
 from support import markdown
 
 register = template.Library()
 register.filter("markdown", markdown.render)
+
+
+@register.filter
+def plain(text: str) -> str:
+    """Markdown's words without its marks."""
+    return unescape(strip_tags(markdown.render(text)))
 
 
 @register.filter

@@ -1,0 +1,79 @@
+"""The Ask box, its answer, and "Get help with this"."""
+
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from agents.ask import one_shots
+from agents.ask.router import KB_ANSWER
+from agents.chats import actions
+from agents.chats.moves import Kind
+from agents.chats.transcript import transcript
+from agents.models import Chat
+from agents.portal.forms import AskForm
+from agents.portal.transcript import shown
+from support.errors import Conflict, Refused, Unavailable
+from support.models import SignedInRequest, User
+from tickets import pages
+from tickets.models import HandoffReason as Reason
+
+NOT_AVAILABLE = "The assistant cannot answer just now, but our team can."
+NOT_SURE = "*I am not sure that this answers your question.*"
+
+
+@login_required
+def ask(request: SignedInRequest) -> HttpResponse:
+    if request.method != "POST":
+        return redirect("portal:home")
+    form, status = AskForm(request.POST), Refused.status
+    if form.is_valid():
+        try:
+            return redirect("ask:answer", one_shots.ask(actor=request.user, **form.cleaned_data).pk)
+        except Refused as refusal:
+            form.add_error(None, str(refusal))
+            status = refusal.status
+    return render(request, "ask/refused.html", {"form": form}, status=status)
+
+
+@login_required
+def answer_page(request: SignedInRequest, chat_id: int) -> HttpResponse:
+    asked = get_object_or_404(actions.visible_chats(request.user), pk=chat_id, session__agent=KB_ANSWER)
+    context: dict[str, Any] = {"chat": asked, "product": asked.product, **shown(asked)}
+    status = 200
+    if request.method == "POST":
+        try:
+            return _get_help(asked, request.user)
+        except Refused as refusal:
+            context["refusal"], status = refusal, refusal.status
+    context["answer"] = _as_a_step(asked) if asked.outcome else None
+    state = [asked.outcome, context["activity"]]
+    return pages.render_live(request, "ask/answer", context, state=state, status=status)
+
+
+def _as_a_step(asked: Chat) -> dict[str, Any]:
+    result = asked.result or {}
+    kind, text = Kind.SOLUTION, result["answer"]
+    if asked.steps.filter(action="give_up").exclude(data__reason=Reason.NO_KNOWLEDGE).exists():
+        kind, text = Kind.NOTICE, NOT_AVAILABLE  # "no article answers this" would be untrue: nobody looked
+    elif result["citations"] and not result["metadata"]["kb_resolved"]:
+        text = f"{NOT_SURE}\n\n{text}"
+    return {"kind": kind, "text": text, "citations": result["citations"], "created_at": asked.updated_at}
+
+
+def _get_help(asked: Chat, customer: User) -> HttpResponse:
+    metadata = (asked.result or {})["metadata"]
+    if not (asked.outcome and metadata["offer_helpdesk"]):
+        raise Conflict("No chat is offered for this question. You can still open a ticket.")
+    about: dict[str, Any] = {"product": asked.product, "question": asked.question}
+    domain = metadata["offered_domain"]
+    try:
+        actions.require_running(domain)
+        # Back, and the same button again, returns to the chat.
+        begun = customer.chats.filter(outcome="", session__agent=domain, **about).last()
+        return redirect("ask:chat", (begun or actions.start(actor=customer, domain=domain, **about)).pk)
+    except Unavailable:
+        conversation = transcript(asked.steps.all())
+        written = one_shots.write_up(actor=customer, product=asked.product, conversation=conversation)
+        return redirect("ask:ticket", written.pk)

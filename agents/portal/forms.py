@@ -1,0 +1,48 @@
+"""The limits on these forms' text are the actions'."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django import forms
+
+from agents.models import Chat
+from support.models import Product
+
+
+class AskForm(forms.Form):
+    product = forms.ModelChoiceField(
+        Product.objects.all(),
+        empty_label="Choose a product",
+        widget=forms.Select({"aria-label": "Product"}),
+        error_messages={"required": "Choose the product that your question is about."},
+    )
+    question = forms.CharField(
+        widget=forms.Textarea(
+            {
+                "aria-label": "Your question",
+                "placeholder": "Ask a question, or say what is wrong…",
+                "dir": "auto",
+            }
+        ),
+        error_messages={"required": "The question is empty."},
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.products = list(Product.objects.all()[:2])
+        if len(self.products) == 1:
+            self.initial["product"] = self.products[0].pk
+            self.fields["product"].widget = forms.HiddenInput()
+
+
+class DraftForm(forms.Form):
+    subject = forms.CharField(widget=forms.TextInput({"dir": "auto"}))
+    category = forms.ChoiceField(required=False, label="Category (optional)")
+    body = forms.CharField(label="What is happening?", widget=forms.Textarea({"rows": 5, "dir": "auto"}))
+
+    def __init__(self, posted: Mapping[str, Any] | None = None, *, chat: Chat) -> None:
+        super().__init__(posted, initial=chat.draft)
+        choices = [(category.name, category.name) for category in chat.product.categories.all()]
+        self.fields["category"].choices = [("", "Not sure"), *choices]  # type: ignore[attr-defined]
+        if not choices:
+            del self.fields["category"]

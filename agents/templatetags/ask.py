@@ -1,0 +1,25 @@
+"""Ask's parts of the portal's front page."""
+
+from typing import Any
+
+from django import template
+from django.db.models import QuerySet
+
+from agents.chats.actions import visible_chats
+from agents.models import Chat
+from agents.portal.forms import AskForm
+from support.models import Product, User
+from tickets.access import followed_issues
+
+register = template.Library()
+register.simple_tag(followed_issues)
+
+
+@register.inclusion_tag("ask/box.html")
+def ask_box(product: Product | None = None, question: str = "") -> dict[str, Any]:
+    return {"form": AskForm(initial={"product": product, "question": question})}
+
+
+@register.simple_tag
+def open_chats(customer: User) -> QuerySet[Chat]:
+    return visible_chats(customer).filter(is_conversation=True, outcome="").order_by("-updated_at")
