@@ -8,9 +8,9 @@ from django.db import transaction
 
 from agents.demo.service.accounts import cause_fault
 from agents.folders import load_product
-from policies.models import Budget, Tool
+from policies.models import AskSettings, Budget, Tool
 from support.models import Product, Role, User
-from tickets.actions import open_ticket
+from tickets.actions import open_ticket, publish, take
 from tickets.models import Channel, Ticket
 
 FOLDER = Path(__file__).parent / "sync"
@@ -32,7 +32,13 @@ SIGN_IN_AS: dict[str, str] = {
 }
 
 FAULTS = {"priya@example.com": "locked", "jonas@example.com": "slow", "casey@example.com": "paused"}
+KNOWN_ISSUE = "The Android widget crashes on launch since version 5.2"
 TICKETS = [
+    (
+        "mei@example.com",
+        "Widget keeps closing",
+        "Since yesterday's update the home screen widget on my Pixel crashes as soon as I tap it.",
+    ),
     (
         "jonas@example.com",
         "Uploads are very slow",
@@ -90,6 +96,7 @@ def set_up() -> None:
     budget = Budget.current()
     budget.daily_sessions = DAILY_SESSIONS
     budget.save()
+    AskSettings(daily_chats=DAILY_SESSIONS, daily_answers=DAILY_SESSIONS).save()
     for email, (name, role) in PEOPLE.items():
         user = User.objects.for_email(email, role=role)
         user.name, user.approves_tool_calls = name, role == Role.STAFF
@@ -116,3 +123,6 @@ def open_tickets() -> None:
     for email, subject, body in TICKETS:
         customer = User.objects.for_email(email)
         open_ticket(actor=customer, product=product, subject=subject, body=body, channel=Channel.PORTAL)
+    issue, staff = Ticket.objects.earliest("id"), User.objects.for_email(SIGN_IN_AS[Role.STAFF])
+    take(ticket=issue, actor=staff)
+    publish(ticket=issue, actor=staff, title=KNOWN_ISSUE)

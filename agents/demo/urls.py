@@ -10,6 +10,7 @@ urlpatterns = [
     path("sign-in/<str:role>/", views.sign_in, name="sign-in"),
     path("stories/<slug:key>/start/", views.start_story, name="start-story"),
     path("stories/<slug:key>/", views.story_ticket, name="story"),
+    path("ask/<slug:key>/", views.suggest, name="suggest"),
     path("sync/", app.page, name="app"),
     path("sync/api/status", api.status),
     path("sync/api/actions/<slug:action>", api.act),

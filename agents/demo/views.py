@@ -3,6 +3,7 @@ from django.contrib import auth, messages
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.csrf import csrf_protect
 from django.views.decorators.http import require_POST
 
@@ -10,6 +11,7 @@ from agents.demo.guard import demo_only
 from agents.demo.sample import FOLDER, SIGN_IN_AS, SLUG, is_customer
 from agents.demo.service.accounts import cause_fault
 from agents.demo.stories import SESSION_KEY, STORIES, Story
+from agents.demo.suggestions import SUGGESTIONS
 from support.models import Product, Role, SignedInRequest, User
 from tickets.forms import TicketForm
 
@@ -24,7 +26,7 @@ FIRST_PAGE: dict[str, str] = {
 def front(request: HttpRequest) -> HttpResponse:
     request.session.pop(SESSION_KEY, None)
     context = {"data_folder": settings.DATA_DIR, "mail_folder": settings.EMAIL_FILE_PATH, "sample": FOLDER}
-    context |= {"stories": STORIES, "local": settings.REASONER == "local"}
+    context |= {"stories": STORIES, "suggestions": SUGGESTIONS, "local": settings.REASONER == "local"}
     return render(request, "demo/front.html", context)
 
 
@@ -59,6 +61,18 @@ def story_ticket(request: SignedInRequest, key: str) -> HttpResponse:
     if ticket := form.open_ticket(request.user):
         return redirect("portal:ticket", ticket.pk)
     return render(request, "demo/story.html", {"form": form, "story": story}, status=form.status)
+
+
+@demo_only
+@require_POST
+@csrf_protect
+def suggest(request: HttpRequest, key: str) -> HttpResponse:
+    if key not in SUGGESTIONS:
+        raise Http404
+    if not (is_customer(request.user) or _become(request, Role.CUSTOMER)):
+        return redirect("demo:front")
+    request.session[SESSION_KEY] = key
+    return redirect(reverse("portal:home", query={"question": SUGGESTIONS[key].question}))
 
 
 def _story(key: str) -> Story:

@@ -1,3 +1,4 @@
+import re
 import shutil
 import threading
 from wsgiref.simple_server import make_server
@@ -6,20 +7,23 @@ import pytest
 from django.contrib import auth
 from django.core.handlers.wsgi import WSGIHandler
 from django.test import Client
+from django.utils.html import escape
 
 from agents.demo import sample
 from agents.demo.service.accounts import cause_fault, open_account
 from agents.demo.service.api import CREDENTIAL
 from agents.demo.stories import STORIES
+from agents.demo.suggestions import SUGGESTIONS
 from agents.folders import load_product
-from agents.models import CallStatus, Check, ToolCall, Walk
+from agents.models import CallStatus, Chat, Check, ToolCall, Walk
 from knowledge import embedding
 from knowledge.models import Article
 from policies.models import Tool
 from support import files
-from support.models import Role, User
+from support.models import Product, Role, User
 from support.problems import Problems
-from tests.agents.driving import work
+from tests.agents.driving import said_by_ai, work
+from tests.ask.browsing import ask, get_help, press
 from tickets.models import Ticket
 
 GET_EMBEDDER = embedding.get_embedder
@@ -88,7 +92,7 @@ def test_a_deactivated_sample_user_is_explained(demo, client):
 
 def test_none_of_it_exists_outside_the_demo(db, sync_api, settings):
     settings.DEMO = False
-    pages = ["", "sign-in/admin/", "stories/proof/", "stories/proof/start/", "sync/"]
+    pages = ["", "sign-in/admin/", "stories/proof/", "stories/proof/start/", "ask/filed/", "sync/"]
     for path in [STATUS, UNLOCK, *(f"/demo/{page}" for page in pages)]:
         assert (sync_api.get(path).status_code, sync_api.post(path).status_code) == (404, 404), path
     assert "/demo/" not in sync_api.get("/", follow=True).text
@@ -144,8 +148,28 @@ def test_each_story_breaks_what_its_words_describe(served, either_ranking, clien
     assert [check.call.verdict for check in Check.objects.all()] == ["failed"] * len(problems)
 
 
+def test_each_suggestion_ends_its_chat_as_the_guide_says(served, either_ranking, client):
+    presses = {"resolved_by_agent": ["yes"], "linked": ["yes"], "filed": ["no"], "aborted": ["discard"]}
+    sample.open_tickets()
+    work()
+    for outcome, suggestion in SUGGESTIONS.items():
+        home = client.post(f"/demo/ask/{outcome}/", follow=True)
+        assert f"{suggestion.question}</textarea>" in home.text and suggestion.steps[-1] in home.text
+        chat = get_help(client, ask(client, Product.objects.get(), suggestion.question))
+        for words in re.findall("“(.*)”", " ".join(suggestion.steps)):
+            press(client, chat, "reply", body=words)
+        for action in presses[outcome]:
+            press(client, chat, action)
+        if outcome == "filed":
+            press(client, chat, "confirm", subject="Still locked out", body=chat.draft["body"])
+        assert chat.outcome == outcome, list(chat.steps.values_list("text", flat=True))
+    assert sample.KNOWN_ISSUE in client.get("/").text
+    filed = Chat.objects.get(outcome="filed")
+    assert filed.steps.get(kind="solution").text not in said_by_ai(filed.ticket)
+
+
 def test_a_storys_steps_outlast_a_switch_of_role_and_end_at_the_guide(demo, client):
-    step = STORIES["approval"].steps[1]
+    step = escape(STORIES["approval"].steps[1])
     client.post("/demo/stories/approval/start/")
     assert step in client.post("/demo/sign-in/staff/", follow=True).text
     client.get("/demo/")

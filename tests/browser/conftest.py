@@ -1,7 +1,7 @@
 """One real demo and one Chromium for the whole package. These tests use no database of their own."""
 
 import shutil
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -26,7 +26,14 @@ def site(tmp_path_factory):
     """An installation that is set to Claude and has no key and no embedding model, running its demo."""
     folder = tmp_path_factory.mktemp("browser")
     variables = {"REASONER": "claude", "HF_HUB_OFFLINE": "1", "HF_HOME": str(folder / "models")}
-    with installation(folder, **variables) as real, real.serving("demo"):
+    with installation(folder, **variables) as real, ExitStack() as running:
+
+        def restart():
+            running.close()
+            running.enter_context(real.serving("demo"))
+
+        real.restart = restart
+        restart()
         yield real
 
 

@@ -31,7 +31,7 @@ def open_ticket(
 ):
     """Gives its number. An article with no runbook answers the default, in the high band but below 100%."""
     page.goto("/")
-    page.get_by_role("link", name="New ticket").click()
+    page.get_by_role("link", name="Open a ticket").click()
     page.get_by_label("Subject").fill(subject)
     page.get_by_label("What is happening?").fill(body)
     return send_ticket(page)

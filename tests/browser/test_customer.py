@@ -52,7 +52,7 @@ def test_it_all_works_without_javascript(visit):
 def test_no_page_is_wider_than_a_phone(visit):
     customer, staff = visit("customer", viewport=PHONE), visit("staff", viewport=PHONE)
     number = open_ticket_for_a_person(customer, "W" * 300)
-    portal = ["/demo/", "/demo/sync/", "/", "/tickets/new/", f"/tickets/{number}/"]
+    portal = ["/demo/", "/demo/sync/", "/", "/help/", "/tickets/new/", f"/tickets/{number}/"]
     desk = ["/desk/", "/desk/approvals/", "/desk/tickets/new/", f"/desk/tickets/{number}/"]
     for page, paths in [(customer, portal), (staff, desk)]:
         for path in paths:
