@@ -40,8 +40,6 @@ DEEP_STATES = {
     "high call succeeded",
     "medium call declined",
     "call cancelled",
-    "ruled repeat",
-    "call unknown",
     "walk solved",
     "walk exhausted",
     "walk abandoned",
