@@ -6,6 +6,7 @@ import pytest
 from django.contrib import auth
 from django.core.handlers.wsgi import WSGIHandler
 from django.test import Client
+from django.utils.html import escape
 
 from agents.demo import sample
 from agents.demo.service.accounts import cause_fault, open_account
@@ -145,7 +146,7 @@ def test_each_story_breaks_what_its_words_describe(served, either_ranking, clien
 
 
 def test_a_storys_steps_outlast_a_switch_of_role_and_end_at_the_guide(demo, client):
-    step = STORIES["approval"].steps[1]
+    step = escape(STORIES["approval"].steps[1])
     client.post("/demo/stories/approval/start/")
     assert step in client.post("/demo/sign-in/staff/", follow=True).text
     client.get("/demo/")
