@@ -29,7 +29,7 @@ def test_a_raised_threshold_makes_the_ai_ask_where_it_would_have_answered(visit,
     request.addfinalizer(lambda: set_high_threshold(admin, "0.75"))
 
     number = open_ticket(customer)
-    expect(customer.locator(".from-ai")).to_contain_text("Which of these")
+    expect(customer.locator(".from-ai")).to_contain_text("tell me more")
     admin.goto(f"/desk/tickets/{number}/")
     expect(admin.locator(".diagnosis")).to_contain_text("Middle band")
     expect(admin.locator(".diagnosis")).to_contain_text("proceeds from 100%")
