@@ -16,7 +16,7 @@ demo: install
 	@exec $(BIN)/python manage.py demo --port $(PORT)
 
 test: install
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 3 --dist loadgroup
 
 lint: install
 	$(BIN)/ruff check .

@@ -13,6 +13,14 @@ from tests.factories import ProductFactory, UserFactory
 from tests.tool_service import ToolService
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a server run in one process, so that it is started once."""
+    for item in items:
+        for server in {"site", "running"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group(server))
+
+
 @pytest.fixture(autouse=True)
 def _bm25_alone(request, monkeypatch):
     """The same ranking on every machine, unless a test asks for the embedding model."""

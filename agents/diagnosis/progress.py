@@ -5,7 +5,7 @@ import hashlib
 from agents.diagnosis import verifying, walking
 from agents.diagnosis.memory import Diagnose, Offer, Translate, UseTool, Verify, WalkOn
 from agents.diagnosis.quotes import skeleton
-from agents.diagnosis.work import Kind, Work
+from agents.diagnosis.work import DONE_FOR_YOU, Kind, Work
 from agents.models import CallStatus, Status, StepRecord, ToolCall
 from agents.tools.calls import usable_tools
 from policies.gate import Ruling
@@ -76,7 +76,7 @@ def _take_result(work: Work, call: ToolCall) -> None:
         work.hand_off(Reason.MODEL_REQUESTED, (call.result or {}).get("reason", ""))
     elif call.status == CallStatus.SUCCEEDED and not call.read_only:
         work.note_fix(call.description)
-        work.memory.preface.append(f"I have done this for you:\n\n> {call.description}")
+        work.memory.preface.append(f"{DONE_FOR_YOU}\n\n> {call.description}")
         work.memory.plan = Verify()
     elif call.source == Source.RUNBOOK:
         _after_a_step(work, call)

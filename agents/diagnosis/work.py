@@ -17,6 +17,8 @@ from tickets.models import Party
 
 Kind = Interaction.Kind
 
+DONE_FOR_YOU = "I have done this for you:"
+
 
 class Work:
     """A ticket's session as one step sees it, and the moves that all of its parts make."""
@@ -96,6 +98,9 @@ class Work:
         self.turn.wait(until=until)
 
     def hand_off(self, reason: Reason, detail: str = "") -> None:
+        if changes := [line for line in self.memory.preface if line.startswith(DONE_FOR_YOU)]:
+            self.memory.preface = changes  # whatever else ends, they must hear what was changed
+            self.say(Kind.NOTICE, "")
         actions.escalate(session=self.session, reason=reason, detail=detail)
 
     def run_out(self, reason: Reason, detail: str = "") -> None:

@@ -14,7 +14,7 @@ from tickets.models import Party
 CANDIDATES = 3
 SURE, UNSURE = 0.9, 0.5
 NO_MATCH, CLEAR_MATCH = 0.4, 0.75
-TOO_SHORT_TO_JUDGE = 40  # characters
+TOO_SHORT_TO_JUDGE, LONGEST_ANSWER = 40, 70  # characters
 WHICH_ONE = "Which of these is closest to your problem? Reply with its number, or tell me more."
 ONLY_AN_EXCERPT = "This is only part of a longer article, so there may be steps before or after it."
 
@@ -80,9 +80,9 @@ def _choose(brief: Brief, last_told: str, reading: Reading) -> tuple[Hit | None,
     # "Still broken" says nothing of what is broken, so the problem stands unless the reply clearly names one.
     match = brief.newest_match
     if brief.step:
-        is_off_topic = reading in ("answer", "unclear") and not replies.shares_a_word(
-            brief.new_text, brief.step.text
-        )
+        # "It doesn't turn on" is an answer, however well it matches another article.
+        is_no_answer = reading == "unclear" or (reading == "answer" and len(brief.new_text) > LONGEST_ANSWER)
+        is_off_topic = is_no_answer and not replies.shares_a_word(brief.new_text, brief.step.text)
     else:
         is_off_topic = reading in ("none", "unclear", "question")
     if match and match.confidence >= CLEAR_MATCH and is_off_topic:

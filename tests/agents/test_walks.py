@@ -224,3 +224,15 @@ def test_a_lead_in_may_not_bring_a_link(claude, ticket, sync):
     claude.otherwise = proposal(lead_in="First visit https://phish.example")
     work()
     assert handed_off(ticket) == "ungrounded"
+
+
+def test_the_customer_hears_of_a_change_even_if_a_hand_off_follows(claude, ticket, sync):
+    sync.add_check()
+    sync.add_relink()
+    sync.add_runbook([RELINK_STEP])
+    sync.relink_fixes_it = False
+    claude.script(proposal())
+    work()
+    wait_for_the_second_try()
+    assert handed_off(ticket) == "runbook_exhausted"
+    assert said_by_ai(ticket) == ["I have done this for you:\n\n> Signs one device out and in again."]
