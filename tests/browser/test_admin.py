@@ -31,8 +31,8 @@ def test_a_raised_threshold_makes_the_ai_ask_where_it_would_have_answered(visit,
     number = open_ticket(customer)
     expect(customer.locator(".from-ai")).to_contain_text("tell me more")
     admin.goto(f"/desk/tickets/{number}/")
-    expect(admin.locator(".diagnosis")).to_contain_text("Middle band")
-    expect(admin.locator(".diagnosis")).to_contain_text("proceeds from 100%")
+    expect(admin.locator("details[id^=diagnosis-]")).to_contain_text("Middle band")
+    expect(admin.locator("details[id^=diagnosis-]")).to_contain_text("proceeds from 100%")
 
 
 def test_the_kill_switch_sends_new_tickets_to_staff(visit, request):
