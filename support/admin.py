@@ -41,6 +41,9 @@ class NoRevert:
     def has_change_history_permission(self, request: HttpRequest, obj: object = None) -> bool:
         return False
 
+    def has_view_history_or_change_history_permission(self, request: HttpRequest, obj: object = None) -> bool:
+        return request.method != "POST"  # the library hides its Revert button, yet saves what is posted
+
 
 class KeptForTickets(SimpleHistoryAdmin):
     """Says what to do instead when tickets stand in the way of a deletion."""
