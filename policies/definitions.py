@@ -102,7 +102,8 @@ def _verifies_fault(tool: "Tool") -> str | None:
     if unmet := tool.lacks_as_a_check:
         return f"A check must {' and '.join(unmet)}."
     for other in type(tool).objects.filter(product=tool.product_id).exclude(pk=tool.pk):
-        if shared := [name for name in tool.verifies if name in other.verifies]:
+        taken = {name.casefold() for name in other.verifies}  # as a session looks for its check
+        if shared := [name for name in tool.verifies if name.casefold() in taken]:
             return f"{other.key} is already the check for {shared[0]}. A problem type has one check."
     return None
 

@@ -1,5 +1,6 @@
 """The permissions and tools in product.yaml, in both directions."""
 
+from contextlib import suppress
 from typing import Any
 
 from agents.folders.documents import flag, json_value
@@ -39,6 +40,8 @@ def save_tools(row: Row, product: Product, problems: Problems) -> None:
     listed = row.get("tools") or []
     if not isinstance(listed, list) or not all(isinstance(item, Row) for item in listed):
         raise BadFile(row.place_of("tools"), "tools must be a list. Start each tool with “- key:”.")
+    stored = {tool.key: tool for tool in product.tools.all()}
+    _release_problem_types(listed, stored)
     seen: dict[str, Row] = {}
     for item in listed:
         with problems.collect():
@@ -48,7 +51,20 @@ def save_tools(row: Row, product: Product, problems: Problems) -> None:
                 raise BadFile(tool_row.place_of("key"), f"The key “{key}” is also used at {first.place}.")
             if Tool.objects.filter(product=None, key=key).exists():
                 raise BadFile(tool_row.place_of("key"), f"“{key}” is a built-in tool. Choose another key.")
-            _save_tool(tool_row, product.tools.filter(key=key).first() or Tool(product=product), problems)
+            _save_tool(tool_row, stored.get(key) or Tool(product=product), problems)
+
+
+def _release_problem_types(listed: list[Row], stored: dict[str, Tool]) -> None:
+    """A problem type has one check, so tools give theirs up first, whatever their order in the file.
+
+    Only the rows change. `stored` keeps the old values, so that the save that follows enters the history.
+    """
+    for item in listed:
+        with suppress(BadFile):  # reported when the tool is saved
+            row = item.tidied()
+            if tool := stored.get(row.text("key").strip()):
+                kept = [name for name in tool.verifies if name in _names(row, "verifies")]
+                Tool.objects.filter(pk=tool.pk).update(verifies=kept)
 
 
 def _save_tool(row: Row, tool: Tool, problems: Problems) -> None:

@@ -82,6 +82,27 @@ def test_ids_and_answers_are_text_and_arguments_keep_their_types(load):
     assert status.can_be_a_check
 
 
+def test_checks_can_trade_problem_types_in_one_load(load):
+    def checks(**verifies):
+        shared = {"description": "D", "risk": "low", "read_only": True, "passes_when": "ok"}
+        tools = [
+            {"key": key, "verifies": names, "request": {"url": "https://a.example"}, **shared}
+            for key, names in verifies.items()
+        ]
+        product = load(
+            {"product.yaml": json.dumps({"slug": "s", "tools": tools}), "runbooks/paused.yaml": None}
+        )
+        return {tool.key: [each.verifies for each in tool.history.all()] for tool in product.tools.all()}
+
+    checks(a=["x"], b=["y", "z"], c=["w"])
+    histories = checks(a=["y"], b=["x", "z"], c=["w"])
+
+    assert histories == {"a": [["y"], ["x"]], "b": [["x", "z"], ["y", "z"]], "c": [["w"]]}
+    with pytest.raises(Refused, match="b is already the check for z"):
+        checks(a=["z"])
+    assert Tool.objects.get(key="a").verifies == ["y"]
+
+
 def test_json_with_tabs_and_escapes(load):
     steps = [{"id": 1, "say": "Tap 🙂 {"}, {"id": 2, "tool": "relink", "arguments": {"wait": 2}}]
     text = json.dumps({"key": "a", "title": "A", "enabled": False, "steps": steps}, indent="\t")

@@ -116,6 +116,8 @@ def test_a_problem_type_has_one_check_in_a_product(define):
 
     with pytest.raises(ValidationError, match="status is already the check for paused"):
         define(**CHECK | {"key": "other", "verifies": ["full", " paused "]})
+    with pytest.raises(ValidationError, match="status is already the check for Paused"):
+        define(**CHECK | {"key": "other", "verifies": ["Paused"]})
 
 
 def test_permissions_are_trimmed(define, product):
