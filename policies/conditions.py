@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import jmespath
+from jmespath import ast
 from jmespath.functions import Functions
 from jmespath.parser import ParsedResult
 
@@ -18,6 +19,8 @@ def judge(condition: str, result: Any) -> Verdict:
         value = expression.search(result)
         # `state == 'healthy'` is false of {"error": "maintenance"}, which says nothing about the fault.
         if not isinstance(value, bool) or not _finds_a_field(expression.parsed, result):
+            return Verdict.INCONCLUSIVE
+        if value and not _is_shown(expression.parsed, result, to_be=True):
             return Verdict.INCONCLUSIVE
     except (ValueError, TypeError, ArithmeticError, RecursionError):  # jmespath lets Python's own through
         return Verdict.INCONCLUSIVE
@@ -47,6 +50,19 @@ def _nodes(node: Node) -> Iterator[Node]:
     for child in node["children"]:
         if isinstance(child, dict):  # a slice's children are numbers
             yield from _nodes(child)
+
+
+def _is_shown(node: Node, result: Any, *, to_be: bool) -> bool:
+    """A pass is proof, so it cannot rest on a missing field, as `active && !paused` otherwise would."""
+    children = node["children"]
+    match node["type"]:
+        case "not_expression":
+            return _is_shown(children[0], result, to_be=not to_be)
+        case "and_expression" | "or_expression":
+            needs = all if to_be == (node["type"] == "and_expression") else any
+            return needs(_is_shown(child, result, to_be=to_be) for child in children)
+    is_true = not _evaluate(ast.not_expression(node), result)  # by JMESPath's idea of truth
+    return is_true == to_be and _finds_a_field(node, result)
 
 
 def _finds_a_field(node: Node, value: Any) -> bool:

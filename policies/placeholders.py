@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
@@ -46,7 +46,7 @@ def fill_json(template: Any, values: Values) -> Any:
         return template
     if whole := PLACEHOLDER.fullmatch(template):
         return _look_up(whole, values)
-    return PLACEHOLDER.sub(lambda found: _as_text(_look_up(found, values)), template)
+    return _fill_text(template, values, encode=str)
 
 
 def _fill_present(fields: Any, values: Values) -> Iterator[tuple[Any, Any]]:
@@ -64,7 +64,17 @@ def _fill_segment(template: str, values: Values) -> str:
 
 
 def _fill_encoded(template: str, values: Values) -> str:
-    return PLACEHOLDER.sub(lambda found: quote(_as_text(_look_up(found, values)), safe=""), template)
+    return _fill_text(template, values, encode=lambda text: quote(text, safe=""))
+
+
+def _fill_text(template: str, values: Values, *, encode: Callable[[str], str]) -> str:
+    try:
+        return PLACEHOLDER.sub(lambda found: encode(_as_text(_look_up(found, values))), template)
+    except Absent as absent:
+        # Dropping "owner:{customer.email} {arguments.text}" would ask about every customer.
+        if own := [name for name in PLACEHOLDER.findall(template) if name in FROM_THE_SERVER]:
+            raise Unfillable(f"{absent} It is needed, because it shares a field with {{{own[0]}}}.") from None
+        raise
 
 
 def _look_up(found: re.Match[str], values: Values) -> Any:

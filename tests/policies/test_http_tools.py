@@ -81,6 +81,22 @@ def test_an_absent_argument_drops_its_field(call, service):
     assert (service.requests[0].target, service.requests[0].json) == ("/x?fixed=1&c=1", {"inner": {"c": [1]}})
 
 
+@pytest.mark.parametrize("arguments", [{}, {"v": None}])
+@pytest.mark.parametrize(
+    "definition",
+    [
+        {"query": {"q": "{arguments.v} owner:{customer.email}"}},
+        {"path": "/x?q={ticket.id}:{arguments.v}"},
+        {"method": "POST", "body": {"filters": ["owner:{customer.id} {arguments.v}"]}},
+    ],
+)
+def test_an_absent_argument_cannot_take_the_customer_out_of_a_request(call, service, definition, arguments):
+    outcome = call(arguments=arguments, **definition)
+
+    assert (outcome.status, service.requests) == ("failed", [])
+    assert "shares a field" in outcome.error
+
+
 def test_arguments_cannot_stand_in_for_the_customer(call, service):
     call(query={"who": "{customer.email}"}, arguments={"customer.email": "eve@example.com"})
 
@@ -268,6 +284,14 @@ MAINTENANCE = {"error": "maintenance"}
         ("sync.state != 'paused'", {"sync": MAINTENANCE}, "inconclusive"),
         ("sync.state != 'paused'", {"sync": {"state": "paused"}}, "failed"),
         ("a == `1` || b == `1`", {"b": 2}, "failed"),
+        ("a == `1` || b == `1`", {"b": 1}, "passed"),
+        ("a == `1` || b != `1`", {"a": 2}, "inconclusive"),
+        ("active && state != 'paused'", {"active": True} | MAINTENANCE, "inconclusive"),
+        ("active && !paused", {"active": True}, "inconclusive"),
+        ("active && !paused", {"active": False}, "failed"),
+        ("active && !paused", {"active": True, "paused": False}, "passed"),
+        ("!(locked || paused)", {"locked": False}, "inconclusive"),
+        ("!(locked || paused)", {"locked": False, "paused": None}, "passed"),
         ("length(devices[?broken]) == `0`", {"devices": []}, "passed"),
         ("devices[?broken] | length(@) == `0`", {"devices": [{"broken": True}]}, "failed"),
         ("length(devices[?broken]) == `0`", MAINTENANCE, "inconclusive"),
