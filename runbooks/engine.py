@@ -13,7 +13,7 @@ class Answer(BaseModel, frozen=True):
 
 
 class Step(BaseModel, frozen=True):
-    """As a version stores it. Answers are a list, because PostgreSQL keeps no order among an object's keys."""
+    """As a version stores it. Answers are a list: PostgreSQL keeps no order among an object's keys."""
 
     id: str
     kind: Literal["ask", "say", "tool"]

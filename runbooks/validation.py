@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from policies.arguments import argument_fault
 from policies.models import Tool
+from policies.placeholders import FROM_THE_SERVER
 from runbooks.engine import END, Flow, Step
 from runbooks.faults import BadSteps, Fault
 from support import limits
@@ -110,6 +111,8 @@ def _tool_faults(step: Step, tools: Mapping[str, Tool]) -> Causes:
         yield "tool", f"{cause} This product has: {', '.join(tools) or 'none'}."
     elif not _is_json(step.arguments):
         yield "arguments", "Arguments can hold only text, finite numbers, true, false, lists and fields."
+    elif named := [name for name in FROM_THE_SERVER if f"{{{name}}}" in _as_json(step.arguments)]:
+        yield "arguments", f"Arguments are sent as written. Put {{{named[0]}}} in the tool's request instead."
     elif fault := argument_fault(tools[step.tool], step.arguments):
         yield "arguments", f"The arguments do not fit {step.tool}: {fault}."
 

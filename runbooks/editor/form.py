@@ -23,6 +23,7 @@ class RunbookForm(forms.ModelForm[Runbook]):
     class Meta:
         model = Runbook
         fields = ["product", "key", "title", "enabled"]
+        widgets = {"title": forms.TextInput(attrs={"class": "vLargeTextField"})}
         help_texts = {
             "key": "The problem type that it is walked for, as a validated public article gives it."
         }

@@ -68,6 +68,7 @@ def test_only_changed_steps_make_a_version(product, admin):
         ("[{id: a, say: ' '}]", "There is no text to say"),
         ("[{id: a, say: {Note: this}}]", "say has a list or fields where text belongs"),
         ('[{id: a, say: "\\0"}]', "The text contains a NUL"),
+        ("[{id: a, tool: escalate, arguments: {reason: '{customer.email}'}}]", "sent as written"),
         ("[{id: a, say: A, then: b}]", "The target “b” is unknown"),
         ("[{id: a, ask: A, answers: {yes: a}}]", "“a” is this step itself"),
         ("[{id: a, say: A}, {id: b, say: B, then: a}]", "(“b”): The target “a” is an earlier step"),
