@@ -31,8 +31,9 @@ NOT_PROVEN = {
 def take_baseline(work: Work) -> bool:
     """Whether the check had to be started, in which case the fix waits for it."""
     problem = work.memory.problem
-    was_taken = Check.objects.filter(pk=problem.baseline_id or 0).exclude(call__status=CallStatus.CANCELLED)
-    tool = None if problem.baseline_id and was_taken.exists() else _check_for(work)
+    taken = ToolCall.objects.get(as_check=problem.baseline_id) if problem.baseline_id else None
+    stands = taken and taken.status != CallStatus.CANCELLED and not taken.tool_was_edited
+    tool = None if stands else _check_for(work)
     if tool:
         problem.baseline_id = _run(work, tool, Check.Phase.BEFORE).pk
     return bool(tool)

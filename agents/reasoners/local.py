@@ -40,7 +40,7 @@ def diagnose(brief: Brief) -> Proposal:
         reading = replies.read(brief.new_text, was_asked_if_it_helped=last_told.endswith("?"))
 
     best, confidence = _choose(brief, last_told, reading)
-    confidence = round(confidence, 2)
+    confidence = min(round(confidence, 2), 0.99)
     is_vague = len(written) < TOO_SHORT_TO_JUDGE and confidence < UNSURE
     others = [hit for hit in brief.articles if best and hit.key != best.key]
     has_rivals = NO_MATCH <= confidence < CLEAR_MATCH and not is_vague

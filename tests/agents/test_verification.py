@@ -227,3 +227,13 @@ def test_a_reply_to_a_proven_fix_goes_to_staff(claude, advised, sync, staff):
 def test_the_database_refuses_a_resolution_without_evidence(advised):
     with pytest.raises(IntegrityError):
         Session.objects.update(status="resolved", ended_at=timezone.now())
+
+
+def test_an_edited_check_is_taken_again_before_the_next_fix(claude, advised, sync):
+    Tool.objects.filter(key="status").update(timeout=5)
+    claude.script(proposal(reading="not_helped", reply="Restart."), proposal(reading="done"))
+    reply(advised, "No luck.")
+    sync.state = "healthy"
+    reply(advised, "Done.")
+    assert checks() == [("before", "failed"), ("before", "failed"), ("after", "passed")]
+    assert is_ai_resolved(advised)

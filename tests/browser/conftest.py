@@ -1,5 +1,6 @@
 """One real demo and one Chromium for the whole package. These tests use no database of their own."""
 
+import os
 import shutil
 from contextlib import contextmanager
 
@@ -24,6 +25,8 @@ def chromium():
 @pytest.fixture(scope="package")
 def site(tmp_path_factory):
     """An installation that is set to Claude and has no key and no embedding model, running its demo."""
+    if os.environ["DATABASE_URL"]:
+        pytest.skip("The demo always runs on SQLite, so these run only when the tests do.")
     folder = tmp_path_factory.mktemp("browser")
     variables = {"REASONER": "claude", "HF_HUB_OFFLINE": "1", "HF_HOME": str(folder / "models")}
     with installation(folder, **variables) as real, real.serving("demo"):
