@@ -1,6 +1,6 @@
 """Runs a problem type's check before the first fix and after each one. Code picks it and judges it."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.utils import timezone
 
@@ -32,11 +32,17 @@ def take_baseline(work: Work) -> bool:
     """Whether the check had to be started, in which case the fix waits for it."""
     problem = work.memory.problem
     taken = ToolCall.objects.get(as_check=problem.baseline_id) if problem.baseline_id else None
-    stands = taken and taken.status != CallStatus.CANCELLED and not taken.tool_was_edited
-    tool = None if stands else _check_for(work)
+    tool = None if taken and _stands(taken, problem.fixed_at) else _check_for(work)
     if tool:
         problem.baseline_id = _run(work, tool, Check.Phase.BEFORE).pk
     return bool(tool)
+
+
+def _stands(baseline: ToolCall, fixed_at: datetime | None) -> bool:
+    """One that did not fail, if only for a passing 503, gets another chance before each later fix."""
+    if baseline.status == CallStatus.CANCELLED or baseline.tool_was_edited:
+        return False
+    return baseline.verdict == Verdict.FAILED or fixed_at is None or fixed_at <= baseline.created_at
 
 
 def verify(work: Work, plan: Verify) -> None:
@@ -50,6 +56,8 @@ def verify(work: Work, plan: Verify) -> None:
     # One that the gate refused, or that was edited in between, is not the same check passing.
     ran = before and after and after.call.started_at and after.call.fingerprint == before.call.fingerprint
     verdict = Verdict(after.call.verdict) if after and ran else None
+    if verdict == Verdict.PASSED and before and not _was_followed_by_a_fix(work, before):
+        verdict = None  # it came right by itself
     conclusion = conclude(
         verdict,
         is_second_try=plan.is_second_try,
@@ -93,13 +101,14 @@ def _run(work: Work, tool: Tool, phase: Check.Phase) -> Check:
 
 
 def _failed_baseline(work: Work) -> Check | None:
-    """Only a check that failed before a fix can prove one."""
-    problem = work.memory.problem
-    if not (problem.baseline_id and problem.fixed_at):
-        return None
-    failed = Check.objects.filter(call__verdict=Verdict.FAILED, call__finished_at__lte=problem.fixed_at)
-    check = failed.select_related("call__tool").filter(pk=problem.baseline_id).first()
+    failed = Check.objects.filter(call__verdict=Verdict.FAILED).select_related("call__tool")
+    check = failed.filter(pk=work.memory.problem.baseline_id or 0).first()
     return check if check and not check.call.tool_was_edited else None
+
+
+def _was_followed_by_a_fix(work: Work, baseline: Check) -> bool:
+    fixed_at, failed_at = work.memory.problem.fixed_at, baseline.call.finished_at
+    return bool(fixed_at and failed_at and failed_at <= fixed_at)
 
 
 def _resolve(work: Work, before: Check, after: Check) -> None:
@@ -110,8 +119,10 @@ def _resolve(work: Work, before: Check, after: Check) -> None:
         before=before, after=after, fix=problem.fix, fixed_at=problem.fixed_at, customer_message=said
     )
     diagnosis = work.diagnosis
-    if diagnosis.other_problems:
-        work.hand_off(Reason.OTHER_PROBLEMS, "\n".join(diagnosis.other_problems))
+    # From every diagnosis of this problem: one that reads a bare "done" may well forget them.
+    listed = work.session.diagnoses.filter(problem_type=problem.type).values_list("other_problems", flat=True)
+    if others := dict.fromkeys(other for each in listed for other in each):
+        work.hand_off(Reason.OTHER_PROBLEMS, "\n".join(others))
         return
     message = desk.resolve_with_proof(ticket=work.ticket, body=work.with_preface(PROVEN))
     Interaction.objects.create(session=work.session, kind=Kind.NOTICE, message=message, diagnosis=diagnosis)

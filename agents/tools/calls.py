@@ -129,13 +129,24 @@ def cancel_unsent(session: Session, why: str) -> None:
         cancel(call, why)
 
 
+def _sent(tool: Tool | None, arguments: Any) -> Any:
+    """Those that reach the request. Varying any other would send the very same change again."""
+    if tool is None or tool.is_built_in or not isinstance(arguments, dict):
+        return arguments
+    return {name: value for name, value in arguments.items() if tool.uses(f"{{arguments.{name}}}")}
+
+
 def _put_to_the_gate(call: ToolCall) -> None:
     ticket, tool = call.session.ticket, call.tool
     others = ToolCall.objects.exclude(pk=call.pk)
     proposed = others.filter(session=call.session, source=Source.MODEL)
     # The whole ticket: a hand-back starts a new session, and must not send a change twice.
     ended = others.filter(Q(started_at__isnull=False) | Q(status=CallStatus.DECLINED), session__ticket=ticket)
-    same = [other for other in ended.filter(tool_key=call.tool_key) if other.arguments == call.arguments]
+    same = [
+        other
+        for other in ended.filter(tool_key=call.tool_key)
+        if _sent(tool, other.arguments) == _sent(tool, call.arguments)
+    ]
     by_model = call.source == Source.MODEL
     ruling = gate.rule(
         gate.Facts(

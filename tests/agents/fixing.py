@@ -2,11 +2,10 @@
 
 import json
 
-from runbooks.actions import save_runbook
-from runbooks.authoring import read_steps
-
 from agents.models import ToolCall
 from policies.models import Grant, Tool
+from runbooks.actions import save_runbook
+from runbooks.authoring import read_steps
 from tests.agents.driving import let_pass, proposal, work
 
 DEVICE = {"type": "object", "properties": {"device": {"type": "string"}}, "required": ["device"]}

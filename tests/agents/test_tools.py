@@ -8,7 +8,7 @@ import pytest
 from agents.models import ToolCall
 from policies.models import Budget, Grant, Tool
 from tests.agents.driving import handed_off, proposal, reply, said_by_ai, session_of, work
-from tests.agents.fixing import last_call, using
+from tests.agents.fixing import DEVICE, last_call, using
 from tests.factories import ArticleFactory, ProductFactory, TicketFactory
 from tests.scripted_api import sections
 from tests.tool_service import Response
@@ -104,6 +104,14 @@ def test_the_same_change_is_not_sent_twice_even_in_a_new_session(claude, ticket,
     work()
     assert [call.ruling for call in ToolCall.objects.all()] == ["run", "repeat", "repeat"]
     assert len(sync.sent("/relink")) == 1
+
+
+def test_an_argument_that_is_not_sent_does_not_make_it_another_change(claude, ticket, sync, service):
+    sync.add_relink(arguments=DEVICE | {"properties": DEVICE["properties"] | {"note": {"type": "string"}}})
+    service.routes["/relink"] = Response(500, "Oops")
+    claude.script(using(), using(arguments={"device": "primary", "note": "again"}), proposal())
+    work()
+    assert (last_call().ruling, len(sync.sent("/relink"))) == ("repeat", 1)
 
 
 def test_the_budget_ends_a_model_that_keeps_proposing(claude, ticket):

@@ -206,6 +206,39 @@ def test_only_what_the_customer_says_after_the_fix_counts(claude, ticket, sync, 
     assert is_ai_resolved(ticket) == resolved
 
 
+def test_a_false_claim_before_any_fix_is_still_checked(claude, ticket, sync):
+    sync.add_check()
+    sync.add_runbook()
+    claude.script(proposal(), proposal(reading="fixed"))
+    work()
+    reply(ticket, "It works now.")
+    wait_for_the_second_try()
+    assert said_by_ai(ticket)[-1].startswith("Our check of your account still shows the problem")
+    assert steps_of(ticket) == [("icon", "waiting")]
+
+
+def test_an_inconclusive_first_check_is_taken_again_before_the_next_fix(claude, ticket, sync, service):
+    sync.add_check()
+    working, service.routes["/status"] = service.routes["/status"], Response(503, "")
+    claude.script(proposal(), proposal(reading="not_helped", reply="Restart."), proposal(reading="done"))
+    work()
+    service.routes["/status"] = working
+    reply(ticket, "No luck.")
+    sync.state = "healthy"
+    reply(ticket, "Done.")
+    assert checks() == [("before", "inconclusive"), ("before", "failed"), ("after", "passed")]
+    assert is_ai_resolved(ticket)
+
+
+def test_another_problem_is_not_forgotten_with_the_next_diagnosis(claude, ticket, sync):
+    sync.add_check()
+    claude.script(proposal(other_problems=["Charged twice"]), proposal(reading="done"))
+    work()
+    sync.state = "healthy"
+    reply(ticket, "Done.")
+    assert handed_off(ticket) == "other_problems"
+
+
 def test_a_proven_fix_with_another_problem_open_goes_to_staff(claude, advised, sync):
     sync.state = "healthy"
     claude.script(proposal(reading="done", other_problems=["Charged twice"]))
