@@ -137,6 +137,9 @@ TEMPLATES = [
 
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000  # a runbook posts 8 fields for each of up to 500 steps
 
+MEDIA_ROOT = DATA_DIR / "files"  # no URL serves it
+FILE_UPLOAD_HANDLERS = ["support.uploads.LimitedUpload"]
+
 STATIC_URL = "/static/"
 # A wheel carries these files inside the support app instead.
 STATICFILES_DIRS = [folder for folder in [BASE_DIR / "static"] if folder.is_dir()]
@@ -206,6 +209,9 @@ CELERY_BEAT_SCHEDULE = {
         "agents.sweep": 5,
         "tickets.send_due_mail": 5,
         "tickets.tell_followers": 5,
+        "tickets.poll_mailboxes": 5,
+        "tickets.notify_staff": 30,
+        "tickets.chase_silent": 300,
     }.items()
 }
 

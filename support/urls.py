@@ -16,6 +16,10 @@ HISTORY_OF_NO_ID = r"^admin/\w+/\w+/(?![0-9]{1,18}/history/(?:[0-9]{1,18}/?)?\Z)
 
 urlpatterns = [
     path("", include("tickets.portal.urls")),
+    path("", include("tickets.attachments.urls")),
+    path("", include("tickets.care.urls")),
+    path("", include("tickets.mail.urls")),
+    path("", include("tickets.records.urls")),
     path("", include("agents.urls")),
     path("help/", include("knowledge.help_urls")),
     path("desk/", include("tickets.desk.urls")),

@@ -10,4 +10,5 @@ customer_wrote = Signal()
 person_requested = Signal()
 taken_over = Signal()
 handed_back = Signal()
-ended = Signal()  # the customer resolved it, or linked it to a known issue
+ended = Signal()  # the customer resolved it or linked it to a known issue, or it closed in silence
+erased = Signal()  # carries `customer` in place of `ticket`

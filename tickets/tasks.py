@@ -1,7 +1,8 @@
 from celery import shared_task
 
 from tickets import actions
-from tickets.mail import outbox
+from tickets.care import digests, silence
+from tickets.mail import outbox, polling
 
 
 @shared_task(name="tickets.send_due_mail")
@@ -12,3 +13,18 @@ def send_due_mail() -> None:
 @shared_task(name="tickets.tell_followers")
 def tell_followers() -> None:
     actions.tell_followers()
+
+
+@shared_task(name="tickets.poll_mailboxes")
+def poll_mailboxes() -> None:
+    polling.poll_due()
+
+
+@shared_task(name="tickets.notify_staff")
+def notify_staff() -> None:
+    digests.send_due()
+
+
+@shared_task(name="tickets.chase_silent")
+def chase_silent() -> None:
+    silence.chase()

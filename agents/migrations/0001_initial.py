@@ -10,9 +10,9 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ('policies', '0003_built_in_tools'),
+        ('policies', '0001_initial'),
         ('runbooks', '0001_initial'),
-        ('support', '0002_cache_table'),
+        ('support', '0001_initial'),
         ('tickets', '0001_initial'),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]

@@ -10,6 +10,7 @@ from support import limits
 from support.celery import wake
 from support.errors import TooFast
 from support.models import User
+from tickets.attachments.storing import Files, attach
 from tickets.models import Event, Follower, Message, OutgoingMail, Party, Ticket
 
 # Each write by a customer leaves one event, and sometimes one of these beside it.
@@ -53,6 +54,7 @@ def tell_customer(
     role: Party,
     offers_solution: bool = False,
     citations: Sequence[Mapping[str, str]] = (),
+    files: Files = (),
 ) -> Message:
     """A message's only way into the outbox, and it makes public ones only."""
     message = Message.objects.create(
@@ -63,7 +65,8 @@ def tell_customer(
         offers_solution=offers_solution,
         citations=list(citations),
     )
-    OutgoingMail.objects.create(message=message)
+    attach(message, files)
+    OutgoingMail.objects.create(message=message, recipient_id=ticket.requester_id)
     wake("tickets.send_due_mail")
     return message
 

@@ -7,11 +7,14 @@ from support.models import User
 from tickets import access, signals
 from tickets.actions.core import change, check_write_rate, clean_body, lock
 from tickets.actions.opening import open_ticket
+from tickets.attachments.storing import Files, attach
 from tickets.models import Channel, Event, Handler, HandoffReason, Message, Party, Status, Ticket
 
 
 @transaction.atomic
-def write_as_customer(*, ticket: Ticket, actor: User, body: str, channel: Channel) -> Message:
+def write_as_customer(
+    *, ticket: Ticket, actor: User, body: str, channel: Channel, files: Files = ()
+) -> Message:
     """The message lands on a new, linked ticket if this one is closed."""
     access.require_requester(actor, ticket)
     body = clean_body(body)
@@ -25,12 +28,14 @@ def write_as_customer(*, ticket: Ticket, actor: User, body: str, channel: Channe
             subject=ticket.subject,
             body=body,
             channel=channel,
+            files=files,
             follows=ticket,
         )
         change(ticket, Event.Kind.FOLLOWED_UP, actor=actor, role=Party.CUSTOMER, detail=f"#{follow_up.pk}")
         return follow_up.messages.earliest("id")
 
     message = Message.objects.create(ticket=ticket, author=actor, author_role=Party.CUSTOMER, body=body)
+    attach(message, files)
     if ticket.status == Status.RESOLVED:
         _reopen(ticket, actor)
     change(

@@ -98,7 +98,7 @@ def _take_offer(ticket: Ticket, issue_id: int) -> None:
 def _tell(follower: Follower) -> None:
     ticket = follower.ticket
     if ticket is None or ticket.is_finished:
-        OutgoingMail.objects.create(follower=follower)
+        OutgoingMail.objects.create(follower=follower, recipient_id=follower.customer_id)
         wake("tickets.send_due_mail")
     elif follower.news == Follower.News.WITHDRAWN:
         _give_back(ticket, follower)

@@ -5,6 +5,7 @@ from support.errors import Refused
 from support.models import Category, Product, User
 from tickets import access, signals
 from tickets.actions.core import check_write_rate, clean_body
+from tickets.attachments.storing import Files, attach
 from tickets.models import Channel, Event, Handler, HandoffReason, Message, Party, Ticket
 
 
@@ -17,6 +18,7 @@ def open_ticket(
     body: str,
     channel: Channel,
     category: Category | None = None,
+    files: Files = (),
     caller_email: str = "",
     follows: Ticket | None = None,
 ) -> Ticket:
@@ -43,7 +45,8 @@ def open_ticket(
         handler=Handler.HUMAN if caller_email else Handler.AI,
         handoff_reason=HandoffReason.OPENED_BY_STAFF if caller_email else "",
     )
-    Message.objects.create(ticket=ticket, author=actor, author_role=Party.CUSTOMER, body=body)
+    message = Message.objects.create(ticket=ticket, author=actor, author_role=Party.CUSTOMER, body=body)
+    attach(message, files)
     role = Party.STAFF if caller_email else Party.CUSTOMER
     Event.objects.create(ticket=ticket, kind=Event.Kind.OPENED, actor=actor, actor_role=role)
     signals.opened.send(Ticket, ticket=ticket, actor=actor)

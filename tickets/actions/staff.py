@@ -11,6 +11,7 @@ from support.errors import Conflict, Refused
 from support.models import User
 from tickets import access, signals
 from tickets.actions.core import change, clean_body, lock, release_followers, tell_customer
+from tickets.attachments.storing import Files, attach
 from tickets.models import Event, Follower, Handler, HandoffReason, Message, Party, Priority, Status, Ticket
 
 Kind = Event.Kind
@@ -21,23 +22,24 @@ PUBLIC_TITLE_CHARACTERS = 200
 
 
 @transaction.atomic
-def reply(*, ticket: Ticket, actor: User, body: str, seen: int | None = None) -> Message:
+def reply(*, ticket: Ticket, actor: User, body: str, files: Files = (), seen: int | None = None) -> Message:
     body = clean_body(body)
     _begin(ticket, actor, seen, unless_since=(*FINISHING, Kind.HANDED_BACK))
     _require_not_closed(ticket)
     _take_over(ticket, actor)
-    message = tell_customer(ticket, body, author=actor, role=Party.STAFF)
+    message = tell_customer(ticket, body, author=actor, role=Party.STAFF, files=files)
     change(ticket, Kind.REPLIED, actor=actor, role=Party.STAFF, status=Status.WAITING, resolved_by="")
     return message
 
 
 @transaction.atomic
-def add_note(*, ticket: Ticket, actor: User, body: str) -> Message:
+def add_note(*, ticket: Ticket, actor: User, body: str, files: Files = ()) -> Message:
     body = clean_body(body)
     _begin(ticket, actor)
     note = Message.objects.create(
         ticket=ticket, author=actor, author_role=Party.STAFF, body=body, internal=True
     )
+    attach(note, files)
     # Not through change(): the ticket's updated_at is shown to its customer.
     Event.objects.create(ticket=ticket, kind=Kind.NOTED, actor=actor, actor_role=Party.STAFF)
     return note

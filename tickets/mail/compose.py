@@ -12,8 +12,11 @@ from tickets.models import Follower, Message, OutgoingMail, Party
 def compose(mail: OutgoingMail) -> EmailMessage:
     if mail.follower:
         return _news(mail.follower)
-    assert mail.message
-    return _reply(mail.message)
+    if mail.message:
+        return _reply(mail.message)
+    return EmailMessage(
+        mail.subject, mail.body, to=[mail.recipient.email], headers={"Auto-Submitted": "auto-generated"}
+    )
 
 
 def _news(follower: Follower) -> EmailMessage:

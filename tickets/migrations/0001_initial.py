@@ -1,5 +1,6 @@
 import django.db.models.deletion
 import django.utils.timezone
+import tickets.models.attachments
 from django.conf import settings
 from django.db import migrations, models
 
@@ -19,7 +20,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('identity_confirmed', models.BooleanField(help_text='The requester signed in, rather than being named.')),
-                ('channel', models.CharField(choices=[('portal', 'Portal'), ('api', 'API'), ('desk', 'Desk')], max_length=10)),
+                ('channel', models.CharField(choices=[('portal', 'Portal'), ('api', 'API'), ('desk', 'Desk'), ('mail', 'Mail')], max_length=10)),
                 ('subject', models.CharField(max_length=500)),
                 ('status', models.CharField(choices=[('open', 'Open'), ('waiting', 'Waiting'), ('resolved', 'Resolved'), ('closed', 'Closed')], default='open', max_length=10)),
                 ('handler', models.CharField(choices=[('ai', 'AI'), ('human', 'Human')], max_length=10)),
@@ -55,7 +56,7 @@ class Migration(migrations.Migration):
             name='Event',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(choices=[('opened', 'opened the ticket'), ('customer_wrote', 'wrote'), ('replied', 'replied'), ('noted', 'added a note'), ('assigned', 'assigned it to'), ('prioritised', 'set the priority to'), ('handed_off', 'passed it to staff'), ('handed_back', 'handed it to the AI'), ('approval_asked', 'asked staff to approve'), ('approved', 'approved'), ('rejected', 'refused'), ('withdrawn', 'withdrew its request for'), ('identity_confirmed', 'signed in, which confirms who they are'), ('published', 'published it as the known issue'), ('unpublished', 'withdrew the known issue'), ('linked', 'linked it to the known issue'), ('link_declined', 'said that it is not the known issue'), ('unlinked', 'passed it to staff, who withdrew the known issue'), ('resolved', 'resolved it'), ('closed', 'closed it'), ('reopened', 'reopened it'), ('thanks_dismissed', 'dismissed the reply as thanks'), ('followed_up', 'followed it up in')], max_length=20)),
+                ('kind', models.CharField(choices=[('opened', 'opened the ticket'), ('customer_wrote', 'wrote'), ('replied', 'replied'), ('noted', 'added a note'), ('assigned', 'assigned it to'), ('prioritised', 'set the priority to'), ('handed_off', 'passed it to staff'), ('handed_back', 'handed it to the AI'), ('approval_asked', 'asked staff to approve'), ('approved', 'approved'), ('rejected', 'refused'), ('withdrawn', 'withdrew its request for'), ('identity_confirmed', 'signed in, which confirms who they are'), ('published', 'published it as the known issue'), ('unpublished', 'withdrew the known issue'), ('linked', 'linked it to the known issue'), ('link_declined', 'said that it is not the known issue'), ('unlinked', 'passed it to staff, who withdrew the known issue'), ('resolved', 'resolved it'), ('closed', 'closed it'), ('reopened', 'reopened it'), ('thanks_dismissed', 'dismissed the reply as thanks'), ('followed_up', 'followed it up in'), ('tagged', 'added the tag'), ('untagged', 'removed the tag'), ('reminded', 'reminded the customer'), ('rated', 'rated the help'), ('bounced', 'could not deliver a mail:')], max_length=20)),
                 ('actor_role', models.CharField(choices=[('customer', 'Customer'), ('staff', 'Staff'), ('ai', 'AI'), ('system', 'System')], max_length=10)),
                 ('detail', models.CharField(blank=True, max_length=300)),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
@@ -72,6 +73,7 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('author_role', models.CharField(choices=[('customer', 'Customer'), ('staff', 'Staff'), ('ai', 'AI'), ('system', 'System')], max_length=10)),
                 ('body', models.TextField()),
+                ('quoted', models.TextField(blank=True, help_text='The earlier mail that a mailed message ended with.')),
                 ('internal', models.BooleanField(default=False)),
                 ('offers_solution', models.BooleanField(default=False)),
                 ('citations', models.JSONField(blank=True, default=list, help_text='Each with key, title and quote.')),
@@ -84,15 +86,31 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Attachment',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=255)),
+                ('size', models.PositiveIntegerField()),
+                ('file', models.FileField(upload_to=tickets.models.attachments.stored_name)),
+                ('message', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='attachments', to='tickets.message')),
+            ],
+            options={
+                'ordering': ['id'],
+            },
+        ),
+        migrations.CreateModel(
             name='OutgoingMail',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('subject', models.CharField(blank=True, max_length=300)),
+                ('body', models.TextField(blank=True)),
                 ('state', models.CharField(choices=[('pending', 'Pending'), ('sending', 'Sending'), ('sent', 'Sent'), ('failed', 'Failed'), ('unknown', 'Perhaps sent')], default='pending', max_length=10)),
                 ('attempts', models.PositiveSmallIntegerField(default=0)),
                 ('due_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('error', models.CharField(blank=True, max_length=300)),
                 ('follower', models.OneToOneField(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='mail', to='tickets.follower')),
                 ('message', models.OneToOneField(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='mail', to='tickets.message')),
+                ('recipient', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
             ],
             options={
                 'verbose_name_plural': 'outgoing mail',
@@ -149,6 +167,6 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name='outgoingmail',
-            constraint=models.CheckConstraint(condition=models.Q(('message', None), ('follower', None), _connector='XOR'), name='mail_has_one_source'),
+            constraint=models.CheckConstraint(condition=models.Q(models.Q(('follower', None), ('message', None)), models.Q(('body', ''), ('message', None)), models.Q(('body', ''), ('follower', None)), _connector='OR'), name='mail_has_one_source'),
         ),
     ]

@@ -73,6 +73,7 @@ class Channel(models.TextChoices):
     PORTAL = "portal"
     API = "api", "API"
     DESK = "desk"
+    MAIL = "mail"
 
 
 class Ticket(models.Model):
@@ -165,6 +166,7 @@ class Message(models.Model):
     author = models.ForeignKey(User, on_delete=models.PROTECT, null=True, blank=True, related_name="+")
     author_role = models.CharField(max_length=10, choices=Party)
     body = models.TextField()
+    quoted = models.TextField(blank=True, help_text="The earlier mail that a mailed message ended with.")
     internal = models.BooleanField(default=False)
     offers_solution = models.BooleanField(default=False)
     citations = models.JSONField(default=list, blank=True, help_text="Each with key, title and quote.")
@@ -210,6 +212,11 @@ class Event(models.Model):
         REOPENED = "reopened", "reopened it"
         THANKS_DISMISSED = "thanks_dismissed", "dismissed the reply as thanks"
         FOLLOWED_UP = "followed_up", "followed it up in"
+        TAGGED = "tagged", "added the tag"
+        UNTAGGED = "untagged", "removed the tag"
+        REMINDED = "reminded", "reminded the customer"
+        RATED = "rated", "rated the help"
+        BOUNCED = "bounced", "could not deliver a mail:"
 
     ticket = models.ForeignKey(Ticket, on_delete=models.CASCADE, related_name="events")
     kind = models.CharField(max_length=20, choices=Kind)
@@ -225,74 +232,6 @@ class Event(models.Model):
         return (
             f"{self.actor or self.get_actor_role_display()} {self.get_kind_display()} {self.detail}".strip()
         )
-
-
-class IssueOffer(models.Model):
-    """Asks a new ticket's customer whether their problem is a known issue. Gone once they answer."""
-
-    ticket = models.OneToOneField(Ticket, on_delete=models.CASCADE, primary_key=True, related_name="offer")
-    issue = models.ForeignKey(
-        Ticket, on_delete=models.CASCADE, null=True, related_name="+", help_text="Empty until it is matched."
-    )
-
-    def __str__(self) -> str:
-        return f"Offer on ticket {self.pk}"
-
-
-class Follower(models.Model):
-    """A customer who is to hear, once, how a known issue ends. Changed under the issue's lock until then."""
-
-    class News(models.TextChoices):
-        RESOLVED = "resolved"
-        CLOSED = "closed"
-        WITHDRAWN = "withdrawn"
-
-    issue = models.ForeignKey(Ticket, on_delete=models.CASCADE, related_name="followers")
-    customer = models.ForeignKey(User, on_delete=models.CASCADE, related_name="+")
-    ticket = models.ForeignKey(Ticket, on_delete=models.CASCADE, null=True, blank=True, related_name="+")
-    news = models.CharField(max_length=10, choices=News, blank=True)
-    title = models.CharField(max_length=200, blank=True, help_text="The public title when the issue ended.")
-    is_due = models.BooleanField(default=False, help_text="There is news, and it is not yet in the outbox.")
-    created_at = models.DateTimeField(default=timezone.now)
-
-    class Meta:
-        indexes = [models.Index(fields=["id"], condition=Q(is_due=True), name="follower_due")]
-        constraints = [
-            models.UniqueConstraint(
-                fields=["issue", "customer"], condition=Q(news="", ticket=None), name="follows_once"
-            )
-        ]
-
-    def __str__(self) -> str:
-        return f"Follower {self.pk} of ticket {self.issue_id}"
-
-
-class OutgoingMail(models.Model):
-    """The outbox: written with its message, or with a follower's news, and sent afterwards."""
-
-    class State(models.TextChoices):
-        PENDING = "pending"
-        SENDING = "sending"
-        SENT = "sent"
-        FAILED = "failed"
-        UNKNOWN = "unknown", "Perhaps sent"
-
-    message = models.OneToOneField(Message, on_delete=models.CASCADE, null=True, related_name="mail")
-    follower = models.OneToOneField(Follower, on_delete=models.CASCADE, null=True, related_name="mail")
-    state = models.CharField(max_length=10, choices=State, default=State.PENDING)
-    attempts = models.PositiveSmallIntegerField(default=0)
-    due_at = models.DateTimeField(default=timezone.now)
-    error = models.CharField(max_length=300, blank=True)
-
-    class Meta:
-        verbose_name_plural = "outgoing mail"
-        indexes = [models.Index(fields=["state", "due_at"], name="mail_due")]
-        constraints = [
-            models.CheckConstraint(condition=Q(message=None) ^ Q(follower=None), name="mail_has_one_source")
-        ]
-
-    def __str__(self) -> str:
-        return f"Mail for message {self.message_id}" if self.message_id else f"Mail for {self.follower}"
 
 
 class IdempotencyKey(models.Model):

@@ -1,0 +1,1 @@
+from tickets.admin import mail, teamwork  # noqa: F401

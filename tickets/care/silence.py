@@ -1,0 +1,2 @@
+def chase() -> None:
+    pass

@@ -1,0 +1,2 @@
+def poll_due() -> None:
+    pass

@@ -1,0 +1,37 @@
+from tickets.models import care, inbox, search, teamwork  # noqa: F401
+from tickets.models.attachments import Attachment
+from tickets.models.following import Follower, IssueOffer
+from tickets.models.outbox import OutgoingMail
+from tickets.models.tickets import (
+    KNOWN_ISSUES,
+    UNFINISHED,
+    Channel,
+    Event,
+    Handler,
+    HandoffReason,
+    IdempotencyKey,
+    Message,
+    Party,
+    Priority,
+    Status,
+    Ticket,
+)
+
+__all__ = [
+    "KNOWN_ISSUES",
+    "UNFINISHED",
+    "Attachment",
+    "Channel",
+    "Event",
+    "Follower",
+    "Handler",
+    "HandoffReason",
+    "IdempotencyKey",
+    "IssueOffer",
+    "Message",
+    "OutgoingMail",
+    "Party",
+    "Priority",
+    "Status",
+    "Ticket",
+]
