@@ -5,6 +5,7 @@ from django.http import QueryDict
 from support.errors import Refused
 from support.models import User
 from tickets import actions, extensions
+from tickets.attachments.storing import Files
 from tickets.models import Priority, Ticket
 from tickets.pages import posted_number
 
@@ -18,14 +19,14 @@ PLAIN = {
 }
 
 
-def press(form: QueryDict, *, ticket: Ticket, actor: User) -> None:
+def press(form: QueryDict, *, files: Files, ticket: Ticket, actor: User) -> None:
     """A button's value names the action, with any argument after a colon: `resolve`, `priority:3`."""
     seen, body = posted_number(form.get("seen", "")), form.get("body", "")
     match form.get("action", "").split(":"):
         case ["reply"]:
-            actions.reply(ticket=ticket, actor=actor, body=body, seen=seen)
+            actions.reply(ticket=ticket, actor=actor, body=body, files=files, seen=seen)
         case ["note"]:
-            actions.add_note(ticket=ticket, actor=actor, body=body)
+            actions.add_note(ticket=ticket, actor=actor, body=body, files=files)
         case ["take"]:
             actions.take(ticket=ticket, actor=actor)
         case ["unassign"]:

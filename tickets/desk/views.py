@@ -69,7 +69,7 @@ def ticket_page(request: SignedInRequest, ticket_id: int) -> HttpResponse:
         "mode": action if is_writing else request.POST.get("mode", ""),
     }
     try:
-        buttons.press(request.POST, ticket=ticket, actor=request.user)
+        buttons.press(request.POST, files=request.FILES.getlist("files"), ticket=ticket, actor=request.user)
     except Refused as refusal:
         return _show_ticket(
             request, ticket_id, draft=draft | {"title": request.POST.get("title", "")}, refusal=refusal
