@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404
 from support.errors import Forbidden
 from support.models import User
 from tickets import extensions
-from tickets.models import KNOWN_ISSUES, Follower, IssueOffer, Message, Ticket
+from tickets.models import KNOWN_ISSUES, Follower, IssueOffer, Message, SearchEntry, Ticket
 
 
 def visible_tickets(user: User) -> QuerySet[Ticket]:
@@ -20,6 +20,11 @@ def visible_messages(user: User) -> QuerySet[Message]:
     if user.on_team:
         return Message.objects.all()
     return Message.objects.filter(ticket__requester=user, internal=False)
+
+
+def searchable_entries(user: User) -> QuerySet[SearchEntry]:
+    """To narrow down tickets that the user may see. A match on a note would give its words away."""
+    return SearchEntry.objects.all() if user.on_team else SearchEntry.objects.filter(internal=False)
 
 
 def public_messages(ticket: Ticket) -> QuerySet[Message]:
@@ -59,6 +64,11 @@ def get_own_ticket(user: User, ticket_id: int) -> Ticket:
 def require_team(user: User) -> None:
     if not user.on_team:
         raise Forbidden("Only staff may do this.")
+
+
+def require_admin(user: User) -> None:
+    if not user.is_staff:
+        raise Forbidden("Only admins may do this.")
 
 
 def require_requester(user: User, ticket: Ticket) -> None:

@@ -1,19 +1,26 @@
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import QuerySet
 
+from support import limits
 from support.models import User
-from tickets import access
+from tickets import access, terms
 from tickets.models import Ticket
 
 MOST_WORDS = 12
-MOST_CHARACTERS = 1000  # SQLite raises on a very long pattern
+MOST_CHARACTERS = 1000
 
 
 def matching(tickets: QuerySet[Ticket], text: str, *, user: User) -> QuerySet[Ticket]:
-    """Tickets with every word in the subject, the requester's address or a message the user may read."""
-    messages = access.visible_messages(user).filter(ticket=OuterRef("pk"))
-    for word in text[:MOST_CHARACTERS].split()[:MOST_WORDS]:
-        found = Q(subject__icontains=word) | Q(requester__email=word.lower())
+    """Tickets in which every word is the number, the requester's address, or in text the user may read."""
+    typed = limits.UNSTORABLE.sub(" ", text[:MOST_CHARACTERS]).split()
+    words = [word for word in dict.fromkeys(typed) if terms.to_find(word)]
+    if typed and not words:
+        return tickets.none()
+    for word in words[:MOST_WORDS]:
+        found = access.searchable_entries(user).filter(terms__has_all=terms.to_find(word)).values("ticket")
+        # A union, because OR would keep PostgreSQL from starting with the index.
         if (number := word.removeprefix("#")).isdecimal() and len(number) < 18:
-            found |= Q(pk=int(number))
-        tickets = tickets.filter(found | Exists(messages.filter(body__icontains=word)))
+            found = found.union(Ticket.objects.filter(pk=int(number)).values("pk"), all=True)
+        elif "@" in word:
+            found = found.union(Ticket.objects.filter(requester__email=word.lower()).values("pk"), all=True)
+        tickets = tickets.filter(pk__in=found)
     return tickets

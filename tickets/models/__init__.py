@@ -1,7 +1,9 @@
-from tickets.models import care, inbox, search, teamwork  # noqa: F401
+from tickets.models import care, inbox, teamwork  # noqa: F401
 from tickets.models.attachments import Attachment
+from tickets.models.erasures import Erasure
 from tickets.models.following import Follower, IssueOffer
 from tickets.models.outbox import OutgoingMail
+from tickets.models.search import SearchEntry
 from tickets.models.tickets import (
     KNOWN_ISSUES,
     UNFINISHED,
@@ -22,6 +24,7 @@ __all__ = [
     "UNFINISHED",
     "Attachment",
     "Channel",
+    "Erasure",
     "Event",
     "Follower",
     "Handler",
@@ -32,6 +35,7 @@ __all__ = [
     "OutgoingMail",
     "Party",
     "Priority",
+    "SearchEntry",
     "Status",
     "Ticket",
 ]

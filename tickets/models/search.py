@@ -1,0 +1,94 @@
+"""The search index. Its migration adds a GIN index on PostgreSQL, and an FTS5 table on SQLite."""
+
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+from django.db import connection, models, transaction
+
+from tickets import terms
+
+FTS_TABLE = "tickets_search_fts"
+Row = TypeVar("Row", bound="Searched")
+
+
+class TermsField(models.TextField):
+    """Terms with spaces between them, which is also how a tsvector is written."""
+
+    def db_type(self, connection: Any) -> str:
+        return "tsvector" if connection.vendor == "postgresql" else "text"
+
+
+@TermsField.register_lookup
+class HasAll(models.Lookup):
+    """Takes the terms of `terms.to_find`, which hold no quote or backslash."""
+
+    lookup_name = "has_all"
+    prepare_rhs = False
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, list[str]]:
+        column, _ = compiler.compile(self.lhs)
+        query = " & ".join(f"'{term}'{':*' * terms.is_prefix(term)}" for term in self.rhs)
+        return f"{column} @@ %s::tsquery", [query]
+
+    def as_sqlite(self, compiler: Any, connection: Any) -> tuple[str, list[str]]:
+        table = compiler.quote_name_unless_alias(self.lhs.alias)
+        query = " AND ".join(f'"{term}"{"*" * terms.is_prefix(term)}' for term in self.rhs)
+        return f"{table}.id IN (SELECT rowid FROM {FTS_TABLE}(%s))", [query]
+
+
+class SearchEntry(models.Model):
+    """The terms of one message, or of a ticket's subject.
+
+    SQLite drops a table's triggers when a migration remakes it, so they are on this table, which no other
+    change touches. A migration that does alter it must create them again.
+    """
+
+    ticket = models.ForeignKey("Ticket", on_delete=models.CASCADE, related_name="+")
+    message = models.OneToOneField("Message", on_delete=models.CASCADE, null=True, related_name="+")
+    internal = models.BooleanField(default=False)
+    terms = TermsField()
+
+    class Meta:
+        verbose_name_plural = "search entries"
+
+    def __str__(self) -> str:
+        return f"Search entry {self.pk}"
+
+
+class SearchedQuerySet(models.QuerySet[Row]):
+    def bulk_create(self, objs: Iterable[Row], *args: Any, **kwargs: Any) -> list[Row]:
+        with transaction.atomic(savepoint=False):
+            rows = super().bulk_create(objs, *args, **kwargs)
+            SearchEntry.objects.bulk_create(row.search_entry() for row in rows)
+        return rows
+
+
+class Searched(models.Model):
+    """Is indexed in the transaction that saves it."""
+
+    searched_fields: set[str]
+
+    objects = SearchedQuerySet.as_manager()
+
+    class Meta:
+        abstract = True
+
+    def save(self, **kwargs: Any) -> None:  # type: ignore[override]
+        is_new, fields = self._state.adding, kwargs.get("update_fields")
+        with transaction.atomic(savepoint=False):
+            super().save(**kwargs)
+            if fields is None or self.searched_fields.intersection(fields):
+                entry = self.search_entry()
+                if not is_new:
+                    SearchEntry.objects.filter(ticket=entry.ticket_id, message=entry.message_id).delete()
+                entry.save()
+
+    def search_entry(self) -> SearchEntry:
+        raise NotImplementedError
+
+
+def purge_deleted_terms() -> None:
+    """FTS5 only marks them as deleted, and keeps them readable until it next merges its segments."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute(f"INSERT INTO {FTS_TABLE}({FTS_TABLE}) VALUES ('optimize')")

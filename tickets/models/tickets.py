@@ -6,6 +6,8 @@ from django.utils import timezone
 
 from support import limits
 from support.models import Category, Product, User
+from tickets import terms
+from tickets.models.search import Searched, SearchEntry
 
 
 class Status(models.TextChoices):
@@ -60,6 +62,8 @@ class HandoffReason(models.TextChoices):
     OTHER_PROBLEMS = "other_problems", "Other problems remain"
     KILL_SWITCH = "kill_switch", "Kill switch"
     AI_OFF = "ai_off", "AI off for this product"
+    DRAFT_MODE = "draft_mode", "Draft mode"
+    DRAFTED = "drafted", "Reply drafted"  # ends a drafting session, and is never a ticket's reason
     TAKEN_OVER = "taken_over", "Taken over by staff"
     INTERNAL_ERROR = "internal_error", "Internal error"
     # No session escalates for these.
@@ -76,7 +80,9 @@ class Channel(models.TextChoices):
     MAIL = "mail"
 
 
-class Ticket(models.Model):
+class Ticket(Searched):
+    searched_fields = {"subject"}
+
     product = models.ForeignKey(Product, on_delete=models.PROTECT, related_name="tickets")
     category = models.ForeignKey(Category, on_delete=models.SET_NULL, null=True, blank=True)
     requester = models.ForeignKey(User, on_delete=models.PROTECT, related_name="tickets")
@@ -125,6 +131,9 @@ class Ticket(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("desk:ticket", args=[self.pk])
 
+    def search_entry(self) -> SearchEntry:
+        return SearchEntry(ticket=self, terms=terms.to_store(self.subject))
+
     @property
     def portal_url(self) -> str:
         return settings.SITE_URL + reverse("portal:ticket", args=[self.pk])
@@ -161,7 +170,9 @@ class Ticket(models.Model):
 KNOWN_ISSUES = Q(status__in=UNFINISHED) & ~Q(public_title="")
 
 
-class Message(models.Model):
+class Message(Searched):
+    searched_fields = {"body", "quoted", "internal"}
+
     ticket = models.ForeignKey(Ticket, on_delete=models.CASCADE, related_name="messages")
     author = models.ForeignKey(User, on_delete=models.PROTECT, null=True, blank=True, related_name="+")
     author_role = models.CharField(max_length=10, choices=Party)
@@ -184,6 +195,10 @@ class Message(models.Model):
     def __str__(self) -> str:
         return f"{'Note' if self.internal else 'Message'} {self.pk} on ticket {self.ticket_id}"
 
+    def search_entry(self) -> SearchEntry:
+        stored = terms.to_store(f"{self.body}\n{self.quoted}")  # a forwarded mail is all quotation
+        return SearchEntry(ticket_id=self.ticket_id, message=self, internal=self.internal, terms=stored)
+
 
 class Event(models.Model):
     """One line of a ticket's timeline. Written under the ticket's lock, so ids follow the order of events."""
@@ -197,6 +212,8 @@ class Event(models.Model):
         PRIORITISED = "prioritised", "set the priority to"
         HANDED_OFF = "handed_off", "passed it to staff"
         HANDED_BACK = "handed_back", "handed it to the AI"
+        DRAFT_ASKED = "draft_asked", "asked the AI to draft a reply"
+        DRAFT_DISCARDED = "draft_discarded", "discarded the AI's draft"
         APPROVAL_ASKED = "approval_asked", "asked staff to approve"
         APPROVED = "approved", "approved"
         REJECTED = "rejected", "refused"
