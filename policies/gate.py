@@ -17,6 +17,7 @@ class Ruling(models.TextChoices):
     OTHER_PRODUCT = "other_product", "The tool is not enabled for this product."
     OFF = "off", "The tool is switched off."
     NOT_PERMITTED = "not_permitted", "The product has not granted the tool's permission."
+    ONLY_DRAFTING = "only_drafting", "A draft may use only low-risk tools that change nothing."
     UNCONFIRMED = "unconfirmed", "The customer has not signed in."
     BAD_ARGUMENTS = "bad_arguments", "The arguments do not fit the tool."
     REPEAT = "repeat", "The same change has already been sent."
@@ -37,6 +38,7 @@ class Facts:
     in_product: bool
     permissions: frozenset[str]
     identity_confirmed: bool
+    is_drafting: bool = False
     over_budget: bool = False
     same_was_started: bool = False
     same_was_declined: bool = False
@@ -54,6 +56,8 @@ def rule(facts: Facts) -> Ruling:
         return Ruling.OFF
     if not is_permitted(tool, facts.permissions):
         return Ruling.NOT_PERMITTED
+    if facts.is_drafting and not only_looks(tool):
+        return Ruling.ONLY_DRAFTING
     if argument_fault(tool, facts.arguments):
         return Ruling.BAD_ARGUMENTS
     if tool.uses_identity and not facts.identity_confirmed:
@@ -67,3 +71,7 @@ def rule(facts: Facts) -> Ruling:
 
 def is_permitted(tool: Tool, permissions: frozenset[str]) -> bool:
     return not tool.permission or tool.permission in permissions
+
+
+def only_looks(tool: Tool) -> bool:
+    return tool.read_only and tool.risk == Risk.LOW

@@ -1,13 +1,33 @@
 import hashlib
 from collections.abc import Collection
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.hashers import make_password
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models.functions import Lower
 from django.http import HttpRequest
 from simple_history.models import HistoricalRecords
+
+
+class Singleton(models.Model):
+    """One row. Until it is saved, its fields' defaults hold."""
+
+    ID = 1
+
+    id = models.PositiveSmallIntegerField(primary_key=True, default=ID, editable=False)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return str(self._meta.verbose_name).capitalize()
+
+    @classmethod
+    def current(cls) -> Self:
+        return cls._default_manager.first() or cls()
 
 
 class Role(models.TextChoices):
@@ -47,6 +67,7 @@ class User(AbstractBaseUser):
         help_text="Lets a member of staff approve the AI's high-risk actions. Admins always may.",
     )
     is_active = models.BooleanField("active", default=True, help_text="Untick to end sign-ins and tokens.")
+    two_factor_resets = models.PositiveIntegerField("two-factor resets", default=0, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
     history = HistoricalRecords(excluded_fields=["password", "last_login"])
 
@@ -73,6 +94,10 @@ class User(AbstractBaseUser):
 
     def clean(self) -> None:
         self.email = self.email.lower()
+
+    def get_session_auth_hash(self) -> str:
+        # A reset ends every sign-in, since the lost device may hold one.
+        return f"{super().get_session_auth_hash()}:{self.two_factor_resets}"
 
     @property
     def on_team(self) -> bool:
@@ -101,6 +126,18 @@ class SignedInRequest(HttpRequest):
     user: User
 
 
+class SignInPolicy(Singleton):
+    require_two_factor = models.BooleanField(
+        "require two-factor sign-in of the team",
+        default=False,
+        help_text="Staff and admins without an authenticator app, you included, must set one up to go on.",
+    )
+    history = HistoricalRecords()
+
+    class Meta:
+        verbose_name = verbose_name_plural = "sign-in policy"
+
+
 class ApiToken(models.Model):
     """Only a digest is kept, so a copy of the database signs nobody in."""
 
@@ -120,14 +157,33 @@ class ApiToken(models.Model):
         return hashlib.sha256(token.encode()).hexdigest()
 
 
+DAYS = [MinValueValidator(1), MaxValueValidator(365)]
+
+
 class Product(models.Model):
     class Mode(models.TextChoices):
         LIVE = "live", "Live: the AI works each new ticket first"
+        DRAFT = "draft", "Draft: tickets go to staff, with a reply that the AI suggests"
         OFF = "off", "Off: tickets go straight to staff"
 
     name = models.CharField(max_length=200)
     slug = models.SlugField(max_length=100, unique=True, help_text="Names the product in the API.")
     mode = models.CharField("AI mode", max_length=10, choices=Mode, default=Mode.LIVE)
+    remind_after_days = models.PositiveSmallIntegerField(
+        null=True,
+        blank=True,
+        validators=DAYS,
+        help_text="Reminds a customer who has not answered for this long. Leave empty to wait without limit.",
+    )
+    close_after_days = models.PositiveSmallIntegerField(
+        null=True,
+        blank=True,
+        validators=DAYS,
+        help_text="Closes the ticket this long after the reminder. Leave empty to remind only.",
+    )
+    ask_for_rating = models.BooleanField(
+        default=True, help_text="Mails the customer for a rating an hour after staff resolve their ticket."
+    )
     history = HistoricalRecords()
 
     class Meta:
@@ -135,6 +191,10 @@ class Product(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def clean(self) -> None:
+        if self.close_after_days and self.remind_after_days is None:
+            raise ValidationError({"close_after_days": "It counts from the reminder, so set that too."})
 
 
 CATEGORY_TAKEN = "This product already has a category of that name."

@@ -7,8 +7,9 @@ from django.dispatch import Signal
 
 opened = Signal()
 customer_wrote = Signal()
+staff_wrote = Signal()  # publicly; also carries `message`
 person_requested = Signal()
 taken_over = Signal()
 handed_back = Signal()
-ended = Signal()  # the customer resolved it or linked it to a known issue, or it closed in silence
+ended = Signal()  # it was resolved, closed or linked to a known issue, other than by the AI
 erased = Signal()  # carries `customer` in place of `ticket`

@@ -2,6 +2,7 @@
 
 from agents.models.calls import CallStatus, Check, Evidence, ToolCall
 from agents.models.chats import Chat, ChatStep
+from agents.models.drafts import Suggestion
 from agents.models.record import Diagnosis, Escalation, Interaction, ModelCall
 from agents.models.sessions import ENDED, Session, Status
 from agents.models.walks import StepRecord, Walk
@@ -20,6 +21,7 @@ __all__ = [
     "Session",
     "Status",
     "StepRecord",
+    "Suggestion",
     "ToolCall",
     "Walk",
 ]

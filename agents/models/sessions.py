@@ -19,6 +19,7 @@ class Status(models.TextChoices):
 
 
 ENDED = [Status.RESOLVED, Status.ESCALATED, Status.CANCELLED]
+DRAFTER = "draft"  # the agent that works for staff, and never speaks to the customer
 
 
 class SessionQuerySet(models.QuerySet["Session"]):
@@ -37,6 +38,8 @@ class Session(models.Model):
     class Trigger(models.TextChoices):
         NEW_TICKET = "new_ticket"
         HANDED_BACK = "handed_back"
+        STAFF = "staff", "Staff asked for a draft"
+        DRAFT_MODE = "draft_mode", "The product went into draft mode"
         CUSTOMER = "customer"
         KB_UNRESOLVED = "kb_unresolved", "Offered because Ask had no answer"
         LLM_ROUTER = "llm_router", "Offered by the router"
@@ -100,3 +103,7 @@ class Session(models.Model):
     @property
     def is_active(self) -> bool:
         return self.ended_at is None
+
+    @property
+    def is_for_staff(self) -> bool:
+        return self.agent == DRAFTER

@@ -59,7 +59,8 @@ def suggest_priority(*, ticket: Ticket, priority: Priority) -> None:
 
 def hand_off(*, ticket: Ticket, reason: HandoffReason, notice: str, customer: User | None = None) -> None:
     """Give the ticket to staff and tell the customer so. `customer` is given when they pressed the button."""
-    tell_customer(ticket, notice, author=None, role=Party.SYSTEM)
+    if notice:  # there is nothing to tell if the AI never had it
+        tell_customer(ticket, notice, author=None, role=Party.SYSTEM)
     change(
         ticket,
         Event.Kind.HANDED_OFF,

@@ -5,12 +5,13 @@ if it would undo or overlook something that has happened since.
 """
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from support import limits
 from support.errors import Conflict, Refused
 from support.models import User
 from tickets import access, signals
-from tickets.actions.core import change, clean_body, lock, release_followers, tell_customer
+from tickets.actions.core import change, clean_body, lock, refuse_if_missed, release_followers, tell_customer
 from tickets.attachments.storing import Files, attach
 from tickets.models import Event, Follower, Handler, HandoffReason, Message, Party, Priority, Status, Ticket
 
@@ -22,13 +23,25 @@ PUBLIC_TITLE_CHARACTERS = 200
 
 
 @transaction.atomic
-def reply(*, ticket: Ticket, actor: User, body: str, files: Files = (), seen: int | None = None) -> Message:
+def reply(
+    *,
+    ticket: Ticket,
+    actor: User,
+    body: str,
+    files: Files = (),
+    seen: int | None = None,
+    read: int | None = None,
+) -> Message:
+    """`read` is what `seen` was when the draft was begun: a page goes on updating under its writer."""
     body = clean_body(body)
     _begin(ticket, actor, seen, unless_since=(*FINISHING, Kind.HANDED_BACK))
     _require_not_closed(ticket)
+    if read is not None and (unread := written_by_others(actor).filter(ticket=ticket, pk__gt=read).last()):
+        raise Conflict(f"Not sent yet: {unread} while you were writing. Read that, then send again.")
     _take_over(ticket, actor)
     message = tell_customer(ticket, body, author=actor, role=Party.STAFF, files=files)
     change(ticket, Kind.REPLIED, actor=actor, role=Party.STAFF, status=Status.WAITING, resolved_by="")
+    signals.staff_wrote.send(Ticket, ticket=ticket, actor=actor, message=message)
     return message
 
 
@@ -96,6 +109,7 @@ def resolve(*, ticket: Ticket, actor: User, seen: int | None = None) -> None:
             status=Status.RESOLVED,
             resolved_by=Party.STAFF,
         )
+        signals.ended.send(Ticket, ticket=ticket, actor=actor)
 
 
 @transaction.atomic
@@ -105,6 +119,7 @@ def close(*, ticket: Ticket, actor: User, seen: int | None = None) -> None:
         _take_over(ticket, actor)
     if ticket.status != Status.CLOSED:
         change(ticket, Kind.CLOSED, actor=actor, role=Party.STAFF, status=Status.CLOSED)
+        signals.ended.send(Ticket, ticket=ticket, actor=actor)
 
 
 @transaction.atomic
@@ -164,16 +179,18 @@ def unpublish(*, ticket: Ticket, actor: User, seen: int | None = None) -> None:
         release_followers(ticket, Follower.News.WITHDRAWN)
 
 
+def written_by_others(user: User) -> QuerySet[Event]:
+    """What could make this user's draft out of date. The desk's own notices could not."""
+    events = Event.objects.filter(kind__in=(Kind.CUSTOMER_WROTE, Kind.REPLIED, Kind.NOTED))
+    return events.exclude(actor=user).exclude(actor_role=Party.SYSTEM)
+
+
 def _begin(
     ticket: Ticket, actor: User, seen: int | None = None, *, unless_since: tuple[Kind, ...] = ()
 ) -> None:
     access.require_team(actor)
     lock(ticket)
-    if seen is None:
-        return
-    missed = ticket.events.filter(pk__gt=seen, kind__in=unless_since).exclude(actor=actor).last()
-    if missed:
-        raise Conflict(f"Since you loaded this page, {missed}. Nothing was changed: look, then try again.")
+    refuse_if_missed(ticket.events.filter(kind__in=unless_since), actor, seen)
 
 
 def _require_not_closed(ticket: Ticket) -> None:
