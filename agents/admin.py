@@ -19,13 +19,13 @@ from agents.models import (
     Interaction,
     ModelCall,
     Session,
+    Suggestion,
     ToolCall,
     Walk,
 )
 from agents.templatetags.ai import named_values
-from policies.admin import SingletonAdmin
 from policies.models import KillSwitch
-from support.admin import NoRevert, ReadOnly, ReadOnlyAdmin
+from support.admin import NoRevert, ReadOnly, ReadOnlyAdmin, SingletonAdmin
 from support.models import SignedInRequest
 
 
@@ -52,6 +52,12 @@ class EscalationInline(ReadOnly, admin.StackedInline[Escalation, Session]):
     model = Escalation
     extra = 0  # a one-to-one inline offers a blank form even with no permission to add
     fields = ["reason", "detail", "actor", "created_at"]
+
+
+class SuggestionInline(ReadOnly, admin.StackedInline[Suggestion, Session]):
+    model = Suggestion
+    extra = 0
+    fields = ["body", "outcome", "decided_by", "decided_at"]
 
 
 class InteractionInline(ReadOnly, admin.TabularInline[Interaction, Session]):
@@ -135,6 +141,7 @@ class SessionAdmin(ReadOnlyAdmin):
     ]
     inlines = [
         EscalationInline,
+        SuggestionInline,
         InteractionInline,
         DiagnosisInline,
         WalkInline,
@@ -142,7 +149,14 @@ class SessionAdmin(ReadOnlyAdmin):
         ModelCallInline,
     ]
     list_display = ["id", "works_on", "agent", "status", "escalation", "tokens", "started_at"]
-    list_filter = ["status", "agent", "trigger", "escalation__reason", "ticket__product"]
+    list_filter = [
+        "status",
+        "agent",
+        "trigger",
+        "escalation__reason",
+        "suggestion__outcome",
+        "ticket__product",
+    ]
     list_select_related = ["ticket", "chat", "escalation"]
     ordering = ["-id"]
     search_fields = ["ticket__subject", "=ticket__id", "chat__question"]

@@ -1,15 +1,13 @@
-from typing import Any
-
 from django import forms
 from django.contrib import admin
 from django.core.exceptions import ValidationError
 from django.core.validators import DomainNameValidator
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.http import HttpRequest
 from simple_history.admin import SimpleHistoryAdmin
 
 from policies import tool_admin  # noqa: F401  (registers its pages)
-from policies.models import AskSettings, Budget, ConfidencePolicy, ModelSettings, Severity, Singleton
+from policies.models import AskSettings, Budget, ConfidencePolicy, ModelSettings, Severity
+from support.admin import SingletonAdmin
 from support.forms import LinesField
 
 
@@ -43,28 +41,7 @@ class ConfidencePolicyAdmin(SimpleHistoryAdmin):
         return not (obj and obj.is_system_default) and super().has_delete_permission(request, obj)
 
 
-@admin.register(Budget, ModelSettings)
-class SingletonAdmin(SimpleHistoryAdmin):
-    """The menu entry leads straight to the one form."""
-
-    def changelist_view(self, request: HttpRequest, extra_context: object = None) -> HttpResponse:
-        return redirect(f"admin:{self.opts.app_label}_{self.opts.model_name}_change", Singleton.ID)
-
-    def get_object(self, request: HttpRequest, object_id: str, from_field: object = None) -> Singleton:
-        # Stored before its first edit, so that the history can say what that edit changed.
-        return self.model.objects.get_or_create(pk=Singleton.ID)[0]
-
-    def render_change_form(
-        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
-    ) -> HttpResponse:
-        context.update(title=context["subtitle"], subtitle=None, show_save_and_continue=False)
-        return super().render_change_form(request, context, *args, **kwargs)
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
-        return False
+admin.site.register([Budget, ModelSettings], SingletonAdmin)
 
 
 class AskSettingsForm(forms.ModelForm[AskSettings]):

@@ -1,21 +1,35 @@
 from typing import Any
 
 from allauth.account import admin as allauth_admin
+from allauth.mfa import admin as mfa_admin
 from django.contrib import admin, messages
 from django.contrib.auth.models import Group
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.forms import BaseInlineFormSet, ModelForm, ValidationError
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from simple_history.admin import SimpleHistoryAdmin
 
-from support.actions import issue_token
-from support.models import CATEGORY_TAKEN, ApiToken, Category, Product, User
+from support.actions import issue_token, reset_two_factor
+from support.errors import Refused
+from support.models import (
+    CATEGORY_TAKEN,
+    ApiToken,
+    Category,
+    Product,
+    SignedInRequest,
+    SignInPolicy,
+    Singleton,
+    User,
+)
+from support.two_factor import APPS
 
 admin.site.site_header = admin.site.site_title = "Proofdesk admin"
 admin.site.index_title = "Configuration"
 admin.site.site_url = "/desk/"
 admin.site.unregister(Group)  # roles do that job
 admin.site.unregister(allauth_admin.EmailAddress)  # a user has one address, on their own page
+admin.site.unregister(mfa_admin.Authenticator)  # its page shows the secret
 
 
 class ReadOnly:
@@ -45,6 +59,29 @@ class NoRevert:
         return request.method != "POST"  # the library hides its Revert button, yet saves what is posted
 
 
+class SingletonAdmin(SimpleHistoryAdmin):
+    """The menu entry leads straight to the one form."""
+
+    def changelist_view(self, request: HttpRequest, extra_context: object = None) -> HttpResponse:
+        return redirect(f"admin:{self.opts.app_label}_{self.opts.model_name}_change", Singleton.ID)
+
+    def get_object(self, request: HttpRequest, object_id: str, from_field: object = None) -> Singleton:
+        # Stored before its first edit, so that the history can say what that edit changed.
+        return self.model.objects.get_or_create(pk=Singleton.ID)[0]
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        context.update(title=context["subtitle"], subtitle=None, show_save_and_continue=False)
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
+        return False
+
+
 class KeptForTickets(SimpleHistoryAdmin):
     """Says what to do instead when tickets stand in the way of a deletion."""
 
@@ -60,12 +97,22 @@ class KeptForTickets(SimpleHistoryAdmin):
 
 @admin.register(User)
 class UserAdmin(NoRevert, KeptForTickets):
-    instead_of_deleting = "Untick “Active” instead: that ends this user's sign-ins and tokens."
+    instead_of_deleting = (
+        "Untick “Active” instead: that ends this user's sign-ins and tokens. "
+        "To remove a customer with all their data, use “Export or erase” on their page."
+    )
     fields = ["email", "name", "role", "approves_tool_calls", "is_active"]
-    list_display = ["email", "name", "role", "is_active", "last_login"]
+    list_display = ["email", "name", "role", "is_active", "two_factor", "last_login"]
     list_filter = ["role", "is_active"]
     search_fields = ["email", "name"]
-    actions = ["create_token"]
+    actions = ["create_token", "reset_lost_device"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
+        return super().get_queryset(request).annotate(has_app=Exists(APPS.filter(user=OuterRef("pk"))))
+
+    @admin.display(description="two-factor", boolean=True, ordering="has_app")
+    def two_factor(self, user: Any) -> bool:
+        return user.has_app
 
     def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
         # The last admin cannot lock themselves out.
@@ -87,6 +134,19 @@ class UserAdmin(NoRevert, KeptForTickets):
         for user in users:
             token = issue_token(user=user)
             messages.success(request, f"Token for {user.email}, shown only this once: {token}")
+
+    @admin.action(description="Reset two-factor sign-in")
+    def reset_lost_device(self, request: SignedInRequest, users: QuerySet[User]) -> None:
+        for user in users:
+            try:
+                reset_two_factor(user=user, actor=request.user)
+            except Refused as refusal:
+                messages.error(request, str(refusal))
+            else:
+                messages.success(request, f"{user.email} is signed out, and can set up a new app.")
+
+
+admin.site.register(SignInPolicy, SingletonAdmin)
 
 
 @admin.register(ApiToken)

@@ -94,6 +94,7 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
     "django_filters",
     "django_htmx",
     "django_prometheus",
@@ -116,6 +117,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "support.middleware.refuse_unreadable",
     "allauth.account.middleware.AccountMiddleware",
+    "support.two_factor.Gate",
     "simple_history.middleware.HistoryRequestMiddleware",
     "django_prometheus.middleware.PrometheusAfterMiddleware",
 ]
@@ -139,6 +141,9 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000  # a runbook posts 8 fields for each of up 
 
 MEDIA_ROOT = DATA_DIR / "files"  # no URL serves it
 FILE_UPLOAD_HANDLERS = ["support.uploads.LimitedUpload"]
+DATA_UPLOAD_MAX_NUMBER_FILES = (
+    5000  # so that a whole folder of files is refused by a page that keeps the text
+)
 
 STATIC_URL = "/static/"
 # A wheel carries these files inside the support app instead.
@@ -212,6 +217,7 @@ CELERY_BEAT_SCHEDULE = {
         "tickets.poll_mailboxes": 5,
         "tickets.notify_staff": 30,
         "tickets.chase_silent": 300,
+        "tickets.erase_discarded_files": 300,
     }.items()
 }
 
@@ -236,7 +242,7 @@ DEFAULT_FROM_EMAIL = _text("MAIL_FROM", f"Support <support@{_site.hostname}>")
 # Signing in
 
 AUTH_USER_MODEL = "support.User"
-AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTHENTICATION_BACKENDS = ["support.two_factor.Backend"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
@@ -252,6 +258,11 @@ ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "none"  # the code is the verification
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False  # only a switched-off account is unknown, and it cannot sign up
 ACCOUNT_EMAIL_SUBJECT_PREFIX = ""
+ACCOUNT_REAUTHENTICATION_METHODS = ["mfa"]  # the first factor never unlocks the second
+MFA_ALLOW_UNVERIFIED_EMAIL = True  # the first admin has a password, and perhaps no working mail
+MFA_SUPPORTED_TYPES = ["totp", "recovery_codes"]
+MFA_TOTP_ISSUER = f"Proofdesk {_site.hostname}"
+MFA_TOTP_TOLERANCE = 1  # a code typed as it changes still counts
 ALLAUTH_TRUSTED_PROXY_COUNT = _count("TRUSTED_PROXIES", 0)
 
 # The API

@@ -1,11 +1,13 @@
 """Sign-in by emailed code, for people who have never been here too."""
 
 import logging
+import time
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.account.forms import RequestLoginCodeForm
 from allauth.core.exceptions import ImmediateHttpResponse
+from allauth.mfa.utils import is_mfa_enabled
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
@@ -13,8 +15,11 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from support.models import SignedInRequest, User
+from support.two_factor import code_given_at
 
 logger = logging.getLogger(__name__)
+
+CODE_FRESH_SECONDS = 300
 
 
 class RequestCodeForm(RequestLoginCodeForm):
@@ -39,6 +44,11 @@ class AccountAdapter(DefaultAccountAdapter):
 
     def get_login_redirect_url(self, request: SignedInRequest) -> str:
         return reverse("desk:queue" if request.user.on_team else "portal:home")
+
+    def is_reauthentication_required(self, **kwargs: Any) -> bool:
+        """Asked before recovery codes are shown or an app is removed. The code given to sign in counts."""
+        is_fresh = time.time() - code_given_at(self.request) < CODE_FRESH_SECONDS
+        return is_mfa_enabled(self.request.user) and not is_fresh
 
     def add_message(self, request: HttpRequest, level: int, *args: Any, **kwargs: Any) -> None:
         # "Code sent" and "signed in" only repeat what the next page shows.

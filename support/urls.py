@@ -30,6 +30,7 @@ urlpatterns = [
     path("accounts/login/code/confirm/", account.confirm_login_code, name="account_confirm_login_code"),
     path("accounts/logout/", account.logout, name="account_logout"),
     path("accounts/inactive/", account.account_inactive, name="account_inactive"),
+    path("accounts/two-factor/", include("allauth.mfa.urls")),
     path("api/", include("tickets.api.urls")),
     path("api/", include("knowledge.urls")),
     path("api/schema", SpectacularAPIView.as_view(), name="schema"),

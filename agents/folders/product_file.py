@@ -3,6 +3,7 @@
 import unicodedata
 from typing import Any
 
+from agents.folders.documents import flag
 from agents.folders.saving import save_if_changed
 from agents.folders.tools import save_permissions, save_tools, tool_fields
 from policies.models import ConfidencePolicy, Severity
@@ -10,7 +11,9 @@ from support.models import Category, Product
 from support.problems import BadFile, Place, Problems
 from support.rows import Row
 
-FIELDS = ("slug", "name", "mode", "categories", "policy", "permissions", "tools")
+DAYS = ("remind_after_days", "close_after_days")
+SETTINGS = ("slug", "name", "mode", *DAYS, "ask_for_rating")
+FIELDS = (*SETTINGS, "categories", "policy", "permissions", "tools")
 POLICY_NUMBERS = ("high", "low", "max_questions")
 POLICY_LISTS = ("person_problem_types", "person_severities")
 CATEGORY_CHARACTERS = Category._meta.get_field("name").max_length or 0
@@ -26,7 +29,12 @@ def save_product(row: Row, problems: Problems) -> Product:
     product = alike.filter(slug=slug).first() or alike.first() or Product(slug=slug)
     name = row.text("name").strip() or product.name or slug
     save_if_changed(
-        product, row, name=name, mode=row.choice("mode", Product.Mode.values, default=product.mode)
+        product,
+        row,
+        name=name,
+        mode=row.choice("mode", Product.Mode.values, default=product.mode),
+        ask_for_rating=flag(row, "ask_for_rating", default=product.ask_for_rating),
+        **{days: None if row[days] is None else row.number(days) for days in DAYS if days in row},
     )
 
     with problems.collect():
@@ -65,7 +73,7 @@ def product_fields(product: Product) -> dict[str, Any]:
         {"name": category.name, **policies[category.pk]} if category.pk in policies else category.name
         for category in product.categories.all()
     ]
-    fields = {"slug": product.slug, "name": product.name, "mode": product.mode, "categories": categories}
+    fields = {name: getattr(product, name) for name in SETTINGS} | {"categories": categories}
     permissions = [grant.permission for grant in product.grants.all()]
     tools = [tool_fields(tool) for tool in product.tools.all()]
     return fields | policies.get(None, {}) | {"permissions": permissions, "tools": tools}

@@ -1,6 +1,6 @@
 from policies.models.ask import AskSettings
 from policies.models.confidence import ConfidencePolicy, Severity
-from policies.models.switches import Budget, KillSwitch, ModelSettings, Singleton
+from policies.models.switches import Budget, KillSwitch, ModelSettings
 from policies.models.tools import Grant, Risk, Tool
 
 __all__ = [
@@ -12,6 +12,5 @@ __all__ = [
     "ModelSettings",
     "Risk",
     "Severity",
-    "Singleton",
     "Tool",
 ]

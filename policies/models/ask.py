@@ -2,7 +2,7 @@ from django.db import models
 from simple_history.models import HistoricalRecords
 
 from policies.models.confidence import SHARE
-from policies.models.switches import Singleton
+from support.models import Singleton
 
 
 def _model_for(role: str) -> "models.CharField[str, str]":

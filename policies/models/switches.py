@@ -1,29 +1,11 @@
 """What holds for the whole installation."""
 
-from typing import Self
-
 from django.conf import settings
 from django.core.validators import MinValueValidator
 from django.db import models
 from simple_history.models import HistoricalRecords
 
-
-class Singleton(models.Model):
-    """One row. Until it is saved, its fields' defaults hold."""
-
-    ID = 1
-
-    id = models.PositiveSmallIntegerField(primary_key=True, default=ID, editable=False)
-
-    class Meta:
-        abstract = True
-
-    def __str__(self) -> str:
-        return str(self._meta.verbose_name).capitalize()
-
-    @classmethod
-    def current(cls) -> Self:
-        return cls._default_manager.first() or cls()
+from support.models import Singleton
 
 
 class ModelSettings(Singleton):
@@ -46,6 +28,11 @@ class ModelSettings(Singleton):
     )
     max_output_tokens = models.PositiveIntegerField(
         default=8000, validators=[MinValueValidator(1000)], help_text="For one call, thinking included."
+    )
+    sees_screenshots = models.BooleanField(
+        "show screenshots to the model",
+        default=False,
+        help_text="Attached images cannot be redacted: a password or card number in one reaches Anthropic.",
     )
     history = HistoricalRecords()
 

@@ -1,2 +1,129 @@
+"""Mails staff what needs them: at once after a quiet spell, and otherwise gathered into one mail."""
+
+import re
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.template.loader import render_to_string
+from django.utils import timezone
+
+from support.celery import wake
+from support.models import User
+from tickets import access
+from tickets.models import UNFINISHED, Event, Handler, OutgoingMail, Party, Status, Ticket
+from tickets.models.care import Announcement, Subscription
+
+Kind = Event.Kind
+
+PAUSE = timedelta(minutes=10)  # between two mails to one person
+MOST_LISTED = 20
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str  # of its switch on Subscription
+    label: str
+    queue: str
+
+
+APPROVALS = Topic("approvals", "Waiting for approval", queue="approvals")
+ASSIGNMENTS = Topic("assignments", "Assigned to you", queue="mine")
+HANDOFFS = Topic("handoffs", "Needs a person", queue="needs-person")
+TOPICS: dict[str, Topic] = {
+    Kind.APPROVAL_ASKED: APPROVALS,
+    Kind.ASSIGNED: ASSIGNMENTS,
+    Kind.HANDED_OFF: HANDOFFS,
+    Kind.REOPENED: HANDOFFS,
+    Kind.UNLINKED: HANDOFFS,
+}
+
+
+@transaction.atomic
 def send_due() -> None:
-    pass
+    team = User.objects.team()
+    newcomers = team.exclude(pk__in=Subscription.objects.values("user"))
+    Subscription.objects.bulk_create([Subscription(user=user) for user in newcomers], ignore_conflicts=True)
+    # Locked, so a second worker waits here and then finds the work done.
+    locked = Subscription.objects.select_for_update(no_key=True, of=["self"]).select_related("user")
+    subscriptions = list(locked.filter(user__in=team).order_by("pk"))
+
+    fresh = list(_news().filter(announcement=None))
+    Announcement.objects.bulk_create(Announcement(event=event) for event in fresh)
+    for subscription in subscriptions:
+        subscription.unsent.add(*(event for event in fresh if _concerns(event, subscription)))
+
+    rested = Q(mailed_at=None) | Q(mailed_at__lte=timezone.now() - PAUSE)
+    waiting = set(Subscription.objects.filter(rested).exclude(unsent=None).values_list("pk", flat=True))
+    for subscription in subscriptions:
+        if subscription.pk in waiting:
+            _mail(subscription)
+
+
+def subscribe(*, actor: User, handoffs: bool, assignments: bool, approvals: bool) -> None:
+    access.require_team(actor)
+    switches = {"handoffs": handoffs, "assignments": assignments, "approvals": approvals}
+    Subscription.objects.update_or_create(user=actor, defaults=switches)
+
+
+def forget_subjects(customer: User) -> None:
+    """Take the customer's words out of the mails that staff were sent."""
+    for ticket in customer.tickets.only("id"):
+        for mail in OutgoingMail.objects.filter(message=None, body__contains=ticket.get_absolute_url()):
+            mail.body = re.sub(rf"(?m)^#{ticket.pk} .*", f"#{ticket.pk} (erased)", mail.body)
+            mail.save(update_fields=["body"])
+
+
+def _news() -> QuerySet[Event]:
+    """On each unfinished ticket, the latest event of each kind that staff hear of."""
+    later = Event.objects.filter(ticket=OuterRef("ticket"), kind=OuterRef("kind"), pk__gt=OuterRef("pk"))
+    events = Event.objects.filter(~Exists(later), kind__in=TOPICS, ticket__status__in=UNFINISHED)
+    taking_over = Q(kind=Kind.HANDED_OFF, actor_role=Party.STAFF)
+    return events.exclude(taking_over).select_related("ticket__product", "ticket__assignee")
+
+
+def _concerns(event: Event, subscription: Subscription) -> bool:
+    """Asked again when the mail is written, so that nobody is called to what a colleague has dealt with."""
+    ticket, person, topic = event.ticket, subscription.user, TOPICS[event.kind]
+    if event.actor_id == person.pk or not getattr(subscription, topic.name):
+        return False
+    if topic is APPROVALS:
+        return ticket.awaits_approval and person.may_approve
+    if topic is ASSIGNMENTS:
+        return ticket.assignee == person
+    owner = ticket.assignee
+    is_theirs = owner is None or owner == person or not (owner.is_active and owner.on_team)
+    return is_theirs and (ticket.status, ticket.handler) == (Status.OPEN, Handler.HUMAN)
+
+
+def _mail(subscription: Subscription) -> None:
+    events = _news().filter(pk__in=subscription.unsent.all())
+    topic_of: dict[Ticket, Topic] = {}
+    for event in events.order_by("-ticket__priority", "ticket", "id"):
+        if _concerns(event, subscription):
+            topic_of[event.ticket] = TOPICS[event.kind]
+    subscription.unsent.clear()
+    if not topic_of:
+        return
+
+    sections = [
+        {
+            "topic": topic,
+            "count": len(tickets),
+            "listed": tickets[:MOST_LISTED],
+            "rest": tickets[MOST_LISTED:],
+        }
+        for topic in (APPROVALS, ASSIGNMENTS, HANDOFFS)
+        if (tickets := [ticket for ticket in topic_of if topic_of[ticket] is topic])
+    ]
+    context = {"sections": sections, "site": settings.SITE_URL}
+    OutgoingMail.objects.create(
+        recipient=subscription.user,
+        subject=render_to_string("mail/digest_subject.txt", context).strip(),
+        body=render_to_string("mail/digest.txt", context),
+    )
+    subscription.mailed_at = timezone.now()
+    subscription.save(update_fields=["mailed_at"])
+    wake("tickets.send_due_mail")

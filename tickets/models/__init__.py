@@ -1,7 +1,9 @@
-from tickets.models import care, inbox, teamwork  # noqa: F401
+from tickets.models import teamwork  # noqa: F401
 from tickets.models.attachments import Attachment
+from tickets.models.care import CLOSED_IN_SILENCE, Rating
 from tickets.models.erasures import Erasure
 from tickets.models.following import Follower, IssueOffer
+from tickets.models.inbox import IncomingMail, Mailbox, Poll
 from tickets.models.outbox import OutgoingMail
 from tickets.models.search import SearchEntry
 from tickets.models.tickets import (
@@ -20,6 +22,7 @@ from tickets.models.tickets import (
 )
 
 __all__ = [
+    "CLOSED_IN_SILENCE",
     "KNOWN_ISSUES",
     "UNFINISHED",
     "Attachment",
@@ -30,11 +33,15 @@ __all__ = [
     "Handler",
     "HandoffReason",
     "IdempotencyKey",
+    "IncomingMail",
     "IssueOffer",
+    "Mailbox",
     "Message",
     "OutgoingMail",
     "Party",
+    "Poll",
     "Priority",
+    "Rating",
     "SearchEntry",
     "Status",
     "Ticket",

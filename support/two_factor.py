@@ -1,0 +1,67 @@
+"""Two-factor sign-in. allauth asks for the code; this holds every page to it, however its user got in."""
+
+import time
+from typing import Any
+
+from allauth.account.auth_backends import AuthenticationBackend
+from allauth.account.authentication import get_authentication_records
+from allauth.mfa import signals
+from allauth.mfa.models import Authenticator
+from django.conf import settings
+from django.contrib import auth
+from django.db.models import Exists, OuterRef, Subquery
+from django.dispatch import receiver
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.deprecation import MiddlewareMixin
+
+from support.models import SignInPolicy, User
+
+APPS = Authenticator.objects.filter(type=Authenticator.Type.TOTP)
+
+
+class Backend(AuthenticationBackend):
+    def get_user(self, user_id: int) -> User | None:
+        """With what the gate needs, so that it costs a page no query."""
+        users = User.objects.filter(is_active=True).annotate(
+            app_added_at=Subquery(APPS.filter(user=OuterRef("pk")).values("created_at")),
+            team_needs_app=Exists(SignInPolicy.objects.filter(require_two_factor=True)),
+        )
+        return users.filter(pk=user_id).first()
+
+
+@receiver([signals.authenticator_used, signals.authenticator_added])
+def remember_code(request: HttpRequest, user: User, **kwargs: Any) -> None:
+    request.session[f"code_given_at:{user.pk}"] = time.time()
+
+
+def code_given_at(request: HttpRequest) -> float:
+    """When this browser last gave a code from its user's app, or a recovery code. 0 if it never has."""
+    return request.session.get(f"code_given_at:{request.user.pk}", 0)
+
+
+class Gate(MiddlewareMixin):
+    def process_request(self, request: Any) -> None:
+        """Ends a sign-in that skipped the code, or that is older than the app."""
+        added_at = request.user.is_authenticated and request.user.app_added_at
+        if added_at and code_given_at(request) < added_at.timestamp() and not _came_by_one_click(request):
+            auth.logout(request)
+
+    def process_view(self, request: Any, *view: Any) -> HttpResponse | None:
+        """Where an app is required, whoever has none can only set one up or leave."""
+        user, route = request.user, request.resolver_match
+        if not user.is_authenticated:
+            return None
+        if route.view_name.startswith("mfa_"):
+            if not user.on_team:
+                raise Http404
+            return None
+        lacks_app = user.on_team and user.team_needs_app and not user.app_added_at
+        is_leaving = route.view_name == "account_logout" or route.namespace == "demo"
+        if lacks_app and not is_leaving and not _came_by_one_click(request):
+            return redirect("mfa_index")
+        return None
+
+
+def _came_by_one_click(request: HttpRequest) -> bool:
+    return settings.DEMO and not get_authentication_records(request, request.user)

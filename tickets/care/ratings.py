@@ -1,0 +1,90 @@
+"""How the customer found the help: good or bad, with a comment if they like."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.core import signing
+from django.db import transaction
+from django.db.models import Exists, OuterRef
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils import timezone
+
+from support import limits
+from support.errors import Conflict, Refused
+from support.models import User
+from tickets import access
+from tickets.actions.core import change, check_write_rate, lock
+from tickets.models import Event, OutgoingMail, Party, Rating, Status, Ticket
+from tickets.models.care import RatingRequest
+
+COMMENT_CHARACTERS = 2000
+LINK_LIFETIME = timedelta(days=30)
+ASK_AFTER = timedelta(hours=1)  # time enough to say that it is not resolved
+ASK_UNTIL = timedelta(days=3)  # so that switching it on mails nobody about an old ticket
+_SALT = "tickets.rating"
+
+
+@transaction.atomic
+def rate(*, ticket: Ticket, actor: User, score: str, comment: str | None = None) -> None:
+    """Replaces an earlier rating. With no comment given, the earlier one stays."""
+    access.require_requester(actor, ticket)
+    if score not in Rating.Score.values:
+        raise Refused("Choose good or bad.")
+    given = {"score": score}
+    if comment is not None:
+        given["comment"] = comment.strip() and limits.clean_text(
+            comment, name="comment", limit=COMMENT_CHARACTERS
+        )
+    check_write_rate(actor)
+    lock(ticket)
+    if not ticket.is_finished:
+        raise Conflict("This ticket is still open. You can rate it once it is resolved or closed.")
+    if not Rating.objects.filter(ticket=ticket, **given).exists():
+        Rating.objects.update_or_create(ticket=ticket, defaults={**given, "rated_at": timezone.now()})
+        change(ticket, Event.Kind.RATED, actor=actor, role=Party.CUSTOMER, detail=f"as {score}")
+
+
+def ask_due() -> None:
+    """When staff resolve a ticket, no other mail tells its customer so or carries the link."""
+    now = timezone.now()
+    resolutions = Event.objects.filter(ticket=OuterRef("pk"), kind=Event.Kind.RESOLVED)
+    by_staff = resolutions.filter(actor_role=Party.STAFF, actor__isnull=False, created_at__gt=now - ASK_UNTIL)
+    due = Ticket.objects.filter(
+        Exists(by_staff),
+        status=Status.RESOLVED,
+        resolved_by=Party.STAFF,
+        updated_at__range=(now - ASK_UNTIL, now - ASK_AFTER),
+        product__ask_for_rating=True,
+        requester__is_active=True,
+        rating=None,
+        rating_request=None,
+    )
+    for ticket in list(due.order_by("id")):
+        with transaction.atomic():
+            lock(ticket)
+            if due.filter(pk=ticket.pk).exists():  # a reply, or another worker, may have come first
+                _ask(ticket)
+
+
+def rating_url(ticket: Ticket) -> str:
+    return settings.SITE_URL + reverse("care:rate-by-mail", args=[signing.dumps(ticket.pk, salt=_SALT)])
+
+
+def ticket_for_link(token: str) -> Ticket:
+    try:
+        ticket_id = signing.loads(token, salt=_SALT, max_age=LINK_LIFETIME)
+    except signing.BadSignature:
+        raise Http404 from None
+    return get_object_or_404(Ticket, pk=ticket_id, requester__is_active=True)
+
+
+def _ask(ticket: Ticket) -> None:
+    RatingRequest.objects.create(ticket=ticket)
+    OutgoingMail.objects.create(
+        recipient=ticket.requester,
+        subject=f"[#{ticket.pk}] Resolved: how did we do?",
+        body=render_to_string("mail/rating_request.txt", {"ticket": ticket, "url": rating_url(ticket)}),
+    )

@@ -1,0 +1,63 @@
+from allauth.mfa.utils import is_mfa_enabled
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+
+from support.errors import Refused
+from support.models import SignedInRequest
+from tickets import access
+from tickets.care import digests, ratings
+from tickets.desk.views import team_only
+from tickets.models import Rating, Ticket
+from tickets.models.care import Subscription
+
+
+class SubscriptionForm(forms.ModelForm[Subscription]):
+    class Meta:
+        model = Subscription
+        fields = ["handoffs", "assignments", "approvals"]
+
+
+@team_only
+def account(request: SignedInRequest) -> HttpResponse:
+    user = request.user
+    subscription = Subscription.objects.filter(user=user).first()
+    form = SubscriptionForm(request.POST if request.method == "POST" else None, instance=subscription)
+    if not user.may_approve:
+        form.fields["approvals"].disabled = True  # it stays as it is, for the day that they may
+    if form.is_valid():
+        digests.subscribe(actor=user, **form.cleaned_data)
+        messages.success(request, "Your choice of mails is saved.")
+        return redirect("care:account")
+    return render(request, "account/settings.html", {"form": form, "has_app": is_mfa_enabled(user)})
+
+
+@login_required
+def rate(request: SignedInRequest, ticket_id: int) -> HttpResponse:
+    ticket = access.get_own_ticket(request.user, ticket_id)
+    return _rating_page(request, ticket, then=reverse("portal:ticket", args=[ticket_id]))
+
+
+def rate_by_mail(request: HttpRequest, token: str) -> HttpResponse:
+    """Mail scanners follow links, so the link only ticks a choice and the button acts."""
+    return _rating_page(request, ratings.ticket_for_link(token), then=request.path)
+
+
+def _rating_page(request: HttpRequest, ticket: Ticket, *, then: str) -> HttpResponse:
+    stored = Rating.objects.filter(ticket=ticket).first() or Rating()
+    score, comment, refusal = request.GET.get("score", stored.score), stored.comment, None
+    if request.method == "POST":
+        score, comment = request.POST.get("score", ""), request.POST.get("comment", "")
+        try:
+            ratings.rate(ticket=ticket, actor=ticket.requester, score=score, comment=comment)
+        except Refused as error:
+            refusal = error
+        else:
+            messages.success(request, "Thank you. Your rating is saved.")
+            return redirect(then)
+    context = {"ticket": ticket, "stored": stored, "score": score, "comment": comment, "refusal": refusal}
+    context["scores"] = Rating.Score.choices
+    return render(request, "portal/rate.html", context, status=refusal.status if refusal else 200)
