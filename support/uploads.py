@@ -1,5 +1,45 @@
-from django.core.files.uploadhandler import TemporaryFileUploadHandler
+import io
+from typing import Any
+
+from django.core.files.uploadedfile import TemporaryUploadedFile, UploadedFile
+from django.core.files.uploadhandler import FileUploadHandler
+
+from support import limits
+
+FIELD = "files"
 
 
-class LimitedUpload(TemporaryFileUploadHandler):
-    pass
+class LimitedUpload(FileUploadHandler):
+    """Spools uploads to disk, but only measures attachments that are past a limit.
+
+    The rest of the form is still read, so the action can refuse them by name and the page keep the text.
+    """
+
+    attachments = 0
+    is_over_limit = False
+
+    def new_file(self, field_name: str, *args: Any, **kwargs: Any) -> None:
+        super().new_file(field_name, *args, **kwargs)
+        self.attachments += field_name == FIELD
+        self.is_over_limit |= self.attachments > limits.ATTACHMENTS_A_MESSAGE
+        # Named afterwards: Django would put an extension of any length into the temporary file's name.
+        self.file: UploadedFile = (
+            UploadedFile(io.BytesIO())
+            if self._is_discarding
+            else TemporaryUploadedFile("upload", self.content_type, 0, self.charset)
+        )
+        self.file.name = self.file_name
+
+    def receive_data_chunk(self, raw_data: bytes, start: int) -> None:
+        self.is_over_limit |= self.field_name == FIELD and start + len(raw_data) > limits.ATTACHMENT_BYTES
+        if not self._is_discarding:
+            self.file.write(raw_data)
+
+    def file_complete(self, file_size: int) -> UploadedFile:
+        self.file.seek(0)
+        self.file.size = file_size
+        return self.file
+
+    @property
+    def _is_discarding(self) -> bool:
+        return self.is_over_limit and self.field_name == FIELD

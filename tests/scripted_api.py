@@ -1,10 +1,14 @@
 """A Messages API on loopback that answers from a script, and refuses what the real one documents refusing."""
 
+import base64
+import io
 import json
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from PIL import Image
 
 KEY = "dummy-key"
 MODELS = {"claude-sonnet-5-6", "claude-opus-5-6", "claude-haiku-5-5"}
@@ -92,10 +96,29 @@ def refusal(request):
         return "text blocks must not be empty"
     if sum("cache_control" in block for block in blocks) > 4:
         return "at most 4 blocks may have cache_control"
+    if len(json.dumps(request)) > 32 * 10**6:
+        return "the request is over 32 MB"
+    for block in blocks:
+        if block["type"] == "image" and (fault := _image_refusal(block["source"])):
+            return fault
     config = request.get("output_config", {})
     if config.get("effort", "low") not in ("low", "medium", "high", "xhigh", "max"):
         return "unknown effort"
     return _schema_refusal(config["format"]["schema"]) if "format" in config else None
+
+
+def _image_refusal(source):
+    if len(source["data"]) > 10 * 10**6:
+        return "an image is over 10 MB"
+    try:
+        content = base64.b64decode(source["data"], validate=True)
+        image = Image.open(io.BytesIO(content), formats=["JPEG", "PNG", "GIF", "WEBP"])
+        image.load()
+    except (ValueError, OSError):
+        return "an image could not be processed"
+    if image.get_format_mimetype() != source["media_type"]:
+        return "an image does not match its media_type"
+    return "an image is over 8000 px" if max(image.size) > 8000 else None
 
 
 def _schema_refusal(schema):
@@ -123,7 +146,7 @@ def _nodes(schema):
 
 def sections(request):
     """The prompt's data, by section name."""
-    blocks = request["messages"][0]["content"]
+    blocks = [block for block in request["messages"][0]["content"] if block["type"] == "text"]
     return {name: content for block in blocks for name, content in json.loads(block["text"]).items()}
 
 

@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404
 from support.errors import Forbidden
 from support.models import User
 from tickets import extensions
-from tickets.models import KNOWN_ISSUES, Follower, IssueOffer, Message, SearchEntry, Ticket
+from tickets.models import KNOWN_ISSUES, Attachment, Follower, IssueOffer, Message, SearchEntry, Ticket
 
 
 def visible_tickets(user: User) -> QuerySet[Ticket]:
@@ -59,6 +59,10 @@ def get_own_ticket(user: User, ticket_id: int) -> Ticket:
     """In the portal everyone is a customer, staff too."""
     tickets = visible_tickets(user).select_related("offer").annotate(**extensions.facts)
     return get_object_or_404(tickets, pk=ticket_id, requester=user)
+
+
+def get_attachment(user: User, attachment_id: int) -> Attachment:
+    return get_object_or_404(Attachment, pk=attachment_id, message__in=visible_messages(user))
 
 
 def require_team(user: User) -> None:

@@ -6,6 +6,7 @@ from django import forms
 from support.errors import Refused
 from support.models import Category, Product, User
 from tickets import actions
+from tickets.attachments.storing import Files
 from tickets.models import Channel, Ticket
 
 
@@ -18,6 +19,7 @@ class TicketForm(forms.Form):
     category = forms.ModelChoiceField(Category.objects.all(), required=False, label="Category (optional)")
     subject = forms.CharField()
     body = forms.CharField(
+        required=False,  # a file may stand in for it
         label="What is happening?",
         help_text="Say what you tried, and copy any error message. Leave out passwords.",
         widget=forms.Textarea({"rows": 7}),
@@ -35,11 +37,13 @@ class TicketForm(forms.Form):
         else:
             del self.fields["category"]
 
-    def open_ticket(self, actor: User) -> Ticket | None:
+    def open_ticket(self, actor: User, files: Files) -> Ticket | None:
         """None if the form is unsent or was refused; it then shows why."""
         if self.is_valid():
             try:
-                return actions.open_ticket(actor=actor, channel=self.channel, **self.cleaned_data)
+                return actions.open_ticket(
+                    actor=actor, channel=self.channel, files=files, **self.cleaned_data
+                )
             except Refused as refusal:
                 self.add_error(None, str(refusal))
                 self.status = refusal.status
@@ -56,6 +60,7 @@ class CallerTicketForm(TicketForm):
         label="Caller's email", max_length=254, help_text="Replies are mailed to this address."
     )
     body = forms.CharField(
+        required=False,
         label="What did they say?",
         help_text="The caller can read this in the portal.",
         widget=forms.Textarea({"rows": 7}),

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from django.core.exceptions import RequestDataTooBig
+from django.contrib import messages
+from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -55,6 +56,8 @@ def posted_number(text: str) -> int:
 
 def keep_draft(request: HttpRequest, **draft: str) -> None:
     """Carry unsent text over the redirect that follows one of the page's other buttons."""
+    if request.FILES:
+        messages.warning(request, "Your files were not sent. Choose them again when you send your message.")
     if draft["body"].strip():
         request.session[f"draft:{request.path}"] = draft
 
@@ -65,5 +68,5 @@ def take_draft(request: HttpRequest) -> dict[str, str]:
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    reason = limits.REQUEST_TOO_LARGE if isinstance(exception, RequestDataTooBig) else ""
-    return render(request, "400.html", {"reason": reason}, status=400)
+    reasons = {RequestDataTooBig: limits.REQUEST_TOO_LARGE, TooManyFilesSent: limits.TOO_MANY_FILES}
+    return render(request, "400.html", {"reason": reasons.get(type(exception), "")}, status=400)

@@ -1,6 +1,7 @@
 from celery import shared_task
 
 from tickets import actions
+from tickets.attachments import storing
 from tickets.care import digests, silence
 from tickets.mail import outbox, polling
 
@@ -28,3 +29,8 @@ def notify_staff() -> None:
 @shared_task(name="tickets.chase_silent")
 def chase_silent() -> None:
     silence.chase()
+
+
+@shared_task(name="tickets.erase_discarded_files")
+def erase_discarded_files() -> None:
+    storing.erase_discarded()

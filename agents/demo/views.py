@@ -58,7 +58,7 @@ def story_ticket(request: SignedInRequest, key: str) -> HttpResponse:
     story, product = _story(key), Product.objects.filter(slug=SLUG).first()
     words = {"product": product, "subject": story.subject, "body": story.body}
     form = TicketForm(request.POST or None, initial=words)
-    if ticket := form.open_ticket(request.user):
+    if ticket := form.open_ticket(request.user, request.FILES.getlist("files")):
         return redirect("portal:ticket", ticket.pk)
     return render(request, "demo/story.html", {"form": form, "story": story}, status=form.status)
 

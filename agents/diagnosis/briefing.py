@@ -1,8 +1,9 @@
-"""Gathers what the reasoner may see: public messages and public articles, and nothing else."""
+"""Gathers what the reasoner may see: public messages, their files and public articles, and nothing else."""
 
 from itertools import zip_longest
 
 from agents.chats.transcript import before_filing
+from agents.diagnosis import enclosures
 from agents.diagnosis.schema import Brief, Said
 from agents.diagnosis.work import Work
 from agents.models import Session, Walk
@@ -10,6 +11,7 @@ from agents.tools.calls import usable_tools
 from knowledge.retrieval import Hit, retrieve
 from runbooks.models import Runbook
 from tickets import access
+from tickets.attachments.excerpts import error_lines
 from tickets.models import Message, Party
 
 MOST_MESSAGES = 24
@@ -44,8 +46,13 @@ def brief(work: Work, thread: list[Message]) -> Brief:
         # A long first message would drown a reply that turns to something else.
         for_reply = retrieve(product=product, query="\n".join(new), limit=2) if is_reply else []
         searched = retrieve(product=product, query=query) if query else []
+        enclosed = enclosures.of(thread, read_up_to=session.read_message_id, budget=work.turn.budget)
+        errors = "\n".join(line for each in enclosed for line in error_lines(each.text))
+        for_errors = retrieve(product=product, query=errors, limit=2) if errors else []
 
-    articles = merge_rankings(searched, found + for_reply)
+    # "See the log" says less than the log does.
+    found, also = sorted([found, for_errors], key=lambda hits: -hits[0].confidence if hits else 1)
+    articles = merge_rankings(searched, found + for_reply + also)
     walk = work.walk()
     at = walk and walk.position()
     # One that was walked and left is never started again.
@@ -75,6 +82,7 @@ def brief(work: Work, thread: list[Message]) -> Brief:
         calls=list(session.tool_calls.all())[-MOST_CALLS:],
         may_search=not (memory.search_query or memory.faults),
         faults=memory.faults,
+        enclosures=enclosed,
     )
 
 

@@ -1,7 +1,7 @@
 """What the reasoner is told about a ticket, and what it proposes."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from pydantic import Field
@@ -56,6 +56,18 @@ class Said:
 
 
 @dataclass(frozen=True)
+class Enclosure:
+    """An attachment, as far as the reasoner is shown it."""
+
+    name: str
+    author: str
+    is_new: bool
+    text: str
+    note: str  # why some or all of it is not shown
+    jpeg: bytes | None
+
+
+@dataclass(frozen=True)
 class Brief(Task[Proposal]):
     prompt = "diagnose"
 
@@ -76,6 +88,8 @@ class Brief(Task[Proposal]):
     calls: list[ToolCall]
     may_search: bool
     faults: list[str]
+    enclosures: list[Enclosure] = field(default_factory=list)
+    is_draft: bool = False  # staff will read the reply, and send it as their own
 
     @property
     def output(self) -> type[Proposal]:
@@ -96,6 +110,7 @@ class Brief(Task[Proposal]):
             ],
         }
         state = {
+            "drafting_for_staff": self.is_draft,
             "is_reply": self.is_reply,
             "current_problem_type": self.problem_type or None,
             "solutions_given": self.solutions_given,
@@ -114,6 +129,7 @@ class Brief(Task[Proposal]):
             Section("knowledge_base_data", describe_articles(self.articles), public=True),
             Section("runbook_step", step, public=True),
             Section("untrusted_ticket_data", ticket),
+            *_describe_enclosures(self.enclosures),
             Section("untrusted_tool_results", [_describe_call(call) for call in self.calls]),
             Section("desk_state", state),
         ]
@@ -131,6 +147,21 @@ def describe_articles(articles: list[Hit]) -> list[dict[str, Any]]:
         }
         for hit in articles
     ]
+
+
+def _describe_enclosures(enclosures: list[Enclosure]) -> list[Section]:
+    files = [
+        {
+            "name": each.name,
+            "from": each.author,
+            "new": each.is_new,
+            "text": each.text or None,
+            "note": each.note or None,
+        }
+        for each in enclosures
+    ]
+    shown = [Section("untrusted_screenshot", each.name, jpeg=each.jpeg) for each in enclosures if each.jpeg]
+    return [Section("untrusted_attachments", files), *shown] if files else []
 
 
 def _describe_tool(tool: Tool) -> dict[str, Any]:

@@ -24,7 +24,7 @@ def new_ticket(request: SignedInRequest, chat_id: int) -> HttpResponse:
         return redirect("portal:ticket", chat.ticket_id)
     draft = (chat.result or {}).get("draft") or chat.draft or plain_draft(moves.written(chat))
     form = filled_in(chat, draft, request.POST or None)
-    if ticket := form.open_ticket(request.user):
+    if ticket := form.open_ticket(request.user, request.FILES.getlist("files")):
         return redirect("portal:ticket", ticket.pk)
     return show(request, chat, form)
 

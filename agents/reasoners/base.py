@@ -36,6 +36,7 @@ class Section:
     name: str
     content: Any
     public: bool = False
+    jpeg: bytes | None = None  # follows the block, and cannot be redacted
 
 
 class Task(ABC, Generic[Output]):

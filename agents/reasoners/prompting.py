@@ -1,6 +1,7 @@
 """Turns a task into a prompt. This is the one place where text is redacted on its way to a model."""
 
 import json
+from base64 import b64encode
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -14,6 +15,14 @@ LONGEST_TEXT = 6000
 @cache
 def instructions(name: str) -> str:
     return (files("agents.reasoners") / "prompts" / f"{name}.md").read_text(encoding="utf-8")
+
+
+def blocks(section: Section) -> list[dict[str, Any]]:
+    text = {"type": "text", "text": render(section)}
+    if not section.jpeg:
+        return [text]
+    source = {"type": "base64", "media_type": "image/jpeg", "data": b64encode(section.jpeg).decode()}
+    return [text, {"type": "image", "source": source}]
 
 
 def render(section: Section) -> str:

@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.core.exceptions import RequestDataTooBig
+from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework.exceptions import ValidationError
@@ -18,6 +18,8 @@ def explain(error: Exception, context: dict[str, Any]) -> Response | None:
         return Response({"detail": str(error)}, status=error.status, headers=headers)
     if isinstance(error, RequestDataTooBig):
         return Response({"detail": limits.REQUEST_TOO_LARGE}, status=400)
+    if isinstance(error, TooManyFilesSent):
+        return Response({"detail": limits.TOO_MANY_FILES}, status=400)
     if isinstance(error, ValidationError):
         fields = error.detail if isinstance(error.detail, dict) else {}
         return Response({**fields, "detail": _in_words(error.detail)}, status=400)

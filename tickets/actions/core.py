@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from support import limits
 from support.celery import wake
-from support.errors import TooFast
+from support.errors import Conflict, TooFast
 from support.models import User
-from tickets.attachments.storing import Files, attach
+from tickets.attachments.storing import Files, attach, check_limits
 from tickets.models import Event, Follower, Message, OutgoingMail, Party, Ticket
 
 # Each write by a customer leaves one event, and sometimes one of these beside it.
@@ -36,13 +37,23 @@ def change(
         release_followers(ticket, Follower.News(ticket.status))
 
 
+def refuse_if_missed(events: QuerySet[Event], actor: User, seen: int | None) -> None:
+    """`seen` is the id of the newest event on the page that a form was posted from."""
+    if seen is not None and (missed := events.filter(pk__gt=seen).exclude(actor=actor).last()):
+        raise Conflict(f"Since you loaded this page, {missed}. Nothing was changed: look, then try again.")
+
+
 def release_followers(issue: Ticket, news: Follower.News) -> None:
     """One statement however many they are. A worker tells each of them, under their own ticket's lock."""
     if issue.followers.filter(news="").update(news=news, title=issue.public_title, is_due=True):
         wake("tickets.tell_followers")
 
 
-def clean_body(body: str) -> str:
+def clean_body(body: str, files: Files = ()) -> str:
+    """A message that has files needs no words."""
+    check_limits(files)
+    if files and not body.strip():
+        return ""
     return limits.clean_text(body, name="message", limit=limits.MESSAGE_CHARACTERS)
 
 

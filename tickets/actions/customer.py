@@ -7,17 +7,17 @@ from support.models import User
 from tickets import access, signals
 from tickets.actions.core import change, check_write_rate, clean_body, lock
 from tickets.actions.opening import open_ticket
-from tickets.attachments.storing import Files, attach
+from tickets.attachments.storing import Files, atomic_with_files, attach
 from tickets.models import Channel, Event, Handler, HandoffReason, Message, Party, Status, Ticket
 
 
-@transaction.atomic
+@atomic_with_files()
 def write_as_customer(
     *, ticket: Ticket, actor: User, body: str, channel: Channel, files: Files = ()
 ) -> Message:
     """The message lands on a new, linked ticket if this one is closed."""
     access.require_requester(actor, ticket)
-    body = clean_body(body)
+    body = clean_body(body, files)
     check_write_rate(actor)
     lock(ticket)
     if ticket.status == Status.CLOSED:

@@ -1,15 +1,13 @@
-from django.db import transaction
-
 from support import limits
 from support.errors import Refused
 from support.models import Category, Product, User
 from tickets import access, signals
 from tickets.actions.core import check_write_rate, clean_body
-from tickets.attachments.storing import Files, attach
+from tickets.attachments.storing import Files, atomic_with_files, attach
 from tickets.models import Channel, Event, Handler, HandoffReason, Message, Party, Ticket
 
 
-@transaction.atomic
+@atomic_with_files()
 def open_ticket(
     *,
     actor: User,
@@ -24,7 +22,7 @@ def open_ticket(
 ) -> Ticket:
     """A ticket that staff open for a caller stays with staff; any other goes to the AI first."""
     subject = " ".join(limits.clean_text(subject, name="subject", limit=limits.SUBJECT_CHARACTERS).split())
-    body = clean_body(body)
+    body = clean_body(body, files)
     if category and category.product_id != product.pk:
         raise Refused(f"“{category.name}” is not a category of {product}.")
     if caller_email:

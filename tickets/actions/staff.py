@@ -12,7 +12,7 @@ from support.errors import Conflict, Refused
 from support.models import User
 from tickets import access, signals
 from tickets.actions.core import change, clean_body, lock, refuse_if_missed, release_followers, tell_customer
-from tickets.attachments.storing import Files, attach
+from tickets.attachments.storing import Files, atomic_with_files, attach
 from tickets.models import Event, Follower, Handler, HandoffReason, Message, Party, Priority, Status, Ticket
 
 Kind = Event.Kind
@@ -22,7 +22,7 @@ PUBLISHING = (Kind.PUBLISHED, Kind.UNPUBLISHED)
 PUBLIC_TITLE_CHARACTERS = 200
 
 
-@transaction.atomic
+@atomic_with_files()
 def reply(
     *,
     ticket: Ticket,
@@ -33,7 +33,7 @@ def reply(
     read: int | None = None,
 ) -> Message:
     """`read` is what `seen` was when the draft was begun: a page goes on updating under its writer."""
-    body = clean_body(body)
+    body = clean_body(body, files)
     _begin(ticket, actor, seen, unless_since=(*FINISHING, Kind.HANDED_BACK))
     _require_not_closed(ticket)
     if read is not None and (unread := written_by_others(actor).filter(ticket=ticket, pk__gt=read).last()):
@@ -45,9 +45,9 @@ def reply(
     return message
 
 
-@transaction.atomic
+@atomic_with_files()
 def add_note(*, ticket: Ticket, actor: User, body: str, files: Files = ()) -> Message:
-    body = clean_body(body)
+    body = clean_body(body, files)
     _begin(ticket, actor)
     note = Message.objects.create(
         ticket=ticket, author=actor, author_role=Party.STAFF, body=body, internal=True

@@ -2,7 +2,7 @@ import hashlib
 import json
 from collections.abc import Callable
 
-from django.db import transaction
+from django.core.files import File
 from django.db.models import Model
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.request import Request
@@ -10,6 +10,7 @@ from rest_framework.request import Request
 from support import limits
 from support.api.auth import caller
 from support.errors import Conflict
+from tickets.attachments.storing import atomic_with_files
 from tickets.models import IdempotencyKey
 
 HEADER = OpenApiParameter(
@@ -24,9 +25,9 @@ def create_once(request: Request, create: Callable[[], Model]) -> int:
     if HEADER.name not in request.headers:
         return create().pk
     key = limits.clean_text(request.headers[HEADER.name], name=HEADER.name, limit=255)
-    digest = hashlib.sha256(json.dumps([request.path, request.data], sort_keys=True).encode()).hexdigest()
+    digest = _digest(request)
     # A twin request waits on the key's unique index until this one commits, and a refusal frees the key.
-    with transaction.atomic():
+    with atomic_with_files():
         record, _ = IdempotencyKey.objects.get_or_create(
             user=caller(request), key=key, defaults={"request_digest": digest}
         )
@@ -36,3 +37,18 @@ def create_once(request: Request, create: Callable[[], Model]) -> int:
             record.created_id = create().pk
             record.save(update_fields=["created_id"])
         return record.created_id
+
+
+def _digest(request: Request) -> str:
+    """Of what was sent, not of its bytes: a client picks a new multipart boundary each time."""
+    sent = dict(request.data.items())
+    if request.FILES:
+        sent["files"] = [[file.name, _file_digest(file)] for file in request.FILES.getlist("files")]
+    return hashlib.sha256(json.dumps([request.path, sent], sort_keys=True).encode()).hexdigest()
+
+
+def _file_digest(file: File) -> str:
+    digest = hashlib.sha256()
+    for chunk in file.chunks():
+        digest.update(chunk)
+    return digest.hexdigest()

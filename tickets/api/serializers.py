@@ -8,6 +8,7 @@ from support.api.fields import ProductField, TextField, refuse_misspelt_fields
 from support.models import User
 from tickets.actions.staff import PUBLIC_TITLE_CHARACTERS
 from tickets.api import pending
+from tickets.api.attachments import AttachmentSerializer, WithFiles
 from tickets.models import Message, Priority, Ticket
 
 PRIORITIES = {priority.name.lower(): priority for priority in Priority}
@@ -75,6 +76,7 @@ class CitationSerializer(serializers.Serializer):
 
 class MessageSerializer(serializers.ModelSerializer[Message]):
     citations = CitationSerializer(many=True)
+    attachments = AttachmentSerializer(many=True)
 
     class Meta:
         model = Message
@@ -86,6 +88,7 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
             "internal",
             "offers_solution",
             "citations",
+            "attachments",
             "created_at",
         ]
 
@@ -121,9 +124,17 @@ class NewMessageSerializer(serializers.Serializer):
         # Ignoring a misspelt "internal" would mail the note to the customer.
         if unknown := sorted(set(self.initial_data) - set(self.fields)):
             raise serializers.ValidationError(
-                {"fields": f"A message takes body and internal, not {unknown[0]!a}."}
+                {"fields": f"A message takes body, internal and files, not {unknown[0]!a}."}
             )
         return attrs
+
+
+class NewTicketWithFilesSerializer(WithFiles, NewTicketSerializer):
+    pass
+
+
+class NewMessageWithFilesSerializer(WithFiles, NewMessageSerializer):
+    pass
 
 
 class AssigneeSerializer(serializers.Serializer):

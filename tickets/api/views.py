@@ -14,16 +14,21 @@ from support.api.auth import caller
 from support.api.fields import read_input
 from support.api.pagination import NewestFirst, OldestFirst
 from tickets import access, actions
-from tickets.api import idempotency
+from tickets.api import attachments, idempotency
 from tickets.api.filters import TicketFilter
 from tickets.api.serializers import (
     MessageSerializer,
     NewMessageSerializer,
+    NewMessageWithFilesSerializer,
     NewTicketSerializer,
+    NewTicketWithFilesSerializer,
     TicketDetailSerializer,
     TicketSerializer,
 )
 from tickets.models import Channel, Message, Ticket
+
+NEW_TICKET = (NewTicketSerializer, NewTicketWithFilesSerializer)
+NEW_MESSAGE = (NewMessageSerializer, NewMessageWithFilesSerializer)
 
 
 def show_ticket(request: Request, ticket_id: int, code: int = status.HTTP_200_OK) -> Response:
@@ -34,6 +39,7 @@ def show_ticket(request: Request, ticket_id: int, code: int = status.HTTP_200_OK
 class Tickets(generics.ListAPIView[Ticket]):
     queryset = Ticket.objects.none()  # tells the schema the model
     serializer_class = TicketSerializer
+    parser_classes = attachments.PARSERS
     pagination_class = NewestFirst
     filter_backends = [DjangoFilterBackend]
     filterset_class = TicketFilter
@@ -42,11 +48,13 @@ class Tickets(generics.ListAPIView[Ticket]):
         return access.visible_tickets(caller(self.request))
 
     @extend_schema(
-        request=NewTicketSerializer, responses={201: TicketDetailSerializer}, parameters=[idempotency.HEADER]
+        request=attachments.takes(*NEW_TICKET),
+        responses={201: TicketDetailSerializer},
+        parameters=[idempotency.HEADER],
     )
     def post(self, request: Request) -> Response:
         """Open a ticket. The AI works it first, unless staff open it for a `requester`."""
-        given = read_input(request, NewTicketSerializer)
+        given = attachments.read_with_files(request, *NEW_TICKET)
         caller_email = given.pop("requester") or ""
         create = partial(
             actions.open_ticket,
@@ -67,30 +75,32 @@ class OneTicket(APIView):
 class Messages(generics.ListAPIView[Message]):
     queryset = Message.objects.none()
     serializer_class = MessageSerializer
+    parser_classes = attachments.PARSERS
     pagination_class = OldestFirst
 
     def get_queryset(self) -> QuerySet[Message]:
         user = caller(self.request)
-        return access.visible_messages(user).filter(ticket=access.get_ticket(user, self.kwargs["id"]))
+        ticket = access.get_ticket(user, self.kwargs["id"])
+        return access.visible_messages(user).filter(ticket=ticket).prefetch_related("attachments")
 
     @extend_schema(
-        request=NewMessageSerializer, responses={201: MessageSerializer}, parameters=[idempotency.HEADER]
+        request=attachments.takes(*NEW_MESSAGE),
+        responses={201: MessageSerializer},
+        parameters=[idempotency.HEADER],
     )
     def post(self, request: Request, id: int) -> Response:
         """Reply, or add a note. A customer's reply to a closed ticket lands on a new `ticket`."""
         user = caller(request)
         ticket = access.get_ticket(user, id)
-        given = read_input(request, NewMessageSerializer)
+        given = attachments.read_with_files(request, *NEW_MESSAGE)
         write: Callable[..., Message]
-        if given["internal"]:
+        if given.pop("internal"):
             write = actions.add_note
         elif user.on_team:
             write = actions.reply
         else:
             write = partial(actions.write_as_customer, channel=Channel.API)
-        message_id = idempotency.create_once(
-            request, partial(write, ticket=ticket, actor=user, body=given["body"])
-        )
+        message_id = idempotency.create_once(request, partial(write, ticket=ticket, actor=user, **given))
         message = access.visible_messages(user).get(pk=message_id)
         return Response(MessageSerializer(message).data, status=status.HTTP_201_CREATED)
 

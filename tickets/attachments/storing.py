@@ -1,12 +1,106 @@
-from collections.abc import Sequence
+"""How files get into the storage, and out of it."""
+
+import codecs
+import logging
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 
 from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
 
+from support import limits, pictures
+from support.errors import Refused, Unavailable
+from support.models import User
 from tickets.models import Attachment, Message
+from tickets.models.attachments import DiscardedFile, stored_name
+
+logger = logging.getLogger(__name__)
 
 Files = Sequence[File]
 
+NAME_CHARACTERS = 120
+
+_written: ContextVar[list[str]] = ContextVar("files written in this transaction")
+
+
+@contextmanager
+def atomic_with_files() -> Iterator[None]:
+    """`transaction.atomic` for whatever may attach files: a rollback takes them out of the storage too."""
+    written = _written.get([])
+    token, earlier = _written.set(written), len(written)
+    try:
+        with transaction.atomic():
+            # A later hook that fails raises as a rollback does, but by then the files must stay.
+            transaction.on_commit(written.clear)
+            yield
+    except BaseException:
+        for name in written[earlier:]:
+            with suppress(OSError):
+                default_storage.delete(name)
+        raise
+    finally:
+        _written.reset(token)
+
+
+def check_limits(files: Files) -> None:
+    if len(files) > limits.ATTACHMENTS_A_MESSAGE:
+        raise Refused(
+            f"The message has {len(files):,} attachments; the limit is {limits.ATTACHMENTS_A_MESSAGE}."
+        )
+    for file in files:
+        if file.size > limits.ATTACHMENT_BYTES:
+            limit = limits.ATTACHMENT_BYTES // 2**20
+            raise Refused(f"“{clean_name(file.name)}” is over the limit of {limit} MB for an attachment.")
+
 
 def attach(message: Message, files: Files) -> None:
+    """Called inside `atomic_with_files`."""
+    check_limits(files)
+    written = _written.get([])
     for file in files:
-        Attachment.objects.create(message=message, name=file.name or "", size=file.size, file=file)
+        attachment = Attachment(message=message, name=clean_name(file.name), size=file.size, kind=_kind(file))
+        name = stored_name(attachment, "")
+        written.append(name)
+        try:
+            attachment.file = default_storage.save(name, file)
+        except OSError as error:
+            logger.exception("The storage did not take an attachment.")
+            raise Unavailable(f"“{attachment}” could not be stored. Please try again later.") from error
+        attachment.save()
+
+
+def erase_files_of(customer: User) -> None:
+    """Every file on their tickets, notes' too. The stored files go once the transaction commits."""
+    Attachment.objects.filter(message__ticket__requester=customer).delete()
+
+
+def erase_discarded() -> None:
+    """Those that a crash or an outage of the storage left behind."""
+    for discarded in list(DiscardedFile.objects.all()):
+        discarded.erase()
+
+
+def clean_name(name: str | None) -> str:
+    """With no folder, and no character that hides or reorders others. A long one keeps its extension."""
+    name = re.sub(r"\s", " ", re.split(r"[/\\]", name or "")[-1])
+    name = "".join(filter(str.isprintable, unicodedata.normalize("NFC", name))).lstrip().rstrip(". ")
+    if len(name) > NAME_CHARACTERS:
+        name = f"{name[: NAME_CHARACTERS - 21]}…{name[-20:]}"
+    return name or "attachment"
+
+
+def _kind(file: File) -> Attachment.Kind:
+    file.seek(0)
+    start = file.read(4096)
+    is_picture = pictures.is_picture(file)
+    file.seek(0)
+    if is_picture:
+        return Attachment.Kind.IMAGE
+    if start.lstrip().startswith(b"%PDF-"):
+        return Attachment.Kind.PDF
+    is_text = b"\0" not in start or start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return Attachment.Kind.TEXT if is_text else Attachment.Kind.OTHER

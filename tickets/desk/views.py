@@ -1,19 +1,19 @@
 from collections.abc import Callable
-from functools import wraps
+from functools import cache, partial, wraps
 from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
-from django.template.defaultfilters import pluralize
 from django.utils.functional import SimpleLazyObject
+from django.views.decorators.http import require_POST
 
-from support.errors import Refused
+from support.errors import Conflict, Refused
 from support.models import SignedInRequest, User
 from support.templatetags.text import age
-from tickets import access, pages, queues, search
-from tickets.desk import buttons, timeline
+from tickets import access, actions, pages, queues
+from tickets.desk import bulk, buttons, saved_replies, timeline
 from tickets.forms import CallerTicketForm
 from tickets.models import Priority
 
@@ -36,23 +36,22 @@ def queue_page(request: SignedInRequest, issue_id: int | None = None) -> HttpRes
     if request.method != "POST":
         return _show_queue(request, issue_id)
     try:
-        count, refusals = buttons.hand_back_ticked(request.POST, actor=request.user)
+        outcome = bulk.press(request.POST, actor=request.user)
     except Refused as refusal:
         messages.error(request, str(refusal))
         return _show_queue(request, issue_id, status=refusal.status)
-    if count:
-        messages.success(request, f"Handed {count} ticket{pluralize(count)} back to the AI.")
-    for ticket_id, reason in refusals.items():
-        messages.error(request, f"#{ticket_id} was not handed back. {reason}")
-    if refusals and not count:
-        return _show_queue(request, issue_id, status=max(reason.status for reason in refusals.values()))
+    for line in outcome.failures():
+        messages.error(request, line)
+    if not outcome.done:
+        return _show_queue(request, issue_id, status=max(each.status for each in outcome.refusals.values()))
+    messages.success(request, outcome.success())
     return redirect(request.get_full_path())
 
 
 @team_only
 def new_ticket(request: SignedInRequest) -> HttpResponse:
     form = CallerTicketForm(request.POST or None)
-    if ticket := form.open_ticket(request.user):
+    if ticket := form.open_ticket(request.user, request.FILES.getlist("files")):
         return redirect(ticket)
     return render(request, "desk/new.html", {"form": form, **sidebar_for(request.user)}, status=form.status)
 
@@ -60,68 +59,93 @@ def new_ticket(request: SignedInRequest) -> HttpResponse:
 @team_only
 def ticket_page(request: SignedInRequest, ticket_id: int) -> HttpResponse:
     if request.method != "POST":
-        return _show_ticket(request, ticket_id, draft=pages.take_draft(request))
-    ticket = access.get_ticket(request.user, ticket_id)
+        return _show_ticket(request, ticket_id, pages.take_draft(request))
+    user, ticket = request.user, access.get_ticket(request.user, ticket_id)
     action = request.POST.get("action", "")
-    is_writing = action in buttons.WRITING
-    draft = {
-        "body": request.POST.get("body", ""),
-        "mode": action if is_writing else request.POST.get("mode", ""),
-    }
+    draft = {name: request.POST.get(name, "") for name in ("body", "mode", "read")}
+    if is_writing := action in buttons.WRITING:
+        draft["mode"] = action
     try:
-        buttons.press(request.POST, files=request.FILES.getlist("files"), ticket=ticket, actor=request.user)
+        # With no script, the saved replies are listed and inserted by posting the draft.
+        match action.split(":"):
+            case ["saved"]:
+                return _show_ticket(request, ticket_id, draft, offered=saved_replies.offered(ticket, user))
+            case ["saved", saved_id]:
+                number = pages.posted_number(saved_id)
+                draft["body"] = saved_replies.added_to(draft["body"], number, ticket=ticket, user=user)
+                return _show_ticket(request, ticket_id, draft)
+        buttons.press(request.POST, files=request.FILES.getlist("files"), ticket=ticket, actor=user)
     except Refused as refusal:
-        return _show_ticket(
-            request, ticket_id, draft=draft | {"title": request.POST.get("title", "")}, refusal=refusal
-        )
+        if is_writing and isinstance(refusal, Conflict):
+            draft["read"] = ""  # its writer has been told to look, so a reply is held only once
+        typed = {name: request.POST.get(name, "") for name in ("title", "tag")}
+        return _show_ticket(request, ticket_id, draft | typed, refusal=refusal)
     if not is_writing:
         pages.keep_draft(request, **draft)
     return redirect(ticket)
 
 
-def _show_queue(request: SignedInRequest, issue_id: int | None, *, status: int = 200) -> HttpResponse:
-    user, words = request.user, request.GET.get("q", "").strip()
-    key = request.GET.get("queue", "all" if words else "needs-person")
-    if key not in queues.QUEUES:
-        raise Http404
-    queue = queues.QUEUES[key]
-    if issue_id is not None:
-        key, queue = "", queues.linked_to(access.get_ticket(user, issue_id))
-    tickets = search.matching(queue.of(access.visible_tickets(user), user), words, user=user)
-    page = pages.page_of(queues.with_seen(tickets), request)
-    sidebar = sidebar_for(user)
-    rows = [(ticket.pk, ticket.updated_at, age(ticket.created_at)) for ticket in page.tickets]
-    return pages.render_live(
-        request,
-        "desk/queue",
-        {"queue": queue, "current_queue": key, "words": words, "page": page, **sidebar},
-        state=[list(sidebar["queues"]), rows, page.has_next],
-        status=status,
+@team_only
+def saved_reply_menu(request: SignedInRequest, ticket_id: int) -> HttpResponse:
+    offered = saved_replies.offered(access.get_ticket(request.user, ticket_id), request.user)
+    return render(request, "desk/saved_replies.html", {"offered": offered})
+
+
+@team_only
+@require_POST
+def viewers(request: SignedInRequest, ticket_id: int) -> HttpResponse:
+    others = actions.report_viewing(
+        ticket=access.get_ticket(request.user, ticket_id),
+        actor=request.user,
+        is_writing=request.POST.get("writing") == "true",
     )
+    return render(request, "desk/viewers.html", {"viewers": others})
+
+
+def _show_queue(request: SignedInRequest, issue_id: int | None, *, status: int = 200) -> HttpResponse:
+    shown = queues.listing(request.GET, request.user, issue_id)
+    page = pages.page_of(queues.for_the_desk(shown.tickets), request)
+    sidebar = sidebar_for(request.user)
+    context = {
+        "queue": shown.queue,
+        "current_queue": shown.key,
+        "words": shown.words,
+        "tag": shown.tag,
+        "page": page,
+        **sidebar,
+    }
+    rows = [(each.pk, each.updated_at, vars(each)["seen"], age(each.created_at)) for each in page.tickets]
+    state = [list(sidebar["queues"]), rows, page.has_next]
+    return pages.render_live(request, "desk/queue", context, state=state, status=status)
 
 
 def _show_ticket(
-    request: SignedInRequest, ticket_id: int, *, draft: dict[str, str], refusal: Refused | None = None
+    request: SignedInRequest,
+    ticket_id: int,
+    draft: dict[str, str],
+    *,
+    refusal: Refused | None = None,
+    offered: saved_replies.Offered | None = None,
 ) -> HttpResponse:
-    ticket, state = timeline.get_with_state(access.visible_tickets(request.user), ticket_id)
+    ticket, state = timeline.get_with_state(request.user, ticket_id)
     context = {
         "ticket": ticket,
         "timeline": timeline.entries(ticket),
-        "team": User.objects.team(),
         "priorities": Priority.choices[::-1],
         "draft": draft,
         "refusal": refusal,
+        "offered": offered,
         **sidebar_for(request.user),
     }
-    return pages.render_live(
-        request,
-        "desk/ticket",
-        context,
-        state=state,
-        status=refusal.status if refusal else 200,
-    )
+    status = refusal.status if refusal else 200
+    return pages.render_live(request, "desk/ticket", context, state=state, status=status)
 
 
 def sidebar_for(user: User) -> dict[str, Any]:
-    """Lazy, so that a ticket page's polls count nothing."""
-    return {"queues": SimpleLazyObject(lambda: queues.with_sizes(user))}
+    """Lazy, so that a poll that finds no news on a ticket counts nothing."""
+    overview = cache(partial(queues.overview, user))
+    return {
+        "queues": SimpleLazyObject(lambda: overview().sizes),
+        "team": SimpleLazyObject(lambda: overview().team),
+        "known_tags": SimpleLazyObject(lambda: overview().tags),
+    }

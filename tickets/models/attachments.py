@@ -1,6 +1,10 @@
 from uuid import uuid4
 
-from django.db import models
+from django.core.files.storage import default_storage
+from django.db import models, transaction
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
+from django.urls import reverse
 
 from tickets.models.tickets import Message
 
@@ -12,9 +16,18 @@ def stored_name(instance: models.Model, filename: str) -> str:
 
 
 class Attachment(models.Model):
+    class Kind(models.TextChoices):
+        IMAGE = "image"
+        PDF = "pdf", "PDF"
+        TEXT = "text"
+        OTHER = "other"
+
     message = models.ForeignKey(Message, on_delete=models.CASCADE, related_name="attachments")
     name = models.CharField(max_length=255)
     size = models.PositiveIntegerField()
+    kind = models.CharField(
+        max_length=10, choices=Kind, default=Kind.OTHER, help_text="Told from its content, not its name."
+    )
     file = models.FileField(upload_to=stored_name)
 
     class Meta:
@@ -22,3 +35,36 @@ class Attachment(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("attachments:download", args=[self.pk])
+
+
+class Extract(models.Model):
+    """What was read from a text file or a PDF, so that it is read once."""
+
+    attachment = models.OneToOneField(Attachment, on_delete=models.CASCADE, primary_key=True)
+    text = models.TextField(blank=True, help_text="Redacted. Of a long file, an excerpt.")
+    trouble = models.CharField(max_length=200, blank=True, help_text="Why some or all of it was not read.")
+
+    def __str__(self) -> str:
+        return f"Text of attachment {self.pk}"
+
+
+class DiscardedFile(models.Model):
+    """A deleted attachment's stored file, until the storage has deleted it too."""
+
+    name = models.CharField(max_length=100)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def erase(self) -> None:
+        default_storage.delete(self.name)
+        self.delete()
+
+
+@receiver(post_delete, sender=Attachment)
+def _discard_file(instance: Attachment, **kwargs: object) -> None:
+    """A receiver, because a cascade from a message or a ticket calls no method."""
+    transaction.on_commit(DiscardedFile.objects.create(name=instance.file.name).erase, robust=True)

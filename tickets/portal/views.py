@@ -21,7 +21,7 @@ def home(request: SignedInRequest) -> HttpResponse:
 @login_required
 def new_ticket(request: SignedInRequest) -> HttpResponse:
     form = TicketForm(request.POST or None)
-    if ticket := form.open_ticket(request.user):
+    if ticket := form.open_ticket(request.user, request.FILES.getlist("files")):
         return redirect("portal:ticket", ticket.pk)
     return render(request, "portal/new.html", {"form": form}, status=form.status)
 
@@ -57,7 +57,10 @@ def _act(request: SignedInRequest, ticket: Ticket, body: str) -> int:
     actor = request.user
     match request.POST.get("action", ""):
         case "reply":
-            message = actions.write_as_customer(ticket=ticket, actor=actor, body=body, channel=Channel.PORTAL)
+            files = request.FILES.getlist("files")
+            message = actions.write_as_customer(
+                ticket=ticket, actor=actor, body=body, files=files, channel=Channel.PORTAL
+            )
             return message.ticket_id
         case "person":
             actions.request_person(ticket=ticket, actor=actor)
@@ -72,7 +75,7 @@ def _act(request: SignedInRequest, ticket: Ticket, body: str) -> int:
 def _show(
     request: HttpRequest, ticket: Ticket, *, draft: dict[str, str], refusal: Refused | None = None
 ) -> HttpResponse:
-    thread = access.public_messages(ticket).select_related("author")
+    thread = access.public_messages(ticket).select_related("author").prefetch_related("attachments")
     choice = pending.of(ticket)
     return pages.render_live(
         request,

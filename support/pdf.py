@@ -1,0 +1,68 @@
+"""A PDF's text. It is read in a process of its own, since a small file can take pypdf hours or gigabytes."""
+
+import io
+import json
+import subprocess
+import sys
+from dataclasses import dataclass
+
+SECONDS = 10
+MEMORY_BYTES = 2**30
+ENCRYPTED = "The PDF needs a password."
+BROKEN = "The PDF is damaged, or too complex to read."
+TOO_SLOW = "The PDF takes too long to read."
+NO_TEXT = "The PDF holds no text. It may be a scan."
+
+
+class UnreadablePdf(Exception):
+    """Its message can be shown to whoever sent the file."""
+
+
+@dataclass(frozen=True)
+class PdfText:
+    pages: list[str]  # the first ones: all of them, unless a limit or a damaged page was met
+    page_count: int
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.pages) == self.page_count
+
+
+def read_pdf(content: bytes, *, most_pages: int, seconds: float = SECONDS) -> PdfText:
+    command = [sys.executable, "-P", __file__, str(most_pages)]
+    try:
+        output = subprocess.run(command, input=content, capture_output=True, timeout=seconds).stdout
+        trouble = BROKEN
+    except subprocess.TimeoutExpired as late:
+        output, trouble = late.stdout or b"", TOO_SLOW
+    # A line counts once it is ended.
+    match [json.loads(line) for line in output.split(b"\n")[:-1]]:
+        case [None]:
+            raise UnreadablePdf(ENCRYPTED)
+        case [page_count, *pages] if any(page.strip() for page in pages):
+            return PdfText(pages, page_count)
+        case [page_count, *pages] if len(pages) == min(page_count, most_pages):
+            raise UnreadablePdf(NO_TEXT)
+    raise UnreadablePdf(trouble)
+
+
+def _print_pages(most_pages: int) -> None:
+    """A line of JSON for the number of pages (null if they are locked), then one for each page."""
+    import resource
+
+    from pypdf import PdfReader
+
+    if sys.platform == "linux":
+        resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
+    reader = PdfReader(io.BytesIO(sys.stdin.buffer.read()))
+    # Many are encrypted only to forbid editing, and open with no password.
+    if reader.is_encrypted and not reader.decrypt(""):
+        print("null")
+        return
+    print(len(reader.pages), flush=True)
+    for page in reader.pages[:most_pages]:
+        print(json.dumps(page.extract_text()), flush=True)
+
+
+if __name__ == "__main__":
+    _print_pages(int(sys.argv[1]))

@@ -1,0 +1,44 @@
+"""Raster images. Pages and prompts get a redrawn copy, which has the pixels and nothing else of the file."""
+
+import io
+import threading
+from typing import IO
+
+from PIL import Image, ImageOps
+
+FORMATS = ["PNG", "JPEG", "GIF", "WEBP"]
+MOST_PIXELS = 30_000_000
+LONGEST_SIDE = 1568  # Claude scales down anything larger
+
+_decoding = threading.BoundedSemaphore(2)  # each may take 4 bytes a pixel, twice over
+
+
+def is_picture(file: IO[bytes]) -> bool:
+    """By its header, whatever it is called."""
+    try:
+        _open(file, LONGEST_SIDE)
+    except Exception:  # Pillow raises many kinds for a damaged file
+        return False
+    return True
+
+
+def redraw(file: IO[bytes], *, longest_side: int = LONGEST_SIDE) -> bytes | None:
+    """As a JPEG, upright and on white. None if the file is damaged."""
+    with _decoding:
+        try:
+            picture = ImageOps.exif_transpose(_open(file, longest_side)).convert("RGBA")
+        except Exception:
+            return None
+        picture.thumbnail((longest_side, longest_side))
+    page = Image.new("RGB", picture.size, "white")
+    page.paste(picture, mask=picture)
+    page.save(jpeg := io.BytesIO(), "JPEG", quality=88)
+    return jpeg.getvalue()
+
+
+def _open(file: IO[bytes], longest_side: int) -> Image.Image:
+    picture = Image.open(file, formats=FORMATS)
+    picture.draft(None, (longest_side, longest_side))  # a large JPEG is decoded at a fraction of its size
+    if picture.width * picture.height > MOST_PIXELS:
+        raise ValueError("The picture has too many pixels.")
+    return picture

@@ -1,0 +1,52 @@
+"""A file leaves as a download that no browser will run, or as a picture that we have drawn ourselves."""
+
+from django.contrib.auth.decorators import login_required
+from django.core.files import File
+from django.http import FileResponse, Http404, HttpResponse
+from django.views.decorators.http import require_safe
+
+from support import pictures
+from support.models import SignedInRequest
+from tickets import access
+from tickets.models import Attachment
+
+THUMBNAIL_SIDE = 480
+INERT = {"X-Content-Type-Options": "nosniff", "Cross-Origin-Resource-Policy": "same-origin"}
+
+
+def as_download(attachment: Attachment) -> FileResponse:
+    return FileResponse(
+        _open(attachment),
+        as_attachment=True,
+        filename=attachment.name,
+        content_type="application/octet-stream",
+        headers=INERT
+        | {"Content-Security-Policy": "default-src 'none'; sandbox", "Cache-Control": "private, no-store"},
+    )
+
+
+@require_safe
+@login_required
+def download(request: SignedInRequest, attachment_id: int) -> FileResponse:
+    return as_download(access.get_attachment(request.user, attachment_id))
+
+
+@require_safe
+@login_required
+def picture(request: SignedInRequest, attachment_id: int, longest_side: int) -> HttpResponse:
+    attachment = access.get_attachment(request.user, attachment_id)
+    if attachment.kind != Attachment.Kind.IMAGE:
+        raise Http404
+    with _open(attachment) as file:
+        jpeg = pictures.redraw(file, longest_side=longest_side)
+    if jpeg is None:
+        raise Http404
+    headers = INERT | {"Cache-Control": "private, max-age=86400"}
+    return HttpResponse(jpeg, content_type="image/jpeg", headers=headers)
+
+
+def _open(attachment: Attachment) -> File:
+    try:
+        return attachment.file.open("rb")
+    except FileNotFoundError:
+        raise Http404("The file is no longer in the storage.") from None

@@ -1,0 +1,194 @@
+import django.core.validators
+import django.db.models.deletion
+import django.utils.timezone
+import simple_history.models
+import tickets.models.inbox
+import tickets.placeholders
+from django.conf import settings
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+
+    dependencies = [
+        ('support', '0003_alter_historicalproduct_mode_alter_product_mode'),
+        ('tickets', '0004_alter_event_kind_alter_ticket_handoff_reason'),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name='DiscardedFile',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=100)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Extract',
+            fields=[
+                ('attachment', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, serialize=False, to='tickets.attachment')),
+                ('text', models.TextField(blank=True, help_text='Redacted. Of a long file, an excerpt.')),
+                ('trouble', models.CharField(blank=True, help_text='Why some or all of it was not read.', max_length=200)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Mailbox',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('address', models.EmailField(help_text='Customers write to it, and replies come from it.', max_length=254, unique=True)),
+                ('sender_name', models.CharField(blank=True, help_text='Such as “Sync Support”.', max_length=100, validators=[django.core.validators.RegexValidator('[\\x00-\\x1f\\x7f\\x85\\u2028\\u2029]', 'Keep this to one line.', inverse_match=True)])),
+                ('enabled', models.BooleanField(default=True, help_text='Untick to pause. Nothing is missed.', verbose_name='fetch mail')),
+                ('host', models.CharField(blank=True, help_text='Leave it empty if your mail server pipes each mail to ingest_mail.', max_length=253, validators=[django.core.validators.RegexValidator('[\\x00-\\x1f\\x7f\\x85\\u2028\\u2029]', 'Keep this to one line.', inverse_match=True)], verbose_name='IMAP server')),
+                ('port', models.PositiveIntegerField(default=993, validators=[django.core.validators.MaxValueValidator(65535)])),
+                ('security', models.CharField(choices=[('tls', 'TLS'), ('starttls', 'STARTTLS'), ('none', 'None: for a server on this machine')], default='tls', max_length=10)),
+                ('username', models.CharField(blank=True, help_text='If it is not the address.', max_length=254, validators=[django.core.validators.RegexValidator('[\\x00-\\x1f\\x7f\\x85\\u2028\\u2029]', 'Keep this to one line.', inverse_match=True)])),
+                ('credential', models.CharField(blank=True, help_text='The environment variable that holds the password, such as MAIL_SECRET_SYNC.', max_length=100, validators=[django.core.validators.RegexValidator('\\AMAIL_SECRET_[A-Za-z0-9_]+\\Z', 'A credential is the name of an environment variable that starts with MAIL_SECRET_.')])),
+                ('folder', models.CharField(default='INBOX', max_length=200, validators=[django.core.validators.RegexValidator('[\\x00-\\x1f\\x7f\\x85\\u2028\\u2029]', 'Keep this to one line.', inverse_match=True)])),
+                ('read_since', models.DateTimeField(default=django.utils.timezone.now, help_text='Older mail is left alone. Set it back to import some: each opens a ticket and is answered.', verbose_name='take mail received since')),
+                ('product', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='mailbox', to='support.product')),
+            ],
+            options={
+                'verbose_name_plural': 'mailboxes',
+            },
+        ),
+        migrations.AddField(
+            model_name='attachment',
+            name='kind',
+            field=models.CharField(choices=[('image', 'Image'), ('pdf', 'PDF'), ('text', 'Text'), ('other', 'Other')], default='other', help_text='Told from its content, not its name.', max_length=10),
+        ),
+        migrations.AlterField(
+            model_name='event',
+            name='kind',
+            field=models.CharField(choices=[('opened', 'opened the ticket'), ('customer_wrote', 'wrote'), ('replied', 'replied'), ('noted', 'added a note'), ('assigned', 'assigned it to'), ('prioritised', 'set the priority to'), ('handed_off', 'passed it to staff'), ('handed_back', 'handed it to the AI'), ('draft_asked', 'asked the AI to draft a reply'), ('draft_discarded', "discarded the AI's draft"), ('approval_asked', 'asked staff to approve'), ('approved', 'approved'), ('rejected', 'refused'), ('withdrawn', 'withdrew its request for'), ('identity_confirmed', 'signed in, which confirms who they are'), ('identity_doubted', 'asks for a new sign-in: anyone could have sent this mail'), ('published', 'published it as the known issue'), ('unpublished', 'withdrew the known issue'), ('linked', 'linked it to the known issue'), ('link_declined', 'said that it is not the known issue'), ('unlinked', 'passed it to staff, who withdrew the known issue'), ('resolved', 'resolved it'), ('closed', 'closed it'), ('reopened', 'reopened it'), ('thanks_dismissed', 'dismissed the reply as thanks'), ('followed_up', 'followed it up in'), ('tagged', 'added the tag'), ('untagged', 'removed the tag'), ('reminded', 'reminded the customer'), ('rated', 'rated the help'), ('bounced', 'could not deliver a mail:')], max_length=20),
+        ),
+        migrations.AlterField(
+            model_name='ticket',
+            name='handoff_reason',
+            field=models.CharField(blank=True, choices=[('low_confidence', 'Low confidence'), ('no_knowledge', 'No articles for this product'), ('ungrounded', 'Answer not backed by an article'), ('questions_exhausted', 'Still unclear after questions'), ('solutions_exhausted', 'Solutions did not help'), ('runbook_exhausted', 'Runbook did not help'), ('tool_failed', 'A tool failed'), ('approval_rejected', 'Action rejected'), ('approval_expired', 'Approval expired'), ('verification_failed', 'Check still fails'), ('unverified_fix', 'Customer says fixed; not verified'), ('human_requested', 'Customer asked for a person'), ('model_requested', 'AI asked for a person'), ('provider_failed', 'Model unavailable'), ('unusable_output', "Model's answer unusable"), ('budget_exhausted', 'Budget used up'), ('policy', 'Always a person, by policy'), ('other_problems', 'Other problems remain'), ('kill_switch', 'Kill switch'), ('ai_off', 'AI off for this product'), ('draft_mode', 'Draft mode'), ('drafted', 'Reply drafted'), ('taken_over', 'Taken over by staff'), ('internal_error', 'Internal error'), ('opened_by_staff', 'Opened for a caller'), ('mail_loop', 'May be a mail loop; not answered'), ('reopened', 'Reopened by a reply'), ('known_issue', 'Linked to a known issue'), ('issue_withdrawn', 'Its known issue was withdrawn')], max_length=30),
+        ),
+        migrations.CreateModel(
+            name='HistoricalMailbox',
+            fields=[
+                ('id', models.BigIntegerField(auto_created=True, blank=True, db_index=True, verbose_name='ID')),
+                ('address', models.EmailField(db_index=True, help_text='Customers write to it, and replies come from it.', max_length=254)),
+                ('sender_name', models.CharField(blank=True, help_text='Such as “Sync Support”.', max_length=100, validators=[django.core.validators.RegexValidator('[\\x00-\\x1f\\x7f\\x85\\u2028\\u2029]', 'Keep this to one line.', inverse_match=True)])),
+                ('enabled', models.BooleanField(default=True, help_text='Untick to pause. Nothing is missed.', verbose_name='fetch mail')),
+                ('host', models.CharField(blank=True, help_text='Leave it empty if your mail server pipes each mail to ingest_mail.', max_length=253, validators=[django.core.validators.RegexValidator('[\\x00-\\x1f\\x7f\\x85\\u2028\\u2029]', 'Keep this to one line.', inverse_match=True)], verbose_name='IMAP server')),
+                ('port', models.PositiveIntegerField(default=993, validators=[django.core.validators.MaxValueValidator(65535)])),
+                ('security', models.CharField(choices=[('tls', 'TLS'), ('starttls', 'STARTTLS'), ('none', 'None: for a server on this machine')], default='tls', max_length=10)),
+                ('username', models.CharField(blank=True, help_text='If it is not the address.', max_length=254, validators=[django.core.validators.RegexValidator('[\\x00-\\x1f\\x7f\\x85\\u2028\\u2029]', 'Keep this to one line.', inverse_match=True)])),
+                ('credential', models.CharField(blank=True, help_text='The environment variable that holds the password, such as MAIL_SECRET_SYNC.', max_length=100, validators=[django.core.validators.RegexValidator('\\AMAIL_SECRET_[A-Za-z0-9_]+\\Z', 'A credential is the name of an environment variable that starts with MAIL_SECRET_.')])),
+                ('folder', models.CharField(default='INBOX', max_length=200, validators=[django.core.validators.RegexValidator('[\\x00-\\x1f\\x7f\\x85\\u2028\\u2029]', 'Keep this to one line.', inverse_match=True)])),
+                ('read_since', models.DateTimeField(default=django.utils.timezone.now, help_text='Older mail is left alone. Set it back to import some: each opens a ticket and is answered.', verbose_name='take mail received since')),
+                ('history_id', models.AutoField(primary_key=True, serialize=False)),
+                ('history_date', models.DateTimeField(db_index=True)),
+                ('history_change_reason', models.CharField(max_length=100, null=True)),
+                ('history_type', models.CharField(choices=[('+', 'Created'), ('~', 'Changed'), ('-', 'Deleted')], max_length=1)),
+                ('history_user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('product', models.ForeignKey(blank=True, db_constraint=False, null=True, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='support.product')),
+            ],
+            options={
+                'verbose_name': 'historical mailbox',
+                'verbose_name_plural': 'historical mailboxes',
+                'ordering': ('-history_date', '-history_id'),
+                'get_latest_by': ('history_date', 'history_id'),
+            },
+            bases=(simple_history.models.HistoricalChanges, models.Model),
+        ),
+        migrations.CreateModel(
+            name='HistoricalSavedReply',
+            fields=[
+                ('id', models.BigIntegerField(auto_created=True, blank=True, db_index=True, verbose_name='ID')),
+                ('title', models.CharField(help_text='Only staff see it.', max_length=100)),
+                ('body', models.TextField(help_text='Markdown. These are filled in: {customer.name}, {customer.first_name}, {staff.name}, {product.name}, {ticket.number}, {ticket.subject}.', max_length=100000, validators=[tickets.placeholders.refuse_unknown])),
+                ('history_id', models.AutoField(primary_key=True, serialize=False)),
+                ('history_date', models.DateTimeField(db_index=True)),
+                ('history_change_reason', models.CharField(max_length=100, null=True)),
+                ('history_type', models.CharField(choices=[('+', 'Created'), ('~', 'Changed'), ('-', 'Deleted')], max_length=1)),
+                ('history_user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('product', models.ForeignKey(blank=True, db_constraint=False, help_text='Leave it empty to offer the reply on every ticket.', null=True, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='support.product')),
+            ],
+            options={
+                'verbose_name': 'historical saved reply',
+                'verbose_name_plural': 'historical saved replies',
+                'ordering': ('-history_date', '-history_id'),
+                'get_latest_by': ('history_date', 'history_id'),
+            },
+            bases=(simple_history.models.HistoricalChanges, models.Model),
+        ),
+        migrations.CreateModel(
+            name='Poll',
+            fields=[
+                ('mailbox', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='poll', serialize=False, to='tickets.mailbox')),
+                ('due_at', models.DateTimeField(default=django.utils.timezone.now, help_text='While it is leased, when the lease ends.')),
+                ('lease', models.UUIDField(null=True)),
+                ('numbering', models.TextField(blank=True, help_text='The folder and UIDVALIDITY that last_uid counts in.')),
+                ('last_uid', models.PositiveBigIntegerField(default=0)),
+                ('caught_up_at', models.DateTimeField(null=True)),
+                ('error', models.CharField(blank=True, max_length=300)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='SavedReply',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('title', models.CharField(help_text='Only staff see it.', max_length=100)),
+                ('body', models.TextField(help_text='Markdown. These are filled in: {customer.name}, {customer.first_name}, {staff.name}, {product.name}, {ticket.number}, {ticket.subject}.', max_length=100000, validators=[tickets.placeholders.refuse_unknown])),
+                ('product', models.ForeignKey(blank=True, help_text='Leave it empty to offer the reply on every ticket.', null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='support.product')),
+            ],
+            options={
+                'verbose_name_plural': 'saved replies',
+                'ordering': ['title', 'id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='IncomingMail',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('fingerprint', models.CharField(help_text='The same for each copy of a mail.', max_length=64, unique=True)),
+                ('raw', models.FileField(upload_to=tickets.models.inbox.stored_name)),
+                ('is_whole', models.BooleanField(default=True, help_text='Of a mail over the limit, only the headers.')),
+                ('sender', models.CharField(blank=True, db_index=True, max_length=254)),
+                ('subject', models.CharField(blank=True, max_length=200)),
+                ('header_id', models.CharField(blank=True, db_index=True, max_length=255, verbose_name='Message-ID')),
+                ('likeness', models.CharField(blank=True, db_index=True, help_text='The same for mails that say the same.', max_length=64)),
+                ('received_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('state', models.CharField(choices=[('held', 'Held'), ('taken', 'Taken in'), ('automatic', 'Automatic'), ('bounce', 'Bounce'), ('dismissed', 'Dismissed')], default='held', max_length=10)),
+                ('cause', models.CharField(blank=True, max_length=300)),
+                ('bounced_address', models.CharField(blank=True, db_index=True, max_length=254)),
+                ('decided_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('message', models.OneToOneField(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='source', to='tickets.message')),
+                ('product', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='support.product')),
+                ('ticket', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='tickets.ticket')),
+            ],
+            options={
+                'verbose_name_plural': 'incoming mail',
+                'indexes': [models.Index(fields=['state', '-id'], name='incoming_mail_by_state')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Tag',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=40)),
+                ('ticket', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='tags', to='tickets.ticket')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('name', 'ticket'), name='tag_once_on_a_ticket')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Viewer',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('is_writing', models.BooleanField()),
+                ('seen_at', models.DateTimeField()),
+                ('ticket', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='viewers', to='tickets.ticket')),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('ticket', 'user'), name='viewer_once_on_a_ticket')],
+            },
+        ),
+    ]
