@@ -8,11 +8,14 @@ from django.utils import timezone
 from agents import handoff, states
 from agents.chats import moves
 from agents.models import Escalation, Interaction, Session, Status, StepRecord, Walk
+from agents.models.sessions import DRAFTER
 from agents.tools import calls
 from policies.models import Budget, KillSwitch
 from support import limits
 from support.celery import wake
+from support.errors import Conflict, Unavailable
 from support.models import Product, User
+from tickets import access
 from tickets import actions as desk
 from tickets.models import HandoffReason as Reason
 from tickets.models import Message, Party, Priority, Ticket
@@ -34,17 +37,20 @@ def active_session(ticket: Ticket) -> Session | None:
     return session
 
 
-def why_stopped(product_id: int) -> Reason | None:
-    """Needs no lock."""
+def why_stopped(product_id: int, *, agent: str = "") -> Reason | None:
+    """Needs no lock. Draft mode stops every agent that could speak to a customer."""
     if KillSwitch.stops_the_ai():
         return Reason.KILL_SWITCH
-    if Product.objects.filter(pk=product_id, mode=Product.Mode.OFF).exists():
+    mode = Product.objects.filter(pk=product_id).values_list("mode", flat=True).first()
+    if mode == Product.Mode.OFF:
         return Reason.AI_OFF
+    if mode == Product.Mode.DRAFT and agent != DRAFTER:
+        return Reason.DRAFT_MODE
     return None
 
 
-def why_not_start(ticket: Ticket) -> tuple[Reason, str] | None:
-    if reason := why_stopped(ticket.product_id):
+def why_not_start(ticket: Ticket, *, agent: str) -> tuple[Reason, str] | None:
+    if reason := why_stopped(ticket.product_id, agent=agent):
         return reason, ""
     today = Session.objects.filter(
         ticket__requester=ticket.requester_id, started_at__gt=timezone.now() - timedelta(days=1)
@@ -56,18 +62,33 @@ def why_not_start(ticket: Ticket) -> tuple[Reason, str] | None:
     return None
 
 
+def require_startable(ticket: Ticket, *, agent: str) -> None:
+    """For staff who ask for a session: a refusal tells them more than one that ends at once."""
+    match why_not_start(ticket, agent=agent):
+        case (Reason.KILL_SWITCH, _):
+            raise Unavailable("The kill switch is on, so the AI takes no tickets.")
+        case (Reason.AI_OFF, _):
+            raise Conflict(f"The AI is off for {ticket.product}.")
+        case (Reason.DRAFT_MODE, _):
+            raise Conflict(f"{ticket.product} is in draft mode, so the AI only drafts replies for staff.")
+        case (_, detail):
+            raise Conflict(detail)
+
+
 @transaction.atomic
 def start_session(*, ticket: Ticket, agent: str, trigger: Session.Trigger) -> Session:
     """Takes the lock itself. A second trigger joins the first."""
     desk.lock(ticket)
     if session := active_session(ticket):
         return session
-    obstacle = why_not_start(ticket)
+    obstacle = why_not_start(ticket, agent=agent)
     session = Session(ticket=ticket, agent=agent, trigger=trigger, due_at=timezone.now())
     latest = last_customer_message(ticket)
     if trigger == Session.Trigger.HANDED_BACK:
         # Staff have read what came before, and an old request for a person must not end this session too.
         session.read_message_id = latest.pk
+    elif session.is_for_staff:
+        session.read_message_id = _last_answered(ticket)
     session.save()
     Interaction.objects.create(session=session, kind=Interaction.Kind.CUSTOMER_MESSAGE, message=latest)
     if obstacle:
@@ -79,6 +100,15 @@ def start_session(*, ticket: Ticket, agent: str, trigger: Session.Trigger) -> Se
 
 def last_customer_message(ticket: Ticket) -> Message:
     return ticket.messages.filter(author_role=Party.CUSTOMER).latest("id")
+
+
+def _last_answered(ticket: Ticket) -> int:
+    """The id of the customer's last message before the latest reply, or 0."""
+    replies = access.public_messages(ticket).filter(author_role__in=[Party.STAFF, Party.AI])
+    answered = ticket.messages.filter(
+        author_role=Party.CUSTOMER, pk__lt=replies.order_by("-id").values("id")[:1]
+    )
+    return answered.values_list("id", flat=True).last() or 0
 
 
 def hear_customer(*, session: Session) -> None:
@@ -115,12 +145,16 @@ def escalate(*, session: Session, reason: Reason, detail: str = "", actor: User 
         summary=handoff.summarise(session, reason),
         actor=actor,
     )
+    if session.is_for_staff:
+        return  # they have had the ticket all along, and the customer never knew of this session
     if reason == Reason.TAKEN_OVER:
         return  # the desk has moved the ticket, and whoever took it speaks next
     if reason == Reason.UNVERIFIED_FIX:
         desk.suggest_priority(ticket=session.its_ticket, priority=Priority.LOW)
     customer = actor if reason == Reason.HUMAN_REQUESTED else None
     desk.hand_off(ticket=session.its_ticket, reason=reason, notice=handoff.notice(reason), customer=customer)
+    if reason == Reason.DRAFT_MODE:
+        start_session(ticket=session.its_ticket, agent=DRAFTER, trigger=Session.Trigger.DRAFT_MODE)
 
 
 def end(*, session: Session, status: Status, last_step: StepRecord.Outcome | None = None) -> None:

@@ -7,7 +7,9 @@ from agents.ask.one_shots import WRITE_UP, WriteUpAgent
 from agents.ask.router import KB_ANSWER
 from agents.chats.actions import HELPDESK
 from agents.diagnosis.agent import DOMAIN, TicketAgent
+from agents.drafts.agent import DraftAgent
 from agents.helpdesk.agent import HelpdeskAgent
+from agents.models.sessions import DRAFTER
 from agents.registry import register_agent
 from agents.tools.built_in import HANDLERS
 
@@ -16,6 +18,15 @@ register_agent(
     name="Ticket diagnosis",
     factory=TicketAgent,
     description="Diagnoses a ticket, then answers, asks, fixes or hands off.",
+    tools=list(HANDLERS),
+    routable=False,
+    converses=False,
+)
+register_agent(
+    DRAFTER,
+    name="Draft a reply",
+    factory=DraftAgent,
+    description="Diagnoses a ticket that staff have, and suggests their reply.",
     tools=list(HANDLERS),
     routable=False,
     converses=False,

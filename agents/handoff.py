@@ -28,6 +28,8 @@ _ADVICE = {
     Reason.PROVIDER_FAILED: "Answer it yourself, or hand it back once the model is available.",
     Reason.POLICY: "Your policy sends this kind of problem to a person. Start from the diagnosis.",
     Reason.KILL_SWITCH: "Answer it yourself, or hand it back once the kill switch is off.",
+    Reason.DRAFT_MODE: "The product went into draft mode, so the AI stopped. Go on from its draft.",
+    Reason.DRAFTED: "Read the AI's draft, then send, edit or discard it.",
     Reason.TAKEN_OVER: "The AI has stopped. Below is how far it got.",
 }
 _NOTICES = {

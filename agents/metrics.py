@@ -8,7 +8,7 @@ from django.db.models import Count, QuerySet
 from prometheus_client.core import CounterMetricFamily
 from prometheus_client.registry import Collector
 
-from agents.models import Chat, Session
+from agents.models import Chat, Session, Suggestion
 
 logger = logging.getLogger(__name__)
 
@@ -28,6 +28,12 @@ class AgentMetrics(Collector):
                 "Chats and single questions ended, by agent and outcome.",
                 Chat.objects.exclude(outcome=""),
                 agent="session__agent",
+                outcome="outcome",
+            )
+            yield _counter(
+                "proofdesk_drafts_settled",
+                "Replies that the AI drafted for staff, by what became of them.",
+                Suggestion.objects.exclude(outcome=Suggestion.Outcome.PENDING),
                 outcome="outcome",
             )
         except DatabaseError as error:  # the process's own figures matter most just then

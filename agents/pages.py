@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404
 
 from agents.api.pending import describe
 from agents.diagnosis.pending import answer_step
+from agents.drafts import pages as drafts
 from agents.models import CallStatus, Chat, Diagnosis, Session, Status, ToolCall
 from agents.tools import decisions
 from support.models import User
@@ -22,6 +23,7 @@ DECISIONS = {"approve": decisions.approve, "reject": decisions.reject}
 
 def extend_the_desk() -> None:
     pending.register(describe)
+    drafts.extend_the_desk()
     extensions.add_button("answer", _answer)
     for name, decide in DECISIONS.items():
         extensions.add_button(name, partial(_decide, decide))

@@ -4,20 +4,27 @@ from typing import Any
 
 from django.dispatch import receiver
 
-from agents import actions
+from agents import actions, customer_data
 from agents.diagnosis.agent import DOMAIN
+from agents.drafts import actions as drafts
 from agents.duplicates import offers
 from agents.models import Session, Status
-from support.errors import Conflict, Unavailable
-from support.models import User
+from agents.models.sessions import DRAFTER
+from support.models import Product, User
+from tickets import actions as desk
 from tickets import signals
-from tickets.models import HandoffReason, Ticket
+from tickets.models import HandoffReason, Message, Ticket
 
 
 @receiver(signals.opened)
 def start_on_new_ticket(ticket: Ticket, **kwargs: Any) -> None:
-    if ticket.is_with_ai:
-        actions.start_session(ticket=ticket, agent=DOMAIN, trigger=Session.Trigger.NEW_TICKET)
+    if not ticket.is_with_ai:
+        return
+    only_drafts = Product.objects.filter(pk=ticket.product_id, mode=Product.Mode.DRAFT).exists()
+    if only_drafts:
+        desk.hand_off(ticket=ticket, reason=HandoffReason.DRAFT_MODE, notice="")
+    agent = DRAFTER if only_drafts else DOMAIN
+    actions.start_session(ticket=ticket, agent=agent, trigger=Session.Trigger.NEW_TICKET)
 
 
 @receiver(signals.opened)
@@ -26,15 +33,10 @@ def look_for_a_known_issue(ticket: Ticket, **kwargs: Any) -> None:
 
 
 @receiver(signals.handed_back)
-def start_again(ticket: Ticket, **kwargs: Any) -> None:
+def start_again(ticket: Ticket, actor: User, **kwargs: Any) -> None:
     # Refusing rolls the hand-back back, which spares the customer a second hand-off notice.
-    match actions.why_not_start(ticket):
-        case (HandoffReason.KILL_SWITCH, _):
-            raise Unavailable("The kill switch is on, so the AI takes no tickets.")
-        case (HandoffReason.AI_OFF, _):
-            raise Conflict(f"The AI is off for {ticket.product}.")
-        case (_, detail):
-            raise Conflict(detail)
+    actions.require_startable(ticket, agent=DOMAIN)
+    drafts.withdraw(ticket=ticket, actor=actor)
     actions.start_session(ticket=ticket, agent=DOMAIN, trigger=Session.Trigger.HANDED_BACK)
 
 
@@ -44,9 +46,15 @@ def take_a_turn(ticket: Ticket, **kwargs: Any) -> None:
         actions.hear_customer(session=session)
 
 
+@receiver(signals.staff_wrote)
+def settle_the_draft(ticket: Ticket, actor: User, message: Message, **kwargs: Any) -> None:
+    drafts.record_reply(ticket=ticket, actor=actor, message=message)
+
+
 @receiver(signals.person_requested)
 def hand_to_a_person(ticket: Ticket, actor: User, **kwargs: Any) -> None:
-    if session := actions.active_session(ticket):
+    session = actions.active_session(ticket)
+    if session and not session.is_for_staff:
         actions.escalate(session=session, reason=HandoffReason.HUMAN_REQUESTED, actor=actor)
 
 
@@ -57,6 +65,12 @@ def step_aside(ticket: Ticket, actor: User, **kwargs: Any) -> None:
 
 
 @receiver(signals.ended)
-def stop(ticket: Ticket, **kwargs: Any) -> None:
+def stop(ticket: Ticket, actor: User | None, **kwargs: Any) -> None:
+    drafts.withdraw(ticket=ticket, actor=actor)
     if session := actions.active_session(ticket):
         actions.end(session=session, status=Status.CANCELLED)
+
+
+@receiver(signals.erased)
+def forget(customer: User, **kwargs: Any) -> None:
+    customer_data.erase(customer)

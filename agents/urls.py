@@ -9,6 +9,5 @@ urlpatterns = [
     path("desk/tickets/<int:ticket_id>/duplicates/", likely_duplicates, name="duplicates"),
     path("desk/approvals/", views.approvals, name="approvals"),
     path("", include("agents.portal.urls")),
-    path("", include("agents.drafts.urls")),
     path("demo/", include("agents.demo.urls")),
 ]

@@ -12,8 +12,10 @@ from tickets.models import Ticket
 Button = Callable[[Ticket, User, str], None]
 
 _buttons: dict[str, Button] = {}
+inserts: dict[str, Callable[[Ticket, User, str], str]] = {}  # buttons that give text for the reply box
 watched: list[QuerySet[Any]] = []
 facts: dict[str, Exists] = {}  # read with the ticket, for its pages' templates
+customer_data: dict[str, Callable[[User], Any]] = {}  # each gives one part of a customer's export
 
 
 def add_button(name: str, button: Button) -> None:
@@ -26,6 +28,16 @@ def press(value: str, *, ticket: Ticket, actor: User) -> None:
     if name not in _buttons:
         raise Refused("That is not something you can do to a ticket.")
     _buttons[name](ticket, actor, argument)
+
+
+def insert(value: str, draft: dict[str, str], *, ticket: Ticket, actor: User) -> dict[str, str]:
+    """The reply box, with a button's text after whatever was typed."""
+    name, _, argument = value.partition(":")
+    typed = draft["body"].replace("\r\n", "\n").strip()
+    if typed and draft["mode"] == "note":  # or the note would become part of a reply
+        raise Refused("Add or clear the note that you are writing first.")
+    text = inserts[name](ticket, actor, argument)
+    return draft | {"body": typed if text in typed else f"{typed}\n\n{text}".strip(), "mode": "reply"}
 
 
 def watch(*rows: QuerySet[Any]) -> None:

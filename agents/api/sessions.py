@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.db.models import Prefetch
-from drf_spectacular.utils import extend_schema, extend_schema_field
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
@@ -11,9 +11,12 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from agents.api.calls import ToolCallSerializer
-from agents.models import Check, Diagnosis, Escalation, Evidence, Session, StepRecord, ToolCall
+from agents.diagnosis.agent import DOMAIN
+from agents.models import Check, Diagnosis, Escalation, Evidence, Session, StepRecord, Suggestion, ToolCall
+from agents.models.sessions import DRAFTER
 from policies.outcomes import Verdict
 from support.api.auth import caller
+from support.errors import Refused
 from tickets import access
 
 TOKEN_COUNTS = ["input_tokens", "cache_write_tokens", "cache_read_tokens", "output_tokens", "budget_tokens"]
@@ -77,6 +80,12 @@ class EvidenceSerializer(serializers.ModelSerializer[Evidence]):
         fields = ["before", "fix", "fixed_at", "after", "customer_said"]
 
 
+class SuggestionSerializer(serializers.ModelSerializer[Suggestion]):
+    class Meta:
+        model = Suggestion
+        fields = ["id", "body", "citations", "outcome", "decided_at", "message"]
+
+
 class SessionSerializer(serializers.ModelSerializer[Session]):
     diagnoses = DiagnosisSerializer(many=True)
     tool_calls = ToolCallSerializer(many=True)
@@ -84,13 +93,14 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
     checks = serializers.SerializerMethodField()
     evidence = EvidenceSerializer(allow_null=True)
     escalation = EscalationSerializer(allow_null=True)
+    suggestion = SuggestionSerializer(allow_null=True)
     usage = serializers.SerializerMethodField()
 
     class Meta:
         model = Session
         fields = [
             *["id", "ticket", "agent", "trigger", "status", "started_at", "ended_at"],
-            *["diagnoses", "tool_calls", "steps", "checks", "evidence", "escalation", "usage"],
+            *["diagnoses", "tool_calls", "steps", "checks", "evidence", "escalation", "suggestion", "usage"],
         ]
 
     @extend_schema_field(StepSerializer(many=True))
@@ -112,14 +122,22 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
 
 
 class LatestSession(APIView):
-    @extend_schema(responses=SessionSerializer)
+    @extend_schema(
+        parameters=[OpenApiParameter("agent", description="Only this agent's: `diagnosis` or `draft`.")],
+        responses=SessionSerializer,
+    )
     def get(self, request: Request, id: int) -> Response:
         """The AI's latest session on a ticket. Staff only."""
         user = caller(request)
         ticket = access.get_ticket(user, id)
         access.require_team(user)
         calls = Prefetch("tool_calls", ToolCall.objects.select_related("decided_by"))
-        session = ticket.sessions.prefetch_related(calls).last()
+        sessions = ticket.sessions.prefetch_related(calls)
+        if agent := request.query_params.get("agent"):
+            if agent not in (DOMAIN, DRAFTER):
+                raise Refused(f"A ticket's agent is {DOMAIN} or {DRAFTER}.")
+            sessions = sessions.filter(agent=agent)
+        session = sessions.last()
         if session is None:
             raise NotFound("The AI has not worked on this ticket, so it has no session.")
         return Response(SessionSerializer(session, context={"request": request}).data)

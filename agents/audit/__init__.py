@@ -12,7 +12,7 @@ from typing import Any
 from django.db import connection
 from django.db.models import QuerySet
 
-from agents.audit import calls, diagnoses, proof, sessions, walks
+from agents.audit import calls, diagnoses, drafts, proof, sessions, walks
 
 CHUNK = 500
 
@@ -42,6 +42,7 @@ GUARANTEES = [
     Guarantee("Every walk followed its version, once", walks.every, walks.strayed),
     Guarantee("Every escalation has its summary", sessions.escalated, sessions.unsummarised),
     Guarantee("The AI wrote only during a session", sessions.ai_messages, sessions.out_of_session),
+    Guarantee("Every draft had grounds, and its outcome is true", drafts.suggestions, drafts.misreported),
 ]
 
 

@@ -6,9 +6,11 @@ from typing import Any
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from agents.models import Session, Status
+from agents.models.sessions import DRAFTER
 from tickets.models import Event, Message, Party, Ticket
 
 SUMMARY_PARTS = ("problem", "diagnosis", "questions", "solutions", "tool_calls", "steps", "articles")
+OWED = [Session.Trigger.NEW_TICKET, Session.Trigger.HANDED_BACK]
 
 
 def tickets() -> QuerySet[Ticket]:
@@ -17,7 +19,7 @@ def tickets() -> QuerySet[Ticket]:
     return Ticket.objects.only("id").annotate(
         for_a_caller=Exists(opened.filter(actor_role=Party.STAFF)),
         hand_backs=Count("events", filter=Q(events__kind=Event.Kind.HANDED_BACK), distinct=True),
-        started=Count("sessions", distinct=True),
+        started=Count("sessions", filter=Q(sessions__trigger__in=OWED), distinct=True),
     )
 
 
@@ -53,7 +55,7 @@ def ai_messages() -> QuerySet[Message]:
         Q(ended_at=None) | Q(ended_at__gte=OuterRef("created_at")),
         ticket=OuterRef("ticket"),
         started_at__lte=OuterRef("created_at"),
-    )
+    ).exclude(agent=DRAFTER)  # which may not speak
     messages = Message.objects.filter(author_role=Party.AI).only("ticket")
     return messages.annotate(in_session=Exists(then_active))
 

@@ -52,7 +52,7 @@ def start(*, actor: User, product: Product, question: str, domain: str = HELPDES
     require_running(domain)
     if domain not in enabled_domains() or not get_agent(domain).converses:
         raise Refused(f"There is no agent “{domain}” to chat with.")
-    if product.mode == Product.Mode.OFF:
+    if product.mode != Product.Mode.LIVE:
         raise Unavailable(f"The assistant is off for {product}. You can still open a ticket.")
     chat = create(actor=actor, product=product, question=question, domain=domain, is_conversation=True)
     _carry_over_the_answer(chat)

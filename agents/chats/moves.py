@@ -59,7 +59,7 @@ def give_up(chat: Chat, reason: Reason, detail: str = "") -> None:
     chat.steps.create(kind=Kind.RESULT, action="give_up", data={"reason": reason, "detail": detail})
     if not chat.is_conversation:
         finish(chat, Outcome.ANSWERED)
-    elif reason in (Reason.KILL_SWITCH, Reason.AI_OFF):
+    elif reason in (Reason.KILL_SWITCH, Reason.AI_OFF, Reason.DRAFT_MODE):
         finish(chat, Outcome.ABORTED, "The assistant has been switched off. You can still open a ticket.")
     else:
         offer_draft(chat, "I can't take this further, but our team can.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 
 from agents.diagnosis import briefing
 from agents.diagnosis.decision import Move
@@ -9,7 +10,7 @@ from agents.diagnosis.judging import judge
 from agents.diagnosis.links import foreign_links
 from agents.diagnosis.memory import Diagnose, Translate, Verify, WalkOn
 from agents.diagnosis.progress import advance
-from agents.diagnosis.schema import StepToTranslate
+from agents.diagnosis.schema import Brief, Proposal, StepToTranslate
 from agents.diagnosis.steering import steer
 from agents.diagnosis.work import Kind, Work
 from agents.models import CallStatus, Diagnosis, Status
@@ -17,7 +18,7 @@ from agents.runner import HandOff, Stale, Turn
 from agents.tools import calls, running
 from knowledge.models import Article
 from tickets.models import HandoffReason as Reason
-from tickets.models import Party
+from tickets.models import Message, Party
 
 DOMAIN = "diagnosis"
 TELL_ME_MORE = "Could you tell me more? What were you trying to do, and what happened instead?"
@@ -55,7 +56,7 @@ class TicketAgent:
             raise HandOff(Reason.NO_KNOWLEDGE)
         thread = briefing.read_thread(work.session)
         newest = [message for message in thread if message.author_role == Party.CUSTOMER][-1]
-        brief = briefing.brief(work, thread)
+        brief = self.brief(work, thread)
         answer = self.turn.ask(brief)
 
         with self._commit(work, read_up_to=newest.pk):
@@ -71,12 +72,20 @@ class TicketAgent:
                     move, "\n".join(diagnosis.grounding_faults) if move == Reason.UNGROUNDED else ""
                 )
             elif move == Move.ASK:
-                self._ask(work, diagnosis, answer.output.question)
+                self.ask(work, diagnosis, answer.output.question)
             else:
-                steer(work, diagnosis, answer.output, written_at=newest.created_at)
+                self.proceed(work, diagnosis, answer.output, written_at=newest.created_at)
                 advance(work)
 
-    def _ask(self, work: Work, diagnosis: Diagnosis, question: str) -> None:
+    # The next three are all that differs when it drafts for staff.
+
+    def brief(self, work: Work, thread: list[Message]) -> Brief:
+        return briefing.brief(work, thread)
+
+    def proceed(self, work: Work, diagnosis: Diagnosis, proposal: Proposal, *, written_at: datetime) -> None:
+        steer(work, diagnosis, proposal, written_at=written_at)
+
+    def ask(self, work: Work, diagnosis: Diagnosis, question: str) -> None:
         """Nothing goes ahead while the problem is in doubt, apart from a call that someone has approved."""
         if work.was_said_in_chat(question or TELL_ME_MORE):
             work.hand_off(Reason.QUESTIONS_EXHAUSTED, "The AI had only a question that the chat had asked.")

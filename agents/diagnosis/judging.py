@@ -24,7 +24,8 @@ PRIORITIES: dict[str, Priority] = {
 def judge(work: Work, brief: Brief, answer: Answer[Proposal]) -> tuple[Diagnosis, Move | Reason] | None:
     """None if the model is to be asked again first, after its search or for a repair."""
     memory, ticket, proposal = work.memory, work.ticket, answer.output
-    wants_person = proposal.wants_person and bool(brief.new_text)
+    is_unattended = not work.session.is_for_staff  # a draft's ticket is with a person already
+    wants_person = is_unattended and proposal.wants_person and bool(brief.new_text)
     if brief.may_search and proposal.search_query and not wants_person:
         memory.search_query = proposal.search_query[:500]
         Interaction.objects.create(session=work.session, kind=Kind.SEARCH, detail=memory.search_query)
@@ -48,9 +49,8 @@ def judge(work: Work, brief: Brief, answer: Answer[Proposal]) -> tuple[Diagnosis
             band=band,
             is_grounded=not faults,
             was_repaired=bool(memory.faults),
-            always_a_person=policy.wants_person(
-                problem_types={problem_type, *answered_from}, severity=proposal.severity
-            ),
+            always_a_person=is_unattended
+            and policy.wants_person(problem_types={problem_type, *answered_from}, severity=proposal.severity),
             questions_left=policy.max_questions - memory.questions,
         )
     )

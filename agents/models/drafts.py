@@ -36,7 +36,12 @@ class Suggestion(models.Model):
     decided_by = models.ForeignKey(User, on_delete=models.PROTECT, null=True, blank=True, related_name="+")
     decided_at = models.DateTimeField(null=True, blank=True)
     message = models.OneToOneField(
-        Message, on_delete=models.CASCADE, null=True, blank=True, related_name="+", help_text="As it was sent."
+        Message,
+        on_delete=models.CASCADE,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="As it was sent.",
     )
 
     class Meta:

@@ -1,10 +1,10 @@
 from datetime import datetime
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from tickets.models import Ticket
+from tickets.models import Message, Party, Ticket
 
 
 class Status(models.TextChoices):
@@ -30,6 +30,13 @@ class SessionQuerySet(models.QuerySet["Session"]):
         """Due, with no worker on them. A dead worker's session is still due, and its lease has run out."""
         now = timezone.now()
         return self.active().filter(Q(lease_until=None) | Q(lease_until__lt=now), due_at__lte=now)
+
+    def with_news(self) -> "SessionQuerySet":
+        """Adds who has written publicly on the ticket since the session last read it, or ended."""
+        public = Message.objects.filter(ticket=OuterRef("ticket"), internal=False)
+        unread = public.filter(author_role=Party.CUSTOMER, pk__gt=OuterRef("read_message_id"))
+        replies = public.filter(author_role=Party.STAFF, created_at__gt=OuterRef("ended_at"))
+        return self.annotate(customer_wrote_since=Exists(unread), staff_wrote_since=Exists(replies))
 
 
 class Session(models.Model):

@@ -18,7 +18,7 @@ ONLY_AN_EXCERPT = "This is only part of a longer article, so there may be steps 
 
 
 def diagnose(brief: Brief) -> Proposal:
-    told = [said.text for said in brief.conversation if said.author == Party.AI]
+    told = [said.text for said in brief.conversation if said.author in (Party.AI, Party.STAFF)]
     written = "\n".join(said.text for said in brief.conversation if said.author == Party.CUSTOMER)
     last_told = told[-1] if told else ""
     reading: Reading = "none"

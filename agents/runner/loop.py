@@ -39,6 +39,8 @@ def run_turn(session_id: int) -> None:
         except (Superseded, OperationalError, InterfaceError):
             raise  # with the database away, the lease runs out and the turn is taken again
         except Exception as error:
+            if not Session.objects.filter(pk=session_id).exists():
+                return  # its customer was erased, so whatever the step was reading or recording has gone
             logger.exception("Session %s failed.", session_id)
             _hand_off(turn, Reason.INTERNAL_ERROR, f"{type(error).__name__}; the worker's log has the rest.")
 

@@ -14,7 +14,7 @@ from agents.reasoners.base import Answer, Output, ReasonerError, Task, Usage
 from agents.runner.budget import spent_cap
 from policies.models import Budget, ModelSettings
 from tickets import actions as desk
-from tickets.models import HandoffReason, Party
+from tickets.models import HandoffReason, Party, Ticket
 
 
 class HandOff(Exception):
@@ -105,7 +105,10 @@ class Turn:
         """Holds the ticket and the session, if the session is still this turn's, and saves it afterwards."""
         with transaction.atomic():
             if self._ticket:
-                desk.lock(self._ticket)
+                try:
+                    desk.lock(self._ticket)
+                except Ticket.DoesNotExist:  # its customer was erased
+                    raise Superseded from None
             self._reload(lock=True)
             if self._answered:
                 self.session.failed_tries, self._answered = 0, False
@@ -125,7 +128,7 @@ class Turn:
         self.session.ticket = self._ticket
 
     def _check_switches(self) -> None:
-        if reason := actions.why_stopped(self._product_id):
+        if reason := actions.why_stopped(self._product_id, agent=self.session.agent):
             raise HandOff(reason)
 
 

@@ -6,18 +6,20 @@ from functools import partial
 from typing import Any
 
 from django import template
-from django.db.models import Prefetch
+from django.db.models import Prefetch, prefetch_related_objects
 
 from agents import health
-from agents.models import Evidence, ToolCall, Walk
+from agents.drafts.reasons import why_no_draft
+from agents.models import Evidence, Session, ToolCall, Walk
 from agents.pages import awaiting_approval
 from support.models import User
 from tickets.models import Party, Ticket
 
 register = template.Library()
+register.filter(why_no_draft)
 
 _TONES = {
-    "success": {"succeeded", "passed", "fixed", "solved"},
+    "success": {"succeeded", "passed", "fixed", "solved", "sent", "edited"},
     "danger": {"failed", "unknown", "refused", "rejected", "expired", "check_failed"},
     "warning": {
         "awaiting_consent",
@@ -27,7 +29,7 @@ _TONES = {
         "said_fixed",
         "exhausted",
     },
-    "ai": {"approved", "waiting", "under_way"},
+    "ai": {"approved", "waiting", "under_way", "pending"},
 }
 
 
@@ -41,15 +43,39 @@ def ai_banners(context: template.Context) -> dict[str, Any]:
 @register.inclusion_tag("agents/panel.html")
 def ai_panel(ticket: Ticket) -> dict[str, Any]:
     """From the live rows rather than the hand-off's copy: a call's result may land after the hand-off."""
-    sessions = ticket.sessions.select_related(
-        "escalation", "evidence__before__call", "evidence__after__call", "evidence__customer_message"
-    ).prefetch_related(
-        "diagnoses",
-        Prefetch("tool_calls", ToolCall.objects.select_related("decided_by", "as_check")),
-        Prefetch("walks", Walk.objects.select_related("version__runbook")),
-        "walks__steps",
+    sessions = _sessions(ticket)
+    # A draft must not fold away the hand-off that staff are working from.
+    current = [each for each in sessions if not each.is_for_staff][:1]
+    current += [each for each in sessions[:1] if each.is_for_staff]
+    return {
+        "ticket": ticket,
+        "current": current,
+        "earlier": [each for each in sessions if each not in current],
+    }
+
+
+@register.simple_tag
+def latest_draft(ticket: Ticket) -> Session | None:
+    return next((each for each in _sessions(ticket)[:1] if each.is_for_staff), None)
+
+
+def _sessions(ticket: Ticket) -> list[Session]:
+    """Newest first. Kept on the ticket, so that its thread and its panel read them once."""
+    sessions = (
+        Session.objects.with_news()
+        .select_related(
+            *["escalation", "suggestion__diagnosis", "suggestion__editor"],
+            *["evidence__before__call", "evidence__after__call", "evidence__customer_message"],
+        )
+        .prefetch_related(
+            "diagnoses",
+            Prefetch("tool_calls", ToolCall.objects.select_related("decided_by", "as_check")),
+            Prefetch("walks", Walk.objects.select_related("version__runbook")),
+            "walks__steps",
+        )
     )
-    return {"ticket": ticket, "sessions": sessions.order_by("-id")}
+    prefetch_related_objects([ticket], Prefetch("sessions", sessions.order_by("-id")))
+    return list(ticket.sessions.all())
 
 
 @register.simple_tag
@@ -84,5 +110,5 @@ def named_values(value: object) -> str:
 
 @register.filter
 def tone(outcome: str) -> str:
-    """The colour for a call's status, a check's verdict, or how a walk or its step ended."""
+    """The colour for a call's status, a check's verdict, or how a walk, its step or a draft ended."""
     return next((name for name, outcomes in _TONES.items() if outcome in outcomes), "plain")

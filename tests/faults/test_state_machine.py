@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from agents import audit
-from agents.models import Escalation, Session, ToolCall, Walk
+from agents.models import Escalation, Session, Suggestion, ToolCall, Walk
 from agents.runner import leases, turn
 from agents.tools import running
 from tests.faults import hostile
@@ -43,6 +43,7 @@ DEEP_STATES = {
     "walk solved",
     "walk exhausted",
     "walk abandoned",
+    "drafted",
 }
 
 
@@ -100,7 +101,11 @@ class Desk(RuleBasedStateMachine):
     def every_session_has_ended_or_will_go_on(self):
         for ticket in Ticket.objects.prefetch_related("sessions"):
             active = [session for session in ticket.sessions.all() if session.is_active]
-            assert len(active) == ticket.is_with_ai
+            assert sum(not session.is_for_staff for session in active) == ticket.is_with_ai
+            if active and active[0].is_for_staff:
+                assert active[0].due_at and ticket.handler == "human" and not ticket.is_finished
+            pending = Suggestion.objects.filter(session__ticket=ticket, outcome="pending")
+            assert pending.count() <= (not active and not ticket.is_finished)
             calls = list(active[0].tool_calls.values_list("status", flat=True)) if active else []
             assert ticket.awaits_approval == ("awaiting_approval" in calls)
             if active and active[0].due_at is None:
@@ -131,6 +136,7 @@ def states_reached():
     yield from (f"session {session.status}" for session in Session.objects.all())
     yield from (f"walk {walk.outcome}" for walk in Walk.objects.all())
     yield from (ending.reason for ending in Escalation.objects.all())
+    yield from (f"draft {suggestion.outcome}" for suggestion in Suggestion.objects.all())
     for call in ToolCall.objects.all():
         yield from (f"call {call.status}", f"{call.risk} call {call.status}", f"ruled {call.ruling}")
 

@@ -7,7 +7,8 @@ from datetime import timedelta
 from agents import tasks
 from agents.actions import end_sessions_if_killed, set_kill_switch
 from agents.diagnosis import pending
-from agents.models import Session, ToolCall
+from agents.drafts import actions as drafts
+from agents.models import Session, Suggestion, ToolCall
 from agents.models.calls import AWAITING
 from agents.reasoners.base import Answer, Failure, ReasonerError
 from agents.runner import leases, run_turn
@@ -16,6 +17,7 @@ from policies.models import ConfidencePolicy, Grant, KillSwitch, Tool
 from runbooks.actions import set_enabled
 from runbooks.models import Runbook
 from support.errors import Refused
+from support.models import Product
 from tests.agents.fixing import RELINK_STEP, STEPS, Sync
 from tests.factories import ArticleFactory, ProductFactory, TicketFactory, UserFactory
 from tests.faults import hostile
@@ -128,6 +130,8 @@ class World:
         self.log.append("  " * len(self.running) + "(a call goes out)")
         if KillSwitch.stops_the_ai() or not Session.objects.get(pk=self.running[-1]).is_active:
             self.wrongs.append("a call went out after the AI was stopped")
+        if Product.objects.filter(mode="draft") and not Session.objects.get(pk=self.running[-1]).is_for_staff:
+            self.wrongs.append("a live session made a call in draft mode")
 
     def meanwhile(self):
         if len(self.running) < 3 and self.chance(0.12):
@@ -237,7 +241,19 @@ class World:
     def hand_back(self):
         actions.hand_back(ticket=self.ticket, actor=self.staff)
 
+    def ask_for_a_draft(self):
+        drafts.request(ticket=self.ticket, actor=self.staff)
+
+    def settle_a_draft(self):
+        """The latest, which may be another ticket's or long settled."""
+        if suggestion := Suggestion.objects.last():
+            settle = self.random.choice([drafts.send, drafts.edit, drafts.discard])
+            settle(ticket=self.ticket, actor=self.staff, suggestion_id=suggestion.pk)
+
     # Admins
+
+    def go_into_draft_mode(self):
+        Product.objects.update(mode="draft")
 
     def a_tool(self):
         """Most often the one that the session has in hand."""
@@ -290,9 +306,13 @@ class World:
         """What somebody would do next, so that most sessions get somewhere."""
         if KillSwitch.stops_the_ai():
             set_kill_switch(on=False, reason="", by="a test")
+        if self.chance(0.7):
+            Product.objects.update(mode="live")
         session = Session.objects.active().filter(ticket=self.ticket).first()
-        if session is None:
-            self.make({World.open: 4, World.hand_back: 1})
+        if Suggestion.objects.filter(session__ticket=self.ticket, outcome="pending"):
+            self.make({World.settle_a_draft: 4, World.reply: 1, World.hand_back: 1})
+        elif session is None:
+            self.make({World.open: 8, World.hand_back: 2, World.ask_for_a_draft: 1})
         elif session.due_at:
             self.make({World.wait: 5, World.write: 1})
         elif session.tool_calls.filter(status__in=AWAITING):
@@ -314,7 +334,15 @@ CUSTOMER = {
     World.ask_for_a_person: 1,
     World.say_solved: 1,
 }
-STAFF = {World.decide: 4, World.take: 1, World.reply: 1, World.resolve: 1, World.hand_back: 2}
+STAFF = {
+    World.decide: 4,
+    World.take: 1,
+    World.reply: 1,
+    World.resolve: 1,
+    World.hand_back: 2,
+    World.ask_for_a_draft: 1,
+    World.settle_a_draft: 1,
+}
 ADMIN = {
     World.edit_tool: 3,
     World.change_risk: 3,
@@ -325,6 +353,7 @@ ADMIN = {
     World.move_thresholds: 1,
     World.poison: 1,
     World.kill: 2,
+    World.go_into_draft_mode: 1,
 }
 FATE = {World.wait: 3, World.wait_days: 1, World.die_at_each_claim: 1}
 DURING_A_CALL = {World.die: 2, World.stall: 1}

@@ -42,6 +42,7 @@ def test_risk_decides_who_must_agree(risk, expected):
         ({}, {"same_was_started": True}, Ruling.REPEAT),
         ({}, {"same_was_declined": True}, Ruling.DECLINED),
         ({}, {"over_budget": True}, Ruling.OVER_BUDGET),
+        ({}, {"is_drafting": True}, Ruling.ONLY_DRAFTING),
     ],
 )
 def test_no_risk_level_gets_past_a_refusal(risk, definition, facts, expected):

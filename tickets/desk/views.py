@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 from support.errors import Conflict, Refused
 from support.models import SignedInRequest, User
 from support.templatetags.text import age
-from tickets import access, actions, pages, queues
+from tickets import access, actions, extensions, pages, queues
 from tickets.desk import bulk, buttons, saved_replies, timeline
 from tickets.forms import CallerTicketForm
 from tickets.models import Priority
@@ -74,6 +74,9 @@ def ticket_page(request: SignedInRequest, ticket_id: int) -> HttpResponse:
                 number = pages.posted_number(saved_id)
                 draft["body"] = saved_replies.added_to(draft["body"], number, ticket=ticket, user=user)
                 return _show_ticket(request, ticket_id, draft)
+            case [name, _] if name in extensions.inserts:
+                pages.keep_draft(request, **extensions.insert(action, draft, ticket=ticket, actor=user))
+                return redirect(ticket)
         buttons.press(request.POST, files=request.FILES.getlist("files"), ticket=ticket, actor=user)
     except Refused as refusal:
         if is_writing and isinstance(refusal, Conflict):
