@@ -1,4 +1,3 @@
-from tickets.models import teamwork  # noqa: F401
 from tickets.models.attachments import Attachment
 from tickets.models.care import CLOSED_IN_SILENCE, Rating
 from tickets.models.erasures import Erasure
@@ -6,6 +5,7 @@ from tickets.models.following import Follower, IssueOffer
 from tickets.models.inbox import IncomingMail, Mailbox, Poll
 from tickets.models.outbox import OutgoingMail
 from tickets.models.search import SearchEntry
+from tickets.models.teamwork import SavedReply, Tag, Viewer
 from tickets.models.tickets import (
     KNOWN_ISSUES,
     UNFINISHED,
@@ -42,7 +42,10 @@ __all__ = [
     "Poll",
     "Priority",
     "Rating",
+    "SavedReply",
     "SearchEntry",
     "Status",
+    "Tag",
     "Ticket",
+    "Viewer",
 ]

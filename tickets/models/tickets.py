@@ -68,6 +68,7 @@ class HandoffReason(models.TextChoices):
     INTERNAL_ERROR = "internal_error", "Internal error"
     # No session escalates for these.
     OPENED_BY_STAFF = "opened_by_staff", "Opened for a caller"
+    MAIL_LOOP = "mail_loop", "May be a mail loop; not answered"
     REOPENED = "reopened", "Reopened by a reply"
     KNOWN_ISSUE = "known_issue", "Linked to a known issue"
     ISSUE_WITHDRAWN = "issue_withdrawn", "Its known issue was withdrawn"
@@ -219,6 +220,7 @@ class Event(models.Model):
         REJECTED = "rejected", "refused"
         WITHDRAWN = "withdrawn", "withdrew its request for"
         IDENTITY_CONFIRMED = "identity_confirmed", "signed in, which confirms who they are"
+        IDENTITY_DOUBTED = "identity_doubted", "asks for a new sign-in: anyone could have sent this mail"
         PUBLISHED = "published", "published it as the known issue"
         UNPUBLISHED = "unpublished", "withdrew the known issue"
         LINKED = "linked", "linked it to the known issue"
