@@ -217,6 +217,7 @@ CELERY_BEAT_SCHEDULE = {
         "tickets.poll_mailboxes": 5,
         "tickets.notify_staff": 30,
         "tickets.chase_silent": 300,
+        "tickets.ask_for_ratings": 300,
         "tickets.erase_discarded_files": 300,
     }.items()
 }

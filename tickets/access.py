@@ -57,7 +57,7 @@ def get_ticket(user: User, ticket_id: int) -> Ticket:
 
 def get_own_ticket(user: User, ticket_id: int) -> Ticket:
     """In the portal everyone is a customer, staff too."""
-    tickets = visible_tickets(user).select_related("offer").annotate(**extensions.facts)
+    tickets = visible_tickets(user).select_related("offer", "rating").annotate(**extensions.facts)
     return get_object_or_404(tickets, pk=ticket_id, requester=user)
 
 

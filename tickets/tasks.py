@@ -2,7 +2,7 @@ from celery import shared_task
 
 from tickets import actions
 from tickets.attachments import storing
-from tickets.care import digests, silence
+from tickets.care import digests, ratings, silence
 from tickets.mail import outbox, polling
 
 
@@ -29,6 +29,11 @@ def notify_staff() -> None:
 @shared_task(name="tickets.chase_silent")
 def chase_silent() -> None:
     silence.chase()
+
+
+@shared_task(name="tickets.ask_for_ratings")
+def ask_for_ratings() -> None:
+    ratings.ask_due()
 
 
 @shared_task(name="tickets.erase_discarded_files")

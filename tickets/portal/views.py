@@ -6,6 +6,7 @@ from support.errors import Refused
 from support.models import SignedInRequest
 from tickets import access, actions, extensions, pages
 from tickets.api import pending
+from tickets.care import ratings
 from tickets.forms import TicketForm
 from tickets.mail.links import ticket_for_solved_link
 from tickets.models import Channel, Ticket
@@ -49,7 +50,7 @@ def solved_by_mail(request: HttpRequest, token: str) -> HttpResponse:
             context = {"ticket": ticket, "refusal": refusal}
             return render(request, "portal/solved.html", context, status=refusal.status)
         return redirect("portal:solved-by-mail", token)
-    return render(request, "portal/solved.html", {"ticket": ticket})
+    return render(request, "portal/solved.html", {"ticket": ticket, "rating_url": ratings.rating_url(ticket)})
 
 
 def _act(request: SignedInRequest, ticket: Ticket, body: str) -> int:
@@ -66,6 +67,8 @@ def _act(request: SignedInRequest, ticket: Ticket, body: str) -> int:
             actions.request_person(ticket=ticket, actor=actor)
         case "solved":
             actions.mark_solved(ticket=ticket, actor=actor)
+        case "good" | "bad" as score:
+            ratings.rate(ticket=ticket, actor=actor, score=score)
         case other:
             extensions.press(other, ticket=ticket, actor=actor)
     pages.keep_draft(request, body=body)
