@@ -2,13 +2,14 @@
 
 // A live update waits while nobody is looking, and while it would close a menu under the pointer
 // or move another action's Approve button there.
-const isBusy = () => document.hidden || document.querySelector(".menu[open], #approvals button:hover") !== null;
-document.addEventListener("htmx:beforeRequest", (event) => {
-  if (isBusy()) event.preventDefault();
-});
-document.addEventListener("htmx:beforeSwap", (event) => {
-  if (isBusy()) event.preventDefault();
-});
+// What is marked data-aside is drawn outside the thread and the lists, so it disturbs neither.
+const isAside = (element) => element.closest("[data-aside]") !== null;
+const isBusy = () => document.querySelector(".menu[open], #approvals button:hover") !== null;
+for (const name of ["htmx:beforeRequest", "htmx:beforeSwap"]) {
+  document.addEventListener(name, (event) => {
+    if (document.hidden || (isBusy() && !isAside(event.target))) event.preventDefault();
+  });
+}
 
 // The thread opens at its end, but a long answer is read from its first line.
 const scroller = document.querySelector(".scroller");
@@ -22,7 +23,7 @@ if (scroller) {
   // Whoever has scrolled back to read keeps their place. scrollTop counts from the end here.
   let place;
   document.addEventListener("htmx:beforeSwap", ({ target }) => {
-    const isReading = scroller.scrollTop < -40 || scroller.contains(target);
+    const isReading = scroller.scrollTop < -40 || scroller.contains(target) || isAside(target);
     place = isReading ? scroller.scrollHeight + scroller.scrollTop : null;
   });
   document.addEventListener("htmx:afterSwap", () => {
@@ -54,9 +55,9 @@ document.addEventListener("keydown", (event) => {
     closeMenus();
   } else if (key === "Enter" && (event.ctrlKey || event.metaKey) && target.matches("textarea")) {
     [...target.form.querySelectorAll(".send")].find((button) => button.offsetParent)?.click();
-  } else if (key === "Enter" && target.id === "public-title" && !event.isComposing) {
+  } else if (key === "Enter" && target.dataset.enter && !event.isComposing) {
     event.preventDefault();
-    document.getElementById("publish").click();
+    document.getElementById(target.dataset.enter).click();
   }
 });
 
@@ -84,7 +85,4 @@ document.addEventListener("htmx:afterSwap", narrowCategories);
 
 document.addEventListener("change", ({ target }) => {
   if (target.name === "product") narrowCategories();
-  if (target.id === "select-all") {
-    for (const box of target.form.querySelectorAll("input[name=ticket]")) box.checked = target.checked;
-  }
 });

@@ -1,12 +1,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
-from django.db.models import IntegerField, OuterRef, Q, QuerySet, Subquery
+from django.db.models import IntegerField, OuterRef, Q, QuerySet, Subquery, TextField
+from django.http import Http404, QueryDict
 
 from support.models import User
-from tickets.models import UNFINISHED, Event, Handler, Status, Ticket
+from tickets import access, search
+from tickets.models import UNFINISHED, Event, Handler, Status, Tag, Ticket
 
 MOST_COUNTED = 999
+MOST_TAGS_LISTED = 200
 # Status and handler follow from the flag, and let the queue's index find it.
 AWAITS_APPROVAL = Q(status__in=UNFINISHED, handler=Handler.AI, awaits_approval=True)
 
@@ -70,25 +74,84 @@ def linked_to(issue: Ticket) -> Queue:
     )
 
 
+@dataclass(frozen=True)
+class Listing:
+    key: str
+    queue: Queue
+    words: str
+    tag: str
+    tickets: QuerySet[Ticket]
+
+
+def listing(query: QueryDict, user: User, issue_id: int | None = None) -> Listing:
+    """The tickets that a queue's address shows, on all of its pages and in its order."""
+    words, tag = query.get("q", "").strip(), query.get("tag", "").strip().lower()
+    key = query.get("queue", "all" if words or tag else "needs-person")
+    if key not in QUEUES:
+        raise Http404
+    queue = QUEUES[key]
+    if issue_id is not None:
+        key, queue = "", linked_to(access.get_ticket(user, issue_id))
+    tickets = queue.of(access.visible_tickets(user), user)
+    if tag:
+        tickets = tickets.filter(tags__name=tag)
+    return Listing(key, queue, words, tag, search.matching(tickets, words, user=user))
+
+
 class RowCount(Subquery):
     template = "(SELECT COUNT(*) FROM (%(subquery)s) counted)"
     output_field = IntegerField()
 
 
-def with_sizes(user: User) -> list[tuple[str, str, str]]:
-    """Each queue's key, label and size, from one query that stops counting at MOST_COUNTED."""
-    counts = [
-        RowCount(Ticket.objects.filter(queue.condition(user)).values("pk")[: MOST_COUNTED + 1])
-        for queue in QUEUES.values()
-    ]
-    row = User.objects.values_list(*counts).get(pk=user.pk)
-    return [
-        (key, queue.label, f"{MOST_COUNTED}+" if count > MOST_COUNTED else str(count))
-        for (key, queue), count in zip(QUEUES.items(), row, strict=True)
-    ]
+class TagNames(Subquery):
+    """The rows' names as a sorted list. Unlike a prefetch, it costs no query of its own."""
+
+    template = "(SELECT %(function)s(name, ',') FROM (%(subquery)s) named)"
+    output_field = TextField()
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
+        return self.as_sql(compiler, connection, function="STRING_AGG")
+
+    def as_sqlite(self, compiler: Any, connection: Any) -> Any:
+        return self.as_sql(compiler, connection, function="GROUP_CONCAT")
+
+    def get_db_converters(self, connection: Any) -> list[Callable[..., Any]]:
+        return [lambda names, *_: sorted(names.split(",")) if names else []]
 
 
-def with_seen(tickets: QuerySet[Ticket]) -> QuerySet[Ticket]:
-    """Adds `seen`, for the actions. Read with the row, so it is never newer than what a page shows."""
-    events = Event.objects.filter(ticket=OuterRef("pk")).order_by("-id")
-    return tickets.annotate(seen=Subquery(events.values("id")[:1]))
+@dataclass(frozen=True)
+class Overview:
+    """What every page of the desk needs. `sizes` holds each queue's key, label and size."""
+
+    sizes: list[tuple[str, str, str]]
+    team: list[User]
+    tags: list[str]
+
+
+def overview(user: User) -> Overview:
+    """One query, which stops counting at MOST_COUNTED. Each subquery runs once, however large the team."""
+    counts = {
+        key: RowCount(Ticket.objects.filter(queue.condition(user)).values("pk")[: MOST_COUNTED + 1])
+        for key, queue in QUEUES.items()
+    }
+    in_use = Tag.objects.order_by("name").values("name").distinct()[:MOST_TAGS_LISTED]
+    team = list(User.objects.team().annotate(**counts, tags=TagNames(in_use)))
+    found = vars(team[0])
+    sizes = [
+        (key, queue.label, f"{MOST_COUNTED}+" if found[key] > MOST_COUNTED else str(found[key]))
+        for key, queue in QUEUES.items()
+    ]
+    return Overview(sizes, team, found["tags"])
+
+
+def for_the_desk(tickets: QuerySet[Ticket]) -> QuerySet[Ticket]:
+    """Adds `tag_names`, and `seen` for the actions: read with the row, so never newer than the page."""
+    return tickets.annotate(
+        seen=newest(Event.objects.all()),
+        tag_names=TagNames(Tag.objects.filter(ticket=OuterRef("pk")).values("name")),
+    )
+
+
+def newest(events: QuerySet[Event]) -> Subquery:
+    """The id of each ticket's last one."""
+    return Subquery(events.filter(ticket=OuterRef("pk")).order_by("-id").values("id")[:1])

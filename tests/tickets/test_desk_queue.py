@@ -1,8 +1,10 @@
+import re
+
 import pytest
 from django.utils.html import escape
 from pytest_django.asserts import assertContains, assertNotContains, assertRedirects
 
-from tests.factories import TicketFactory
+from tests.factories import TicketFactory, UserFactory
 from tickets import actions, pages, queues
 from tickets.models import Priority, Ticket
 
@@ -49,7 +51,7 @@ def test_each_queue_holds_its_tickets(desk, staff):
         "all": [done, mine, unowned, with_ai],
     }
     assert {key: listed(desk, queue=key) for key in queues.QUEUES} == expected
-    assert [size for _, _, size in queues.with_sizes(staff)] == ["1", "0", "1", "1", "1", "1", "4"]
+    assert [size for _, _, size in queues.overview(staff).sizes] == ["1", "0", "1", "1", "1", "1", "4"]
 
 
 def test_urgent_comes_first_then_oldest_with_what_staff_need(desk, staff, product):
@@ -83,7 +85,7 @@ def test_a_nonsense_address_is_not_found(desk, query):
 def test_counting_stops_at_the_cap(staff, monkeypatch):
     monkeypatch.setattr(queues, "MOST_COUNTED", 2)
     TicketFactory.create_batch(4)
-    assert queues.with_sizes(staff)[-1] == ("all", "All", "2+")
+    assert queues.overview(staff).sizes[-1] == ("all", "All", "2+")
 
 
 def test_a_poll_brings_only_news(desk):
@@ -96,9 +98,13 @@ def test_a_poll_brings_only_news(desk):
 def test_queries_do_not_grow_with_the_queue(desk, teammate, settings, django_assert_max_num_queries):
     settings.REASONER, settings.ANTHROPIC_API_KEY = "claude", "unused"  # the banners' costliest case
     for _ in range(10):
-        actions.take(ticket=TicketFactory(), actor=teammate)
+        ticket = TicketFactory()
+        actions.take(ticket=ticket, actor=teammate)
+        actions.add_tags(ticket=ticket, actor=teammate, names="billing, vip")
     with django_assert_max_num_queries(8):
-        assertContains(desk.get("/desk/"), "Toni", count=10)
+        page = desk.get("/desk/?queue=needs-person&tag=vip")
+    assertContains(page, ">Toni</div>", count=10)
+    assertContains(page, '?tag=billing" dir="auto">billing<', count=10)
 
 
 def test_handing_back_in_bulk_skips_what_a_colleague_has_taken_since(desk, teammate):
@@ -112,9 +118,50 @@ def test_handing_back_in_bulk_skips_what_a_colleague_has_taken_since(desk, teamm
     assert desk.post("/desk/", {"ticket": ticked[1]}).status_code == 409
 
 
-@pytest.mark.parametrize(("ticked", "reason"), [([], "Tick the tickets"), (["x"], "incomplete")])
-def test_a_bulk_post_with_no_tickets_is_refused(desk, ticked, reason):
-    assertContains(desk.post("/desk/", {"ticket": ticked}), reason, status_code=400)
+def test_select_all_assigns_the_pages_unfinished_tickets_with_no_script(desk, staff, teammate):
+    with_ai, with_team, done = TicketFactory(), handed_off(), handed_off()
+    actions.resolve(ticket=done, actor=staff)
+
+    def press(action):
+        every = re.search(r'id="select-all"[^>]* value="([^"]*)"', desk.get("/desk/?queue=all").text)[1]
+        return desk.post("/desk/?queue=all", {"ticket": every, "action": action}, follow=True)
+
+    assertContains(press(f"assign:{teammate.pk}"), "Assigned 2 tickets.")
+    assert set(Ticket.objects.filter(assignee=teammate, handler="human")) == {with_ai, with_team}
+    assertContains(press("unassign"), "Unassigned 2 tickets.")
+    assert not Ticket.objects.exclude(assignee=None).exists()
+
+
+def test_resolving_in_bulk_names_each_ticket_that_it_left_and_why(desk, staff):
+    quiet, *answered, closed = (handed_off() for _ in range(4))
+    ticked = [*ticks(desk), f"{closed.pk + 1}:0"]
+    for ticket in answered:
+        actions.reply(ticket=ticket, actor=UserFactory(role="staff", name="Kim"), body="Which version?")
+    actions.close(ticket=closed, actor=staff)
+
+    page = desk.post("/desk/", {"ticket": ticked, "action": "resolve"}, follow=True)
+
+    for line in (
+        "Resolved 1 ticket.",
+        f"#{answered[0].pk}, #{answered[1].pk} were not resolved. Since you loaded this page, Kim replied.",
+        f"#{closed.pk} was not resolved. This ticket is closed.",
+        f"#{closed.pk + 1} was not resolved. There is no such ticket",
+    ):
+        assertContains(page, line)
+    assert list(Ticket.objects.filter(status="resolved")) == [quiet]
+
+
+def test_a_bad_bulk_post_is_refused(desk, customer):
+    ticket = handed_off()
+    for form, reason in [
+        ({"ticket": []}, "Tick the tickets"),
+        ({"ticket": "x"}, "incomplete"),
+        ({"ticket": [f"{n}:0" for n in range(51)]}, "The limit is 50 tickets"),
+        ({"action": "close"}, "not something you can do to several"),
+        ({"action": f"assign:{customer.pk}"}, "is not on the team"),
+    ]:
+        assertContains(desk.post("/desk/", {"ticket": ticks(desk)} | form), reason, status_code=400)
+    assert Ticket.objects.get(status="open", assignee=None) == ticket
 
 
 def test_opening_a_ticket_for_a_caller(desk, product):

@@ -1,9 +1,11 @@
 import pytest
+from django.core.files.base import ContentFile
 from django.utils import timezone
 from pytest_django.asserts import assertContains, assertNotContains
 
 from agents.models import Diagnosis, Escalation, Session
 from tests.factories import TicketFactory
+from tests.tickets.tabs import Tab
 from tickets import actions
 from tickets.models import Channel, OutgoingMail, Priority
 
@@ -11,23 +13,6 @@ from tickets.models import Channel, OutgoingMail, Priority
 @pytest.fixture
 def ticket(customer):
     return TicketFactory(actor=customer)
-
-
-class Tab:
-    """A ticket's page as someone has it open: its buttons post what it showed when it was loaded."""
-
-    def __init__(self, client, ticket):
-        self.client, self.ticket, self.url = client, ticket, ticket.get_absolute_url()
-        self.page = client.get(self.url)
-
-    def press(self, action, **fields):
-        form = {"action": action, "seen": self.page.context["ticket"].seen} | fields
-        self.page = self.client.post(self.url, form, follow=True)
-        self.ticket.refresh_from_db()
-        return self.page
-
-    def poll(self):
-        return self.client.get(self.url, {"version": self.page.context["version"]})
 
 
 @pytest.fixture
@@ -114,6 +99,25 @@ def test_a_stale_reply_leaves_a_colleagues_assignment(open_tab, ticket, teammate
     assert (ticket.status, ticket.assignee) == ("waiting", teammate)
 
 
+def test_the_second_to_press_take_is_told_who_has_it(open_tab, signed_in, ticket, teammate):
+    first, second = Tab(signed_in(teammate), ticket), open_tab()
+    first.press("take")
+    assertContains(second.press("take"), "Toni already has this ticket.", status_code=409)
+    assert ticket.assignee == teammate
+
+
+@pytest.mark.parametrize("ending", ["resolve", "close"])
+def test_a_note_sent_or_unsent_never_becomes_the_resolution(open_tab, signed_in, ticket, customer, ending):
+    tab = open_tab()
+    tab.press("note", body="Between us")
+    tab.press(ending, body="Between us, unsent", mode="note")
+
+    assert ticket.is_finished
+    assert list(ticket.messages.filter(body__contains="Between us").values_list("internal")) == [(True,)]
+    assert not OutgoingMail.objects.filter(message__internal=True).exists()
+    assertNotContains(signed_in(customer).get(f"/tickets/{ticket.pk}/"), "Between us")
+
+
 def test_another_button_keeps_an_unsent_note_a_note(open_tab):
     tab = open_tab()
     page = tab.press("take", body="Half a note", mode="note")
@@ -158,8 +162,9 @@ def test_queries_do_not_grow_with_the_ticket(
     signed_in, staff, ticket, settings, django_assert_max_num_queries
 ):
     settings.REASONER, settings.ANTHROPIC_API_KEY = "claude", "unused"  # the banners' costliest case
-    for _ in range(10):
-        actions.reply(ticket=ticket, actor=staff, body="Once more")
+    for n in range(10):
+        actions.reply(ticket=ticket, actor=staff, body="Once more", files=[ContentFile(b"Log", "sync.log")])
+        actions.add_tags(ticket=ticket, actor=staff, names=f"round {n}")
         actions.hand_back(ticket=ticket, actor=staff)
         add_escalated_session(ticket, "Again")
     desk = signed_in(staff)

@@ -29,10 +29,12 @@ from tickets.actions.staff import (
     take,
     unpublish,
 )
+from tickets.actions.teamwork import add_tags, remove_tag, report_viewing
 
 __all__ = [
     "accept_issue",
     "add_note",
+    "add_tags",
     "ask_approval",
     "assign",
     "close",
@@ -49,7 +51,9 @@ __all__ = [
     "post_notice",
     "publish",
     "record_decision",
+    "remove_tag",
     "reply",
+    "report_viewing",
     "request_person",
     "resolve",
     "resolve_with_proof",

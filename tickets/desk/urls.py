@@ -7,5 +7,7 @@ urlpatterns = [
     path("", views.queue_page, name="queue"),
     path("tickets/new/", views.new_ticket, name="new"),
     path("tickets/<int:ticket_id>/", views.ticket_page, name="ticket"),
+    path("tickets/<int:ticket_id>/saved-replies/", views.saved_reply_menu, name="saved-replies"),
+    path("tickets/<int:ticket_id>/viewers/", views.viewers, name="viewers"),
     path("tickets/<int:issue_id>/linked/", views.queue_page, name="linked"),
 ]
