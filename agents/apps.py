@@ -6,10 +6,11 @@ class AgentsConfig(AppConfig):
     verbose_name = "AI"
 
     def ready(self) -> None:
-        from agents import built_in, metrics, pages, receivers  # noqa: F401
+        from agents import built_in, customer_data, metrics, pages, receivers  # noqa: F401
         from agents.duplicates import offers
         from support.views import STORED_METRICS
 
         pages.extend_the_desk()
         offers.extend_the_desk()
+        customer_data.extend_the_desk()
         STORED_METRICS.register(metrics.AgentMetrics())

@@ -8,8 +8,9 @@ from agents.chats import actions as chats
 from agents.models import Session
 from policies.models import AskSettings, Budget, KillSwitch, ModelSettings
 from tests.agents.records import record_a_turn
-from tests.factories import ArticleFactory, CategoryFactory, TicketFactory
+from tests.factories import ArticleFactory, CategoryFactory, TicketFactory, UserFactory
 from tickets import actions
+from tickets.records.erasing import erase_customer
 
 SWITCH = "/admin/policies/killswitch/1/change/"
 
@@ -30,6 +31,7 @@ def every_page(diagnosis, product, sync, api, admin, rf):
     product.policies.create()
     diagnosis.session.tool_calls.create(diagnosis=diagnosis, tool_key="nothing", status="refused")
     api(admin)
+    erase_customer(customer=UserFactory(), actor=admin)
     chats.start(actor=admin, product=product, question="Is it down?")
     for singleton in (AskSettings, Budget, ModelSettings, KillSwitch):
         singleton.objects.get_or_create()

@@ -76,9 +76,11 @@ def decline_issue(*, ticket: Ticket, actor: User, issue_id: int) -> None:
     change(ticket, Event.Kind.LINK_DECLINED, actor=actor, role=Party.CUSTOMER, detail=f"#{issue_id}")
 
 
-def tell_followers() -> None:
+def tell_followers(*, issues: list[Ticket] | None = None) -> None:
     """Each in a transaction of their own, so that no two tickets are ever held at once."""
     due = Follower.objects.filter(is_due=True)
+    if issues is not None:
+        due = due.filter(issue__in=issues)
     for follower in list(due.select_related("ticket").order_by("id")):
         with transaction.atomic():
             if follower.ticket:

@@ -1,0 +1,45 @@
+import pytest
+
+from agents.chats import actions as chats
+from agents.models import ModelCall, Session
+from tests.agents.driving import proposal, work
+from tests.agents.fixing import using
+from tests.ask.chatting import choose
+from tests.factories import TicketFactory, UserFactory
+from tests.scripted_api import Held
+from tests.threads import at_once
+from tickets.models import Message
+from tickets.records.erasing import erase_customer
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+def test_a_turn_in_flight_stops_quietly_and_stores_nothing(claude, article, product, sync, caplog):
+    def erase_during(slow, customer):
+        def erase():
+            assert slow.arrived.wait(60)
+            try:
+                erase_customer(customer=customer, actor=None)
+            finally:
+                slow.release.set()
+
+        assert at_once(work, erase) == [None, None]
+
+    claude.script(slow := Held(proposal()))
+    erase_during(slow, TicketFactory(product=product).requester)
+
+    claude.script(slow := Held(choose("clarify")))
+    erase_during(slow, chats.start(actor=UserFactory(), product=product, question="Is it down?").customer)
+
+    def relink(request):
+        slow.arrived.set()
+        assert slow.release.wait(60)
+        return {"relinked": True}
+
+    slow, sync.service.routes["/relink"] = Held(None), relink
+    sync.add_relink()
+    claude.script(using())
+    erase_during(slow, TicketFactory(product=product).requester)
+
+    assert [model.objects.count() for model in (Session, ModelCall, Message)] == [0, 0, 0]
+    assert [record.message for record in caplog.records if record.levelname == "ERROR"] == []

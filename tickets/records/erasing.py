@@ -1,0 +1,98 @@
+"""Erasing a customer: everything in one transaction, and their stored files once it commits."""
+
+import re
+
+from django.contrib.admin.models import LogEntry
+from django.contrib.auth import SESSION_KEY
+from django.contrib.contenttypes.models import ContentType
+from django.contrib.sessions.models import Session
+from django.db import transaction
+from django.db.models import ProtectedError, Q
+
+from support.errors import Conflict
+from support.models import User
+from tickets import access, signals
+from tickets.actions.core import release_followers
+from tickets.actions.following import tell_followers
+from tickets.attachments.storing import erase_files_of
+from tickets.care.digests import forget_subjects
+from tickets.mail.compose import compose
+from tickets.care.digests import forget_subjects
+from tickets.mail.erasing import erase_mail_of
+from tickets.models import Erasure, Follower, OutgoingMail, Ticket
+from tickets.models.search import purge_deleted_terms
+
+
+@transaction.atomic
+def erase_customer(*, customer: User, actor: User | None) -> Erasure:
+    """`actor` is None on the command line."""
+    if actor:
+        access.require_admin(actor)
+    tickets = _lock(customer)
+    if customer.on_team:
+        raise Conflict(f"{customer.email} is on the team. Only a customer can be erased.")
+    number, addresses = customer.pk, {customer.email, *customer.history.values_list("email", flat=True)}
+
+    signals.erased.send(Ticket, customer=customer, actor=actor)
+    _release_followers(customer, tickets)
+    forget_subjects(customer)
+    erase_mail_of(customer)
+    forget_subjects(customer)
+    erase_files_of(customer)
+    customer.tickets.all().delete()
+    try:
+        User.objects.filter(pk=number).delete()
+    except ProtectedError:
+        raise Conflict(
+            f"{customer.email} has worked on other customers' tickets, whose record needs them. "
+            "Nothing was erased. In Admin you can change their name and address, and untick “Active”."
+        ) from None
+    User.history.filter(id=number).delete()  # only now, because the deletion wrote one more row
+    _erase_admin_log(number, addresses)
+    _erase_sign_ins(number, customer.email)
+    purge_deleted_terms()
+    return Erasure.objects.create(customer_number=number, tickets=len(tickets), actor=actor)
+
+
+def _lock(customer: User) -> list[Ticket]:
+    """Tickets first, as always. The lock on the customer then keeps out any new row that points at them."""
+    tickets = customer.tickets.select_for_update().order_by("id")
+    list(tickets.all())
+    try:
+        customer.refresh_from_db(from_queryset=User.objects.select_for_update())
+    except User.DoesNotExist:
+        raise Conflict("This customer has already been erased.") from None
+    return list(tickets)  # with any that they opened meanwhile
+
+
+def _release_followers(customer: User, tickets: list[Ticket]) -> None:
+    """Their known issues are withdrawn. Followers' rows go with an issue, so they cannot wait for a worker."""
+    Follower.objects.filter(customer=customer).delete()
+    for issue in tickets:
+        if issue.is_known_issue:
+            issue.public_title = ""
+            release_followers(issue, Follower.News.WITHDRAWN)
+    tell_followers(issues=tickets)
+    unsent = OutgoingMail.objects.filter(follower__issue__requester=customer).exclude(
+        state=OutgoingMail.State.SENT
+    )
+    for mail in unsent.select_related("follower__issue__product", "follower__customer"):
+        email = compose(mail)
+        OutgoingMail.objects.filter(pk=mail.pk).update(follower=None, subject=email.subject, body=email.body)
+
+
+def _erase_admin_log(number: int, addresses: set[str]) -> None:
+    of_the_user = Q(content_type=ContentType.objects.get_for_model(User), object_id=str(number))
+    # Whole addresses only: ann@example.com is not joann@example.com.
+    named = rf"(^|[^\w.+-])({'|'.join(map(re.escape, addresses))})($|[^\w.-])"
+    LogEntry.objects.filter(
+        of_the_user | Q(object_repr__iregex=named) | Q(change_message__iregex=named)
+    ).delete()
+
+
+def _erase_sign_ins(number: int, email: str) -> None:
+    """Those that still wait for their code too. A session's data is encoded, so each has to be read."""
+    for session in Session.objects.iterator():
+        data = session.get_decoded()
+        if data.get(SESSION_KEY) == str(number) or repr(email) in repr(data.get("account_login")).lower():
+            session.delete()
