@@ -1,13 +1,13 @@
 """Staff at a ticket's page, asking the AI for drafts."""
 
 from agents.models import Suggestion
-from support.models import Product
 
 REPLY = "Choose Resume in the tray menu."
 
 
 def set_mode(product, mode):
-    Product.objects.filter(pk=product.pk).update(mode=mode)
+    product.mode = mode
+    product.save()
 
 
 def press(desk, ticket, action, **typed):

@@ -42,7 +42,7 @@ def test_a_new_ticket_is_staffs_and_gets_one_turn(claude, new_ticket, sync, sign
     assert (suggestion_of(new_ticket).body, new_ticket.get_priority_display()) == (REPLY, "High")
     assert sections(claude.requests[0])["desk_state"]["problem_types_with_a_runbook"] == []
     assert (len(claude.requests), heard_by_customer(new_ticket), audit.violations()) == (1, [], [])
-    assert "Hand to the AI" not in page(signed_in(staff), new_ticket)
+    assert 'value="hand-back"' not in page(signed_in(staff), new_ticket)
 
 
 def test_it_looks_things_up_and_is_offered_nothing_else(claude, new_ticket, sync):

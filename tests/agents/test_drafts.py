@@ -7,6 +7,7 @@ import pytest
 from agents import audit
 from agents.models import Session, Suggestion
 from agents.reasoners.local_tickets import WHICH_ONE
+from agents.runner import Turn
 from support.errors import Forbidden
 from tests.agents.drafting import REPLY, heard_by_customer, page, press, set_mode, suggestion_of
 from tests.agents.driving import QUOTE, proposal, session_of, work, write
@@ -58,7 +59,6 @@ def test_a_worker_drafts_and_the_open_page_gets_it_without_its_reply_box(claude,
 
 
 def test_the_customer_sees_nothing_of_it(claude, desk, signed_in, api, customer, ticket):
-    actions.set_priority(ticket=ticket, actor=ticket.events.get().actor, priority=3)
     portal, url = signed_in(customer), f"/tickets/{ticket.pk}/"
 
     def seen():
@@ -239,6 +239,27 @@ def test_moving_on_ends_a_draft_whether_ready_or_under_way(draft, desk, ticket, 
     assert (drafting.status, suggestion_of(ticket).outcome) == ("cancelled", "unused")
     agents_at_work = list(Session.objects.active().values_list("agent", flat=True))
     assert agents_at_work == (["diagnosis"] * 2 if action == "hand-back" else [])
+
+
+def test_what_is_written_during_the_model_call_counts(claude, desk, ticket, staff, monkeypatch):
+    ask = Turn.ask
+    meanwhile = [
+        lambda: write(ticket, "It is the work laptop."),
+        lambda: actions.reply(ticket=ticket, actor=staff, body="I have this."),
+    ]
+
+    def ask_slowly(turn, task):
+        answer = ask(turn, task)
+        meanwhile.pop(0)()
+        return answer
+
+    monkeypatch.setattr(Turn, "ask", ask_slowly)
+    claude.script(proposal(), proposal())
+    press(desk, ticket, "draft")
+    work()
+
+    assert ["work laptop" in json.dumps(request) for request in claude.requests] == [False, True]
+    assert session_of(ticket).status == "cancelled" and not Suggestion.objects.exists()
 
 
 def test_the_hand_off_stays_in_view_beside_a_draft(
