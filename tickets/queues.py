@@ -2,12 +2,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import IntegerField, OuterRef, Q, QuerySet, Subquery, TextField
+from django.db.models import Exists, IntegerField, OuterRef, Q, QuerySet, Subquery, TextField
 from django.http import Http404, QueryDict
 
 from support.models import User
 from tickets import access, search
-from tickets.models import UNFINISHED, Event, Handler, Status, Tag, Ticket
+from tickets.models import UNFINISHED, Event, Handler, IncomingMail, Poll, Status, Tag, Ticket
 
 MOST_COUNTED = 999
 MOST_TAGS_LISTED = 200
@@ -126,22 +126,31 @@ class Overview:
     sizes: list[tuple[str, str, str]]
     team: list[User]
     tags: list[str]
+    held_mail: str
+    mail_is_failing: bool
 
 
 def overview(user: User) -> Overview:
     """One query, which stops counting at MOST_COUNTED. Each subquery runs once, however large the team."""
-    counts = {
-        key: RowCount(Ticket.objects.filter(queue.condition(user)).values("pk")[: MOST_COUNTED + 1])
-        for key, queue in QUEUES.items()
+    counted: dict[str, QuerySet[Any]] = {
+        "held_mail": IncomingMail.objects.filter(state=IncomingMail.State.HELD),
+        **{key: Ticket.objects.filter(queue.condition(user)) for key, queue in QUEUES.items()},
     }
-    in_use = Tag.objects.order_by("name").values("name").distinct()[:MOST_TAGS_LISTED]
-    team = list(User.objects.team().annotate(**counts, tags=TagNames(in_use)))
-    found = vars(team[0])
-    sizes = [
-        (key, queue.label, f"{MOST_COUNTED}+" if found[key] > MOST_COUNTED else str(found[key]))
-        for key, queue in QUEUES.items()
-    ]
-    return Overview(sizes, team, found["tags"])
+    team = User.objects.team().annotate(
+        tags=TagNames(Tag.objects.order_by("name").values("name").distinct()[:MOST_TAGS_LISTED]),
+        mail_is_failing=Exists(Poll.objects.failing()),
+        **{key: RowCount(rows.order_by().values("pk")[: MOST_COUNTED + 1]) for key, rows in counted.items()},
+    )
+    members = list(team)
+    found = vars(members[0])
+    size = {key: f"{MOST_COUNTED}+" if found[key] > MOST_COUNTED else str(found[key]) for key in counted}
+    return Overview(
+        sizes=[(key, queue.label, size[key]) for key, queue in QUEUES.items()],
+        team=members,
+        tags=found["tags"],
+        held_mail=size["held_mail"],
+        mail_is_failing=found["mail_is_failing"],
+    )
 
 
 def for_the_desk(tickets: QuerySet[Ticket]) -> QuerySet[Ticket]:

@@ -10,8 +10,8 @@ from agents.demo.service.accounts import cause_fault
 from agents.folders import load_product
 from policies.models import AskSettings, Budget, Tool
 from support.models import Product, Role, User
-from tickets.actions import open_ticket, publish, take
-from tickets.models import Channel, Ticket
+from tickets.actions import add_tags, open_ticket, publish, take
+from tickets.models import Channel, SavedReply, Ticket
 
 FOLDER = Path(__file__).parent / "sync"
 SLUG = "sync"
@@ -82,6 +82,11 @@ TICKETS = [
     ),
 ]
 
+SAVED_REPLIES = {
+    "Ask for the log": "Hi {customer.first_name},\n\nCould you attach your log?\n\n{staff.name}",
+    "Refund on its way": "Hi {customer.first_name},\n\nI have refunded that charge. Sorry!\n\n{staff.name}",
+}
+
 
 def is_customer(user: User | AnonymousUser) -> bool:
     return user.is_authenticated and user.role == Role.CUSTOMER
@@ -97,6 +102,8 @@ def set_up() -> None:
     budget.daily_sessions = DAILY_SESSIONS
     budget.save()
     AskSettings(daily_chats=DAILY_SESSIONS, daily_answers=DAILY_SESSIONS).save()
+    for title, body in SAVED_REPLIES.items():
+        SavedReply.objects.create(title=title, body=body)
     for email, (name, role) in PEOPLE.items():
         user = User.objects.for_email(email, role=role)
         user.name, user.approves_tool_calls = name, role == Role.STAFF
@@ -126,3 +133,4 @@ def open_tickets() -> None:
     issue, staff = Ticket.objects.earliest("id"), User.objects.for_email(SIGN_IN_AS[Role.STAFF])
     take(ticket=issue, actor=staff)
     publish(ticket=issue, actor=staff, title=KNOWN_ISSUE)
+    add_tags(ticket=issue, actor=staff, names="android, bug")

@@ -139,6 +139,7 @@ def test_a_poll_brings_notes_and_failed_mail(open_tab, ticket, teammate):
     actions.add_note(ticket=ticket, actor=teammate, body="Seen this before")
     assertContains(tab.poll(), "Seen this before")
 
+    tab = open_tab()
     assertNotContains(tab.press("reply", body="Try now"), "not delivered")
     OutgoingMail.objects.update(state="failed", error="550 No such user")
     assertContains(tab.poll(), "The email was not delivered.")

@@ -67,7 +67,7 @@ def test_a_tag_narrows_a_queue_or_a_search_and_stays_text(signed_in, staff, tick
         ({"tag": "vi"}, []),
     ]:
         page = desk.get("/desk/", query)
-        assert (page.context["page"].tickets, page.context["known_tags"]) == (expected, [odd, "vip"])
+        assert (page.context["page"].tickets, page.context["overview"].tags) == (expected, [odd, "vip"])
         assertNotContains(page, "<b>")
     assertContains(page, "No ticket here has the tag “vi”")
 

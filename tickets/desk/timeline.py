@@ -16,7 +16,7 @@ TOLD_BY_A_MESSAGE = (Event.Kind.OPENED, Event.Kind.CUSTOMER_WROTE, Event.Kind.RE
 
 def entries(ticket: Ticket) -> Iterator[Message | Event]:
     """Messages, notes and events, oldest first. Nothing is read until they are asked for."""
-    messages = ticket.messages.select_related("author", "mail").prefetch_related("attachments")
+    messages = ticket.messages.select_related("author", "mail", "source").prefetch_related("attachments")
     events = ticket.events.exclude(kind__in=TOLD_BY_A_MESSAGE).select_related("actor")
     rows: list[list[Message | Event]] = [list(messages), list(events)]
     yield from merge(*rows, key=lambda entry: entry.created_at)

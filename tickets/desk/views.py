@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from functools import cache, partial, wraps
+from functools import wraps
 from typing import Any
 
 from django.contrib import messages
@@ -146,9 +146,9 @@ def _show_ticket(
 
 def sidebar_for(user: User) -> dict[str, Any]:
     """Lazy, so that a poll that finds no news on a ticket counts nothing."""
-    overview = cache(partial(queues.overview, user))
+    overview: Any = SimpleLazyObject(lambda: queues.overview(user))
     return {
-        "queues": SimpleLazyObject(lambda: overview().sizes),
-        "team": SimpleLazyObject(lambda: overview().team),
-        "known_tags": SimpleLazyObject(lambda: overview().tags),
+        "overview": overview,
+        "queues": SimpleLazyObject(lambda: overview.sizes),
+        "team": SimpleLazyObject(lambda: overview.team),
     }
