@@ -1,27 +1,17 @@
 import socket
-import threading
 from datetime import timedelta
 
 import pytest
+from django.core.files.base import ContentFile
+from django.db.models import F
 from django.http import Http404
 from django.utils import timezone
 
 from tests.factories import TicketFactory
 from tests.threads import at_once
-from tests.tickets.mail_server import MailServer
 from tickets import actions
-from tickets.mail import links, outbox
-from tickets.models import OutgoingMail
-
-
-@pytest.fixture
-def smtp(settings):
-    with MailServer() as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
-        settings.EMAIL_HOST, settings.EMAIL_PORT = server.server_address
-        yield server
-        server.shutdown()
+from tickets.mail import compose, links, outbox
+from tickets.models import Mailbox, OutgoingMail
 
 
 @pytest.fixture
@@ -161,3 +151,50 @@ def test_workers_side_by_side_send_each_mail_once(smtp, ticket, staff):
     assert at_once(*[outbox.send_due] * 4) == [None] * 4
 
     assert len(smtp.received) == len({message["Message-ID"] for _, message in smtp.received}) == 10
+
+
+def test_a_reply_comes_from_the_product_s_mailbox_with_the_files_that_fit(smtp, ticket, staff, monkeypatch):
+    monkeypatch.setattr(compose, "ATTACHED_BYTES", 20)
+    Mailbox.objects.create(
+        product=ticket.product, address="help@sync.example", sender_name='Équipe "Sync", Inc.'
+    )
+    files = [ContentFile(bytes(21), name="big.zip"), ContentFile(b"<b>\xff\n", name="größe.html")]
+    actions.reply(ticket=ticket, actor=staff, body="Here", files=files)
+    actions.add_note(ticket=ticket, actor=staff, body="Ours", files=[ContentFile(b"x", name="private.txt")])
+
+    outbox.send_due()
+
+    [(_, message)] = smtp.received
+    for header in ("From", "Reply-To"):
+        [sender] = message[header].addresses
+        assert (sender.display_name, sender.addr_spec) == ('Équipe "Sync", Inc.', "help@sync.example")
+    [attached] = message.iter_attachments()
+    assert (attached.get_filename(), attached.get_content()) == ("größe.html", b"<b>\xff\n")
+    assert attached.get_content_type() == "application/octet-stream"
+    assert "on the ticket's page: big.zip" in message.get_body().get_content()
+
+
+def test_a_mail_that_cannot_be_put_together_holds_up_no_other(smtp, ticket, staff):
+    broken = actions.reply(ticket=ticket, actor=staff, body="Here", files=[ContentFile(b"x", name="a.txt")])
+    broken.attachments.get().file.delete(save=False)
+    actions.reply(ticket=ticket, actor=staff, body="And this")
+
+    assert (send_when_due(broken.mail), len(smtp.received)) == ("pending", 1)
+    assert "FileNotFoundError" in broken.mail.error
+
+
+def test_automatic_mail_past_a_recipient_s_limit_waits_and_no_other_does(mailoutbox, ticket, staff):
+    for number in range(outbox.AUTOMATIC_AN_HOUR + 1):
+        last = actions.post_ai_message(ticket=ticket, body=f"Step {number}")
+    actions.reply(ticket=ticket, actor=staff, body="A person here")
+    actions.post_ai_message(ticket=TicketFactory(), body="For someone else")
+
+    outbox.send_due()
+
+    waiting = OutgoingMail.objects.get(state="pending", attempts=0)
+    assert (waiting.message, len(mailoutbox)) == (last, outbox.AUTOMATIC_AN_HOUR + 2)
+    assert "limit is 20 automatic mails an hour" in waiting.error
+
+    OutgoingMail.objects.update(due_at=F("due_at") - timedelta(hours=1))
+    outbox.send_due()
+    assert "Step 20" in mailoutbox[-1].body

@@ -13,9 +13,20 @@ from tickets.models import Channel, Event, Handler, HandoffReason, Message, Part
 
 @atomic_with_files()
 def write_as_customer(
-    *, ticket: Ticket, actor: User, body: str, channel: Channel, files: Files = ()
+    *,
+    ticket: Ticket,
+    actor: User,
+    body: str,
+    channel: Channel,
+    quoted: str = "",
+    files: Files = (),
+    answers_our_mail: bool = False,
 ) -> Message:
-    """The message lands on a new, linked ticket if this one is closed."""
+    """The message lands on a new, linked ticket if this one is closed.
+
+    A mail never confirms who wrote it. Unless it answers one of ours, it even ends an earlier confirmation,
+    or a forged From could steer the AI's tools on the customer's account.
+    """
     access.require_requester(actor, ticket)
     body = clean_body(body, files)
     check_write_rate(actor)
@@ -28,23 +39,28 @@ def write_as_customer(
             subject=ticket.subject,
             body=body,
             channel=channel,
+            quoted=quoted,
             files=files,
             follows=ticket,
         )
         change(ticket, Event.Kind.FOLLOWED_UP, actor=actor, role=Party.CUSTOMER, detail=f"#{follow_up.pk}")
         return follow_up.messages.earliest("id")
 
-    message = Message.objects.create(ticket=ticket, author=actor, author_role=Party.CUSTOMER, body=body)
+    message = Message.objects.create(
+        ticket=ticket, author=actor, author_role=Party.CUSTOMER, body=body, quoted=quoted
+    )
     attach(message, files)
     if ticket.status == Status.RESOLVED:
         _reopen(ticket, actor)
+    if channel == Channel.MAIL and ticket.identity_confirmed and not answers_our_mail:
+        change(ticket, Event.Kind.IDENTITY_DOUBTED, actor=None, role=Party.SYSTEM, identity_confirmed=False)
     change(
         ticket,
         Event.Kind.CUSTOMER_WROTE,
         actor=actor,
         role=Party.CUSTOMER,
         status=Status.OPEN,
-        identity_confirmed=True,
+        identity_confirmed=ticket.identity_confirmed or channel != Channel.MAIL,
     )
     signals.customer_wrote.send(Ticket, ticket=ticket, actor=actor)
     return message

@@ -16,17 +16,20 @@ def open_ticket(
     body: str,
     channel: Channel,
     category: Category | None = None,
+    quoted: str = "",
     files: Files = (),
     caller_email: str = "",
     follows: Ticket | None = None,
+    for_staff: HandoffReason | None = None,
 ) -> Ticket:
-    """A ticket that staff open for a caller stays with staff; any other goes to the AI first."""
+    """It goes to the AI first, unless staff open it for a caller or `for_staff` gives another reason."""
     subject = " ".join(limits.clean_text(subject, name="subject", limit=limits.SUBJECT_CHARACTERS).split())
     body = clean_body(body, files)
     if category and category.product_id != product.pk:
         raise Refused(f"“{category.name}” is not a category of {product}.")
     if caller_email:
         access.require_team(actor)
+        for_staff = HandoffReason.OPENED_BY_STAFF
     else:
         # One at a time for each customer, or parallel requests would all slip under the daily limits.
         User.objects.select_for_update(no_key=True).get(pk=actor.pk)
@@ -36,14 +39,16 @@ def open_ticket(
         product=product,
         category=category,
         requester=User.objects.for_email(caller_email) if caller_email else actor,
-        identity_confirmed=not caller_email,
+        identity_confirmed=not caller_email and channel != Channel.MAIL,
         channel=channel,
         subject=subject,
         follows=follows,
-        handler=Handler.HUMAN if caller_email else Handler.AI,
-        handoff_reason=HandoffReason.OPENED_BY_STAFF if caller_email else "",
+        handler=Handler.HUMAN if for_staff else Handler.AI,
+        handoff_reason=for_staff or "",
     )
-    message = Message.objects.create(ticket=ticket, author=actor, author_role=Party.CUSTOMER, body=body)
+    message = Message.objects.create(
+        ticket=ticket, author=actor, author_role=Party.CUSTOMER, body=body, quoted=quoted
+    )
     attach(message, files)
     role = Party.STAFF if caller_email else Party.CUSTOMER
     Event.objects.create(ticket=ticket, kind=Event.Kind.OPENED, actor=actor, actor_role=role)

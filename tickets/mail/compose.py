@@ -1,12 +1,19 @@
-from urllib.parse import urlsplit
+import mimetypes
 
 from django.conf import settings
 from django.core.mail import EmailMessage
 from django.template.loader import render_to_string
 from django.urls import reverse
 
+from support.models import Product
+from tickets.care.ratings import rating_url
+from tickets.mail import threads
 from tickets.mail.links import solved_url
-from tickets.models import Follower, Message, OutgoingMail, Party
+from tickets.models import Attachment, Channel, Follower, Mailbox, Message, OutgoingMail, Party
+
+ATTACHED_BYTES = 15 * 1024 * 1024  # a third more once encoded, and many servers take no more than 25 MB
+# Exchange's way of asking for no absence notice.
+AUTOMATIC = {"Auto-Submitted": "auto-generated", "X-Auto-Response-Suppress": "OOF, AutoReply"}
 
 
 def compose(mail: OutgoingMail) -> EmailMessage:
@@ -15,7 +22,7 @@ def compose(mail: OutgoingMail) -> EmailMessage:
     if mail.message:
         return _reply(mail.message)
     return EmailMessage(
-        mail.subject, mail.body, to=[mail.recipient.email], headers={"Auto-Submitted": "auto-generated"}
+        " ".join(mail.subject.split()), mail.body, to=[mail.recipient.email], headers=AUTOMATIC
     )
 
 
@@ -24,29 +31,64 @@ def _news(follower: Follower) -> EmailMessage:
     product = follower.issue.product
     name = f"follower-{follower.pk}.{follower.created_at:%Y%m%d%H%M%S%f}"
     context = {"follower": follower, "product": product, "url": settings.SITE_URL + reverse("portal:new")}
+    sender = _sender(product)
     return EmailMessage(
         subject=f"{follower.get_news_display()}: {follower.title or 'an issue that you follow'}",
         body=render_to_string("mail/news.txt", context),
+        from_email=sender,
+        reply_to=[sender] if sender else [],
         to=[follower.customer.email],
-        headers={
-            "Message-ID": f"<{name}@{urlsplit(settings.SITE_URL).hostname}>",
-            "Auto-Submitted": "auto-generated",
-        },
+        headers={"Message-ID": threads.header_id(name), **AUTOMATIC},
     )
 
 
 def _reply(message: Message) -> EmailMessage:
     ticket = message.ticket
-    host = urlsplit(settings.SITE_URL).hostname
-    # The opening time keeps ids apart from those of an earlier installation on the same host.
-    thread = f"ticket-{ticket.pk}.{ticket.created_at:%Y%m%d%H%M%S%f}"
-    headers = {"Message-ID": f"<message-{message.pk}.{thread}@{host}>", "References": f"<{thread}@{host}>"}
+    headers = threads.headers_for(message)
     if message.author_role != Party.STAFF:
-        headers["Auto-Submitted"] = "auto-replied"
-    context = {"message": message, "solved_url": solved_url(ticket) if message.offers_solution else ""}
-    return EmailMessage(
-        subject=f"[#{ticket.pk}] {ticket.subject}",
+        headers |= AUTOMATIC | {"Auto-Submitted": "auto-replied"}
+    sender, was_mailed = _sender(ticket.product), ticket.channel == Channel.MAIL
+    attached, too_large = _fitting(message)
+    context = {
+        "message": message,
+        "solved_url": solved_url(ticket) if message.offers_solution else "",
+        "rating_url": rating_url(ticket) if ticket.is_finished else "",
+        "takes_replies": bool(sender) or was_mailed,
+        "too_large": too_large,
+    }
+    email = EmailMessage(
+        subject=f"{'Re: ' if was_mailed else ''}[#{ticket.pk}] {ticket.subject}",
         body=render_to_string("mail/reply.txt", context),
+        from_email=sender,
+        reply_to=[sender] if sender else [],
         to=[ticket.requester.email],
         headers=headers,
     )
+    for attachment in attached:
+        with attachment.file.open() as file:
+            email.attach(attachment.name, file.read(), _content_type(attachment))
+    return email
+
+
+def _sender(product: Product) -> str | None:
+    mailbox = Mailbox.objects.filter(product=product).first()
+    return mailbox.sender if mailbox else None
+
+
+def _fitting(message: Message) -> tuple[list[Attachment], list[Attachment]]:
+    """Those that go with the mail, and those that are left to the portal."""
+    attached, too_large, room = [], [], ATTACHED_BYTES
+    for attachment in message.attachments.all():
+        if attachment.size <= room:
+            attached.append(attachment)
+            room -= attachment.size
+        else:
+            too_large.append(attachment)
+    return attached, too_large
+
+
+def _content_type(attachment: Attachment) -> str:
+    """Anything else goes as plain bytes, which no mail program rewrites or shows as a page."""
+    guess = mimetypes.guess_type(attachment.name)[0]
+    is_safe = guess in ("image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf")
+    return guess if guess and is_safe else "application/octet-stream"

@@ -54,7 +54,7 @@ class Mailbox(models.Model):
     read_since = models.DateTimeField(
         "take mail received since",
         default=timezone.now,
-        help_text="Older mail is left alone. Set it back to import some: each opens a ticket and is answered.",
+        help_text="Older mail is left alone. Set it back to import some; each one is then answered.",
     )
     history = HistoricalRecords()
 
@@ -77,6 +77,11 @@ class Mailbox(models.Model):
         return f'"{name}" <{self.address}>' if name else self.address
 
 
+class PollQuerySet(models.QuerySet["Poll"]):
+    def failing(self) -> "PollQuerySet":
+        return self.filter(mailbox__enabled=True).exclude(error="")
+
+
 class Poll(models.Model):
     """How far a mailbox has been read. Apart from it, so that saving in Admin cannot put that back."""
 
@@ -87,6 +92,8 @@ class Poll(models.Model):
     last_uid = models.PositiveBigIntegerField(default=0)
     caught_up_at = models.DateTimeField(null=True)
     error = models.CharField(max_length=300, blank=True)
+
+    objects = PollQuerySet.as_manager()
 
     def __str__(self) -> str:
         return f"Poll of mailbox {self.pk}"

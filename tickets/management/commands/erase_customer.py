@@ -18,7 +18,7 @@ class Command(DatabaseCommand):
         user = customer_named(customer)
         if not yes:
             raise Refused(
-                f"This would erase {user.email} for good. Tickets: {user.tickets.count()}. Add --yes to do it."
+                f"This would erase {user.email} for good. Tickets: {user.tickets.count()}. Add --yes."
             )
         erasure = erase_customer(customer=user, actor=None)
         self.stdout.write(f"Erased customer {erasure.customer_number}. Tickets: {erasure.tickets}.")

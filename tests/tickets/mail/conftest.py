@@ -1,0 +1,55 @@
+from uuid import uuid4
+
+import pytest
+
+from tests.tickets.mail import dovecot
+from tests.tickets.mail.letters import parsed
+from tickets.mail import inbox, outbox
+from tickets.models import Mailbox
+
+
+@pytest.fixture
+def receive(product):
+    """receive(raw) is the mail's row."""
+    return lambda raw: inbox.receive(product=product, raw=raw)[0]
+
+
+@pytest.fixture
+def sent(mailoutbox):
+    """sent() is what has gone out since it was last called."""
+
+    def send():
+        mailoutbox.clear()
+        outbox.send_due()
+        return [parsed(mail.message().as_bytes()) for mail in mailoutbox]
+
+    return send
+
+
+@pytest.fixture
+def ai_off(product):
+    product.mode = "off"
+    product.save()
+
+
+@pytest.fixture(scope="session")
+def imap():
+    if not dovecot.PROGRAM:
+        pytest.skip("dovecot is not installed. On Debian it is the package dovecot-imapd.")
+    with dovecot.running() as server:
+        yield server
+
+
+@pytest.fixture
+def mailbox(imap, product, monkeypatch):
+    monkeypatch.setenv("MAIL_SECRET_SYNC", dovecot.PASSWORD)
+    return Mailbox.objects.create(
+        product=product,
+        address="help@sync.example",
+        sender_name="Sync Support",
+        host="127.0.0.1",
+        port=imap.port,
+        security="none",
+        username=uuid4().hex,
+        credential="MAIL_SECRET_SYNC",
+    )

@@ -1,0 +1,64 @@
+"""Fits a mail into a message's limits. A sender cannot be asked to try again, so no limit loses the mail."""
+
+import re
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.core.files.base import ContentFile
+from django.utils.text import Truncator
+
+from support import limits
+from support.markdown import escape
+from tickets.attachments.storing import clean_name
+from tickets.mail.quoting import fold
+from tickets.mail.reading import Letter
+
+FORWARD = re.compile(r"(fwd?|wg|tr|rv|转发) ?[:：]", re.IGNORECASE)
+MOST_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Content:
+    subject: str
+    body: str
+    quoted: str
+    files: list[ContentFile]
+
+
+def content_of(letter: Letter) -> Content:
+    longest = limits.MESSAGE_CHARACTERS
+    body, quoted = letter.text[: 3 * longest], ""
+    # What a first mail or a forward quotes is not on the ticket yet, and may be the whole point.
+    if letter.references and not FORWARD.match(letter.subject):
+        body, quoted = fold(body, our_link=f"{settings.SITE_URL}/")
+    subject = letter.subject or Truncator(body.partition("\n")[0]).chars(80) or "(No subject)"
+    if len(subject) > limits.SUBJECT_CHARACTERS:
+        subject, body = f"{subject[: limits.SUBJECT_CHARACTERS - 1]}…", f"{subject}\n\n{body}"
+
+    files, notes = _fitting(letter.files)
+    if max(len("\n\n".join([body, *notes])), len(quoted)) > longest:
+        whole = ContentFile(f"{letter.subject}\n\n{letter.text}".encode(), name="whole-message.txt")
+        files, notes = _fitting([whole, *letter.files])
+        notes.insert(0, f"*Cut at the limit of {longest:,} characters. All of it is in {whole.name}.*")
+    ending = "".join(f"\n\n{note}" for note in notes)
+    return Content(subject, (body or "(No text)")[: longest - len(ending)] + ending, quoted[:longest], files)
+
+
+def _fitting(files: list[ContentFile]) -> tuple[list[ContentFile], list[str]]:
+    """Those within the limits, and a note on the others, which stay in the raw mail."""
+    most, largest = limits.ATTACHMENTS_A_MESSAGE, limits.ATTACHMENT_BYTES
+    small = [file for file in files if file.size <= largest]
+    left_out = {
+        f"{largest // 2**20} MB for an attachment": [file for file in files if file.size > largest],
+        f"{most} attachments": small[most:],
+    }
+    return small[:most], [
+        f"*Over the limit of {limit}, so kept only in the original mail: {_names(over)}.*"
+        for limit, over in left_out.items()
+        if over
+    ]
+
+
+def _names(files: list[ContentFile]) -> str:
+    names = ", ".join(escape(clean_name(file.name)) for file in files[:MOST_NAMED])
+    return f"{names} and {len(files) - MOST_NAMED} more" if len(files) > MOST_NAMED else names

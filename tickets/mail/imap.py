@@ -1,0 +1,105 @@
+"""Reads an IMAP folder and changes nothing in it, so people may go on using the same mailbox."""
+
+import imaplib
+import os
+import re
+import ssl
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from imap_tools import AND, BaseMailBox, ImapToolsError, MailBox, MailBoxStartTls, MailBoxUnencrypted
+
+from support.errors import Refused
+from tickets.models import Mailbox
+from tickets.models.inbox import CREDENTIAL
+
+TIMEOUT_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Entry:
+    uid: int
+    size: int
+    received_at: datetime
+
+
+class Folder:
+    def __init__(self, server: BaseMailBox) -> None:
+        self.server = server
+        status = server.folder.status(options=["UIDVALIDITY", "UIDNEXT"])
+        self.validity, self.next_uid = status["UIDVALIDITY"], status["UIDNEXT"]
+
+    def last_uid_before(self, moment: datetime) -> int:
+        """It errs early: a search knows only days, and in the server's time zone."""
+        since = self.server.uids(AND(date_gte=(moment - timedelta(days=1)).date()))
+        return min([*map(int, since), self.next_uid]) - 1
+
+    def after(self, last_uid: int, *, most: int) -> list[Entry]:
+        # A range that ends in * always holds the newest mail, however high it starts.
+        uids = sorted(uid for uid in map(int, self.server.uids(f"UID {last_uid + 1}:*")) if uid > last_uid)
+        if not uids:
+            return []
+        lines = self._fetch(",".join(map(str, uids[:most])), "(UID RFC822.SIZE INTERNALDATE)")
+        # The server may add lines of its own, about flags that someone has changed.
+        entries = [_entry(line) for line in lines if isinstance(line, bytes) and b"INTERNALDATE" in line]
+        return sorted(entries, key=lambda entry: entry.uid)
+
+    def raw(self, uid: int, *, whole: bool) -> bytes | None:
+        """None if it has been deleted since."""
+        answer = self._fetch(str(uid), "(BODY.PEEK[])" if whole else "(BODY.PEEK[HEADER])")
+        return next((item[1] for item in answer if isinstance(item, tuple)), None)
+
+    def _fetch(self, uids: str, items: str) -> list[object]:
+        status, answer = self.server.client.uid("FETCH", uids, items)
+        if status != "OK":
+            raise Refused(f"The server would not hand over mail {uids[:20]}: {answer}")
+        return answer
+
+
+@contextmanager
+def opened(mailbox: Mailbox) -> Iterator[Folder]:
+    """Whatever goes wrong with the server is `Refused`, in words that do not hold the password."""
+    password = _password(mailbox.credential)
+    try:
+        server = _connect(mailbox)
+        try:
+            server.login(mailbox.username or mailbox.address, password, initial_folder=None)
+            server.folder.set(mailbox.folder, readonly=True)
+            yield Folder(server)
+            server.logout()
+        finally:
+            with suppress(OSError):
+                server.client.shutdown()
+    except (OSError, UnicodeError, imaplib.IMAP4.error, ImapToolsError) as error:
+        said = error.command_result[1] if hasattr(error, "command_result") else [error]
+        words = " ".join(
+            each.decode(errors="replace") if isinstance(each, bytes) else str(each) for each in said
+        )
+        raise Refused(f"{mailbox.host}: {words}".replace(password, "[credential]")) from None
+
+
+def _password(name: str) -> str:
+    password = os.environ.get(name, "").strip() if CREDENTIAL.regex.match(name) else ""  # type: ignore[union-attr]
+    if not password:
+        raise Refused(f"The variable {name} is not set for the worker.")
+    if not (password.isascii() and password.isprintable()):
+        raise Refused(f"The variable {name} holds characters that an IMAP login cannot carry.")
+    return password
+
+
+def _connect(mailbox: Mailbox) -> BaseMailBox:
+    if mailbox.security == Mailbox.Security.NONE:
+        return MailBoxUnencrypted(mailbox.host, mailbox.port, TIMEOUT_SECONDS)
+    kind = MailBox if mailbox.security == Mailbox.Security.TLS else MailBoxStartTls
+    # Left to itself, imaplib checks no certificate.
+    return kind(mailbox.host, mailbox.port, TIMEOUT_SECONDS, ssl_context=ssl.create_default_context())
+
+
+def _entry(line: bytes) -> Entry:
+    numbers = dict(re.findall(rb"(UID|RFC822\.SIZE) (\d+)", line))
+    received = imaplib.Internaldate2tuple(line)
+    received_at = datetime.fromtimestamp(time.mktime(received), UTC) if received else datetime.now(UTC)
+    return Entry(int(numbers[b"UID"]), int(numbers[b"RFC822.SIZE"]), received_at)

@@ -1,0 +1,186 @@
+"""Raw mail as text that can be stored, whatever wrote it. Needs no database."""
+
+import codecs
+import hashlib
+import mimetypes
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from email.errors import HeaderParseError
+from email.header import decode_header
+from email.message import Message as Part
+from email.parser import BytesParser
+from email.policy import Compat32
+from email.utils import getaddresses
+from itertools import count
+from typing import Any
+
+from charset_normalizer import from_bytes
+from django.core.exceptions import ValidationError
+from django.core.files.base import ContentFile
+from django.core.validators import validate_email
+
+from support import limits
+from support.errors import Refused
+from tickets.mail.html import as_markdown
+
+MOST_PARTS = 1000
+MOST_REFERENCES = 100
+MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,250}>")
+SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
+# What mail programs mean by these names. Python knows some too narrowly, and others not at all.
+CHARSETS = {
+    "gb2312": "gb18030",
+    "gbk": "gb18030",
+    "iso-8859-1": "cp1252",
+    "iso-8859-8-i": "iso-8859-8",
+    "ks_c_5601-1987": "cp949",
+    "shift_jis": "cp932",
+    "unicode-1-1-utf-7": "utf-7",
+    "windows-874": "cp874",
+    "x-sjis": "cp932",
+}
+SAYS_NOTHING = {"ascii", "idna", "punycode", "raw-unicode-escape", "undefined", "unicode-escape"}
+
+
+@dataclass(frozen=True)
+class Letter:
+    mime: Part
+    sender: str  # empty unless there is exactly one
+    subject: str
+    text: str
+    files: list[ContentFile]
+    header_id: str
+    references: list[str]  # nearest first
+
+    def header(self, name: str) -> str:
+        return self.mime.get(name, "").strip().lower()
+
+    @property
+    def fingerprint(self) -> str:
+        """Not the Message-ID alone: some programs send none, and others the same one every time."""
+        said = [self.sender, self.header_id or self.header("Date"), self.subject, self.text.split()]
+        attached = [(file.name, file.size) for file in self.files]
+        return hashlib.sha256(repr([said, attached]).encode()).hexdigest()
+
+
+class _Lenient(Compat32):
+    """The newer policies raise on some malformed headers, and take minutes over others."""
+
+    def header_fetch_parse(self, name: str, value: str) -> str:
+        longest = 2000 if name.lower().startswith("content-") else limits.MESSAGE_CHARACTERS
+        return decode(value[:longest].encode("utf-8", "surrogateescape")).replace("\n", "")
+
+
+def read(raw: bytes, *, headers_only: bool = False) -> Letter:
+    parts = count()
+
+    def new_part(**options: Any) -> Part:
+        if next(parts) > MOST_PARTS:
+            raise Refused(f"The mail has too many parts; the limit is {MOST_PARTS:,}.")
+        return Part(**options)
+
+    parser = BytesParser(policy=_Lenient(message_factory=new_part))  # type: ignore[arg-type]
+    mime = parser.parsebytes(raw, headersonly=headers_only)
+    references = MESSAGE_ID.findall(f"{mime.get('References', '')} {mime.get('In-Reply-To', '')}")[::-1]
+    # The inline ones, mostly logos, are the first to go if there are too many.
+    attached = sorted(_attached(mime), key=lambda part: part.get_content_disposition() != "attachment")
+    return Letter(
+        mime=mime,
+        sender=address_in(*mime.get_all("From", [])),
+        subject=" ".join(_words(mime.get("Subject", "")).split()),
+        text="" if headers_only else _text(mime),
+        files=[] if headers_only else [file for file in map(_file, attached) if file.size],
+        header_id=next(iter(MESSAGE_ID.findall(mime.get("Message-ID", ""))), ""),
+        references=list(dict.fromkeys(references[:MOST_REFERENCES] + references[-1:])),
+    )
+
+
+def address_in(*headers: str) -> str:
+    found = {address.lower() for _, address in getaddresses(headers) if "@" in address}
+    if len(found) != 1:
+        return ""
+    [address] = found
+    try:
+        validate_email(address)
+    except ValidationError:
+        return ""
+    return address if len(address) <= 254 and address.isprintable() else ""
+
+
+def decode(data: bytes, charset: str | None = None) -> str:
+    """A charset's name may be missing, unknown or wrong."""
+    text = data.decode(_encoding(data, charset or ""), "replace")
+    return limits.UNSTORABLE.sub("", re.sub(r"\r\n?", "\n", text)).removeprefix("\ufeff")
+
+
+def _encoding(data: bytes, charset: str) -> str:
+    named = []
+    with suppress(LookupError, ValueError):
+        name = codecs.lookup(CHARSETS.get(charset.lower(), charset)).name
+        b"a".decode(name, "replace")  # "base64" is a codec too
+        named = [] if name in SAYS_NOTHING else [name]
+    for name in [*named, "utf-8"]:
+        with suppress(UnicodeError):
+            data.decode(name)
+            return name
+    if named:
+        return named[0]
+    # A few words are too little to guess from.
+    guess = from_bytes(data[:50_000]).best() if len(data) > 100 else None
+    return guess.encoding if guess else "cp1252"
+
+
+def _words(header: str) -> str:
+    """With each run of RFC 2047's encoded words decoded. A character may be split between two of them."""
+
+    def decoded(run: re.Match[str]) -> str:
+        try:
+            chunks = decode_header(run[0])
+        except HeaderParseError:
+            return run[0]
+        return "".join(decode(data, name) if isinstance(data, bytes) else data for data, name in chunks)
+
+    word = r"=\?[\w*:.-]+\?[bBqQ]\?[ ->@-~]*\?="
+    return re.sub(rf"{word}(?:\s*{word})*", decoded, header, flags=re.ASCII)
+
+
+def _children(part: Part) -> list[Any]:
+    is_container = part.get_content_maintype() == "multipart" and part.is_multipart()
+    return list(part.get_payload()) if is_container else []
+
+
+def _is_text(part: Part) -> bool:
+    # A multipart that gets here has no parts to be found, so its text is all there is.
+    is_readable = part.get_content_type().startswith(("text/plain", "text/html", "multipart/"))
+    return is_readable and not part.get_filename() and part.get_content_disposition() != "attachment"
+
+
+def _text(part: Part) -> str:
+    if children := _children(part):
+        texts = filter(None, map(_text, children))
+        return next(texts, "") if part.get_content_subtype() == "alternative" else "\n\n".join(texts)
+    if not _is_text(part):
+        return ""
+    text = decode(_content(part), part.get_content_charset())
+    return (as_markdown(text) if part.get_content_subtype() == "html" else text).strip()
+
+
+def _attached(part: Part) -> Iterator[Part]:
+    if children := _children(part):
+        for child in children:
+            yield from _attached(child)
+    elif not _is_text(part) and part.get_content_type() not in SIGNATURES:
+        yield part
+
+
+def _file(part: Part) -> ContentFile:
+    unnamed = f"attachment{mimetypes.guess_extension(part.get_content_type()) or ''}"
+    return ContentFile(_content(part), name=_words(part.get_filename("")) or unnamed)
+
+
+def _content(part: Any) -> bytes:
+    if part.is_multipart():  # an attached mail, or a delivery report
+        return b"".join(inner.as_bytes() for inner in part.get_payload())
+    return part.get_payload(decode=True) or b""

@@ -1,0 +1,92 @@
+"""Tells mail that a program sent, which must get no answer, from mail that a person did."""
+
+import hashlib
+import re
+from datetime import timedelta
+
+from django.db.models import Q
+from django.utils import timezone
+
+from tickets.mail.reading import Letter
+from tickets.mail.threads import OUR_ID
+from tickets.models import IncomingMail, Party, Ticket
+
+ABSENCE = re.compile(
+    r"(auto(matic|mated)?[ -]?(reply|response)|out of (the )?office( auto-?reply| reply)?|abwesenheitsnotiz"
+    r"|automatische antwort|réponse automatique|respuesta automática|risposta automatica|automatisch antwoord"
+    r"|resposta automática|自动回复|自動応答) ?[:：]",
+    re.IGNORECASE,
+)
+UNATTENDED = re.compile(r"(no|do[._-]?not)[._-]?reply\b")
+TICKET_TAG = re.compile(r"\[#[0-9]+\]")
+
+WINDOW = timedelta(days=1)
+MOST_ALIKE = 3
+MOST_FROM_ONE_SENDER = 10
+SHORT_ANSWER_WORDS = 5  # “yes” and “done” come again and again from people too
+
+
+def why_automatic(letter: Letter) -> str:
+    """Empty unless the mail says so itself."""
+    signs = {
+        "its Auto-Submitted header": not re.match(r"no\b|$", letter.header("Auto-Submitted")),
+        "its auto-reply header": any(map(letter.header, ["X-Autoreply", "X-Autorespond", "X-Autoresponder"])),
+        "its Precedence header": letter.header("Precedence") in ("auto_reply", "bulk", "junk"),
+        "its empty return path": letter.header("Return-Path") == "<>",
+        "being a receipt or report": letter.mime.get_content_type() == "multipart/report",
+        "its subject": bool(ABSENCE.match(letter.subject)),
+    }
+    return next((f"Sent by a program, going by {sign}." for sign, shows in signs.items() if shows), "")
+
+
+def why_doubtful(letter: Letter) -> str:
+    """Probably from a program, but a person should look."""
+    if letter.header("List-Id") or letter.header("Precedence") == "list":
+        return "It came through a mailing list."
+    return "Its sender takes no replies." if UNATTENDED.match(letter.sender) else ""
+
+
+def likeness(letter: Letter, body: str) -> str:
+    """Blind to what a responder varies: numbers, addresses, and how many “Re:” have piled up."""
+    answers_us = TICKET_TAG.search(letter.subject) or any(map(OUR_ID.match, letter.references))
+    return _digest(letter.subject if answers_us else f"{letter.subject} {body}")
+
+
+def reply_likeness(body: str) -> str:
+    return _digest(body) if len(_words(body)) > SHORT_ANSWER_WORDS else ""
+
+
+def may_be_a_loop(mail: IncomingMail) -> bool:
+    """Whether mails like this new one, or from its sender, keep coming although we answer each of them."""
+    recent = IncomingMail.objects.filter(received_at__gt=timezone.now() - WINDOW)
+
+    def answered(condition: Q) -> int:
+        return (
+            Ticket.objects.filter(
+                pk__in=recent.filter(condition).values("ticket"),
+                messages__author_role__in=[Party.AI, Party.SYSTEM],
+            )
+            .distinct()
+            .count()
+        )
+
+    return (
+        answered(Q(likeness=mail.likeness)) >= MOST_ALIKE
+        or answered(Q(sender=mail.sender)) >= MOST_FROM_ONE_SENDER
+    )
+
+
+def repeats_itself(mail: IncomingMail, ticket: Ticket) -> bool:
+    same = IncomingMail.objects.filter(
+        ticket=ticket, likeness=mail.likeness, received_at__gt=timezone.now() - WINDOW
+    )
+    return bool(mail.likeness) and same.count() >= MOST_ALIKE - 1
+
+
+def _words(text: str) -> set[str]:
+    plain = (word for word in text.casefold().split() if not re.search(r"[\d@/]", word))
+    return set(re.findall(r"\w+", " ".join(plain))) - {"re", "aw"}
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(" ".join(sorted(_words(text))).encode()).hexdigest()

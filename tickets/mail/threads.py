@@ -1,0 +1,78 @@
+"""Which ticket a mail belongs to. Subjects play no part: anyone can type a ticket's number.
+
+Our Message-IDs are signed. From can be forged, but a mail that names one of them comes from someone who has
+seen what we sent to the customer.
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.utils.crypto import constant_time_compare, salted_hmac
+
+from support.models import User
+from tickets.models import IncomingMail, Message, Status, Ticket
+
+OUR_ID = re.compile(
+    r"<(?:message-(?P<message>[0-9]{1,18})\.)?ticket-(?P<ticket>[0-9]{1,18})\.(?P<signature>[0-9a-f]{20})@"
+)
+MOST_REFERENCES = 10
+
+
+@dataclass(frozen=True)
+class Thread:
+    ticket: Ticket
+    answers_our_mail: bool
+
+
+def header_id(name: str) -> str:
+    return f"<{name}@{urlsplit(settings.SITE_URL).hostname}>"
+
+
+def headers_for(message: Message) -> dict[str, str]:
+    """The ticket's own id is always among the references, since some providers replace the Message-ID."""
+    ticket = message.ticket
+    thread = f"ticket-{ticket.pk}.{_signature(ticket)}"
+    theirs = IncomingMail.objects.filter(ticket=ticket, message__lt=message.pk).exclude(header_id="")
+    earlier = list(theirs.order_by("message").values_list("header_id", flat=True))
+    # A mail program takes the first for the thread's root, and the last for the parent.
+    root, recent = earlier[:1], earlier[1:][-MOST_REFERENCES:]
+    references = [*root, header_id(thread), *recent] if recent else [header_id(thread), *root]
+    return {
+        "Message-ID": header_id(f"message-{message.pk}.{thread}"),
+        "In-Reply-To": references[-1],
+        "References": " ".join(references),
+    }
+
+
+def signed_for(ids: Iterable[str]) -> dict[str, Ticket]:
+    """Those of the ids that we made, each with its ticket."""
+    claims = [claim for claim in map(OUR_ID.match, ids) if claim]
+    tickets = Ticket.objects.in_bulk({int(claim["ticket"]) for claim in claims})
+    return {
+        claim.string: ticket
+        for claim in claims
+        if (ticket := tickets.get(int(claim["ticket"])))
+        and constant_time_compare(claim["signature"], _signature(ticket))
+    }
+
+
+def find(references: list[str], sender: User) -> Thread | None:
+    """The nearest reference that leads to one of the sender's own tickets."""
+    ours = {key: ticket for key, ticket in signed_for(references).items() if ticket.requester_id == sender.pk}
+    earlier = IncomingMail.objects.filter(header_id__in=references, ticket__requester=sender)
+    theirs = {mail.header_id: mail.ticket for mail in earlier.exclude(message=None).select_related("ticket")}
+    ticket = next(filter(None, (ours.get(key) or theirs.get(key) for key in references)), None)
+    if ticket is None:
+        return None
+    # Or each further reply to a closed ticket's mail would open one more.
+    while ticket.status == Status.CLOSED and (later := ticket.follow_ups.filter(requester=sender).last()):
+        ticket = later
+    return Thread(ticket, answers_our_mail=bool(ours))
+
+
+def _signature(ticket: Ticket) -> str:
+    # The opening time keeps ids apart from those of an earlier database.
+    return salted_hmac("mail thread", f"{ticket.pk}.{ticket.created_at:%Y%m%d%H%M%S%f}").hexdigest()[:20]
