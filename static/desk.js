@@ -55,14 +55,15 @@ function offerSavedReplies(box, menu) {
     menu.querySelector(".search")?.removeAttribute("hidden");
     focusBox(menu);
   });
-  menu.addEventListener("input", ({ target }) => {
-    const words = target.value.toLowerCase().split(/\s+/);
+  function narrow() {
+    const words = find("#saved-filter").value.toLowerCase().split(/\s+/);
     for (const choice of choices()) {
       const text = `${choice.textContent} ${choice.dataset.text}`.toLowerCase();
       choice.parentElement.hidden = !words.every((word) => text.includes(word));
     }
     find("#no-saved-reply").hidden = choices().some((choice) => choice.offsetParent);
-  });
+  }
+  menu.addEventListener("input", narrow);
   menu.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.target.id !== "saved-filter" || event.isComposing) return;
     event.preventDefault();
@@ -72,6 +73,8 @@ function offerSavedReplies(box, menu) {
     const choice = event.target.closest("[data-text]");
     if (!choice) return;
     event.preventDefault();
+    find("#saved-filter").value = "";
+    narrow();
     menu.open = false;
     box.focus();
     document.execCommand("insertText", false, choice.dataset.text); // unlike setRangeText, it can be undone

@@ -2,6 +2,7 @@
 
 const find = (selector) => document.querySelector(selector);
 const visible = (selector) => [...document.querySelectorAll(selector)].filter((each) => each.checkVisibility());
+const hasDraft = () => visible("textarea").some((box) => box.value.trim() !== "");
 const dialog = find("#shortcuts");
 const enabled = find("#use-shortcuts");
 
@@ -19,7 +20,8 @@ function move(step) {
 }
 
 function write(mode) {
-  find(`[name=mode][value=${mode}]`)?.click();
+  // Going back to a half-written note must not turn it into a reply.
+  if (mode === "note" || !hasDraft()) find(`[name=mode][value=${mode}]`)?.click();
   find("#ticket-form textarea")?.focus();
 }
 
@@ -42,7 +44,6 @@ const moves = new Map([
 const arrows = new Map([["ArrowDown", 1], ["ArrowUp", -1]]);
 
 // One stray key must not leave a page that holds unsent text.
-const hasDraft = () => visible("textarea").some((box) => box.value.trim() !== "");
 const leavesPage = (key) => /^[1-9cu]$/.test(key);
 
 document.addEventListener("keydown", (event) => {

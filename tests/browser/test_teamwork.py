@@ -40,6 +40,9 @@ def test_a_saved_reply_by_keyboard_is_overtaken_by_a_colleague(visit):
     expect(box).not_to_be_focused()
     sam.get_by_role("button", name="Shortcuts").click()
     sam.get_by_label("Use shortcuts").check()
-    sam.keyboard.press("Escape")
+    for key in ("Escape", "n", "x", "Escape", "r", "Escape"):
+        sam.keyboard.press(key)
+    expect(box).to_have_value("x")
+    expect(sam.get_by_role("radio", name="Note")).to_be_checked()
     sam.keyboard.press("Shift+E")
     expect(sam.get_by_text("Resolved by staff")).to_be_visible()
