@@ -183,7 +183,7 @@ def test_a_mail_that_cannot_be_put_together_holds_up_no_other(smtp, ticket, staf
     assert "FileNotFoundError" in broken.mail.error
 
 
-def test_automatic_mail_past_a_recipient_s_limit_waits_and_no_other_does(mailoutbox, ticket, staff):
+def test_automatic_mail_past_a_recipient_s_limit_waits_and_no_other_does(ticket, staff, mailoutbox):
     for number in range(outbox.AUTOMATIC_AN_HOUR + 1):
         last = actions.post_ai_message(ticket=ticket, body=f"Step {number}")
     actions.reply(ticket=ticket, actor=staff, body="A person here")

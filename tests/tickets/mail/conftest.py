@@ -15,7 +15,7 @@ def receive(product):
 
 
 @pytest.fixture
-def sent(mailoutbox):
+def sent(db, mailoutbox):
     """sent() is what has gone out since it was last called."""
 
     def send():

@@ -70,7 +70,8 @@ def test_a_sender_is_one_address_and_never_a_display_name(header, sender):
 
 def test_html_keeps_its_words_and_links_and_nothing_that_runs_or_loads():
     html = """<head><title>T</title><style>p {}</style></head><script>alert(1)</script>
-        <table><tr><td>It <b>broke</b>: &lt;img src=x onerror=alert(1)&gt;</td><td>{{ 7|add:7 }}</td></tr></table>
+        <table><tr><td>It <b>broke</b>: &lt;img src=x onerror=alert(1)&gt;</td>
+        <td>{{ 7|add:7 }}</td></tr></table>
         <img src="https://spy.example/p.gif"><a href="javascript:alert(1)">x</a>
         <a href="https://ok.example/">log</a><blockquote>Earlier</blockquote>"""
     read_as = content(letter(html=html, In_Reply_To="<a@b>"))
@@ -86,7 +87,8 @@ def test_text_and_files_are_found_however_they_are_nested():
     raw = (
         FROM
         + (
-            "Content-Type: multipart/mixed; boundary=a\n\n--a\nContent-Type: multipart/alternative; boundary=b\n\n"
+            "Content-Type: multipart/mixed; boundary=a\n\n"
+            "--a\nContent-Type: multipart/alternative; boundary=b\n\n"
             "--b\n\nPlain\n--b\nContent-Type: multipart/related; boundary=c\n\n"
             "--c\nContent-Type: text/html\n\n<p>Rich</p>\n--c\nContent-Type: image/png\n\nPNG\n--c--\n--b--\n"
             '--a\nContent-Disposition: attachment; filename="Größe.txt"\n\n1\n'
