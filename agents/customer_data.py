@@ -17,7 +17,7 @@ def extend_the_desk() -> None:
 
 
 def export(customer: User) -> dict[str, Any]:
-    """Without the sessions that drafted for staff, which read notes, or the hand-offs written for staff."""
+    """Without what was written for staff: the drafting sessions and the hand-offs."""
     sessions = Session.objects.filter(ticket__requester=customer).exclude(agent=DRAFTER)
     sessions = sessions.prefetch_related("diagnoses", "tool_calls", "walks__steps", "walks__version__runbook")
     chats = customer.chats.select_related("session", "product")

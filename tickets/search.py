@@ -17,10 +17,8 @@ def matching(tickets: QuerySet[Ticket], text: str, *, user: User) -> QuerySet[Ti
         return tickets.none()
     for word in words[:MOST_WORDS]:
         found = access.searchable_entries(user).filter(terms__has_all=terms.to_find(word)).values("ticket")
-        # A union, because OR would keep PostgreSQL from starting with the index.
-        if (number := word.removeprefix("#")).isdecimal() and len(number) < 18:
-            found = found.union(Ticket.objects.filter(pk=int(number)).values("pk"), all=True)
-        elif "@" in word:
+        if "@" in word:
+            # A union, because OR would keep PostgreSQL from starting with the index.
             found = found.union(Ticket.objects.filter(requester__email=word.lower()).values("pk"), all=True)
         tickets = tickets.filter(pk__in=found)
     return tickets

@@ -16,10 +16,10 @@ _UNSPACED = (
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
 # \w leaves out the vowel signs of Indic scripts.
 _WORD = re.compile(rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+")
-# Also kept whole: an address, a version, a ticket's number, and the digits in a code such as E1042.
+# Also kept whole: an address, a version and a ticket's number.
 _WHOLE = [
     re.compile(pattern, re.ASCII)
-    for pattern in (r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+", r"(?<!\d)\d+(?:\.\d+)+", r"#\d+", r"\d{3,}")
+    for pattern in (r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+", r"(?<!\d)\d+(?:\.\d+)+", r"#\d+")
 ]
 # Accents, Hebrew and Arabic vowel points, and characters that cannot be seen.
 _IGNORED = re.compile("[\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u00ad\u200b-\u200d\u2060\ufe0f]")
@@ -31,7 +31,8 @@ def to_store(text: str) -> str:
     text = _fold(text)[: limits.MESSAGE_CHARACTERS]
     # Every other character of a run starts a pair, so this lets a search for one character find them all.
     last_characters = [run[-1] for run in _UNSPACED_RUN.findall(text)]
-    return " ".join(dict.fromkeys(_terms(text) + last_characters))
+    numbers = [digits[:LONGEST] for digits in re.findall(r"\d+", text)]  # so that 1042 finds E1042
+    return " ".join(dict.fromkeys(_terms(text) + last_characters + numbers))
 
 
 def to_find(word: str) -> list[str]:
@@ -42,7 +43,7 @@ def is_prefix(term: str) -> bool:
     """Whether it also finds the longer terms that start with it."""
     if _UNSPACED_RUN.match(term):
         return len(term) == 1
-    return len(term) >= SHORTEST_PREFIX and not term.startswith("#") and "@" not in term
+    return len(term) >= SHORTEST_PREFIX and not term.lstrip("#").isdecimal() and "@" not in term
 
 
 def _fold(text: str) -> str:

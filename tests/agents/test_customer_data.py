@@ -18,6 +18,7 @@ from agents import audit
 from agents.chats import actions as chats
 from agents.drafts import actions as drafts
 from agents.models import Chat
+from runbooks.models import Runbook
 from support.errors import Conflict, Forbidden
 from support.models import User
 from tests.agents.driving import proposal, work
@@ -67,7 +68,9 @@ def planted(proven, claude, sync, customer, product, staff, admin, outsider, sig
         actor=customer, product=product, subject=text, files=[ContentFile(text.encode(), "Größe.txt")]
     )
     sync.add_relink()
-    claude.script(using(arguments={"device": MARKER}, summary=text), proposal(summary=text))
+    Runbook.objects.update(enabled=False)
+    sync.relink_fixes_it = False
+    claude.script(using(arguments={"device": MARKER}, summary=text))
     work()
     actions.request_person(ticket=ticket, actor=customer)
     digests.send_due()
@@ -85,10 +88,8 @@ def planted(proven, claude, sync, customer, product, staff, admin, outsider, sig
     resolved = customer.tickets.earliest("id")
     ratings.rate(ticket=resolved, actor=customer, score="good", comment=text)
     RatingRequest.objects.get_or_create(ticket=resolved)
-    for headers in ["", "Auto-Submitted: auto-replied\r\n"]:
-        inbox.receive(
-            product=product, raw=f"From: {EMAIL}\r\n{headers}Subject: {MARKER}\r\n\r\n{text}".encode()
-        )
+    for headers in ["Subject: Help", "Subject: Away\r\nAuto-Submitted: auto-replied"]:
+        inbox.receive(product=product, raw=f"From: {EMAIL}\r\n{headers}\r\n\r\n{text}".encode())
     body = {"product": "sync", "subject": text, "body": text}
     api(customer).post("/api/tickets", body, headers={"Idempotency-Key": MARKER})
     for is_conversation in (True, False):

@@ -80,6 +80,8 @@ def test_search_finds_a_number_or_a_requester(found, ticket):
     email = ticket.requester.email
     assert found(f"#{ticket.pk}") == found(f"{ticket.pk} grey") == found(email.upper()) == [ticket]
     assert found(f"{email} zebra") == []
+    TicketFactory(product=ticket.product, body=f"Order {ticket.pk}000 and #{ticket.pk}000")
+    assert found(str(ticket.pk)) == [ticket]
 
 
 def test_a_customer_never_matches_on_a_note_or_another_customers_ticket(found, ticket, staff, outsider):

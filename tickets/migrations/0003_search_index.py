@@ -10,7 +10,11 @@ ADD = "INSERT INTO tickets_search_fts (rowid, terms) VALUES (new.id, new.terms);
 REMOVE = "INSERT INTO tickets_search_fts (tickets_search_fts, rowid, terms) VALUES ('delete', old.id, old.terms);"
 
 CREATE = {
-    "postgresql": ["CREATE INDEX tickets_search_gin ON tickets_searchentry USING gin (terms)"],
+    "postgresql": [
+        "CREATE INDEX tickets_search_gin ON tickets_searchentry USING gin (terms)",
+        # With the default sample, a rare word looks common enough to be found by reading tickets in order.
+        "ALTER TABLE tickets_searchentry ALTER terms SET STATISTICS 1000",
+    ],
     "sqlite": [
         # The ascii tokenizer leaves other scripts alone, so with these characters it splits at spaces only.
         """CREATE VIRTUAL TABLE tickets_search_fts USING fts5 (
@@ -36,7 +40,7 @@ def create(apps, editor):
         editor.execute(statement)
     Entry = apps.get_model("tickets", "SearchEntry")
     subjects = (
-        Entry(ticket=ticket, terms=terms.to_store(ticket.subject))
+        Entry(ticket=ticket, terms=terms.to_store(f"#{ticket.pk} {ticket.subject}"))
         for ticket in apps.get_model("tickets", "Ticket").objects.iterator()
     )
     messages = (

@@ -37,7 +37,7 @@ class HasAll(models.Lookup):
 
 
 class SearchEntry(models.Model):
-    """The terms of one message, or of a ticket's subject.
+    """The terms of one message, or of a ticket's number and subject.
 
     SQLite drops a table's triggers when a migration remakes it, so they are on this table, which no other
     change touches. A migration that does alter it must create them again.

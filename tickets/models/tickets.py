@@ -133,7 +133,7 @@ class Ticket(Searched):
         return reverse("desk:ticket", args=[self.pk])
 
     def search_entry(self) -> SearchEntry:
-        return SearchEntry(ticket=self, terms=terms.to_store(self.subject))
+        return SearchEntry(ticket=self, terms=terms.to_store(f"#{self.pk} {self.subject}"))
 
     @property
     def portal_url(self) -> str:

@@ -17,7 +17,6 @@ from tickets.actions.following import tell_followers
 from tickets.attachments.storing import erase_files_of
 from tickets.care.digests import forget_subjects
 from tickets.mail.compose import compose
-from tickets.care.digests import forget_subjects
 from tickets.mail.erasing import erase_mail_of
 from tickets.models import Erasure, Follower, OutgoingMail, Ticket
 from tickets.models.search import purge_deleted_terms
@@ -37,7 +36,6 @@ def erase_customer(*, customer: User, actor: User | None) -> Erasure:
     _release_followers(customer, tickets)
     forget_subjects(customer)
     erase_mail_of(customer)
-    forget_subjects(customer)
     erase_files_of(customer)
     customer.tickets.all().delete()
     try:
@@ -66,7 +64,7 @@ def _lock(customer: User) -> list[Ticket]:
 
 
 def _release_followers(customer: User, tickets: list[Ticket]) -> None:
-    """Their known issues are withdrawn. Followers' rows go with an issue, so they cannot wait for a worker."""
+    """Their known issues are withdrawn. Followers go with an issue, so are told now, not by a worker."""
     Follower.objects.filter(customer=customer).delete()
     for issue in tickets:
         if issue.is_known_issue:
