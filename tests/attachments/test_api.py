@@ -7,7 +7,13 @@ NEW = {"product": "sync", "subject": "A log"}
 
 def test_files_are_uploaded_listed_and_downloaded(api, customer, product):
     client = api(customer)
-    contents = {"a.log": b"ERROR", "b": picture(), "c": pdf("Hi"), "d.txt": b"PK\3\4\0\0", "e": b""}
+    contents = {
+        "a.log": b"ERROR: a line with a stray NUL\0",
+        "b": picture(),
+        "c": pdf("Hi"),
+        "d.txt": b"PK\3\4\0\0",
+        "e": b"",
+    }
     files = [file(name, content) for name, content in contents.items()]
     ticket = client.post("/api/tickets", NEW | {"files": files}, format="multipart").json()
 

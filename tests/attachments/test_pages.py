@@ -26,7 +26,9 @@ def test_every_form_takes_files_even_with_no_words(signed_in, customer, staff, t
     pages = [
         portal.post("/tickets/new/", new | {"files": file("new.log")}, follow=True),
         desk.post(
-            "/desk/tickets/new/", new | {"files": file("call.log"), "caller_email": "a@b.example"}, follow=True
+            "/desk/tickets/new/",
+            new | {"files": file("call.log"), "caller_email": "a@b.example"},
+            follow=True,
         ),
         reply(portal, ticket, file("reply.log"), body=" "),
         reply(desk, ticket, file("answer.log"), body="", area="/desk"),
@@ -108,7 +110,7 @@ def test_odd_names_are_kept_as_far_as_is_safe(signed_in, ticket):
     uploaded = {
         "Größe 日志 📎.txt": "Größe 日志 📎.txt",
         "<img src=x>{{ 7 }}.txt": "<img src=x>{{ 7 }}.txt",
-        "a." + "é" * 300: "a." + "é" * 97 + "…" + "é" * 20,
+        "a." + "é" * 200: "a." + "é" * 97 + "…" + "é" * 20,
     }
     page = reply(portal, ticket, *(file(name) for name in uploaded))
     mailed = {
@@ -174,6 +176,6 @@ def test_queries_do_not_grow_with_the_files(signed_in, api, ticket, staff):
         send(ticket, file(), file("a.png", picture()))
         with CaptureQueriesContext(connection) as made:
             assert all("sync.log" in client.get(url).text for url, client in readers.items())
-        return len(made)
+        return sum("tickets_attachment" in query["sql"] for query in made)
 
-    assert queries() >= queries()
+    assert [queries(), queries()] == [3, 3]

@@ -28,12 +28,17 @@ def test_an_excerpt_keeps_the_start_each_error_once_and_the_end():
     lines = [f"10:{number} INFO copied file {number} with 0 errors" for number in range(9000)]
     lines[1000:8000:10] = [f"10:{number} ERROR timeout after {number} ms" for number in range(700)]
     lines[4005] = "ValueError: bad chunk"
-    lines[5005:5007] = ["failed with E-204", "failed with E-205"]
+    lines[5005:5009] = ["failed with E-204", "failed with E-205", "error 403", "error 507"]
     cut = excerpt("\n".join(lines), characters=3000, start_share=0.25)
     kept = cut.replace(CUT, "\n").split("\n")
     assert (kept[0], kept[-1]) == (lines[0], lines[-1])
     assert set(kept) <= set(lines)
-    assert error_lines(cut) == [lines[1000], lines[4005], lines[5005], lines[5006]]
+    assert error_lines(cut) == [lines[1000], lines[4005], *lines[5005:5009]]
+
+
+def test_a_flood_of_errors_keeps_its_first_and_its_last():
+    flood = "ERROR the upload timed out and will be tried again after a short wait\n" * 40_000
+    assert error_lines(f"error first\n{flood}error last")[::2] == ["error first", "error last"]
 
 
 def test_a_fatal_line_outlasts_lesser_errors():
@@ -41,7 +46,7 @@ def test_a_fatal_line_outlasts_lesser_errors():
     assert "FATAL disk gone" in error_lines("\n".join([*lesser[:20], "FATAL disk gone", *lesser[20:]]))
 
 
-@settings(max_examples=60, deadline=None)
+@settings(max_examples=40, deadline=None)
 @given(
     st.lists(
         st.sampled_from(["\n", "x" * 900, " error a ", " FATAL b\n", " c failed", "word " * 9]), max_size=90

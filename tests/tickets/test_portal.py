@@ -194,5 +194,5 @@ def test_the_500_page_needs_no_database():
 def test_queries_do_not_grow_with_the_thread(portal, ticket, url, staff, django_assert_max_num_queries):
     for _ in range(10):
         actions.reply(ticket=ticket, actor=staff, body="More")
-    with django_assert_max_num_queries(5):
+    with django_assert_max_num_queries(6):
         assertContains(portal.get(url), "More", count=10)

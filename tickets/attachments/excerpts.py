@@ -4,14 +4,20 @@ import re
 
 CUT = "\n[excerpt: text left out here]\n"
 MOST_ERRORS = 8
+FLOOD_LINES = 20_000
+LAST_OF_A_FLOOD = 1_000_000  # characters
 
 # FATAL, "failed to", ValueError and ERR_QUOTA, but not "0 errors" or "error=null".
 _ERROR = re.compile(
-    r"(?i)(?:fatal|panic|critical|exception|traceback|denied|refused|fail(?:ed|ure)|(?<!\b0 )error|\berr)"
-    r"(?![a-z])(?!\"?[:=] ?(?:0|null|none|false)\b)"
+    rb"(?:fatal|panic|critical|exception|traceback|denied|refused|fail(?:ed|ure)|error|err(?<![a-z]err))"
+    rb"(?![a-z])(?!\"?[:=] ?(?:0|null|none|false)\b)"
 )
 _GRAVE = re.compile(r"(?i)fatal|panic|critical")
-_VARYING = re.compile(r"\b[\da-f-]{8,}\b|(?<![A-Z\d])(?<![A-Z]-)\d+")  # times and ids, but not E-204
+# Times, counts and ids do not make an error another one, but a code such as E-204 or "status 507" does.
+_VARYING = re.compile(
+    r"(?P<code>[A-Z]-?\d{2,6}\b(?!:\d)|0x[\dA-Fa-f]{8}\b|(?i:error|errno|code|status)\W{1,3}\d{1,5}\b(?![-:]\d))"
+    r"|\b[\da-f-]{8,}\b|\d+"
+)
 
 Span = tuple[int, int]
 
@@ -43,14 +49,17 @@ def error_lines(text: str) -> list[str]:
 def _error_spans(text: str, *, reach: int) -> list[Span]:
     """Each error once, however often it is repeated. Of too many: the gravest, the first and the last."""
     distinct: dict[str, Span] = {}
-    end = 0
-    while found := _ERROR.search(text, end):
+    lowered = text.encode("ascii", "replace").lower()  # the same offsets, and far quicker to search
+    end = seen = 0
+    while found := _ERROR.search(lowered, end):
         earliest = max(end, found.start() - reach // 2)
         start = text.rfind("\n", earliest, found.start()) + 1 or earliest
         latest = max(start + 2 * reach, found.end())
         end = text.find("\n", found.end(), latest)
         end = end if end > 0 else min(latest, len(text))
-        distinct.setdefault(_VARYING.sub("", text[start:end]), (start, end))
+        distinct.setdefault(_VARYING.sub(r"\g<code>", text[start:end]), (start, end))
+        if (seen := seen + 1) == FLOOD_LINES:
+            end = max(end, len(text) - LAST_OF_A_FLOOD)
     spans = list(distinct.values())
     grave = [span for span in spans if _GRAVE.search(text, *span)]
     by_worth = dict.fromkeys([*grave[-3:], *spans[:2], *reversed(spans)])

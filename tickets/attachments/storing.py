@@ -24,6 +24,7 @@ Files = Sequence[File]
 
 NAME_CHARACTERS = 120
 
+_CONTROL_CODE = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _written: ContextVar[list[str]] = ContextVar("files written in this transaction")
 
 
@@ -102,5 +103,8 @@ def _kind(file: File) -> Attachment.Kind:
         return Attachment.Kind.IMAGE
     if start.lstrip().startswith(b"%PDF-"):
         return Attachment.Kind.PDF
-    is_text = b"\0" not in start or start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    # A log may hold a stray NUL. Compressed data has a control code in every ten bytes.
+    is_text = len(_CONTROL_CODE.findall(start)) * 20 <= len(start) or start.startswith(
+        (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    )
     return Attachment.Kind.TEXT if is_text else Attachment.Kind.OTHER
