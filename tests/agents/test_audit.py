@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from agents import audit
 from agents.diagnosis import pending
+from agents.drafts import actions as drafts
 from agents.models import (
     Check,
     Diagnosis,
@@ -37,7 +38,7 @@ HOUR = timedelta(hours=1)
 
 @pytest.fixture
 def history(claude, ticket, sync, admin):
-    """A walk that ends in an approved, proven fix and is reopened; one taken over; a ticket for a caller."""
+    """A walk that ends in an approved, proven fix and is reopened; one taken over; a caller's, drafted."""
     sync.add_check()
     sync.add_relink("high")
     sync.add_runbook([*STEPS, RELINK_STEP])
@@ -53,9 +54,11 @@ def history(claude, ticket, sync, admin):
     taken = TicketFactory(product=ticket.product)
     work()
     actions.take(ticket=taken, actor=admin)
-    actions.resolve(
-        ticket=TicketFactory(product=ticket.product, actor=admin, caller_email="c@example.com"), actor=admin
-    )
+    called = TicketFactory(product=ticket.product, actor=admin, caller_email="c@example.com")
+    drafts.request(ticket=called, actor=admin)
+    claude.script(proposal())
+    work()
+    actions.resolve(ticket=called, actor=admin)
 
 
 RELINK = ToolCall.objects.filter(tool_key="relink")
@@ -172,7 +175,7 @@ def test_each_planted_violation_is_caught(history, subtests):
 
 def test_a_broken_guarantee_exits_with_1_and_names_the_rows(history, capsys):
     RELINK.update(decided_by=None)
-    with pytest.raises(CommandError, match="1 of 12") as failure:
+    with pytest.raises(CommandError, match=f"1 of {len(audit.GUARANTEES)}") as failure:
         call_command("audit")
     assert failure.value.returncode == 1
     assert (
