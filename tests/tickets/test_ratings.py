@@ -45,7 +45,8 @@ def test_one_click_rates_and_a_comment_and_a_change_may_follow(signed_in, resolv
         portal.post(page, {"action": "good"})
 
     assert stored() == [("good", "Slow")]
-    assert [event.detail for event in resolved.events.filter(kind="rated")] == ["as bad", "as bad", "as good"]
+    told = [event.detail for event in resolved.events.filter(kind="rated")]
+    assert told == ["as bad", "as bad, with a comment", "as good"]
     assert Ticket.objects.get().status == "resolved"
 
 

@@ -44,7 +44,8 @@ def rate(*, ticket: Ticket, actor: User, score: str, comment: str | None = None)
         raise Conflict("This ticket is still open. You can rate it once it is resolved or closed.")
     if not Rating.objects.filter(ticket=ticket, **given).exists():
         Rating.objects.update_or_create(ticket=ticket, defaults={**given, "rated_at": timezone.now()})
-        change(ticket, Event.Kind.RATED, actor=actor, role=Party.CUSTOMER, detail=f"as {score}")
+        detail = f"as {score}, with a comment" if given.get("comment") else f"as {score}"
+        change(ticket, Event.Kind.RATED, actor=actor, role=Party.CUSTOMER, detail=detail)
 
 
 def ask_due() -> None:

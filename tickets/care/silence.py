@@ -1,6 +1,7 @@
 """Reminds a customer who has stopped answering, and later closes their ticket, where the product says so."""
 
 from datetime import timedelta
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
@@ -21,8 +22,8 @@ def chase() -> None:
             _chase(ticket, product)
 
 
-def _overdue(product: Product) -> QuerySet[Ticket]:
-    """Each with `last_word`, the kind of event after which nothing was said."""
+def _overdue(product: Product) -> QuerySet[Any]:
+    """Tickets, each with `last_word`, the kind of event after which nothing was said."""
     words = Event.objects.filter(
         ticket=OuterRef("pk"), kind__in=[Kind.CUSTOMER_WROTE, Kind.REPLIED, Kind.REMINDED]
     ).order_by("-id")[:1]
