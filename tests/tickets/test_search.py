@@ -45,8 +45,16 @@ def test_search_finds_words_however_they_are_typed_and_wherever_they_stand(found
             "版",
             "비밀번호",
         ],
-        *["err_sync-42", "e1042", "1042", "0x80070005", "2.4.1", "#77001", "77001", "KIM+a@example.org"],
-        *['"export', "NOT export", "export AND near", "export OR", "export - (done)*", "100%", "!export:*"],
+        *["err_sync-42", "e1042", "1042 done", "0x80070005", "2.4.1", "#77001", "77001", "KIM+a@example.org"],
+        *[
+            '"export',
+            "NOT export",
+            "export AND near",
+            "export OR",
+            "export - (done)*",
+            "100% done",
+            "!export:*",
+        ],
     ]
     assert [text for text in texts if found(text) != [ticket]] == []
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.functional import SimpleLazyObject
 from django.views.decorators.http import require_POST
@@ -17,13 +17,13 @@ from tickets.desk import bulk, buttons, saved_replies, timeline
 from tickets.forms import CallerTicketForm
 from tickets.models import Priority
 
-View = Callable[..., HttpResponse]
+View = Callable[..., HttpResponseBase]
 
 
 def team_only(view: View) -> View:
     @login_required
     @wraps(view)
-    def guarded(request: SignedInRequest, **kwargs: Any) -> HttpResponse:
+    def guarded(request: SignedInRequest, **kwargs: Any) -> HttpResponseBase:
         if not request.user.on_team:
             raise Http404
         return view(request, **kwargs)

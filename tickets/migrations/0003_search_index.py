@@ -1,6 +1,7 @@
 """The full-text index over search entries, and the entries of tickets that were there before it."""
 
 from itertools import chain, islice
+from typing import Any
 
 from django.db import migrations
 
@@ -35,7 +36,7 @@ DROP = {
 }
 
 
-def create(apps, editor):
+def create(apps: Any, editor: Any) -> None:
     for statement in CREATE[editor.connection.vendor]:
         editor.execute(statement)
     Entry = apps.get_model("tickets", "SearchEntry")
@@ -57,7 +58,7 @@ def create(apps, editor):
         Entry.objects.bulk_create(batch)
 
 
-def drop(apps, editor):
+def drop(apps: Any, editor: Any) -> None:
     for statement in DROP[editor.connection.vendor]:
         editor.execute(statement)
     apps.get_model("tickets", "SearchEntry").objects.all().delete()

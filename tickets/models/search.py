@@ -73,7 +73,7 @@ class Searched(models.Model):
     class Meta:
         abstract = True
 
-    def save(self, **kwargs: Any) -> None:  # type: ignore[override]
+    def save(self, **kwargs: Any) -> None:
         is_new, fields = self._state.adding, kwargs.get("update_fields")
         with transaction.atomic(savepoint=False):
             super().save(**kwargs)
