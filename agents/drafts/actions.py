@@ -37,7 +37,7 @@ def request(*, ticket: Ticket, actor: User) -> None:
 def send(*, ticket: Ticket, actor: User, suggestion_id: int) -> Message:
     """As it is, in the actor's name."""
     suggestion = _begin(ticket, actor, suggestion_id)
-    if Session.objects.with_news().filter(pk=suggestion.session_id, customer_wrote_since=True).exists():
+    if actions.last_customer_message(ticket).pk > suggestion.session.read_message_id:
         raise Conflict("The customer has written since this was drafted. Edit it, or draft again.")
     if _still_public(ticket, suggestion) != suggestion.citations:
         raise Conflict("An article that this draft cites is no longer public. Edit it, or draft again.")

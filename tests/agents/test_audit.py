@@ -85,7 +85,8 @@ def step(step_id):
 
 
 def summary(**parts):
-    return lambda: Escalation.objects.update(summary=Escalation.objects.get().summary | parts)
+    taken = Escalation.objects.filter(reason="taken_over")
+    return lambda: taken.update(summary=taken.get().summary | parts)
 
 
 def consent_of_another():

@@ -83,7 +83,7 @@ def test_staff_take_over_by_acting(ticket, staff, heard, action, arguments, expe
     assert state(ticket) == expected
     assert ticket.handoff_reason == HandoffReason.TAKEN_OVER
     assert ticket.events.last().actor == staff
-    assert heard == ["taken_over"]
+    assert heard == ["taken_over", *(["ended"] if ticket.is_finished else [])]
 
 
 def test_being_assigned_takes_over_and_tells_the_customer_once(ticket, staff, teammate):
