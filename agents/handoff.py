@@ -109,7 +109,7 @@ def _outcome(call: ToolCall) -> str:
 
 def _in_the_customers_words(session: Session) -> str:
     subject, body = session.its_ticket.subject, access.public_messages(session.its_ticket).earliest("id").body
-    return _short(body if body.startswith(subject) else f"{subject}: {body}")
+    return _short(body if body.startswith(subject) else f"{subject}: {body or '(sent attachments)'}")
 
 
 def _exchanges(session: Session) -> list[tuple[str, str, str]]:

@@ -68,5 +68,8 @@ def take_draft(request: HttpRequest) -> dict[str, str]:
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    reasons = {RequestDataTooBig: limits.REQUEST_TOO_LARGE, TooManyFilesSent: limits.TOO_MANY_FILES}
+    reasons: dict[type, str] = {
+        RequestDataTooBig: limits.REQUEST_TOO_LARGE,
+        TooManyFilesSent: limits.TOO_MANY_FILES,
+    }
     return render(request, "400.html", {"reason": reasons.get(type(exception), "")}, status=400)

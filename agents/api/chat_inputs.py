@@ -41,6 +41,8 @@ class SaidField(serializers.Field):
         if not isinstance(role, str) or role not in ROLES:
             raise serializers.ValidationError(f"The role must be one of {', '.join(ROLES)}.")
         text = given.get("content") or given.get("body") or given.get("text")
+        if not text and given.get("attachments"):
+            return None
         if not text:
             raise serializers.ValidationError("The message has no content, body or text.")
         text = TextField(name="message", limit=limits.MESSAGE_CHARACTERS).run_validation(text)

@@ -98,7 +98,7 @@ class Interaction(models.Model):
 
     @property
     def text(self) -> str:
-        return self.message.body if self.message else self.detail
+        return (self.message.body or "(sent attachments)") if self.message else self.detail
 
 
 class Escalation(models.Model):

@@ -1,5 +1,5 @@
 from support import limits
-from tests.attachments.samples import file, pdf, picture
+from tests.attachments.samples import file, pdf, picture, send
 from tickets.models import Attachment, Message
 
 NEW = {"product": "sync", "subject": "A log"}
@@ -67,6 +67,15 @@ def test_a_file_is_never_dropped_in_silence(api, ticket, stored):
         answer = client.post("/api/tickets", NEW | {"body": "Look"} | fields, format=encoding)
         assert answer.status_code == 400 and fault in answer.json()["detail"]
     assert (Message.objects.count(), Attachment.objects.count(), stored()) == (1, 0, [])
+
+
+def test_messages_with_only_files_can_be_passed_on_as_they_are(api, ticket, settings):
+    settings.HELPDESK_AGENT_KILL_SWITCH = True  # so that no worker is waited for
+    send(ticket, file())
+    client = api(ticket.requester)
+    messages = client.get(f"/api/tickets/{ticket.pk}/messages").json()["results"]
+    answer = client.post("/api/helpdesk/summarize", {"product": "sync", "messages": messages})
+    assert messages[0]["body"] in answer.json()["summary"]
 
 
 def test_the_schema_describes_uploads_and_downloads(client, db):

@@ -10,7 +10,7 @@ from agents.diagnosis import enclosures
 from policies.models import Budget, ModelSettings
 from support import pdf as pdfs
 from tests import scripted_api
-from tests.agents.driving import proposal, reply, said_by_ai, work
+from tests.agents.driving import proposal, reply, said_by_ai, session_of, work
 from tests.attachments.samples import file, pdf, picture, send
 from tests.factories import ArticleFactory, TicketFactory
 from tickets import actions
@@ -123,6 +123,14 @@ def test_a_file_missing_from_the_storage_fails_no_turn(claude, ticket, signed_in
     work()
     assert shown(claude)["sync.log"]["text"] is None and len(said_by_ai(ticket)) == 1
     assert signed_in(ticket.requester).get(attachment.get_absolute_url()).status_code == 404
+
+
+def test_a_hand_off_shows_that_files_were_the_answer(claude, ticket):
+    claude.script(proposal(confidence=0.5), proposal(confidence=0.1))
+    work()
+    send(ticket, file())
+    work()
+    assert "(sent attachments)" in json.dumps(session_of(ticket).escalation.summary)
 
 
 def test_the_local_reasoner_finds_the_article_from_a_log_alone(product):

@@ -50,6 +50,7 @@ def takes(plain: Input, with_files: Input) -> dict[str, Input]:
 def read_with_files(request: Request, plain: Input, with_files: Input) -> dict[str, Any]:
     """A file that came in any other way is refused, or its sender would think that it had arrived."""
     fields = request.POST if request.FILES else request.data
+    assert isinstance(fields, dict)  # the parsers give nothing else
     if set(request.FILES) - {"files"} or any(fields.get(name) for name in ("files", "attachments")):
         raise serializers.ValidationError({"files": [HOW_TO_SEND]})
     return read_input(request, with_files if request.FILES else plain)
