@@ -2,18 +2,15 @@
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from django.core.exceptions import ValidationError
 
 from support.markdown import escape
 from support.models import User
-
-if TYPE_CHECKING:
-    from tickets.models import Ticket
+from tickets.models import Ticket
 
 PLACEHOLDER = re.compile(r"\{(\w+\.\w+)\}")
-VALUES: dict[str, Callable[["Ticket", User], str]] = {
+VALUES: dict[str, Callable[[Ticket, User], str]] = {
     "customer.name": lambda ticket, staff: ticket.requester.name or "there",
     "customer.first_name": lambda ticket, staff: ticket.requester.name.partition(" ")[0] or "there",
     "staff.name": lambda ticket, staff: staff.name or "Our team",  # never their address
@@ -24,7 +21,7 @@ VALUES: dict[str, Callable[["Ticket", User], str]] = {
 LISTED = ", ".join(f"{{{name}}}" for name in VALUES)
 
 
-def fill(text: str, *, ticket: "Ticket", staff: User) -> str:
+def fill(text: str, *, ticket: Ticket, staff: User) -> str:
     def value(found: re.Match[str]) -> str:
         return escape(VALUES[found[1]](ticket, staff)) if found[1] in VALUES else found[0]
 

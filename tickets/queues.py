@@ -141,7 +141,7 @@ def overview(user: User) -> Overview:
         mail_is_failing=Exists(Poll.objects.failing()),
         **{key: RowCount(rows.order_by().values("pk")[: MOST_COUNTED + 1]) for key, rows in counted.items()},
     )
-    members = list(team)
+    members: list[User] = list(team)
     found = vars(members[0])
     size = {key: f"{MOST_COUNTED}+" if found[key] > MOST_COUNTED else str(found[key]) for key in counted}
     return Overview(

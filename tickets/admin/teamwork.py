@@ -1,11 +1,23 @@
+from django import forms
 from django.contrib import admin
 from simple_history.admin import SimpleHistoryAdmin
 
+from tickets import placeholders
 from tickets.models import SavedReply
+
+
+class SavedReplyForm(forms.ModelForm[SavedReply]):
+    class Meta:
+        help_texts = {"body": f"Markdown. These are filled in: {placeholders.LISTED}."}
+
+    def clean_body(self) -> str:
+        placeholders.refuse_unknown(self.cleaned_data["body"])
+        return self.cleaned_data["body"]
 
 
 @admin.register(SavedReply)
 class SavedReplyAdmin(SimpleHistoryAdmin):
+    form = SavedReplyForm
     list_display = ["title", "product"]
     list_filter = ["product"]
     list_select_related = ["product"]

@@ -3,7 +3,6 @@ from simple_history.models import HistoricalRecords
 
 from support import limits
 from support.models import Product, User
-from tickets import placeholders
 from tickets.models.tickets import Ticket
 
 TAG_CHARACTERS = 40
@@ -32,11 +31,7 @@ class SavedReply(models.Model):
         related_name="+",
         help_text="Leave it empty to offer the reply on every ticket.",
     )
-    body = models.TextField(
-        max_length=limits.MESSAGE_CHARACTERS,
-        validators=[placeholders.refuse_unknown],
-        help_text=f"Markdown. These are filled in: {placeholders.LISTED}.",
-    )
+    body = models.TextField(max_length=limits.MESSAGE_CHARACTERS)
     history = HistoricalRecords()
 
     class Meta:
