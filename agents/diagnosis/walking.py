@@ -7,9 +7,7 @@ from agents.tools.calls import usable_tools
 from runbooks.engine import Step
 from tickets.models import HandoffReason as Reason
 
-SIGN_IN_FIRST = (
-    "The next step acts on your account, so I will carry on once you have signed in with the link above."
-)
+SIGN_IN_FIRST = "The next step acts on your account, so I will carry on once you have signed in:"
 
 
 def walk_on(work: Work, plan: WalkOn) -> None:
@@ -37,7 +35,7 @@ def _use_tool(work: Work, walk: Walk, step: Step) -> None:
     )
     if needs_sign_in:
         work.ask_to_sign_in()
-        work.say(Kind.NOTICE, SIGN_IN_FIRST)
+        work.say(Kind.NOTICE, f"{SIGN_IN_FIRST} {work.sign_in_link}")  # by mail, nothing stands above it
         work.rest(Status.TROUBLESHOOTING)  # with the plan kept, for when they do
         return
     record = _reach(work, walk, step)

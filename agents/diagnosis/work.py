@@ -66,13 +66,16 @@ class Work:
         preface, self.memory.preface = self.memory.preface, []
         return "\n\n".join(filter(None, [*preface, body]))
 
+    @property
+    def sign_in_link(self) -> str:
+        return f"<{settings.SITE_URL}{reverse('confirm-identity', args=[self.ticket.pk])}>"
+
     def ask_to_sign_in(self) -> None:
         """Once, and only if they have not."""
         if self.ticket.identity_confirmed or self.memory.sign_in_link_sent:
             return
-        link = settings.SITE_URL + reverse("confirm-identity", args=[self.ticket.pk])
-        body = f"Please sign in, so that we can look at your account as well as give advice: <{link}>"
-        desk.post_notice(ticket=self.ticket, body=body)
+        request = "Please sign in, so that we can look at your account as well as give advice:"
+        desk.post_notice(ticket=self.ticket, body=f"{request} {self.sign_in_link}")
         self.memory.sign_in_link_sent = True
 
     def note_fix(self, what: str) -> None:

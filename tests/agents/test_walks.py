@@ -205,7 +205,7 @@ def test_a_step_with_a_built_in_tool_sends_the_link_that_it_waits_for(claude, ar
     claude.script(proposal())
     work()
     _, link, notice = ticket.messages.all()
-    assert (f"/tickets/{ticket.pk}/confirm/" in link.body, "link above" in notice.body) == (True, True)
+    assert all(f"/tickets/{ticket.pk}/confirm/" in message.body for message in (link, notice))
 
 
 @pytest.mark.parametrize(

@@ -144,13 +144,13 @@ def test_a_mail_whose_worker_died_is_not_sent_again(smtp, mail):
 
 
 @pytest.mark.django_db(transaction=True)
-def test_workers_side_by_side_send_each_mail_once(smtp, ticket, staff):
+def test_workers_side_by_side_send_each_mail_once_and_in_order(smtp, ticket, staff):
     for number in range(10):
         actions.reply(ticket=ticket, actor=staff, body=f"Reply {number}")
 
     assert at_once(*[outbox.send_due] * 4) == [None] * 4
 
-    assert len(smtp.received) == len({message["Message-ID"] for _, message in smtp.received}) == 10
+    assert [message.get_content().split()[3] for _, message in smtp.received] == list("0123456789")
 
 
 def test_a_reply_comes_from_the_product_s_mailbox_with_the_files_that_fit(smtp, ticket, staff, monkeypatch):

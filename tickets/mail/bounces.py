@@ -47,7 +47,7 @@ def record(mail: IncomingMail, bounce: Bounce) -> None:
     if not bounce.is_final:
         return
     actions.lock(ticket)
-    named = [match["message"] for match in map(threads.OUR_ID.match, ours) if match and match["message"]]
+    named = [int(match["message"]) for match in map(threads.OUR_ID.match, ours) if match and match["message"]]
     returned = OutgoingMail.objects.filter(message__ticket=ticket, message__in=named[:1])
     returned.update(state=OutgoingMail.State.FAILED, error=mail.cause)
     Event.objects.create(

@@ -19,6 +19,10 @@ from tickets.models.inbox import CREDENTIAL
 TIMEOUT_SECONDS = 30
 
 
+class Withheld(Refused):
+    pass
+
+
 @dataclass(frozen=True)
 class Entry:
     uid: int
@@ -55,7 +59,7 @@ class Folder:
     def _fetch(self, uids: str, items: str) -> list[object]:
         status, answer = self.server.client.uid("FETCH", uids, items)
         if status != "OK":
-            raise Refused(f"The server would not hand over mail {uids[:20]}: {answer}")
+            raise Withheld(f"The server would not hand over the mail with UID {uids[:20]}.")
         return answer
 
 

@@ -26,10 +26,13 @@ TOO_LARGE = f"The mail is over the limit of {limits.MAIL_BYTES // 2**20} MB."
 RECEIVED = "We have your message, and a member of our team will reply."
 
 
-def receive(*, product: Product, raw: bytes, is_whole: bool = True) -> tuple[IncomingMail, bool]:
-    """The mail's row, and whether it is new. Nothing that a mail holds makes this raise."""
-    mail = IncomingMail(product=product, is_whole=is_whole, fingerprint=hashlib.sha256(raw).hexdigest())
-    mail.cause = "Taking it in was interrupted." if is_whole else f"{TOO_LARGE} Read it in the mailbox."
+def receive(*, product: Product, raw: bytes, incomplete: str = "") -> tuple[IncomingMail, bool]:
+    """The mail's row, and whether it is new. Nothing that a mail holds makes this raise.
+
+    `incomplete` says why `raw` is only its headers, if it is.
+    """
+    mail = IncomingMail(product=product, is_whole=not incomplete, fingerprint=hashlib.sha256(raw).hexdigest())
+    mail.cause = f"{incomplete} Read it in the mailbox." if incomplete else "Taking it in was interrupted."
     letter = None
     try:
         letter = read(raw)
@@ -42,7 +45,7 @@ def receive(*, product: Product, raw: bytes, is_whole: bool = True) -> tuple[Inc
 
     if not _keep(mail, raw):
         return IncomingMail.objects.get(fingerprint=mail.fingerprint), False
-    if letter and is_whole:
+    if letter and mail.is_whole:
         _take_or_hold(mail, letter, actor=None)
     return mail, True
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from django.core.mail import get_connection
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from support.network import release_database
@@ -27,9 +27,16 @@ def send_due() -> None:
     abandoned.update(state=State.UNKNOWN, error="The worker stopped while sending.")
 
     due = OutgoingMail.objects.filter(state=State.PENDING, due_at__lte=now)
+    # Or two workers would send one person's mails out of order.
+    ahead = OutgoingMail.objects.filter(
+        Q(state=State.PENDING, due_at__lte=now)
+        | Q(state=State.SENDING, due_at__gt=now - timedelta(minutes=1)),
+        recipient=OuterRef("recipient"),
+        pk__lt=OuterRef("pk"),
+    )
     for mail_id in list(due.order_by("id").values_list("id", flat=True)[:BATCH]):
         # Of the workers that picked this row, one gets it.
-        claimed = due.filter(pk=mail_id).update(
+        claimed = due.filter(~Exists(ahead), pk=mail_id).update(
             state=State.SENDING, due_at=timezone.now(), attempts=F("attempts") + 1
         )
         if claimed and not _send(mail_id):

@@ -41,7 +41,7 @@ def poll_soon(mailbox: Mailbox, *, from_the_start: bool) -> None:
 
 
 def _poll(mailbox: Mailbox, poll: Poll) -> None:
-    poll.refresh_from_db(fields=["numbering", "last_uid", "caught_up_at"])
+    poll.refresh_from_db(fields=["numbering", "last_uid", "caught_up_at", "error"])
     started_at = timezone.now()
     outcome: dict[str, Any] = {"error": "", "due_at": started_at}
     release_database()
@@ -70,12 +70,23 @@ def _read(mailbox: Mailbox, poll: Poll, folder: imap.Folder) -> bool:
 
     entries = folder.after(poll.last_uid, most=BATCH)
     for entry in entries:
-        is_wanted = entry.received_at >= mailbox.read_since.replace(microsecond=0)
-        is_whole = entry.size <= limits.MAIL_BYTES
-        if is_wanted and (raw := folder.raw(entry.uid, whole=is_whole)):
-            inbox.receive(product=mailbox.product, raw=raw, is_whole=is_whole)
+        if entry.received_at >= mailbox.read_since.replace(microsecond=0):
+            _fetch(mailbox, poll, folder, entry)
         _advance(poll, entry.uid)
     return len(entries) < BATCH
+
+
+def _fetch(mailbox: Mailbox, poll: Poll, folder: imap.Folder, entry: imap.Entry) -> None:
+    incomplete = inbox.TOO_LARGE if entry.size > limits.MAIL_BYTES else ""
+    try:
+        raw = folder.raw(entry.uid, whole=not incomplete)
+    except imap.Withheld as refusal:
+        if str(refusal) != poll.error:
+            raise  # once, in case it passes; after that it must not block the rest
+        subject = f"Mail {entry.uid} to {mailbox}, received {entry.received_at:%Y-%m-%d %H:%M} UTC"
+        raw, incomplete = f"Subject: {subject}\r\n\r\n".encode(), str(refusal)
+    if raw:
+        inbox.receive(product=mailbox.product, raw=raw, incomplete=incomplete)
 
 
 def _advance(poll: Poll, uid: int) -> None:

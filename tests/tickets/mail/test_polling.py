@@ -1,3 +1,4 @@
+import imaplib
 from datetime import timedelta
 
 import pytest
@@ -78,6 +79,17 @@ def test_no_mail_blocks_those_behind_it(imap, mailbox, monkeypatch):
     _, too_large = IncomingMail.objects.filter(state="held").order_by("id")
     assert (too_large.subject, too_large.may_be_retried) == ("Huge", False)
     assert "limit of 50 MB" in too_large.cause
+
+
+def test_a_mail_that_the_server_twice_withholds_is_held_and_passed(imap, mailbox, monkeypatch):
+    imap.deliver(mailbox.username, *about("Corrupt", "Fine"))
+    uid, refused = imaplib.IMAP4.uid, ("FETCH", "1", "(BODY.PEEK[])")
+    monkeypatch.setattr(
+        imaplib.IMAP4, "uid", lambda to, *said: ("NO", []) if said == refused else uid(to, *said)
+    )
+
+    assert (poll(), poll()) == ([], ["Fine"])
+    assert "would not hand over" in IncomingMail.objects.get(state="held").cause
 
 
 def test_a_mail_that_could_not_be_stored_is_fetched_again(imap, mailbox, settings, tmp_path):

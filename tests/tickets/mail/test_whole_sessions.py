@@ -64,9 +64,9 @@ def test_a_runbook_is_walked_by_mail_with_links_for_identity_and_consent(
     sync.add_runbook([colour, RELINK_STEP])
     claude.script(proposal(), proposal(reading="answer", step_answer="grey"), proposal(reading="unclear"))
 
-    sign_in, step = exchange(letter())
+    _, step = exchange(letter())
     assert "- grey\r\n- red" in step.get_content()
-    exchange(answer(step, "Grey"))
+    [sign_in] = exchange(answer(step, "Grey"))
     ticket = Ticket.objects.get()
     assert (steps_of(ticket), service.requests) == ([("icon", "grey")], [])
 
