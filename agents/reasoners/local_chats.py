@@ -26,6 +26,7 @@ from agents.reasoners.local_tickets import (
     chosen_by_number,
     cite,
     quote_article,
+    short_of_certain,
     which_one,
 )
 from knowledge.retrieval import Hit
@@ -37,7 +38,8 @@ _PRESSED = re.compile(r"That did not help\.|No, mine is different\.")
 
 def answer(task: ToAnswer) -> KbAnswer:
     best = task.articles[0]
-    return KbAnswer(citations=[cite(best)], confidence=round(best.confidence, 2), answer=quote_article(best))
+    confidence = short_of_certain(best.confidence)
+    return KbAnswer(citations=[cite(best)], confidence=confidence, answer=quote_article(best))
 
 
 def route(task: ToRoute) -> Route:

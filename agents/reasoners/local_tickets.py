@@ -29,7 +29,7 @@ def diagnose(brief: Brief) -> Proposal:
         reading = replies.read(brief.new_text, was_asked_if_it_helped=last_told.endswith("?"))
 
     best, confidence = _choose(brief, last_told, reading)
-    confidence = min(round(confidence, 2), 0.99)
+    confidence = short_of_certain(confidence)
     is_vague = len(written) < TOO_SHORT_TO_JUDGE and confidence < UNSURE
     others = [hit for hit in brief.articles if best and hit.key != best.key]
     has_rivals = NO_MATCH <= confidence < CLEAR_MATCH and not is_vague
@@ -83,6 +83,10 @@ def _choose(brief: Brief, last_told: str, reading: Reading) -> tuple[Hit | None,
 def _problem(brief: Brief) -> str:
     first = brief.conversation[0].text
     return first if first.startswith(brief.subject) else f"{brief.subject}: {first}"
+
+
+def short_of_certain(confidence: float) -> float:
+    return min(round(confidence, 2), 0.99)
 
 
 def which_one(candidates: list[Hit]) -> str:

@@ -1,8 +1,10 @@
 """Ask, the router, the registry, and the one-shot summary and draft."""
 
+from dataclasses import replace
+
 import pytest
 
-from agents.ask import one_shots
+from agents.ask import answering, one_shots
 from agents.chats import moves
 from agents.diagnosis.schema import Said
 from agents.models import Chat
@@ -60,6 +62,14 @@ def test_an_ungrounded_answer_gets_one_repair(claude, ask, spoilt, is_repaired):
         is_repaired,
         is_repaired,
     )
+
+
+def test_the_local_reasoner_is_never_certain(ask, product, monkeypatch):
+    certain = [replace(hit, confidence=1) for hit in answering.retrieve(product=product, query=QUESTION)]
+    monkeypatch.setattr(answering, "retrieve", lambda **_: certain)
+    assert ask()["metadata"]["kb_resolved"]
+    ConfidencePolicy.objects.create(product=product, high=1)
+    assert not ask()["metadata"]["kb_resolved"]
 
 
 def test_always_a_person_gets_the_offer_and_no_answer(claude, ask, product):
