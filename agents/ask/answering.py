@@ -12,13 +12,13 @@ from agents.chats import moves
 from agents.diagnosis.grounding import ground
 from agents.diagnosis.schema import Citation, describe_articles
 from agents.reasoners.base import Schema, Section, Task, Text
-from agents.runner import HandOff, Turn
+from agents.runner import Turn
 from knowledge.retrieval import Hit, retrieve
 from policies.bands import Band
 from policies.models import AskSettings, ConfidencePolicy
-from tickets.models import HandoffReason as Reason
 
 NO_ANSWER = "I could not find an answer to that in our articles."
+NOT_AVAILABLE = "The assistant cannot answer just now, but our team can."
 
 
 class KbAnswer(Schema):
@@ -49,7 +49,7 @@ class ToAnswer(Task[KbAnswer]):
 
 def result(
     route: Route | None = None,
-    answer: str = NO_ANSWER,
+    answer: str = NOT_AVAILABLE,
     citations: Sequence[Mapping[str, str]] = (),
     *,
     kb_resolved: bool = False,
@@ -87,7 +87,9 @@ class AnswerAgent:
         chat = self.session.chat
         articles = retrieve(product=chat.product, query=chat.question)
         if not articles:
-            raise HandOff(Reason.NO_KNOWLEDGE)
+            with self.turn.commit():
+                self._finish(result(route, NO_ANSWER))
+            return
         given = self.turn.ask(ToAnswer(chat.question, articles, earlier_faults)).output
         grounding = ground(given.citations, articles)
         faults = grounding.faults(needs_quote=True, messages=[given.answer])
@@ -102,5 +104,10 @@ class AnswerAgent:
                 self.session.memory["faults"] = faults
                 return
             if may_answer and not faults:
-                chat.result = result(route, given.answer, grounding.citations, kb_resolved=band == Band.HIGH)
-            moves.finish(chat, moves.Outcome.ANSWERED)
+                self._finish(result(route, given.answer, grounding.citations, kb_resolved=band == Band.HIGH))
+            else:
+                self._finish(result(route, NO_ANSWER))
+
+    def _finish(self, found: dict[str, Any]) -> None:
+        self.session.chat.result = found
+        moves.finish(self.session.chat, moves.Outcome.ANSWERED)

@@ -7,6 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from agents.ask import one_shots
+from agents.ask.answering import NOT_AVAILABLE
 from agents.ask.router import KB_ANSWER
 from agents.chats import actions
 from agents.chats.moves import Kind
@@ -17,9 +18,7 @@ from agents.portal.transcript import shown
 from support.errors import Conflict, Refused, Unavailable
 from support.models import SignedInRequest, User
 from tickets import pages
-from tickets.models import HandoffReason as Reason
 
-NOT_AVAILABLE = "The assistant cannot answer just now, but our team can."
 NOT_SURE = "*I am not sure that this answers your question.*"
 
 
@@ -55,8 +54,8 @@ def answer_page(request: SignedInRequest, chat_id: int) -> HttpResponse:
 def _as_a_step(asked: Chat) -> dict[str, Any]:
     result = asked.result or {}
     kind, text = Kind.SOLUTION, result["answer"]
-    if asked.steps.filter(action="give_up").exclude(data__reason=Reason.NO_KNOWLEDGE).exists():
-        kind, text = Kind.NOTICE, NOT_AVAILABLE  # "no article answers this" would be untrue: nobody looked
+    if text == NOT_AVAILABLE:
+        kind = Kind.NOTICE
     elif result["citations"] and not result["metadata"]["kb_resolved"]:
         text = f"{NOT_SURE}\n\n{text}"
     return {"kind": kind, "text": text, "citations": result["citations"], "created_at": asked.updated_at}

@@ -86,6 +86,14 @@ def test_a_dead_provider_leaves_the_offer(claude, customer, article):
         chat = worked(chat)
         let_pass(8)
     assert (chat.outcome, chat.result["metadata"]["offer_helpdesk"]) == ("answered", True)
+    assert chat.result["answer"] == answering.NOT_AVAILABLE
+
+
+def test_no_answer_is_said_only_after_a_look(claude, ask, article):
+    claude.script(ANSWER | {"confidence": 0.1})
+    assert ask()["answer"] == answering.NO_ANSWER
+    article.delete()
+    assert (ask()["answer"], len(claude.requests)) == (answering.NO_ANSWER, 1)
 
 
 @pytest.mark.parametrize(("confidence", "offered"), [(0.6, True), (0.59, False)])
