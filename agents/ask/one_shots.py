@@ -7,7 +7,6 @@ from typing import Any
 from django.db import transaction
 from django.utils.text import Truncator
 
-from agents import actions
 from agents.ask import answering
 from agents.ask.router import KB_ANSWER
 from agents.chats import actions as chats
@@ -17,11 +16,8 @@ from agents.diagnosis.schema import Said
 from agents.helpdesk import specialists
 from agents.models import Chat
 from agents.runner import Turn
-from policies.models import AskSettings
-from support.celery import wake
 from support.errors import Refused
 from support.models import Product, User
-from tickets.models import HandoffReason as Reason
 from tickets.models import Party
 
 WRITE_UP = "write_up"
@@ -58,12 +54,7 @@ def _start(
     chat.result, chat.session.memory = plain, memory or {}
     chat.save()
     chat.session.save()
-    if reason := actions.why_stopped(product.pk):
-        moves.give_up(chat, reason)
-    elif chats.started_today(actor, is_conversation=False) > AskSettings.current().daily_answers:
-        moves.give_up(chat, Reason.BUDGET_EXHAUSTED)
-    else:
-        wake("agents.run_turn", chat.pk)
+    chats.set_going(chat)
     return chat
 
 

@@ -14,7 +14,8 @@ from agents.chats import moves
 from agents.chats.moves import Kind, Outcome, Waiting
 from agents.models import Chat, ChatStep, Session
 from agents.registry import enabled_domains, get_agent
-from policies.models import AskSettings, KillSwitch
+from agents.runner.budget import spent_daily_cap
+from policies.models import KillSwitch
 from support import limits
 from support.celery import wake
 from support.errors import Conflict, Forbidden, Refused, TooFast, Unavailable
@@ -56,16 +57,12 @@ def start(*, actor: User, product: Product, question: str, domain: str = HELPDES
         raise Unavailable(f"The assistant is off for {product}. You can still open a ticket.")
     chat = create(actor=actor, product=product, question=question, domain=domain, is_conversation=True)
     _carry_over_the_answer(chat)
-    limit = AskSettings.current().daily_chats
-    if started_today(actor, is_conversation=True) > limit:
-        moves.give_up(chat, Reason.BUDGET_EXHAUSTED, f"This customer has had {limit} chats in 24 hours.")
-    else:
-        wake("agents.run_turn", chat.pk)
+    set_going(chat)
     return chat
 
 
 def create(*, actor: User, product: Product, question: str, domain: str, is_conversation: bool) -> Chat:
-    """In a transaction. The caller wakes a worker for it, or gives it up."""
+    """In a transaction. The caller then sets it going."""
     question = limits.clean_text(question, name="question", limit=limits.MESSAGE_CHARACTERS)
     # One at a time for each customer, or parallel requests would all slip under the limits.
     User.objects.select_for_update(no_key=True).get(pk=actor.pk)
@@ -78,9 +75,14 @@ def create(*, actor: User, product: Product, question: str, domain: str, is_conv
     return chat
 
 
-def started_today(customer: User, *, is_conversation: bool) -> int:
-    today = customer.chats.filter(session__started_at__gt=timezone.now() - timedelta(days=1))
-    return today.filter(is_conversation=is_conversation).count()
+def set_going(chat: Chat) -> None:
+    """One that may use no model does not wait for a worker to find that out."""
+    if reason := actions.why_stopped(chat.product_id):
+        moves.give_up(chat, reason)
+    elif cap := spent_daily_cap(chat):
+        moves.give_up(chat, Reason.BUDGET_EXHAUSTED, cap)
+    else:
+        wake("agents.run_turn", chat.pk)
 
 
 @transaction.atomic

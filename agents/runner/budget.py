@@ -3,12 +3,14 @@ from datetime import timedelta
 from django.db.models import Count, Sum
 from django.utils import timezone
 
-from agents.models import ModelCall, Session
+from agents.models import Chat, ModelCall, Session
 from policies.models import AskSettings, Budget
 
 
 def spent_cap(session: Session, budget: Budget) -> str | None:
     """The cap that forbids another model call, in words for staff."""
+    if not session.ticket_id and (cap := spent_daily_cap(session.chat)):
+        return cap
     used = session.model_calls.aggregate(calls=Count("id"), tokens=Sum("budget_tokens", default=0))
     if used["calls"] >= budget.model_calls:
         return f"The session has used its {budget.model_calls} model calls."
@@ -20,3 +22,16 @@ def spent_cap(session: Session, budget: Budget) -> str | None:
         if today.aggregate(tokens=Sum("budget_tokens", default=0))["tokens"] >= budget.daily_tokens:
             return f"The installation has used its {budget.daily_tokens:,} tokens a day."
     return None
+
+
+def spent_daily_cap(chat: Chat) -> str | None:
+    """Counted at the chat's start, so one that began past the cap stays past it."""
+    caps = AskSettings.current()
+    limit, what = (caps.daily_chats, "chats") if chat.is_conversation else (caps.daily_answers, "answers")
+    earlier = Chat.objects.filter(
+        customer=chat.customer_id,
+        is_conversation=chat.is_conversation,
+        pk__lt=chat.pk,
+        session__started_at__gt=chat.session.started_at - timedelta(days=1),
+    )
+    return f"This customer has had {limit} {what} in 24 hours." if earlier.count() >= limit else None

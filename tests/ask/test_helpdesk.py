@@ -125,7 +125,8 @@ def test_the_daily_cap_leaves_a_draft(claude, customer, product, outsider):
     AskSettings(daily_chats=1).save()
     claude.script(SOLVE, SOLVE)
     assert [start(user, product).waiting_for for user in (customer, outsider)] == ["feedback"] * 2
-    assert can_be_filed(start(customer, product)) == QUESTION
+    capped = resume(start(customer, product), text="Try anyway.")
+    assert (can_be_filed(capped), len(claude.requests)) == (f"{QUESTION}\n\nTry anyway.", 2)
 
 
 @pytest.mark.parametrize("failure", [error(529), error(401), message("", stop_reason="refusal")])
