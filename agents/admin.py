@@ -157,8 +157,6 @@ class SessionAdmin(ReadOnlyAdmin):
     def works_on(self, session: Session) -> str:
         if session.ticket:
             return format_html('<a href="{}">{}</a>', session.ticket.get_absolute_url(), session.ticket)
-        if not hasattr(session, "chat"):  # deleted with its customer or product
-            return "-"
         address = reverse("admin:agents_chat_change", args=[session.pk])
         return format_html('<a href="{}">{}</a>', address, session.chat)
 

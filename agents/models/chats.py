@@ -24,8 +24,8 @@ class Chat(models.Model):
         ANSWERED = "answered"  # a single question only
 
     session = models.OneToOneField(Session, on_delete=models.CASCADE, primary_key=True, related_name="chat")
-    product = models.ForeignKey(Product, on_delete=models.CASCADE, related_name="+")
-    customer = models.ForeignKey(User, on_delete=models.CASCADE, related_name="chats")
+    product = models.ForeignKey(Product, on_delete=models.PROTECT, related_name="+")
+    customer = models.ForeignKey(User, on_delete=models.PROTECT, related_name="chats")
     question = models.TextField()
     is_conversation = models.BooleanField(default=True)
 

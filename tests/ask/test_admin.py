@@ -59,11 +59,13 @@ def test_a_chat_shows_its_whole_record_as_text_and_cannot_be_changed(pages, ann,
         assert f"{address}/change/" in pages.get(f"/admin/agents/{page}").text
 
 
-def test_a_session_outlives_its_chat_in_admin(pages, ann):
-    number = ann.post("agent/start", ASKED).json()["session_id"]
-    Chat.objects.all().delete()
+def test_a_chat_keeps_its_customer_and_product_from_being_deleted(pages, ann, customer, product):
+    ann.post("agent/start", ASKED)
 
-    assert pages.get(f"/admin/agents/session/{number}/change/").status_code == 200
+    for address in (f"user/{customer.pk}", f"product/{product.pk}"):
+        page = pages.post(f"/admin/support/{address}/delete/", {"post": "yes"})
+        assert (page.status_code, len(page.context["protected"])) == (200, 1)
+    assert Chat.objects.exists()
 
 
 def test_the_metrics_count_what_the_router_led_to_and_how_chats_ended(ann, client):
