@@ -1,10 +1,12 @@
 """The hand-off for staff and the notice for the customer. From stored rows alone: the model may be down."""
 
+from itertools import chain
 from typing import Any
 
 from django.utils.text import Truncator
 
-from agents.models import Interaction, Session, ToolCall
+from agents.chats.transcript import steps_before
+from agents.models import ChatStep, Interaction, Session, ToolCall
 from tickets import access
 from tickets.models import HandoffReason as Reason
 
@@ -48,8 +50,10 @@ def notice(reason: Reason) -> str:
 def summarise(session: Session, reason: Reason) -> dict[str, Any]:
     diagnoses = list(session.diagnoses.all())
     last = diagnoses[-1] if diagnoses else None
-    exchanges = _exchanges(session)
-    cited = {citation["key"]: citation["title"] for each in diagnoses for citation in each.citations}
+    chat = steps_before(session.its_ticket)
+    exchanges = _exchanges_in_chat(chat) + _exchanges(session)
+    citations = [step.citations for step in chat] + [diagnosis.citations for diagnosis in diagnoses]
+    cited = {each["key"]: each["title"] for each in chain(*citations) if "url" not in each}
     return {
         "problem": (last and last.summary) or _in_the_customers_words(session),
         "advice": _ADVICE.get(reason, "The AI could not finish. Answer it yourself."),
@@ -119,6 +123,16 @@ def _exchanges(session: Session) -> list[tuple[str, str, str]]:
         elif spoken:
             spoken[-1][1].append(interaction.text)
     return [(said.kind, _short(said.text), _short("\n".join(answers))) for said, answers in spoken]
+
+
+def _exchanges_in_chat(steps: list[ChatStep]) -> list[tuple[str, str, str]]:
+    kinds: dict[str, Kind] = {ChatStep.Kind.QUESTION: Kind.QUESTION, ChatStep.Kind.SOLUTION: Kind.SOLUTION}
+    replies = {step.data.get("prompt_id"): step.text for step in steps if step.kind == ChatStep.Kind.CUSTOMER}
+    return [
+        (kinds[step.kind], _short(step.text), _short(replies.get(step.pk, "")))
+        for step in steps
+        if step.kind in kinds
+    ]
 
 
 def _short(text: str) -> str:

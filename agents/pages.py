@@ -26,8 +26,7 @@ def extend_the_desk() -> None:
     for name, decide in DECISIONS.items():
         extensions.add_button(name, partial(_decide, decide))
 
-    filed = Chat.objects.filter(ticket=OuterRef("pk"), outcome=Chat.Outcome.FILED)
-    extensions.facts["was_filed_from_a_chat"] = Exists(filed)
+    extensions.facts["was_filed_from_a_chat"] = Exists(Chat.objects.led_to(OuterRef("pk")))
 
     # These change with no event on the ticket, and a call's result may even land after the hand-off.
     sessions = Session.objects.filter(ticket=OuterRef("pk"))

@@ -14,6 +14,6 @@ def transcript(steps: Iterable[ChatStep]) -> list[Said]:
     ]
 
 
-def before_filing(ticket: Ticket) -> list[Said]:
-    """The chat that this ticket was filed from, if it was."""
-    return transcript(ChatStep.objects.filter(chat__ticket=ticket, chat__outcome=Chat.Outcome.FILED))
+def steps_before(ticket: Ticket) -> list[ChatStep]:
+    """What was said in the chat that this ticket was opened from, if it was."""
+    return list(ChatStep.objects.filter(chat__in=Chat.objects.led_to(ticket), kind__in=SPOKEN))

@@ -2,7 +2,7 @@
 
 from itertools import zip_longest
 
-from agents.chats.transcript import before_filing
+from agents.chats.transcript import steps_before, transcript
 from agents.diagnosis.schema import Brief, Said
 from agents.diagnosis.work import Work
 from agents.models import Session, Walk
@@ -23,7 +23,7 @@ def read_thread(session: Session) -> list[Message]:
 def brief(work: Work, thread: list[Message]) -> Brief:
     session, ticket, memory = work.session, work.ticket, work.memory
     shown = thread[:1] + thread[1:][-(MOST_MESSAGES - 1) :]
-    conversation = before_filing(ticket) + [
+    conversation = transcript(steps_before(ticket)) + [
         Said(
             each.author_role,
             each.body,

@@ -60,7 +60,7 @@ def _offer(work: Work, solution: str) -> None:
     fingerprint = hashlib.sha256(skeleton(solution).encode()).hexdigest()[:16]
     is_repeat = fingerprint in given or work.was_said_in_chat(solution)
     if not solution or is_repeat or len(given) >= work.turn.budget.solutions:
-        work.run_out(Reason.SOLUTIONS_EXHAUSTED, "" if given else "The AI had no solution to offer.")
+        work.run_out(Reason.SOLUTIONS_EXHAUSTED, "" if given else "The AI had no new solution to offer.")
         return
     given.append(fingerprint)
     work.note_fix(solution)

@@ -7,10 +7,10 @@ from django.urls import reverse
 from django.utils import timezone
 
 from agents import actions, states
-from agents.chats.transcript import before_filing
+from agents.chats.transcript import steps_before
 from agents.diagnosis.memory import Memory
 from agents.diagnosis.quotes import skeleton
-from agents.models import CallStatus, Diagnosis, Interaction, Status, ToolCall, Walk
+from agents.models import CallStatus, ChatStep, Diagnosis, Interaction, Status, ToolCall, Walk
 from agents.runner import Turn
 from agents.tools import calls
 from tickets import actions as desk
@@ -48,7 +48,7 @@ class Work:
 
     def was_said_in_chat(self, text: str) -> bool:
         """Before the ticket was filed. The model is told of the chat; this holds it to that."""
-        told = [said.text for said in before_filing(self.ticket) if said.author == Party.AI]
+        told = [step.text for step in steps_before(self.ticket) if step.kind != ChatStep.Kind.CUSTOMER]
         return skeleton(text) in map(skeleton, told)
 
     def say(self, kind: Kind, body: str, *, diagnosis: Diagnosis | None = None, cite: bool = False) -> None:

@@ -1,9 +1,16 @@
 from django.db import models
+from django.db.models import OuterRef
 from django.utils import timezone
 
 from agents.models.sessions import Session
 from support.models import Product, User
 from tickets.models import Ticket
+
+
+class ChatQuerySet(models.QuerySet["Chat"]):
+    def led_to(self, ticket: Ticket | OuterRef) -> "ChatQuerySet":
+        """The one that the ticket was opened from. Those linked to it later may be other customers'."""
+        return self.filter(ticket=ticket).exclude(outcome=Chat.Outcome.LINKED)
 
 
 class Chat(models.Model):
@@ -40,9 +47,11 @@ class Chat(models.Model):
         null=True,
         blank=True,
         related_name="chats",
-        help_text="Filed or linked.",
+        help_text="Opened from it, or linked.",
     )
     updated_at = models.DateTimeField(default=timezone.now)
+
+    objects = ChatQuerySet.as_manager()
 
     class Meta:
         ordering = ["pk"]

@@ -5,7 +5,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from agents.chats import actions
-from agents.chats.moves import Outcome, Waiting
+from agents.chats.moves import Waiting
 from agents.models import Chat
 from agents.portal import filing
 from agents.portal.forms import DraftForm
@@ -35,9 +35,8 @@ def chat_page(request: SignedInRequest, chat_id: int) -> HttpResponse:
 
 @login_required
 def filed_chat(request: SignedInRequest, ticket_id: int) -> HttpResponse:
-    """Only the chat that a ticket was filed from: those linked to it may be other customers'."""
     ticket = access.get_ticket(request.user, ticket_id)
-    chat = get_object_or_404(ticket.chats.select_related("customer", "product"), outcome=Outcome.FILED)
+    chat = get_object_or_404(Chat.objects.led_to(ticket).select_related("customer", "product"))
     template = "ask/steps.html" if "HX-Request" in request.headers else "ask/filed.html"
     return render(request, template, {"ticket": ticket, "chat": chat, "product": chat.product, **shown(chat)})
 

@@ -8,6 +8,7 @@ from django.db.models import F
 from agents import duplicates, tasks
 from agents.actions import set_kill_switch
 from agents.chats import actions as chats
+from agents.chats import moves
 from agents.helpdesk import doing
 from agents.helpdesk.supervisor import Action
 from agents.models import Chat
@@ -273,3 +274,23 @@ def test_the_filed_ticket_carries_the_chat_and_repeats_none_of_it(claude, custom
     assert said_by_ai(ticket) == ([] if reason else ["Restart."])
     if reason:
         assert handed_off(ticket) == reason
+
+
+def test_the_hand_off_lists_what_the_chat_asked_and_suggested(claude, customer, product, article):
+    claude.script(choose("clarify"), {"question": "Which colour?"}, SOLVE, *DRAFTING, error(400))
+    ticket = confirm(resume(resume(start(customer, product), text="Grey."), accept=False))
+    work()
+
+    summary = ticket.sessions.get().escalation.summary
+    assert summary["questions"] == [{"question": "Which colour?", "answer": "Grey."}]
+    assert summary["solutions"] == [{"solution": SOLVE["reply"], "answer": "That did not help."}]
+    assert summary["articles"] == [{"key": "sync_paused", "title": article.title}]
+
+
+def test_a_linked_chat_is_no_part_of_a_hand_off(claude, customer, product, staff):
+    issue = TicketFactory(product=product)
+    chat = chats.start(actor=customer, product=product, question=QUESTION)
+    moves.wait_for(chat, moves.Waiting.ANSWER, "Which colour?")
+    moves.finish(chat, moves.Outcome.LINKED, ticket=issue)
+    desk.take(ticket=issue, actor=staff)
+    assert issue.sessions.get().escalation.summary["questions"] == []
