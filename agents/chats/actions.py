@@ -1,6 +1,6 @@
 """What a customer does to a chat. Each action takes its own lock, and refuses having changed nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import timedelta
 from typing import Any
 
@@ -108,7 +108,7 @@ def resume(*, chat: Chat, actor: User, prompt_id: int, text: str = "", accept: b
 
 @transaction.atomic
 def confirm(*, chat: Chat, actor: User, edits: Mapping[str, Any] | None = None, channel: Channel) -> None:
-    """The only way from a chat to a ticket. Once filed, confirming again changes nothing."""
+    """Files the draft that the customer saw. Once filed, confirming again changes nothing."""
     require_running(chat.session.agent)
     _lock(chat, actor)
     if chat.outcome == Outcome.FILED:
@@ -121,6 +121,23 @@ def confirm(*, chat: Chat, actor: User, edits: Mapping[str, Any] | None = None, 
     ticket = file_draft(actor=actor, product=chat.product, draft=draft, channel=channel)
     chat.draft = {name: draft.get(name) for name in ("subject", "body", "category")}
     moves.finish(chat, Outcome.FILED, f"Your ticket is #{ticket.pk}.", ticket=ticket)
+
+
+@transaction.atomic
+def leave_for_a_ticket(*, chat: Chat, actor: User, send_form: Callable[[], Ticket | None]) -> Ticket | None:
+    """The customer sends the new-ticket form instead. What they were told goes along, as on confirming."""
+    _lock(chat, actor)
+    ticket = send_form()
+    if ticket is None or chat.ticket_id:
+        return ticket
+    if chat.is_conversation and not chat.outcome:
+        moves.finish(chat, Outcome.FILED, f"Your ticket is #{ticket.pk}.", ticket=ticket)
+    elif chat.is_conversation or (chat.result or {}).get("citations"):
+        if chat.result:
+            _add_answer(chat, chat.result)
+        chat.ticket = ticket
+        chat.save()
+    return ticket
 
 
 def file_draft(*, actor: User, product: Product, draft: Mapping[str, Any], channel: Channel) -> Ticket:
@@ -191,6 +208,8 @@ def _carry_over_the_answer(chat: Chat) -> None:
         chat.session.trigger = metadata["offered_by"]
         chat.session.save()
     if metadata["kb_resolved"]:
-        chat.steps.create(
-            kind=Kind.SOLUTION, text=earlier.result["answer"], citations=earlier.result["citations"]
-        )
+        _add_answer(chat, earlier.result)
+
+
+def _add_answer(chat: Chat, result: Mapping[str, Any]) -> None:
+    chat.steps.create(kind=Kind.SOLUTION, text=result["answer"], citations=result["citations"])

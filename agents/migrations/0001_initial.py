@@ -10,9 +10,9 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ('policies', '0003_built_in_tools'),
+        ('policies', '0001_initial'),
         ('runbooks', '0001_initial'),
-        ('support', '0002_cache_table'),
+        ('support', '0001_initial'),
         ('tickets', '0001_initial'),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
@@ -79,9 +79,9 @@ class Migration(migrations.Migration):
                 ('result', models.JSONField(blank=True, help_text="A single question's.", null=True)),
                 ('outcome', models.CharField(blank=True, choices=[('resolved_by_agent', 'The customer accepted an answer'), ('linked', 'Linked'), ('filed', 'Filed'), ('aborted', 'Aborted'), ('answered', 'Answered')], max_length=20)),
                 ('updated_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('customer', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='chats', to=settings.AUTH_USER_MODEL)),
-                ('product', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='support.product')),
-                ('ticket', models.ForeignKey(blank=True, help_text='Filed or linked.', null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='chats', to='tickets.ticket')),
+                ('customer', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='chats', to=settings.AUTH_USER_MODEL)),
+                ('product', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='support.product')),
+                ('ticket', models.ForeignKey(blank=True, help_text='Opened from it, or linked.', null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='chats', to='tickets.ticket')),
             ],
             options={
                 'ordering': ['pk'],

@@ -46,6 +46,7 @@ def answer_page(request: SignedInRequest, chat_id: int) -> HttpResponse:
             return _get_help(asked, request.user)
         except Refused as refusal:
             context["refusal"], status = refusal, refusal.status
+    del context["said"][1:]  # once a ticket carries the answer, it is a step too
     context["answer"] = _as_a_step(asked) if asked.outcome else None
     state = [asked.outcome, context["activity"]]
     return pages.render_live(request, "ask/answer", context, state=state, status=status)

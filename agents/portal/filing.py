@@ -1,6 +1,7 @@
 """The new-ticket form, filled in from a question, a one-shot draft or a chat. The customer files it."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
@@ -20,11 +21,14 @@ from tickets.forms import TicketForm
 @login_required
 def new_ticket(request: SignedInRequest, chat_id: int) -> HttpResponse:
     chat = get_object_or_404(actions.visible_chats(request.user), pk=chat_id)
-    if chat.outcome == Chat.Outcome.FILED and chat.ticket_id and request.method != "POST":
+    if chat.ticket_id and chat.outcome != Chat.Outcome.LINKED and request.method != "POST":
         return redirect("portal:ticket", chat.ticket_id)
     draft = (chat.result or {}).get("draft") or chat.draft or plain_draft(moves.written(chat))
     form = filled_in(chat, draft, request.POST or None)
-    if ticket := form.open_ticket(request.user):
+    send = partial(form.open_ticket, request.user)
+    if form.is_bound and (
+        ticket := actions.leave_for_a_ticket(chat=chat, actor=request.user, send_form=send)
+    ):
         return redirect("portal:ticket", ticket.pk)
     return show(request, chat, form)
 

@@ -9,7 +9,7 @@ from agents.models import Chat
 from policies.models import AskSettings, KillSwitch
 from support import limits
 from support.models import Product
-from tests.agents.driving import work
+from tests.agents.driving import handed_off, proposal, said_by_ai, work
 from tests.ask import test_web_search as web
 from tests.ask.browsing import ask, chat_at, get_help, page_of, press
 from tests.ask.chatting import CITED, DRAFT, DRAFTING, QUESTION, SOLVE, choose, start
@@ -253,6 +253,33 @@ def test_an_ended_chats_draft_goes_to_the_new_ticket_form(portal, drafted, actio
     assertContains(portal.get(page_of(drafted)), url)
     page = portal.get(url).text
     assert f"{DRAFT['body']}</textarea>" in page and "selected>Files" in page
+
+
+@pytest.mark.parametrize("outcome", ["filed", "aborted", "answered"])
+def test_a_ticket_from_the_form_carries_what_its_customer_was_told(
+    claude, portal, customer, article, outcome
+):
+    claude.script(ANSWER if outcome == "answered" else SOLVE, proposal())
+    product = article.product
+    chat = chat_at(ask(portal, product)) if outcome == "answered" else start(customer, product)
+    if outcome == "aborted":
+        press(portal, chat, "end")
+    url, fields = f"/ask/{chat.pk}/ticket/", {"product": product.pk, **EDITS}
+    assert portal.post(url, fields | {"subject": "a" * 501}).status_code == 400
+    assert not Chat.objects.filter(outcome="filed").exists()
+
+    sent = portal.post(url, fields)
+    work()
+
+    chat.refresh_from_db()
+    assert (chat.outcome, said_by_ai(chat.ticket)) == (outcome, [])
+    assert handed_off(chat.ticket) == "solutions_exhausted"
+    assertContains(portal.get(f"{sent.url}chat/"), SOLVE["reply"], count=1)
+    assertContains(
+        portal.get(page_of(chat) if chat.is_conversation else f"/ask/{chat.pk}/"), SOLVE["reply"], 1
+    )
+    assertRedirects(portal.get(url), sent.url)
+    assertNotContains(portal.get("/"), "Your open chats")
 
 
 def test_the_ticket_shows_its_chat_to_staff_and_its_customer(portal, drafted, signed_in, staff, outsider):
