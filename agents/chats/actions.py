@@ -7,6 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from agents import actions
@@ -39,6 +40,11 @@ _PRESSED = {
 def visible_chats(user: User) -> QuerySet[Chat]:
     """Only one's own, whatever the role. Staff read a chat on the ticket that it became."""
     return Chat.objects.filter(customer=user).select_related("session", "product")
+
+
+def get_chat(user: User, chat_id: int, **of_kind: Any) -> Chat:
+    # Not by `pk`, a relation, which would pass SQLite a number that is too large for it.
+    return get_object_or_404(visible_chats(user), session__id=chat_id, **of_kind)
 
 
 def require_running(domain: str = HELPDESK) -> None:

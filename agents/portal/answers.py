@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 
 from agents.ask import one_shots
 from agents.ask.answering import NOT_AVAILABLE
@@ -38,7 +38,7 @@ def ask(request: SignedInRequest) -> HttpResponse:
 
 @login_required
 def answer_page(request: SignedInRequest, chat_id: int) -> HttpResponse:
-    asked = get_object_or_404(actions.visible_chats(request.user), pk=chat_id, session__agent=KB_ANSWER)
+    asked = actions.get_chat(request.user, chat_id, session__agent=KB_ANSWER)
     context: dict[str, Any] = {"chat": asked, "product": asked.product, **shown(asked)}
     status = 200
     if request.method == "POST":

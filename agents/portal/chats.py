@@ -18,7 +18,7 @@ from tickets.models import Channel
 
 @login_required
 def chat_page(request: SignedInRequest, chat_id: int) -> HttpResponse:
-    chat = get_object_or_404(actions.visible_chats(request.user), pk=chat_id, is_conversation=True)
+    chat = actions.get_chat(request.user, chat_id, is_conversation=True)
     if request.method != "POST":
         return _show(request, chat, draft=pages.take_draft(request))
     if request.POST.get("action") == "confirm":

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 
 from agents.ask.one_shots import WRITE_UP
 from agents.chats import actions, moves
@@ -20,7 +20,7 @@ from tickets.forms import TicketForm
 
 @login_required
 def new_ticket(request: SignedInRequest, chat_id: int) -> HttpResponse:
-    chat = get_object_or_404(actions.visible_chats(request.user), pk=chat_id)
+    chat = actions.get_chat(request.user, chat_id)
     if chat.ticket_id and chat.outcome != Chat.Outcome.LINKED and request.method != "POST":
         return redirect("portal:ticket", chat.ticket_id)
     draft = (chat.result or {}).get("draft") or chat.draft or plain_draft(moves.written(chat))

@@ -151,6 +151,11 @@ def test_only_its_customer_reaches_a_chat(claude, portal, offered, signed_in, ou
     assert portal.get(page_of(chat_at(answer))).status_code == 404
 
 
+def test_a_number_that_nothing_could_have_is_not_found(portal):
+    for url in ["/chats/{}/", "/ask/{}/", "/ask/{}/ticket/", "/tickets/{}/chat/"]:
+        assert portal.get(url.format("9" * 30)).status_code == 404
+
+
 def test_a_chat_shows_its_activity_and_never_its_workings(portal, offered):
     offered.steps.create(kind="result", text="Hidden text", data={"error": "Hidden error"})
     offered.steps.create(kind="activity", text="Searching our articles", data={"query": "Hidden query"})
