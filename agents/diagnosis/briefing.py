@@ -59,6 +59,7 @@ def brief(work: Work, thread: list[Message]) -> Brief:
         product=ticket.product.name,
         category=ticket.category.name if ticket.category else "",
         subject=ticket.subject,
+        opening=thread[0].body,
         conversation=conversation,
         left_out=len(thread) - len(shown),
         articles=articles,

@@ -62,6 +62,7 @@ class Brief(Task[Proposal]):
     product: str
     category: str
     subject: str
+    opening: str  # the ticket's first message, which a chat may come before
     conversation: list[Said]
     left_out: int  # messages from the middle of a long conversation
     articles: list[Hit]

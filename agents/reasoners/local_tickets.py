@@ -81,8 +81,7 @@ def _choose(brief: Brief, last_told: str, reading: Reading) -> tuple[Hit | None,
 
 
 def _problem(brief: Brief) -> str:
-    first = brief.conversation[0].text
-    return first if first.startswith(brief.subject) else f"{brief.subject}: {first}"
+    return brief.opening if brief.opening.startswith(brief.subject) else f"{brief.subject}: {brief.opening}"
 
 
 def short_of_certain(confidence: float) -> float:

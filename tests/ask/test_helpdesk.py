@@ -294,3 +294,10 @@ def test_a_linked_chat_is_no_part_of_a_hand_off(claude, customer, product, staff
     moves.finish(chat, moves.Outcome.LINKED, ticket=issue)
     desk.take(ticket=issue, actor=staff)
     assert issue.sessions.get().escalation.summary["questions"] == []
+
+
+def test_the_local_reasoner_takes_the_problem_from_the_ticket_and_not_its_chat(customer, product):
+    chat = resume(resume(start(customer, product, "Hello"), text=QUESTION), accept=False)
+    ticket = confirm(chat, subject="Not syncing", body=QUESTION)
+    work()
+    assert ticket.sessions.get().escalation.summary["problem"] == f"Not syncing: {QUESTION}"
