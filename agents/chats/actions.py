@@ -1,12 +1,13 @@
 """What a customer does to a chat. Each action takes its own lock, and refuses having changed nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from agents import actions
@@ -14,12 +15,14 @@ from agents.chats import moves
 from agents.chats.moves import Kind, Outcome, Waiting
 from agents.models import Chat, ChatStep, Session
 from agents.registry import enabled_domains, get_agent
-from policies.models import AskSettings, KillSwitch
+from agents.runner.budget import spent_daily_cap
+from policies.models import KillSwitch
 from support import limits
 from support.celery import wake
 from support.errors import Conflict, Forbidden, Refused, TooFast, Unavailable
 from support.models import Category, Product, User
 from tickets import actions as desk
+from tickets.attachments.storing import atomic_with_files
 from tickets.models import Channel, Ticket
 from tickets.models import HandoffReason as Reason
 
@@ -40,6 +43,11 @@ def visible_chats(user: User) -> QuerySet[Chat]:
     return Chat.objects.filter(customer=user).select_related("session", "product")
 
 
+def get_chat(user: User, chat_id: int, **of_kind: Any) -> Chat:
+    # Not by `pk`, a relation, which would pass SQLite a number that is too large for it.
+    return get_object_or_404(visible_chats(user), session__id=chat_id, **of_kind)
+
+
 def require_running(domain: str = HELPDESK) -> None:
     if KillSwitch.stops_the_ai():
         raise Unavailable("The assistant is switched off. You can still open a ticket.")
@@ -56,16 +64,12 @@ def start(*, actor: User, product: Product, question: str, domain: str = HELPDES
         raise Unavailable(f"The assistant is off for {product}. You can still open a ticket.")
     chat = create(actor=actor, product=product, question=question, domain=domain, is_conversation=True)
     _carry_over_the_answer(chat)
-    limit = AskSettings.current().daily_chats
-    if started_today(actor, is_conversation=True) > limit:
-        moves.give_up(chat, Reason.BUDGET_EXHAUSTED, f"This customer has had {limit} chats in 24 hours.")
-    else:
-        wake("agents.run_turn", chat.pk)
+    set_going(chat)
     return chat
 
 
 def create(*, actor: User, product: Product, question: str, domain: str, is_conversation: bool) -> Chat:
-    """In a transaction. The caller wakes a worker for it, or gives it up."""
+    """In a transaction. The caller then sets it going."""
     question = limits.clean_text(question, name="question", limit=limits.MESSAGE_CHARACTERS)
     # One at a time for each customer, or parallel requests would all slip under the limits.
     User.objects.select_for_update(no_key=True).get(pk=actor.pk)
@@ -78,9 +82,14 @@ def create(*, actor: User, product: Product, question: str, domain: str, is_conv
     return chat
 
 
-def started_today(customer: User, *, is_conversation: bool) -> int:
-    today = customer.chats.filter(session__started_at__gt=timezone.now() - timedelta(days=1))
-    return today.filter(is_conversation=is_conversation).count()
+def set_going(chat: Chat) -> None:
+    """One that may use no model does not wait for a worker to find that out."""
+    if reason := actions.why_stopped(chat.product_id):
+        moves.give_up(chat, reason)
+    elif cap := spent_daily_cap(chat):
+        moves.give_up(chat, Reason.BUDGET_EXHAUSTED, cap)
+    else:
+        wake("agents.run_turn", chat.pk)
 
 
 @transaction.atomic
@@ -106,7 +115,7 @@ def resume(*, chat: Chat, actor: User, prompt_id: int, text: str = "", accept: b
 
 @transaction.atomic
 def confirm(*, chat: Chat, actor: User, edits: Mapping[str, Any] | None = None, channel: Channel) -> None:
-    """The only way from a chat to a ticket. Once filed, confirming again changes nothing."""
+    """Files the draft that the customer saw. Once filed, confirming again changes nothing."""
     require_running(chat.session.agent)
     _lock(chat, actor)
     if chat.outcome == Outcome.FILED:
@@ -119,6 +128,23 @@ def confirm(*, chat: Chat, actor: User, edits: Mapping[str, Any] | None = None, 
     ticket = file_draft(actor=actor, product=chat.product, draft=draft, channel=channel)
     chat.draft = {name: draft.get(name) for name in ("subject", "body", "category")}
     moves.finish(chat, Outcome.FILED, f"Your ticket is #{ticket.pk}.", ticket=ticket)
+
+
+@atomic_with_files()
+def leave_for_a_ticket(*, chat: Chat, actor: User, send_form: Callable[[], Ticket | None]) -> Ticket | None:
+    """The customer sends the new-ticket form instead. What they were told goes along, as on confirming."""
+    _lock(chat, actor)
+    ticket = send_form()
+    if ticket is None or chat.ticket_id:
+        return ticket
+    if chat.is_conversation and not chat.outcome:
+        moves.finish(chat, Outcome.FILED, f"Your ticket is #{ticket.pk}.", ticket=ticket)
+    elif chat.is_conversation or (chat.result or {}).get("citations"):
+        if chat.result:
+            _add_answer(chat, chat.result)
+        chat.ticket = ticket
+        chat.save()
+    return ticket
 
 
 def file_draft(*, actor: User, product: Product, draft: Mapping[str, Any], channel: Channel) -> Ticket:
@@ -189,6 +215,8 @@ def _carry_over_the_answer(chat: Chat) -> None:
         chat.session.trigger = metadata["offered_by"]
         chat.session.save()
     if metadata["kb_resolved"]:
-        chat.steps.create(
-            kind=Kind.SOLUTION, text=earlier.result["answer"], citations=earlier.result["citations"]
-        )
+        _add_answer(chat, earlier.result)
+
+
+def _add_answer(chat: Chat, result: Mapping[str, Any]) -> None:
+    chat.steps.create(kind=Kind.SOLUTION, text=result["answer"], citations=result["citations"])

@@ -2,7 +2,7 @@
 
 from itertools import zip_longest
 
-from agents.chats.transcript import before_filing
+from agents.chats.transcript import steps_before, transcript
 from agents.diagnosis import enclosures
 from agents.diagnosis.schema import Brief, Said
 from agents.diagnosis.work import Work
@@ -25,7 +25,7 @@ def read_thread(session: Session) -> list[Message]:
 def brief(work: Work, thread: list[Message]) -> Brief:
     session, ticket, memory = work.session, work.ticket, work.memory
     shown = thread[:1] + thread[1:][-(MOST_MESSAGES - 1) :]
-    conversation = before_filing(ticket) + [
+    conversation = transcript(steps_before(ticket)) + [
         Said(
             each.author_role,
             each.body,
@@ -66,6 +66,7 @@ def brief(work: Work, thread: list[Message]) -> Brief:
         product=ticket.product.name,
         category=ticket.category.name if ticket.category else "",
         subject=ticket.subject,
+        opening=thread[0].body,
         conversation=conversation,
         left_out=len(thread) - len(shown),
         articles=articles,

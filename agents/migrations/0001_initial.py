@@ -23,7 +23,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('agent', models.CharField(help_text='Its domain in the registry.', max_length=50)),
-                ('trigger', models.CharField(choices=[('new_ticket', 'New Ticket'), ('handed_back', 'Handed Back'), ('customer', 'Customer'), ('kb_unresolved', 'Offered because Ask had no answer'), ('llm_router', 'Offered by the router')], max_length=20)),
+                ('trigger', models.CharField(choices=[('new_ticket', 'New Ticket'), ('handed_back', 'Handed Back'), ('staff', 'Staff asked for a draft'), ('draft_mode', 'The product went into draft mode'), ('customer', 'Customer'), ('kb_unresolved', 'Offered because Ask had no answer'), ('llm_router', 'Offered by the router')], max_length=20)),
                 ('status', models.CharField(choices=[('analyzing', 'Analyzing'), ('asking', 'Asking'), ('troubleshooting', 'Troubleshooting'), ('awaiting_approval', 'Awaiting Approval'), ('verifying', 'Verifying'), ('resolved', 'Resolved'), ('escalated', 'Escalated'), ('cancelled', 'Cancelled')], default='analyzing', max_length=20)),
                 ('started_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('ended_at', models.DateTimeField(blank=True, null=True)),
@@ -79,9 +79,9 @@ class Migration(migrations.Migration):
                 ('result', models.JSONField(blank=True, help_text="A single question's.", null=True)),
                 ('outcome', models.CharField(blank=True, choices=[('resolved_by_agent', 'The customer accepted an answer'), ('linked', 'Linked'), ('filed', 'Filed'), ('aborted', 'Aborted'), ('answered', 'Answered')], max_length=20)),
                 ('updated_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('customer', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='chats', to=settings.AUTH_USER_MODEL)),
-                ('product', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='support.product')),
-                ('ticket', models.ForeignKey(blank=True, help_text='Filed or linked.', null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='chats', to='tickets.ticket')),
+                ('customer', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='chats', to=settings.AUTH_USER_MODEL)),
+                ('product', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='support.product')),
+                ('ticket', models.ForeignKey(blank=True, help_text='Opened from it, or linked.', null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='chats', to='tickets.ticket')),
             ],
             options={
                 'ordering': ['pk'],
@@ -119,7 +119,7 @@ class Migration(migrations.Migration):
             name='Escalation',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('reason', models.CharField(choices=[('low_confidence', 'Low confidence'), ('no_knowledge', 'No articles for this product'), ('ungrounded', 'Answer not backed by an article'), ('questions_exhausted', 'Still unclear after questions'), ('solutions_exhausted', 'Solutions did not help'), ('runbook_exhausted', 'Runbook did not help'), ('tool_failed', 'A tool failed'), ('approval_rejected', 'Action rejected'), ('approval_expired', 'Approval expired'), ('verification_failed', 'Check still fails'), ('unverified_fix', 'Customer says fixed; not verified'), ('human_requested', 'Customer asked for a person'), ('model_requested', 'AI asked for a person'), ('provider_failed', 'Model unavailable'), ('unusable_output', "Model's answer unusable"), ('budget_exhausted', 'Budget used up'), ('policy', 'Always a person, by policy'), ('other_problems', 'Other problems remain'), ('kill_switch', 'Kill switch'), ('ai_off', 'AI off for this product'), ('taken_over', 'Taken over by staff'), ('internal_error', 'Internal error'), ('opened_by_staff', 'Opened for a caller'), ('reopened', 'Reopened by a reply'), ('known_issue', 'Linked to a known issue'), ('issue_withdrawn', 'Its known issue was withdrawn')], max_length=30)),
+                ('reason', models.CharField(choices=[('low_confidence', 'Low confidence'), ('no_knowledge', 'No articles for this product'), ('ungrounded', 'Answer not backed by an article'), ('questions_exhausted', 'Still unclear after questions'), ('solutions_exhausted', 'Solutions did not help'), ('runbook_exhausted', 'Runbook did not help'), ('tool_failed', 'A tool failed'), ('approval_rejected', 'Action rejected'), ('approval_expired', 'Approval expired'), ('verification_failed', 'Check still fails'), ('unverified_fix', 'Customer says fixed; not verified'), ('human_requested', 'Customer asked for a person'), ('model_requested', 'AI asked for a person'), ('provider_failed', 'Model unavailable'), ('unusable_output', "Model's answer unusable"), ('budget_exhausted', 'Budget used up'), ('policy', 'Always a person, by policy'), ('other_problems', 'Other problems remain'), ('kill_switch', 'Kill switch'), ('ai_off', 'AI off for this product'), ('draft_mode', 'Draft mode'), ('drafted', 'Reply drafted'), ('taken_over', 'Taken over by staff'), ('internal_error', 'Internal error'), ('opened_by_staff', 'Opened for a caller'), ('mail_loop', 'May be a mail loop; not answered'), ('reopened', 'Reopened by a reply'), ('known_issue', 'Linked to a known issue'), ('issue_withdrawn', 'Its known issue was withdrawn')], max_length=30)),
                 ('detail', models.TextField(blank=True, help_text='For staff: what exactly happened.')),
                 ('summary', models.JSONField(help_text='The hand-off, as it stood when the session ended.')),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
@@ -172,6 +172,25 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Suggestion',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('body', models.TextField()),
+                ('citations', models.JSONField(blank=True, default=list, help_text='Each with key, title and quote.')),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('outcome', models.CharField(choices=[('pending', 'Waiting for staff'), ('sent', 'Sent as it was'), ('edited', 'Edited and sent'), ('discarded', 'Discarded'), ('unused', 'Not used')], default='pending', max_length=10)),
+                ('decided_at', models.DateTimeField(blank=True, null=True)),
+                ('decided_by', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('diagnosis', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='agents.diagnosis')),
+                ('editor', models.ForeignKey(blank=True, help_text='Who has it in their reply box. Their next reply counts as this one.', null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('message', models.OneToOneField(blank=True, help_text='As it was sent.', null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='tickets.message')),
+                ('session', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='suggestion', to='agents.session')),
+            ],
+            options={
+                'ordering': ['id'],
+            },
+        ),
+        migrations.CreateModel(
             name='ToolCall',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -184,7 +203,7 @@ class Migration(migrations.Migration):
                 ('description', models.CharField(blank=True, max_length=500)),
                 ('risk', models.CharField(blank=True, choices=[('low', 'Low: runs at once'), ('medium', 'Medium: the customer consents first'), ('high', 'High: staff approve first')], max_length=10)),
                 ('read_only', models.BooleanField(default=False)),
-                ('ruling', models.CharField(choices=[('run', 'It may run at once.'), ('needs_consent', 'The customer must consent.'), ('needs_approval', 'Staff must approve.'), ('over_budget', 'The session has used its tool calls.'), ('unknown', 'There is no such tool.'), ('other_product', 'The tool is not enabled for this product.'), ('off', 'The tool is switched off.'), ('not_permitted', "The product has not granted the tool's permission."), ('unconfirmed', 'The customer has not signed in.'), ('bad_arguments', 'The arguments do not fit the tool.'), ('repeat', 'The same change has already been sent.'), ('declined', 'The customer has already declined this.')], max_length=20)),
+                ('ruling', models.CharField(choices=[('run', 'It may run at once.'), ('needs_consent', 'The customer must consent.'), ('needs_approval', 'Staff must approve.'), ('over_budget', 'The session has used its tool calls.'), ('unknown', 'There is no such tool.'), ('other_product', 'The tool is not enabled for this product.'), ('off', 'The tool is switched off.'), ('not_permitted', "The product has not granted the tool's permission."), ('only_drafting', 'A draft may use only low-risk tools that change nothing.'), ('unconfirmed', 'The customer has not signed in.'), ('bad_arguments', 'The arguments do not fit the tool.'), ('repeat', 'The same change has already been sent.'), ('declined', 'The customer has already declined this.')], max_length=20)),
                 ('status', models.CharField(choices=[('awaiting_consent', "Waiting for the customer's consent"), ('awaiting_approval', 'Waiting for approval'), ('approved', 'About to run'), ('started', 'Sent; the outcome is unknown so far'), ('succeeded', 'Succeeded'), ('failed', 'Failed'), ('unknown', 'Sent; the outcome is unknown'), ('refused', 'Refused by the gate'), ('declined', 'Declined by the customer'), ('rejected', 'Rejected by staff'), ('expired', 'Not decided in time'), ('cancelled', 'Cancelled')], max_length=20)),
                 ('decider_could_approve', models.BooleanField(default=False, help_text='At the time; permissions change.')),
                 ('result', models.JSONField(blank=True, null=True)),
@@ -271,6 +290,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='session',
             constraint=models.CheckConstraint(condition=models.Q(models.Q(('evidence', None), ('status', 'resolved'), _negated=True), ('ticket', None), _connector='OR'), name='resolved_session_has_evidence'),
+        ),
+        migrations.AddConstraint(
+            model_name='suggestion',
+            constraint=models.CheckConstraint(condition=models.Q(models.Q(('message__isnull', False), ('outcome__in', ['sent', 'edited'])), models.Q(models.Q(('outcome__in', ['sent', 'edited']), _negated=True), ('message', None)), _connector='OR'), name='sent_suggestion_has_its_message'),
         ),
         migrations.AddIndex(
             model_name='toolcall',

@@ -1,11 +1,12 @@
 """The new-ticket form, filled in from a question, a one-shot draft or a chat. The customer files it."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 
 from agents.ask.one_shots import WRITE_UP
 from agents.chats import actions, moves
@@ -19,12 +20,15 @@ from tickets.forms import TicketForm
 
 @login_required
 def new_ticket(request: SignedInRequest, chat_id: int) -> HttpResponse:
-    chat = get_object_or_404(actions.visible_chats(request.user), pk=chat_id)
-    if chat.outcome == Chat.Outcome.FILED and chat.ticket_id and request.method != "POST":
+    chat = actions.get_chat(request.user, chat_id)
+    if chat.ticket_id and chat.outcome != Chat.Outcome.LINKED and request.method != "POST":
         return redirect("portal:ticket", chat.ticket_id)
     draft = (chat.result or {}).get("draft") or chat.draft or plain_draft(moves.written(chat))
     form = filled_in(chat, draft, request.POST or None)
-    if ticket := form.open_ticket(request.user, request.FILES.getlist("files")):
+    send = partial(form.open_ticket, request.user, request.FILES.getlist("files"))
+    if form.is_bound and (
+        ticket := actions.leave_for_a_ticket(chat=chat, actor=request.user, send_form=send)
+    ):
         return redirect("portal:ticket", ticket.pk)
     return show(request, chat, form)
 

@@ -79,6 +79,7 @@ class Migration(migrations.Migration):
                 ('model', models.CharField(default='claude-sonnet-5-6', help_text='A model id, such as claude-sonnet-5-6, claude-opus-5-6 or claude-haiku-5-5.', max_length=100)),
                 ('effort', models.CharField(blank=True, choices=[('low', 'Low'), ('medium', 'Medium'), ('high', 'High')], default='medium', help_text="How much the model thinks before it answers. Leave empty for the model's own default.", max_length=10)),
                 ('max_output_tokens', models.PositiveIntegerField(default=8000, help_text='For one call, thinking included.', validators=[django.core.validators.MinValueValidator(1000)])),
+                ('sees_screenshots', models.BooleanField(default=False, help_text='Attached images cannot be redacted: a password or card number in one reaches Anthropic.', verbose_name='show screenshots to the model')),
             ],
             options={
                 'verbose_name': 'model settings',
@@ -218,6 +219,7 @@ class Migration(migrations.Migration):
                 ('model', models.CharField(default='claude-sonnet-5-6', help_text='A model id, such as claude-sonnet-5-6, claude-opus-5-6 or claude-haiku-5-5.', max_length=100)),
                 ('effort', models.CharField(blank=True, choices=[('low', 'Low'), ('medium', 'Medium'), ('high', 'High')], default='medium', help_text="How much the model thinks before it answers. Leave empty for the model's own default.", max_length=10)),
                 ('max_output_tokens', models.PositiveIntegerField(default=8000, help_text='For one call, thinking included.', validators=[django.core.validators.MinValueValidator(1000)])),
+                ('sees_screenshots', models.BooleanField(default=False, help_text='Attached images cannot be redacted: a password or card number in one reaches Anthropic.', verbose_name='show screenshots to the model')),
                 ('history_id', models.AutoField(primary_key=True, serialize=False)),
                 ('history_date', models.DateTimeField(db_index=True)),
                 ('history_change_reason', models.CharField(max_length=100, null=True)),

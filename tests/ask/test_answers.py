@@ -1,8 +1,10 @@
 """Ask, the router, the registry, and the one-shot summary and draft."""
 
+from dataclasses import replace
+
 import pytest
 
-from agents.ask import one_shots
+from agents.ask import answering, one_shots
 from agents.chats import moves
 from agents.diagnosis.schema import Said
 from agents.models import Chat
@@ -62,6 +64,14 @@ def test_an_ungrounded_answer_gets_one_repair(claude, ask, spoilt, is_repaired):
     )
 
 
+def test_the_local_reasoner_is_never_certain(ask, product, monkeypatch):
+    certain = [replace(hit, confidence=1) for hit in answering.retrieve(product=product, query=QUESTION)]
+    monkeypatch.setattr(answering, "retrieve", lambda **_: certain)
+    assert ask()["metadata"]["kb_resolved"]
+    ConfidencePolicy.objects.create(product=product, high=1)
+    assert not ask()["metadata"]["kb_resolved"]
+
+
 def test_always_a_person_gets_the_offer_and_no_answer(claude, ask, product):
     ConfidencePolicy.objects.create(product=product, person_problem_types=["sync_paused"])
     claude.script(ANSWER)
@@ -76,6 +86,14 @@ def test_a_dead_provider_leaves_the_offer(claude, customer, article):
         chat = worked(chat)
         let_pass(8)
     assert (chat.outcome, chat.result["metadata"]["offer_helpdesk"]) == ("answered", True)
+    assert chat.result["answer"] == answering.NOT_AVAILABLE
+
+
+def test_no_answer_is_said_only_after_a_look(claude, ask, article):
+    claude.script(ANSWER | {"confidence": 0.1})
+    assert ask()["answer"] == answering.NO_ANSWER
+    article.delete()
+    assert (ask()["answer"], len(claude.requests)) == (answering.NO_ANSWER, 1)
 
 
 @pytest.mark.parametrize(("confidence", "offered"), [(0.6, True), (0.59, False)])

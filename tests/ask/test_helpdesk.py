@@ -8,6 +8,7 @@ from django.db.models import F
 from agents import duplicates, tasks
 from agents.actions import set_kill_switch
 from agents.chats import actions as chats
+from agents.chats import moves
 from agents.helpdesk import doing
 from agents.helpdesk.supervisor import Action
 from agents.models import Chat
@@ -125,7 +126,8 @@ def test_the_daily_cap_leaves_a_draft(claude, customer, product, outsider):
     AskSettings(daily_chats=1).save()
     claude.script(SOLVE, SOLVE)
     assert [start(user, product).waiting_for for user in (customer, outsider)] == ["feedback"] * 2
-    assert can_be_filed(start(customer, product)) == QUESTION
+    capped = resume(start(customer, product), text="Try anyway.")
+    assert (can_be_filed(capped), len(claude.requests)) == (f"{QUESTION}\n\nTry anyway.", 2)
 
 
 @pytest.mark.parametrize("failure", [error(529), error(401), message("", stop_reason="refusal")])
@@ -272,3 +274,30 @@ def test_the_filed_ticket_carries_the_chat_and_repeats_none_of_it(claude, custom
     assert said_by_ai(ticket) == ([] if reason else ["Restart."])
     if reason:
         assert handed_off(ticket) == reason
+
+
+def test_the_hand_off_lists_what_the_chat_asked_and_suggested(claude, customer, product, article):
+    claude.script(choose("clarify"), {"question": "Which colour?"}, SOLVE, *DRAFTING, error(400))
+    ticket = confirm(resume(resume(start(customer, product), text="Grey."), accept=False))
+    work()
+
+    summary = ticket.sessions.get().escalation.summary
+    assert summary["questions"] == [{"question": "Which colour?", "answer": "Grey."}]
+    assert summary["solutions"] == [{"solution": SOLVE["reply"], "answer": "That did not help."}]
+    assert summary["articles"] == [{"key": "sync_paused", "title": article.title}]
+
+
+def test_a_linked_chat_is_no_part_of_a_hand_off(claude, customer, product, staff):
+    issue = TicketFactory(product=product)
+    chat = chats.start(actor=customer, product=product, question=QUESTION)
+    moves.wait_for(chat, moves.Waiting.ANSWER, "Which colour?")
+    moves.finish(chat, moves.Outcome.LINKED, ticket=issue)
+    desk.take(ticket=issue, actor=staff)
+    assert issue.sessions.get().escalation.summary["questions"] == []
+
+
+def test_the_local_reasoner_takes_the_problem_from_the_ticket_and_not_its_chat(customer, product):
+    chat = resume(resume(start(customer, product, "Hello"), text=QUESTION), accept=False)
+    ticket = confirm(chat, subject="Not syncing", body=QUESTION)
+    work()
+    assert ticket.sessions.get().escalation.summary["problem"] == f"Not syncing: {QUESTION}"

@@ -1,6 +1,10 @@
+import django.core.validators
 import django.db.models.deletion
 import django.utils.timezone
+import simple_history.models
 import tickets.models.attachments
+import tickets.models.inbox
+import tickets.models.search
 from django.conf import settings
 from django.db import migrations, models
 
@@ -16,6 +20,40 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name='Event',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('opened', 'opened the ticket'), ('customer_wrote', 'wrote'), ('replied', 'replied'), ('noted', 'added a note'), ('assigned', 'assigned it to'), ('prioritised', 'set the priority to'), ('handed_off', 'passed it to staff'), ('handed_back', 'handed it to the AI'), ('draft_asked', 'asked the AI to draft a reply'), ('draft_discarded', "discarded the AI's draft"), ('approval_asked', 'asked staff to approve'), ('approved', 'approved'), ('rejected', 'refused'), ('withdrawn', 'withdrew its request for'), ('identity_confirmed', 'signed in, which confirms who they are'), ('identity_doubted', 'asks for a new sign-in: anyone could have sent this mail'), ('published', 'published it as the known issue'), ('unpublished', 'withdrew the known issue'), ('linked', 'linked it to the known issue'), ('link_declined', 'said that it is not the known issue'), ('unlinked', 'passed it to staff, who withdrew the known issue'), ('resolved', 'resolved it'), ('closed', 'closed it'), ('reopened', 'reopened it'), ('thanks_dismissed', 'dismissed the reply as thanks'), ('followed_up', 'followed it up in'), ('tagged', 'added the tag'), ('untagged', 'removed the tag'), ('reminded', 'reminded the customer'), ('rated', 'rated the help'), ('bounced', 'could not deliver a mail:')], max_length=20)),
+                ('actor_role', models.CharField(choices=[('customer', 'Customer'), ('staff', 'Staff'), ('ai', 'AI'), ('system', 'System')], max_length=10)),
+                ('detail', models.CharField(blank=True, max_length=300)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('actor', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'ordering': ['id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Attachment',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=255)),
+                ('size', models.PositiveIntegerField()),
+                ('kind', models.CharField(choices=[('image', 'Image'), ('pdf', 'PDF'), ('text', 'Text'), ('other', 'Other')], default='other', help_text='Told from its content, not its name.', max_length=10)),
+                ('file', models.FileField(upload_to=tickets.models.attachments.stored_name)),
+            ],
+            options={
+                'ordering': ['id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='DiscardedFile',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=100)),
+            ],
+        ),
+        migrations.CreateModel(
             name='Ticket',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -25,7 +63,7 @@ class Migration(migrations.Migration):
                 ('status', models.CharField(choices=[('open', 'Open'), ('waiting', 'Waiting'), ('resolved', 'Resolved'), ('closed', 'Closed')], default='open', max_length=10)),
                 ('handler', models.CharField(choices=[('ai', 'AI'), ('human', 'Human')], max_length=10)),
                 ('priority', models.PositiveSmallIntegerField(choices=[(1, 'Low'), (2, 'Normal'), (3, 'High'), (4, 'Urgent')], default=2)),
-                ('handoff_reason', models.CharField(blank=True, choices=[('low_confidence', 'Low confidence'), ('no_knowledge', 'No articles for this product'), ('ungrounded', 'Answer not backed by an article'), ('questions_exhausted', 'Still unclear after questions'), ('solutions_exhausted', 'Solutions did not help'), ('runbook_exhausted', 'Runbook did not help'), ('tool_failed', 'A tool failed'), ('approval_rejected', 'Action rejected'), ('approval_expired', 'Approval expired'), ('verification_failed', 'Check still fails'), ('unverified_fix', 'Customer says fixed; not verified'), ('human_requested', 'Customer asked for a person'), ('model_requested', 'AI asked for a person'), ('provider_failed', 'Model unavailable'), ('unusable_output', "Model's answer unusable"), ('budget_exhausted', 'Budget used up'), ('policy', 'Always a person, by policy'), ('other_problems', 'Other problems remain'), ('kill_switch', 'Kill switch'), ('ai_off', 'AI off for this product'), ('taken_over', 'Taken over by staff'), ('internal_error', 'Internal error'), ('opened_by_staff', 'Opened for a caller'), ('reopened', 'Reopened by a reply'), ('known_issue', 'Linked to a known issue'), ('issue_withdrawn', 'Its known issue was withdrawn')], max_length=30)),
+                ('handoff_reason', models.CharField(blank=True, choices=[('low_confidence', 'Low confidence'), ('no_knowledge', 'No articles for this product'), ('ungrounded', 'Answer not backed by an article'), ('questions_exhausted', 'Still unclear after questions'), ('solutions_exhausted', 'Solutions did not help'), ('runbook_exhausted', 'Runbook did not help'), ('tool_failed', 'A tool failed'), ('approval_rejected', 'Action rejected'), ('approval_expired', 'Approval expired'), ('verification_failed', 'Check still fails'), ('unverified_fix', 'Customer says fixed; not verified'), ('human_requested', 'Customer asked for a person'), ('model_requested', 'AI asked for a person'), ('provider_failed', 'Model unavailable'), ('unusable_output', "Model's answer unusable"), ('budget_exhausted', 'Budget used up'), ('policy', 'Always a person, by policy'), ('other_problems', 'Other problems remain'), ('kill_switch', 'Kill switch'), ('ai_off', 'AI off for this product'), ('draft_mode', 'Draft mode'), ('drafted', 'Reply drafted'), ('taken_over', 'Taken over by staff'), ('internal_error', 'Internal error'), ('opened_by_staff', 'Opened for a caller'), ('mail_loop', 'May be a mail loop; not answered'), ('reopened', 'Reopened by a reply'), ('known_issue', 'Linked to a known issue'), ('issue_withdrawn', 'Its known issue was withdrawn')], max_length=30)),
                 ('awaits_approval', models.BooleanField(default=False, help_text="The AI has it, and needs staff's decision.")),
                 ('public_title', models.CharField(blank=True, help_text='Set when staff publish it as a known issue.', max_length=200)),
                 ('resolved_by', models.CharField(blank=True, choices=[('customer', 'Customer'), ('staff', 'Staff'), ('ai', 'AI'), ('system', 'System')], max_length=10)),
@@ -37,6 +75,115 @@ class Migration(migrations.Migration):
                 ('follows', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='follow_ups', to='tickets.ticket')),
                 ('product', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='tickets', to='support.product')),
                 ('requester', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='tickets', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Mailbox',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('address', models.EmailField(help_text='Customers write to it, and replies come from it.', max_length=254, unique=True)),
+                ('sender_name', models.CharField(blank=True, help_text='Such as “Sync Support”.', max_length=100, validators=[django.core.validators.RegexValidator('[\\x00-\\x1f\\x7f\\x85\\u2028\\u2029]', 'Keep this to one line.', inverse_match=True)])),
+                ('enabled', models.BooleanField(default=True, help_text='Untick to pause. Nothing is missed.', verbose_name='fetch mail')),
+                ('host', models.CharField(blank=True, help_text='Leave it empty if your mail server pipes each mail to ingest_mail.', max_length=253, validators=[django.core.validators.RegexValidator('[\\x00-\\x1f\\x7f\\x85\\u2028\\u2029]', 'Keep this to one line.', inverse_match=True)], verbose_name='IMAP server')),
+                ('port', models.PositiveIntegerField(default=993, validators=[django.core.validators.MaxValueValidator(65535)])),
+                ('security', models.CharField(choices=[('tls', 'TLS'), ('starttls', 'STARTTLS'), ('none', 'None: for a server on this machine')], default='tls', max_length=10)),
+                ('username', models.CharField(blank=True, help_text='If it is not the address.', max_length=254, validators=[django.core.validators.RegexValidator('[\\x00-\\x1f\\x7f\\x85\\u2028\\u2029]', 'Keep this to one line.', inverse_match=True)])),
+                ('credential', models.CharField(blank=True, help_text='The environment variable that holds the password, such as MAIL_SECRET_SYNC.', max_length=100, validators=[django.core.validators.RegexValidator('\\AMAIL_SECRET_[A-Za-z0-9_]+\\Z', 'A credential is the name of an environment variable that starts with MAIL_SECRET_.')])),
+                ('folder', models.CharField(default='INBOX', max_length=200, validators=[django.core.validators.RegexValidator('[\\x00-\\x1f\\x7f\\x85\\u2028\\u2029]', 'Keep this to one line.', inverse_match=True)])),
+                ('read_since', models.DateTimeField(default=django.utils.timezone.now, help_text='Older mail is left alone. Set it back to import some; each one is then answered.', verbose_name='take mail received since')),
+                ('product', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='mailbox', to='support.product')),
+            ],
+            options={
+                'verbose_name_plural': 'mailboxes',
+            },
+        ),
+        migrations.CreateModel(
+            name='Announcement',
+            fields=[
+                ('event', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='announcement', serialize=False, to='tickets.event')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Extract',
+            fields=[
+                ('attachment', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, serialize=False, to='tickets.attachment')),
+                ('text', models.TextField(blank=True, help_text='Redacted. Of a long file, an excerpt.')),
+                ('trouble', models.CharField(blank=True, help_text='Why some or all of it was not read.', max_length=200)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Erasure',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('customer_number', models.BigIntegerField(help_text='Their id, to erase them again in a restored backup.')),
+                ('tickets', models.PositiveIntegerField()),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, verbose_name='erased at')),
+                ('actor', models.ForeignKey(help_text='Empty for the command line.', null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL, verbose_name='erased by')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='HistoricalMailbox',
+            fields=[
+                ('id', models.BigIntegerField(auto_created=True, blank=True, db_index=True, verbose_name='ID')),
+                ('address', models.EmailField(db_index=True, help_text='Customers write to it, and replies come from it.', max_length=254)),
+                ('sender_name', models.CharField(blank=True, help_text='Such as “Sync Support”.', max_length=100, validators=[django.core.validators.RegexValidator('[\\x00-\\x1f\\x7f\\x85\\u2028\\u2029]', 'Keep this to one line.', inverse_match=True)])),
+                ('enabled', models.BooleanField(default=True, help_text='Untick to pause. Nothing is missed.', verbose_name='fetch mail')),
+                ('host', models.CharField(blank=True, help_text='Leave it empty if your mail server pipes each mail to ingest_mail.', max_length=253, validators=[django.core.validators.RegexValidator('[\\x00-\\x1f\\x7f\\x85\\u2028\\u2029]', 'Keep this to one line.', inverse_match=True)], verbose_name='IMAP server')),
+                ('port', models.PositiveIntegerField(default=993, validators=[django.core.validators.MaxValueValidator(65535)])),
+                ('security', models.CharField(choices=[('tls', 'TLS'), ('starttls', 'STARTTLS'), ('none', 'None: for a server on this machine')], default='tls', max_length=10)),
+                ('username', models.CharField(blank=True, help_text='If it is not the address.', max_length=254, validators=[django.core.validators.RegexValidator('[\\x00-\\x1f\\x7f\\x85\\u2028\\u2029]', 'Keep this to one line.', inverse_match=True)])),
+                ('credential', models.CharField(blank=True, help_text='The environment variable that holds the password, such as MAIL_SECRET_SYNC.', max_length=100, validators=[django.core.validators.RegexValidator('\\AMAIL_SECRET_[A-Za-z0-9_]+\\Z', 'A credential is the name of an environment variable that starts with MAIL_SECRET_.')])),
+                ('folder', models.CharField(default='INBOX', max_length=200, validators=[django.core.validators.RegexValidator('[\\x00-\\x1f\\x7f\\x85\\u2028\\u2029]', 'Keep this to one line.', inverse_match=True)])),
+                ('read_since', models.DateTimeField(default=django.utils.timezone.now, help_text='Older mail is left alone. Set it back to import some; each one is then answered.', verbose_name='take mail received since')),
+                ('history_id', models.AutoField(primary_key=True, serialize=False)),
+                ('history_date', models.DateTimeField(db_index=True)),
+                ('history_change_reason', models.CharField(max_length=100, null=True)),
+                ('history_type', models.CharField(choices=[('+', 'Created'), ('~', 'Changed'), ('-', 'Deleted')], max_length=1)),
+                ('history_user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('product', models.ForeignKey(blank=True, db_constraint=False, null=True, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='support.product')),
+            ],
+            options={
+                'verbose_name': 'historical mailbox',
+                'verbose_name_plural': 'historical mailboxes',
+                'ordering': ('-history_date', '-history_id'),
+                'get_latest_by': ('history_date', 'history_id'),
+            },
+            bases=(simple_history.models.HistoricalChanges, models.Model),
+        ),
+        migrations.CreateModel(
+            name='HistoricalSavedReply',
+            fields=[
+                ('id', models.BigIntegerField(auto_created=True, blank=True, db_index=True, verbose_name='ID')),
+                ('title', models.CharField(help_text='Only staff see it.', max_length=100)),
+                ('body', models.TextField(max_length=100000)),
+                ('history_id', models.AutoField(primary_key=True, serialize=False)),
+                ('history_date', models.DateTimeField(db_index=True)),
+                ('history_change_reason', models.CharField(max_length=100, null=True)),
+                ('history_type', models.CharField(choices=[('+', 'Created'), ('~', 'Changed'), ('-', 'Deleted')], max_length=1)),
+                ('history_user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('product', models.ForeignKey(blank=True, db_constraint=False, help_text='Leave it empty to offer the reply on every ticket.', null=True, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='support.product')),
+            ],
+            options={
+                'verbose_name': 'historical saved reply',
+                'verbose_name_plural': 'historical saved replies',
+                'ordering': ('-history_date', '-history_id'),
+                'get_latest_by': ('history_date', 'history_id'),
+            },
+            bases=(simple_history.models.HistoricalChanges, models.Model),
+        ),
+        migrations.CreateModel(
+            name='Rating',
+            fields=[
+                ('ticket', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='rating', serialize=False, to='tickets.ticket')),
+                ('score', models.CharField(choices=[('good', 'Good'), ('bad', 'Bad')], max_length=10)),
+                ('comment', models.TextField(blank=True)),
+                ('rated_at', models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='RatingRequest',
+            fields=[
+                ('ticket', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='rating_request', serialize=False, to='tickets.ticket')),
             ],
         ),
         migrations.CreateModel(
@@ -52,20 +199,22 @@ class Migration(migrations.Migration):
                 ('ticket', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='tickets.ticket')),
             ],
         ),
+        migrations.AddField(
+            model_name='event',
+            name='ticket',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='events', to='tickets.ticket'),
+        ),
         migrations.CreateModel(
-            name='Event',
+            name='Poll',
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(choices=[('opened', 'opened the ticket'), ('customer_wrote', 'wrote'), ('replied', 'replied'), ('noted', 'added a note'), ('assigned', 'assigned it to'), ('prioritised', 'set the priority to'), ('handed_off', 'passed it to staff'), ('handed_back', 'handed it to the AI'), ('approval_asked', 'asked staff to approve'), ('approved', 'approved'), ('rejected', 'refused'), ('withdrawn', 'withdrew its request for'), ('identity_confirmed', 'signed in, which confirms who they are'), ('published', 'published it as the known issue'), ('unpublished', 'withdrew the known issue'), ('linked', 'linked it to the known issue'), ('link_declined', 'said that it is not the known issue'), ('unlinked', 'passed it to staff, who withdrew the known issue'), ('resolved', 'resolved it'), ('closed', 'closed it'), ('reopened', 'reopened it'), ('thanks_dismissed', 'dismissed the reply as thanks'), ('followed_up', 'followed it up in'), ('tagged', 'added the tag'), ('untagged', 'removed the tag'), ('reminded', 'reminded the customer'), ('rated', 'rated the help'), ('bounced', 'could not deliver a mail:')], max_length=20)),
-                ('actor_role', models.CharField(choices=[('customer', 'Customer'), ('staff', 'Staff'), ('ai', 'AI'), ('system', 'System')], max_length=10)),
-                ('detail', models.CharField(blank=True, max_length=300)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('actor', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('ticket', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='events', to='tickets.ticket')),
+                ('mailbox', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='poll', serialize=False, to='tickets.mailbox')),
+                ('due_at', models.DateTimeField(default=django.utils.timezone.now, help_text='While it is leased, when the lease ends.')),
+                ('lease', models.UUIDField(null=True)),
+                ('numbering', models.TextField(blank=True, help_text='The folder and UIDVALIDITY that last_uid counts in.')),
+                ('last_uid', models.PositiveBigIntegerField(default=0)),
+                ('caught_up_at', models.DateTimeField(null=True)),
+                ('error', models.CharField(blank=True, max_length=300)),
             ],
-            options={
-                'ordering': ['id'],
-            },
         ),
         migrations.CreateModel(
             name='Message',
@@ -86,17 +235,33 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name='Attachment',
+            name='IncomingMail',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=255)),
-                ('size', models.PositiveIntegerField()),
-                ('file', models.FileField(upload_to=tickets.models.attachments.stored_name)),
-                ('message', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='attachments', to='tickets.message')),
+                ('fingerprint', models.CharField(help_text='The same for each copy of a mail.', max_length=64, unique=True)),
+                ('raw', models.FileField(upload_to=tickets.models.inbox.stored_name)),
+                ('is_whole', models.BooleanField(default=True, help_text='Of a mail over the limit, only the headers.')),
+                ('sender', models.CharField(blank=True, db_index=True, max_length=254)),
+                ('subject', models.CharField(blank=True, max_length=200)),
+                ('header_id', models.CharField(blank=True, db_index=True, max_length=255, verbose_name='Message-ID')),
+                ('likeness', models.CharField(blank=True, db_index=True, help_text='The same for mails that say the same.', max_length=64)),
+                ('received_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('state', models.CharField(choices=[('held', 'Held'), ('taken', 'Taken in'), ('automatic', 'Automatic'), ('bounce', 'Bounce'), ('dismissed', 'Dismissed')], default='held', max_length=10)),
+                ('cause', models.CharField(blank=True, max_length=300)),
+                ('bounced_address', models.CharField(blank=True, db_index=True, max_length=254)),
+                ('decided_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('product', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='support.product')),
+                ('ticket', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='tickets.ticket')),
+                ('message', models.OneToOneField(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='source', to='tickets.message')),
             ],
             options={
-                'ordering': ['id'],
+                'verbose_name_plural': 'incoming mail',
             },
+        ),
+        migrations.AddField(
+            model_name='attachment',
+            name='message',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='attachments', to='tickets.message'),
         ),
         migrations.CreateModel(
             name='OutgoingMail',
@@ -115,6 +280,61 @@ class Migration(migrations.Migration):
             options={
                 'verbose_name_plural': 'outgoing mail',
             },
+        ),
+        migrations.CreateModel(
+            name='SavedReply',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('title', models.CharField(help_text='Only staff see it.', max_length=100)),
+                ('body', models.TextField(max_length=100000)),
+                ('product', models.ForeignKey(blank=True, help_text='Leave it empty to offer the reply on every ticket.', null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='support.product')),
+            ],
+            options={
+                'verbose_name_plural': 'saved replies',
+                'ordering': ['title', 'id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='SearchEntry',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('internal', models.BooleanField(default=False)),
+                ('terms', tickets.models.search.TermsField()),
+                ('message', models.OneToOneField(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='tickets.message')),
+                ('ticket', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='tickets.ticket')),
+            ],
+            options={
+                'verbose_name_plural': 'search entries',
+            },
+        ),
+        migrations.CreateModel(
+            name='Subscription',
+            fields=[
+                ('user', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='+', serialize=False, to=settings.AUTH_USER_MODEL)),
+                ('handoffs', models.BooleanField(default=True, verbose_name='A ticket needs a person')),
+                ('assignments', models.BooleanField(default=True, verbose_name='A colleague assigns me a ticket')),
+                ('approvals', models.BooleanField(default=True, verbose_name='The AI asks for approval')),
+                ('mailed_at', models.DateTimeField(null=True)),
+                ('unsent', models.ManyToManyField(related_name='+', to='tickets.event')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Tag',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=40)),
+                ('ticket', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='tags', to='tickets.ticket')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Viewer',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('is_writing', models.BooleanField()),
+                ('seen_at', models.DateTimeField()),
+                ('ticket', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='viewers', to='tickets.ticket')),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
         ),
         migrations.CreateModel(
             name='IdempotencyKey',
@@ -162,11 +382,23 @@ class Migration(migrations.Migration):
             constraint=models.CheckConstraint(condition=models.Q(('author_role', 'customer'), ('internal', True), _negated=True), name='customers_write_no_notes'),
         ),
         migrations.AddIndex(
+            model_name='incomingmail',
+            index=models.Index(fields=['state', '-id'], name='incoming_mail_by_state'),
+        ),
+        migrations.AddIndex(
             model_name='outgoingmail',
             index=models.Index(fields=['state', 'due_at'], name='mail_due'),
         ),
         migrations.AddConstraint(
             model_name='outgoingmail',
             constraint=models.CheckConstraint(condition=models.Q(models.Q(('follower', None), ('message', None)), models.Q(('body', ''), ('message', None)), models.Q(('body', ''), ('follower', None)), _connector='OR'), name='mail_has_one_source'),
+        ),
+        migrations.AddConstraint(
+            model_name='tag',
+            constraint=models.UniqueConstraint(fields=('name', 'ticket'), name='tag_once_on_a_ticket'),
+        ),
+        migrations.AddConstraint(
+            model_name='viewer',
+            constraint=models.UniqueConstraint(fields=('ticket', 'user'), name='viewer_once_on_a_ticket'),
         ),
     ]

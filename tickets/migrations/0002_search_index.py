@@ -1,11 +1,8 @@
-"""The full-text index over search entries, and the entries of tickets that were there before it."""
+"""The full-text index over search entries."""
 
-from itertools import chain, islice
 from typing import Any
 
 from django.db import migrations
-
-from tickets import terms
 
 ADD = "INSERT INTO tickets_search_fts (rowid, terms) VALUES (new.id, new.terms);"
 REMOVE = "INSERT INTO tickets_search_fts (tickets_search_fts, rowid, terms) VALUES ('delete', old.id, old.terms);"
@@ -39,32 +36,14 @@ DROP = {
 def create(apps: Any, editor: Any) -> None:
     for statement in CREATE[editor.connection.vendor]:
         editor.execute(statement)
-    Entry = apps.get_model("tickets", "SearchEntry")
-    subjects = (
-        Entry(ticket=ticket, terms=terms.to_store(f"#{ticket.pk} {ticket.subject}"))
-        for ticket in apps.get_model("tickets", "Ticket").objects.iterator()
-    )
-    messages = (
-        Entry(
-            ticket_id=message.ticket_id,
-            message=message,
-            internal=message.internal,
-            terms=terms.to_store(f"{message.body}\n{message.quoted}"),
-        )
-        for message in apps.get_model("tickets", "Message").objects.iterator()
-    )
-    entries = chain(subjects, messages)
-    while batch := list(islice(entries, 500)):
-        Entry.objects.bulk_create(batch)
 
 
 def drop(apps: Any, editor: Any) -> None:
     for statement in DROP[editor.connection.vendor]:
         editor.execute(statement)
-    apps.get_model("tickets", "SearchEntry").objects.all().delete()
 
 
 class Migration(migrations.Migration):
-    dependencies = [("tickets", "0002_search_entries")]
+    dependencies = [("tickets", "0001_initial")]
 
     operations = [migrations.RunPython(create, drop)]
