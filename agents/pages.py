@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.shortcuts import get_object_or_404
 
 from agents.api.pending import describe
+from agents.chats.actions import writes_of
 from agents.diagnosis.pending import answer_step
 from agents.drafts import pages as drafts
 from agents.models import CallStatus, Chat, Diagnosis, Session, Status, ToolCall
@@ -23,6 +24,7 @@ DECISIONS = {"approve": decisions.approve, "reject": decisions.reject}
 
 def extend_the_desk() -> None:
     pending.register(describe)
+    extensions.writes.append(writes_of)
     drafts.extend_the_desk()
     extensions.add_button("answer", _answer)
     for name, decide in DECISIONS.items():

@@ -16,6 +16,7 @@ inserts: dict[str, Callable[[Ticket, User, str], str]] = {}  # buttons that give
 watched: list[QuerySet[Any]] = []
 facts: dict[str, Exists] = {}  # read with the ticket, for its pages' templates
 customer_data: dict[str, Callable[[User], Any]] = {}  # each gives one part of a customer's export
+writes: list[Callable[[User], QuerySet[Any]]] = []  # rows, with created_at, that count toward the write rate
 
 
 def add_button(name: str, button: Button) -> None:

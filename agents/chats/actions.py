@@ -19,9 +19,10 @@ from agents.runner.budget import spent_daily_cap
 from policies.models import KillSwitch
 from support import limits
 from support.celery import wake
-from support.errors import Conflict, Forbidden, Refused, TooFast, Unavailable
+from support.errors import Conflict, Forbidden, Refused, Unavailable
 from support.models import Category, Product, User
 from tickets import actions as desk
+from tickets.actions.core import check_write_rate
 from tickets.attachments.storing import atomic_with_files
 from tickets.models import Channel, Ticket
 from tickets.models import HandoffReason as Reason
@@ -73,7 +74,7 @@ def create(*, actor: User, product: Product, question: str, domain: str, is_conv
     question = limits.clean_text(question, name="question", limit=limits.MESSAGE_CHARACTERS)
     # One at a time for each customer, or parallel requests would all slip under the limits.
     User.objects.select_for_update(no_key=True).get(pk=actor.pk)
-    _check_write_rate(actor)
+    check_write_rate(actor)
     session = Session.objects.create(agent=domain, trigger=Session.Trigger.CUSTOMER, due_at=timezone.now())
     chat = Chat.objects.create(
         session=session, product=product, customer=actor, question=question, is_conversation=is_conversation
@@ -105,7 +106,7 @@ def resume(*, chat: Chat, actor: User, prompt_id: int, text: str = "", accept: b
         text = limits.clean_text(text, name="reply", limit=limits.MESSAGE_CHARACTERS)
     else:
         text = _PRESSED[Waiting(chat.waiting_for)][not accept]
-    _check_write_rate(actor)
+    check_write_rate(actor)
     data = {"typed": typed, "accept": accept, "to": chat.waiting_for, "prompt_id": prompt_id}
     chat.steps.create(kind=Kind.CUSTOMER, text=text, data=data)
     chat.waiting_for, chat.prompt_id, chat.updated_at = "", None, timezone.now()
@@ -192,14 +193,8 @@ def _lock(chat: Chat, actor: User) -> None:
     chat.session = session
 
 
-def _check_write_rate(actor: User) -> None:
-    recent = ChatStep.objects.filter(
-        chat__customer=actor, kind=Kind.CUSTOMER, created_at__gt=timezone.now() - timedelta(minutes=1)
-    )
-    if not actor.on_team and recent.count() >= limits.CUSTOMER_WRITES_A_MINUTE:
-        raise TooFast(
-            f"The limit is {limits.CUSTOMER_WRITES_A_MINUTE} writes a minute. Please wait a moment."
-        )
+def writes_of(customer: User) -> QuerySet[ChatStep]:
+    return ChatStep.objects.filter(chat__customer=customer, kind=Kind.CUSTOMER)
 
 
 def _carry_over_the_answer(chat: Chat) -> None:

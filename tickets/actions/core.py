@@ -11,6 +11,7 @@ from support import limits
 from support.celery import wake
 from support.errors import Conflict, TooFast
 from support.models import User
+from tickets import extensions
 from tickets.attachments.storing import Files, attach, check_limits
 from tickets.models import Event, Follower, Message, OutgoingMail, Party, Ticket
 
@@ -86,8 +87,9 @@ def check_write_rate(user: User) -> None:
     if user.on_team:
         return
     since = timezone.now() - timedelta(minutes=1)
-    recent = Event.objects.filter(actor=user, created_at__gt=since).exclude(kind__in=SIDE_EFFECTS)
-    if recent.count() >= limits.CUSTOMER_WRITES_A_MINUTE:
+    on_tickets = Event.objects.filter(actor=user).exclude(kind__in=SIDE_EFFECTS)
+    writes = [on_tickets, *(writes_of(user) for writes_of in extensions.writes)]
+    if sum(rows.filter(created_at__gt=since).count() for rows in writes) >= limits.CUSTOMER_WRITES_A_MINUTE:
         raise TooFast(
             f"The limit is {limits.CUSTOMER_WRITES_A_MINUTE} writes a minute. Please wait a moment."
         )
