@@ -1,4 +1,6 @@
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from pytest_django.asserts import assertContains
 
 from support.errors import Conflict
@@ -147,14 +149,18 @@ def test_a_withdrawn_title_is_not_mailed(issue, customer, staff, heard):
     assert "no longer listed" in mail and "Uploads" not in mail
 
 
-def test_400_followers_add_nothing_to_staffs_click(issue, staff, django_assert_max_num_queries):
+def test_400_followers_add_nothing_to_staffs_click(issue, staff):
+    unfollowed = TicketFactory(product=issue.product)
+    actions.publish(ticket=unfollowed, actor=staff, title=TITLE)
     people = User.objects.bulk_create(UserFactory.build_batch(400))
     Follower.objects.bulk_create(Follower(issue=issue, customer=person) for person in people)
-    actions.take(ticket=issue, actor=staff)
 
-    with django_assert_max_num_queries(6):
-        actions.resolve(ticket=issue, actor=staff)
+    def queries_to_resolve(ticket):
+        with CaptureQueriesContext(connection) as queries:
+            actions.resolve(ticket=ticket, actor=staff)
+        return len(queries)
 
+    assert queries_to_resolve(issue) == queries_to_resolve(unfollowed)
     actions.tell_followers()
     assert OutgoingMail.objects.filter(follower__issue=issue).count() == 400
 
