@@ -7,12 +7,16 @@ from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
 # No raw HTML, and no images: a remote one would tell its host who read the ticket.
-_parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table").disable("image")
+_parser, _typed_parser = (
+    MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table").disable(["image", *rules])
+    for rules in ([], ["escape", "lheading", "reference"])
+)
 
 
-def render(text: str) -> SafeString:
+def render(text: str, *, as_typed: bool = False) -> SafeString:
+    """`as_typed` is for customers, whose backslashes are in paths and whose “--” starts a signature."""
     html = nh3.clean(
-        _parser.render(text),
+        (_typed_parser if as_typed else _parser).render(text),
         url_schemes={"http", "https", "mailto"},
         link_rel="nofollow noopener noreferrer",
     )

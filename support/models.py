@@ -40,9 +40,9 @@ class UserManager(BaseUserManager["User"]):
     def get_by_natural_key(self, username: str | None) -> "User":
         return self.get(email=(username or "").lower())
 
-    def for_email(self, email: str, *, role: str = Role.CUSTOMER) -> "User":
-        """The user with this address, created in the given role if there is none."""
-        defaults = {"role": role, "password": make_password(None)}
+    def for_email(self, email: str, *, role: str = Role.CUSTOMER, name: str = "") -> "User":
+        """The user with this address, created with the given role and name if there is none."""
+        defaults = {"role": role, "name": name, "password": make_password(None)}
         return self.get_or_create(email=email.strip().lower(), defaults=defaults)[0]
 
     def create_superuser(self, email: str, password: str | None = None) -> "User":

@@ -15,16 +15,17 @@ OWED = [Session.Trigger.NEW_TICKET, Session.Trigger.HANDED_BACK]
 
 def tickets() -> QuerySet[Ticket]:
     # From the timeline, because later events overwrite a ticket's hand-off reason.
-    opened = Event.objects.filter(ticket=OuterRef("pk"), kind=Event.Kind.OPENED)
+    for_a_caller = Q(kind=Event.Kind.OPENED, actor_role=Party.STAFF)
+    as_a_loop = Q(kind=Event.Kind.HANDED_OFF, actor_role=Party.SYSTEM)
     return Ticket.objects.only("id").annotate(
-        for_a_caller=Exists(opened.filter(actor_role=Party.STAFF)),
+        began_with_staff=Exists(Event.objects.filter(for_a_caller | as_a_loop, ticket=OuterRef("pk"))),
         hand_backs=Count("events", filter=Q(events__kind=Event.Kind.HANDED_BACK), distinct=True),
         started=Count("sessions", filter=Q(sessions__trigger__in=OWED), distinct=True),
     )
 
 
 def missing(ticket: Any) -> Iterator[str]:
-    owed = ticket.hand_backs + (not ticket.for_a_caller)
+    owed = ticket.hand_backs + (not ticket.began_with_staff)
     if ticket.started < owed:
         yield f"it had {ticket.started} of the {owed} sessions that its timeline calls for"
 

@@ -105,9 +105,9 @@ def set_up() -> None:
     for title, body in SAVED_REPLIES.items():
         SavedReply.objects.create(title=title, body=body)
     for email, (name, role) in PEOPLE.items():
-        user = User.objects.for_email(email, role=role)
-        user.name, user.approves_tool_calls = name, role == Role.STAFF
-        user.save(update_fields=["name", "approves_tool_calls"])
+        user = User.objects.for_email(email, role=role, name=name)
+        user.approves_tool_calls = role == Role.STAFF
+        user.save(update_fields=["approves_tool_calls"])
 
 
 def point_tools_at(port: int) -> None:

@@ -8,7 +8,7 @@ from django.views.decorators.csrf import csrf_protect
 from django.views.decorators.http import require_POST
 
 from agents.demo.guard import demo_only
-from agents.demo.sample import FOLDER, SIGN_IN_AS, SLUG, is_customer
+from agents.demo.sample import FOLDER, PEOPLE, SIGN_IN_AS, SLUG, is_customer
 from agents.demo.service.accounts import cause_fault
 from agents.demo.stories import SESSION_KEY, STORIES, Story
 from agents.demo.suggestions import SUGGESTIONS
@@ -82,11 +82,10 @@ def _story(key: str) -> Story:
 
 
 def _become(request: HttpRequest, role: str) -> bool:
-    user = User.objects.filter(email=SIGN_IN_AS[role], role=role, is_active=True).first()
-    if user is None:
-        messages.error(
-            request, f"{SIGN_IN_AS[role]} was changed in Admin, and is no longer an active {role}."
-        )
+    email = SIGN_IN_AS[role]
+    user = User.objects.for_email(email, role=role, name=PEOPLE[email][0])  # anew, if they were erased
+    if not (user.is_active and user.role == role):
+        messages.error(request, f"{email} was changed in Admin, and is no longer an active {role}.")
         return False
     story = request.session.get(SESSION_KEY)
     auth.login(request, user)  # which empties the session

@@ -31,7 +31,7 @@ def match_new_tickets() -> None:
     unmatched = IssueOffer.objects.filter(issue=None)
     for offer in list(unmatched.select_related("ticket__product").order_by("pk")):
         if issue_id := _likeliest_issue(offer.ticket):
-            unmatched.filter(pk=offer.pk).update(issue=issue_id)
+            actions.offer_issue(ticket=offer.ticket, issue_id=issue_id)
         else:
             unmatched.filter(pk=offer.pk).delete()
 

@@ -12,6 +12,11 @@ register.filter("markdown", markdown.render)
 
 
 @register.filter
+def as_typed(text: str) -> str:
+    return markdown.render(text, as_typed=True)
+
+
+@register.filter
 def plain(text: str) -> str:
     """Markdown's words without its marks."""
     return unescape(strip_tags(markdown.render(text)))

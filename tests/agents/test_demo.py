@@ -25,6 +25,7 @@ from support.problems import Problems
 from tests.agents.driving import said_by_ai, work
 from tests.ask.browsing import ask, get_help, press
 from tickets.models import Ticket
+from tickets.records.erasing import erase_customer
 
 GET_EMBEDDER = embedding.get_embedder
 CASEY = sample.SIGN_IN_AS[Role.CUSTOMER]
@@ -88,6 +89,12 @@ def test_a_deactivated_sample_user_is_explained(demo, client):
     User.objects.filter(role=Role.STAFF).update(is_active=False)
     assert "no longer an active staff" in client.post("/demo/sign-in/staff/", follow=True).text
     assert not auth.get_user(client).is_authenticated
+
+
+def test_an_erased_sample_customer_comes_back(demo, client):
+    erase_customer(customer=User.objects.get(email=CASEY), actor=None)
+    client.post("/demo/sign-in/customer/")
+    assert auth.get_user(client).name == "Casey Morgan"
 
 
 def test_none_of_it_exists_outside_the_demo(db, sync_api, settings):

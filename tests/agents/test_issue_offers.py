@@ -10,7 +10,7 @@ from support.models import Product
 from tests.agents.driving import proposal, said_by_ai, session_of, work
 from tests.factories import TicketFactory
 from tickets import actions
-from tickets.models import Channel, IssueOffer
+from tickets.models import Channel, HandoffReason, IssueOffer, OutgoingMail
 
 TITLE = "Files stopped syncing <b>today"
 
@@ -61,6 +61,21 @@ def test_accepting_in_the_portal_stops_the_ai_and_the_issue_settles_the_ticket(
     actions.resolve(ticket=issue, actor=staff)
     actions.tell_followers()
     assertContains(portal.get(url), "This ticket is resolved.")
+    call_command("audit")
+
+
+def test_only_someone_who_wrote_by_mail_is_told_of_the_offer_and_only_once(issue, offered, product):
+    mailed = TicketFactory(product=product, channel=Channel.MAIL)
+    looping = TicketFactory(product=product, channel=Channel.MAIL, for_staff=HandoffReason.MAIL_LOOP)
+    tasks.offer_known_issues()
+    actions.offer_issue(ticket=mailed, issue_id=issue.pk)
+
+    [mail] = OutgoingMail.objects.filter(
+        message__ticket__in=[offered, mailed, looping], message__body__contains="Files"
+    )
+    assert (mail.recipient, "Nightjar" in mail.message.body) == (mailed.requester, False)
+    work()
+    assert said_by_ai(mailed)
     call_command("audit")
 
 

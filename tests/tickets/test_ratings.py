@@ -10,8 +10,9 @@ from support.models import Product
 from tests.factories import TicketFactory
 from tickets import actions
 from tickets.care import ratings
-from tickets.mail import outbox
-from tickets.mail.links import solved_url
+from tickets.mail import links, outbox
+from tickets.mail.compose import compose
+from tickets.mail.links import rating_url, solved_url
 from tickets.models import OutgoingMail, Rating, Ticket
 
 LINK = r"/rate/[^/\s]+/"
@@ -30,7 +31,7 @@ def stored():
 def asked_after(**time):
     Ticket.objects.update(updated_at=F("updated_at") - timedelta(**time))
     ratings.ask_due()
-    return list(OutgoingMail.objects.filter(message=None))
+    return [compose(mail) for mail in OutgoingMail.objects.filter(message__body__contains="as resolved")]
 
 
 def test_one_click_rates_and_a_comment_and_a_change_may_follow(signed_in, resolved, customer):
@@ -67,7 +68,7 @@ def test_a_refused_rating_keeps_the_comment(client, resolved):
         ("good", "x" * 2001, "the limit is 2,000"),
         ("good", "a\x00b", "NUL"),
     ]:
-        page = client.post(ratings.rating_url(resolved), {"score": score, "comment": comment})
+        page = client.post(rating_url(resolved), {"score": score, "comment": comment})
         assert (page.status_code, why in page.text, comment in page.text) == (400, True, True)
     assert stored() == []
 
@@ -90,7 +91,7 @@ def test_staffs_resolution_brings_one_mail_whose_link_only_asks(client, resolved
     [mail] = asked_after(hours=1)
     link = re.search(rf"{LINK}\?score=bad", mail.body)[0]
 
-    assert mail.recipient == customer
+    assert mail.to == [customer.email]
     assert 'value="bad" required checked' in client.get(link).text
     assert stored() == []
     assert "Thank you" in client.post(link, {"score": "good", "comment": "Quick"}, follow=True).text
@@ -126,9 +127,9 @@ def test_the_ais_closing_mail_and_the_solved_page_carry_the_link(client, product
 
 
 def test_a_link_that_is_altered_old_or_for_something_else_is_not_found(client, resolved, monkeypatch):
-    link = ratings.rating_url(resolved)
+    link = rating_url(resolved)
     for bad in (link.replace("/rate/", "/rate/x"), solved_url(resolved).replace("/solved/", "/rate/")):
         assert client.post(bad, {"score": "bad"}).status_code == 404
 
-    monkeypatch.setattr(ratings, "LINK_LIFETIME", timedelta(seconds=-1))
+    monkeypatch.setattr(links, "LIFETIME", timedelta(seconds=-1))
     assert client.post(link, {"score": "bad"}).status_code == 404

@@ -14,7 +14,7 @@ from tickets.actions.automatic import (
 )
 from tickets.actions.core import lock
 from tickets.actions.customer import confirm_identity, mark_solved, request_person, write_as_customer
-from tickets.actions.following import accept_issue, decline_issue, follow, tell_followers
+from tickets.actions.following import accept_issue, decline_issue, follow, offer_issue, tell_followers
 from tickets.actions.opening import open_ticket
 from tickets.actions.staff import (
     add_note,
@@ -46,6 +46,7 @@ __all__ = [
     "hand_off",
     "lock",
     "mark_solved",
+    "offer_issue",
     "open_ticket",
     "post_ai_message",
     "post_notice",

@@ -10,6 +10,7 @@ from tickets import access, signals
 from tickets.actions.automatic import post_notice
 from tickets.actions.core import change, check_write_rate, lock
 from tickets.models import (
+    Channel,
     Event,
     Follower,
     Handler,
@@ -33,6 +34,20 @@ def follow(*, issue: Ticket, actor: User) -> None:
         raise Conflict(NO_LONGER_KNOWN)
     if not issue.followers.filter(customer=actor, news="").exists():
         issue.followers.create(customer=actor)
+
+
+@transaction.atomic
+def offer_issue(*, ticket: Ticket, issue_id: int) -> None:
+    """The portal shows the offer. Someone who wrote by mail is not looking at it, so they are told."""
+    lock(ticket)
+    is_first = IssueOffer.objects.filter(ticket=ticket, issue=None).update(issue=issue_id)
+    by_mail = ticket.channel == Channel.MAIL and ticket.handoff_reason != HandoffReason.MAIL_LOOP
+    if is_first and by_mail and (issue := access.offered_issue(ticket)):
+        notice = (
+            f"This may be an issue that we are working on: “{escape(issue['title'])}”. "
+            "If so, say so on the ticket's page, and we will write when it is resolved."
+        )
+        post_notice(ticket=ticket, body=notice)
 
 
 @transaction.atomic

@@ -52,5 +52,9 @@ def open_ticket(
     attach(message, files)
     role = Party.STAFF if caller_email else Party.CUSTOMER
     Event.objects.create(ticket=ticket, kind=Event.Kind.OPENED, actor=actor, actor_role=role)
+    if for_staff and not caller_email:
+        ticket.events.create(
+            kind=Event.Kind.HANDED_OFF, actor_role=Party.SYSTEM, detail=f"({for_staff.label})"
+        )
     signals.opened.send(Ticket, ticket=ticket, actor=actor)
     return ticket

@@ -2,29 +2,22 @@
 
 from datetime import timedelta
 
-from django.conf import settings
-from django.core import signing
 from django.db import transaction
 from django.db.models import Exists, OuterRef
-from django.http import Http404
-from django.shortcuts import get_object_or_404
-from django.template.loader import render_to_string
-from django.urls import reverse
 from django.utils import timezone
 
 from support import limits
 from support.errors import Conflict, Refused
 from support.models import User
 from tickets import access
+from tickets.actions.automatic import post_notice
 from tickets.actions.core import change, check_write_rate, lock
-from tickets.models import Event, OutgoingMail, Party, Rating, Status, Ticket
+from tickets.models import Event, Party, Rating, Status, Ticket
 from tickets.models.care import RatingRequest
 
 COMMENT_CHARACTERS = 2000
-LINK_LIFETIME = timedelta(days=30)
 ASK_AFTER = timedelta(hours=1)  # time enough to say that it is not resolved
 ASK_UNTIL = timedelta(days=3)  # so that switching it on mails nobody about an old ticket
-_SALT = "tickets.rating"
 
 
 @transaction.atomic
@@ -70,22 +63,9 @@ def ask_due() -> None:
                 _ask(ticket)
 
 
-def rating_url(ticket: Ticket) -> str:
-    return settings.SITE_URL + reverse("care:rate-by-mail", args=[signing.dumps(ticket.pk, salt=_SALT)])
-
-
-def ticket_for_link(token: str) -> Ticket:
-    try:
-        ticket_id = signing.loads(token, salt=_SALT, max_age=LINK_LIFETIME)
-    except signing.BadSignature:
-        raise Http404 from None
-    return get_object_or_404(Ticket, pk=ticket_id, requester__is_active=True)
-
-
 def _ask(ticket: Ticket) -> None:
+    """The mail of any message on a finished ticket carries the links."""
     RatingRequest.objects.create(ticket=ticket)
-    OutgoingMail.objects.create(
-        recipient=ticket.requester,
-        subject=f"[#{ticket.pk}] Resolved: how did we do?",
-        body=render_to_string("mail/rating_request.txt", {"ticket": ticket, "url": rating_url(ticket)}),
+    post_notice(
+        ticket=ticket, body="Our team has marked this as resolved. If you still need help, just reply."
     )

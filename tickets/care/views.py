@@ -11,6 +11,7 @@ from support.models import SignedInRequest
 from tickets import access
 from tickets.care import digests, ratings
 from tickets.desk.views import team_only
+from tickets.mail.links import ticket_for_rating_link
 from tickets.models import Rating, Ticket
 from tickets.models.care import Subscription
 
@@ -43,7 +44,7 @@ def rate(request: SignedInRequest, ticket_id: int) -> HttpResponse:
 
 def rate_by_mail(request: HttpRequest, token: str) -> HttpResponse:
     """Mail scanners follow links, so the link only ticks a choice and the button acts."""
-    return _rating_page(request, ratings.ticket_for_link(token), then=request.path)
+    return _rating_page(request, ticket_for_rating_link(token), then=request.path)
 
 
 def _rating_page(request: HttpRequest, ticket: Ticket, *, then: str) -> HttpResponse:

@@ -6,9 +6,8 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 
 from support.models import Product
-from tickets.care.ratings import rating_url
 from tickets.mail import threads
-from tickets.mail.links import solved_url
+from tickets.mail.links import rating_url, solved_url
 from tickets.models import Attachment, Channel, Follower, Mailbox, Message, OutgoingMail, Party
 
 ATTACHED_BYTES = 15 * 1024 * 1024  # a third more once encoded, and many servers take no more than 25 MB
@@ -24,6 +23,13 @@ def compose(mail: OutgoingMail) -> EmailMessage:
     return EmailMessage(
         " ".join(mail.subject.split()), mail.body, to=[mail.recipient.email], headers=AUTOMATIC
     )
+
+
+def fullest_text(message: Message) -> str:
+    """Its mail with every line that it may have had, whatever has changed since it went out."""
+    links = dict.fromkeys(["solved_url", "rating_url"], settings.SITE_URL)
+    context = {"message": message, "takes_replies": True, "too_large": _fitting(message)[1], **links}
+    return render_to_string("mail/reply.txt", context)
 
 
 def _news(follower: Follower) -> EmailMessage:

@@ -8,7 +8,6 @@ from django.core.files.base import ContentFile
 from django.utils.text import Truncator
 
 from support import limits
-from support.markdown import escape
 from tickets.attachments.storing import clean_name
 from tickets.mail.quoting import fold
 from tickets.mail.reading import Letter
@@ -25,12 +24,12 @@ class Content:
     files: list[ContentFile]
 
 
-def content_of(letter: Letter) -> Content:
+def content_of(letter: Letter, *, is_reply: bool, our_mail: str = "") -> Content:
     longest = limits.MESSAGE_CHARACTERS
     body, quoted = letter.text[: 3 * longest], ""
-    # What a first mail or a forward quotes is not on the ticket yet, and may be the whole point.
-    if letter.references and not FORWARD.match(letter.subject):
-        body, quoted = fold(body, our_link=f"{settings.SITE_URL}/")
+    # What any other mail quotes is not on a ticket yet, and may be the whole point.
+    if is_reply and not FORWARD.match(letter.subject):
+        body, quoted = fold(body, our_link=f"{settings.SITE_URL}/", our_mail=our_mail)
     subject = letter.subject or Truncator(body.partition("\n")[0]).chars(80) or "(No subject)"
     if len(subject) > limits.SUBJECT_CHARACTERS:
         subject, body = f"{subject[: limits.SUBJECT_CHARACTERS - 1]}…", f"{subject}\n\n{body}"
@@ -60,5 +59,5 @@ def _fitting(files: list[ContentFile]) -> tuple[list[ContentFile], list[str]]:
 
 
 def _names(files: list[ContentFile]) -> str:
-    names = ", ".join(escape(clean_name(file.name)) for file in files[:MOST_NAMED])
+    names = ", ".join(f"`{clean_name(file.name).replace('`', '')}`" for file in files[:MOST_NAMED])
     return f"{names} and {len(files) - MOST_NAMED} more" if len(files) > MOST_NAMED else names

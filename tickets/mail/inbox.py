@@ -3,21 +3,21 @@
 import hashlib
 import logging
 from contextlib import suppress
-from email.utils import parseaddr
 
-from django.conf import settings
 from django.core.files.base import ContentFile
 from django.db import IntegrityError, transaction
+from django.utils.text import Truncator
 
 from support import limits
 from support.errors import Conflict, Refused
 from support.models import Product, User
 from tickets import access, actions
 from tickets.attachments.storing import atomic_with_files
-from tickets.mail import bounces, robots, threads
+from tickets.mail import bounces, relays, robots, threads
+from tickets.mail.compose import fullest_text
 from tickets.mail.content import Content, content_of
 from tickets.mail.reading import Letter, read
-from tickets.models import Channel, HandoffReason, IncomingMail, Mailbox, Message
+from tickets.models import Channel, HandoffReason, IncomingMail, Message
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ def receive(*, product: Product, raw: bytes, incomplete: str = "") -> tuple[Inco
     mail.cause = f"{incomplete} Read it in the mailbox." if incomplete else "Taking it in was interrupted."
     letter = None
     try:
-        letter = read(raw)
+        letter = relays.from_its_writer(read(raw))
         mail.fingerprint = letter.fingerprint
         _label(mail, letter)
     except Exception as error:
@@ -57,7 +57,7 @@ def retry(*, mail: IncomingMail, actor: User) -> None:
         raise Conflict("That mail is on a ticket already." if mail.state == State.TAKEN else mail.cause)
     try:
         with mail.raw.open() as raw:
-            letter = read(raw.read())
+            letter = relays.from_its_writer(read(raw.read()))
     except Exception as error:
         raise Refused(_cause(error)) from error
     _take_or_hold(mail, letter, actor=actor)
@@ -96,39 +96,47 @@ def _keep(mail: IncomingMail, raw: bytes) -> bool:
 def _take_or_hold(mail: IncomingMail, letter: Letter, *, actor: User | None) -> None:
     untaken = IncomingMail.objects.filter(pk=mail.pk).exclude(state=State.TAKEN)
     try:
-        content = content_of(letter)
         with atomic_with_files():
             # Of two people who retry it at once, the second waits here and then finds it taken.
             if untaken.update(decided_by=actor):
                 _label(mail, letter)
                 mail.decided_by = actor
-                _sort(mail, letter, content)
+                _sort(mail, letter)
                 mail.save()
     except Exception as error:
         untaken.update(cause=_cause(error))
     mail.refresh_from_db()
 
 
-def _sort(mail: IncomingMail, letter: Letter, content: Content) -> None:
+def _sort(mail: IncomingMail, letter: Letter) -> None:
     if bounce := bounces.bounce_in(letter):
         bounces.record(mail, bounce)
     elif not mail.decided_by and (cause := robots.why_automatic(letter)):
         mail.state, mail.cause = State.AUTOMATIC, cause
     else:
-        sender = _sender(letter)
-        if not mail.decided_by and (cause := robots.why_doubtful(letter)):
-            raise Refused(cause)
-        thread = threads.find(letter.references, sender)
-        message = _reply(mail, content, sender, thread) if thread else _open(mail, letter, content, sender)
+        message = _take(mail, letter)
         mail.state, mail.cause, mail.message, mail.ticket = State.TAKEN, "", message, message.ticket
 
 
-def _sender(letter: Letter) -> User:
+def _take(mail: IncomingMail, letter: Letter) -> Message:
+    own = relays.own_addresses()
+    sender = _sender(letter, own)
+    if not mail.decided_by and (cause := robots.why_doubtful(letter, own_addresses=own)):
+        raise Refused(cause)
+    if len(letter.recipients) > 1:  # a single one is the desk, by whatever alias
+        others = [address for address in letter.recipients if address not in {*own, letter.sender}]
+        mail.also_to = Truncator(", ".join(others)).chars(300)
+
+    thread, ours = threads.find(letter.references, sender), threads.answered(letter.references)
+    content = content_of(letter, is_reply=bool(thread or ours), our_mail=fullest_text(ours) if ours else "")
+    return _reply(mail, letter, content, sender, thread) if thread else _open(mail, letter, content, sender)
+
+
+def _sender(letter: Letter, own_addresses: set[str]) -> User:
     """Always as a customer, whatever their role: From proves nothing."""
     if not letter.sender:
         raise Refused("Its From header does not hold exactly one valid address.")
-    is_default = letter.sender == parseaddr(settings.DEFAULT_FROM_EMAIL)[1].lower()
-    if is_default or Mailbox.objects.filter(address=letter.sender).exists():
+    if letter.sender in own_addresses:
         raise Refused("It comes from the desk's own address, so an answer would come straight back.")
     sender = User.objects.for_email(letter.sender)
     if not sender.is_active:
@@ -136,7 +144,9 @@ def _sender(letter: Letter) -> User:
     return sender
 
 
-def _reply(mail: IncomingMail, content: Content, sender: User, thread: threads.Thread) -> Message:
+def _reply(
+    mail: IncomingMail, letter: Letter, content: Content, sender: User, thread: threads.Thread
+) -> Message:
     mail.likeness = robots.reply_likeness(content.body)
     if not mail.decided_by and robots.repeats_itself(mail, thread.ticket):
         raise Refused(
@@ -149,7 +159,7 @@ def _reply(mail: IncomingMail, content: Content, sender: User, thread: threads.T
         quoted=content.quoted,
         files=content.files,
         channel=Channel.MAIL,
-        answers_our_mail=thread.answers_our_mail,
+        answers_our_mail=thread.answers_our_mail and not letter.is_relayed,
     )
     if message.ticket != thread.ticket:
         _acknowledge(message)

@@ -10,17 +10,34 @@ from django.urls import reverse
 
 from tickets.models import Ticket
 
-SOLVED_LINK_LIFETIME = timedelta(days=30)
-_SALT = "tickets.solved"
+LIFETIME = timedelta(days=30)
+# Each is also its link's salt, so one link is no good as the other.
+_SOLVED, _RATING = "portal:solved-by-mail", "care:rate-by-mail"
 
 
 def solved_url(ticket: Ticket) -> str:
-    return settings.SITE_URL + reverse("portal:solved-by-mail", args=[signing.dumps(ticket.pk, salt=_SALT)])
+    return _url(_SOLVED, ticket)
 
 
 def ticket_for_solved_link(token: str) -> Ticket:
+    return _ticket(_SOLVED, token)
+
+
+def rating_url(ticket: Ticket) -> str:
+    return _url(_RATING, ticket)
+
+
+def ticket_for_rating_link(token: str) -> Ticket:
+    return _ticket(_RATING, token)
+
+
+def _url(route: str, ticket: Ticket) -> str:
+    return settings.SITE_URL + reverse(route, args=[signing.dumps(ticket.pk, salt=route)])
+
+
+def _ticket(route: str, token: str) -> Ticket:
     try:
-        ticket_id = signing.loads(token, salt=_SALT, max_age=SOLVED_LINK_LIFETIME)
+        ticket_id = signing.loads(token, salt=route, max_age=LIFETIME)
     except signing.BadSignature:
         raise Http404 from None
-    return get_object_or_404(Ticket, pk=ticket_id)
+    return get_object_or_404(Ticket, pk=ticket_id, requester__is_active=True)

@@ -1,7 +1,8 @@
 """Parts what a reply says from the earlier mail that it quotes. Every line ends up in one or the other."""
 
 import re
-from itertools import groupby, pairwise
+from difflib import SequenceMatcher
+from itertools import groupby, islice, pairwise
 
 ATTRIBUTION = re.compile(r"(@|wrote|schrieb|écrit|escribió|scritto|escreveu|schreef|skrev|写道).*[:：]\s*$")
 ATTRIBUTION_START = re.compile(r"(On|Am|Le|El|Il|Em|Op|Den) .*\d")
@@ -13,10 +14,13 @@ UNMARKED = re.compile(
     r"(?:\**\w[\w ]{0,15}[:：].*\n){2})",
     re.MULTILINE | re.IGNORECASE,
 )
+# Links are left out of a comparison, since mail filters rewrite them.
+LINK_OR_WORD = re.compile(r"(?:https?://|mailto:)\S+|\[[\w-]+\.[\w.-]+\]|(?P<word>\w+)")
+MOST_COMPARED = 2000
 
 
-def fold(text: str, *, our_link: str) -> tuple[str, str]:
-    """What to show, and what to fold away.
+def fold(text: str, *, our_link: str, our_mail: str = "") -> tuple[str, str]:
+    """What to show, and what to fold away. `our_mail` is the text that this one answers.
 
     Quotes that stand before an answer stay with it, apart from one that holds `our_link`: the AI would
     take the “talk to a person” beside that link for the customer's words.
@@ -25,15 +29,41 @@ def fold(text: str, *, our_link: str) -> tuple[str, str]:
     cut = unmarked.start() if unmarked else len(text)
     blocks = _blocks(text[:cut])
     last_said = max((n for n, (is_quote, block) in enumerate(blocks) if _says(is_quote, block)), default=None)
+    answers = _typed_into(UNMARKED.split(text[cut:], maxsplit=2)[1], our_mail) if unmarked else []
     if last_said is None:
-        return text, ""
+        return ("\n\n".join(answers), text) if answers else (text, "")
 
     folded = [is_quote and (n > last_said or our_link in block) for n, (is_quote, block) in enumerate(blocks)]
-    shown = "\n\n".join(block for (_, block), is_folded in zip(blocks, folded, strict=True) if not is_folded)
+    said = [block for (_, block), is_folded in zip(blocks, folded, strict=True) if not is_folded]
+    shown = "\n\n".join(said + answers)
     if any(folded[:last_said]):
         return shown, text  # whole, so that each answer can still be read beside its question
     quotes = [block for (_, block), is_folded in zip(blocks, folded, strict=True) if is_folded]
     return shown, "\n\n".join([*quotes, text[cut:]]).strip()
+
+
+def _typed_into(quote: str, our_mail: str) -> list[str]:
+    """What stands between our own words in an unmarked quote, each under the line that it follows.
+
+    What stands before or after all of them is a header, or a mail filter's warning.
+    """
+    ours, theirs = _words(our_mail), _words(quote)
+    matcher = SequenceMatcher(None, [word[0] for word in ours], [word[0] for word in theirs], autojunk=False)
+    answers = []
+    for before, after in pairwise(matcher.get_matching_blocks()[:-1]):
+        if added := theirs[before.b + before.size : after.b]:
+            start, end = added[0].start(), added[-1].end()
+            ending = quote[end : theirs[after.b].start()].partition("\n")[0]
+            question = quote[:start].rstrip().rpartition("\n")[2]
+            line_of_ours = our_mail[ours[before.a + before.size - 1].start() :].partition("\n")[0]
+            if "://" not in line_of_ours:
+                answers.append(f"> {question}")
+            answers.append((quote[start:end] + ending).strip())
+    return answers
+
+
+def _words(text: str) -> list[re.Match[str]]:
+    return list(islice((found for found in LINK_OR_WORD.finditer(text) if found["word"]), MOST_COMPARED))
 
 
 def _says(is_quote: bool, block: str) -> bool:

@@ -13,7 +13,7 @@ from email.message import Message as Part
 from email.parser import BytesParser
 from email.policy import Compat32
 from email.utils import getaddresses
-from itertools import count
+from itertools import count, pairwise
 from typing import Any
 
 from charset_normalizer import from_bytes
@@ -48,11 +48,13 @@ SAYS_NOTHING = {"ascii", "idna", "punycode", "raw-unicode-escape", "undefined", 
 class Letter:
     mime: Part
     sender: str  # empty unless there is exactly one
+    recipients: list[str]
     subject: str
     text: str
     files: list[ContentFile]
     header_id: str
     references: list[str]  # nearest first
+    is_relayed: bool = False  # the sender is then from Reply-To
 
     def header(self, name: str) -> str:
         return self.mime.get(name, "").strip().lower()
@@ -82,13 +84,14 @@ def read(raw: bytes, *, headers_only: bool = False) -> Letter:
         return Part(**options)
 
     parser = BytesParser(policy=_Lenient(message_factory=new_part))  # type: ignore[arg-type]
-    mime = parser.parsebytes(raw, headersonly=headers_only)
+    mime = parser.parsebytes(raw.removeprefix(codecs.BOM_UTF8).lstrip(), headersonly=headers_only)
     references = MESSAGE_ID.findall(f"{mime.get('References', '')} {mime.get('In-Reply-To', '')}")[::-1]
     # The inline ones, mostly logos, are the first to go if there are too many.
     attached = sorted(_attached(mime), key=lambda part: part.get_content_disposition() != "attachment")
     return Letter(
         mime=mime,
         sender=address_in(*mime.get_all("From", [])),
+        recipients=_addresses(*mime.get_all("To", []), *mime.get_all("Cc", [])),
         subject=" ".join(_words(mime.get("Subject", "")).split()),
         text="" if headers_only else _text(mime),
         files=[] if headers_only else [file for file in map(_file, attached) if file.size],
@@ -98,7 +101,7 @@ def read(raw: bytes, *, headers_only: bool = False) -> Letter:
 
 
 def address_in(*headers: str) -> str:
-    found = {address.lower() for _, address in getaddresses(headers) if "@" in address}
+    found = _addresses(*headers)
     if len(found) != 1:
         return ""
     [address] = found
@@ -107,6 +110,10 @@ def address_in(*headers: str) -> str:
     except ValidationError:
         return ""
     return address if len(address) <= 254 and address.isprintable() else ""
+
+
+def _addresses(*headers: str) -> list[str]:
+    return list(dict.fromkeys(address.lower() for _, address in getaddresses(headers) if "@" in address))
 
 
 def decode(data: bytes, charset: str | None = None) -> str:
@@ -164,7 +171,21 @@ def _text(part: Part) -> str:
     if not _is_text(part):
         return ""
     text = decode(_content(part), part.get_content_charset())
-    return (as_markdown(text) if part.get_content_subtype() == "html" else text).strip()
+    if part.get_content_subtype() == "html":
+        text = as_markdown(text)
+    elif str(part.get_param("format")).lower() == "flowed":
+        text = _unflowed(text, joint="" if str(part.get_param("delsp")).lower() == "yes" else " ")
+    return text.strip()
+
+
+def _unflowed(text: str, *, joint: str) -> str:
+    """RFC 3676: a line that ends in a space goes on in the next. Quotes stay as they were wrapped."""
+    return "".join(
+        line.removeprefix(" ")[:-1] + joint
+        if line.endswith(" ") and line != "-- " and line[0] != ">" and after[:1] not in ("", ">")
+        else line.removeprefix(" ") + "\n"
+        for line, after in pairwise([*text.split("\n"), ""])
+    )
 
 
 def _attached(part: Part) -> Iterator[Part]:

@@ -39,9 +39,13 @@ def why_automatic(letter: Letter) -> str:
     return next((f"Sent by a program, going by {sign}." for sign, shows in signs.items() if shows), "")
 
 
-def why_doubtful(letter: Letter) -> str:
+def why_doubtful(letter: Letter, *, own_addresses: set[str]) -> str:
     """Probably from a program, but a person should look."""
-    if letter.header("List-Id") or letter.header("Precedence") == "list":
+    if letter.header("X-Spam-Flag") == "yes":
+        return "Your mail server marked it as spam."
+    # A support address is often a group, as in Google Workspace.
+    is_our_group = any(f"<mailto:{address}>" in letter.header("List-Post") for address in own_addresses)
+    if (letter.header("List-Id") or letter.header("Precedence") == "list") and not is_our_group:
         return "It came through a mailing list."
     return "Its sender takes no replies." if UNATTENDED.match(letter.sender) else ""
 

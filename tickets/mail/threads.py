@@ -13,7 +13,7 @@ from django.conf import settings
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from support.models import User
-from tickets.models import IncomingMail, Message, Status, Ticket
+from tickets.models import IncomingMail, Message, Party, Status, Ticket
 
 OUR_ID = re.compile(
     r"<(?:message-(?P<message>[0-9]{1,18})\.)?ticket-(?P<ticket>[0-9]{1,18})\.(?P<signature>[0-9a-f]{20})@"
@@ -71,6 +71,15 @@ def find(references: list[str], sender: User) -> Thread | None:
     while ticket.status == Status.CLOSED and (later := ticket.follow_ups.filter(requester=sender).last()):
         ticket = later
     return Thread(ticket, answers_our_mail=bool(ours))
+
+
+def answered(references: list[str]) -> Message | None:
+    """The message of ours that a mail answers. If its own id was replaced, the ticket's latest."""
+    for reference, ticket in signed_for(references).items():
+        mailed = ticket.messages.filter(internal=False).exclude(author_role=Party.CUSTOMER)
+        named = OUR_ID.findall(reference)[0][0]
+        return (mailed.filter(pk=named) if named and reference == references[0] else mailed).last()
+    return None
 
 
 def _signature(ticket: Ticket) -> str:

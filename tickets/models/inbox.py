@@ -119,6 +119,7 @@ class IncomingMail(models.Model):
     raw = models.FileField(upload_to=stored_name)
     is_whole = models.BooleanField(default=True, help_text="Of a mail over the limit, only the headers.")
     sender = models.CharField(max_length=254, blank=True, db_index=True)
+    also_to = models.CharField(max_length=300, blank=True, help_text="Its other recipients.")
     subject = models.CharField(max_length=200, blank=True)
     header_id = models.CharField("Message-ID", max_length=255, blank=True, db_index=True)
     likeness = models.CharField(

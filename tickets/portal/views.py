@@ -8,7 +8,7 @@ from tickets import access, actions, extensions, pages
 from tickets.api import pending
 from tickets.care import ratings
 from tickets.forms import TicketForm
-from tickets.mail.links import ticket_for_solved_link
+from tickets.mail.links import rating_url, ticket_for_solved_link
 from tickets.models import Channel, Ticket
 
 
@@ -50,7 +50,7 @@ def solved_by_mail(request: HttpRequest, token: str) -> HttpResponse:
             context = {"ticket": ticket, "refusal": refusal}
             return render(request, "portal/solved.html", context, status=refusal.status)
         return redirect("portal:solved-by-mail", token)
-    return render(request, "portal/solved.html", {"ticket": ticket, "rating_url": ratings.rating_url(ticket)})
+    return render(request, "portal/solved.html", {"ticket": ticket, "rating_url": rating_url(ticket)})
 
 
 def _act(request: SignedInRequest, ticket: Ticket, body: str) -> int:

@@ -205,6 +205,7 @@ def test_a_responder_that_does_not_say_what_it_is_goes_quiet(receive, sent, kind
         "human",
         "mail_loop",
     )
+    call_command("audit")
 
 
 def test_a_responder_on_one_ticket_is_held_but_short_answers_may_repeat(receive, ours):
@@ -240,8 +241,8 @@ def test_attachments_past_a_limit_are_named_and_the_mail_is_taken(receive, monke
     message = receive(letter(files=files)).message
 
     assert message.attachments.count() == 20
-    assert "limit of 1 MB for an attachment, so kept only in the original mail: huge.zip" in message.body
-    assert "limit of 20 attachments, so kept only in the original mail: 20.log" in message.body
+    assert "limit of 1 MB for an attachment, so kept only in the original mail: `huge.zip`" in message.body
+    assert "limit of 20 attachments, so kept only in the original mail: `20.log`" in message.body
 
 
 def test_the_command_reads_a_file_or_standard_input(tmp_path, monkeypatch):

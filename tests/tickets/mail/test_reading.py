@@ -12,7 +12,7 @@ OURS = "https://desk.example/"
 
 
 def content(raw):
-    return content_of(read(raw))
+    return content_of(read(raw), is_reply=b"In-Reply-To" in raw or b"References" in raw)
 
 
 @pytest.mark.parametrize(
