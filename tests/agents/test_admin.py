@@ -1,16 +1,12 @@
-"""Admin as a whole, and the AI's pages in it."""
+"""The AI's pages in Admin."""
 
 import pytest
-from django.contrib.admin import site
-from django.urls import reverse
 
-from agents.chats import actions as chats
 from agents.models import Session
-from policies.models import AskSettings, Budget, KillSwitch, ModelSettings
+from policies.models import KillSwitch
 from tests.agents.records import record_a_turn
-from tests.factories import ArticleFactory, CategoryFactory, TicketFactory, UserFactory
+from tests.factories import TicketFactory
 from tickets import actions
-from tickets.records.erasing import erase_customer
 
 SWITCH = "/admin/policies/killswitch/1/change/"
 
@@ -21,50 +17,6 @@ def diagnosis(customer, product):
     diagnosis = record_a_turn(ticket.sessions.get())
     actions.request_person(ticket=ticket, actor=customer)
     return diagnosis
-
-
-@pytest.fixture
-def every_page(diagnosis, product, sync, api, admin, rf):
-    sync.add_relink()
-    sync.add_runbook()
-    ArticleFactory(product=product, category=CategoryFactory(product=product))
-    product.policies.create()
-    diagnosis.session.tool_calls.create(diagnosis=diagnosis, tool_key="nothing", status="refused")
-    api(admin)
-    erase_customer(customer=UserFactory(), actor=admin)
-    chats.start(actor=admin, product=product, question="Is it down?")
-    for singleton in (AskSettings, Budget, ModelSettings, KillSwitch):
-        singleton.objects.get_or_create()
-    request = rf.get("/admin/")
-    request.user = admin
-
-    addresses = ["/admin/"]
-    for model, pages in site._registry.items():
-        name, row = f"admin:{model._meta.app_label}_{model._meta.model_name}", model.objects.latest("pk")
-        addresses += [reverse(f"{name}_changelist") + "?q=a"]
-        addresses += [reverse(f"{name}_{page}", args=[row.pk]) for page in ("change", "history")]
-        if pages.has_add_permission(request):
-            addresses.append(reverse(f"{name}_add"))
-        if pages.has_delete_permission(request, row):
-            addresses.append(reverse(f"{name}_delete", args=[row.pk]))
-        if hasattr(model, "history"):
-            addresses.append(reverse(f"{name}_simple_history", args=[row.pk, row.history.latest().pk]))
-    return addresses
-
-
-def test_every_page_opens_for_an_admin(every_page, signed_in, admin):
-    pages = signed_in(admin)
-
-    assert [address for address in every_page if pages.get(address, follow=True).status_code != 200] == []
-
-
-def test_no_page_opens_for_anyone_else(every_page, client, signed_in, customer, staff):
-    for visitor, ending in [(client, 200), (signed_in(customer), 403), (signed_in(staff), 403)]:
-        for address in every_page:
-            for response in (visitor.get(address), visitor.post(address)):
-                assert response.url.startswith("/admin/login/"), address
-        assert visitor.get("/admin/", follow=True).status_code == ending
-    assert client.get("/admin/login/").url.startswith("/accounts/login/")
 
 
 def test_a_session_shows_its_whole_record_as_text(signed_in, admin, diagnosis):

@@ -1,0 +1,59 @@
+from datetime import timedelta
+from types import SimpleNamespace
+
+import pytest
+from django.core import mail
+from django.test import override_settings
+
+from agents import actions
+from agents.api import waiting
+from knowledge import embedding
+from tests import scripted_api
+from tests.agents.driving import work
+from tests.guards import table
+from tests.guards.survey import Browser, undone
+from tests.guards.world import World
+from tests.tool_service import ToolService
+from tickets.models import OutgoingMail
+
+
+@pytest.fixture(scope="session")
+def survey(django_db_setup, django_db_blocker, tmp_path_factory):
+    """All that the world's desk answered, mailed and told the model. It leaves nothing in the database."""
+    folder = tmp_path_factory.mktemp("survey")
+    with (
+        django_db_blocker.unblock(),
+        scripted_api.ScriptedApi() as claude,
+        ToolService() as service,
+        pytest.MonkeyPatch.context() as patch,
+        override_settings(
+            REASONER="claude",
+            ANTHROPIC_API_KEY=scripted_api.KEY,
+            ANTHROPIC_BASE_URL=claude.url,
+            OUTBOUND_ALLOWED_HOSTS=[service.host],
+            CACHES={"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}},
+            DATA_DIR=folder,
+            MEDIA_ROOT=folder,
+            METRICS_TOKEN="for the scraper",
+        ),
+        undone(),
+    ):
+        patch.setattr(embedding, "get_embedder", lambda: None)
+        patch.setattr(actions, "QUIET_PERIOD", timedelta(0))
+        patch.setattr(waiting, "pause", lambda seconds: work())
+        patch.setattr(mail, "outbox", [], raising=False)
+        world = World(claude, service)
+        assert not claude.replies
+        browser, rows = Browser(world), table.rows(world)
+        visits = [browser.visit(row, visitor) for row in rows for visitor in row.visitors]
+        writers = {str(visit.row): visit for visit in visits if visit.wrote and visit.row.method == "POST"}
+        forged = [browser.visit(each.row, each.visitor, from_another_site=True) for each in writers.values()]
+        assert not claude.complaints
+        return SimpleNamespace(
+            visits=visits,
+            forged=forged,
+            planted=world.planted,
+            mails=mail.outbox,
+            unsent=list(OutgoingMail.objects.exclude(state="sent").values_list("error", flat=True)),
+            prompts=claude.requests,
+        )
