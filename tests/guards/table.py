@@ -73,7 +73,7 @@ def _other_methods(listed):
 
 
 def _admin_lines(world):
-    """Each page of each registered model, on its latest row. Each model's own tests post its forms as an admin."""
+    """Each page of each model, on its latest row. The model's own tests post its forms as an admin."""
     request = RequestFactory().get("/admin/")
     request.user = world.admin
     for model, pages in site._registry.items():

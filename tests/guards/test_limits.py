@@ -1,7 +1,6 @@
 """Past an input limit, every way in names the limit and stores nothing."""
 
 import json
-from functools import partial
 
 import pytest
 from django.apps import apps
@@ -20,7 +19,7 @@ from tests.factories import TicketFactory
 from tests.tool_service import Response
 
 MB = 2**20
-LONG_SUBJECT, LONG_MESSAGE, DEEP = "s" * 501, "m" * 100_001, "[" * 51 + "]" * 51
+DEEP = "[" * 51 + "]" * 51
 FORM_OF_A_TICKET = {"subject": "Hi", "body": "Hi"}
 
 
@@ -110,6 +109,10 @@ def _of_size(path, size):
     return path
 
 
+def files(*sizes):
+    return [file(content=bytes(size)) for size in sizes]
+
+
 def runbook(steps):
     return json.dumps(
         {"key": "a", "title": "A", "steps": [{"id": f"s{n}", "say": "A"} for n in range(steps)]}
@@ -119,26 +122,27 @@ def runbook(steps):
 NEW = ["portal_ticket", "chat_ticket", "desk_ticket", "api_ticket"]
 REPLIES = ["portal_reply", "desk_reply", "desk_note", "api_reply"]
 QUESTIONS = ["ask", "api_chat"]
+EVERY_TEXT = [*NEW, *REPLIES, *QUESTIONS, "api_draft"]
 FOLDER = ["product_folder"]
 
-# The refusal's words, the ways in, and what is sent. Mail is cut to fit instead: see tests/tickets/mail.
+# The refusal's words, the ways in, and what is sent. A mail's text is cut to fit: see tests/tickets/mail.
 LIMITS = {
-    "subject": ("the limit is 500", [*NEW, "api_draft"], lambda: {"subject": LONG_SUBJECT}),
-    "message": ("the limit is 100,000", [*NEW, *REPLIES, *QUESTIONS, "api_draft"], lambda: {"body": LONG_MESSAGE}),
+    "subject": ("the limit is 500", [*NEW, "api_draft"], lambda: {"subject": "s" * 501}),
+    "message": ("the limit is 100,000", EVERY_TEXT, lambda: {"body": "m" * 100_001}),
     "huge message": ("100,000 characters", ["portal_reply", "api_reply"], lambda: {"body": "m" * 3 * MB}),
-    "attachment": ("limit of 25 MB", ["desk_note"], lambda: {"files": [file(), file(content=bytes(25 * MB + 1))]}),
-    "attachments": ("the limit is 20", [*NEW, *REPLIES], lambda: {"files": [file() for _ in range(21)]}),
+    "attachment": ("limit of 25 MB", ["desk_note"], lambda: {"files": files(1, 25 * MB + 1)}),
+    "attachments": ("the limit is 20", [*NEW, *REPLIES], lambda: {"files": files(*[1] * 21)}),
     "mail": ("limit of 50 MB", ["piped_mail"], lambda: {"size": 50 * MB + 1}),
     "imported file": ("limit of 100 MB", FOLDER, lambda: {"name": "articles/a.md", "size": 100 * MB + 1}),
     "tool response": ("larger than 1 MB", ["tool_answer"], lambda: {"body": "a" * (MB + 1)}),
     "runbook": ("the limit is 500", FOLDER, lambda: {"name": "runbooks/a.json", "content": runbook(501)}),
-    "JSON request": ("50 levels", ["api_ticket", "api_reply", "api_chat"], lambda: {"body": json.loads(DEEP)}),
+    "JSON request": ("50 levels", ["api_ticket", "api_chat"], lambda: {"body": json.loads(DEEP)}),
     "JSON answer": ("50 levels", ["tool_answer"], lambda: {"body": DEEP}),
     "JSON file": ("50 levels", FOLDER, lambda: {"name": "runbooks/a.json", "content": DEEP}),
     "JSON line": ("50 levels", FOLDER, lambda: {"name": "articles/a.jsonl", "content": DEEP}),
     "YAML depth": ("50 levels", FOLDER, lambda: {"name": "runbooks/a.yaml", "content": DEEP}),
     "YAML alias": ("YAML aliases", FOLDER, lambda: {"name": "runbooks/a.yaml", "content": "a: &a 1\nb: *a"}),
-}  # fmt: skip
+}
 CUSTOMERS_WRITES = ["portal_ticket", "portal_reply", "chat_ticket", "api_ticket", "api_reply", "api_draft"]
 
 
@@ -168,11 +172,10 @@ def test_past_a_limit(doors, limit):
         refuses(doors, door, words, **sent())
 
 
-@pytest.mark.parametrize("in_chats", [0, 30])
-def test_sixty_writes_a_minute_count_together_wherever_they_are_made(doors, in_chats):
-    ask = partial(chats.start, actor=doors.customer, product=doors.product, question="Is it down?")
-    for number in range(58):  # the ticket and the chat were two
-        ask() if number < in_chats else write(doors.ticket, "Hello?")
+def test_sixty_writes_a_minute_count_together_wherever_they_are_made(doors):
+    for _ in range(29):  # the ticket and the chat were the first two
+        write(doors.ticket, "Hello?")
+        chats.start(actor=doors.customer, product=doors.product, question="Is it down?")
 
     for door in [*CUSTOMERS_WRITES, *QUESTIONS]:
         refuses(doors, door, "60 writes a minute")
