@@ -49,15 +49,19 @@ def _typed_into(quote: str, our_mail: str) -> list[str]:
     """
     ours, theirs = _words(our_mail), _words(quote)
     matcher = SequenceMatcher(None, [word[0] for word in ours], [word[0] for word in theirs], autojunk=False)
+    matches = matcher.get_matching_blocks()[:-1]
+    found = {n for match in matches for n in range(match.a, match.a + match.size)}
+    # Lines that end in a link are the footer, which differs from mail to mail.
+    said = {n for n, word in enumerate(ours) if "://" not in our_mail[word.start() :].partition("\n")[0]}
+    if not said <= found:
+        return []  # it may quote another mail, whose words would pass for the customer's
     answers = []
-    for before, after in pairwise(matcher.get_matching_blocks()[:-1]):
+    for before, after in pairwise(matches):
         if added := theirs[before.b + before.size : after.b]:
             start, end = added[0].start(), added[-1].end()
             ending = quote[end : theirs[after.b].start()].partition("\n")[0]
-            question = quote[:start].rstrip().rpartition("\n")[2]
-            line_of_ours = our_mail[ours[before.a + before.size - 1].start() :].partition("\n")[0]
-            if "://" not in line_of_ours:
-                answers.append(f"> {question}")
+            if before.a + before.size - 1 in said:
+                answers.append("> " + quote[:start].rstrip().rpartition("\n")[2])
             answers.append((quote[start:end] + ending).strip())
     return answers
 

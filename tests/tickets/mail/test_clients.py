@@ -60,6 +60,18 @@ def test_answers_typed_into_outlook_s_quote_are_shown_and_nothing_else_of_it(rec
         assert (message.body, "CAUTION" in message.quoted) == (body, True)
 
 
+def test_a_quote_of_another_mail_of_ours_is_not_taken_for_answers(receive, ours, ticket, staff):
+    actions.reply(ticket=ticket, actor=staff, body="Is it back?")
+    replaced = {"In_Reply_To": "<replaced@provider>", "References": ours["References"]}
+    assert receive(from_outlook(ours, "It is grey", **replaced)).message.body == "It is grey"
+
+
+def test_the_ai_s_footer_in_outlook_s_quote_stays_folded(receive, sent, ticket):
+    actions.post_ai_message(ticket=ticket, body="Choose Resume.", offers_solution=True)
+    raw = from_outlook(sent()[-1], "Inline", {"Resume.": "\nThere is no such button"})
+    assert receive(raw).message.body == "Inline\n\n> Choose Resume.\n\nThere is no such button"
+
+
 def test_a_reply_to_a_thread_from_before_the_desk_is_shown_whole(receive):
     text = "Any news?\n\n> My invoice is wrong"
     assert receive(letter(text, In_Reply_To="<old@helpdesk>")).message.body == text

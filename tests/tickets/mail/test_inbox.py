@@ -264,9 +264,18 @@ def test_the_command_refuses_with_nothing_stored(tmp_path):
         ([tmp_path / "missing"], "cannot be read"),
         (["--product", "none"], "No product"),
     ]:
-        with pytest.raises(CommandError, match=cause):
+        with pytest.raises(CommandError, match=cause) as refusal:
             ingest(*arguments)
+        assert refusal.value.returncode == 1
     assert not IncomingMail.objects.exists()
+
+
+def test_the_command_asks_the_mail_server_to_try_again_while_nothing_can_be_stored(tmp_path, settings):
+    path = settings.MEDIA_ROOT = tmp_path / "mail.eml"
+    path.write_bytes(letter())
+    with pytest.raises(CommandError) as failure:
+        ingest(path)
+    assert (failure.value.returncode, IncomingMail.objects.count()) == (75, 0)
 
 
 def test_erasing_takes_a_customer_s_mail_and_files_and_nobody_else_s(

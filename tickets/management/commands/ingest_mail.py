@@ -1,7 +1,10 @@
+import os
 import sys
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
+
+from django.core.management import CommandError
 
 from support import limits
 from support.commands import DatabaseCommand
@@ -17,6 +20,15 @@ class Command(DatabaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--product", required=True, metavar="SLUG")
         parser.add_argument("file", nargs="?", default="-")
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            return super().execute(*args, **options)
+        except Exception as error:
+            if isinstance(error.__cause__, Refused):
+                raise
+            # After any other status a mail server returns the mail to its sender, rather than try again.
+            raise CommandError(str(error), returncode=os.EX_TEMPFAIL) from error
 
     def handle(self, *, product: str, file: str, **options: Any) -> None:
         found = Product.objects.filter(slug=product).first()
