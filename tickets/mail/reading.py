@@ -72,7 +72,7 @@ class _Lenient(Compat32):
 
     def header_fetch_parse(self, name: str, value: str) -> str:
         longest = 2000 if name.lower().startswith("content-") else limits.MESSAGE_CHARACTERS
-        return decode(value[:longest].encode("utf-8", "surrogateescape")).replace("\n", "")
+        return decode(value[:longest].encode("utf-8", "surrogateescape")).replace("\n", "").strip()
 
 
 def read(raw: bytes, *, headers_only: bool = False) -> Letter:

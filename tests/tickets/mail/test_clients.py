@@ -131,6 +131,7 @@ def test_each_program_s_text_is_read_as_it_was_written(receive):
         ),
         (b"", "plain; format=flowed; delsp=yes", "同步 \r\n失败", "同步失败"),
         (b"From pat@customer.example Sat Jan  2 08:00:00 2027\n", "plain", "From an mbox", "From an mbox"),
+        (b"Content-Transfer-Encoding: base64 \n", "plain", "UGFkZGVk", "Padded"),
         (codecs.BOM_UTF8, "plain", "From an editor", "From an editor"),
     ]:
         assert (
