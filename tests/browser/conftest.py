@@ -9,13 +9,15 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.servers import installation
 
+PROGRAMS = ["chromium-headless-shell", "chromium", "chromium-browser"]  # the lightest first
+
 expect.set_options(timeout=30_000)
 
 
 # Not for the session: while Playwright's event loop runs, Django refuses every query.
 @pytest.fixture(scope="package")
 def chromium():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    program = next(filter(None, map(shutil.which, PROGRAMS)), None)
     if not program:
         pytest.skip("Chromium is not on PATH.")
     with sync_playwright() as playwright:
@@ -45,7 +47,7 @@ def _visits(chromium, site):
     contexts, errors = [], []
 
     def open_page(role=None, **options):
-        contexts.append(chromium.new_context(base_url=site.url, **options))
+        contexts.append(chromium.new_context(base_url=site.url, reduced_motion="reduce", **options))
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: errors.append(error))
         if role:  # as the demo's button does, without drawing two pages
