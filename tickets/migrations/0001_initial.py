@@ -242,6 +242,7 @@ class Migration(migrations.Migration):
                 ('raw', models.FileField(upload_to=tickets.models.inbox.stored_name)),
                 ('is_whole', models.BooleanField(default=True, help_text='Of a mail over the limit, only the headers.')),
                 ('sender', models.CharField(blank=True, db_index=True, max_length=254)),
+                ('also_to', models.CharField(blank=True, help_text='Its other recipients.', max_length=300)),
                 ('subject', models.CharField(blank=True, max_length=200)),
                 ('header_id', models.CharField(blank=True, db_index=True, max_length=255, verbose_name='Message-ID')),
                 ('likeness', models.CharField(blank=True, db_index=True, help_text='The same for mails that say the same.', max_length=64)),
