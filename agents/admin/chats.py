@@ -1,0 +1,61 @@
+from django.contrib import admin
+from django.http import HttpRequest
+from django.utils.text import Truncator
+
+from agents.admin.display import as_text, quoted
+from agents.models import (
+    Chat,
+    ChatStep,
+)
+from support.admin import ReadOnly, ReadOnlyAdmin
+
+
+class ChatStepInline(ReadOnly, admin.TabularInline[ChatStep, Chat]):
+    model = ChatStep
+    fields = ["action", "text", "quotes", "details", "created_at"]
+    readonly_fields = ["quotes", "details"]
+    verbose_name_plural = "steps"
+
+    def quotes(self, step: ChatStep) -> str:
+        return quoted(step.citations)
+
+    def details(self, step: ChatStep) -> str:
+        return as_text(step.data) if step.data else "-"
+
+
+@admin.register(Chat)
+class ChatAdmin(ReadOnlyAdmin):
+    fields = [
+        *["session", "customer", "product", "question", "waiting_for", "outcome", "ticket"],
+        *["its_draft", "its_result", "updated_at"],
+    ]
+    inlines = [ChatStepInline]
+    list_display = [
+        "__str__",
+        "opening",
+        "session__agent",
+        "customer",
+        "waiting_for",
+        "outcome",
+        "updated_at",
+    ]
+    list_filter = ["session__agent", "outcome", "session__trigger", "product"]
+    list_select_related = ["session", "customer"]
+    ordering = ["-pk"]
+    search_fields = ["question", "customer__email"]
+
+    def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Chat | None:
+        # A key that is a relation passes any number to SQLite, which fails on one that is too large.
+        return super().get_object(request, object_id, from_field) if len(object_id) <= 18 else None
+
+    @admin.display(description="question")
+    def opening(self, chat: Chat) -> str:
+        return Truncator(chat.question).chars(80)
+
+    @admin.display(description="draft")
+    def its_draft(self, chat: Chat) -> str:
+        return as_text(chat.draft) if chat.draft else "-"
+
+    @admin.display(description="result")
+    def its_result(self, chat: Chat) -> str:
+        return as_text(chat.result) if chat.result else "-"

@@ -1,0 +1,27 @@
+from django.conf import settings
+from django.contrib import admin
+from django.forms import ModelForm
+
+from agents import actions
+from policies.models import KillSwitch
+from support.admin import NoRevert, SingletonAdmin
+from support.models import SignedInRequest
+
+
+@admin.register(KillSwitch)
+class KillSwitchAdmin(NoRevert, SingletonAdmin):
+    fields = ["state", "on", "reason", "flipped_by", "flipped_at"]
+    readonly_fields = ["state", "flipped_by", "flipped_at"]
+
+    def state(self, switch: KillSwitch) -> str:
+        if settings.HELPDESK_AGENT_KILL_SWITCH:
+            return (
+                "HELPDESK_AGENT_KILL_SWITCH is set, so the AI stays stopped whatever you save here. "
+                "Unset it and restart to let the AI work."
+            )
+        return "The AI is stopped." if KillSwitch.stops_the_ai() else "The AI is running."
+
+    def save_model(
+        self, request: SignedInRequest, obj: KillSwitch, form: ModelForm[KillSwitch], change: bool
+    ) -> None:
+        actions.set_kill_switch(on=obj.on, reason=obj.reason, by=request.user.email, actor=request.user)

@@ -1,0 +1,147 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet, Sum
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join
+
+from agents.admin.display import as_text
+from agents.admin.tool_calls import CallColumns
+from agents.models import (
+    Diagnosis,
+    Escalation,
+    Interaction,
+    ModelCall,
+    Session,
+    Suggestion,
+    ToolCall,
+    Walk,
+)
+from support.admin import ReadOnly, ReadOnlyAdmin
+
+
+class EscalationInline(ReadOnly, admin.StackedInline[Escalation, Session]):
+    model = Escalation
+    extra = 0  # a one-to-one inline offers a blank form even with no permission to add
+    fields = ["reason", "detail", "actor", "created_at"]
+
+
+class SuggestionInline(ReadOnly, admin.StackedInline[Suggestion, Session]):
+    model = Suggestion
+    extra = 0
+    fields = ["body", "outcome", "decided_by", "decided_at"]
+
+
+class InteractionInline(ReadOnly, admin.TabularInline[Interaction, Session]):
+    model = Interaction
+    fields = ["kind", "text", "created_at"]
+    readonly_fields = ["text"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Interaction]:
+        return super().get_queryset(request).select_related("message")
+
+
+class DiagnosisInline(ReadOnly, admin.TabularInline[Diagnosis, Session]):
+    model = Diagnosis
+    fields = ["summary", "severity", "band", "decision", "created_at"]
+    show_change_link = True
+
+
+class ModelCallInline(ReadOnly, admin.TabularInline[ModelCall, Session]):
+    model = ModelCall
+    fields = [
+        *["purpose", "model", "input_tokens", "cache_write_tokens", "cache_read_tokens", "output_tokens"],
+        *["took", "error"],
+    ]
+    readonly_fields = ["took"]
+
+    def took(self, call: ModelCall) -> str:
+        return f"{call.seconds:.1f} s"
+
+
+class ToolCallInline(ReadOnly, CallColumns, admin.TabularInline[ToolCall, Session]):
+    model = ToolCall
+    fields = ["source", "risk_level", "exact_arguments", "ruling", "decided_by", "as_a_check", "error"]
+    readonly_fields = ["risk_level", "exact_arguments", "as_a_check"]
+    show_change_link = True
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[ToolCall]:
+        return super().get_queryset(request).select_related("decided_by", "as_check")
+
+
+class WalkInline(ReadOnly, admin.TabularInline[Walk, Session]):
+    model = Walk
+    fields = ["steps_taken", "outcome"]
+    readonly_fields = ["steps_taken"]
+    verbose_name_plural = "runbook walks"
+
+    def steps_taken(self, walk: Walk) -> str:
+        return format_html_join("", "<div>{}</div>", zip(walk.steps.all())) or "-"
+
+
+@admin.register(Session)
+class SessionAdmin(ReadOnlyAdmin):
+    fields = [
+        "works_on",
+        "agent",
+        "trigger",
+        "status",
+        "proof",
+        "tokens",
+        "started_at",
+        "ended_at",
+        "due_at",
+    ]
+    inlines = [
+        EscalationInline,
+        SuggestionInline,
+        InteractionInline,
+        DiagnosisInline,
+        WalkInline,
+        ToolCallInline,
+        ModelCallInline,
+    ]
+    list_display = ["id", "works_on", "agent", "status", "escalation", "tokens", "started_at"]
+    list_filter = [
+        "status",
+        "agent",
+        "trigger",
+        "escalation__reason",
+        "suggestion__outcome",
+        "ticket__product",
+    ]
+    list_select_related = ["ticket", "chat", "escalation"]
+    ordering = ["-id"]
+    search_fields = ["ticket__subject", "=ticket__id", "chat__question"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Session]:
+        return super().get_queryset(request).annotate(tokens=Sum("model_calls__budget_tokens", default=0))
+
+    def get_inlines(self, request: HttpRequest, obj: Session | None) -> Any:
+        return self.inlines if obj and obj.ticket_id else [ModelCallInline]
+
+    @admin.display(description="ticket or chat", ordering="ticket")
+    def works_on(self, session: Session) -> str:
+        if session.ticket:
+            return format_html('<a href="{}">{}</a>', session.ticket.get_absolute_url(), session.ticket)
+        address = reverse("admin:agents_chat_change", args=[session.pk])
+        return format_html('<a href="{}">{}</a>', address, session.chat)
+
+    @admin.display(description="evidence")
+    def proof(self, session: Session) -> str:
+        if not (evidence := session.evidence):
+            return "-"
+        before, after, said = evidence.before, evidence.after, evidence.customer_message
+        parts = [
+            ("Check", f"{after.call.tool_key} passes when {after.condition}"),
+            ("Failed before the fix", as_text(before.call.result)),
+            ("The fix", evidence.fix),
+            ("The customer said", said.body if said else "-"),
+            ("Passed after the fix", as_text(after.call.result)),
+        ]
+        return format_html_join("", "<div><b>{}:</b> {}</div>", parts)
+
+    @admin.display(ordering="tokens")
+    def tokens(self, session: Session) -> str:
+        return f"{session.tokens:,}"  # type: ignore[attr-defined]
