@@ -107,8 +107,11 @@ def signed_in(db, client):
 
 
 @pytest.fixture
-def claude(settings):
+def claude(settings, monkeypatch):
     """The real SDK, talking to a scripted Messages API."""
+    # Each test's address gets a new client, which would read every certificate on the machine.
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setenv("SSL_CERT_DIR", str(settings.DATA_DIR))
     with scripted_api.ScriptedApi() as server:
         settings.REASONER = "claude"
         settings.ANTHROPIC_API_KEY, settings.ANTHROPIC_BASE_URL = scripted_api.KEY, server.url

@@ -38,3 +38,4 @@ DATABASES["default"]["TEST"] = {"NAME": f"{_folder}/test.sqlite3" if _on_sqlite 
 if REDIS_URL:
     CELERY_BROKER_TRANSPORT_OPTIONS["global_keyprefix"] = f"proofdesk:{RUN_NAME}:"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+WHITENOISE_AUTOREFRESH = True  # or each test client would list every static file
