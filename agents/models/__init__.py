@@ -1,6 +1,7 @@
 """The AI's record. Rows are appended, and change only to say how the thing that they began has ended."""
 
 from agents.models.calls import CallStatus, Check, Evidence, ToolCall
+from agents.models.cases import CaseResult, CaseRun, SavedCase, Trial
 from agents.models.chats import Chat, ChatStep
 from agents.models.drafts import Suggestion
 from agents.models.record import Diagnosis, Escalation, Interaction, ModelCall
@@ -10,6 +11,8 @@ from agents.models.walks import StepRecord, Walk
 __all__ = [
     "ENDED",
     "CallStatus",
+    "CaseResult",
+    "CaseRun",
     "Chat",
     "ChatStep",
     "Check",
@@ -18,10 +21,12 @@ __all__ = [
     "Evidence",
     "Interaction",
     "ModelCall",
+    "SavedCase",
     "Session",
     "Status",
     "StepRecord",
     "Suggestion",
     "ToolCall",
+    "Trial",
     "Walk",
 ]
