@@ -5,7 +5,7 @@ import re
 import pytest
 from django.conf import settings
 
-STYLES = (settings.BASE_DIR / "static/proofdesk.css").read_text()
+STYLES = (settings.BASE_DIR / "static/tokens.css").read_text()
 TOKENS = {name: pair for name, *pair in re.findall(r"--([\w-]+): light-dark\(#(\w+), #(\w+)\)", STYLES)}
 TONES = ["accent", "ai", "info", "warning", "danger"]
 BACKGROUNDS = ["canvas", "surface", "sunken", "accent-soft", "warning-soft"]
