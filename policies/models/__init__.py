@@ -1,5 +1,6 @@
 from policies.models.ask import AskSettings
 from policies.models.confidence import ConfidencePolicy, Severity
+from policies.models.prices import ModelPrice
 from policies.models.switches import Budget, KillSwitch, ModelSettings
 from policies.models.tools import Grant, Risk, Tool
 
@@ -9,6 +10,7 @@ __all__ = [
     "ConfidencePolicy",
     "Grant",
     "KillSwitch",
+    "ModelPrice",
     "ModelSettings",
     "Risk",
     "Severity",
