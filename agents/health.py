@@ -16,9 +16,13 @@ NO_KEY = (
     "There is no Anthropic API key, so tickets go to staff. Set ANTHROPIC_API_KEY and restart, "
     "or set REASONER=local to try Proofdesk without one."
 )
+BM25_ALONE = "The embedding model is not available, so retrieval is BM25 alone."
 _PROVIDER_TROUBLE: dict[str, str] = {
     Failure.BAD_KEY: "Anthropic refused the API key, so tickets go to staff. Check ANTHROPIC_API_KEY.",
-    Failure.SPENT: "The Anthropic account is at its spend limit or out of credit, so tickets go to staff.",
+    Failure.SPENT: (
+        "The Anthropic account is at its spend limit or out of credit, so tickets go to staff. "
+        "Raise the limit or add credit."
+    ),
 }
 
 
@@ -26,6 +30,8 @@ _PROVIDER_TROUBLE: dict[str, str] = {
 class Notice:
     level: Literal["info", "warning", "danger"]
     text: str
+    advice: str = ""  # these two are shown on Admin's front page only
+    url: str = ""
 
 
 def key_is_missing() -> bool:
@@ -35,13 +41,13 @@ def key_is_missing() -> bool:
 def notices(user: User | AnonymousUser) -> list[Notice]:
     found = []
     if isinstance(user, User) and user.on_team:
-        found += [Notice("danger", text) for text in (_kill_switch(), _provider_trouble()) if text]
+        found += [Notice("danger", text) for text in (_kill_switch(), provider_trouble()) if text]
     if settings.REASONER == "local":
         found.append(
             Notice("info", "The local reasoner is in use: answers come from search, not from Claude.")
         )
     if user.is_staff and not retrieval.is_hybrid():
-        found.append(Notice("warning", "The embedding model is not available, so retrieval is BM25 alone."))
+        found.append(Notice("warning", BM25_ALONE))
     return found
 
 
@@ -55,7 +61,7 @@ def _kill_switch() -> str:
     return f"{stopped} Flipped by {switch.flipped_by}" + (f": {switch.reason}" if switch.reason else ".")
 
 
-def _provider_trouble() -> str:
+def provider_trouble() -> str:
     if key_is_missing():
         return NO_KEY
     if settings.REASONER != "claude":

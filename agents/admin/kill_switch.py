@@ -1,6 +1,8 @@
 from django.conf import settings
 from django.contrib import admin
 from django.forms import ModelForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 
 from agents import actions
 from policies.models import KillSwitch
@@ -25,3 +27,8 @@ class KillSwitchAdmin(NoRevert, SingletonAdmin):
         self, request: SignedInRequest, obj: KillSwitch, form: ModelForm[KillSwitch], change: bool
     ) -> None:
         actions.set_kill_switch(on=obj.on, reason=obj.reason, by=request.user.email, actor=request.user)
+
+    def response_change(self, request: HttpRequest, obj: KillSwitch) -> HttpResponse:
+        if "_front" in request.POST:
+            return redirect("admin:index")
+        return super().response_change(request, obj)

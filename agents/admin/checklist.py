@@ -1,0 +1,92 @@
+"""The way from an empty install to a live product. Nobody ticks a step: each is read from stored rows."""
+
+from dataclasses import dataclass
+
+from django.db.models import Q
+from django.urls import reverse
+
+from agents.models import Session
+from agents.models.sessions import DRAFTER
+from policies.models import ConfidencePolicy
+from support.models import Product, Role, User
+
+
+@dataclass(frozen=True)
+class Step:
+    label: str
+    url: str
+    hint: str
+    done: bool
+
+
+def steps(product: Product | None) -> list[Step]:
+    """With no product, the steps that need one lead to its form."""
+    create = reverse("admin:support_product_add") + f"?mode={Product.Mode.DRAFT}"
+    pages = pages_of(product) if product else {}
+    settings = reverse("admin:support_product_change", args=[product.pk]) if product else create
+    has_articles = bool(product and product.articles.retrievable().exists())
+    return [
+        Step(
+            "Create a product",
+            settings,
+            "Each has its own articles, tools and policy. Start it in draft mode.",
+            done=product is not None,
+        ),
+        Step(
+            "Import articles",
+            pages.get("Import articles", create),
+            "The AI answers only from validated public articles.",
+            done=has_articles,
+        ),
+        Step(
+            "Try the playground",
+            pages.get("Playground", create),
+            "Type a ticket and see what the AI would do. Nothing is sent.",
+            done=bool(product and Session.objects.filter(trial__product=product).exists()),
+        ),
+        Step(
+            "Run in draft mode",
+            settings,
+            "Staff keep every ticket, and the AI suggests their reply. Done with the first such ticket.",
+            done=bool(product and Session.objects.filter(ticket__product=product, agent=DRAFTER).exists()),
+        ),
+        Step(
+            "Set a threshold from the chart",
+            pages.get("Confidence policy", create),
+            "See how often the AI is right at each confidence, and choose where it may proceed.",
+            done=bool(product and _has_threshold(product)),
+        ),
+        Step(
+            "Invite the team",
+            reverse("admin:support_user_add") + f"?role={Role.STAFF}",
+            "Add their addresses and send them the desk's link. They sign in with a mailed code.",
+            done=User.objects.team().count() > 1,
+        ),
+        Step(
+            "Go live",
+            settings,
+            "Set the AI mode to “Live”, and the AI works each new ticket first.",
+            done=bool(product and has_articles and product.mode == Product.Mode.LIVE),
+        ),
+    ]
+
+
+def pages_of(product: Product) -> dict[str, str]:
+    """The pages about this product, by label."""
+    chosen = f"?product={product.pk}"
+    policy = product.policies.filter(category=None).first()
+    return {
+        "Articles": reverse("admin:knowledge_article_changelist") + f"?product__id__exact={product.pk}",
+        "Confidence policy": (
+            reverse("admin:policies_confidencepolicy_change", args=[policy.pk])
+            if policy
+            else reverse("admin:policies_confidencepolicy_add") + chosen
+        ),
+        "Set-up checklist": reverse("admin:index") + f"{chosen}#set-up",
+    }
+
+
+def _has_threshold(product: Product) -> bool:
+    """Its own policy, or a system default that someone has saved."""
+    saved_default = Q(product=None, history_type="~")
+    return product.policies.exists() or ConfidencePolicy.history.filter(saved_default).exists()
