@@ -9,6 +9,7 @@ from agents import handoff, states
 from agents.chats import moves
 from agents.models import Escalation, Interaction, Session, Status, StepRecord, Walk
 from agents.models.sessions import DRAFTER
+from agents.playground import moves as trials
 from agents.tools import calls
 from policies.models import Budget, KillSwitch
 from support import limits
@@ -37,7 +38,7 @@ def active_session(ticket: Ticket) -> Session | None:
     return session
 
 
-def why_stopped(product_id: int, *, agent: str = "") -> Reason | None:
+def why_stopped(product_id: int | None, *, agent: str = "") -> Reason | None:
     """Needs no lock. Draft mode stops every agent that could speak to a customer."""
     if KillSwitch.stops_the_ai():
         return Reason.KILL_SWITCH
@@ -130,6 +131,8 @@ def give_up(*, session: Session, reason: Reason, detail: str = "") -> None:
     """The AI cannot go on: a ticket goes to staff, and a chat leaves its customer a draft."""
     if session.ticket_id:
         escalate(session=session, reason=reason, detail=detail)
+    elif session.is_trial:
+        trials.give_up(session, reason, detail)
     else:
         session.failed_tries = 0
         moves.give_up(session.chat, reason, detail)

@@ -9,7 +9,8 @@ from agents.chats.actions import HELPDESK
 from agents.diagnosis.agent import DOMAIN, TicketAgent
 from agents.drafts.agent import DraftAgent
 from agents.helpdesk.agent import HelpdeskAgent
-from agents.models.sessions import DRAFTER
+from agents.models.sessions import DRAFTER, PLAYGROUND
+from agents.playground.agent import PlaygroundAgent
 from agents.registry import register_agent
 from agents.tools.built_in import HANDLERS
 
@@ -28,6 +29,14 @@ register_agent(
     factory=DraftAgent,
     description="Diagnoses a ticket that staff have, and suggests their reply.",
     tools=list(HANDLERS),
+    routable=False,
+    converses=False,
+)
+register_agent(
+    PLAYGROUND,
+    name="Playground",
+    factory=PlaygroundAgent,
+    description="Shows an admin what the ticket agent would do, and does none of it.",
     routable=False,
     converses=False,
 )

@@ -10,6 +10,7 @@ from agents.drafts import actions as drafts
 from agents.duplicates import offers
 from agents.models import Session, Status
 from agents.models.sessions import DRAFTER
+from agents.playground import actions as playground
 from support.models import Product, User
 from tickets import actions as desk
 from tickets import signals
@@ -74,3 +75,4 @@ def stop(ticket: Ticket, actor: User | None, **kwargs: Any) -> None:
 @receiver(signals.erased)
 def forget(customer: User, **kwargs: Any) -> None:
     customer_data.erase(customer)
+    playground.forget(customer)

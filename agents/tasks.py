@@ -7,6 +7,7 @@ from celery.signals import worker_ready
 from agents import health, runner
 from agents.chats import actions as chats
 from agents.duplicates import offers
+from agents.playground import actions as playground
 from agents.tools import decisions
 
 logger = logging.getLogger(__name__)
@@ -27,6 +28,7 @@ def sweep() -> None:
     runner.sweep()
     decisions.sweep()
     chats.sweep()
+    playground.sweep()
     offers.match_new_tickets()
 
 

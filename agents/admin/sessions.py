@@ -18,6 +18,7 @@ from agents.models import (
     ToolCall,
     Walk,
 )
+from agents.models.sessions import PLAYGROUND
 from support.admin import ReadOnly, ReadOnlyAdmin
 
 
@@ -116,7 +117,8 @@ class SessionAdmin(ReadOnlyAdmin):
     search_fields = ["ticket__subject", "=ticket__id", "chat__question"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Session]:
-        return super().get_queryset(request).annotate(tokens=Sum("model_calls__budget_tokens", default=0))
+        sessions = super().get_queryset(request).exclude(agent=PLAYGROUND)
+        return sessions.annotate(tokens=Sum("model_calls__budget_tokens", default=0))
 
     def get_inlines(self, request: HttpRequest, obj: Session | None) -> Any:
         return self.inlines if obj and obj.ticket_id else [ModelCallInline]

@@ -24,12 +24,17 @@ DOMAIN = "diagnosis"
 TELL_ME_MORE = "Could you tell me more? What were you trying to do, and what happened instead?"
 
 
+def require_knowledge(work: Work) -> None:
+    if not Article.objects.retrievable().filter(product=work.ticket.product_id).exists():
+        raise HandOff(Reason.NO_KNOWLEDGE)
+
+
 class TicketAgent:
     def __init__(self, turn: Turn) -> None:
         self.turn = turn
 
     def step(self) -> None:
-        work = Work(self.turn)
+        work = Work(self.turn, self.turn.session.its_ticket)
         call, plan = work.open_call(), work.memory.plan
         if call and (call.is_finished or call.status == CallStatus.STARTED):
             with self._commit(work):
@@ -52,8 +57,7 @@ class TicketAgent:
             work.session.memory = work.memory.model_dump(mode="json")
 
     def _diagnose(self, work: Work) -> None:
-        if not Article.objects.retrievable().filter(product=work.ticket.product_id).exists():
-            raise HandOff(Reason.NO_KNOWLEDGE)
+        require_knowledge(work)
         thread = briefing.read_thread(work.session)
         newest = [message for message in thread if message.author_role == Party.CUSTOMER][-1]
         brief = self.brief(work, thread)
@@ -62,20 +66,26 @@ class TicketAgent:
         with self._commit(work, read_up_to=newest.pk):
             if (call := work.open_call()) and call.is_finished:
                 raise Stale  # declined or cancelled meanwhile, which the model has yet to see
-            judged = judge(work, brief, answer)
-            if judged is None:
-                return
-            diagnosis, move = judged
-            work.session.read_message_id = newest.pk
-            if isinstance(move, Reason):
-                work.hand_off(
-                    move, "\n".join(diagnosis.grounding_faults) if move == Reason.UNGROUNDED else ""
-                )
-            elif move == Move.ASK:
-                self.ask(work, diagnosis, answer.output.question)
-            else:
-                self.proceed(work, diagnosis, answer.output, written_at=newest.created_at)
-                advance(work)
+            if judged := judge(work, brief, answer):
+                work.session.read_message_id = newest.pk
+                self.act(work, *judged, answer.output, written_at=newest.created_at)
+
+    def act(
+        self,
+        work: Work,
+        diagnosis: Diagnosis,
+        move: Move | Reason,
+        proposal: Proposal,
+        *,
+        written_at: datetime,
+    ) -> None:
+        if isinstance(move, Reason):
+            work.hand_off(move, "\n".join(diagnosis.grounding_faults) if move == Reason.UNGROUNDED else "")
+        elif move == Move.ASK:
+            self.ask(work, diagnosis, proposal.question)
+        else:
+            self.proceed(work, diagnosis, proposal, written_at=written_at)
+            advance(work)
 
     # The next three are all that differs when it drafts for staff.
 

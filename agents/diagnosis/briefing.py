@@ -1,10 +1,11 @@
 """Gathers what the reasoner may see: public messages, their files and public articles, and nothing else."""
 
+from collections.abc import Sequence
 from itertools import zip_longest
 
 from agents.chats.transcript import steps_before, transcript
 from agents.diagnosis import enclosures
-from agents.diagnosis.schema import Brief, Said
+from agents.diagnosis.schema import Brief, Enclosure, Said
 from agents.diagnosis.work import Work
 from agents.models import Session, Walk
 from agents.tools.calls import usable_tools
@@ -23,7 +24,7 @@ def read_thread(session: Session) -> list[Message]:
 
 
 def brief(work: Work, thread: list[Message]) -> Brief:
-    session, ticket, memory = work.session, work.ticket, work.memory
+    session, ticket = work.session, work.ticket
     shown = thread[:1] + thread[1:][-(MOST_MESSAGES - 1) :]
     conversation = transcript(steps_before(ticket)) + [
         Said(
@@ -33,6 +34,22 @@ def brief(work: Work, thread: list[Message]) -> Brief:
         )
         for each in shown
     ]
+    with work.turn.waiting():
+        enclosed = enclosures.of(thread, read_up_to=session.read_message_id, budget=work.turn.budget)
+    left_out = len(thread) - len(shown)
+    return assemble(work, conversation, opening=thread[0].body, left_out=left_out, enclosed=enclosed)
+
+
+def assemble(
+    work: Work,
+    conversation: list[Said],
+    *,
+    opening: str,
+    left_out: int = 0,
+    enclosed: Sequence[Enclosure] = (),
+) -> Brief:
+    """Adds the articles, runbooks and tools that go with what was said."""
+    session, ticket, memory = work.session, work.ticket, work.memory
     new = [said.text for said in conversation if said.is_new]
     is_reply = bool(new and session.read_message_id)
 
@@ -46,7 +63,6 @@ def brief(work: Work, thread: list[Message]) -> Brief:
         # A long first message would drown a reply that turns to something else.
         for_reply = retrieve(product=product, query="\n".join(new), limit=2) if is_reply else []
         searched = retrieve(product=product, query=query) if query else []
-        enclosed = enclosures.of(thread, read_up_to=session.read_message_id, budget=work.turn.budget)
         errors = "\n".join(line for each in enclosed for line in error_lines(each.text))
         for_errors = retrieve(product=product, query=errors, limit=2) if errors else []
 
@@ -66,9 +82,9 @@ def brief(work: Work, thread: list[Message]) -> Brief:
         product=ticket.product.name,
         category=ticket.category.name if ticket.category else "",
         subject=ticket.subject,
-        opening=thread[0].body,
+        opening=opening,
         conversation=conversation,
-        left_out=len(thread) - len(shown),
+        left_out=left_out,
         articles=articles,
         newest_match=for_reply[0] if for_reply else None,
         is_reply=is_reply,
@@ -83,7 +99,7 @@ def brief(work: Work, thread: list[Message]) -> Brief:
         calls=list(session.tool_calls.all())[-MOST_CALLS:],
         may_search=not (memory.search_query or memory.faults),
         faults=memory.faults,
-        enclosures=enclosed,
+        enclosures=list(enclosed),
     )
 
 

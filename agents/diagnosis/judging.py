@@ -9,7 +9,6 @@ from agents.reasoners.base import Answer
 from knowledge.retrieval import Hit
 from policies.bands import Band
 from policies.models import ConfidencePolicy, Severity
-from tickets import actions as desk
 from tickets.models import HandoffReason as Reason
 from tickets.models import Priority
 
@@ -59,8 +58,7 @@ def judge(work: Work, brief: Brief, answer: Answer[Proposal]) -> tuple[Diagnosis
         Interaction.objects.create(session=work.session, kind=Kind.REPAIR, detail="\n".join(faults))
         return None
 
-    if not Diagnosis.objects.filter(session__ticket=ticket).exists():
-        desk.suggest_priority(ticket=ticket, priority=PRIORITIES[proposal.severity])
+    work.set_first_priority(PRIORITIES[proposal.severity])
     memory.search_query, memory.faults = "", []
     memory.cited = list(dict.fromkeys([*memory.cited, *(hit.key for hit in grounding.cited)]))
     diagnosis = Diagnosis.objects.create(

@@ -15,7 +15,7 @@ from agents.runner import Turn
 from agents.tools import calls
 from tickets import actions as desk
 from tickets.models import HandoffReason as Reason
-from tickets.models import Party
+from tickets.models import Party, Priority, Ticket
 
 Kind = Interaction.Kind
 
@@ -23,10 +23,13 @@ DONE_FOR_YOU = "I have done this for you:"
 
 
 class Work:
-    """A ticket's session as one step sees it, and the moves that all of its parts make."""
+    """A ticket's session as one step sees it, and the moves that all of its parts make.
 
-    def __init__(self, turn: Turn) -> None:
-        self.turn, self.session, self.ticket = turn, turn.session, turn.session.its_ticket
+    A first turn reaches the desk only through these, which is what lets the playground rehearse one.
+    """
+
+    def __init__(self, turn: Turn, ticket: Ticket) -> None:
+        self.turn, self.session, self.ticket = turn, turn.session, ticket
         self.memory = Memory.model_validate(turn.session.memory)
 
     @property
@@ -51,6 +54,10 @@ class Work:
         told = [step.text for step in steps_before(self.ticket) if step.kind != ChatStep.Kind.CUSTOMER]
         return skeleton(text) in map(skeleton, told)
 
+    def set_first_priority(self, priority: Priority) -> None:
+        if not Diagnosis.objects.filter(session__ticket=self.ticket).exists():
+            desk.suggest_priority(ticket=self.ticket, priority=priority)
+
     def say(self, kind: Kind, body: str, *, diagnosis: Diagnosis | None = None, cite: bool = False) -> None:
         diagnosis = diagnosis or self.diagnosis
         citations: Sequence[Mapping[str, str]] = diagnosis.citations if cite else ()
@@ -61,6 +68,9 @@ class Work:
             citations=citations,
         )
         Interaction.objects.create(session=self.session, kind=kind, message=message, diagnosis=diagnosis)
+
+    def post_notice(self, body: str) -> None:
+        desk.post_notice(ticket=self.ticket, body=body)
 
     def with_preface(self, body: str) -> str:
         preface, self.memory.preface = self.memory.preface, []
@@ -75,7 +85,7 @@ class Work:
         if self.ticket.identity_confirmed or self.memory.sign_in_link_sent:
             return
         request = "Please sign in, so that we can look at your account as well as give advice:"
-        desk.post_notice(ticket=self.ticket, body=f"{request} {self.sign_in_link}")
+        self.post_notice(f"{request} {self.sign_in_link}")
         self.memory.sign_in_link_sent = True
 
     def note_fix(self, what: str) -> None:
@@ -85,6 +95,7 @@ class Work:
     def propose(self, source: ToolCall.Source, key: str, arguments: Any, justification: str = "") -> ToolCall:
         call = calls.propose(
             session=self.session,
+            ticket=self.ticket,
             diagnosis=self.diagnosis,
             source=source,
             key=key,
@@ -92,11 +103,17 @@ class Work:
             justification=justification,
         )
         self.memory.call_id = call.pk
+        self.announce(call)
+        return call
+
+    def announce(self, call: ToolCall) -> None:
         if call.is_awaiting:
             self.say(Kind.NOTICE, waiting_notice(call))
         if call.status == CallStatus.AWAITING_APPROVAL:
-            desk.ask_approval(ticket=self.ticket, action=call.tool_key)
-        return call
+            self.ask_approval(call)
+
+    def ask_approval(self, call: ToolCall) -> None:
+        desk.ask_approval(ticket=self.ticket, action=call.tool_key)
 
     def drop_call(self, why: str) -> None:
         if self.memory.call_id:

@@ -38,6 +38,17 @@ def read_cases(path: Path, product: Product, problems: Problems) -> list[Case]:
     return cases
 
 
+def subject_of(text: str) -> str:
+    return " ".join(text.partition("\n")[0][: limits.SUBJECT_CHARACTERS].split())
+
+
+def require_article(expected: str, keys: set[str]) -> None:
+    """An empty key stands for no article."""
+    if expected and expected not in keys:
+        hint = "".join(f" Did you mean “{key}”?" for key in get_close_matches(expected[:200], keys, n=1))
+        raise Refused(f"No article has the key “{expected[:200]}”.{hint}")
+
+
 def _case(row: Row, keys: set[str]) -> Case:
     for name in ("text", "expected"):
         if name not in row:
@@ -45,9 +56,7 @@ def _case(row: Row, keys: set[str]) -> Case:
     text, expected = row.text("text"), row.text("expected").strip()
     try:
         text = limits.clean_text(text, name="text", limit=limits.MESSAGE_CHARACTERS)
+        require_article(expected, keys)
     except Refused as refusal:
         raise BadFile(row.place, str(refusal)) from refusal
-    if expected and expected not in keys:
-        hint = "".join(f" Did you mean “{key}”?" for key in get_close_matches(expected, keys, n=1))
-        raise BadFile(row.place, f"No article has the key “{expected}”.{hint}")
     return Case(row.place.line, text, expected or None)

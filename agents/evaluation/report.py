@@ -117,7 +117,7 @@ def as_text(report: dict[str, Any]) -> str:
 
 
 def _section(heading: str, found: dict[str, Any], labels: dict[str, str], misses: list[str]) -> list[str]:
-    lines = ["", heading, *(f"{label:<34}{_percent(found[name]):>7}" for name, label in labels.items())]
+    lines = ["", heading, *(f"{label:<34}{percent(found[name]):>7}" for name, label in labels.items())]
     if found["failed"]:
         lines += ["", f"Failed, and left out of the shares above: {found['failed']:,}"]
         lines += [f"  {times} × {cause}" for cause, times in found["failures"].items()][:MOST_LISTED]
@@ -136,5 +136,5 @@ def _share(results: list[bool]) -> float | None:
     return round(sum(results) / len(results), 4) if results else None
 
 
-def _percent(share: float | None) -> str:
+def percent(share: float | None) -> str:
     return "n/a" if share is None else f"{share:.1%}"

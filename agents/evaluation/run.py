@@ -10,11 +10,10 @@ from uuid import uuid4
 
 from django.utils import timezone
 
-from agents.evaluation.cases import Case
+from agents.evaluation.cases import Case, subject_of
 from agents.models import Escalation, ModelCall, Session
 from agents.reasoners.base import Failure
 from agents.runner import run_turn
-from support import limits
 from support.errors import Refused
 from support.models import Product, Role, User
 from support.network import release_database
@@ -61,7 +60,7 @@ def new_user(role: Role = Role.CUSTOMER) -> User:
 
 
 def open_as(customer: User, product: Product, text: str) -> Ticket:
-    subject = text.partition("\n")[0][: limits.SUBJECT_CHARACTERS]
+    subject = subject_of(text)
     return open_ticket(actor=customer, product=product, subject=subject, body=text, channel=Channel.API)
 
 

@@ -7,8 +7,6 @@ from django.utils import timezone
 from agents.models.sessions import Session
 from support.models import Category, Product, User
 
-PLAYGROUND = "playground"  # the agent that works on trials
-
 
 class SavedCase(models.Model):
     product = models.ForeignKey(Product, on_delete=models.CASCADE, related_name="saved_cases")
@@ -37,6 +35,8 @@ class CaseRun(models.Model):
     started_at = models.DateTimeField(default=timezone.now)
     ended_at = models.DateTimeField(null=True, blank=True)
     stopped_because = models.TextField(blank=True, help_text="Empty if it reached its last case.")
+    model_calls = models.PositiveIntegerField(default=0)
+    tokens = models.PositiveBigIntegerField(default=0)
 
     class Meta:
         ordering = ["id"]
@@ -56,7 +56,7 @@ class CaseResult(models.Model):
     model = models.CharField(max_length=100, blank=True, help_text="As a diagnosis names it.")
     confidence = models.FloatField(default=0)
     cited = models.CharField(max_length=200, blank=True, help_text="The key of the first citation.")
-    grounded = models.BooleanField(default=False, help_text="Its grounding would have let it proceed.")
+    grounded = models.BooleanField(default=False, help_text="It quoted a passage, with no fault.")
     decision = models.CharField(max_length=20, blank=True, help_text="Empty until its turn has come.")
     retrieved = models.JSONField(default=list, blank=True, help_text="Keys of the articles sent, best first.")
     failure = models.TextField(blank=True, help_text="Why it says nothing of how well the AI diagnoses.")
@@ -80,6 +80,9 @@ class Trial(models.Model):
     run = models.ForeignKey(CaseRun, on_delete=models.SET_NULL, null=True, blank=True, related_name="trials")
     result = models.OneToOneField(CaseResult, on_delete=models.SET_NULL, null=True, blank=True)
     findings = models.JSONField(default=dict, blank=True, help_text="What the playground shows.")
+
+    class Meta:
+        verbose_name_plural = "playground"  # its name in Admin's menu
 
     def __str__(self) -> str:
         return f"Trial {self.pk}"

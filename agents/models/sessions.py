@@ -20,6 +20,7 @@ class Status(models.TextChoices):
 
 ENDED = [Status.RESOLVED, Status.ESCALATED, Status.CANCELLED]
 DRAFTER = "draft"  # the agent that works for staff, and never speaks to the customer
+PLAYGROUND = "playground"  # the agent that works on an admin's trials, which have no ticket and no chat
 
 
 class SessionQuerySet(models.QuerySet["Session"]):
@@ -114,3 +115,7 @@ class Session(models.Model):
     @property
     def is_for_staff(self) -> bool:
         return self.agent == DRAFTER
+
+    @property
+    def is_trial(self) -> bool:
+        return self.agent == PLAYGROUND

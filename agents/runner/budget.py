@@ -9,19 +9,23 @@ from policies.models import AskSettings, Budget
 
 def spent_cap(session: Session, budget: Budget) -> str | None:
     """The cap that forbids another model call, in words for staff."""
-    if not session.ticket_id and (cap := spent_daily_cap(session.chat)):
+    is_chat = not (session.ticket_id or session.is_trial)
+    if is_chat and (cap := spent_daily_cap(session.chat)):
         return cap
     used = session.model_calls.aggregate(calls=Count("id"), tokens=Sum("budget_tokens", default=0))
     if used["calls"] >= budget.model_calls:
         return f"The session has used its {budget.model_calls} model calls."
-    tokens = budget.tokens if session.ticket_id else AskSettings.current().tokens
+    tokens = AskSettings.current().tokens if is_chat else budget.tokens
     if used["tokens"] >= tokens:
         return f"The session has used its {tokens:,} tokens."
-    if budget.daily_tokens is not None:
-        today = ModelCall.objects.filter(created_at__gt=timezone.now() - timedelta(days=1))
-        if today.aggregate(tokens=Sum("budget_tokens", default=0))["tokens"] >= budget.daily_tokens:
-            return f"The installation has used its {budget.daily_tokens:,} tokens a day."
+    if budget.daily_tokens is not None and tokens_today() >= budget.daily_tokens:
+        return f"The installation has used its {budget.daily_tokens:,} tokens a day."
     return None
+
+
+def tokens_today() -> int:
+    today = ModelCall.objects.filter(created_at__gt=timezone.now() - timedelta(days=1))
+    return today.aggregate(tokens=Sum("budget_tokens", default=0))["tokens"]
 
 
 def spent_daily_cap(chat: Chat) -> str | None:

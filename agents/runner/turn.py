@@ -37,7 +37,8 @@ class Turn:
     def __init__(self, session: Session) -> None:
         self.session = session
         self._ticket = session.ticket
-        self._product_id = (session.ticket or session.chat).product_id
+        # A product's mode does not stop a trial: that is how an admin tries it before it goes live.
+        self._product_id = None if session.is_trial else (session.ticket or session.chat).product_id
         self.budget = Budget.current()
         self._fence = session.fence
         self._began = time.monotonic() - session.turn_seconds

@@ -53,6 +53,7 @@ def read_arguments(text: str) -> Any:
 def propose(
     *,
     session: Session,
+    ticket: Ticket,
     diagnosis: Diagnosis,
     source: Source,
     key: str,
@@ -60,7 +61,7 @@ def propose(
     justification: str = "",
 ) -> ToolCall:
     named = Tool.objects.filter(key=key)
-    tool = named.for_product(session.its_ticket.product_id).first() or named.first()
+    tool = named.for_product(ticket.product_id).first() or named.first()
     call = ToolCall(
         session=session,
         diagnosis=diagnosis,
@@ -72,7 +73,7 @@ def propose(
     if tool:
         call.tool, call.fingerprint, call.description = tool, tool.fingerprint, tool.description
         call.risk, call.read_only = tool.risk, tool.read_only
-    _put_to_the_gate(call)
+    _put_to_the_gate(call, ticket)
     if call.status != CallStatus.REFUSED:
         call.status = _FIRST_STATUS[Ruling(call.ruling)]
     call.save()
@@ -84,7 +85,7 @@ def start(call: ToolCall) -> bool:
     if call.tool_was_edited:
         cancel(call, "The tool was edited.")
         return False
-    _put_to_the_gate(call)
+    _put_to_the_gate(call, call.session.its_ticket)
     if call.status == CallStatus.REFUSED:
         call.save()
         return False
@@ -136,12 +137,14 @@ def _sent(tool: Tool | None, arguments: Any) -> Any:
     return {name: value for name, value in arguments.items() if tool.uses(f"{{arguments.{name}}}")}
 
 
-def _put_to_the_gate(call: ToolCall) -> None:
-    ticket, tool = call.session.its_ticket, call.tool
+def _put_to_the_gate(call: ToolCall, ticket: Ticket) -> None:
+    tool = call.tool
     others = ToolCall.objects.exclude(pk=call.pk)
     proposed = others.filter(session=call.session, source=Source.MODEL)
     # The whole ticket: a hand-back starts a new session, and must not send a change twice.
-    ended = others.filter(Q(started_at__isnull=False) | Q(status=CallStatus.DECLINED), session__ticket=ticket)
+    ended = others.filter(
+        Q(started_at__isnull=False) | Q(status=CallStatus.DECLINED), session__ticket=ticket.pk
+    )
     same = [
         other
         for other in ended.filter(tool_key=call.tool_key)
