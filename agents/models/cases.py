@@ -81,8 +81,5 @@ class Trial(models.Model):
     result = models.OneToOneField(CaseResult, on_delete=models.SET_NULL, null=True, blank=True)
     findings = models.JSONField(default=dict, blank=True, help_text="What the playground shows.")
 
-    class Meta:
-        verbose_name_plural = "playground"  # its name in Admin's menu
-
     def __str__(self) -> str:
         return f"Trial {self.pk}"

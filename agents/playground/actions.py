@@ -95,7 +95,7 @@ def stop_run(*, actor: User, run: CaseRun) -> None:
 
 
 def forget(customer: User) -> None:
-    """Nothing ties a case to a customer, so this goes by their words: whatever holds one of their messages."""
+    """Nothing ties a case to a customer, so it goes if it holds one of their messages."""
     bodies = Message.objects.filter(author=customer).values_list("body", flat=True)
     written = [_words(redact(body)) for body in bodies if len(body) >= SHORTEST_OWN_WORDS]
     for rows in (SavedCase.objects.all(), Trial.objects.filter(run=None)):
@@ -104,7 +104,9 @@ def forget(customer: User) -> None:
 
 
 def sweep() -> None:
-    Trial.objects.filter(run=None, session__started_at__lt=timezone.now() - TRIALS_ARE_KEPT).delete()
+    """The row stays, to show that the product has been tried."""
+    old = Trial.objects.filter(session__ended_at__lt=timezone.now() - TRIALS_ARE_KEPT)
+    old.exclude(text="").update(text="", findings={})
 
 
 def clean(text: str) -> str:

@@ -1,0 +1,1 @@
+from agents.playground.admin import cases, runs  # noqa: F401
