@@ -7,8 +7,9 @@ from django.utils import timezone
 
 from agents import handoff, states
 from agents.chats import moves
+from agents.gaps import moves as articles
 from agents.models import Escalation, Interaction, Session, Status, StepRecord, Walk
-from agents.models.sessions import DRAFTER
+from agents.models.sessions import AUTHOR, DRAFTER
 from agents.playground import moves as trials
 from agents.tools import calls
 from policies.models import Budget, KillSwitch
@@ -45,7 +46,7 @@ def why_stopped(product_id: int | None, *, agent: str = "") -> Reason | None:
     mode = Product.objects.filter(pk=product_id).values_list("mode", flat=True).first()
     if mode == Product.Mode.OFF:
         return Reason.AI_OFF
-    if mode == Product.Mode.DRAFT and agent != DRAFTER:
+    if mode == Product.Mode.DRAFT and agent not in (DRAFTER, AUTHOR):
         return Reason.DRAFT_MODE
     return None
 
@@ -131,6 +132,8 @@ def give_up(*, session: Session, reason: Reason, detail: str = "") -> None:
     """The AI cannot go on: a ticket goes to staff, and a chat leaves its customer a draft."""
     if session.ticket_id:
         escalate(session=session, reason=reason, detail=detail)
+    elif session.writes_article:
+        articles.give_up(session, reason, detail)
     elif session.is_trial:
         trials.give_up(session, reason, detail)
     else:

@@ -8,8 +8,9 @@ from agents.ask.router import KB_ANSWER
 from agents.chats.actions import HELPDESK
 from agents.diagnosis.agent import DOMAIN, TicketAgent
 from agents.drafts.agent import DraftAgent
+from agents.gaps.agent import AuthorAgent
 from agents.helpdesk.agent import HelpdeskAgent
-from agents.models.sessions import DRAFTER, PLAYGROUND
+from agents.models.sessions import AUTHOR, DRAFTER, PLAYGROUND
 from agents.playground.agent import PlaygroundAgent
 from agents.registry import register_agent
 from agents.tools.built_in import HANDLERS
@@ -63,6 +64,14 @@ register_agent(
     name="Summary and draft",
     factory=WriteUpAgent,
     description="Summarises a conversation and drafts its ticket.",
+    routable=False,
+    converses=False,
+)
+register_agent(
+    AUTHOR,
+    name="Draft an article",
+    factory=AuthorAgent,
+    description="Drafts an article from a solved ticket, for an admin to validate.",
     routable=False,
     converses=False,
 )

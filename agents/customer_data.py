@@ -5,7 +5,8 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from agents.api.chat_outputs import shown_steps
-from agents.models import Chat, Session
+from agents.gaps.actions import erase_drafts_of
+from agents.models import ArticleRequest, Chat, Session
 from agents.models.sessions import DRAFTER
 from support.models import User
 from tickets import extensions
@@ -32,12 +33,14 @@ def erase(customer: User) -> None:
     """Locked first, so a step that is committing finishes. A later one finds no session, and stops."""
     sessions = _sessions_of(customer)
     list(sessions.select_for_update().values_list("pk"))
+    erase_drafts_of(customer)
     sessions.delete()
 
 
 def _sessions_of(customer: User) -> QuerySet[Session]:
+    authoring = ArticleRequest.objects.filter(ticket__requester=customer).values("pk")
     return Session.objects.filter(
-        Q(ticket__in=customer.tickets.all()) | Q(pk__in=customer.chats.values("pk"))
+        Q(ticket__in=customer.tickets.all()) | Q(pk__in=customer.chats.values("pk")) | Q(pk__in=authoring)
     )
 
 

@@ -9,7 +9,7 @@ from prometheus_client.core import CounterMetricFamily
 from prometheus_client.registry import Collector
 
 from agents.models import Chat, Session, Suggestion
-from agents.models.sessions import PLAYGROUND
+from agents.models.sessions import AUTHOR, PLAYGROUND
 
 logger = logging.getLogger(__name__)
 
@@ -20,7 +20,7 @@ class AgentMetrics(Collector):
             yield _counter(
                 "proofdesk_agent_sessions_started",
                 "Sessions started, by agent and by what led to them.",
-                Session.objects.exclude(agent=PLAYGROUND),
+                Session.objects.exclude(agent__in=[PLAYGROUND, AUTHOR]),
                 agent="agent",
                 trigger="trigger",
             )

@@ -8,8 +8,10 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.shortcuts import get_object_or_404
 
 from agents.api.pending import describe
+from agents.calibration import pages as marks
 from agents.diagnosis.pending import answer_step
 from agents.drafts import pages as drafts
+from agents.gaps import pages as articles
 from agents.models import CallStatus, Chat, Diagnosis, Session, Status, ToolCall
 from agents.tools import decisions
 from support.models import User
@@ -24,6 +26,8 @@ DECISIONS = {"approve": decisions.approve, "reject": decisions.reject}
 def extend_the_desk() -> None:
     pending.register(describe)
     drafts.extend_the_desk()
+    articles.extend_the_desk()
+    marks.extend_the_desk()
     extensions.add_button("answer", _answer)
     for name, decide in DECISIONS.items():
         extensions.add_button(name, partial(_decide, decide))

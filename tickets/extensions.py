@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.db.models import Exists, QuerySet
+from django.db.models import QuerySet, Subquery
 
 from support.errors import Refused
 from support.models import User
@@ -14,7 +14,7 @@ Button = Callable[[Ticket, User, str], None]
 _buttons: dict[str, Button] = {}
 inserts: dict[str, Callable[[Ticket, User, str], str]] = {}  # buttons that give text for the reply box
 watched: list[QuerySet[Any]] = []
-facts: dict[str, Exists] = {}  # read with the ticket, for its pages' templates
+facts: dict[str, Subquery] = {}  # read with the ticket, for its pages' templates
 customer_data: dict[str, Callable[[User], Any]] = {}  # each gives one part of a customer's export
 
 

@@ -1,13 +1,12 @@
 from django.contrib import admin
-from django.http import HttpRequest
 from django.utils.text import Truncator
 
-from agents.admin.display import as_text, quoted
+from agents.admin.display import KeyedBySession, as_text, quoted
 from agents.models import (
     Chat,
     ChatStep,
 )
-from support.admin import ReadOnly, ReadOnlyAdmin
+from support.admin import ReadOnly
 
 
 class ChatStepInline(ReadOnly, admin.TabularInline[ChatStep, Chat]):
@@ -24,7 +23,7 @@ class ChatStepInline(ReadOnly, admin.TabularInline[ChatStep, Chat]):
 
 
 @admin.register(Chat)
-class ChatAdmin(ReadOnlyAdmin):
+class ChatAdmin(KeyedBySession):
     fields = [
         *["session", "customer", "product", "question", "waiting_for", "outcome", "ticket"],
         *["its_draft", "its_result", "updated_at"],
@@ -43,10 +42,6 @@ class ChatAdmin(ReadOnlyAdmin):
     list_select_related = ["session", "customer"]
     ordering = ["-pk"]
     search_fields = ["question", "customer__email"]
-
-    def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Chat | None:
-        # A key that is a relation passes any number to SQLite, which fails on one that is too large.
-        return super().get_object(request, object_id, from_field) if len(object_id) <= 18 else None
 
     @admin.display(description="question")
     def opening(self, chat: Chat) -> str:

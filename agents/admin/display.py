@@ -1,6 +1,16 @@
+from typing import Any
+
+from django.http import HttpRequest
 from django.utils.html import format_html_join
 
 from agents.templatetags.ai import named_values
+from support.admin import ReadOnlyAdmin
+
+
+class KeyedBySession(ReadOnlyAdmin):
+    def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Any:
+        # A key that is a relation passes any number to SQLite, which fails on one that is too large.
+        return super().get_object(request, object_id, from_field) if len(object_id) <= 18 else None
 
 
 def quoted(citations: list[dict[str, str]]) -> str:

@@ -9,13 +9,15 @@ from django.urls import reverse
 GROUPS: dict[str, list[str | tuple[str, str]]] = {
     "Teach the AI": [
         "Article",
+        ("Knowledge gaps", "admin:gaps"),
+        "ArticleRequest",
         "Runbook",
         "Tool",
         "Grant",
     ],
-    "Try and tune": ["SavedCase", "CaseRun", "ConfidencePolicy"],
-    "See what happened": ["Session", "Chat", "Diagnosis", "ToolCall"],
-    "Set limits": ["KillSwitch", "Budget", "ModelSettings", "AskSettings"],
+    "Try and tune": [("Playground", "admin:playground"), "SavedCase", "CaseRun", "ConfidencePolicy"],
+    "See what happened": [("Insights", "admin:insights"), "Session", "Chat", "Diagnosis", "ToolCall"],
+    "Set limits": ["KillSwitch", "Budget", "ModelSettings", "ModelPrice", "AskSettings"],
     "Run the desk": ["Product", "Category", "SavedReply", "Mailbox", "OutgoingMail"],
     "Manage people": ["User", "ApiToken", "SignInPolicy", "Erasure"],
 }

@@ -112,7 +112,7 @@ class SessionAdmin(ReadOnlyAdmin):
         "suggestion__outcome",
         "ticket__product",
     ]
-    list_select_related = ["ticket", "chat", "escalation"]
+    list_select_related = ["ticket", "chat", "escalation", "article_request__ticket"]
     ordering = ["-id"]
     search_fields = ["ticket__subject", "=ticket__id", "chat__question"]
 
@@ -127,6 +127,9 @@ class SessionAdmin(ReadOnlyAdmin):
     def works_on(self, session: Session) -> str:
         if session.ticket:
             return format_html('<a href="{}">{}</a>', session.ticket.get_absolute_url(), session.ticket)
+        if session.writes_article:
+            ticket = session.article_request.ticket
+            return format_html('An article from <a href="{}">{}</a>', ticket.get_absolute_url(), ticket)
         address = reverse("admin:agents_chat_change", args=[session.pk])
         return format_html('<a href="{}">{}</a>', address, session.chat)
 

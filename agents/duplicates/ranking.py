@@ -39,8 +39,8 @@ def rank(text: str, reports: Sequence[Report], *, limit: int = 5) -> list[Match]
     query = text[:CHARACTERS_READ]
     documents = [_document(place, report) for place, report in enumerate(reports)]
     if embedder:
-        vectors = [np.array([_vector(embedder, text) for text in each.texts]) for each in documents]
-        hits = Ranker(documents, vectors).rank(query, _vector(embedder, query), limit=limit)
+        vectors = [np.array([vector_of(embedder, text) for text in each.texts]) for each in documents]
+        hits = Ranker(documents, vectors).rank(query, vector_of(embedder, query), limit=limit)
     else:
         hits = Ranker(documents).rank(query, limit=limit)
     likely = LIKELY_HYBRID if embedder else LIKELY_BM25
@@ -53,5 +53,5 @@ def _document(place: int, report: Report) -> Document:
 
 
 @lru_cache(maxsize=5000)  # about 12 MB
-def _vector(embedder: embedding.Embedder, text: str) -> Floats:
+def vector_of(embedder: embedding.Embedder, text: str) -> Floats:
     return embedder.embed([text])[0]

@@ -1,15 +1,18 @@
 """The AI's record. Rows are appended, and change only to say how the thing that they began has ended."""
 
+from agents.models.articles import ArticleRequest
 from agents.models.calls import CallStatus, Check, Evidence, ToolCall
 from agents.models.cases import CaseResult, CaseRun, SavedCase, Trial
 from agents.models.chats import Chat, ChatStep
 from agents.models.drafts import Suggestion
+from agents.models.marks import Mark
 from agents.models.record import Diagnosis, Escalation, Interaction, ModelCall
 from agents.models.sessions import ENDED, Session, Status
 from agents.models.walks import StepRecord, Walk
 
 __all__ = [
     "ENDED",
+    "ArticleRequest",
     "CallStatus",
     "CaseResult",
     "CaseRun",
@@ -20,6 +23,7 @@ __all__ = [
     "Escalation",
     "Evidence",
     "Interaction",
+    "Mark",
     "ModelCall",
     "SavedCase",
     "Session",

@@ -20,6 +20,7 @@ class Status(models.TextChoices):
 
 ENDED = [Status.RESOLVED, Status.ESCALATED, Status.CANCELLED]
 DRAFTER = "draft"  # the agent that works for staff, and never speaks to the customer
+AUTHOR = "write_article"  # the agent that drafts an article, outside the ticket that it reads
 PLAYGROUND = "playground"  # the agent that works on an admin's trials, which have no ticket and no chat
 
 
@@ -119,3 +120,7 @@ class Session(models.Model):
     @property
     def is_trial(self) -> bool:
         return self.agent == PLAYGROUND
+
+    @property
+    def writes_article(self) -> bool:
+        return self.agent == AUTHOR

@@ -6,6 +6,7 @@ from typing import Any
 from agents.ask.answering import ToAnswer
 from agents.ask.router import ToRoute
 from agents.diagnosis.schema import Brief
+from agents.gaps.task import ToWriteArticle, copy_the_answers
 from agents.helpdesk.specialists import ToClarify, ToClassify, ToDraft
 from agents.helpdesk.supervisor import ToSupervise
 from agents.reasoners import local_chats, local_tickets
@@ -19,6 +20,7 @@ RULES: dict[type, Callable[[Any], Any]] = {
     ToClarify: local_chats.clarify,
     ToClassify: local_chats.classify,
     ToDraft: local_chats.write_draft,
+    ToWriteArticle: copy_the_answers,
 }
 
 

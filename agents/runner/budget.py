@@ -9,7 +9,7 @@ from policies.models import AskSettings, Budget
 
 def spent_cap(session: Session, budget: Budget) -> str | None:
     """The cap that forbids another model call, in words for staff."""
-    is_chat = not (session.ticket_id or session.is_trial)
+    is_chat = not (session.ticket_id or session.is_trial or session.writes_article)
     if is_chat and (cap := spent_daily_cap(session.chat)):
         return cap
     used = session.model_calls.aggregate(calls=Count("id"), tokens=Sum("budget_tokens", default=0))

@@ -37,8 +37,7 @@ class Turn:
     def __init__(self, session: Session) -> None:
         self.session = session
         self._ticket = session.ticket
-        # A product's mode does not stop a trial: that is how an admin tries it before it goes live.
-        self._product_id = None if session.is_trial else (session.ticket or session.chat).product_id
+        self._product_id = _ruling_product(session)
         self.budget = Budget.current()
         self._fence = session.fence
         self._began = time.monotonic() - session.turn_seconds
@@ -131,6 +130,15 @@ class Turn:
     def _check_switches(self) -> None:
         if reason := actions.why_stopped(self._product_id, agent=self.session.agent):
             raise HandOff(reason)
+
+
+def _ruling_product(session: Session) -> int | None:
+    """The one whose mode may stop the session."""
+    if session.is_trial:
+        return None  # a trial is how an admin tries a product before it goes live
+    if session.writes_article:
+        return session.article_request.ticket.product_id
+    return (session.ticket or session.chat).product_id
 
 
 def _record(call: ModelCall, usage: Usage, started: float) -> None:

@@ -1,0 +1,50 @@
+"""Turns a solved ticket into a draft article, in one model call."""
+
+from django.utils.text import Truncator
+
+from agents.gaps import actions, moves
+from agents.gaps.scrubbing import Scrubber
+from agents.gaps.task import ToWriteArticle
+from agents.runner import Turn
+from knowledge.models import Article
+
+# A long thread states its problem at the start, and finds the answer at the end.
+FIRST_MESSAGES, LAST_MESSAGES = 5, 25
+MOST_EXAMPLES = 5
+
+
+class AuthorAgent:
+    def __init__(self, turn: Turn) -> None:
+        self.turn, self.request = turn, turn.session.article_request
+
+    def step(self) -> None:
+        ticket = self.request.ticket
+        messages = actions.conversation(ticket).values_list("id", "author_role", "body")
+        chosen = sorted({*messages[:FIRST_MESSAGES], *messages.reverse()[:LAST_MESSAGES]})
+        conversation = [(author, text) for _, author, text in chosen]
+        scrub = Scrubber(
+            name=ticket.requester.name,
+            email=ticket.requester.email,
+            said=[ticket.subject, *(text for _, text in conversation)],
+        )
+        written = self.turn.ask(ToWriteArticle(ticket.product.name, ticket.subject, conversation)).output
+        obstacle = scrub(written.obstacle or "")
+        article = Article(
+            product_id=ticket.product_id,
+            category_id=ticket.category_id,
+            title=_one_line(scrub(written.title)),
+            body=scrub(written.body),
+            examples=[_one_line(scrub(each)) for each in written.examples[:MOST_EXAMPLES] if each],
+        )
+        with self.turn.commit():
+            session = self.turn.session
+            if obstacle:
+                moves.fail(session=session, why=f"The AI found no article in it: {_one_line(obstacle)}")
+            elif not (article.title and article.body):
+                moves.fail(session=session, why="The AI wrote an article with no title or no text.")
+            else:
+                moves.store_draft(session=session, article=article)
+
+
+def _one_line(text: str) -> str:
+    return Truncator(" ".join(text.split())).chars(200)

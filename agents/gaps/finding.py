@@ -1,0 +1,80 @@
+"""The tickets that went to staff for lack of knowledge, as gaps."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from django.db.models import OuterRef, Subquery
+from django.db.models.functions import Left
+
+from agents.gaps.grouping import group
+from agents.gaps.pages import latest_request
+from agents.models import Escalation
+from knowledge import embedding
+from support.models import Product
+from support.network import release_database
+from tickets.models import HandoffReason as Reason
+from tickets.models import Message, Party, Ticket
+
+LACK_OF_KNOWLEDGE = [
+    Reason.NO_KNOWLEDGE,
+    Reason.LOW_CONFIDENCE,
+    Reason.UNGROUNDED,
+    Reason.QUESTIONS_EXHAUSTED,
+]
+MOST_TICKETS = 1000
+CHARACTERS_READ = 300  # a ticket says what is wrong at its start
+
+
+@dataclass(frozen=True)
+class Gap:
+    typical: Ticket
+    tickets: list[Any]  # solved ones first, since an article can be drafted from them
+
+    @property
+    def reasons(self) -> list[tuple[str, int]]:
+        return Counter(Reason(ticket.lacked).label for ticket in self.tickets).most_common()
+
+
+@dataclass(frozen=True)
+class Survey:
+    gaps: list[Gap]  # the largest first
+    total: int
+    read: int  # the newest of the total
+    by_meaning: bool
+
+
+def survey(*, product: Product | None, since: datetime) -> Survey:
+    endings = Escalation.objects.filter(reason__in=LACK_OF_KNOWLEDGE, created_at__gte=since)
+    handed_off = Ticket.objects.filter(pk__in=endings.values("session__ticket"))
+    if product:
+        handed_off = handed_off.filter(product=product)
+    written = Message.objects.filter(ticket=OuterRef("pk"), author_role=Party.CUSTOMER)
+    tickets = handed_off.select_related("product").annotate(
+        lacked=Subquery(endings.filter(session__ticket=OuterRef("pk")).order_by("-id").values("reason")[:1]),
+        opening=Subquery(written.values(start=Left("body", CHARACTERS_READ))[:1]),
+        article_request=latest_request(),
+    )
+    newest, total = list(tickets.order_by("-id")[:MOST_TICKETS]), handed_off.count()
+
+    release_database()  # the first call may download the model
+    embedder = embedding.get_embedder() if newest else None
+    by_product = defaultdict(list)
+    for ticket in newest:
+        by_product[ticket.product_id].append(ticket)
+    gaps = [
+        _gap([its_tickets[place] for place in places])
+        for its_tickets in by_product.values()
+        for places in group([_text(ticket) for ticket in its_tickets], embedder)
+    ]
+    gaps.sort(key=lambda gap: (-len(gap.tickets), -gap.typical.pk))
+    return Survey(gaps, total, read=len(newest), by_meaning=embedder is not None)
+
+
+def _text(ticket: Any) -> str:
+    return f"{ticket.subject}\n{ticket.opening or ''}"[:CHARACTERS_READ]
+
+
+def _gap(tickets: list[Any]) -> Gap:
+    return Gap(tickets[0], sorted(tickets, key=lambda ticket: (not ticket.resolved_by, -ticket.pk)))
