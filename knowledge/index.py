@@ -1,13 +1,15 @@
-"""Each process's rankers, rebuilt when a product's articles have changed."""
+"""Each process's rankers. After an edit only the changed articles are analysed again."""
 
 import threading
+import time
 from dataclasses import dataclass, field
 from uuid import UUID
 
 from knowledge.embedding import Embedder
 from knowledge.models import Article, Revision
 from knowledge.ranking import Document, Ranker
-from knowledge.vectors import vectors_of
+from knowledge.scoring import Floats
+from knowledge.vectors import document_of, vectors_of
 from support.network import release_database
 
 
@@ -15,7 +17,11 @@ from support.network import release_database
 class _Slot:
     lock: threading.Lock = field(default_factory=threading.Lock)
     built_from: tuple[UUID | None, Embedder | None] | None = None
+    build_began: float = 0
     ranker: Ranker | None = None
+    # By article id, and kept from one build to the next.
+    documents: dict[int, Document] = field(default_factory=dict)
+    vectors: dict[int, Floats] = field(default_factory=dict)
 
 
 # Staff-only articles have an index apart, so they cannot even shift the score of a public one.
@@ -25,13 +31,14 @@ _slots: dict[tuple[int, bool], _Slot] = {}
 def current_ranker(product_id: int, *, for_staff: bool, embedder: Embedder | None) -> Ranker | None:
     """None if the product has nothing to retrieve."""
     slot = _slots.setdefault((product_id, for_staff), _Slot())
-    wanted = (_revision(product_id), embedder)
+    wanted, asked = (_revision(product_id), embedder), time.monotonic()
     with slot.lock:
-        # Asked again: the revision may have moved while this thread waited for another's build.
-        if slot.built_from != wanted and slot.built_from != (latest := (_revision(product_id), embedder)):
-            slot.built_from = slot.ranker = None  # frees the old one first
-            slot.ranker = _build(product_id, for_staff=for_staff, embedder=embedder)
-            slot.built_from = latest
+        # A build that began while this thread waited is new enough. Or, during an import, each would build.
+        if slot.built_from != wanted and slot.build_began <= asked:
+            slot.built_from, slot.build_began, slot.ranker = None, 0, None  # frees the old one first
+            began, latest = time.monotonic(), (_revision(product_id), embedder)
+            slot.ranker = _build(slot, product_id, for_staff=for_staff, embedder=embedder)
+            slot.built_from, slot.build_began = latest, began
         return slot.ranker
 
 
@@ -41,20 +48,19 @@ def _revision(product_id: int) -> UUID | None:
     return token
 
 
-def _build(product_id: int, *, for_staff: bool, embedder: Embedder | None) -> Ranker | None:
+def _build(slot: _Slot, product_id: int, *, for_staff: bool, embedder: Embedder | None) -> Ranker | None:
     articles = Article.objects.filter(product=product_id).retrievable(for_staff=for_staff).order_by("pk")
-    documents = {article.pk: _document(article) for article in articles}
-    vectors = vectors_of(documents, product_id=product_id, embedder=embedder) if embedder else None
+    documents, vectors = {}, {}
+    for article in articles.iterator():
+        documents[article.pk] = document_of(article)
+        if documents[article.pk] == slot.documents.get(article.pk):
+            documents[article.pk] = slot.documents[article.pk]  # which has its passages and terms already
+            if article.pk in slot.vectors:
+                vectors[article.pk] = slot.vectors[article.pk]
+    if embedder:
+        vectors |= vectors_of({pk: documents[pk] for pk in documents if pk not in vectors}, embedder)
     release_database()
-    return Ranker(list(documents.values()), vectors) if documents else None
-
-
-def _document(article: Article) -> Document:
-    return Document(
-        key=article.key,
-        title=article.title,
-        problem_type=article.problem_type,
-        feature=article.feature,
-        body=article.body.strip() or article.title,
-        examples=tuple(article.examples),
-    )
+    slot.documents, slot.vectors = documents, vectors
+    if not documents:
+        return None
+    return Ranker(list(documents.values()), [vectors[pk] for pk in documents] if embedder else None)

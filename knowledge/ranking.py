@@ -9,7 +9,7 @@ from itertools import accumulate, chain
 import numpy as np
 
 from knowledge.passages import split_body, window
-from knowledge.scoring import Floats, Meanings, Terms
+from knowledge.scoring import Bag, Floats, Meanings, Terms, bag_of
 from knowledge.terms import fragments_of, stems_of
 
 TERMS_SHARE = 0.15  # of a hybrid score; meaning has the rest
@@ -20,6 +20,13 @@ ONE_STEM, ONE_WORD_OF_FRAGMENTS = 0.4, 2.0
 EVEN_HYBRID, EVEN_BM25 = 0.38, 0.25
 # The odds rise by a factor of e for each such step in score, and in lead over a rival.
 SCORE_STEP, LEAD_STEP = 0.08, 0.05
+
+
+@dataclass(frozen=True)
+class Bags:
+    fragments: Bag  # of the title and examples
+    stems: Bag  # of the whole article
+    passages: list[Bag]
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,13 @@ class Document:
     @cached_property
     def passages(self) -> list[str]:
         return split_body(self.body) or [self.body]
+
+    @cached_property
+    def bags(self) -> Bags:
+        heading = "\n".join([self.title, *self.examples])
+        passages = [stems_of(passage) for passage in self.passages]
+        stems = bag_of(chain(stems_of(heading), *passages))
+        return Bags(bag_of(fragments_of(heading)), stems, [bag_of(passage) for passage in passages])
 
     @property
     def texts(self) -> list[str]:
@@ -64,14 +78,11 @@ class Ranker:
         self._rows = {document.key: row for row, document in enumerate(documents)}
         self._meanings = Meanings(vectors) if vectors else None
 
-        headings = ["\n".join([document.title, *document.examples]) for document in documents]
-        bodies = [[stems_of(passage) for passage in document.passages] for document in documents]
-        self._fragments = Terms([fragments_of(heading) for heading in headings])
-        self._stems = Terms(
-            [list(chain(stems_of(heading), *body)) for heading, body in zip(headings, bodies, strict=True)]
-        )
-        self._passages = Terms(list(chain.from_iterable(bodies)))
-        self._passage_starts = [0, *accumulate(map(len, bodies))]
+        bags = [document.bags for document in documents]
+        self._fragments = Terms([each.fragments for each in bags])
+        self._stems = Terms([each.stems for each in bags])
+        self._passages = Terms([passage for each in bags for passage in each.passages])
+        self._passage_starts = [0, *accumulate(len(each.passages) for each in bags)]
         # Which of the embedded texts are passages.
         self._is_passage = np.array(
             [place < len(each.passages) for each in documents for place in range(len(each.texts))]

@@ -1,34 +1,56 @@
 """The two kinds of evidence that a text answers a query: shared terms and nearness in meaning."""
 
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
-import bm25s
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.floating]
+# A text's distinct terms, as hashes, and how often each occurs. Compact enough to keep for every article.
+Bag = NDArray[np.void]
+BAG = np.dtype([("term", np.int64), ("count", np.int32)])
 
-# Indexed beside the real ones. Otherwise a word in both of two articles would be worth as little as "the".
+K1, B = 1.5, 0.75  # BM25's usual constants
+# Counted beside the real ones. Otherwise a word in both of two articles would be worth as little as "the".
 BLANK_TEXTS = 10
 # The larger these are, the less `Meanings` reshapes the model's space: at all, and on few texts.
 SHRINKAGE = 0.006
 PRIOR_TEXTS = 100
+ROWS_AT_ONCE = 4096  # so that no temporary matrix is as large as the index
+
+
+def bag_of(terms: Iterable[str]) -> Bag:
+    return np.array([(hash(term), count) for term, count in Counter(terms).items()], dtype=BAG)
 
 
 class Terms:
-    """BM25, in units of the rarest term's weight, so that a score means the same for 2 texts or 10,000."""
+    """BM25, in units of the rarest term's weight, so that a score means the same for 2 texts or 10,000.
 
-    def __init__(self, texts: Sequence[list[str]]) -> None:
-        typical_length = sum(map(len, texts)) // len(texts) + 1
-        padded = [*texts, *[[""] * typical_length] * BLANK_TEXTS]
-        self._bm25 = bm25s.BM25()
-        self._bm25.index(padded, show_progress=False)
-        self._rarest = math.log(1 + (len(padded) - 0.5) / 1.5)
+    It is built anew after each edit, so building is one sort and has no loop over terms.
+    """
+
+    def __init__(self, bags: Sequence[Bag]) -> None:
+        found = np.frombuffer(b"".join(bag.tobytes() for bag in bags), dtype=BAG)
+        texts = np.repeat(np.arange(len(bags), dtype=np.int32), [len(bag) for bag in bags])
+        lengths = np.bincount(texts, weights=found["count"], minlength=len(bags))
+        self._size = len(bags) + BLANK_TEXTS
+        mean_length = (lengths.sum() + BLANK_TEXTS * (lengths.sum() // len(bags) + 1)) / self._size
+        self._saturation = K1 * (1 - B + B * lengths / mean_length)
+        order = np.argsort(found["term"])
+        self._terms, self._counts, self._texts = found["term"][order], found["count"][order], texts[order]
 
     def scores(self, terms: set[str]) -> Floats:
-        ids = sorted(self._bm25.get_tokens_ids(list(terms)))  # the same sum in every process
-        return self._bm25.get_scores_from_ids(ids)[:-BLANK_TEXTS] / self._rarest
+        scores = np.zeros(len(self._saturation))
+        for term in map(hash, sorted(terms)):  # the same sum in every process
+            found = slice(self._terms.searchsorted(term), self._terms.searchsorted(term, side="right"))
+            texts, counts = self._texts[found], self._counts[found]
+            scores[texts] += self._rarity(len(texts)) * counts / (counts + self._saturation[texts])
+        return scores / self._rarity(1)
+
+    def _rarity(self, texts_with_term: int) -> float:
+        return math.log(1 + (self._size - texts_with_term + 0.5) / (texts_with_term + 0.5))
 
 
 class Meanings:
@@ -43,10 +65,15 @@ class Meanings:
         self._starts = np.cumsum([0, *sizes[:-1]])
         texts = np.concatenate(articles, dtype=np.float32)
         centres = np.array([vectors.mean(axis=0, dtype=np.float32) for vectors in articles])
-        wording = texts - np.repeat(centres, sizes, axis=0)
-        variances, directions = np.linalg.eigh(wording.T @ wording / (len(texts) + PRIOR_TEXTS))
+        owners = np.repeat(np.arange(len(articles)), sizes)
+        blocks = [slice(start, start + ROWS_AT_ONCE) for start in range(0, len(texts), ROWS_AT_ONCE)]
+        wordings = (texts[block] - centres[owners[block]] for block in blocks)
+        spread = sum(wording.T @ wording for wording in wordings)
+        variances, directions = np.linalg.eigh(spread / (len(texts) + PRIOR_TEXTS))
         self._whitening = directions / np.sqrt(variances + SHRINKAGE)
-        self._texts, self._centres = self._whiten(texts), self._whiten(centres)
+        for block in blocks:
+            texts[block] = self._whiten(texts[block])
+        self._texts, self._centres = texts, self._whiten(centres)
 
     def scores(self, query: Floats) -> tuple[Floats, Floats]:
         """For each article, the mean of the cosines to its nearest text and its centre; and each text's."""

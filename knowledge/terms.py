@@ -1,8 +1,8 @@
 """Turns text into the terms that BM25 matches."""
 
 import re
-import sys
 import unicodedata
+from functools import lru_cache
 
 from bm25s.stopwords import STOPWORDS_EN_PLUS
 from Stemmer import Stemmer
@@ -12,19 +12,23 @@ FRAGMENT = 4
 # Thai, Lao, kana, Han and Hangul, where spaces do not mark off words.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # \w leaves out the vowel signs of Indic scripts.
-_RUN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+)")
+_RUN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]+|[\u0900-\u0963\u0966-\u0dff])+)")
 _STOPWORDS = frozenset(STOPWORDS_EN_PLUS)
 
 
 def stems_of(text: str) -> list[str]:
-    # A stemmer cannot be shared between threads, and is cheap to make without its cache.
-    stems = Stemmer("english", 0).stemWords(_words(text))
-    return [sys.intern(stem) for stem in stems]  # a large knowledge base holds millions
+    return [_stem(word) for word in _words(text)]
 
 
 def fragments_of(text: str) -> list[str]:
     """Overlapping pieces of each word, most of which survive a typo."""
-    return [sys.intern(piece) for word in _words(text) for piece in _windows(f" {word} ", FRAGMENT)]
+    return [piece for word in _words(text) for piece in _windows(f" {word} ", FRAGMENT)]
+
+
+@lru_cache(maxsize=50_000)
+def _stem(word: str) -> str:
+    # A stemmer cannot be shared between threads, and is cheap to make without its cache.
+    return Stemmer("english", 0).stemWord(word)
 
 
 def _words(text: str) -> list[str]:

@@ -2,14 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 import numpy as np
 from django.db import IntegrityError
 
 from knowledge.embedding import DIMENSIONS, MODEL_ID, Embedder
-from knowledge.models import Embedding
+from knowledge.models import Article, Embedding
 from knowledge.ranking import Document
 from knowledge.scoring import Floats
 from support.network import release_database
@@ -20,25 +20,55 @@ BATCH = 100
 STORED_AS = "<f2"
 
 
-def vectors_of(documents: Mapping[int, Document], *, product_id: int, embedder: Embedder) -> list[Floats]:
+def document_of(article: Article) -> Document:
+    return Document(
+        key=article.key,
+        title=article.title,
+        problem_type=article.problem_type,
+        feature=article.feature,
+        body=article.body.strip() or article.title,
+        examples=tuple(article.examples),
+    )
+
+
+def vectors_of(documents: Mapping[int, Document], embedder: Embedder) -> dict[int, Floats]:
     """For each document, given by its article's id, one row for each of its texts."""
-    digests = {pk: _digest(document) for pk, document in documents.items()}
-    rows = Embedding.objects.filter(article__product=product_id).values_list("article", "digest", "vectors")
-    stored = {pk: bytes(vectors) for pk, digest, vectors in rows if digests.get(pk) == digest}
-    missing = [pk for pk in documents if pk not in stored]
-    for start in range(0, len(missing), BATCH):
-        batch = missing[start : start + BATCH]
-        release_database()
-        stored |= {pk: embedder.embed(documents[pk].texts).astype(STORED_AS).tobytes() for pk in batch}
-        # An article may have been deleted meanwhile. The next build then stores the rest of this batch.
+    ids, vectors = list(documents), {}
+    for start in range(0, len(ids), BATCH):
+        batch = {pk: documents[pk] for pk in ids[start : start + BATCH]}
+        stored = Embedding.objects.in_bulk(batch)
+        missing = [pk for pk in batch if pk not in stored or stored[pk].digest != _digest(batch[pk])]
+        for pk in missing:
+            stored[pk] = _embed(batch[pk], embedder, article_id=pk)
+        # An article may be deleted at any moment. At worst, the next process to build stores the rest.
         with suppress(IntegrityError):
-            Embedding.objects.bulk_create(
-                [Embedding(article_id=pk, digest=digests[pk], vectors=stored[pk]) for pk in batch],
-                update_conflicts=True,
-                unique_fields=["article"],
-                update_fields=["digest", "vectors"],
-            )
-    return [np.frombuffer(stored[pk], STORED_AS).reshape(-1, DIMENSIONS) for pk in documents]
+            store(stored[pk] for pk in Article.objects.filter(pk__in=missing).values_list("pk", flat=True))
+        vectors |= {pk: np.frombuffer(stored[pk].vectors, STORED_AS).reshape(-1, DIMENSIONS) for pk in batch}
+    return vectors
+
+
+def embed_ahead(article: Article, *, replacing: Article | None, embedder: Embedder) -> Embedding | None:
+    """For an article about to be saved, so that no retrieval has to embed it. None if its text is as before."""
+    document = document_of(article)
+    if replacing and document_of(replacing).texts == document.texts:
+        return None
+    return _embed(document, embedder)
+
+
+def store(embeddings: Iterable[Embedding]) -> None:
+    Embedding.objects.bulk_create(
+        embeddings,
+        batch_size=BATCH,
+        update_conflicts=True,
+        unique_fields=["article"],
+        update_fields=["digest", "vectors"],
+    )
+
+
+def _embed(document: Document, embedder: Embedder, article_id: int | None = None) -> Embedding:
+    release_database()
+    vectors = embedder.embed(document.texts).astype(STORED_AS).tobytes()
+    return Embedding(article_id=article_id, digest=_digest(document), vectors=vectors)
 
 
 def _digest(document: Document) -> str:

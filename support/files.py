@@ -1,4 +1,4 @@
-"""Reads text, YAML and JSON Lines files within the input limits."""
+"""Reads text, YAML, JSON and JSON Lines files within the input limits."""
 
 import json
 import re
@@ -14,23 +14,28 @@ from support.problems import BadFile, Place, Problems
 from support.rows import Row
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+TOO_LARGE = f"The file is over the limit of {limits.IMPORT_BYTES // 2**20} MB."
 TOO_DEEP = f"This is nested more than {limits.NESTING_LEVELS} levels deep."
 NUMBER = re.compile(r"-?\d{1,18}(\.\d{1,18})?")
+JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"?|[{}\n]')
 WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 
 
-def read_text(path: Path) -> str:
+def read_bytes(path: Path) -> bytes:
     try:
         if not path.is_file():
             raise BadFile(Place(path), "There is no such file.")
         if path.stat().st_size > limits.IMPORT_BYTES:
-            raise BadFile(Place(path), f"The file is over the limit of {limits.IMPORT_BYTES // 2**20} MB.")
-        raw = path.read_bytes()
+            raise BadFile(Place(path), TOO_LARGE)
+        return path.read_bytes()
     except OSError as error:
         raise BadFile(Place(path), f"The file cannot be read: {error.strerror}.") from error
+
+
+def read_text(path: Path) -> str:
     # With no sample to judge, valid UTF-8 always wins; otherwise a pasted log can pass for Windows-1252.
     decoded = from_bytes(
-        raw, cp_isolation=ENCODINGS, steps=1, chunk_size=0, preemptive_behaviour=False
+        read_bytes(path), cp_isolation=ENCODINGS, steps=1, chunk_size=0, preemptive_behaviour=False
     ).best()
     if decoded is None:
         raise BadFile(Place(path), "The file is not text in a known encoding. Save it as UTF-8.")
@@ -75,6 +80,39 @@ def _json_row(line: str, place: Place) -> Row:
     if not isinstance(row, Row):
         raise BadFile(place, 'Each line must hold one object, such as {"name": "value"}.')
     return row
+
+
+def parse_json(text: str, path: Path, scalar: Callable[[str], Any] | None = None) -> Any:
+    lines, number = _object_lines(text), scalar or _scalar
+
+    def as_row(pairs: list[tuple[str, Any]]) -> Row:
+        row = Row(Place(path, next(lines)))
+        for name, value in pairs:
+            row.put(name, value)
+        return row
+
+    try:
+        value = json.loads(text, object_pairs_hook=as_row, parse_int=number, parse_float=number)
+    except json.JSONDecodeError as error:
+        cause = f"This is not JSON: {error.msg.removesuffix(' at')} at column {error.colno}."
+        raise BadFile(Place(path, error.lineno), cause) from error
+    except RecursionError:
+        raise BadFile(Place(path), TOO_DEEP) from None
+    if limits.nested_too_deeply(value):
+        raise BadFile(Place(path), TOO_DEEP)
+    return value
+
+
+def _object_lines(text: str) -> Iterator[int]:
+    """The line on which each object opens, in the order in which they close. The json module gives none."""
+    line, opened = 1, []
+    for token in JSON_TOKEN.finditer(text):
+        if token[0] == "\n":
+            line += 1
+        elif token[0] == "{":
+            opened.append(line)
+        elif token[0] == "}":
+            yield opened.pop()
 
 
 def parse_yaml(text: str, path: Path, scalar: Callable[[str], Any] | None = None) -> Any:

@@ -14,14 +14,23 @@ MOST_REPORTED = 20
 class Place:
     file: Path
     line: int | None = None
+    row: int | None = None  # as a spreadsheet numbers it
+    sheet: str = ""
 
     def __str__(self) -> str:
-        return f"{self.file}, line {self.line}" if self.line else str(self.file)
+        parts = [
+            str(self.file),
+            self.sheet and f"sheet “{self.sheet}”",
+            self.line and f"line {self.line}",
+            self.row and self.row != self.line and f"row {self.row}",
+        ]
+        return ", ".join(part for part in parts if part)
 
 
 class BadFile(Refused):
     def __init__(self, place: Place, cause: str) -> None:
         super().__init__(f"{place}: {cause}")
+        self.place, self.cause = place, cause
 
 
 class Problems:

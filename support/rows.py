@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
@@ -20,12 +21,12 @@ class Row(dict[str, Any]):
 
     def put(self, name: str, value: Any, line: int | None = None) -> None:
         if name in self:
-            raise BadFile(Place(self.place.file, line or self.place.line), f"“{name}” is given twice.")
+            raise BadFile(replace(self.place, line=line or self.place.line), f"“{name}” is given twice.")
         self[name] = value
         self.lines[name] = line
 
     def place_of(self, name: str) -> Place:
-        return Place(self.place.file, self.lines.get(name) or self.place.line)
+        return replace(self.place, line=self.lines.get(name) or self.place.line)
 
     def tidied(self) -> "Row":
         """With “Problem Type” as problem_type."""

@@ -7,10 +7,11 @@ from django.core.files.uploadhandler import FileUploadHandler
 from support import limits
 
 FIELD = "files"
+IMPORT_FIELD = "documents"
 
 
 class LimitedUpload(FileUploadHandler):
-    """Spools uploads to disk, but only measures attachments that are past a limit.
+    """Spools uploads to disk, but only measures attachments and imports that are past a limit.
 
     The rest of the form is still read, so the action can refuse them by name and the page keep the text.
     """
@@ -32,7 +33,8 @@ class LimitedUpload(FileUploadHandler):
 
     def receive_data_chunk(self, raw_data: bytes, start: int) -> None:
         self.is_over_limit |= self.field_name == FIELD and start + len(raw_data) > limits.ATTACHMENT_BYTES
-        if not self._is_discarding:
+        is_oversize_import = self.field_name == IMPORT_FIELD and start >= limits.IMPORT_BYTES
+        if not (self._is_discarding or is_oversize_import):
             self.file.write(raw_data)
 
     def file_complete(self, file_size: int) -> UploadedFile:

@@ -3,7 +3,6 @@
 import json
 import math
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,6 @@ from support.rows import Row
 
 LITERAL = re.compile(r"-?(0|[1-9]\d{0,99})(\.\d+)?(e[-+]?\d+)?|true|false", re.IGNORECASE | re.ASCII)
 PLACEHOLDER = re.compile(r"(arguments|customer|ticket)\.\w+")
-JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"?|[{}\n]')
 FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -24,7 +22,7 @@ class Literal(str):
 def read_fields(path: Path) -> Row:
     text = files.read_text(path)
     is_json = path.suffix.lower() == ".json"
-    fields = _parse_json(text, path) if is_json else files.parse_yaml(text, path, _scalar)
+    fields = files.parse_json(text, path, _scalar) if is_json else files.parse_yaml(text, path, _scalar)
     if not isinstance(fields, Row | None):
         expected = "one JSON object" if is_json else "YAML fields, one “name: value” on each line"
         raise BadFile(Place(path, 1), f"Expected {expected}.")
@@ -64,36 +62,3 @@ def _scalar(written: str) -> str | None:
     if written in ("", "~", "null"):
         return None
     return Literal(written) if LITERAL.fullmatch(written) else written
-
-
-def _parse_json(text: str, path: Path) -> Any:
-    lines = _object_lines(text)
-
-    def as_row(pairs: list[tuple[str, Any]]) -> Row:
-        row = Row(Place(path, next(lines)))
-        for name, value in pairs:
-            row.put(name, value)
-        return row
-
-    try:
-        value = json.loads(text, object_pairs_hook=as_row, parse_int=_scalar, parse_float=_scalar)
-    except json.JSONDecodeError as error:
-        cause = f"This is not JSON: {error.msg.removesuffix(' at')} at column {error.colno}."
-        raise BadFile(Place(path, error.lineno), cause) from error
-    except RecursionError:
-        raise BadFile(Place(path), files.TOO_DEEP) from None
-    if limits.nested_too_deeply(value):
-        raise BadFile(Place(path), files.TOO_DEEP)
-    return value
-
-
-def _object_lines(text: str) -> Iterator[int]:
-    """The line on which each object opens, in the order in which they close. The json module gives none."""
-    line, opened = 1, []
-    for token in JSON_TOKEN.finditer(text):
-        if token[0] == "\n":
-            line += 1
-        elif token[0] == "{":
-            opened.append(line)
-        elif token[0] == "}":
-            yield opened.pop()
