@@ -50,7 +50,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 'ordering': ['model', models.OrderBy(models.F('starts_at'), descending=True, nulls_last=True)],
-                'constraints': [models.UniqueConstraint(fields=('model', 'starts_at'), name='one_price_at_a_time'), models.UniqueConstraint(condition=models.Q(('starts_at', None)), fields=('model',), name='one_first_price', violation_error_message='This model already has a price. Edit it, or say when this one starts.')],
+                'constraints': [models.UniqueConstraint(fields=('model', 'starts_at'), name='one_price_at_a_time'), models.UniqueConstraint(condition=models.Q(('starts_at', None)), fields=('model',), name='one_first_price', violation_error_message='This model has a price. Edit it, or say when this one starts.')],
             },
         ),
     ]

@@ -28,15 +28,12 @@ class ModelPrice(models.Model):
     class Meta:
         ordering = ["model", models.F("starts_at").desc(nulls_last=True)]
         constraints = [
-            models.UniqueConstraint(
-                fields=["model", "starts_at"],
-                name="one_price_at_a_time",
-            ),
+            models.UniqueConstraint(fields=["model", "starts_at"], name="one_price_at_a_time"),
             models.UniqueConstraint(
                 fields=["model"],
                 condition=models.Q(starts_at=None),
                 name="one_first_price",
-                violation_error_message="This model already has a price. Edit it, or say when this one starts.",
+                violation_error_message="This model has a price. Edit it, or say when this one starts.",
             ),
         ]
 

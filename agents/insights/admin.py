@@ -1,0 +1,65 @@
+from datetime import date
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import URLPattern, path
+from django.utils import timezone
+from simple_history.admin import SimpleHistoryAdmin
+
+from agents.insights import answers, assistance, costs, runbooks
+from agents.insights.outcomes import count_outcomes
+from agents.insights.scope import Scope, ScopeForm, first_of
+from policies.models import ModelPrice
+
+PERIODS = [7, 30, 90, 365]
+
+
+@admin.register(ModelPrice)
+class ModelPriceAdmin(SimpleHistoryAdmin):
+    list_display = ["model", "input", "output", "cache_write", "cache_read", "starts_at"]
+    fieldsets = [
+        (None, {"fields": ["model", "starts_at"]}),
+        ("US dollars for a million tokens", {"fields": costs.KINDS}),
+    ]
+
+    def get_urls(self) -> list[URLPattern]:
+        return [path("insights/", self.admin_site.admin_view(insights), name="insights"), *super().get_urls()]
+
+
+def insights(request: HttpRequest) -> HttpResponse:
+    form, today = ScopeForm(request.GET), timezone.localdate()
+    context = admin.site.each_context(request) | {"title": "Insights", "form": form}
+    if not form.is_valid():
+        return render(request, "admin/insights/page.html", context, status=400)
+    scope = Scope(**form.cleaned_data)
+    context |= {"form": ScopeForm(initial=form.cleaned_data), "scope": scope, **_figures(scope)}
+    context["periods"] = [_period(days, scope, today) for days in PERIODS]
+    return render(request, "admin/insights/page.html", context)
+
+
+def _figures(scope: Scope) -> dict[str, Any]:
+    outcomes, waits = count_outcomes(scope), answers.first_answers(scope)
+    funnels, more_funnels = runbooks.funnels(scope)
+    return {
+        "outcomes": outcomes,
+        "waits": waits,
+        "unanswered": outcomes.overall.total - sum(wait.tickets for wait in waits),
+        "bill": costs.ticket_bill(scope),
+        "funnels": funnels,
+        "more_funnels": more_funnels,
+        "drafts": assistance.drafts(scope),
+        "questions": assistance.questions(scope),
+        "chats": assistance.chats(scope),
+        "ask_bill": costs.ask_bill(scope),
+    }
+
+
+def _period(days: int, scope: Scope, today: date) -> dict[str, Any]:
+    since = first_of(days, until=today)
+    return {
+        "days": days,
+        "since": since.isoformat(),
+        "is_shown": (scope.since, scope.until) == (since, today),
+    }

@@ -1,0 +1,80 @@
+"""Tokens, and what they cost at the prices set in Admin."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery, Sum
+
+from agents.insights.scope import Scope
+from agents.models import ModelCall
+from policies.models import ModelPrice
+
+KINDS = ["input", "output", "cache_write", "cache_read"]
+
+
+@dataclass
+class Usage:
+    model: str = ""
+    calls: int = 0
+    tokens: Counter[str] = field(default_factory=Counter)
+    dollars: Decimal = Decimal(0)
+    unpriced_tokens: int = 0  # which `dollars` leaves out
+
+    @property
+    def all_tokens(self) -> int:
+        return self.tokens.total()
+
+    @property
+    def tokens_by_kind(self) -> list[int]:
+        return [self.tokens[kind] for kind in KINDS]
+
+    def add(self, calls: int, tokens: dict[str, int], price: ModelPrice | None) -> None:
+        self.calls += calls
+        self.tokens.update(tokens)
+        if price:
+            self.dollars += price.cost(**tokens)
+        else:
+            self.unpriced_tokens += sum(tokens.values())
+
+
+@dataclass(frozen=True)
+class Bill:
+    models: list[Usage]
+    total: Usage
+    served: int  # the tickets or chats that called a model
+
+    @property
+    def tokens_each(self) -> int:
+        return round(self.total.all_tokens / self.served) if self.served else 0
+
+    @property
+    def unpriced(self) -> list[str]:
+        return [usage.model for usage in self.models if usage.unpriced_tokens]
+
+
+def ticket_bill(scope: Scope) -> Bill:
+    return _bill(ModelCall.objects.filter(scope.tickets("session__ticket")), each="session__ticket")
+
+
+def ask_bill(scope: Scope) -> Bill:
+    return _bill(ModelCall.objects.filter(session__in=scope.chats().values("session")), each="session")
+
+
+def _bill(calls: QuerySet[ModelCall], *, each: str) -> Bill:
+    in_force = ModelPrice.objects.filter(
+        Q(starts_at=None) | Q(starts_at__lte=OuterRef("created_at")), model=OuterRef("model")
+    ).order_by(F("starts_at").desc(nulls_last=True))
+    groups = (
+        calls.annotate(price=Subquery(in_force.values("pk")[:1]))
+        .values("model", "price")
+        .annotate(calls=Count("pk"), **{kind: Sum(f"{kind}_tokens") for kind in KINDS})
+        .order_by("model")
+    )
+    prices = ModelPrice.objects.in_bulk()
+    models: dict[str, Usage] = {}
+    total = Usage()
+    for group in groups:
+        for usage in (total, models.setdefault(group["model"], Usage(group["model"]))):
+            usage.add(group["calls"], {kind: group[kind] for kind in KINDS}, prices.get(group["price"]))
+    return Bill(list(models.values()), total, calls.aggregate(served=Count(each, distinct=True))["served"])

@@ -1,0 +1,112 @@
+"""The stored facts that say how the AI's work on a ticket ended, and the one outcome that they add up to."""
+
+from dataclasses import dataclass
+
+from django.db import models
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Subquery, Sum, Value, When
+from django.db.models.functions import Coalesce
+
+from agents.diagnosis.agent import DOMAIN
+from agents.models import Session, Status
+from tickets.models import CLOSED_IN_SILENCE, Event, Handler, Party, Ticket
+from tickets.models import HandoffReason as Reason
+
+Kind = Event.Kind
+
+
+class Outcome(models.TextChoices):
+    VERIFIED = "verified"
+    CONFIRMED = "confirmed", "Customer-confirmed"
+    CUSTOMER_CLOSED = "customer_closed", "Customer-closed"
+    SILENT = "silent"
+    HANDED_OFF = "handed_off", "Handed off"
+    REOPENED = "reopened"
+    LINKED = "linked", "Linked to a known issue"
+    WITH_AI = "with_ai", "Still with the AI"
+    NEVER_WITH_AI = "never_with_ai", "Never with the AI"
+
+
+MEANINGS = {
+    Outcome.VERIFIED: "A check of the customer's system failed before the AI's fix and passed after it.",
+    Outcome.CONFIRMED: "The customer told the AI that it works, and no check could prove it.",
+    Outcome.CUSTOMER_CLOSED: "The customer pressed “That solved it” or closed it, helped by the AI or not.",
+    Outcome.SILENT: "Closed because the customer stopped answering the AI. Nobody knows if it was solved.",
+    Outcome.HANDED_OFF: "The AI passed it to staff, or they took it, however it ended after that.",
+    Outcome.REOPENED: "Resolved by anyone, then reopened by a reply that staff did not dismiss as thanks.",
+    Outcome.LINKED: "The customer left the AI to wait on a known issue.",
+    Outcome.WITH_AI: "The AI is working on it, or waiting for the customer or an approval.",
+    Outcome.NEVER_WITH_AI: "Staff had it from the start: a caller's ticket, draft mode or the AI off.",
+}
+
+# With the AI stopped, a new ticket still gets a session, which ends before any worker has claimed it.
+_NEVER_BEGAN = Q(fence=0, escalation__reason__in=[Reason.AI_OFF, Reason.KILL_SWITCH, Reason.DRAFT_MODE])
+
+
+@dataclass(frozen=True)
+class Facts:
+    ending: str | None  # of the AI's last session, if it had one
+    handler: str
+    resolved_by: str
+    is_silent: bool
+    was_linked: bool
+    reopenings: int
+
+    @property
+    def outcome(self) -> Outcome:
+        if self.reopenings:
+            return Outcome.REOPENED
+        if self.resolved_by == Party.AI:
+            return Outcome.VERIFIED
+        if self.ending is None:
+            return Outcome.NEVER_WITH_AI
+        if self.ending == Reason.UNVERIFIED_FIX:
+            return Outcome.CONFIRMED
+        if self.ending == Status.CANCELLED:
+            return self._left_by_customer()
+        # A resolved session whose ticket is no longer the AI's to claim: staff have written since.
+        has_ended = self.ending in Reason.values or self.ending == Status.RESOLVED
+        return Outcome.HANDED_OFF if has_ended else Outcome.WITH_AI
+
+    @property
+    def handoff_reason(self) -> Reason:
+        """Staff who write on a finished ticket take it over with no session to end."""
+        return Reason(self.ending) if self.ending in Reason.values else Reason.TAKEN_OVER
+
+    def _left_by_customer(self) -> Outcome:
+        if self.handler == Handler.AI and self.is_silent:
+            return Outcome.SILENT
+        if self.handler == Handler.HUMAN and self.was_linked:
+            return Outcome.LINKED
+        return Outcome.CUSTOMER_CLOSED if self.resolved_by == Party.CUSTOMER else Outcome.HANDED_OFF
+
+
+def with_facts(tickets: QuerySet[Ticket]) -> QuerySet:
+    """Adds those of `Facts` that are not a ticket's own fields."""
+    sessions = Session.objects.filter(ticket=OuterRef("pk"), agent=DOMAIN).exclude(_NEVER_BEGAN)
+    # Not `reopened_from`: dismissing a later "thanks" clears it, and would hide an earlier true reopening.
+    reopenings = (
+        Event.objects.filter(ticket=OuterRef("pk"), kind__in=[Kind.REOPENED, Kind.THANKS_DISMISSED])
+        .values("ticket")
+        .annotate(net=Sum(Case(When(kind=Kind.REOPENED, then=Value(1)), default=Value(-1))))
+        .order_by()
+    )
+    return tickets.annotate(
+        ending=Subquery(sessions.annotate(how=ending_of()).order_by("-id").values("how")[:1]),
+        is_silent=closed_in_silence("pk"),
+        was_linked=linked("pk"),
+        reopenings=Coalesce(Subquery(reopenings.values("net")), 0),
+    )
+
+
+def ending_of(session: str = "") -> Coalesce:
+    """Its hand-off reason, or else its status."""
+    prefix = session and f"{session}__"
+    return Coalesce(f"{prefix}escalation__reason", f"{prefix}status")
+
+
+def closed_in_silence(ticket: str) -> Exists:
+    return Exists(Ticket.objects.filter(CLOSED_IN_SILENCE, pk=OuterRef(ticket)))
+
+
+def linked(ticket: str) -> Exists:
+    return Exists(Event.objects.filter(ticket=OuterRef(ticket), kind=Kind.LINKED))

@@ -1,0 +1,127 @@
+"""Where each runbook's walks end, step by step."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from django.db import models
+from django.db.models import Count, OuterRef, Subquery
+
+from agents.insights.endings import closed_in_silence, ending_of, linked
+from agents.insights.figures import Part, divide
+from agents.insights.scope import Scope
+from agents.models import Status, StepRecord, Walk
+from runbooks.models import Version
+from tickets.models import HandoffReason as Reason
+
+MOST_VERSIONS = 30
+
+
+class Exit(models.TextChoices):
+    """In the colours of the outcomes with the same keys."""
+
+    PROVEN = "verified", "Check passed"
+    SAID_SOLVED = "customer_closed", "Customer ended it"
+    SILENT = "silent"
+    HANDED_OFF = "handed_off", "Handed off"
+    OTHER_PROBLEM = "linked", "Other problem"
+    STILL_HERE = "with_ai", "Still here"
+    WENT_ON = "went_on", "Went on"
+
+
+@dataclass(frozen=True)
+class Stop:
+    """One step, and what became of the walks that reached it."""
+
+    step_id: str
+    text: str
+    exits: Counter[Exit]
+
+    @property
+    def reached(self) -> int:
+        return self.exits.total()
+
+    @property
+    def lost(self) -> int:
+        return self.exits[Exit.SILENT] + self.exits[Exit.HANDED_OFF]
+
+    @property
+    def parts(self) -> list[Part]:
+        return divide(self.exits, Exit.choices)
+
+
+@dataclass(frozen=True)
+class Funnel:
+    version: Version
+    walks: int
+    stops: list[Stop]
+
+    @property
+    def lost(self) -> int:
+        return sum(stop.lost for stop in self.stops)
+
+    @property
+    def worst(self) -> Stop:
+        return max(self.stops, key=lambda stop: stop.lost)
+
+
+def funnels(scope: Scope) -> tuple[list[Funnel], int]:
+    """The most walked versions, and how many more there are. Steps differ, so versions are kept apart."""
+    exits = _exits(scope)
+    walks = Counter({version: sum(map(Counter.total, exits[version].values())) for version in sorted(exits)})
+    shown = dict(walks.most_common(MOST_VERSIONS))
+    arrivals = (
+        StepRecord.objects.filter(scope.tickets("walk__session__ticket"), walk__version__in=shown)
+        .values_list("walk__version", "step_id")
+        .annotate(Count("pk"))
+        .order_by()
+    )
+    for version, step_id, reached in arrivals:
+        at_step = exits[version][step_id]
+        at_step[Exit.WENT_ON] = reached - at_step.total()
+    versions = Version.objects.select_related("runbook__product").in_bulk(shown)
+    found = [Funnel(versions[pk], count, _stops(versions[pk], exits[pk])) for pk, count in shown.items()]
+    return found, len(walks) - len(found)
+
+
+def _exits(scope: Scope) -> dict[int, dict[str | None, Counter[Exit]]]:
+    """By version, then by the last step that the walk reached."""
+    last_step = StepRecord.objects.filter(walk=OuterRef("pk")).order_by("-id").values("step_id")[:1]
+    groups = (
+        Walk.objects.filter(scope.tickets("session__ticket"))
+        .annotate(
+            last_step=Subquery(last_step),
+            ending=ending_of("session"),
+            is_silent=closed_in_silence("session__ticket"),
+            was_linked=linked("session__ticket"),
+        )
+        .values_list("version", "last_step", "outcome", "ending", "is_silent", "was_linked")
+        .annotate(Count("pk"))
+        .order_by()
+    )
+    exits: dict[int, dict[str | None, Counter[Exit]]] = defaultdict(lambda: defaultdict(Counter))
+    for version, step_id, outcome, ending, is_silent, was_linked, count in groups:
+        exits[version][step_id][_exit(outcome, ending, is_silent=is_silent, was_linked=was_linked)] += count
+    return exits
+
+
+def _exit(outcome: str, ending: str, *, is_silent: bool, was_linked: bool) -> Exit:
+    match outcome, ending:
+        case Walk.Outcome.SOLVED, _:
+            return Exit.PROVEN
+        case Walk.Outcome.UNDER_WAY, _:
+            return Exit.STILL_HERE
+        case Walk.Outcome.ABANDONED, _:
+            return Exit.OTHER_PROBLEM
+        case _, Reason.UNVERIFIED_FIX:
+            return Exit.SAID_SOLVED
+        case _, Status.CANCELLED if was_linked:
+            return Exit.OTHER_PROBLEM
+        case _, Status.CANCELLED:
+            return Exit.SILENT if is_silent else Exit.SAID_SOLVED
+    return Exit.HANDED_OFF
+
+
+def _stops(version: Version, exits: dict[str | None, Counter[Exit]]) -> list[Stop]:
+    stops = [Stop(step.id, step.text or f"Runs {step.tool}", exits[step.id]) for step in version.flow.steps]
+    before = Stop("", "Before the first step", exits[None])
+    return [stop for stop in (before, *stops) if stop.reached]

@@ -1,0 +1,101 @@
+"""Which product and days the page is about."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+from django import forms
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from agents.models import Chat
+from support.models import Product
+from tickets.models import Ticket
+
+USUAL_DAYS = 30
+LONGEST_YEARS = 5
+YEARS = range(2000, 3000)
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Both days are included, from midnight to midnight in the installation's time zone."""
+
+    since: date
+    until: date
+    product: Product | None = None
+
+    def tickets(self, path: str = "") -> Q:
+        """A filter for the tickets opened in it, or for rows that reach their ticket by `path`."""
+        prefix = path and f"{path}__"
+        return self._holding(f"{prefix}created_at", f"{prefix}product")
+
+    def opened(self) -> QuerySet[Ticket]:
+        return Ticket.objects.filter(self.tickets())
+
+    def chats(self) -> QuerySet[Chat]:
+        return Chat.objects.filter(self._holding("session__started_at", "product"))
+
+    @property
+    def days(self) -> int:
+        return (self.until - self.since).days + 1
+
+    @property
+    def unit(self) -> str:
+        """Of the chart's columns, so that there are never many more than sixty."""
+        if self.days <= 62:
+            return "day"
+        return "week" if self.days <= 366 else "month"
+
+    def column_of(self, day: date) -> date:
+        """The first day of its day, week or month that is in the period."""
+        start = {"day": day, "week": day - timedelta(days=day.weekday()), "month": day.replace(day=1)}
+        return max(start[self.unit], self.since)
+
+    def columns(self) -> list[date]:
+        return sorted({self.column_of(self.since + timedelta(days=days)) for days in range(self.days)})
+
+    def _holding(self, moment: str, product: str) -> Q:
+        end = midnight(self.until + timedelta(days=1))
+        in_period = Q(**{f"{moment}__gte": midnight(self.since), f"{moment}__lt": end})
+        return in_period & Q(**{product: self.product}) if self.product else in_period
+
+
+def midnight(day: date) -> datetime:
+    return timezone.make_aware(datetime.combine(day, time.min))
+
+
+def first_of(days: int, *, until: date) -> date:
+    return until - timedelta(days=days - 1)
+
+
+class DayField(forms.DateField):
+    def __init__(self, label: str) -> None:
+        super().__init__(label=label, required=False, widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
+
+    def validate(self, day: date | None) -> None:
+        if day and day.year not in YEARS:
+            raise forms.ValidationError(f"Choose a year from {YEARS[0]} to {YEARS[-1]}.")
+
+
+class ScopeForm(forms.Form):
+    product = forms.ModelChoiceField(
+        Product.objects.order_by("name"),
+        required=False,
+        empty_label="All products",
+        error_messages={"invalid_choice": "There is no such product."},
+    )
+    since = DayField("From")
+    until = DayField("To")
+
+    def clean(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        if self.errors:
+            return given
+        until = given["until"] or timezone.localdate()
+        since = given["since"] or first_of(USUAL_DAYS, until=until)
+        if since > until:
+            raise forms.ValidationError("The period ends before it starts.")
+        if (until - since).days >= LONGEST_YEARS * 366:
+            raise forms.ValidationError(f"The limit is {LONGEST_YEARS} years at a time.")
+        return given | {"since": since, "until": until}
