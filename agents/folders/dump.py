@@ -59,11 +59,10 @@ def _file_name(key: str, suffix: str, taken: set[str]) -> str:
 
 
 def _as_markdown(article: Article) -> str:
+    """With every field, since a load leaves alone those that a file does not give."""
     fields = article_fields(article)
     body = fields.pop("body")
-    defaults = article_fields(Article(problem_type=article.key))
-    front_matter = {name: value for name, value in fields.items() if value != defaults[name]}
-    return f"---\n{_as_yaml(front_matter)}---\n\n{body}\n"
+    return f"---\n{_as_yaml(fields)}---\n\n{body}\n"
 
 
 class _Dumper(yaml.SafeDumper):

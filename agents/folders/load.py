@@ -1,19 +1,21 @@
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from django.db import transaction
+from tqdm import tqdm
 
 from agents.folders import layout
 from agents.folders.documents import read_fields
-from agents.folders.product_file import find_or_add_category, save_product
+from agents.folders.product_file import save_product
 from agents.folders.runbooks import save_runbooks
 from agents.folders.saving import CHANGE_REASON
-from knowledge.models import Article, Audience
-from knowledge.readers import FIELDS, Entry, article_fields, read_articles
-from support.models import Category, Product
+from knowledge.embedding import Embedder
+from knowledge.importing import changes
+from knowledge.models import Embedding, Revision
+from knowledge.readers import Entry, read_articles
+from support.models import Product
 from support.problems import BadFile, Place, Problems
-
-BATCH = 500
 
 
 @dataclass(frozen=True)
@@ -29,22 +31,30 @@ class Loaded:
     runbooks: int = 0
 
 
-def load_product(folder: Path) -> Loaded:
-    """Stores the whole folder, or raises Refused with every fault found and stores nothing."""
+def load_product(folder: Path, embedder: Embedder | None = None) -> Loaded:
+    """Stores the whole folder, or raises Refused with every fault found and stores nothing.
+
+    With an embedder the articles arrive with their vectors, so that a running desk never waits for them.
+    """
     product_file = layout.find(folder, *layout.PRODUCT_FILE)
     if product_file is None:
         raise BadFile(Place(folder), "There is no product.yaml in this folder.")
     problems = Problems()
     entries = _read_articles(folder, problems)
-    runbooks = layout.find(folder, layout.RUNBOOKS)
+
+    embeddings = {}
+    if embedder:
+        # A rehearsal, because embedding takes minutes: too long for a transaction, or to wait for an error.
+        with transaction.atomic():
+            product, _ = _save_settings(product_file, problems)
+            transaction.set_rollback(True)
+        planned = changes.compare(changes.match_titles(entries, product), product)
+        progress = tqdm(planned, total=len(entries), unit=" articles", delay=2, disable=None)
+        embeddings = {change.entry.key: changes.embed(change, embedder) for change in progress}
 
     with transaction.atomic():
-        with problems.collect():
-            product = save_product(read_fields(product_file), problems)
-            _attach(entries, product, problems)
-            count = save_runbooks(layout.files_under(runbooks) if runbooks else [], product, problems)
-        problems.refuse_if_any()
-        return replace(_save_articles(entries, product, problems), runbooks=count)
+        product, runbooks = _save_settings(product_file, problems)
+        return _save_articles(entries, embeddings, product, runbooks, problems)
 
 
 def _read_articles(folder: Path, problems: Problems) -> list[Entry]:
@@ -55,44 +65,36 @@ def _read_articles(folder: Path, problems: Problems) -> list[Entry]:
     return entries
 
 
-def _attach(entries: list[Entry], product: Product, problems: Problems) -> None:
-    categories: dict[str, Category | None] = {"": None}
-    for entry in entries:
-        if entry.category not in categories:
-            categories[entry.category], added = find_or_add_category(product, entry.category, entry.place)
-            if added:
-                problems.warn(entry.place, f"The category “{entry.category}” is new, and was added.")
-        entry.article.product = product
-        entry.article.category = categories[entry.category]
+def _save_settings(product_file: Path, problems: Problems) -> tuple[Product, int]:
+    """The product, and how many runbooks the folder has."""
+    runbooks = layout.find(product_file.parent, layout.RUNBOOKS)
+    with problems.collect():
+        product = save_product(read_fields(product_file), problems)
+        count = save_runbooks(layout.files_under(runbooks) if runbooks else [], product, problems)
+    problems.refuse_if_any()
+    return product, count
 
 
-def _save_articles(entries: list[Entry], product: Product, problems: Problems) -> Loaded:
-    stored = {article.key: article for article in product.articles.select_related("category")}
-    added, changed = [], []
-    for entry in entries:
-        old = stored.pop(entry.article.key, None)
-        if old is None:
-            added.append(entry.article)
-        elif article_fields(old) != article_fields(entry.article):
-            changed.append(entry.article)
-            if _is_published(entry.article) and not _is_published(old):
-                problems.warn(entry.place, f"“{old.key}” was hidden from customers, and is now published.")
+def _save_articles(
+    entries: list[Entry],
+    embeddings: Mapping[str, Embedding | None],
+    product: Product,
+    runbooks: int,
+    problems: Problems,
+) -> Loaded:
+    Revision.advance(product.pk)  # so that no edit lands between the comparison and the write
+    for entry in changes.new_categories(entries, product):
+        problems.warn(entry.place, f"The category “{entry.fields['category']}” is new, and was added.")
+    planned = changes.compare(changes.match_titles(entries, product), product)
+    needed = [change for change in planned if change.is_needed]
+    for change in needed:
+        change.embedding = embeddings.get(change.entry.key)
+        if change.publishes:
+            warning = f"“{change.entry.key}” was hidden from customers, and is now published."
+            problems.warn(change.entry.place, warning)
+    changes.save(changes=needed, product=product, actor=None, reason=CHANGE_REASON)
 
-    if added or changed:
-        Article.objects.bulk_create(
-            added + changed,
-            batch_size=BATCH,
-            update_conflicts=True,
-            unique_fields=["product", "key"],
-            update_fields=[*(name for name in FIELDS if name != "key"), "updated_at"],
-        )
-        for articles, update in ((added, False), (changed, True)):
-            Article.history.bulk_history_create(
-                articles, batch_size=BATCH, update=update, default_change_reason=CHANGE_REASON
-            )
-    unchanged = len(entries) - len(added) - len(changed)
-    return Loaded(product, len(added), len(changed), unchanged, kept=len(stored), warnings=problems.warnings)
-
-
-def _is_published(article: Article) -> bool:
-    return (article.audience, article.status) == (Audience.PUBLIC, Article.Status.VALIDATED)
+    added = sum(change.old is None for change in needed)
+    kept = product.articles.count() - len(entries)
+    unchanged = len(entries) - len(needed)
+    return Loaded(product, added, len(needed) - added, unchanged, kept, problems.warnings, runbooks)

@@ -1,11 +1,12 @@
 """product.yaml, in both directions. A setting that the file leaves out stays as it is."""
 
-import unicodedata
 from typing import Any
 
 from agents.folders.documents import flag
 from agents.folders.saving import save_if_changed
 from agents.folders.tools import save_permissions, save_tools, tool_fields
+from knowledge.importing.changes import folded
+from knowledge.readers.entries import BAD_CATEGORY, CATEGORY_CHARACTERS
 from policies.models import ConfidencePolicy, Severity
 from support.models import Category, Product
 from support.problems import BadFile, Place, Problems
@@ -16,7 +17,6 @@ SETTINGS = ("slug", "name", "mode", *DAYS, "ask_for_rating")
 FIELDS = (*SETTINGS, "categories", "policy", "permissions", "tools")
 POLICY_NUMBERS = ("high", "low", "max_questions")
 POLICY_LISTS = ("person_problem_types", "person_severities")
-CATEGORY_CHARACTERS = Category._meta.get_field("name").max_length or 0
 
 
 def save_product(row: Row, problems: Problems) -> Product:
@@ -42,7 +42,7 @@ def save_product(row: Row, problems: Problems) -> Product:
     for category_row in _category_rows(row):
         with problems.collect():
             category_row.allow_only(("name", "policy"), problems)
-            category, _ = find_or_add_category(product, category_row.text("name").strip(), category_row.place)
+            category = _find_or_add_category(product, category_row.text("name").strip(), category_row.place)
             _save_policy(category_row, product, category, problems)
     with problems.collect():
         save_permissions(row, product)
@@ -51,15 +51,15 @@ def save_product(row: Row, problems: Problems) -> Product:
     return product
 
 
-def find_or_add_category(product: Product, name: str, place: Place) -> tuple[Category, bool]:
+def _find_or_add_category(product: Product, name: str, place: Place) -> Category:
     if not 0 < len(name) <= CATEGORY_CHARACTERS:
-        raise BadFile(place, f"A category needs a name of up to {CATEGORY_CHARACTERS} characters.")
+        raise BadFile(place, BAD_CATEGORY)
     for category in product.categories.all():
-        if _folded(category.name) == _folded(name):
-            return category, False
+        if folded(category.name) == folded(name):
+            return category
     category = Category(product=product, name=name)
     save_if_changed(category, Row(place))
-    return category, True
+    return category
 
 
 def product_fields(product: Product) -> dict[str, Any]:
@@ -77,10 +77,6 @@ def product_fields(product: Product) -> dict[str, Any]:
     permissions = [grant.permission for grant in product.grants.all()]
     tools = [tool_fields(tool) for tool in product.tools.all()]
     return fields | policies.get(None, {}) | {"permissions": permissions, "tools": tools}
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).lower()
 
 
 def _category_rows(row: Row) -> list[Row]:

@@ -155,7 +155,7 @@ def test_a_category_is_found_however_it_is_typed(load):
 
 def test_warnings(load):
     load({"articles/a.jsonl": row("a", audience="staff")})
-    articles = row("a", author="Kim", category="Fresh") + row("b", author="Lee")
+    articles = row("a", author="Kim", category="Fresh", audience="public") + row("b", author="Lee")
     warnings = "\n".join(load({"articles/a.jsonl": articles}).warnings)
     for expected in ("“author”", "“Fresh”", "is now published"):
         assert warnings.count(expected) == 1
@@ -216,7 +216,7 @@ def test_faults_in_the_product_file(refusal, text, expected):
         ("a.jsonl", row("a", category="c" * 101), ", line 1: A category needs a name of up to 100"),
         ("a.jsonl", row("a", body="\0"), ", line 1: body contains a NUL"),
         ("a.jsonl", '{"title": "\\ud800", "body": "b"}', ", line 1: title contains a NUL or an invalid"),
-        ("a.pdf", "%PDF", ": Articles cannot be read from .pdf files"),
+        ("a.docx", "PK", ": Articles cannot be read from .docx files"),
     ],
     ids=lambda value: value[:40],
 )

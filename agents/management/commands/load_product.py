@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from agents.folders import load_product
-from knowledge import retrieval
+from knowledge import embedding, retrieval
 from support.commands import DatabaseCommand
 from support.errors import Refused
 
@@ -16,7 +16,7 @@ class Command(DatabaseCommand):
 
     def handle(self, *, folder: Path, **options: Any) -> None:
         try:
-            loaded = load_product(folder)
+            loaded = load_product(folder, embedding.get_embedder())
         except Refused as refusal:
             raise Refused(f"Nothing was loaded.\n{refusal}") from refusal
         for warning in loaded.warnings:

@@ -1,0 +1,105 @@
+"""Picks each file's reader, and checks every row in the same way."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from knowledge.models import Article, Audience
+from knowledge.readers import pages, sheets, tables
+from knowledge.readers.columns import FIELDS
+from knowledge.readers.tables import Layouts
+from support import files
+from support.models import Category
+from support.problems import BadFile, Place, Problems
+from support.rows import Row
+
+SHEET_READERS = {".csv": sheets.read_csv, ".tsv": sheets.read_csv, ".xlsx": sheets.read_workbook}
+JSON_READERS = {
+    ".jsonl": tables.read_json_lines,
+    ".ndjson": tables.read_json_lines,
+    ".json": tables.read_json,
+}
+PAGE_READERS = {
+    ".md": pages.read_markdown,
+    ".markdown": pages.read_markdown,
+    ".html": pages.read_html,
+    ".htm": pages.read_html,
+    ".pdf": pages.read_pdf,
+    ".txt": pages.read_text,
+}
+SUFFIXES = (*SHEET_READERS, *JSON_READERS, *PAGE_READERS)
+CATEGORY_CHARACTERS = Category._meta.get_field("name").max_length or 0
+BAD_CATEGORY = f"A category needs a name of up to {CATEGORY_CHARACTERS} characters."
+
+
+@dataclass(frozen=True)
+class Entry:
+    key: str
+    fields: dict[str, Any]  # only those that the file gives, so that the others stay as they are
+    place: Place
+
+
+def read_articles(paths: Iterable[Path], problems: Problems, layouts: Layouts | None = None) -> list[Entry]:
+    """`layouts` brings the columns that an admin chose, and is left with how each table was read."""
+    entries: dict[str, Entry] = {}
+    for path in paths:
+        with problems.collect():
+            faults = len(problems.errors)
+            # All of them first, so that a file that breaks half-way gives nothing.
+            rows = list(_rows(path, problems, {} if layouts is None else layouts))
+            if not rows and len(problems.errors) == faults:
+                problems.warn(Place(path), f"{path.name} gives no articles.")
+            for row in rows:
+                with problems.collect():
+                    entry = _entry(row)
+                    if (first := entries.setdefault(entry.key, entry)) is not entry:
+                        raise BadFile(entry.place, f"The key “{entry.key}” is also used at {first.place}.")
+    return list(entries.values())
+
+
+def article_fields(article: Article) -> dict[str, Any]:
+    """The article as a file would give it."""
+    fields = {name: getattr(article, name) for name in FIELDS if name != "category"}
+    category = article.category.name if article.category else ""
+    return fields | {"body": _tidy_body(article.body), "category": category}
+
+
+def _rows(path: Path, problems: Problems, layouts: Layouts) -> Iterator[Row]:
+    suffix = path.suffix.lower()
+    if suffix in SHEET_READERS:
+        yield from tables.read_sheets(SHEET_READERS[suffix](path, problems), problems, layouts)
+    elif suffix in JSON_READERS:
+        yield from JSON_READERS[suffix](path, problems, layouts)
+    elif suffix in PAGE_READERS:
+        yield PAGE_READERS[suffix](path, problems)
+    else:
+        kind = f"{path.suffix} files" if path.suffix else "files with no extension"
+        raise BadFile(Place(path), f"Articles cannot be read from {kind}. Use one of {', '.join(SUFFIXES)}.")
+
+
+def _entry(row: Row) -> Entry:
+    fields: dict[str, Any] = {
+        **{name: row.text(name).strip() for name in ("key", "title", "problem_type", "feature", "category")},
+        "body": _tidy_body(row.text("body")),
+        "examples": row.texts("examples"),
+        "audience": row.choice("audience", Audience.values, default=""),
+        "status": row.choice("status", Article.Status.values, default=""),
+    }
+    if not fields["title"]:
+        raise BadFile(row.place_of("title"), "An article needs a title.")
+    if len(fields["category"]) > CATEGORY_CHARACTERS:
+        raise BadFile(row.place_of("category"), BAD_CATEGORY)
+    article = Article(**{name: value for name, value in fields.items() if value and name != "category"})
+    with row.validating():
+        article.full_clean(exclude=["product"], validate_unique=False, validate_constraints=False)
+    # An empty cell clears its field, but is never a reason to publish.
+    unsaid = [name for name in ("key", "audience", "status") if not fields[name]]
+    given = {name: value for name, value in fields.items() if name in row and name not in unsaid}
+    return Entry(article.key, given, row.place_of("key"))
+
+
+def _tidy_body(body: str) -> str:
+    """The first line keeps its indent, which in Markdown can make it code."""
+    return re.sub(r"\A\s*\n", "", files.unix_lines(body).rstrip())
