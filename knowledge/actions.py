@@ -1,5 +1,6 @@
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from knowledge.models import Article, Revision
 from support.models import User
@@ -7,12 +8,14 @@ from support.models import User
 
 @transaction.atomic
 def set_status(*, articles: QuerySet[Article], status: Article.Status, actor: User) -> int:
-    """Returns how many changed. Saved one by one, because a bulk update would leave no history."""
+    """Returns how many changed."""
     chosen = Article.objects.filter(pk__in=articles.values("pk")).exclude(status=status)
     # Every edit takes this lock first, so no colleague's edit lands between the read and the save.
     Revision.advance(*chosen.product_ids())
-    for article in chosen:
+    changed = list(chosen)
+    # In bulk, since a whole import of drafts may be validated at once.
+    chosen.update(status=status, updated_at=timezone.now())
+    for article in changed:
         article.status = status
-        article._history_user = actor  # type: ignore[attr-defined]
-        article.save()
-    return len(chosen)
+    Article.history.bulk_history_create(changed, batch_size=500, update=True, default_user=actor)
+    return len(changed)

@@ -2,9 +2,11 @@ from django import forms
 from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.template.defaultfilters import pluralize
+from django.urls import URLPattern, path
 from simple_history.admin import SimpleHistoryAdmin
 
 from knowledge import actions
+from knowledge.importing.admin import upload
 from knowledge.models import Article
 from support.forms import LinesField
 from support.models import SignedInRequest
@@ -36,6 +38,11 @@ class ArticleAdmin(SimpleHistoryAdmin):
     search_fields = ["title", "key", "problem_type", "feature", "body", "examples"]
     history_list_display = ["status", "audience"]
     actions = ["mark_validated", "mark_draft", "mark_outdated"]
+    change_list_template = "admin/knowledge/list_with_import.html"
+
+    def get_urls(self) -> list[URLPattern]:
+        importing = path("import/", self.admin_site.admin_view(upload), name="knowledge_article_import")
+        return [importing, *super().get_urls()]
 
     @admin.action(description="Mark as validated: the AI may use them")
     def mark_validated(self, request: SignedInRequest, articles: QuerySet[Article]) -> None:

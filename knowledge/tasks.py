@@ -1,9 +1,21 @@
 import threading
 from typing import Any
 
+from celery import shared_task
 from celery.signals import worker_ready
 
 from knowledge import embedding
+from knowledge.importing import work
+
+
+@shared_task(name="knowledge.work_on_imports")
+def work_on_imports() -> None:
+    work.take_step()
+
+
+@shared_task(name="knowledge.tidy_imports")
+def tidy_imports() -> None:
+    work.tidy_up()
 
 
 @worker_ready.connect

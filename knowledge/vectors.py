@@ -48,7 +48,7 @@ def vectors_of(documents: Mapping[int, Document], embedder: Embedder) -> dict[in
 
 
 def embed_ahead(article: Article, *, replacing: Article | None, embedder: Embedder) -> Embedding | None:
-    """For an article about to be saved, so that no retrieval has to embed it. None if its text is as before."""
+    """For an article about to be saved, so that no retrieval waits for it. None if its text is as before."""
     document = document_of(article)
     if replacing and document_of(replacing).texts == document.texts:
         return None

@@ -212,6 +212,8 @@ CELERY_BEAT_SCHEDULE = {
     for task, seconds in {
         "agents.tick": 1,
         "agents.sweep": 5,
+        "knowledge.work_on_imports": 5,
+        "knowledge.tidy_imports": 300,
         "tickets.send_due_mail": 5,
         "tickets.tell_followers": 5,
         "tickets.poll_mailboxes": 5,

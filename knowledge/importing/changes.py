@@ -34,7 +34,7 @@ class Change:
 
 
 def match_titles(entries: Sequence[Entry], product: Product) -> list[Entry]:
-    """A row with no key means the article with its title. A copy beside it would be public, whatever that is."""
+    """A row with no key means the article with its title, or a staff article would get a public twin."""
     stored = dict(product.articles.values_list("key", "title"))
     unclaimed = defaultdict(list)
     for key in sorted(stored.keys() - {entry.key for entry in entries}):

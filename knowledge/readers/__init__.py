@@ -1,4 +1,4 @@
-"""Turns files into unsaved articles, for Admin and product folders alike. docs/knowledge.md has the formats."""
+"""Turns files into unsaved articles, for Admin and product folders. docs/importing.md has the formats."""
 
 from knowledge.readers.columns import FIELDS
 from knowledge.readers.entries import SUFFIXES, Entry, article_fields, read_articles

@@ -83,7 +83,7 @@ def read_sheets(sheets: Sequence[Sheet], problems: Problems, layouts: Layouts) -
                 with problems.collect():
                     # In a CSV file, what follows an unquoted separator has slipped into the wrong column.
                     if not sheet.place.sheet and any(line.cells[len(header.cells) :]) and has_header:
-                        cause = "This row has more cells than the header. Put quotes around text with a separator."
+                        cause = "This row has more cells than the header. Quote text that has a separator."
                         raise BadFile(line.place, cause)
                     yield _as_fields(row, layout, problems)
 

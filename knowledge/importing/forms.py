@@ -1,0 +1,99 @@
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Any
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+from django.http import QueryDict
+
+from knowledge.models import Article, Audience
+from knowledge.readers import SUFFIXES, columns
+from knowledge.readers.tables import Layout, Layouts
+from support import files, limits
+from support.errors import Refused
+from support.models import Product
+
+NAME_BYTES = 250
+
+
+class _FilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class _FilesField(forms.FileField):
+    def clean(self, data: Any, initial: Any = None) -> list[UploadedFile]:
+        clean_one = super().clean
+        return [clean_one(file, initial) for file in data or [None]]
+
+
+class UploadForm(forms.Form):
+    product = forms.ModelChoiceField(Product.objects.all())
+    # Named as support.uploads expects, which stops storing one that is past the limit.
+    documents = _FilesField(
+        label="Files",
+        allow_empty_file=True,  # the preview names it, and the others go on
+        widget=_FilesInput(attrs={"accept": ",".join(SUFFIXES)}),
+        help_text=f"One or several, each up to {limits.IMPORT_BYTES // 2**20} MB.",
+    )
+    audience = forms.ChoiceField(
+        choices=Audience.choices, required=False, help_text="For new articles whose file does not say."
+    )
+    status = forms.ChoiceField(
+        choices=Article.Status.choices,
+        initial=Article.Status.VALIDATED,
+        required=False,
+        help_text="Likewise. The AI uses only validated articles.",
+    )
+
+    def clean_documents(self) -> list[UploadedFile]:
+        uploads = self.cleaned_data["documents"]
+        names = Counter(file.name for file in uploads)
+        faults = [
+            *(f"{file.name}: {files.TOO_LARGE}" for file in uploads if file.size > limits.IMPORT_BYTES),
+            *(f"Two files are named {name}. Rename one." for name in names if names[name] > 1),
+            *(f"{name}: The name is too long." for name in names if len(name.encode()) > NAME_BYTES),
+        ]
+        if faults:
+            raise forms.ValidationError(faults)
+        return uploads
+
+    def clean_audience(self) -> str:
+        return self.cleaned_data["audience"] or Audience.PUBLIC
+
+    def clean_status(self) -> str:
+        return self.cleaned_data["status"] or Article.Status.VALIDATED
+
+
+@dataclass(frozen=True)
+class Table:
+    """One table's columns, as the preview shows them."""
+
+    label: str
+    layout: Layout
+
+    @property
+    def columns(self) -> list[tuple[str, str, str]]:
+        return list(zip(self.layout.names, self.layout.samples, self.layout.uses, strict=True))
+
+    @property
+    def summary(self) -> str:
+        read = [f"{name} → {columns.LABELS[use].lower()}" for name, _, use in self.columns if use]
+        ignored = self.layout.uses.count(columns.IGNORED)
+        return "; ".join([*read, *([f"{ignored} ignored"] if ignored else [])])
+
+    @property
+    def needs_choice(self) -> bool:
+        names, uses = self.layout.names, self.layout.uses
+        if self.layout.is_chosen and not any(uses):
+            return False
+        is_misspelt = not self.layout.is_chosen and columns.misspelling_in(names, uses)
+        return bool(columns.fault_in(names, uses) or is_misspelt)
+
+
+def with_choice(layouts: Layouts, posted: QueryDict) -> Layouts:
+    label, uses = posted.get("table", ""), posted.getlist("use")
+    layout = layouts.get(label)
+    if layout is None or len(uses) != len(layout.uses) or not set(uses) <= set(columns.LABELS):
+        raise Refused("Those columns are not this import's. Choose again.")
+    has_header = None if layout.has_header is None else "has_header" in posted
+    return layouts | {label: replace(layout, uses=uses, has_header=has_header, is_chosen=True)}

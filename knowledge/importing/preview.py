@@ -1,0 +1,119 @@
+"""Reads an import's files into rows that say what confirming it would do."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from dataclasses import asdict
+from itertools import chain, islice
+from pathlib import Path
+
+from knowledge.importing import changes, lease
+from knowledge.importing.changes import Change
+from knowledge.models import Article, Audience, Import, ImportRow
+from knowledge.readers import Entry, article_fields, read_articles
+from knowledge.readers.tables import Layout, Layouts
+from support import limits
+from support.network import release_database
+from support.problems import BadFile, Problems
+
+BATCH = 500
+MOST_FAULTS, MOST_NOTES = 10_000, 50
+
+
+class _EveryFault(Problems):
+    """A preview lists each refused row, where a command stops at the first few."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.faults: list[tuple[str, str]] = []
+
+    def _keep(self, fault: BadFile) -> None:
+        self.errors.append(fault.cause)
+        if len(self.faults) < MOST_FAULTS:
+            self.faults.append((str(fault.place), fault.cause))
+
+
+def layouts_of(job: Import) -> Layouts:
+    return {label: Layout(**layout) for label, layout in job.layouts.items()}
+
+
+def prepare(job: Import) -> None:
+    problems, layouts = _EveryFault(), layouts_of(job)
+    with tempfile.TemporaryDirectory() as folder:
+        entries = changes.match_titles(
+            read_articles(_fetch(job, Path(folder)), problems, layouts), job.product
+        )
+
+    def shown(text: object) -> str:
+        return limits.UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", str(text).replace(f"{folder}/", ""))
+
+    refused = (
+        ImportRow(job=job, outcome=ImportRow.Outcome.REFUSED, place=shown(place), detail=shown(cause))
+        for place, cause in problems.faults
+    )
+    planned = changes.compare(entries, job.product, job.defaults)
+    rows = chain(refused, (_row(job, change, shown(change.entry.place)) for change in planned))
+    with lease.holding(job):
+        job.rows.all().delete()  # of an earlier reading
+    while batch := list(islice(rows, BATCH)):
+        with lease.holding(job):
+            ImportRow.objects.bulk_create(batch)
+
+    for layout in layouts.values():
+        layout.names, layout.samples = list(map(shown, layout.names)), list(map(shown, layout.samples))
+    lease.release(
+        job,
+        Import.Status.READY,
+        layouts={label: asdict(layout) for label, layout in layouts.items()},
+        notes=[shown(note) for note in islice(_notes(job, entries, problems), MOST_NOTES)],
+    )
+
+
+def _fetch(job: Import, folder: Path) -> Iterator[Path]:
+    """Each file under its own name, which gives its format and perhaps its title."""
+    for file in list(job.files.order_by("pk")):
+        release_database()
+        path = folder / file.name
+        with file.content.open() as stored, path.open("wb") as copy:
+            shutil.copyfileobj(stored, copy)
+        yield path
+        path.unlink()
+
+
+def _notes(job: Import, entries: list[Entry], problems: _EveryFault) -> Iterator[str]:
+    if unlisted := len(problems.errors) - len(problems.faults):
+        yield f"{unlisted:,} more rows are refused than are counted and listed here."
+    if names := [entry.fields["category"] for entry in changes.new_categories(entries, job.product)]:
+        yield f"New categories, which customers can choose from: {', '.join(names)}."
+    yield from problems.warnings
+
+
+def _row(job: Import, change: Change, place: str) -> ImportRow:
+    row = ImportRow(job=job, place=place, key=change.entry.key, title=change.new.title)
+    row.outcome = ImportRow.Outcome.UNCHANGED
+    if change.is_needed:
+        row.fields, row.is_pending, row.publishes = change.entry.fields, True, change.publishes
+    if change.old is None:
+        row.outcome, row.detail = ImportRow.Outcome.ADDED, _describe_new(change.new)
+    elif change.is_needed:
+        row.outcome, row.seen_at = ImportRow.Outcome.CHANGED, change.old.updated_at
+        before, after = article_fields(change.old), article_fields(change.new) | {"category": change.category}
+        row.detail = " ".join(_describe(name, before[name], after[name]) for name in change.differences)
+    return row
+
+
+def _describe_new(article: Article) -> str:
+    audience = "Staff only" if article.audience == Audience.STAFF else "Public"
+    text = " ".join((article.body[:500] or article.examples[0]).split())
+    return f"{audience}, {article.status}. {text[:140]}{'…' if len(text) > 140 else ''}"
+
+
+def _describe(name: str, before: object, after: object) -> str:
+    label = name.replace("_", " ")
+    if not after:
+        return f"Clears the {label}."
+    if name in ("body", "examples"):
+        return f"Changes the {label}."
+    return (
+        f"Changes the {label} from “{before}” to “{after}”." if before else f"Sets the {label} to “{after}”."
+    )

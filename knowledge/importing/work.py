@@ -1,0 +1,82 @@
+"""The worker's side of an import: one short step at a time, so that tickets go on and a crash loses little."""
+
+import logging
+from contextlib import suppress
+from datetime import timedelta
+from pathlib import Path
+
+from django.db.models import F
+from django.utils import timezone
+
+from knowledge import embedding
+from knowledge.importing import changes, lease, preview
+from knowledge.models import Import, ImportFile, ImportRow, Revision
+from knowledge.readers import Entry
+from support.celery import wake
+from support.network import release_database
+from support.problems import Place
+
+logger = logging.getLogger(__name__)
+
+BATCH = 200
+MOST_TRIES = 3
+PREVIEW_KEPT = timedelta(days=7)
+OVERTAKEN = "Someone changed this article after the preview, so it was left alone."
+
+
+def take_step() -> bool:
+    """False if no import is due."""
+    job = Import.objects.filter(due_at__lte=timezone.now()).order_by("due_at").first()
+    if job is None or not lease.claim(job):
+        return False
+    if job.tries > MOST_TRIES:
+        logger.error("Import %s was given up after %s tries at one step.", job.pk, MOST_TRIES)
+        lease.release(job, Import.Status.FAILED)
+        return True
+    with suppress(lease.LeaseLost), lease.heartbeat(job):
+        if job.status == Import.Status.READING:
+            preview.prepare(job)
+        else:
+            _save_batch(job)
+    wake("knowledge.work_on_imports")
+    return True
+
+
+def tidy_up() -> None:
+    """Erases uploads that are no longer needed."""
+    forgotten = Import.objects.filter(
+        status=Import.Status.READY, created_at__lt=timezone.now() - PREVIEW_KEPT
+    )
+    forgotten.update(status=Import.Status.CANCELLED, version=F("version") + 1)
+    for file in ImportFile.objects.exclude(job__status__in=Import.OPEN):
+        ImportRow.objects.filter(job=file.job_id, is_pending=True).exclude(fields={}).update(fields={})
+        release_database()
+        file.content.delete(save=False)
+        file.delete()
+
+
+def _save_batch(job: Import) -> None:
+    rows = list(job.rows.filter(is_pending=True).order_by("pk")[:BATCH])
+    entries = [Entry(row.key, row.fields, Place(Path(row.place))) for row in rows]
+    planned = list(changes.compare(entries, job.product, job.defaults))
+    release_database()  # the first call may download the model
+    embedder = embedding.get_embedder()
+    embeddings = [changes.embed(change, embedder) for change in planned]
+
+    with lease.holding(job):
+        Revision.advance(job.product_id)  # so that no edit lands between the comparison and the write
+        confirmed, overtaken = [], []
+        current = changes.compare(entries, job.product, job.defaults)
+        for row, change, vectors in zip(rows, current, embeddings, strict=True):
+            change.embedding = vectors
+            if change.is_needed and row.seen_at != (change.old.updated_at if change.old else None):
+                overtaken.append(row.pk)
+            else:
+                confirmed.append(change)
+        changes.save(changes=confirmed, product=job.product, actor=job.actor, reason=f"Import {job.pk}")
+        job.rows.filter(pk__in=[row.pk for row in rows]).update(is_pending=False, fields={})
+        job.rows.filter(pk__in=overtaken).update(
+            outcome=ImportRow.Outcome.REFUSED, detail=OVERTAKEN, publishes=False
+        )
+        goes_on = job.rows.filter(is_pending=True).exists()
+        lease.release(job, Import.Status.SAVING if goes_on else Import.Status.DONE)
