@@ -2,44 +2,11 @@ from django import forms
 from django.contrib import admin
 from django.core.exceptions import ValidationError
 from django.core.validators import DomainNameValidator
-from django.http import HttpRequest
-from simple_history.admin import SimpleHistoryAdmin
 
 from policies import tool_admin  # noqa: F401  (registers its pages)
-from policies.models import AskSettings, Budget, ConfidencePolicy, ModelSettings, Severity
+from policies.models import AskSettings, Budget, ModelSettings
 from support.admin import SingletonAdmin
 from support.forms import LinesField
-
-
-class ConfidencePolicyForm(forms.ModelForm[ConfidencePolicy]):
-    person_severities = forms.MultipleChoiceField(
-        label="Always a person for these severities",
-        choices=Severity.choices,
-        required=False,
-        widget=forms.CheckboxSelectMultiple,
-    )
-
-    class Meta:
-        field_classes = {"person_problem_types": LinesField}
-
-
-@admin.register(ConfidencePolicy)
-class ConfidencePolicyAdmin(SimpleHistoryAdmin):
-    form = ConfidencePolicyForm
-    list_display = ["applies_to", "high", "low", "max_questions"]
-    list_filter = ["product"]
-    list_select_related = ["product", "category__product"]
-    ordering = ["id"]
-
-    def applies_to(self, policy: ConfidencePolicy) -> str:
-        return str(policy)
-
-    def get_exclude(self, request: HttpRequest, obj: ConfidencePolicy | None = None) -> list[str]:
-        return ["product", "category"] if obj and obj.is_system_default else []
-
-    def has_delete_permission(self, request: HttpRequest, obj: ConfidencePolicy | None = None) -> bool:
-        return not (obj and obj.is_system_default) and super().has_delete_permission(request, obj)
-
 
 admin.site.register([Budget, ModelSettings], SingletonAdmin)
 

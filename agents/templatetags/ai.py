@@ -10,7 +10,7 @@ from django.db.models import Prefetch, prefetch_related_objects
 
 from agents import health
 from agents.drafts.reasons import why_no_draft
-from agents.models import Evidence, Session, ToolCall, Walk
+from agents.models import Diagnosis, Evidence, Session, ToolCall, Walk
 from agents.pages import awaiting_approval
 from support.models import User
 from tickets.models import Party, Ticket
@@ -68,7 +68,7 @@ def _sessions(ticket: Ticket) -> list[Session]:
             *["evidence__before__call", "evidence__after__call", "evidence__customer_message"],
         )
         .prefetch_related(
-            "diagnoses",
+            Prefetch("diagnoses", Diagnosis.objects.select_related("mark__actor", "mark__article")),
             Prefetch("tool_calls", ToolCall.objects.select_related("decided_by", "as_check")),
             Prefetch("walks", Walk.objects.select_related("version__runbook")),
             "walks__steps",

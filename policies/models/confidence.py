@@ -78,7 +78,7 @@ class ConfidencePolicy(models.Model):
             raise ValidationError({"category": "This category belongs to another product."})
 
     @classmethod
-    def ruling(cls, *, product_id: int, category_id: int | None) -> Self:
+    def ruling(cls, *, product_id: int | None, category_id: int | None) -> Self:
         """The category's policy, else the product's, else the system default."""
         candidates = cls.objects.filter(Q(product=product_id) | Q(product=None))
         by_scope = {(policy.product_id, policy.category_id): policy for policy in candidates}

@@ -1,0 +1,94 @@
+"""Precision and coverage at each threshold, and the one to recommend. Pure functions."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+# The lower end of a 95% interval. The looser one-sided 1.645 is too easily met when 101 thresholds are tried.
+Z = 1.96
+THRESHOLDS = [hundredths / 100 for hundredths in range(101)]
+USUAL_PRECISION = 0.9
+# A threshold that only so many times the evidence could prove is not worth waiting for.
+MOST_GROWTH = 10
+
+
+@dataclass(frozen=True)
+class Guess:
+    """A diagnosis that would have proceeded under a threshold at or below its confidence."""
+
+    confidence: float
+    is_right: bool
+
+
+# One ticket's or one case's guesses, in the order they were made. With none, it never proceeds.
+Example = Sequence[Guess]
+
+
+@dataclass(frozen=True)
+class Point:
+    threshold: float
+    total: int
+    proceeded: int
+    right: int
+
+    @property
+    def coverage(self) -> float:
+        return self.proceeded / self.total if self.total else 0.0
+
+    @property
+    def precision(self) -> float:
+        return self.right / self.proceeded if self.proceeded else 0.0
+
+    @property
+    def lower_bound(self) -> float:
+        """Wilson's, for the precision."""
+        if not self.right:
+            return 0.0
+        spread = Z * math.sqrt(self.right * (1 - self.precision) + Z**2 / 4)
+        return (self.right + Z**2 / 2 - spread) / (self.proceeded + Z**2)
+
+
+@dataclass(frozen=True)
+class Advice:
+    """A point to use, or else how many more examples might prove one. With neither, no threshold is safe."""
+
+    point: Point | None = None
+    more_needed: int = 0
+
+
+def point_at(threshold: float, examples: Sequence[Example]) -> Point:
+    """An example counts once, by its first guess to reach the threshold: the one the AI would act on."""
+    acted_on = [
+        next((guess.is_right for guess in example if guess.confidence >= threshold), None)
+        for example in examples
+    ]
+    right = acted_on.count(True)
+    return Point(threshold, len(examples), proceeded=right + acted_on.count(False), right=right)
+
+
+def curve(examples: Sequence[Example]) -> list[Point]:
+    """By threshold rather than by example, so that equal confidences are always let in together."""
+    return [point_at(threshold, examples) for threshold in THRESHOLDS]
+
+
+def recommend(points: Sequence[Point], *, wanted: float, low: float) -> Advice:
+    """The threshold, not below `low`, with the most coverage of those whose lower bound reaches `wanted`."""
+    allowed = [point for point in points if point.threshold >= low]
+    if safe := [point for point in allowed if point.lower_bound >= wanted]:
+        # Of those that cover the same, the highest: nothing is known of the confidences between them.
+        return Advice(max(safe, key=lambda point: (point.proceeded, point.threshold)))
+
+    total, fewest = points[0].total, math.ceil(_to_prove(1.0, wanted))
+    totals = [
+        math.ceil(_to_prove(point.precision, wanted) / point.coverage)
+        for point in allowed
+        if point.precision > wanted
+    ]
+    if totals and min(totals) <= MOST_GROWTH * max(total, fewest):
+        return Advice(more_needed=max(1, min(totals) - total))
+    return Advice(more_needed=max(0, fewest - total))
+
+
+def _to_prove(precision: float, wanted: float) -> float:
+    """How many must proceed, at this precision, for the lower bound to reach `wanted`."""
+    return Z**2 * wanted * (1 - wanted) / (precision - wanted) ** 2

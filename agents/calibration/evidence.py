@@ -1,0 +1,100 @@
+"""Reads the marks, cases and tickets that one policy would rule, as one model judged them."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from agents.calibration.curve import Example, Guess
+from agents.models import CaseResult, Diagnosis, Mark, ModelCall
+from policies.models import ConfidencePolicy, ModelSettings
+from support.models import Product
+
+MOST_MARKS = 5000
+RECENT_TICKETS = 500
+
+
+@dataclass(frozen=True)
+class Scope:
+    product_id: int | None = None
+    category_id: int | None = None
+
+    def rows(self, path: str) -> Q:
+        """Where the ticket or case at `path` falls under this scope's policy, and under no narrower one."""
+        if self.category_id:
+            return Q(**{f"{path}__category": self.category_id})
+        apart = ConfidencePolicy.objects.exclude(category=None).values("category")
+        products = [self.product_id] if self.product_id else products_without_a_policy()
+        return Q(**{f"{path}__product__in": products}) & ~Q(**{f"{path}__category__in": apart})
+
+
+@dataclass(frozen=True)
+class Evidence:
+    tickets: list[Example]
+    cases: list[Example]
+    other_models: list[str]  # whose evidence is left out
+
+
+def products_without_a_policy() -> QuerySet[Product]:
+    return Product.objects.exclude(
+        Exists(ConfidencePolicy.objects.filter(product=OuterRef("pk"), category=None))
+    )
+
+
+def model_in_use() -> str:
+    """As a diagnosis names it. The provider may answer to an alias with the dated id behind it."""
+    if settings.REASONER == "local":
+        return "local"
+    name = ModelSettings.current().model
+    calls = ModelCall.objects.filter(failure="", model__startswith=name)
+    latest = calls.filter(model__regex=rf"^{re.escape(name)}(-[0-9]{{8}})?$").last()
+    return latest.model if latest else name
+
+
+def gather(scope: Scope, model: str) -> Evidence:
+    marks = Mark.objects.filter(scope.rows("diagnosis__session__ticket"))
+    results = CaseResult.objects.filter(scope.rows("case"), failure="").exclude(model="")
+    models = {
+        *marks.order_by().values_list("diagnosis__model", flat=True).distinct(),
+        *results.order_by().values_list("model", flat=True).distinct(),
+    }
+    return Evidence(
+        tickets=_tickets(marks.filter(diagnosis__model=model)),
+        cases=_cases(results.filter(model=model)),
+        other_models=sorted(models - {model}),
+    )
+
+
+def first_diagnoses(scope: Scope, model: str) -> list[Diagnosis]:
+    """One for each recent ticket, marked or not, newest first."""
+    by_model = Diagnosis.objects.filter(model=model)
+    earlier = by_model.filter(session__ticket=OuterRef("session__ticket"), pk__lt=OuterRef("pk"))
+    first = by_model.filter(scope.rows("session__ticket"), ~Exists(earlier))
+    shown = first.select_related("session__ticket", "mark").order_by("-id")
+    return list(shown[:RECENT_TICKETS])
+
+
+def _tickets(marks: QuerySet[Mark]) -> list[Example]:
+    newest = marks.order_by("-diagnosis_id").values_list(
+        *["diagnosis__session__ticket", "verdict", "diagnosis__confidence"],
+        *["diagnosis__problem_type", "diagnosis__grounding_faults"],
+    )
+    guesses: dict[int, list[Guess]] = defaultdict(list)
+    for ticket_id, verdict, confidence, problem_type, faults in list(newest[:MOST_MARKS])[::-1]:
+        # No quote is asked of it: one that only asked a question would have been made to give one.
+        could_proceed = problem_type and not faults
+        guesses[ticket_id] += [Guess(confidence, verdict == Mark.Verdict.RIGHT)] if could_proceed else []
+    return list(guesses.values())
+
+
+def _cases(results: QuerySet[CaseResult]) -> list[Example]:
+    """Each case's latest result, against what it expects now. The same text saved twice is one case."""
+    later = results.filter(case=OuterRef("case"), pk__gt=OuterRef("pk"))
+    by_text: dict[tuple[int, str], Example] = {}
+    for result in results.filter(~Exists(later)).select_related("case"):
+        case = result.case
+        guess = Guess(result.confidence, is_right=bool(result.cited) and result.cited == case.expected)
+        by_text[case.product_id, " ".join(case.text.casefold().split())] = [guess] if result.grounded else []
+    return list(by_text.values())

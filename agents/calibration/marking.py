@@ -1,0 +1,63 @@
+"""Staff say whether a diagnosis was right. `seen` is the id of its mark's event on their page, or 0."""
+
+from django.db import transaction
+from django.utils.text import Truncator
+
+from agents.models import Diagnosis, Mark
+from knowledge.models import Article
+from support.errors import Refused
+from support.models import User
+from tickets import access
+from tickets import actions as desk
+from tickets.actions.core import refuse_if_missed
+from tickets.models import Event, Party
+
+Verdict = Mark.Verdict
+
+
+@transaction.atomic
+def mark(
+    *,
+    diagnosis: Diagnosis,
+    actor: User,
+    verdict: Verdict,
+    article: Article | None = None,
+    seen: int | None = None,
+) -> None:
+    """`article` is the right one, and settles the verdict."""
+    earlier = _begin(diagnosis, actor, seen)
+    if article and article.product_id != diagnosis.session.its_ticket.product_id:
+        raise Refused("That article belongs to another product.")
+    if article:
+        is_cited = article.key in [citation["key"] for citation in diagnosis.citations[:1]]
+        verdict, article = (Verdict.RIGHT, None) if is_cited else (Verdict.WRONG, article)
+    if earlier and (earlier.verdict, earlier.article) == (verdict, article):
+        return
+    said = f"wrong, and the right article is “{article}”" if article else verdict.label.lower()
+    event = _note(diagnosis, Event.Kind.MARKED, actor, f"{diagnosis} as {said}")
+    Mark.objects.update_or_create(
+        diagnosis=diagnosis, defaults={"verdict": verdict, "article": article, "actor": actor, "event": event}
+    )
+
+
+@transaction.atomic
+def unmark(*, diagnosis: Diagnosis, actor: User, seen: int | None = None) -> None:
+    if earlier := _begin(diagnosis, actor, seen):
+        earlier.delete()
+        _note(diagnosis, Event.Kind.UNMARKED, actor, str(diagnosis))
+
+
+def _begin(diagnosis: Diagnosis, actor: User, seen: int | None) -> Mark | None:
+    access.require_team(actor)
+    desk.lock(diagnosis.session.its_ticket)
+    earlier = Mark.objects.filter(diagnosis=diagnosis).first()
+    if earlier:
+        refuse_if_missed(Event.objects.filter(pk=earlier.event_id), actor, seen)
+    return earlier
+
+
+def _note(diagnosis: Diagnosis, kind: Event.Kind, actor: User, detail: str) -> Event:
+    # Like a note, it leaves updated_at alone: the customer is shown that.
+    return diagnosis.session.its_ticket.events.create(
+        kind=kind, actor=actor, actor_role=Party.STAFF, detail=Truncator(detail).chars(300)
+    )
