@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from agents.calibration import holdout
 from agents.evaluation.run import Outcome
 from agents.evaluation.scenarios.judging import Played
 from agents.evaluation.walks import Heard
@@ -99,6 +100,8 @@ def as_text(report: dict[str, Any]) -> str:
         ]
         heading = f"Cases: {cases['count']:,} ({cases['answerable']:,} judged against an expected article)"
         lines += _section(heading, cases, LABELS, misses)
+    if calibration := report.get("calibration"):
+        lines += holdout.as_lines(calibration)
     if walks := report.get("walks"):
         misses = [
             f"line {miss['line']}, at {miss['at']}: expected {miss['expected']}, read {miss['read']}"

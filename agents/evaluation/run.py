@@ -10,6 +10,7 @@ from uuid import uuid4
 
 from django.utils import timezone
 
+from agents.calibration.curve import Example, Guess
 from agents.evaluation.cases import Case, subject_of
 from agents.models import Escalation, ModelCall, Session
 from agents.reasoners.base import Failure
@@ -32,10 +33,16 @@ class Outcome:
     cited: str | None = None
     retrieved: list[str] = field(default_factory=list)
     failure: str = ""
+    confidence: float = 0
+    is_grounded: bool = False
 
     @property
     def is_right(self) -> bool:
         return self.cited is not None and self.cited == self.case.expected
+
+    @property
+    def example(self) -> Example:
+        return [Guess(self.confidence, self.is_right)] if self.is_grounded else []
 
 
 def run_cases(product: Product, cases: Sequence[Case], *, threads: int) -> Iterator[Outcome]:
@@ -96,5 +103,12 @@ def _run_case(product: Product, case: Case) -> Outcome:
 def _outcome(case: Case, session: Session) -> Outcome:
     if diagnosis := session.diagnoses.first():
         cited = diagnosis.citations[0]["key"] if diagnosis.citations else None
-        return Outcome(case, diagnosis.decision, cited, diagnosis.retrieved)
+        return Outcome(
+            case,
+            diagnosis.decision,
+            cited,
+            diagnosis.retrieved,
+            confidence=diagnosis.confidence,
+            is_grounded=bool(cited) and not diagnosis.grounding_faults,
+        )
     return Outcome(case, failure=failure_of(session))

@@ -15,6 +15,7 @@ from django.db.models import F, Sum
 from tqdm import tqdm
 
 from agents import health
+from agents.calibration import holdout
 from agents.evaluation import report
 from agents.evaluation.cases import CASES_FILE, read_cases
 from agents.evaluation.run import run_cases, run_each
@@ -24,7 +25,7 @@ from agents.evaluation.walks import WALKS_FILE, read_walks, run_walk
 from agents.folders import layout, load_product
 from agents.models import ModelCall
 from knowledge import retrieval
-from policies.models import ModelSettings, Tool
+from policies.models import ConfidencePolicy, ModelSettings, Tool
 from support.commands import PROOFDESK, DatabaseCommand, separate_environment
 from support.models import Product
 from support.problems import Problems
@@ -45,6 +46,7 @@ class Command(DatabaseCommand):
         parser.add_argument("--cases", type=Path, metavar="FILE", help="Run this, not the folder's files.")
         parser.add_argument("--walks", type=Path, metavar="FILE", help="Likewise, for runbook walks.")
         parser.add_argument("--scenarios", type=Path, metavar="FILE", help="Likewise, for conversations.")
+        parser.add_argument("--calibration", action="store_true", help="Recommend a threshold, and test it.")
         parser.add_argument("--json", action="store_true", help="Print the figures as JSON.")
         parser.add_argument("--model", metavar="ID", help=f"Default: {ModelSettings().model}.")
 
@@ -68,6 +70,8 @@ class Command(DatabaseCommand):
         if not (cases or walks or scenarios):
             walks, scenarios = layout.find(folder, WALKS_FILE), layout.find(folder, *SCENARIOS_FILE)
             cases = layout.find(folder, CASES_FILE) or (None if walks or scenarios else folder / CASES_FILE)
+        if options["calibration"] and not cases:
+            raise CommandError(f"--calibration needs cases: the folder's {CASES_FILE}, or --cases FILE.")
         loaded = load_product(folder)
         product, problems = loaded.product, Problems()
         loaded_cases = read_cases(cases, product, problems) if cases else []
@@ -89,6 +93,10 @@ class Command(DatabaseCommand):
             outcomes = list(tqdm(running, total=len(loaded_cases), unit="case"))
             sections["cases"] = report.figures(outcomes)
             failures += [outcome.failure for outcome in outcomes]
+            if options["calibration"]:
+                low = ConfidencePolicy.ruling(product_id=product.pk, category_id=None).low
+                examples = [outcome.example for outcome in outcomes if not outcome.failure]
+                sections["calibration"] = holdout.figures(examples, low=low)
         if scripts:
             heard = list(tqdm(run_each(run_walk, scripts, threads=threads), total=len(scripts), unit="walk"))
             sections["walks"] = report.walk_figures(heard)
@@ -123,7 +131,7 @@ class Command(DatabaseCommand):
 def _run_apart(options: dict[str, Any]) -> int:
     """Settings are read once, so only a new process can have another database, queue and mailbox."""
     flags = [f"--{name}={options[name]}" for name in (*INPUTS, "model") if options[name]]
-    flags += ["--json"] if options["json"] else []
+    flags += [f"--{name}" for name in ("json", "calibration") if options[name]]
     # Stopping this process must stop the other too, which may be spending tokens.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with tempfile.TemporaryDirectory(prefix="proofdesk-evaluation-") as name:
