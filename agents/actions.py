@@ -43,7 +43,7 @@ def why_stopped(product_id: int | None, *, agent: str = "") -> Reason | None:
     """Needs no lock. Draft mode stops every agent that could speak to a customer."""
     if KillSwitch.stops_the_ai():
         return Reason.KILL_SWITCH
-    mode = Product.objects.filter(pk=product_id).values_list("mode", flat=True).first()
+    mode = Product.objects.filter(pk=product_id or 0).values_list("mode", flat=True).first()
     if mode == Product.Mode.OFF:
         return Reason.AI_OFF
     if mode == Product.Mode.DRAFT and agent not in (DRAFTER, AUTHOR):

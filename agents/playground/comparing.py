@@ -44,8 +44,8 @@ class Comparison:
     def rows(self) -> list[dict[str, Any]]:
         rows = []
         for name, label in (report.LABELS | {"proceed_precision": "Right when it proceeded"}).items():
-            now, before = self.now.figures[name], self.before and self.before.figures[name]
-            is_comparable = self.has_same_cases and None not in (now, before)
+            now, before = self.now.figures[name], self.before.figures[name] if self.before else None
+            is_comparable = self.has_same_cases and now is not None and before is not None
             change = f"{(now - before) * 100:+.1f} points" if is_comparable and now != before else ""
             rows.append(
                 {

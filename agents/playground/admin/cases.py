@@ -44,7 +44,7 @@ class SavedCaseAdmin(admin.ModelAdmin[SavedCase]):
     def get_readonly_fields(self, request: HttpRequest, obj: SavedCase | None = None) -> list[str]:
         return ["product"] if obj else []  # its results belong to that product's runs
 
-    def save_model(
+    def save_model(  # type: ignore[override]
         self, request: SignedInRequest, obj: SavedCase, form: ModelForm[SavedCase], change: bool
     ) -> None:
         actions.save_case(actor=request.user, case=obj)

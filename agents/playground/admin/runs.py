@@ -39,7 +39,7 @@ class CaseRunAdmin(admin.ModelAdmin[CaseRun]):
     def cases_done(self, run: Any) -> str:
         return f"{run.done:,} of {run.total:,}"
 
-    def add_view(self, request: SignedInRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+    def add_view(self, request: SignedInRequest, *args: Any, **kwargs: Any) -> HttpResponse:  # type: ignore[override]
         """Says what a run will cost, and then starts it."""
         product, obstacle = chosen_product(request), ""
         try:
@@ -59,7 +59,7 @@ class CaseRunAdmin(admin.ModelAdmin[CaseRun]):
         page.status_code = 409 if request.method == "POST" else 200
         return page
 
-    def change_view(
+    def change_view(  # type: ignore[override]
         self, request: SignedInRequest, object_id: str, *args: Any, **kwargs: Any
     ) -> HttpResponse:
         run = self.get_object(request, object_id)
