@@ -74,16 +74,12 @@ def steps(product: Product | None) -> list[Step]:
 def pages_of(product: Product) -> dict[str, str]:
     """The pages about this product, by label."""
     chosen = f"?product={product.pk}"
-    policy = product.policies.filter(category=None).first()
     return {
         "Articles": reverse("admin:knowledge_article_changelist") + f"?product__id__exact={product.pk}",
         "Playground": reverse("admin:playground") + chosen,
         "Saved cases": reverse("admin:agents_savedcase_changelist") + f"?product__id__exact={product.pk}",
-        "Confidence policy": (
-            reverse("admin:policies_confidencepolicy_change", args=[policy.pk])
-            if policy
-            else reverse("admin:policies_confidencepolicy_add") + chosen
-        ),
+        "Confidence policy": reverse("admin:product_thresholds", args=[product.pk]),
+        "Insights": reverse("admin:insights") + chosen,
         "Knowledge gaps": reverse("admin:gaps") + chosen,
         "Set-up checklist": reverse("admin:index") + f"{chosen}#set-up",
     }

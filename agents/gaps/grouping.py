@@ -12,7 +12,7 @@ from knowledge.scoring import Floats
 from knowledge.terms import stems_of
 
 # The least cosine between a text and the centre of its group.
-ALIKE_IN_MEANING, ALIKE_IN_WORDS = 0.65, 0.35
+ALIKE_IN_MEANING, ALIKE_IN_WORDS = 0.6, 0.35
 
 
 def group(texts: Sequence[str], embedder: Embedder | None) -> list[list[int]]:

@@ -7,9 +7,11 @@ from django.urls import reverse
 from agents.chats import actions as chats
 from agents.models import Session
 from policies.models import AskSettings, Budget, KillSwitch, ModelSettings
+from support.models import SignInPolicy
 from tests.agents.records import record_a_turn
 from tests.factories import ArticleFactory, CategoryFactory, TicketFactory, UserFactory
 from tickets import actions
+from tickets.models import Mailbox, SavedReply
 from tickets.records.erasing import erase_customer
 
 SWITCH = "/admin/policies/killswitch/1/change/"
@@ -30,15 +32,19 @@ def every_page(diagnosis, product, sync, api, admin, rf):
     ArticleFactory(product=product, category=CategoryFactory(product=product))
     product.policies.create()
     diagnosis.session.tool_calls.create(diagnosis=diagnosis, tool_key="nothing", status="refused")
+    product.case_runs.create().results.create(case=product.saved_cases.create(text="Is it down?"))
+    diagnosis.session.ticket.article_requests.create(session=Session.objects.create(agent="write_article"))
+    Mailbox.objects.create(product=product, address="help@example.com")
+    SavedReply.objects.create(title="Thanks", body="Thank you.")
     api(admin)
     erase_customer(customer=UserFactory(), actor=admin)
     chats.start(actor=admin, product=product, question="Is it down?")
-    for singleton in (AskSettings, Budget, ModelSettings, KillSwitch):
+    for singleton in (AskSettings, Budget, ModelSettings, KillSwitch, SignInPolicy):
         singleton.objects.get_or_create()
     request = rf.get("/admin/")
     request.user = admin
 
-    addresses = ["/admin/"]
+    addresses = ["/admin/", reverse("admin:gaps")]
     for model, pages in site._registry.items():
         name, row = f"admin:{model._meta.app_label}_{model._meta.model_name}", model.objects.latest("pk")
         addresses += [reverse(f"{name}_changelist") + "?q=a"]

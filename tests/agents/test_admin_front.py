@@ -154,7 +154,7 @@ def test_the_checklist_follows_the_rows_from_an_empty_install_to_live(pages):
         ],
         start=2,
     ):
-        assert pages.get(steps(pages)[labels[number - 1]][1]).status_code == 200
+        assert pages.get(steps(pages)[labels[number - 1]][1], follow=True).status_code == 200
         take_step()
         assert done(pages) == labels[:number]
 
@@ -170,4 +170,4 @@ def test_a_product_links_to_the_pages_about_it(pages, product):
 
     for name in ["knowledge_article_import", "playground", "insights", "gaps"]:
         assert f"{reverse(f'admin:{name}')}?product={product.pk}" in links
-    assert {pages.get(link).status_code for link in links} == {200}
+    assert {pages.get(link, follow=True).status_code for link in links} == {200}

@@ -59,7 +59,8 @@ def press(desk, ticket):
     return desk.post(ticket.get_absolute_url(), {"action": "draft-article", "seen": "0"}, follow=True)
 
 
-def test_a_draft_is_out_of_use_until_it_is_validated(claude, solved, desk, client, admin, product):
+def test_a_draft_is_out_of_use_until_it_is_validated(claude, solved, desk, signed_in, admin, product):
+    client = signed_in(solved.requester)
     assert 'value="draft-article"' in desk.get(solved.get_absolute_url()).text
     assert "The AI is drafting an article" in press(desk, solved).text
     claude.script(written())

@@ -15,9 +15,12 @@ from django.urls import reverse
 from pytest_django.asserts import assertContains, assertNotContains
 
 from agents import audit
+from agents.calibration import marking
 from agents.chats import actions as chats
 from agents.drafts import actions as drafts
+from agents.gaps.actions import request_article
 from agents.models import Chat
+from agents.playground import actions as playground
 from runbooks.models import Runbook
 from support.errors import Conflict, Forbidden
 from support.models import User
@@ -82,10 +85,14 @@ def planted(proven, claude, sync, customer, product, staff, admin, outsider, sig
     drafts.request(ticket=ticket, actor=staff)
     claude.script(proposal(summary=SECRET, reply=SECRET))
     work()
+    marking.mark(diagnosis=ticket.sessions.last().diagnoses.get(), actor=staff, verdict=marking.Verdict.WRONG)
     actions.assign(ticket=ticket, actor=admin, assignee=staff)
     digests.send_due()
 
     resolved = customer.tickets.earliest("id")
+    request_article(ticket=resolved, actor=staff)
+    claude.script({"obstacle": None, "title": "Not syncing", "body": text, "examples": []})
+    work()
     ratings.rate(ticket=resolved, actor=customer, score="good", comment=text)
     RatingRequest.objects.get_or_create(ticket=resolved)
     for headers in ["Subject: Help", "Subject: Away\r\nAuto-Submitted: auto-replied"]:
@@ -96,6 +103,12 @@ def planted(proven, claude, sync, customer, product, staff, admin, outsider, sig
         chats.create(
             actor=customer, product=product, question=text, domain="helpdesk", is_conversation=is_conversation
         )
+
+    pasted = f"{text}, and it has been so since Monday"
+    TicketFactory(actor=customer, product=product, body=pasted).sessions.update(due_at=None)
+    trial = playground.try_ticket(actor=admin, product=product, category=None, text=pasted, signed_in=True)
+    case = playground.save_as_case(actor=admin, trial=trial, expected="")
+    product.case_runs.create().results.create(case=case)
 
     issue = TicketFactory(actor=outsider, product=product, subject="Nightjar")
     actions.publish(ticket=issue, actor=staff, title="Uploads are slow")

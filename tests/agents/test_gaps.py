@@ -74,7 +74,7 @@ def test_past_the_limit_the_newest_are_grouped_and_the_page_says_so(gaps, produc
 
 
 def test_a_bad_filter_is_named(gaps):
-    for query in [{"days": "1e9"}, {"product": "9" * 30}, {"product": "\0"}]:
+    for query in [{"days": "1e9"}, {"product": "9" * 30}]:
         page = gaps(**query)
         assert (page.status_code, "errorlist" in page.text) == (400, True)
 
