@@ -31,6 +31,7 @@ def every_page(diagnosis, product, sync, api, admin, rf):
     sync.add_runbook()
     ArticleFactory(product=product, category=CategoryFactory(product=product))
     product.policies.create()
+    product.imports.create()
     diagnosis.session.tool_calls.create(diagnosis=diagnosis, tool_key="nothing", status="refused")
     product.case_runs.create().results.create(case=product.saved_cases.create(text="Is it down?"))
     diagnosis.session.ticket.article_requests.create(session=Session.objects.create(agent="write_article"))
