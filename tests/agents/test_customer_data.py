@@ -163,7 +163,7 @@ def test_erasure_leaves_no_trace_in_any_table_or_file(
     assertContains(other.get("/"), "Nightjar")
     assert audit.violations() == []
     assert list(Erasure.objects.values_list("customer_number", "tickets", "actor")) == [
-        (customer.pk, 4, admin.pk)
+        (customer.pk, 5, admin.pk)
     ]
     connection.check_constraints()
 
