@@ -76,6 +76,7 @@ def pages_of(product: Product) -> dict[str, str]:
     chosen = f"?product={product.pk}"
     return {
         "Articles": reverse("admin:knowledge_article_changelist") + f"?product__id__exact={product.pk}",
+        "Import articles": reverse("admin:knowledge_article_import") + chosen,
         "Playground": reverse("admin:playground") + chosen,
         "Saved cases": reverse("admin:agents_savedcase_changelist") + f"?product__id__exact={product.pk}",
         "Confidence policy": reverse("admin:product_thresholds", args=[product.pk]),

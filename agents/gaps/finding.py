@@ -23,7 +23,7 @@ LACK_OF_KNOWLEDGE = [
     Reason.UNGROUNDED,
     Reason.QUESTIONS_EXHAUSTED,
 ]
-MOST_TICKETS = 1000
+MOST_TICKETS = 500  # each is embedded while the admin waits, the first time that a process sees it
 CHARACTERS_READ = 300  # a ticket says what is wrong at its start
 
 
