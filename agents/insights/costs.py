@@ -42,7 +42,7 @@ class Usage:
 class Bill:
     models: list[Usage]
     total: Usage
-    served: int  # the tickets or chats that called a model
+    served: int  # the tickets or chats that used tokens
 
     @property
     def tokens_each(self) -> int:
@@ -77,4 +77,6 @@ def _bill(calls: QuerySet[ModelCall], *, each: str) -> Bill:
     for group in groups:
         for usage in (total, models.setdefault(group["model"], Usage(group["model"]))):
             usage.add(group["calls"], {kind: group[kind] for kind in KINDS}, prices.get(group["price"]))
-    return Bill(list(models.values()), total, calls.aggregate(served=Count(each, distinct=True))["served"])
+    # Or an outage, or a spell on the local reasoner, would make each look cheaper.
+    served = calls.filter(budget_tokens__gt=0).values(each).distinct().count()
+    return Bill(list(models.values()), total, served)

@@ -31,7 +31,7 @@ MEANINGS = {
     Outcome.CONFIRMED: "The customer told the AI that it works, and no check could prove it.",
     Outcome.CUSTOMER_CLOSED: "The customer pressed “That solved it” or closed it, helped by the AI or not.",
     Outcome.SILENT: "Closed because the customer stopped answering the AI. Nobody knows if it was solved.",
-    Outcome.HANDED_OFF: "The AI passed it to staff, or they took it, however it ended after that.",
+    Outcome.HANDED_OFF: "The AI passed it to staff, or they took it. Whatever solved it then is theirs.",
     Outcome.REOPENED: "Resolved by anyone, then reopened by a reply that staff did not dismiss as thanks.",
     Outcome.LINKED: "The customer left the AI to wait on a known issue.",
     Outcome.WITH_AI: "The AI is working on it, or waiting for the customer or an approval.",

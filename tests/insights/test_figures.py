@@ -80,7 +80,7 @@ def test_tokens_and_cost_a_ticket(desk, insights, product, customer, admin):
         "In all": ["4", "12,700", "2,300", "4,000", "50,000", "$0.0684"],
     }
     assert page.headline("Cost a ticket") == "$0.0228 23,000 tokens a ticket"
-    assert "Divided by the 3 that called a model: $0.0228 a ticket." in page.text
+    assert "Divided by the 3 that used tokens: $0.0228 a ticket." in page.text
     assert page.table("Ask", 2)["In all"] == ["1", "900", "100", "0", "0", "$0.0028"]
 
 
@@ -106,7 +106,7 @@ def test_a_model_with_no_price_is_named_until_it_has_one(desk, insights, signed_
     assert 'value="claude-opus-5-6"' in signed_in(admin).get(link["href"]).text
     price = {"model": "claude-opus-5-6", "input": 5, "output": 23, "cache_write": 0, "cache_read": 0}
     assert signed_in(admin).post(link["href"], price).status_code == 302
-    assert insights().headline("Cost a ticket") == "$0.0032 667 tokens a ticket"  # (0.0068 + 0.0028) / 3
+    assert insights().headline("Cost a ticket") == "$0.0048 1,000 tokens a ticket"  # (0.0068 + 0.0028) / 2
     assert ModelPrice.history.latest().history_user == admin
     for refused in (price, price | {"model": "another", "input": -1}):
         assert signed_in(admin).post(link["href"], refused).context["errors"]
