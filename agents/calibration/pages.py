@@ -7,7 +7,6 @@ from django.shortcuts import get_object_or_404, render
 from agents.calibration import marking
 from agents.models import Diagnosis, Mark
 from knowledge.models import Article
-from support import limits
 from support.errors import Refused
 from support.models import SignedInRequest, User
 from tickets import access, extensions
@@ -28,7 +27,7 @@ def right_article(request: SignedInRequest, ticket_id: int, diagnosis_id: int) -
     """A page of its own, from which the ticket's side panel takes the list."""
     ticket = access.get_ticket(request.user, ticket_id)
     diagnosis = _diagnosis(ticket, diagnosis_id)
-    words = limits.UNSTORABLE.sub(" ", request.GET.get("q", ""))[:SEARCH_CHARACTERS]
+    words = request.GET.get("q", "")[:SEARCH_CHARACTERS]
     articles = _articles(ticket).exclude(key__in=[citation["key"] for citation in diagnosis.citations[:1]])
     for word in words.split():
         articles = articles.filter(Q(title__icontains=word) | Q(key__icontains=word))

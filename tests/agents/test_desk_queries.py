@@ -3,8 +3,11 @@
 from django.core.files.base import ContentFile
 from pytest_django.asserts import assertContains
 
+from agents.calibration import marking
 from agents.drafts import actions as drafts
+from agents.models import Diagnosis
 from tests.agents.driving import proposal, work
+from tests.factories import ArticleFactory
 from tickets import actions
 from tickets.care import ratings
 from tickets.models import Channel, IncomingMail
@@ -27,6 +30,9 @@ def test_a_ticket_with_everything_costs_15_queries_and_its_queue_8(
     claude.script(proposal())
     drafts.request(ticket=ticket, actor=admin)
     work()
+    right = ArticleFactory(product=ticket.product)
+    for diagnosis in Diagnosis.objects.all():
+        marking.mark(diagnosis=diagnosis, actor=admin, verdict=marking.Verdict.WRONG, article=right)
     desk = signed_in(admin)
 
     with django_assert_max_num_queries(15):
@@ -39,6 +45,7 @@ def test_a_ticket_with_everything_costs_15_queries_and_its_queue_8(
         "untag:vip",
         "Suggested reply",
         "dismiss-thanks",
+        "Right article",
     ):
         assertContains(page, part)
     with django_assert_max_num_queries(8):

@@ -1,0 +1,1 @@
+from tests.agents.conftest import article, ticket  # noqa: F401
