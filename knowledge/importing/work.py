@@ -1,4 +1,4 @@
-"""The worker's side of an import: one short step at a time, so that tickets go on and a crash loses little."""
+"""The worker's side of an import: one short step at a time, so that a crash loses little."""
 
 import logging
 from contextlib import suppress

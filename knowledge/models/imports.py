@@ -7,7 +7,7 @@ from support.models import Product, User
 
 
 class Import(models.Model):
-    """Files that an admin uploaded. The worker reads them into rows, and saves those once they are confirmed."""
+    """Files that an admin uploaded. The worker reads them into rows, and saves those when told to."""
 
     class Status(models.TextChoices):
         READING = "reading"

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from bs4 import BeautifulSoup, Tag
+from bs4 import BeautifulSoup, ParserRejectedMarkup, Tag
 from markdown_it import MarkdownIt
 from markdownify import MarkdownConverter
 
@@ -68,7 +68,7 @@ def read_pdf(path: Path, problems: Problems) -> Row:
             Place(path), f"These pages of {path.name} have no text, and may be scans: {', '.join(blank)}."
         )
     # A font with no character map yields NULs.
-    return _row(path, "", limits.UNSTORABLE.sub("", "\n\n".join(page.strip() for page in text.pages)))
+    return _row(path, "", limits.UNSTORABLE.sub("", "\n\n".join(filter(None, map(str.strip, text.pages)))))
 
 
 def read_text(path: Path, problems: Problems) -> Row:
@@ -87,7 +87,10 @@ def html_to_markdown(html: str, place: Place) -> str:
 def _parse_html(html: str, place: Place) -> BeautifulSoup:
     if html.count("<") > MOST_TAGS:
         raise BadFile(place, f"The HTML has more than {MOST_TAGS:,} tags. Split it.")
-    page = BeautifulSoup(html, "html.parser")
+    try:
+        page = BeautifulSoup(html, "html.parser")
+    except ParserRejectedMarkup as error:
+        raise BadFile(place, "The HTML is too damaged to read.") from error
     for tag in page.select(NOT_CONTENT):
         tag.extract()
     for image in page.find_all("img"):  # pages show no remote images, and an inline one is megabytes of text

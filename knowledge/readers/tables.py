@@ -23,6 +23,8 @@ HEADER_WITHIN = 30  # rows that are not empty
 HTML = re.compile(
     r"\s*<(p|div|h[1-6]|ul|ol|table|section|span|strong|b|blockquote|pre)[\s>].*</\w+>", re.S | re.I
 )
+SLIPPED = "This row has more cells than the header. Put quotes around text that has a separator in it."
+JSON_LIST = re.compile(r"\s*\[\s*\{")
 ROW_NUMBER = re.compile(r"\d{0,5}")
 
 
@@ -44,51 +46,38 @@ def label_of(place: Place) -> str:
     return str(Place(Path(place.file.name), sheet=place.sheet))
 
 
-def header_of(sheet: Sheet) -> Line | None:
-    """The first row whose names make an article. Titles and notes may stand above it."""
-    for line in sheet.lines[:HEADER_WITHIN]:
-        if columns.is_complete(columns.guess(line.cells)):
-            return line
-    return None
-
-
 def read_sheets(sheets: Sequence[Sheet], problems: Problems, layouts: Layouts) -> Iterator[Row]:
-    has_articles = any(header_of(sheet) for sheet in sheets)
+    has_articles = any(_known_header(sheet) for sheet in sheets)
     for sheet in sheets:
         chosen = _chosen(layouts, sheet.place)
-        found = header_of(sheet)
-        header = found or max(sheet.lines[:HEADER_WITHIN], key=lambda line: sum(map(bool, line.cells)))
-        has_header = chosen.has_header if chosen else True
-        names = _names(header.cells if has_header else [], max(len(line.cells) for line in sheet.lines))
-        start = sheet.lines.index(header)
-        lines = [line for line in sheet.lines[start:] if not has_header or line.cells != header.cells]
+        header = None if chosen and not chosen.has_header else _known_header(sheet) or _likely_header(sheet)
+        start = sheet.lines.index(header) if header else 0
+        names = _names(header.cells if header else [], max(len(line.cells) for line in sheet.lines))
+        # A printed list repeats its header on each page.
+        lines = [line for line in sheet.lines[start:] if not header or line.cells != header.cells]
         rows = [_named(line, names) for line in lines]
-        layout = _layout(names, rows, chosen, has_header)
-        layouts[label_of(sheet.place)] = layout
+        layout = layouts[label_of(sheet.place)] = _layout(names, rows, chosen, has_header=bool(header))
 
-        if not any(layout.uses) and chosen:
-            continue
-        if has_articles and not (found or chosen):
-            problems.warn(
-                sheet.place, f"“{sheet.place.sheet}” has no title and body columns, and is skipped."
-            )
+        if has_articles and not (chosen or _known_header(sheet)):
             layout.uses = [IGNORED] * len(names)
-            continue
-        with problems.collect():
-            _check(layout, header.place, problems)
-            for above in sheet.lines[:start]:
-                if sum(map(bool, above.cells)) > 1:
-                    problems.warn(above.place, "What stands above the header is skipped.")
-            for line, row in zip(lines, rows, strict=True):
-                with problems.collect():
-                    # In a CSV file, what follows an unquoted separator has slipped into the wrong column.
-                    if not sheet.place.sheet and any(line.cells[len(header.cells) :]) and has_header:
-                        cause = "This row has more cells than the header. Quote text that has a separator."
-                        raise BadFile(line.place, cause)
-                    yield _as_fields(row, layout, problems)
+            cause = f"“{sheet.place.sheet}” has no title and body columns, and is skipped."
+            problems.warn(sheet.place, cause)
+        elif any(layout.uses) or not chosen:
+            with problems.collect():
+                _check(layout, sheet.lines[start].place, problems)
+                for above in sheet.lines[:start]:
+                    if _filled(above) > 1:
+                        problems.warn(above.place, "What stands above the header is skipped.")
+                for line, row in zip(lines, rows, strict=True):
+                    with problems.collect():
+                        if header and not sheet.place.sheet and any(line.cells[len(header.cells) :]):
+                            raise BadFile(line.place, SLIPPED)
+                        yield _as_fields(row, layout, problems)
 
 
 def read_json_lines(path: Path, problems: Problems, layouts: Layouts) -> Iterator[Row]:
+    if JSON_LIST.match(files.read_text(path)):
+        return read_json(path, problems, layouts)
     return _read_objects(files.read_json_lines(path, problems), problems, layouts)
 
 
@@ -120,6 +109,22 @@ def _read_objects(objects: Iterator[Row], problems: Problems, layouts: Layouts) 
             for row in rows:
                 with problems.collect():
                     yield _as_fields(row, layout, problems)
+
+
+def _known_header(sheet: Sheet) -> Line | None:
+    """The first row whose names make an article. Titles and notes may stand above it."""
+    top = sheet.lines[:HEADER_WITHIN]
+    return next((line for line in top if columns.is_complete(columns.guess(line.cells))), None)
+
+
+def _likely_header(sheet: Sheet) -> Line:
+    """The first row that is about as wide as the table."""
+    widest = max(map(_filled, sheet.lines[:HEADER_WITHIN]))
+    return next(line for line in sheet.lines if _filled(line) > widest / 2)
+
+
+def _filled(line: Line) -> int:
+    return sum(map(bool, line.cells))
 
 
 def _chosen(layouts: Mapping[str, Layout], place: Place) -> Layout | None:
@@ -191,6 +196,7 @@ def _as_fields(cells: Row, layout: Layout, problems: Problems) -> Row:
             # Of two columns that disagree, the one that hides the article wins.
             about, value = hiding
             _set(row, about, max(value, row.get(about, value), key=list(columns.VALUES[about]).index))
+    _set(row, "title", row.text("title").replace("\n", " "))  # as wrapped by hand in a cell
     if HTML.match(row.text("body")):
         row["body"] = html_to_markdown(row["body"], row.place)
         problems.warn(row.place, "Bodies written in HTML are turned into Markdown.")

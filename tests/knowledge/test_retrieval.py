@@ -1,35 +1,12 @@
 from functools import partial
 
-import numpy as np
 import pytest
-from django.db import connection
 
-from knowledge import embedding, index
+from knowledge import index, ranking
 from knowledge.models import Article, Embedding
 from knowledge.retrieval import retrieve, warm_up
 from tests.factories import ArticleFactory, ProductFactory
 from tests.threads import at_once
-
-
-class RecordingEmbedder:
-    def __init__(self):
-        self.texts = []
-        self.held_a_connection = False
-        self.meanwhile = []
-
-    def embed(self, texts):
-        self.texts += texts
-        self.held_a_connection |= connection.connection is not None
-        while self.meanwhile:
-            self.meanwhile.pop()()
-        return np.full((len(texts), embedding.DIMENSIONS), embedding.DIMENSIONS**-0.5, dtype=np.float32)
-
-
-@pytest.fixture
-def embedder(monkeypatch):
-    recorder = RecordingEmbedder()
-    monkeypatch.setattr(embedding, "get_embedder", lambda: recorder)
-    return recorder
 
 
 def keys(product, query="grey tray icon", **options):
@@ -119,6 +96,16 @@ def test_another_process_embeds_only_what_has_changed(product, embedder, monkeyp
     embedder.texts.clear()
     keys(product, "query")
     assert embedder.texts == ["Paused\nPress Resume.", "Paused", "query"]
+
+
+def test_an_edit_analyses_that_article_alone(product, monkeypatch):
+    edited, _ = ArticleFactory.create_batch(2, product=product)
+    warm_up(product)
+    change(edited, body="Press Resume.")
+    analysed = []
+    monkeypatch.setattr(ranking, "split_body", lambda body: analysed.append(body) or [body])
+    assert keys(product, "press")[0] == edited.key
+    assert analysed == ["Press Resume."]
 
 
 def test_the_model_is_used_as_soon_as_it_arrives(product, request):
