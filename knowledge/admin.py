@@ -32,7 +32,7 @@ class ArticleForm(forms.ModelForm[Article]):
 @admin.register(Article)
 class ArticleAdmin(SimpleHistoryAdmin):
     form = ArticleForm
-    list_display = ["title", "key", "product", "audience", "status", "updated_at"]
+    list_display = ["title", "key", "product", "short_audience", "status", "updated_at"]
     list_filter = ["product", "status", "audience", ("category", admin.RelatedOnlyFieldListFilter)]
     list_select_related = ["product"]
     search_fields = ["title", "key", "problem_type", "feature", "body", "examples"]
@@ -43,6 +43,10 @@ class ArticleAdmin(SimpleHistoryAdmin):
     def get_urls(self) -> list[URLPattern]:
         importing = path("import/", self.admin_site.admin_view(upload), name="knowledge_article_import")
         return [importing, *super().get_urls()]
+
+    @admin.display(description="audience", ordering="audience")
+    def short_audience(self, article: Article) -> str:
+        return article.audience.capitalize()
 
     @admin.action(description="Mark as validated: the AI may use them")
     def mark_validated(self, request: SignedInRequest, articles: QuerySet[Article]) -> None:
