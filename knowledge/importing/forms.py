@@ -77,7 +77,11 @@ class Table:
 
     @property
     def summary(self) -> str:
-        read = [f"{name} → {columns.LABELS[use].lower()}" for name, _, use in self.columns if use]
+        read = [
+            name if name == use else f"{name} → {columns.LABELS[use].lower()}"
+            for name, _, use in self.columns
+            if use
+        ]
         ignored = self.layout.uses.count(columns.IGNORED)
         return "; ".join([*read, *([f"{ignored} ignored"] if ignored else [])])
 
