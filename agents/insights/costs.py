@@ -67,16 +67,16 @@ def _bill(calls: QuerySet[ModelCall], *, each: str) -> Bill:
     ).order_by(F("starts_at").desc(nulls_last=True))
     groups = (
         calls.annotate(price=Subquery(in_force.values("pk")[:1]))
-        .values("model", "price")
-        .annotate(calls=Count("pk"), **{kind: Sum(f"{kind}_tokens") for kind in KINDS})
+        .values_list("model", "price")
+        .annotate(Count("pk"), *(Sum(f"{kind}_tokens") for kind in KINDS))
         .order_by("model")
     )
     prices = ModelPrice.objects.in_bulk()
     models: dict[str, Usage] = {}
     total = Usage()
-    for group in groups:
-        for usage in (total, models.setdefault(group["model"], Usage(group["model"]))):
-            usage.add(group["calls"], {kind: group[kind] for kind in KINDS}, prices.get(group["price"]))
+    for model, price, count, *tokens in groups:
+        for usage in (total, models.setdefault(model, Usage(model))):
+            usage.add(count, dict(zip(KINDS, tokens, strict=True)), prices.get(price))
     # Or an outage, or a spell on the local reasoner, would make each look cheaper.
     served = calls.filter(budget_tokens__gt=0).values(each).distinct().count()
     return Bill(list(models.values()), total, served)
