@@ -10,6 +10,8 @@ THRESHOLDS = [hundredths / 100 for hundredths in range(101)]
 USUAL_PRECISION = 0.9
 # A threshold that only so many times the evidence could prove is not worth waiting for.
 MOST_GROWTH = 10
+# Among fewer examples than this, one or two mistakes can hide a safe threshold.
+ENOUGH_TO_GIVE_UP = 100
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ def recommend(points: Sequence[Point], *, wanted: float, low: float) -> Advice:
     ]
     if totals and min(totals) <= MOST_GROWTH * max(total, fewest):
         return Advice(more_needed=max(1, min(totals) - total))
-    return Advice(more_needed=max(0, fewest - total))
+    return Advice(more_needed=max(0, fewest - total, ENOUGH_TO_GIVE_UP - total))
 
 
 def _to_prove(precision: float, wanted: float) -> float:

@@ -48,9 +48,9 @@ def test_a_ticket_counts_once_by_its_first_guess_to_reach_the_threshold():
 
 
 def test_too_little_data_says_how_much_more_would_do():
-    assert advise([]) == Advice(more_needed=35)
-    assert advise([], wanted=0.95) == Advice(more_needed=73)
-    assert advise(at(0.9, wrong=3)) == Advice(more_needed=32)
+    assert advise([]) == Advice(more_needed=100)
+    assert advise([], wanted=0.99) == Advice(more_needed=381)
+    assert advise(at(0.9, right=32, wrong=4)) == Advice(more_needed=64)
     assert advise(at(0.9, right=34)) == Advice(more_needed=1)
     assert advise(at(0.9, right=35)).point
 

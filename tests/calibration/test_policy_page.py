@@ -161,9 +161,9 @@ def test_a_preview_bands_recent_tickets_both_ways_and_saves_nothing(
 
 def test_the_page_says_why_it_recommends_nothing_and_survives_bad_input(pages, product, default):
     url, form = f"{POLICIES}{default.pk}/change/", {"high": 0.75, "low": 0.4, "max_questions": 2}
-    assertContains(pages.get(url), "about 35 more")
+    assertContains(pages.get(url), "about 100 more")
 
-    judged(product, 40, 0.9, expected="")
+    judged(product, 100, 0.9, expected="")
     page = pages.get(url)
     assertContains(page, "No safe threshold")
     assertNotContains(page, 'name="_use"')
