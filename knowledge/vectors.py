@@ -33,7 +33,8 @@ def document_of(article: Article) -> Document:
 
 def vectors_of(documents: Mapping[int, Document], embedder: Embedder) -> dict[int, Floats]:
     """For each document, given by its article's id, one row for each of its texts."""
-    ids, vectors = list(documents), {}
+    ids = list(documents)
+    vectors: dict[int, Floats] = {}
     for start in range(0, len(ids), BATCH):
         batch = {pk: documents[pk] for pk in ids[start : start + BATCH]}
         stored = Embedding.objects.in_bulk(batch)

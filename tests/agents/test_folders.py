@@ -171,7 +171,7 @@ def test_warnings(load):
         ("slug: a\nname: b: c", "line 2: This is not valid YAML"),
         ("slug: a\nname: \x07", "line 2: YAML does not allow the character U+0007"),
         ('slug: a\nname: "\\0"', "line 2: name contains a NUL"),
-        ("slug: a\nmode: of", "line 2: mode is “of”; use one of live, off"),
+        ("slug: a\nmode: of", "line 2: mode is “of”; use one of live, draft, off"),
         ("slug: a\npolicies: {}", "line 2: “policies” is not a field. Did you mean “policy”?"),
         ("slug: a\npolicy: strict", "line 2: policy must be"),
         ("slug: a\npolicy:\n  hihg: 0.9", "line 3: “hihg” is not a field. Did you mean “high”?"),
