@@ -1,6 +1,7 @@
 """Precision and coverage at each threshold, and the one to recommend. Pure functions."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -59,18 +60,20 @@ class Advice:
 
 
 def point_at(threshold: float, examples: Sequence[Example]) -> Point:
-    """An example counts once, by its first guess to reach the threshold: the one the AI would act on."""
-    acted_on = [
-        next((guess.is_right for guess in example if guess.confidence >= threshold), None)
-        for example in examples
-    ]
-    right = acted_on.count(True)
-    return Point(threshold, len(examples), proceeded=right + acted_on.count(False), right=right)
+    return curve(examples, [threshold])[0]
 
 
-def curve(examples: Sequence[Example]) -> list[Point]:
+def curve(examples: Sequence[Example], thresholds: Sequence[float] = THRESHOLDS) -> list[Point]:
     """By threshold rather than by example, so that equal confidences are always let in together."""
-    return [point_at(threshold, examples) for threshold in THRESHOLDS]
+    alike = Counter(map(tuple, examples))  # confidences are rounded, so thousands come down to a few hundred
+    points = []
+    for threshold in thresholds:
+        acted_on: Counter[bool | None] = Counter()
+        for guesses, count in alike.items():
+            # An example counts once, by its first guess to reach the threshold: the one the AI would act on.
+            acted_on[next((each.is_right for each in guesses if each.confidence >= threshold), None)] += count
+        points.append(Point(threshold, len(examples), acted_on[True] + acted_on[False], right=acted_on[True]))
+    return points
 
 
 def recommend(points: Sequence[Point], *, wanted: float, low: float) -> Advice:
