@@ -8,8 +8,10 @@ from agents.ask.router import KB_ANSWER
 from agents.chats.actions import HELPDESK
 from agents.diagnosis.agent import DOMAIN, TicketAgent
 from agents.drafts.agent import DraftAgent
+from agents.gaps.agent import AuthorAgent
 from agents.helpdesk.agent import HelpdeskAgent
-from agents.models.sessions import DRAFTER
+from agents.models.sessions import AUTHOR, DRAFTER, PLAYGROUND
+from agents.playground.agent import PlaygroundAgent
 from agents.registry import register_agent
 from agents.tools.built_in import HANDLERS
 
@@ -28,6 +30,14 @@ register_agent(
     factory=DraftAgent,
     description="Diagnoses a ticket that staff have, and suggests their reply.",
     tools=list(HANDLERS),
+    routable=False,
+    converses=False,
+)
+register_agent(
+    PLAYGROUND,
+    name="Playground",
+    factory=PlaygroundAgent,
+    description="Shows an admin what the ticket agent would do, and does none of it.",
     routable=False,
     converses=False,
 )
@@ -54,6 +64,14 @@ register_agent(
     name="Summary and draft",
     factory=WriteUpAgent,
     description="Summarises a conversation and drafts its ticket.",
+    routable=False,
+    converses=False,
+)
+register_agent(
+    AUTHOR,
+    name="Draft an article",
+    factory=AuthorAgent,
+    description="Drafts an article from a solved ticket, for an admin to validate.",
     routable=False,
     converses=False,
 )

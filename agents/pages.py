@@ -8,9 +8,11 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.shortcuts import get_object_or_404
 
 from agents.api.pending import describe
+from agents.calibration import pages as marks
 from agents.chats.actions import writes_of
 from agents.diagnosis.pending import answer_step
 from agents.drafts import pages as drafts
+from agents.gaps import pages as articles
 from agents.models import CallStatus, Chat, Diagnosis, Session, Status, ToolCall
 from agents.tools import decisions
 from support.models import User
@@ -26,6 +28,8 @@ def extend_the_desk() -> None:
     pending.register(describe)
     extensions.writes.append(writes_of)
     drafts.extend_the_desk()
+    articles.extend_the_desk()
+    marks.extend_the_desk()
     extensions.add_button("answer", _answer)
     for name, decide in DECISIONS.items():
         extensions.add_button(name, partial(_decide, decide))

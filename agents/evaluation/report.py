@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from agents.calibration import holdout
 from agents.evaluation.run import Outcome
 from agents.evaluation.scenarios.judging import Played
 from agents.evaluation.walks import Heard
@@ -99,6 +100,8 @@ def as_text(report: dict[str, Any]) -> str:
         ]
         heading = f"Cases: {cases['count']:,} ({cases['answerable']:,} judged against an expected article)"
         lines += _section(heading, cases, LABELS, misses)
+    if calibration := report.get("calibration"):
+        lines += holdout.as_lines(calibration)
     if walks := report.get("walks"):
         misses = [
             f"line {miss['line']}, at {miss['at']}: expected {miss['expected']}, read {miss['read']}"
@@ -117,7 +120,7 @@ def as_text(report: dict[str, Any]) -> str:
 
 
 def _section(heading: str, found: dict[str, Any], labels: dict[str, str], misses: list[str]) -> list[str]:
-    lines = ["", heading, *(f"{label:<34}{_percent(found[name]):>7}" for name, label in labels.items())]
+    lines = ["", heading, *(f"{label:<34}{percent(found[name]):>7}" for name, label in labels.items())]
     if found["failed"]:
         lines += ["", f"Failed, and left out of the shares above: {found['failed']:,}"]
         lines += [f"  {times} × {cause}" for cause, times in found["failures"].items()][:MOST_LISTED]
@@ -136,5 +139,5 @@ def _share(results: list[bool]) -> float | None:
     return round(sum(results) / len(results), 4) if results else None
 
 
-def _percent(share: float | None) -> str:
+def percent(share: float | None) -> str:
     return "n/a" if share is None else f"{share:.1%}"

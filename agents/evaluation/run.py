@@ -10,11 +10,11 @@ from uuid import uuid4
 
 from django.utils import timezone
 
-from agents.evaluation.cases import Case
+from agents.calibration.curve import Example, Guess
+from agents.evaluation.cases import Case, subject_of
 from agents.models import Escalation, ModelCall, Session
 from agents.reasoners.base import Failure
 from agents.runner import run_turn
-from support import limits
 from support.errors import Refused
 from support.models import Product, Role, User
 from support.network import release_database
@@ -33,10 +33,16 @@ class Outcome:
     cited: str | None = None
     retrieved: list[str] = field(default_factory=list)
     failure: str = ""
+    confidence: float = 0
+    is_grounded: bool = False
 
     @property
     def is_right(self) -> bool:
         return self.cited is not None and self.cited == self.case.expected
+
+    @property
+    def example(self) -> Example:
+        return [Guess(self.confidence, self.is_right)] if self.is_grounded else []
 
 
 def run_cases(product: Product, cases: Sequence[Case], *, threads: int) -> Iterator[Outcome]:
@@ -61,7 +67,7 @@ def new_user(role: Role = Role.CUSTOMER) -> User:
 
 
 def open_as(customer: User, product: Product, text: str) -> Ticket:
-    subject = text.partition("\n")[0][: limits.SUBJECT_CHARACTERS]
+    subject = subject_of(text)
     return open_ticket(actor=customer, product=product, subject=subject, body=text, channel=Channel.API)
 
 
@@ -97,5 +103,12 @@ def _run_case(product: Product, case: Case) -> Outcome:
 def _outcome(case: Case, session: Session) -> Outcome:
     if diagnosis := session.diagnoses.first():
         cited = diagnosis.citations[0]["key"] if diagnosis.citations else None
-        return Outcome(case, diagnosis.decision, cited, diagnosis.retrieved)
+        return Outcome(
+            case,
+            diagnosis.decision,
+            cited,
+            diagnosis.retrieved,
+            confidence=diagnosis.confidence,
+            is_grounded=bool(cited) and not diagnosis.grounding_faults,
+        )
     return Outcome(case, failure=failure_of(session))

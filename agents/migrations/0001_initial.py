@@ -10,6 +10,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
+        ('knowledge', '0001_initial'),
         ('policies', '0001_initial'),
         ('runbooks', '0001_initial'),
         ('support', '0001_initial'),
@@ -88,6 +89,22 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='CaseRun',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('started_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('ended_at', models.DateTimeField(blank=True, null=True)),
+                ('stopped_because', models.TextField(blank=True, help_text='Empty if it reached its last case.')),
+                ('model_calls', models.PositiveIntegerField(default=0)),
+                ('tokens', models.PositiveBigIntegerField(default=0)),
+                ('actor', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('product', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='case_runs', to='support.product')),
+            ],
+            options={
+                'ordering': ['id'],
+            },
+        ),
+        migrations.CreateModel(
             name='Diagnosis',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -151,6 +168,20 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Mark',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('verdict', models.CharField(choices=[('right', 'Right'), ('wrong', 'Wrong'), ('none_fits', 'Wrong, and no article fits')], max_length=10)),
+                ('actor', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('article', models.ForeignKey(blank=True, help_text='The one that it should have found.', null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='knowledge.article')),
+                ('diagnosis', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='mark', to='agents.diagnosis')),
+                ('event', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='tickets.event')),
+            ],
+            options={
+                'ordering': ['id'],
+            },
+        ),
+        migrations.CreateModel(
             name='ModelCall',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -166,6 +197,38 @@ class Migration(migrations.Migration):
                 ('error', models.CharField(blank=True, max_length=500)),
                 ('created_at', models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
                 ('session', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='model_calls', to='agents.session')),
+            ],
+            options={
+                'ordering': ['id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='SavedCase',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('text', models.TextField(help_text='What the customer writes. Leave out anything that identifies anyone.')),
+                ('expected', models.CharField(blank=True, help_text='The key of the article that answers it. Empty when none does.', max_length=200, verbose_name='right article')),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('category', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='support.category')),
+                ('product', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='saved_cases', to='support.product')),
+            ],
+            options={
+                'ordering': ['id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='CaseResult',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('model', models.CharField(blank=True, help_text='As a diagnosis names it.', max_length=100)),
+                ('confidence', models.FloatField(default=0)),
+                ('cited', models.CharField(blank=True, help_text='The key of the first citation.', max_length=200)),
+                ('grounded', models.BooleanField(default=False, help_text='It quoted a passage, with no fault.')),
+                ('decision', models.CharField(blank=True, help_text='Empty until its turn has come.', max_length=20)),
+                ('retrieved', models.JSONField(blank=True, default=list, help_text='Keys of the articles sent, best first.')),
+                ('failure', models.TextField(blank=True, help_text='Why it says nothing of how well the AI diagnoses.')),
+                ('run', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='results', to='agents.caserun')),
+                ('case', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='results', to='agents.savedcase')),
             ],
             options={
                 'ordering': ['id'],
@@ -256,6 +319,20 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='ArticleRequest',
+            fields=[
+                ('session', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='article_request', serialize=False, to='agents.session')),
+                ('failure', models.TextField(blank=True, help_text='Why there is no article.')),
+                ('actor', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL, verbose_name='asked by')),
+                ('article', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='knowledge.article')),
+                ('ticket', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='article_requests', to='tickets.ticket')),
+            ],
+            options={
+                'verbose_name': 'drafted article',
+                'ordering': ['pk'],
+            },
+        ),
+        migrations.CreateModel(
             name='ChatStep',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -270,6 +347,23 @@ class Migration(migrations.Migration):
             options={
                 'ordering': ['id'],
             },
+        ),
+        migrations.CreateModel(
+            name='Trial',
+            fields=[
+                ('session', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='trial', serialize=False, to='agents.session')),
+                ('text', models.TextField()),
+                ('signed_in', models.BooleanField(default=True, help_text="Whether the customer's identity is confirmed.")),
+                ('findings', models.JSONField(blank=True, default=dict, help_text='What the playground shows.')),
+                ('category', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='support.category')),
+                ('product', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='support.product')),
+                ('result', models.OneToOneField(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, to='agents.caseresult')),
+                ('run', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='trials', to='agents.caserun')),
+            ],
+        ),
+        migrations.AddConstraint(
+            model_name='caserun',
+            constraint=models.UniqueConstraint(condition=models.Q(('ended_at', None)), fields=('product',), name='one_active_run'),
         ),
         migrations.AddConstraint(
             model_name='diagnosis',
@@ -290,6 +384,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='session',
             constraint=models.CheckConstraint(condition=models.Q(models.Q(('evidence', None), ('status', 'resolved'), _negated=True), ('ticket', None), _connector='OR'), name='resolved_session_has_evidence'),
+        ),
+        migrations.AddConstraint(
+            model_name='mark',
+            constraint=models.CheckConstraint(condition=models.Q(('article', None), ('verdict', 'wrong'), _connector='OR'), name='only_a_wrong_mark_names_an_article'),
+        ),
+        migrations.AddConstraint(
+            model_name='caseresult',
+            constraint=models.UniqueConstraint(fields=('run', 'case'), name='one_result_a_case'),
         ),
         migrations.AddConstraint(
             model_name='suggestion',

@@ -20,6 +20,8 @@ class Status(models.TextChoices):
 
 ENDED = [Status.RESOLVED, Status.ESCALATED, Status.CANCELLED]
 DRAFTER = "draft"  # the agent that works for staff, and never speaks to the customer
+AUTHOR = "write_article"  # the agent that drafts an article, outside the ticket that it reads
+PLAYGROUND = "playground"  # the agent that works on an admin's trials, which have no ticket and no chat
 
 
 class SessionQuerySet(models.QuerySet["Session"]):
@@ -114,3 +116,11 @@ class Session(models.Model):
     @property
     def is_for_staff(self) -> bool:
         return self.agent == DRAFTER
+
+    @property
+    def is_trial(self) -> bool:
+        return self.agent == PLAYGROUND
+
+    @property
+    def writes_article(self) -> bool:
+        return self.agent == AUTHOR
