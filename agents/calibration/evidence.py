@@ -8,6 +8,7 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from agents.calibration.curve import Example, Guess
+from agents.diagnosis.decision import could_proceed
 from agents.models import CaseResult, Diagnosis, Mark, ModelCall
 from policies.models import ConfidencePolicy, ModelSettings
 from support.models import Product
@@ -79,13 +80,12 @@ def first_diagnoses(scope: Scope, model: str) -> list[Diagnosis]:
 def _tickets(marks: QuerySet[Mark]) -> list[Example]:
     newest = marks.order_by("-diagnosis_id").values_list(
         *["diagnosis__session__ticket", "verdict", "diagnosis__confidence"],
-        *["diagnosis__problem_type", "diagnosis__grounding_faults"],
+        *["diagnosis__citations", "diagnosis__grounding_faults"],
     )
     guesses: dict[int, list[Guess]] = defaultdict(list)
-    for ticket_id, verdict, confidence, problem_type, faults in list(newest[:MOST_MARKS])[::-1]:
-        # No quote is asked of it: one that only asked a question would have been made to give one.
-        could_proceed = problem_type and not faults
-        guesses[ticket_id] += [Guess(confidence, verdict == Mark.Verdict.RIGHT)] if could_proceed else []
+    for ticket_id, verdict, confidence, citations, faults in list(newest[:MOST_MARKS])[::-1]:
+        guess = Guess(confidence, verdict == Mark.Verdict.RIGHT)
+        guesses[ticket_id] += [guess] if could_proceed(citations, faults) else []
     return list(guesses.values())
 
 

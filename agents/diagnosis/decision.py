@@ -35,3 +35,8 @@ def decide(facts: Facts) -> Move | Reason:
     if facts.band == Band.MIDDLE:
         return Move.ASK if facts.questions_left > 0 else Reason.QUESTIONS_EXHAUSTED
     return Move.PROCEED
+
+
+def could_proceed(citations: list[dict[str, str]], faults: list[str]) -> bool:
+    """Of a stored diagnosis, were it in the high band. Below that band, having no quote is not a fault."""
+    return bool(citations) and not faults

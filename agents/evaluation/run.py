@@ -11,6 +11,7 @@ from uuid import uuid4
 from django.utils import timezone
 
 from agents.calibration.curve import Example, Guess
+from agents.diagnosis.decision import could_proceed
 from agents.evaluation.cases import Case, subject_of
 from agents.models import Escalation, ModelCall, Session
 from agents.reasoners.base import Failure
@@ -109,6 +110,6 @@ def _outcome(case: Case, session: Session) -> Outcome:
             cited,
             diagnosis.retrieved,
             confidence=diagnosis.confidence,
-            is_grounded=bool(cited) and not diagnosis.grounding_faults,
+            is_grounded=could_proceed(diagnosis.citations, diagnosis.grounding_faults),
         )
     return Outcome(case, failure=failure_of(session))

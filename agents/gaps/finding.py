@@ -10,8 +10,9 @@ from django.db.models.functions import Left
 
 from agents.gaps.grouping import group
 from agents.gaps.pages import latest_request
-from agents.models import Escalation
+from agents.models import ArticleRequest, Escalation
 from knowledge import embedding
+from knowledge.models import Article
 from support.models import Product
 from support.network import release_database
 from tickets.models import HandoffReason as Reason
@@ -44,6 +45,10 @@ class Survey:
     read: int  # the newest of the total
     by_meaning: bool
 
+    @property
+    def answered(self) -> int:
+        return self.read - sum(len(gap.tickets) for gap in self.gaps)
+
 
 def survey(*, product: Product | None, since: datetime) -> Survey:
     endings = Escalation.objects.filter(reason__in=LACK_OF_KNOWLEDGE, created_at__gte=since)
@@ -51,8 +56,14 @@ def survey(*, product: Product | None, since: datetime) -> Survey:
     if product:
         handed_off = handed_off.filter(product=product)
     written = Message.objects.filter(ticket=OuterRef("pk"), author_role=Party.CUSTOMER)
+    ending = endings.filter(session__ticket=OuterRef("pk")).order_by("-id")
+    published = ArticleRequest.objects.filter(
+        ticket=OuterRef("pk"), article__in=Article.objects.retrievable()
+    )
     tickets = handed_off.select_related("product").annotate(
-        lacked=Subquery(endings.filter(session__ticket=OuterRef("pk")).order_by("-id").values("reason")[:1]),
+        lacked=Subquery(ending.values("reason")[:1]),
+        lacked_at=Subquery(ending.values("created_at")[:1]),
+        answered_at=Subquery(published.values("article__updated_at")[:1]),
         opening=Subquery(written.values(start=Left("body", CHARACTERS_READ))[:1]),
         article_request=latest_request(),
     )
@@ -64,9 +75,10 @@ def survey(*, product: Product | None, since: datetime) -> Survey:
     for ticket in newest:
         by_product[ticket.product_id].append(ticket)
     gaps = [
-        _gap([its_tickets[place] for place in places])
+        _gap(left)
         for its_tickets in by_product.values()
         for places in group([_text(ticket) for ticket in its_tickets], embedder)
+        if (left := _unanswered([its_tickets[place] for place in places]))
     ]
     gaps.sort(key=lambda gap: (-len(gap.tickets), -gap.typical.pk))
     return Survey(gaps, total, read=len(newest), by_meaning=embedder is not None)
@@ -74,6 +86,12 @@ def survey(*, product: Product | None, since: datetime) -> Survey:
 
 def _text(ticket: Any) -> str:
     return f"{ticket.subject}\n{ticket.opening or ''}"[:CHARACTERS_READ]
+
+
+def _unanswered(tickets: list[Any]) -> list[Any]:
+    """An article drafted from one answers the group. Tickets handed off since show that it falls short."""
+    answered_at = max((ticket.answered_at for ticket in tickets if ticket.answered_at), default=None)
+    return [ticket for ticket in tickets if answered_at is None or ticket.lacked_at > answered_at]
 
 
 def _gap(tickets: list[Any]) -> Gap:

@@ -3,15 +3,13 @@
 from dataclasses import dataclass
 
 from django.db import models
-from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Subquery, Sum, Value, When
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from agents.diagnosis.agent import DOMAIN
 from agents.models import Session, Status
 from tickets.models import CLOSED_IN_SILENCE, Event, Handler, Party, Ticket
 from tickets.models import HandoffReason as Reason
-
-Kind = Event.Kind
 
 
 class Outcome(models.TextChoices):
@@ -49,11 +47,11 @@ class Facts:
     resolved_by: str
     is_silent: bool
     was_linked: bool
-    reopenings: int
+    reopened_from: str
 
     @property
     def outcome(self) -> Outcome:
-        if self.reopenings:
+        if self.reopened_from:
             return Outcome.REOPENED
         if self.resolved_by == Party.AI:
             return Outcome.VERIFIED
@@ -83,18 +81,10 @@ class Facts:
 def with_facts(tickets: QuerySet[Ticket]) -> QuerySet:
     """Adds those of `Facts` that are not a ticket's own fields."""
     sessions = Session.objects.filter(ticket=OuterRef("pk"), agent=DOMAIN).exclude(_NEVER_BEGAN)
-    # Not `reopened_from`: dismissing a later "thanks" clears it, and would hide an earlier true reopening.
-    reopenings = (
-        Event.objects.filter(ticket=OuterRef("pk"), kind__in=[Kind.REOPENED, Kind.THANKS_DISMISSED])
-        .values("ticket")
-        .annotate(net=Sum(Case(When(kind=Kind.REOPENED, then=Value(1)), default=Value(-1))))
-        .order_by()
-    )
     return tickets.annotate(
         ending=Subquery(sessions.annotate(how=ending_of()).order_by("-id").values("how")[:1]),
         is_silent=closed_in_silence("pk"),
         was_linked=linked("pk"),
-        reopenings=Coalesce(Subquery(reopenings.values("net")), 0),
     )
 
 
@@ -109,4 +99,4 @@ def closed_in_silence(ticket: str) -> Exists:
 
 
 def linked(ticket: str) -> Exists:
-    return Exists(Event.objects.filter(ticket=OuterRef(ticket), kind=Kind.LINKED))
+    return Exists(Event.objects.filter(ticket=OuterRef(ticket), kind=Event.Kind.LINKED))

@@ -6,6 +6,7 @@ from django.db.models import Count, F, Sum
 from django.utils import timezone
 
 from agents import handoff, states
+from agents.diagnosis.decision import could_proceed
 from agents.models import CaseResult, CaseRun, Session, Status, Trial
 from agents.models.sessions import PLAYGROUND
 from support.celery import wake
@@ -47,7 +48,7 @@ def finish(session: Session, findings: dict[str, Any]) -> None:
             model=diagnosis["model"],
             confidence=diagnosis["confidence"],
             cited=citations[0]["key"] if citations else "",
-            grounded=bool(citations) and not diagnosis["grounding_faults"],
+            grounded=could_proceed(citations, diagnosis["grounding_faults"]),
             decision=diagnosis["decision"],
             retrieved=diagnosis["retrieved"],
         )

@@ -7,8 +7,10 @@ from django.urls import reverse
 from django.utils import timezone
 
 from agents.gaps import finding
+from agents.gaps.actions import request_article
 from agents.gaps.grouping import group
 from agents.models import Escalation
+from knowledge.actions import set_status
 from tests.agents.driving import work
 from tests.factories import ProductFactory, TicketFactory
 from tickets import actions
@@ -60,6 +62,22 @@ def test_only_a_lack_of_knowledge_in_the_period_counts_and_each_ticket_once(gaps
     Escalation.objects.update(reason="ungrounded", created_at=timezone.now() - timedelta(days=31))
     assert "No gaps in this period" in gaps().text
     assert grouped(gaps(days=90)) == [["Twice"]]
+
+
+def test_a_gap_goes_once_its_article_is_validated_and_returns_if_that_does_not_help(gaps, product, admin):
+    solved, *_ = unanswered(product, *INVOICES, *PRINTERS)
+    actions.reply(ticket=solved, actor=admin, body="It is under Billing.")
+    actions.resolve(ticket=solved, actor=admin)
+    request_article(ticket=solved, actor=admin)
+    work()
+    assert grouped(gaps()) == [sorted(INVOICES), PRINTERS]
+
+    set_status(articles=product.articles.all(), status="validated", actor=admin)
+    assert grouped(gaps()) == [PRINTERS]
+    assert "validated for 3 of them" in gaps().text
+
+    Escalation.objects.filter(session__ticket__subject=INVOICES[1]).update(created_at=timezone.now())
+    assert grouped(gaps()) == [PRINTERS, INVOICES[1:2]]
 
 
 def test_past_the_limit_the_newest_are_grouped_and_the_page_says_so(gaps, product, monkeypatch):

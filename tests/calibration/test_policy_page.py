@@ -34,7 +34,7 @@ def default(db):
 @pytest.fixture
 def diagnose(staff):
     def add(ticket, confidence, verdict=None, **changes):
-        usual = {"model": MODEL, "problem_type": "sync_paused", "threshold_high": 0.75, "threshold_low": 0.4}
+        usual = {"model": MODEL, "citations": [{"key": "a"}], "threshold_high": 0.75, "threshold_low": 0.4}
         session = ticket.sessions.get()
         diagnosis = Diagnosis.objects.create(session=session, confidence=confidence, **usual | changes)
         if verdict:
@@ -91,7 +91,7 @@ def test_a_ticket_or_case_is_one_example_of_one_model(ticket, product, diagnose)
     diagnose(ticket, 0.5, "none_fits")
     diagnose(ticket, 0.6)
     diagnose(ticket, 0.7, "right", grounding_faults=["No passage is quoted."])
-    diagnose(ticket, 0.8, "right", problem_type="")
+    diagnose(ticket, 0.8, "right", citations=[])
     diagnose(ticket, 0.9, "right")
     twins = judged(product, 1, 0.5) + judged(product, 1, 0.5)
     run(product, twins, confidence=0.6, cited="b")

@@ -11,7 +11,7 @@ from knowledge import embedding
 from tests import scripted_api
 from tests.agents.driving import work
 from tests.guards import table
-from tests.guards.survey import Browser, undone
+from tests.guards.survey import Browser, lean, undone
 from tests.guards.world import World
 from tests.tool_service import ToolService
 from tickets.models import OutgoingMail
@@ -37,6 +37,7 @@ def survey(django_db_setup, django_db_blocker, tmp_path_factory):
             METRICS_TOKEN="for the scraper",
         ),
         undone(),
+        lean(),
     ):
         patch.setattr(embedding, "get_embedder", lambda: None)
         patch.setattr(actions, "QUIET_PERIOD", timedelta(0))

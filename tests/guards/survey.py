@@ -1,17 +1,22 @@
 """Makes each request of the table as each visitor, and undoes it before the next."""
 
+import gc
 import json
+import logging
 import re
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 from http.cookies import SimpleCookie
+from unittest.mock import patch
 from urllib.parse import urlencode
 
 from django.conf import settings
 from django.core.cache import cache
 from django.db import connection, transaction
+from django.template import Template
 from django.test import Client
+from django.test.utils import _TestState
 
 from support.actions import issue_token
 from tests.guards.table import VISITORS, Row
@@ -50,6 +55,19 @@ def undone():
         yield
         transaction.set_rollback(True)
     cache.clear()
+
+
+@contextmanager
+def lean():
+    """Spares thousands of requests the work that no guard reads."""
+    with patch.object(Template, "_render", _TestState.saved_data.template_render):  # copies each context
+        logging.disable(logging.WARNING)  # one for each refusal
+        gc.freeze()  # or each collection would go over the whole suite's objects
+        try:
+            yield
+        finally:
+            gc.unfreeze()
+            logging.disable(logging.NOTSET)
 
 
 class Browser:

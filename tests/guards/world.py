@@ -1,5 +1,7 @@
 """A desk with something on every page. All that anyone wrote is hostile, and staff's own text is marked."""
 
+import csv
+import io
 import json
 from datetime import timedelta
 from email.header import Header
@@ -9,10 +11,17 @@ from django.apps import apps
 from django.utils import timezone
 
 from agents.ask import one_shots
+from agents.calibration.marking import mark
 from agents.diagnosis.pending import answer_step
 from agents.drafts import actions as drafts
 from agents.duplicates import offers
-from policies.models import AskSettings
+from agents.gaps.actions import request_article
+from agents.playground import actions as playground
+from knowledge.actions import set_status
+from knowledge.importing import actions as importing
+from knowledge.importing.work import take_step
+from knowledge.models import Import
+from policies.models import AskSettings, ModelPrice
 from runbooks.actions import save_runbook
 from runbooks.authoring import read_steps
 from support.models import Singleton
@@ -50,6 +59,8 @@ class World:
         self._let_the_ai_work()
         self._chat()
         self._let_staff_work()
+        self._import_articles()
+        self._tune()
         self._exchange_mail()
 
     def text(self, label, rest=AND_MORE):
@@ -63,7 +74,7 @@ class World:
             return getattr(self.names[name], "pk", self.names[name])
         model = next(model for model in apps.get_models() if model._meta.model_name == name)
         assert model.objects.exists(), f"Give the world a row of {model.__name__}."
-        return model.objects.latest("pk").pk
+        return self.names.setdefault(name, model.objects.latest("pk").pk)
 
     def _set_up_the_desk(self, service):
         text = self.text
@@ -191,6 +202,7 @@ class World:
         actions.resolve(ticket=reopened, actor=staff)
         reply(reopened, "Thanks")
         resolved = self._open("resolved", self._diagnosis(confidence=0.1))
+        actions.reply(ticket=resolved, actor=staff, body=self.text("staffreply"))
         actions.resolve(ticket=resolved, actor=staff)
         Ticket.objects.filter(pk=resolved.pk).update(updated_at=timezone.now() - timedelta(hours=2))
 
@@ -221,6 +233,58 @@ class World:
         outbox.send_due()
         ours = parsed(compose(mailed.messages.latest("id").mail).message().as_bytes())
         receive(bounce(ours).replace(b"<b>here</b>", self.text("bounce", "").encode()))
+
+    def _import_articles(self):
+        """One import is done, and the latest waits with a row of each outcome."""
+        text, product, admin = self.text, self.product, self.admin
+        header = ["key", "title", "body", "audience", text("column", "")]
+        noted = ["noted", SECRET, SECRET, "staff", text("cell", "")]
+        added = [text("importkey", ""), text("importtitle", ""), text("importbody"), "", ""]
+        refused = ["refused", "Title", "Body", text("audience", ""), ""]
+        for rows in ([noted], [noted, added, refused, ["sync_paused", text("newtitle", ""), "Body", "", ""]]):
+            table = io.StringIO()
+            csv.writer(table).writerows([header, *rows])
+            files = [file(text("importfile", ".csv"), table.getvalue())]
+            job = importing.start(
+                product=product, files=files, audience="public", status="draft", actor=admin
+            )
+            take_step()
+            if rows == [noted]:
+                importing.confirm(job=job, version=Import.objects.get().version, actor=admin)
+                take_step()
+        set_status(articles=product.articles.filter(key="noted"), status="validated", actor=admin)
+
+    def _tune(self):
+        text, product, admin = self.text, self.product, self.admin
+        for name in ("ticket", "advised"):
+            self.names[f"{name}_diagnosis"] = diagnosis = self.names[name].sessions.first().diagnoses.get()
+            mark(
+                diagnosis=diagnosis,
+                actor=self.staff,
+                verdict="wrong",
+                article=product.articles.get(key="noted"),
+            )
+        ModelPrice.objects.create(
+            model=text("pricedmodel", ""), input=1, output=1, cache_write=1, cache_read=1
+        )
+
+        for obstacle in (text("obstacle"), None):
+            request_article(ticket=self.names["resolved"], actor=self.staff)
+            article = {"title": f"{SECRET} {text('draftedtitle', '')}", "body": text("draftedbody")}
+            self.claude.script(article | {"obstacle": obstacle, "examples": [text("example")]})
+            work()
+
+        typed = f"{chatting.QUESTION} {text('trial')} {SCRIPT_LINK}"
+        trial = playground.try_ticket(
+            actor=admin, product=product, category=self.category, text=typed, signed_in=True
+        )
+        self.claude.script(self._diagnosis(confidence=0.5, question=f"{text('trialquestion')} {SECRET}"))
+        work()
+        playground.save_as_case(actor=admin, trial=trial, expected=text("articlekey", ""))
+        for confidence in (0.5, 0.9):  # so that the latest run has a case that got worse
+            playground.start_run(actor=admin, product=product)
+            self.claude.script(self._diagnosis(confidence=confidence))
+            work()
 
     def _open(self, name, diagnosis):
         """The secrets are there before the AI's first turn."""

@@ -150,6 +150,17 @@ def test_a_reply_reopens_a_resolved_ticket_for_staff_who_may_dismiss_it_as_thank
     assert (state(ticket), ticket.reopened_from) == (("resolved", "human", "customer"), "")
 
 
+def test_later_thanks_do_not_hide_that_an_earlier_resolution_failed(ticket, customer, staff):
+    actions.mark_solved(ticket=ticket, actor=customer)
+    write(ticket, "It is back")
+    actions.resolve(ticket=ticket, actor=staff)
+
+    for _ in range(2):
+        write(ticket, "Thanks!")
+        actions.dismiss_thanks(ticket=ticket, actor=staff)
+        assert (state(ticket), ticket.reopened_from) == (("resolved", "human", "staff"), "customer")
+
+
 def test_a_reopened_ticket_that_staff_have_answered_was_not_thanks(ticket, staff):
     actions.resolve(ticket=ticket, actor=staff)
     write(ticket, "It is back")

@@ -135,9 +135,23 @@ def dismiss_thanks(*, ticket: Ticket, actor: User, seen: int | None = None) -> N
         role=Party.STAFF,
         status=Status.RESOLVED,
         resolved_by=ticket.reopened_from,
-        reopened_from="",
+        reopened_from=_reopened_before(ticket),
         handoff_reason="",
     )
+
+
+def _reopened_before(ticket: Ticket) -> str:
+    """Whose resolution last failed to hold, leaving out the latest reopening."""
+    turns = ticket.events.filter(kind__in=[Kind.RESOLVED, Kind.REOPENED, Kind.THANKS_DISMISSED])
+    resolver, undone = "", [""]
+    for kind, role in turns.values_list("kind", "actor_role"):
+        if kind == Kind.RESOLVED:
+            resolver = role
+        elif kind == Kind.REOPENED:
+            undone.append(resolver)
+        else:
+            undone.pop()
+    return undone[-2]
 
 
 @transaction.atomic
