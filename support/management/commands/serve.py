@@ -36,7 +36,8 @@ class Command(DatabaseCommand):
         site_url = environ.get("SITE_URL") or f"http://{_address(reachable, port)}"
         supervise(
             self.processes(_address(host, port)),
-            environment=child_environment(SITE_URL=site_url),
+            # Or glibc keeps, for each thread that rebuilds a search index, the memory that it freed.
+            environment={"MALLOC_ARENA_MAX": "2"} | child_environment(SITE_URL=site_url),
             is_ready=lambda: _answers(reachable, port),
             on_ready=lambda: self.announce(site_url),
         )
