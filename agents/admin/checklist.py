@@ -46,8 +46,9 @@ def steps(product: Product | None) -> list[Step]:
         ),
         Step(
             "Run in draft mode",
-            settings,
-            "Staff keep every ticket, and the AI suggests their reply. Done with the first such ticket.",
+            reverse("portal:new") if product and product.mode == Product.Mode.DRAFT else settings,
+            "Staff keep every ticket, and the AI suggests their reply. Open one as a customer would, "
+            "then find it in the desk and mark its diagnosis right or wrong.",
             done=bool(product and Session.objects.filter(ticket__product=product, agent=DRAFTER).exists()),
         ),
         Step(

@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from agents.calibration.curve import Example, Guess
 from agents.diagnosis.decision import could_proceed
-from agents.models import CaseResult, Diagnosis, Mark, ModelCall
+from agents.models import CaseResult, Diagnosis, Mark, ModelCall, SavedCase
 from policies.models import ConfidencePolicy, ModelSettings
 from support.models import Product
 
@@ -22,13 +22,14 @@ class Scope:
     product_id: int | None = None
     category_id: int | None = None
 
-    def rows(self, path: str) -> Q:
+    def rows(self, path: str = "") -> Q:
         """Where the ticket or case at `path` falls under this scope's policy, and under no narrower one."""
+        prefix = path and f"{path}__"
         if self.category_id:
-            return Q(**{f"{path}__category": self.category_id})
+            return Q(**{f"{prefix}category": self.category_id})
         apart = ConfidencePolicy.objects.exclude(category=None).values("category")
         products = [self.product_id] if self.product_id else products_without_a_policy()
-        return Q(**{f"{path}__product__in": products}) & ~Q(**{f"{path}__category__in": apart})
+        return Q(**{f"{prefix}product__in": products}) & ~Q(**{f"{prefix}category__in": apart})
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Evidence:
     tickets: list[Example]
     cases: list[Example]
     other_models: list[str]  # whose evidence is left out
+    cases_not_run: int
 
 
 def products_without_a_policy() -> QuerySet[Product]:
@@ -65,6 +67,7 @@ def gather(scope: Scope, model: str) -> Evidence:
         tickets=_tickets(marks.filter(diagnosis__model=model)),
         cases=_cases(results.filter(model=model)),
         other_models=sorted(models - {model}),
+        cases_not_run=SavedCase.objects.filter(scope.rows()).exclude(results__model=model).count(),
     )
 
 

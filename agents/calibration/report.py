@@ -48,6 +48,7 @@ def report(
     moved = [move for move in moves if move.before != move.after]
     return {
         "model": model,
+        "product_id": scope.product_id,
         "evidence": found,
         "wanted_percent": 100 * wanted,
         "advice": advice,

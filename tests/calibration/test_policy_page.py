@@ -161,11 +161,14 @@ def test_a_preview_bands_recent_tickets_both_ways_and_saves_nothing(
 
 def test_the_page_says_why_it_recommends_nothing_and_survives_bad_input(pages, product, default):
     url, form = f"{POLICIES}{default.pk}/change/", {"high": 0.75, "low": 0.4, "max_questions": 2}
-    assertContains(pages.get(url), "about 100 more")
+    product.saved_cases.create(text="Never run")
+    for part in ("about 100 more", "1 saved case counts only once this model has judged it"):
+        assertContains(pages.get(url), part)
 
     judged(product, 100, 0.9, expected="")
     page = pages.get(url)
     assertContains(page, "No safe threshold")
+    assert page.context["report"]["evidence"].cases_not_run == 1
     assertNotContains(page, 'name="_use"')
 
     for change, cause in [
