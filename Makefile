@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: install demo test lint lock
+.PHONY: install demo test lint lock benchmark
 
 install: .venv/installed
 
@@ -24,6 +24,10 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python manage.py makemigrations --check --dry-run
+
+# Needs DATABASE_URL and REDIS_URL. ROWS picks a part: see docs/speed.md.
+benchmark: install
+	$(BIN)/python -m tests.benchmarks $(ROWS)
 
 # Needs uv.
 lock:
