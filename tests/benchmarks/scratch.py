@@ -71,10 +71,10 @@ def proofdesk(**variables):
 def peer(*requirements):
     """The Python of a throwaway environment with these packages from PyPI."""
     with folder() as path:
-        venv.create(path, symlinks=True)
+        venv.create(path, symlinks=True, with_pip=True)
         python = str(path / "bin" / "python")
-        install = [sys.executable, "-m", "pip", "--python", python, "install", "--quiet", *requirements]
-        subprocess.run([*install, "--disable-pip-version-check", "--no-compile"], check=True)
+        install = [python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-compile"]
+        subprocess.run([*install, *requirements], check=True)
         yield python
 
 
