@@ -5,14 +5,13 @@ must not be able to hide itself here.
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from django.db import connection
 from django.db.models import QuerySet
 
 from agents.audit import calls, diagnoses, drafts, proof, sessions, walks
+from support.snapshot import snapshot
 
 CHUNK = 500
 
@@ -44,21 +43,6 @@ GUARANTEES = [
     Guarantee("The AI wrote only during a session", sessions.ai_messages, sessions.out_of_session),
     Guarantee("Every draft had grounds, and its outcome is true", drafts.suggestions, drafts.misreported),
 ]
-
-
-@contextmanager
-def snapshot() -> Iterator[None]:
-    """One moment's rows, however busy the desk is. Not atomic(), which on SQLite would lock writers out."""
-    if connection.in_atomic_block:
-        yield
-        return
-    mode = "DEFERRED" if connection.vendor == "sqlite" else "ISOLATION LEVEL REPEATABLE READ READ ONLY"
-    with connection.cursor() as cursor:
-        cursor.execute(f"BEGIN {mode}")
-        try:
-            yield
-        finally:
-            cursor.execute("ROLLBACK")
 
 
 def violations() -> list[str]:
