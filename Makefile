@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: install demo test lint lock benchmark
+.PHONY: install demo test lint lock benchmark chaos
 
 install: .venv/installed
 
@@ -28,6 +28,10 @@ lint: install
 # Needs DATABASE_URL and REDIS_URL. ROWS picks a part: see docs/speed.md.
 benchmark: install
 	$(BIN)/python -m tests.benchmarks $(ROWS)
+
+# Needs the programs of PostgreSQL and Redis, and starts its own servers: see docs/failures.md.
+chaos: install
+	@exec $(BIN)/python -m tests.chaos $(CHAOS)
 
 # Needs uv.
 lock:
