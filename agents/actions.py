@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
@@ -13,7 +14,7 @@ from agents.models.sessions import AUTHOR, DRAFTER
 from agents.playground import moves as trials
 from agents.tools import calls
 from policies.models import Budget, KillSwitch
-from support import limits
+from support import limits, logs
 from support.celery import wake
 from support.errors import Conflict, Unavailable
 from support.models import Product, User
@@ -40,10 +41,15 @@ def active_session(ticket: Ticket) -> Session | None:
 
 
 def why_stopped(product_id: int | None, *, agent: str = "") -> Reason | None:
-    """Needs no lock. Draft mode stops every agent that could speak to a customer."""
-    if KillSwitch.stops_the_ai():
-        return Reason.KILL_SWITCH
+    """Needs no lock."""
     mode = Product.objects.filter(pk=product_id or 0).values_list("mode", flat=True).first()
+    return reason_to_stop(kill_switch_is_on=KillSwitch.stops_the_ai(), mode=mode, agent=agent)
+
+
+def reason_to_stop(*, kill_switch_is_on: bool, mode: str | None, agent: str) -> Reason | None:
+    """Draft mode stops every agent that could speak to a customer."""
+    if kill_switch_is_on or settings.HELPDESK_AGENT_KILL_SWITCH:
+        return Reason.KILL_SWITCH
     if mode == Product.Mode.OFF:
         return Reason.AI_OFF
     if mode == Product.Mode.DRAFT and agent not in (DRAFTER, AUTHOR):
@@ -92,6 +98,7 @@ def start_session(*, ticket: Ticket, agent: str, trigger: Session.Trigger) -> Se
     elif session.is_for_staff:
         session.read_message_id = _last_answered(ticket)
     session.save()
+    logs.note(ticket_id=ticket.pk, session_id=session.pk)
     Interaction.objects.create(session=session, kind=Interaction.Kind.CUSTOMER_MESSAGE, message=latest)
     if obstacle:
         escalate(session=session, reason=obstacle[0], detail=obstacle[1])

@@ -57,10 +57,11 @@ class TicketAgent:
             work.session.memory = work.memory.model_dump(mode="json")
 
     def _diagnose(self, work: Work) -> None:
-        require_knowledge(work)
         thread = briefing.read_thread(work.session)
         newest = [message for message in thread if message.author_role == Party.CUSTOMER][-1]
         brief = self.brief(work, thread)
+        if not brief.articles:
+            require_knowledge(work)
         answer = self.turn.ask(brief)
 
         with self._commit(work, read_up_to=newest.pk):

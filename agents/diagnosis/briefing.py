@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from agents.chats.transcript import steps_before, transcript
+from agents.chats.transcript import transcript
 from agents.diagnosis import enclosures
 from agents.diagnosis.schema import Brief, Enclosure, Said
 from agents.diagnosis.work import Work
 from agents.models import Session, Walk
-from agents.tools.calls import usable_tools
 from knowledge.retrieval import Hit, retrieve
 from runbooks.models import Runbook
 from tickets import access
@@ -20,13 +19,13 @@ MOST_CALLS = 16
 
 
 def read_thread(session: Session) -> list[Message]:
-    return list(access.public_messages(session.its_ticket))
+    return list(access.public_messages(session.its_ticket).annotate(has_files=enclosures.HAS_FILES))
 
 
 def brief(work: Work, thread: list[Message]) -> Brief:
-    session, ticket = work.session, work.ticket
+    session = work.session
     shown = thread[:1] + thread[1:][-(MOST_MESSAGES - 1) :]
-    conversation = transcript(steps_before(ticket)) + [
+    conversation = transcript(work.chat) + [
         Said(
             each.author_role,
             each.body,
@@ -95,8 +94,8 @@ def assemble(
         runbooks=sorted(
             {hit.problem_type for hit in articles if hit.problem_type.casefold() in with_runbook}
         ),
-        tools=[tool for tool in usable_tools(ticket) if ticket.identity_confirmed or not tool.uses_identity],
-        calls=list(session.tool_calls.all())[-MOST_CALLS:],
+        tools=[tool for tool in work.tools if ticket.identity_confirmed or not tool.uses_identity],
+        calls=list(session.tool_calls.all())[-MOST_CALLS:] if work.had_proceeded else [],
         may_search=not (memory.search_query or memory.faults),
         faults=memory.faults,
         enclosures=list(enclosed),

@@ -1,5 +1,7 @@
 """What the reasoner is shown of a thread's attachments: the newest, within the budget."""
 
+from django.db.models import Exists, OuterRef
+
 from agents.diagnosis.schema import Enclosure
 from agents.reasoners.prompting import LONGEST_TEXT
 from policies.models import Budget, ModelSettings
@@ -19,11 +21,16 @@ NO_ROOM = "Not shown: there is no room for it."
 SCREENSHOTS_OFF = "Not shown: this desk does not show you images."
 UNREADABLE = "Not shown: this file cannot be read."
 
+HAS_FILES = Exists(Attachment.objects.filter(message=OuterRef("pk")))
+
 
 def of(thread: list[Message], *, read_up_to: int, budget: Budget) -> list[Enclosure]:
     """Oldest first. Notes' files are left out here too, whatever the thread holds."""
-    public = Attachment.objects.filter(message__in=thread, message__internal=False).select_related("message")
-    newest = list(public.order_by("-message_id", "id")[:MOST_LISTED])
+    with_files = [message for message in thread if getattr(message, "has_files", True)]
+    if not with_files:
+        return []
+    public = Attachment.objects.filter(message__in=with_files, message__internal=False)
+    newest = list(public.select_related("message").order_by("-message_id", "id")[:MOST_LISTED])
     texts = _texts([each for each in newest if each.kind in reading.READABLE], budget)
     screenshots = _screenshots([each for each in newest if each.kind == Attachment.Kind.IMAGE], budget)
     enclosures = []

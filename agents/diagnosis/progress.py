@@ -7,7 +7,6 @@ from agents.diagnosis.memory import Diagnose, Offer, Translate, UseTool, Verify,
 from agents.diagnosis.quotes import skeleton
 from agents.diagnosis.work import DONE_FOR_YOU, Kind, Work
 from agents.models import CallStatus, Status, StepRecord, ToolCall
-from agents.tools.calls import usable_tools
 from policies.gate import Ruling
 from tickets.models import HandoffReason as Reason
 
@@ -39,7 +38,7 @@ def advance(work: Work) -> None:
 
 
 def _try_a_fix(work: Work, plan: Offer | UseTool | WalkOn) -> None:
-    tools = usable_tools(work.ticket)
+    tools = work.tools
     if any(tool.uses_identity and not tool.is_built_in for tool in tools):
         work.ask_to_sign_in()
     only_looks = isinstance(plan, UseTool) and any(tool.key == plan.key and tool.read_only for tool in tools)

@@ -21,8 +21,9 @@ def steer(work: Work, diagnosis: Diagnosis, proposal: Proposal, *, written_at: d
     if diagnosis.problem_type != memory.problem.type:
         _turn_to(work, diagnosis)
         reading = reading if reading == "fixed" else ""
+    work.proceed_on(diagnosis)
     problem = memory.problem
-    problem.diagnosis_id, problem.confidence = diagnosis.pk, diagnosis.confidence
+    problem.confidence = diagnosis.confidence
     memory.language = (proposal.customer_language or "")[:40]
     if problem.fixed_at and written_at < problem.fixed_at and reading != "question":
         reading = ""  # it was written before the fix, so it says nothing of it
@@ -58,7 +59,7 @@ def _turn_to(work: Work, diagnosis: Diagnosis) -> None:
         walk.end(Walk.Outcome.ABANDONED)
     version = Version.to_walk(product_id=work.ticket.product_id, problem_type=diagnosis.problem_type)
     if version and not work.session.walks.filter(version__runbook=version.runbook_id).exists():
-        Walk.objects.create(session=work.session, version=version, diagnosis=diagnosis)
+        work.start_walk(version, diagnosis)
 
 
 def _in_a_runbook(work: Work, at: StepRecord | None, reading: str, proposal: Proposal) -> None:

@@ -9,7 +9,6 @@ from agents.diagnosis.memory import Diagnose, Verify, WalkOn
 from agents.diagnosis.verdicts import Conclusion, conclude
 from agents.diagnosis.work import Kind, Work
 from agents.models import CallStatus, Check, Evidence, Interaction, Status, StepRecord, ToolCall
-from agents.tools.calls import usable_tools
 from policies.models import Tool
 from policies.outcomes import Verdict
 from tickets import actions as desk
@@ -86,7 +85,7 @@ def verify(work: Work, plan: Verify) -> None:
 
 def _check_for(work: Work) -> Tool | None:
     problem_type = work.memory.problem.type.casefold()
-    for tool in usable_tools(work.ticket):
+    for tool in work.tools:
         is_the_check = tool.can_be_a_check and problem_type in map(str.casefold, tool.verifies)
         if is_the_check and (work.ticket.identity_confirmed or not tool.uses_identity):
             return tool

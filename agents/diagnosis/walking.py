@@ -3,7 +3,6 @@
 from agents.diagnosis.memory import Translate, WalkOn
 from agents.diagnosis.work import Kind, Work
 from agents.models import Status, StepRecord, ToolCall, Walk
-from agents.tools.calls import usable_tools
 from runbooks.engine import Step
 from tickets.models import HandoffReason as Reason
 
@@ -31,7 +30,7 @@ def walk_on(work: Work, plan: WalkOn) -> None:
 
 def _use_tool(work: Work, walk: Walk, step: Step) -> None:
     needs_sign_in = not work.ticket.identity_confirmed and any(
-        tool.key == step.tool and tool.uses_identity for tool in usable_tools(work.ticket)
+        tool.key == step.tool and tool.uses_identity for tool in work.tools
     )
     if needs_sign_in:
         work.ask_to_sign_in()

@@ -1,5 +1,6 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 from django.conf import settings
@@ -13,9 +14,11 @@ from agents.diagnosis.quotes import skeleton
 from agents.models import CallStatus, ChatStep, Diagnosis, Interaction, Status, ToolCall, Walk
 from agents.runner import Turn
 from agents.tools import calls
+from policies.models import Tool
+from runbooks.models import Version
 from tickets import actions as desk
 from tickets.models import HandoffReason as Reason
-from tickets.models import Party, Priority, Ticket
+from tickets.models import Priority, Ticket
 
 Kind = Interaction.Kind
 
@@ -31,30 +34,53 @@ class Work:
     def __init__(self, turn: Turn, ticket: Ticket) -> None:
         self.turn, self.session, self.ticket = turn, turn.session, ticket
         self.memory = Memory.model_validate(turn.session.memory)
+        # Until it has, there is no walk or tool call to look for.
+        self.had_proceeded = self.memory.problem.diagnosis_id is not None
 
-    @property
+    @cached_property
     def diagnosis(self) -> Diagnosis:
         """The one that it is proceeding on."""
         return self.session.diagnoses.get(pk=self.memory.problem.diagnosis_id or 0)
+
+    def proceed_on(self, diagnosis: Diagnosis) -> None:
+        self.diagnosis, self.memory.problem.diagnosis_id = diagnosis, diagnosis.pk
+
+    @cached_property
+    def tools(self) -> list[Tool]:
+        """As the step first found them. The gate reads each one afresh before a call."""
+        return calls.usable_tools(self.ticket)
+
+    @cached_property
+    def chat(self) -> list[ChatStep]:
+        return steps_before(self.ticket)
 
     def open_call(self) -> ToolCall | None:
         """Until the agent has taken its result."""
         return self.session.tool_calls.get(pk=self.memory.call_id) if self.memory.call_id else None
 
     def walk(self) -> Walk | None:
+        return self._walk if self._walk and self._walk.outcome == Walk.Outcome.UNDER_WAY else None
+
+    def start_walk(self, version: Version, diagnosis: Diagnosis) -> None:
+        self._walk = Walk.objects.create(session=self.session, version=version, diagnosis=diagnosis)
+
+    @cached_property
+    def _walk(self) -> Walk | None:
+        if not self.had_proceeded:
+            return None
         return self.session.walks.filter(outcome=Walk.Outcome.UNDER_WAY).select_related("version").first()
 
     def has_unread(self) -> bool:
-        return self.ticket.messages.filter(
-            author_role=Party.CUSTOMER, pk__gt=self.session.read_message_id
-        ).exists()
+        return self.turn.customer_wrote_after(self.session.read_message_id)
 
     def was_said_in_chat(self, text: str) -> bool:
         """Before the ticket was filed. The model is told of the chat; this holds it to that."""
-        told = [step.text for step in steps_before(self.ticket) if step.kind != ChatStep.Kind.CUSTOMER]
+        told = [step.text for step in self.chat if step.kind != ChatStep.Kind.CUSTOMER]
         return skeleton(text) in map(skeleton, told)
 
     def set_first_priority(self, priority: Priority) -> None:
+        if priority == self.ticket.priority or self.had_proceeded:
+            return
         if not Diagnosis.objects.filter(session__ticket=self.ticket).exists():
             desk.suggest_priority(ticket=self.ticket, priority=priority)
 

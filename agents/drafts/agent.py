@@ -31,7 +31,7 @@ class DraftAgent(TicketAgent):
     def proceed(self, work: Work, diagnosis: Diagnosis, proposal: Proposal, *, written_at: datetime) -> None:
         work.drop_call("The customer wrote first.")
         if (wanted := proposal.tool_call) and not _overreached(work):
-            work.memory.problem.diagnosis_id = diagnosis.pk
+            work.proceed_on(diagnosis)
             work.propose(ToolCall.Source.MODEL, wanted.tool, read_arguments(wanted.arguments), wanted.reason)
             work.memory.plan = None  # the call's result brings it back to the model
         elif not proposal.reply or _was_said(work, proposal.reply):

@@ -4,17 +4,20 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from agents import actions
 from agents.models import ModelCall, Session
 from agents.reasoners import get_reasoner
 from agents.reasoners.base import Answer, Output, ReasonerError, Task, Usage
-from agents.runner.budget import spent_cap
+from agents.runner.budget import SPENDING, spent_cap
+from agents.runner.standing import standing
 from policies.models import Budget, ModelSettings
 from tickets import actions as desk
-from tickets.models import HandoffReason, Party, Ticket
+from tickets.models import HandoffReason, Ticket
 
 
 class HandOff(Exception):
@@ -37,9 +40,10 @@ class Turn:
     def __init__(self, session: Session) -> None:
         self.session = session
         self._ticket = session.ticket
-        self._product_id = _ruling_product(session)
         self.budget = Budget.current()
-        self._fence = session.fence
+        self._standing = standing(session)
+        self._reason_to_stop: HandoffReason | None = None
+        self._newest_written_id = 0
         self._began = time.monotonic() - session.turn_seconds
         self._answered = False
 
@@ -62,19 +66,20 @@ class Turn:
 
     def check(self) -> None:
         """Before each step and each call."""
-        self._reload()
-        self._check_switches()
-        if self.seconds_worked >= self.budget.turn_seconds:
-            detail = f"The turn took more than its {self.budget.turn_seconds} s."
-            raise HandOff(HandoffReason.BUDGET_EXHAUSTED, detail)
+        self._check(self._standing)
+
+    def customer_wrote_after(self, message_id: int) -> bool:
+        """As of the last check. In a commit that is now, because writing takes the ticket's lock."""
+        return self._newest_written_id > message_id
 
     def ask(self, task: Task[Output], *, model: str = "") -> Answer[Output]:
         options = ModelSettings.current()
         options.model = model or options.model
         reasoner = get_reasoner(options)
-        if cap := spent_cap(self.session, self.budget):
+        found = self._check(self._standing.annotate(**SPENDING))
+        calls, tokens = found.calls_used or 0, found.tokens_used or 0
+        if cap := spent_cap(self.session, self.budget, calls_used=calls, tokens_used=tokens):
             raise HandOff(HandoffReason.BUDGET_EXHAUSTED, cap)
-        self.check()
         started = time.monotonic()
         seconds = min(self.budget.call_seconds, self.budget.turn_seconds - self.seconds_worked)
         call = ModelCall(session=self.session, purpose=task.prompt, model=reasoner.model)
@@ -94,10 +99,8 @@ class Turn:
         """A step's writes, unless they are no longer wanted. `read_up_to`: the last customer message seen."""
         with self.locked():
             self._check_switches()
-            if self._ticket and read_up_to is not None:
-                written = self._ticket.messages.filter(author_role=Party.CUSTOMER)
-                if written.filter(pk__gt=read_up_to).exists():
-                    raise Stale
+            if read_up_to is not None and self.customer_wrote_after(read_up_to):
+                raise Stale
             yield
 
     @contextmanager
@@ -109,7 +112,7 @@ class Turn:
                     desk.lock(self._ticket)
                 except Ticket.DoesNotExist:  # its customer was erased
                     raise Superseded from None
-            self._reload(lock=True)
+            self._reload(self._standing.select_for_update(no_key=True))
             if self._answered:
                 self.session.failed_tries, self._answered = 0, False
             yield
@@ -119,26 +122,30 @@ class Turn:
         """In a commit: end the turn, until that time or until someone acts."""
         self.session.rest(until=until)
 
-    def _reload(self, *, lock: bool = False) -> None:
-        sessions = Session.objects.select_for_update(no_key=True) if lock else Session.objects.all()
+    def _check(self, sessions: QuerySet[Any]) -> Any:
+        found = self._reload(sessions)
+        self._check_switches()
+        if self.seconds_worked >= self.budget.turn_seconds:
+            detail = f"The turn took more than its {self.budget.turn_seconds} s."
+            raise HandOff(HandoffReason.BUDGET_EXHAUSTED, detail)
+        return found
+
+    def _reload(self, sessions: QuerySet[Any]) -> Any:
         try:
-            self.session.refresh_from_db(from_queryset=sessions.active().filter(fence=self._fence))
+            found = sessions.get()
         except Session.DoesNotExist:
             raise Superseded from None
+        vars(self.session).update(vars(found))  # in place, because the step holds it
         self.session.ticket = self._ticket
+        self._newest_written_id = found.newest_written_id or 0
+        self._reason_to_stop = actions.reason_to_stop(
+            kill_switch_is_on=found.kill_switch_is_on, mode=found.product_mode, agent=found.agent
+        )
+        return found
 
     def _check_switches(self) -> None:
-        if reason := actions.why_stopped(self._product_id, agent=self.session.agent):
-            raise HandOff(reason)
-
-
-def _ruling_product(session: Session) -> int | None:
-    """The one whose mode may stop the session."""
-    if session.is_trial:
-        return None  # a trial is how an admin tries a product before it goes live
-    if session.writes_article:
-        return session.article_request.ticket.product_id
-    return (session.ticket or session.chat).product_id
+        if self._reason_to_stop:
+            raise HandOff(self._reason_to_stop)
 
 
 def _record(call: ModelCall, usage: Usage, started: float) -> None:

@@ -33,9 +33,9 @@ def permissions(product_id: int) -> frozenset[str]:
 
 def usable_tools(ticket: Ticket) -> list[Tool]:
     """On, in the product and permitted. The gate still rules on each call."""
-    granted = permissions(ticket.product_id)
-    tools = Tool.objects.for_product(ticket.product_id).filter(enabled=True)
-    return [tool for tool in tools if gate.is_permitted(tool, granted)]
+    granted = Grant.objects.filter(product=ticket.product_id).values("permission")
+    is_permitted = Q(permission="") | Q(permission__in=granted)
+    return list(Tool.objects.for_product(ticket.product_id).filter(is_permitted, enabled=True))
 
 
 def read_arguments(text: str) -> Any:
