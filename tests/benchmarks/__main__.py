@@ -12,6 +12,10 @@ from .results import table
 # Each is a module here whose `measure()` yields Results.
 ROWS = [
     "desk",
+    "turn",
+    "conversations",
+    "retrieval",
+    "memory",
 ]
 
 
