@@ -4,7 +4,7 @@ from typing import Any
 from celery import shared_task
 from celery.signals import worker_ready
 
-from agents import health, runner
+from agents import counters, health, runner
 from agents.chats import actions as chats
 from agents.duplicates import offers
 from agents.playground import actions as playground
@@ -35,6 +35,11 @@ def sweep() -> None:
 @shared_task(name="agents.offer_known_issues")
 def offer_known_issues() -> None:
     offers.match_new_tickets()
+
+
+@shared_task(name="agents.settle_counters")
+def settle_counters() -> None:
+    counters.settle()
 
 
 @worker_ready.connect

@@ -1,8 +1,11 @@
 import logging
 import os
+from typing import Any
 
-from celery import Celery
+from celery import Celery, Task, signals
 from django.db import transaction
+
+from support import logs
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "support.settings")
 
@@ -23,3 +26,20 @@ def wake(task: str, *arguments: int) -> None:
             logger.warning("The broker did not take %s; it waits for the next sweep: %s", task, error)
 
     transaction.on_commit(publish)
+
+
+@signals.setup_logging.connect
+def _keep_djangos_logging(**kwargs: Any) -> None:
+    """With a receiver here, Celery adds no handlers of its own."""
+    logging.captureWarnings(True)
+
+
+@signals.task_prerun.connect
+def _begin_log(**kwargs: Any) -> None:
+    logs.begin()
+
+
+@signals.task_postrun.connect
+def _end_log(task: Task, **kwargs: Any) -> None:
+    if logs.noted():  # most tasks find nothing to do
+        logger.info("Task %s ended.", task.name)

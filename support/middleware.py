@@ -1,12 +1,45 @@
+import logging
+import time
 from collections.abc import Callable
+from typing import Any
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
-from support import views
+from support import logs, views
+
+logger = logging.getLogger(__name__)
 
 View = Callable[[HttpRequest], HttpResponse]
 
 OPERATIONS: dict[str, View] = {"/healthz": views.healthz, "/readyz": views.readyz, "/metrics": views.metrics}
+
+
+class RequestLog:
+    """A line for each post and each failure. It names the route: an address can hold a search or a token."""
+
+    def __init__(self, get_response: View) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        logs.begin()
+        began = time.monotonic()
+        response = self.get_response(request)
+        if request.resolver_match and (request.method == "POST" or response.status_code >= 500):
+            fields = {
+                "method": request.method,
+                "route": f"/{request.resolver_match.route}",
+                "status": response.status_code,
+                "seconds": round(time.monotonic() - began, 3),
+            }
+            level = logging.WARNING if response.status_code >= 500 else logging.INFO
+            logger.log(level, "A request was answered.", extra={"fields": fields})
+        return response
+
+    def process_view(self, request: HttpRequest, view: View, args: Any, ids: dict[str, Any]) -> None:
+        api_ticket = ids.get("id") if request.path.startswith("/api/tickets/") else None
+        logs.note(
+            ticket_id=ids.get("ticket_id", api_ticket), session_id=ids.get("session_id", ids.get("chat_id"))
+        )
 
 
 def answer_operations(get_response: View) -> View:

@@ -4,7 +4,6 @@ Order numbers, versions and error codes stay: the diagnosis needs them. Every pa
 anchored at the start of a word, so that a 100,000-character message is read in one pass.
 """
 
-import logging
 import re
 from collections.abc import Callable
 from itertools import combinations
@@ -193,8 +192,3 @@ def redact(text: str) -> str:
     for pattern, replacement in _COMPILED:
         text = pattern.sub(replacement, text)
     return text
-
-
-class RedactingFormatter(logging.Formatter):
-    def format(self, record: logging.LogRecord) -> str:
-        return redact(super().format(record))

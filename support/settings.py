@@ -75,7 +75,16 @@ if _site.scheme not in ("http", "https") or not _site.hostname:
     raise ImproperlyConfigured(f"SITE_URL must look like https://support.example.com, not {SITE_URL!r}.")
 ALLOWED_HOSTS = [_site.hostname, "localhost", "127.0.0.1", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [f"{_site.scheme}://{_site.netloc}"]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _site.scheme == "https"
+if _site.scheme == "https":
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_HSTS_SECONDS = _count("HSTS_SECONDS", 365 * 24 * 3600)
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    SILENCED_SYSTEM_CHECKS = [
+        "security.W008",  # support.security.require_https redirects instead
+        "security.W021",  # joining browsers' preload list is for the owner of the whole domain to decide
+    ]
+TRUSTED_PROXIES = _count("TRUSTED_PROXIES", 0)
 ROOT_URLCONF = "support.urls"
 TIME_ZONE = _text("TIME_ZONE", "UTC")
 
@@ -105,9 +114,12 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "support.middleware.RequestLog",
+    "support.security.content_security_policy",
     "support.middleware.answer_operations",
     "django_prometheus.middleware.PrometheusBeforeMiddleware",
     "django.middleware.security.SecurityMiddleware",
+    "support.security.require_https",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -170,27 +182,26 @@ else:
     raise ImproperlyConfigured("DATABASE_URL must start with postgres:// or sqlite://.")
 DATABASES = {"default": _database}
 
-CACHES: dict[str, dict[str, Any]]
+# It holds sign-in limits, used two-factor codes and the pulse, which must all outlast a failure of Redis.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "cache",
+        "OPTIONS": {"MAX_ENTRIES": 20_000},
+    }
+}
+
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
 if REDIS_URL := _text("REDIS_URL"):
     if not REDIS_URL.startswith(("redis://", "rediss://")):
         raise ImproperlyConfigured("REDIS_URL must start with redis:// or rediss://.")
     _prefix = f"proofdesk:{_database['NAME']}:"  # two desks may share one Redis
     _timeouts = {"socket_timeout": 1, "socket_connect_timeout": 1}  # or a frozen Redis blocks a request
-    CACHES = {
-        "default": {
-            "BACKEND": "django.core.cache.backends.redis.RedisCache",
-            "LOCATION": REDIS_URL,
-            "KEY_PREFIX": _prefix,
-            "OPTIONS": _timeouts,
-        }
-    }
     CELERY_BROKER_URL = REDIS_URL
     CELERY_BROKER_TRANSPORT_OPTIONS = {"global_keyprefix": _prefix, "max_retries": 0, **_timeouts}
 else:
     _queue = DATA_DIR / "queue"
     _queue.mkdir(exist_ok=True)
-    CACHES = {"default": {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "cache"}}
     CELERY_BROKER_URL = "filesystem://localhost"  # kombu warns when there is no host
     CELERY_BROKER_TRANSPORT = "support.broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
@@ -205,11 +216,12 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_WORKER_POOL = "threads"  # a turn spends nearly all its time waiting for the model
 CELERY_WORKER_CONCURRENCY = _count("WORKER_THREADS", 32)
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # fixed intervals need no state file
 CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": 30}}
     for task, seconds in {
+        "support.pulse": 5,
+        "agents.settle_counters": 60,
         "agents.tick": 1,
         "agents.sweep": 5,
         "knowledge.work_on_imports": 5,
@@ -261,12 +273,13 @@ ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "none"  # the code is the verification
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False  # only a switched-off account is unknown, and it cannot sign up
 ACCOUNT_EMAIL_SUBJECT_PREFIX = ""
+ACCOUNT_RATE_LIMITS = {"request_login_code": "20/m/ip,3/m/key,15/h/key"}  # the key is the address mailed
 ACCOUNT_REAUTHENTICATION_METHODS = ["mfa"]  # the first factor never unlocks the second
 MFA_ALLOW_UNVERIFIED_EMAIL = True  # the first admin has a password, and perhaps no working mail
 MFA_SUPPORTED_TYPES = ["totp", "recovery_codes"]
 MFA_TOTP_ISSUER = f"Proofdesk {_site.hostname}"
 MFA_TOTP_TOLERANCE = 1  # a code typed as it changes still counts
-ALLAUTH_TRUSTED_PROXY_COUNT = _count("TRUSTED_PROXIES", 0)
+ALLAUTH_TRUSTED_PROXY_COUNT = TRUSTED_PROXIES
 
 # The API
 
@@ -277,6 +290,7 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "support.api.errors.explain",
+    "NUM_PROXIES": TRUSTED_PROXIES,
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }
 SPECTACULAR_SETTINGS = {
@@ -289,16 +303,22 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": [],
 }
 
+# Logs
+
+_level = _text("LOG_LEVEL", "warning" if DEMO else "info").upper()
+if _level not in ("INFO", "WARNING", "ERROR"):
+    raise ImproperlyConfigured(f"LOG_LEVEL must be info, warning or error, not {_level.lower()!r}.")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {
-        "redacted": {
-            "class": "support.redaction.RedactingFormatter",
-            "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
-        }
+    "filters": {"raised": {"()": "django.utils.log.CallbackFilter", "callback": lambda line: line.exc_info}},
+    "formatters": {"json": {"class": "support.logs.JsonFormatter"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "json", "level": _level}},
+    "root": {"handlers": ["console"], "level": "WARNING"},  # below it, libraries log addresses and bodies
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "django.request": {"filters": ["raised"]},  # RequestLog has the rest
+        "support": {"level": "INFO"},
+        "agents": {"level": "INFO"},
     },
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "redacted", "level": "WARNING"}},
-    "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
 }

@@ -7,6 +7,7 @@ from django.views.defaults import page_not_found
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 from support.api.errors import unknown_route
+from support.api.throttles import SchemaReads
 
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
 handler400 = "tickets.pages.bad_request"
@@ -33,7 +34,7 @@ urlpatterns = [
     path("accounts/two-factor/", include("allauth.mfa.urls")),
     path("api/", include("tickets.api.urls")),
     path("api/", include("knowledge.urls")),
-    path("api/schema", SpectacularAPIView.as_view(), name="schema"),
+    path("api/schema", SpectacularAPIView.as_view(throttle_classes=[SchemaReads]), name="schema"),
     path("api/docs", SpectacularSwaggerSplitView.as_view(), name="api-docs"),
     re_path(r"^api(?:/|$)", unknown_route),
 ]

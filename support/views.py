@@ -3,11 +3,13 @@
 from urllib.parse import urlsplit
 
 from django.conf import settings
-from django.db import DatabaseError, connection
+from django.db import Error as DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.crypto import constant_time_compare
 from django_prometheus.exports import ExportToDjangoView
 from prometheus_client import CollectorRegistry, generate_latest
+
+from support import pulse
 
 LOOPBACK = ("127.0.0.1", "::1", "localhost")
 # Apart from django-prometheus's registry, which drops custom collectors in its multiprocess mode.
@@ -20,10 +22,11 @@ def healthz(request: HttpRequest) -> HttpResponse:
 
 def readyz(request: HttpRequest) -> HttpResponse:
     try:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1")
+        has_stopped = pulse.has_stopped()
     except DatabaseError:
         return JsonResponse({"status": "the database is unreachable"}, status=503)
+    if has_stopped:
+        return JsonResponse({"status": "the worker, beat or the broker has stopped"}, status=503)
     return JsonResponse({"status": "ok"})
 
 

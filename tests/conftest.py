@@ -47,7 +47,7 @@ def embedding_model():
 
 @pytest.fixture(autouse=True)
 def _empty_cache(settings):
-    # Clearing a Redis cache would flush keys that are not ours.
+    # A test that commits leaves its rows in the cache's table, which is no model's.
     prefix = f"proofdesk:{settings.RUN_NAME}:{uuid.uuid4().hex}"
     settings.CACHES = {"default": settings.CACHES["default"] | {"KEY_PREFIX": prefix}}
 

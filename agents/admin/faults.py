@@ -17,6 +17,7 @@ from knowledge import retrieval
 from knowledge.models import Article
 from policies import credentials
 from policies.models import Tool
+from support import pulse
 from support.models import Product
 from tickets.models import Mailbox, OutgoingMail
 
@@ -41,6 +42,12 @@ def _model() -> Iterator[Notice]:
 
 
 def _worker() -> Iterator[Notice]:
+    if pulse.has_stopped():
+        yield Notice(
+            "danger",
+            f"No background work has run for over {pulse.SILENCE_SECONDS} seconds, so the AI and mail wait.",
+            f"{START_THE_WORKER} If they are, check Redis. Nothing is lost meanwhile.",
+        )
     long_ago = timezone.now() - OVERDUE
     late = Session.objects.claimable().filter(due_at__lt=long_ago).exclude(lease_until__gt=long_ago)
     if oldest := late.order_by("due_at").values_list("due_at", flat=True).first():

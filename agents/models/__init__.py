@@ -8,6 +8,7 @@ from agents.models.drafts import Suggestion
 from agents.models.marks import Mark
 from agents.models.record import Diagnosis, Escalation, Interaction, ModelCall
 from agents.models.sessions import ENDED, Session, Status
+from agents.models.totals import MetricTotals
 from agents.models.walks import StepRecord, Walk
 
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "Evidence",
     "Interaction",
     "Mark",
+    "MetricTotals",
     "ModelCall",
     "SavedCase",
     "Session",

@@ -67,10 +67,10 @@ class ToolCall(models.Model):
     verdict = models.CharField(max_length=15, choices=Verdict, default=Verdict.INCONCLUSIVE)
     error = models.CharField(max_length=500, blank=True, help_text="Why it did not run, or did not succeed.")
 
-    created_at = models.DateTimeField(default=timezone.now)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
     decided_at = models.DateTimeField(null=True, blank=True)
     started_at = models.DateTimeField(null=True, blank=True)
-    finished_at = models.DateTimeField(null=True, blank=True)
+    finished_at = models.DateTimeField(null=True, blank=True, db_index=True)
 
     class Meta:
         ordering = ["id"]

@@ -34,7 +34,7 @@ class Suggestion(models.Model):
     )
     outcome = models.CharField(max_length=10, choices=Outcome, default=Outcome.PENDING)
     decided_by = models.ForeignKey(User, on_delete=models.PROTECT, null=True, blank=True, related_name="+")
-    decided_at = models.DateTimeField(null=True, blank=True)
+    decided_at = models.DateTimeField(null=True, blank=True, db_index=True)
     message = models.OneToOneField(
         Message,
         on_delete=models.CASCADE,

@@ -54,7 +54,7 @@ class Diagnosis(models.Model):
     threshold_high = models.FloatField()
     threshold_low = models.FloatField()
     decision = models.CharField(max_length=20, help_text="What code did with it.")
-    created_at = models.DateTimeField(default=timezone.now)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     class Meta:
         ordering = ["id"]

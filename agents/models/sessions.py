@@ -59,7 +59,7 @@ class Session(models.Model):
     agent = models.CharField(max_length=50, help_text="Its domain in the registry.")
     trigger = models.CharField(max_length=20, choices=Trigger)
     status = models.CharField(max_length=20, choices=Status, default=Status.ANALYZING)
-    started_at = models.DateTimeField(default=timezone.now)
+    started_at = models.DateTimeField(default=timezone.now, db_index=True)
     ended_at = models.DateTimeField(null=True, blank=True)
     evidence = models.OneToOneField("Evidence", on_delete=models.RESTRICT, null=True, blank=True)
 
@@ -81,7 +81,10 @@ class Session(models.Model):
 
     class Meta:
         ordering = ["id"]
-        indexes = [models.Index(fields=["due_at"], condition=Q(ended_at=None), name="session_due")]
+        indexes = [
+            models.Index(fields=["due_at"], condition=Q(ended_at=None), name="session_due"),
+            models.Index(fields=["ended_at"], condition=Q(ended_at__isnull=False), name="session_ended"),
+        ]
         constraints = [
             models.UniqueConstraint(fields=["ticket"], condition=Q(ended_at=None), name="one_active_session"),
             models.CheckConstraint(

@@ -5,13 +5,14 @@ from datetime import timedelta
 from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
-from agents import actions
+from agents import actions, shutdown
 from agents.models import Session
 from agents.models.sessions import SessionQuerySet
 from agents.reasoners.base import Failure, ReasonerError
 from agents.registry import get_agent
 from agents.runner import leases
 from agents.runner.turn import HandOff, Stale, Superseded, Turn
+from support import logs
 from support.celery import wake
 from tickets.models import HandoffReason as Reason
 
@@ -28,8 +29,9 @@ def run_turn(session_id: int) -> None:
     session = leases.claim(session_id)
     if session is None:
         return
+    logs.note(ticket_id=session.ticket_id, session_id=session.pk)
     turn = Turn(session)
-    with leases.heartbeat(session.pk, session.fence), suppress(Superseded):
+    with leases.heartbeat(session.pk, session.fence), shutdown.in_flight(session), suppress(Superseded):
         try:
             _run_steps(turn)
         except HandOff as ending:
@@ -63,7 +65,7 @@ def _wake(sessions: SessionQuerySet) -> None:
 
 def _run_steps(turn: Turn) -> None:
     agent = get_agent(turn.session.agent).factory(turn)
-    while True:
+    while not shutdown.requested.is_set():
         turn.check()
         if turn.session.crashes >= MOST_CRASHES:
             raise HandOff(Reason.INTERNAL_ERROR, f"The worker stopped {MOST_CRASHES} times during this turn.")
@@ -71,6 +73,7 @@ def _run_steps(turn: Turn) -> None:
             agent.step()
             if turn.is_over:
                 return
+    shutdown.release(turn.session.pk, turn.session.fence)
 
 
 def _hand_off(turn: Turn, reason: Reason, detail: str) -> None:

@@ -4,11 +4,20 @@ from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 
+from support.api.throttles import BadTokens
 from support.models import ApiToken, User
 
 
 class BearerTokenAuthentication(TokenAuthentication):
     keyword = "Bearer"
+
+    def authenticate(self, request: Request) -> tuple[User, None] | None:
+        try:
+            return super().authenticate(request)
+        except AuthenticationFailed:
+            # Only failures are counted or refused, so that one broken script cannot lock out its office.
+            BadTokens().allow_request(request, self)  # type: ignore[arg-type]
+            raise
 
     def authenticate_credentials(self, key: str) -> tuple[User, None]:
         user = User.objects.filter(is_active=True, api_tokens__digest=ApiToken.digest_of(key)).first()

@@ -12,6 +12,7 @@ from agents.admin import menu
 from agents.models import Session, Trial
 from knowledge import retrieval
 from policies.models import KillSwitch, Tool
+from support import pulse
 from support.models import Product
 from tests.agents.driving import let_pass, work
 from tests.factories import ArticleFactory, ProductFactory, TicketFactory, UserFactory
@@ -23,6 +24,7 @@ SWITCH = "/admin/policies/killswitch/1/change/"
 @pytest.fixture
 def pages(signed_in, admin, monkeypatch):
     monkeypatch.setattr(retrieval, "is_hybrid", lambda: True)
+    monkeypatch.setattr(pulse, "has_stopped", lambda: False)
     return signed_in(admin)
 
 

@@ -75,7 +75,8 @@ def test_the_metrics_count_what_the_router_led_to_and_how_chats_ended(ann, clien
     for asked in (complaint, ASKED):
         ann.post("agent/abort", on(ann.post("agent/start", asked).json()))
 
-    assert [line for line in client.get("/metrics").text.splitlines() if line.startswith("proofdesk_")] == [
+    counted = ("proofdesk_agent_sessions", "proofdesk_chats")
+    assert [line for line in client.get("/metrics").text.splitlines() if line.startswith(counted)] == [
         'proofdesk_agent_sessions_started_total{agent="helpdesk",trigger="customer"} 1.0',
         'proofdesk_agent_sessions_started_total{agent="helpdesk",trigger="llm_router"} 1.0',
         'proofdesk_agent_sessions_started_total{agent="kb_answer",trigger="customer"} 1.0',

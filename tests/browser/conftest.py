@@ -50,6 +50,7 @@ def _visits(chromium, site):
         contexts.append(chromium.new_context(base_url=site.url, reduced_motion="reduce", **options))
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: errors.append(error))
+        page.on("console", lambda said: "Content Security Policy" in said.text and errors.append(said.text))
         if role:  # as the demo's button does, without drawing two pages
             page.request.get("/demo/")
             token = next(
@@ -66,7 +67,10 @@ def _visits(chromium, site):
 
 @pytest.fixture
 def visit(chromium, site):
-    """visit(role) is a page with the demo's person of that role signed in. A script error fails the test."""
+    """visit(role) is a page with the demo's person of that role signed in.
+
+    A script error, or anything that the content security policy refuses, fails the test.
+    """
     with _visits(chromium, site) as open_page:
         yield open_page
 

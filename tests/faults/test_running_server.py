@@ -84,6 +84,14 @@ def test_the_sweeper_brings_a_retry_and_the_answer_is_mailed(running):
     assert worked_ticket(running)["status"] == "troubleshooting"
     assert eventually(lambda: "After the retry." in mail(running))
 
+    logged = [json.loads(line) for line in running.log.read_text().splitlines() if line.startswith("{")]
+    about_it = {
+        line["logger"] for line in logged if (line.get("ticket_id"), line.get("session_id")) == (1, 1)
+    }
+    assert about_it == {"support.middleware", "agents.runner.loop", "support.celery"}
+    assert "tray icon" not in running.log.read_text()
+    assert 'proofdesk_model_errors_total{failure="passing"} 1.0' in running.admin.get("/metrics").text
+
 
 def test_a_threshold_changed_in_admin_rules_the_next_ticket(running):
     running.claude.script(*[proposal(confidence=0.8)] * 2)
@@ -115,4 +123,5 @@ def test_a_change_is_not_sent_again_after_its_worker_is_killed(running):
     [call] = session["escalation"]["tool_calls"]
     assert call["outcome"] == "Sent; the outcome is unknown. The worker stopped during the call."
     assert (len(service.requests), worker_of(running) != worker) == (1, True)
+    assert eventually(lambda: running.admin.get("/readyz").status_code == 200)
     assert "No change was sent twice on a ticket (1 checked)" in running.run("audit")

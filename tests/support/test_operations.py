@@ -1,5 +1,6 @@
 import io
 import re
+import time
 
 import pytest
 from django.contrib.staticfiles import finders
@@ -7,6 +8,7 @@ from django.core.management import CommandError, call_command
 from django.db import OperationalError, connection
 from rest_framework.test import APIClient
 
+from support import pulse, tasks
 from support.models import ApiToken, User
 
 
@@ -47,14 +49,30 @@ def test_readiness_follows_the_database_and_health_does_not(db, client, monkeypa
     def unreachable():
         raise OperationalError
 
+    pulse.record()
     assert [client.get(route).status_code for route in ("/healthz", "/readyz")] == [200, 200]
     with monkeypatch.context() as patch:
         patch.setattr(connection, "cursor", unreachable)
         assert [client.get(route).status_code for route in ("/healthz", "/readyz")] == [200, 503]
 
 
+def test_readiness_and_admin_both_notice_when_background_work_stops(signed_in, admin, monkeypatch):
+    def seen():
+        return pages.get("/readyz").status_code, "No background work" in pages.get("/admin/").text
+
+    pages = signed_in(admin)
+    assert seen() == (503, True)
+    tasks.record_pulse()
+    assert seen() == (200, False)
+    later = time.time() + pulse.SILENCE_SECONDS + 1
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert seen() == (503, True)
+    assert pages.get("/healthz").status_code == 200
+
+
 @pytest.mark.parametrize("route", ["/healthz", "/readyz"])
 def test_a_probe_may_come_by_any_host_name(db, client, route):
+    pulse.record()
     assert client.get(route, headers={"Host": "pod-7.internal"}).status_code == 200
     assert client.get("/api/schema", headers={"Host": "pod-7.internal"}).status_code == 400
 

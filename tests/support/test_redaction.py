@@ -1,11 +1,10 @@
-import logging
 import string
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from support.redaction import RedactingFormatter, redact
+from support.redaction import redact
 
 # Put together here, so that no scanner takes this file for a leak.
 RANDOM = "Zx81" + "qLm0Pw7Rt5Yv3Bn6" * 2
@@ -158,12 +157,3 @@ def test_only_the_secret_goes():
 )
 def test_a_secret_goes_whatever_surrounds_it(before, form, secret, after):
     assert secret not in redact(f"{before} {form.format(secret)} {after}")
-
-
-def test_a_log_line_is_redacted_with_its_traceback():
-    error = ValueError("password=hunter2")
-    record = logging.makeLogRecord(
-        {"msg": "For %s", "args": ("ann@example.com",), "exc_info": (ValueError, error, None)}
-    )
-
-    assert RedactingFormatter().format(record) == "For [email]\nValueError: password=[secret]"

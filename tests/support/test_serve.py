@@ -1,9 +1,11 @@
+import json
 import os
 import shutil
 import signal
 import socket
 import subprocess
 
+import httpx2
 import pytest
 from django.core.management import CommandError, call_command
 
@@ -21,7 +23,7 @@ def descendants(parent):
 
 @pytest.mark.skipif(not shutil.which("ps"), reason="Finding the child processes needs ps.")
 def test_serve_runs_the_desk_replaces_a_dead_worker_and_leaves_no_child(tmp_path):
-    with installation(tmp_path) as desk, desk.serving() as serve:
+    with installation(tmp_path, WEB_CONCURRENCY="2") as desk, desk.serving() as serve:
         desk.run("shell", "-c", "Product.objects.create(slug='sync', name='Sync')")
         [worker] = (pid for pid, command in descendants(serve.pid).items() if "--without-gossip" in command)
         os.kill(worker, signal.SIGKILL)
@@ -33,9 +35,20 @@ def test_serve_runs_the_desk_replaces_a_dead_worker_and_leaves_no_child(tmp_path
         eventually(lambda: any("We are on it" in mail.read_text() for mail in tmp_path.glob("data/mail/*")))
 
         children = descendants(serve.pid)
+        _, *web = sorted(pid for pid, command in children.items() if "gunicorn" in command)
+        for paused in web:  # so that each process has to answer in turn
+            os.kill(paused, signal.SIGSTOP)
+            try:
+                metrics = httpx2.get(f"{desk.url}/metrics", timeout=30, trust_env=False).text
+            finally:
+                os.kill(paused, signal.SIGCONT)
+            assert 'django_http_requests_total_by_method_total{method="POST"} 2.0' in metrics
+        assert len(web) == 2
         serve.terminate()
         assert serve.wait(40) == 0
 
+    logged = [json.loads(line) for line in desk.log.read_text().splitlines() if line.startswith("{")]
+    assert [line["route"] for line in logged if "ticket_id" in line] == ["/api/tickets/<int:id>/messages"]
     assert len(children) >= 3
     for pid in children:
         with pytest.raises(ProcessLookupError):

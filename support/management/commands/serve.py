@@ -9,8 +9,8 @@ from typing import Any
 from django.core.management import CommandError, call_command
 from django.db import connection
 
+from support import pulse
 from support.commands import DatabaseCommand, child_environment
-from support.limits import WEB_THREADS
 from support.supervisor import supervise
 
 
@@ -25,13 +25,14 @@ class Command(DatabaseCommand):
         call_command("migrate", verbosity=0)
 
     def handle(self, *, host: str, port: int, **options: Any) -> None:
-        connection.close()
         try:
             family = socket.AF_INET6 if ":" in host else socket.AF_INET
             socket.create_server((host, port), family=family).close()
         except (OSError, OverflowError) as error:
             raise CommandError(f"Cannot listen on {host} port {port}: {error}. Choose another.") from error
 
+        pulse.record()  # the worker and beat have until it fades to start
+        connection.close()
         reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         site_url = environ.get("SITE_URL") or f"http://{_address(reachable, port)}"
         supervise(
@@ -42,16 +43,10 @@ class Command(DatabaseCommand):
         )
 
     def processes(self, address: str) -> dict[str, list[str]]:
-        gunicorn = [sys.executable, "-m", "gunicorn", "--log-level=warning", "--no-control-socket"]
-        web = [
-            f"--bind={address}",
-            f"--threads={WEB_THREADS}",
-            "--graceful-timeout=10",
-            "--limit-request-line=8190",
-        ]
+        gunicorn = [sys.executable, "-m", "gunicorn", "--config=python:support.gunicorn"]
         celery = [sys.executable, "-m", "celery", "--quiet", "--app=support"]
         return {
-            "web": [*gunicorn, *web, "support.wsgi"],
+            "web": [*gunicorn, f"--bind={address}"],
             "worker": [*celery, "worker", "--without-gossip", "--without-mingle", "--without-heartbeat"],
             "beat": [*celery, "beat"],
         }

@@ -1,0 +1,61 @@
+"""A worker that is told to stop finishes the steps in flight, and leaves the rest of each turn to another."""
+
+import logging
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from celery.signals import worker_ready, worker_shutting_down
+
+from agents.models import Session
+
+logger = logging.getLogger(__name__)
+
+PATIENCE_SECONDS = 15  # longer than a tool's default timeout, and shorter than `serve` waits
+
+requested = threading.Event()
+_in_flight: set[tuple[int, int]] = set()
+
+
+@contextmanager
+def in_flight(session: Session) -> Iterator[None]:
+    held = (session.pk, session.fence)
+    _in_flight.add(held)
+    try:
+        yield
+    finally:
+        _in_flight.discard(held)
+
+
+def release(session_id: int, fence: int) -> None:
+    """It stays due, so the next sweep wakes it. Unlike a lease that runs out, this counts as no crash."""
+    held = Session.objects.active().filter(pk=session_id, fence=fence, lease_until__isnull=False)
+    if held.update(lease_until=None, fence=fence + 1):
+        logger.info("The turn was left to another worker.", extra={"fields": {"session_id": session_id}})
+
+
+def release_all() -> None:
+    for session_id, fence in _in_flight.copy():
+        release(session_id, fence)
+
+
+@worker_shutting_down.connect
+def _request(**kwargs: Any) -> None:
+    requested.set()
+
+
+@worker_ready.connect
+def _watch(**kwargs: Any) -> None:
+    threading.Thread(target=_lose_patience, daemon=True).start()
+
+
+def _lose_patience() -> None:
+    requested.wait()
+    time.sleep(PATIENCE_SECONDS)
+    try:
+        release_all()
+    finally:
+        os._exit(0)  # Celery would wait for its threads, and a thread cannot be interrupted

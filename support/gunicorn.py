@@ -1,0 +1,28 @@
+"""The web server's settings: `gunicorn --config python:support.gunicorn`."""
+
+import os
+import shutil
+import tempfile
+from typing import Any
+
+from support.limits import WEB_THREADS
+from support.logs import JsonFormatter
+
+wsgi_app = "support.wsgi"
+threads = WEB_THREADS
+graceful_timeout = 10
+limit_request_line = 8190
+loglevel = "warning"
+control_socket_disable = True
+
+
+def on_starting(server: Any) -> None:
+    # Each process writes its request counts here, and whichever one is scraped adds them up.
+    server.metrics_folder = tempfile.mkdtemp(prefix="proofdesk-metrics-")
+    os.environ["PROMETHEUS_MULTIPROC_DIR"] = server.metrics_folder
+    for handler in server.log.error_log.handlers:
+        handler.setFormatter(JsonFormatter())
+
+
+def on_exit(server: Any) -> None:
+    shutil.rmtree(server.metrics_folder, ignore_errors=True)
