@@ -2,13 +2,15 @@ import logging
 from typing import Any
 
 from celery import shared_task
-from celery.signals import worker_ready
+from celery.signals import worker_init, worker_ready
 
 from agents import counters, health, runner
 from agents.chats import actions as chats
 from agents.duplicates import offers
 from agents.playground import actions as playground
+from agents.reasoners import get_reasoner
 from agents.tools import decisions
+from policies.models import ModelSettings
 
 logger = logging.getLogger(__name__)
 
@@ -40,6 +42,12 @@ def offer_known_issues() -> None:
 @shared_task(name="agents.settle_counters")
 def settle_counters() -> None:
     counters.settle()
+
+
+@worker_init.connect
+def load_reasoner(**kwargs: Any) -> None:
+    """Or a backlog's first turns would wait for the SDK's import, holding every database connection."""
+    get_reasoner(ModelSettings())
 
 
 @worker_ready.connect

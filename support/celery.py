@@ -1,5 +1,6 @@
 import logging
 import os
+import time
 from typing import Any
 
 from celery import Celery, Task, signals
@@ -15,14 +16,22 @@ app = Celery("proofdesk")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
 
+# A frozen broker holds each caller, and its database connection, until a timeout. One is enough.
+BROKER_REST_SECONDS = 3
+_broker_rests_until = 0.0
+
 
 def wake(task: str, *arguments: int) -> None:
     """Nudge a worker once the transaction commits. The work itself is a row, which a sweep finds anyway."""
 
     def publish() -> None:
+        global _broker_rests_until
+        if time.monotonic() < _broker_rests_until:
+            return
         try:
             app.send_task(task, args=arguments, retry=False, ignore_result=True)
         except Exception as error:
+            _broker_rests_until = time.monotonic() + BROKER_REST_SECONDS
             logger.warning("The broker did not take %s; it waits for the next sweep: %s", task, error)
 
     transaction.on_commit(publish)

@@ -178,6 +178,8 @@ if _database.get("ENGINE") == "django.db.backends.sqlite3":
 elif _database.get("ENGINE") == "django.db.backends.postgresql":
     _database["CONN_HEALTH_CHECKS"] = True
     _database.setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 8, "timeout": 15}
+    # The pause between tries doubles until this runs out. At the default, a minute's outage costs another.
+    _database["OPTIONS"]["pool"]["reconnect_timeout"] = 5
 else:
     raise ImproperlyConfigured("DATABASE_URL must start with postgres:// or sqlite://.")
 DATABASES = {"default": _database}
@@ -199,6 +201,8 @@ if REDIS_URL := _text("REDIS_URL"):
     _timeouts = {"socket_timeout": 1, "socket_connect_timeout": 1}  # or a frozen Redis blocks a request
     CELERY_BROKER_URL = REDIS_URL
     CELERY_BROKER_TRANSPORT_OPTIONS = {"global_keyprefix": _prefix, "max_retries": 0, **_timeouts}
+    # A sweep replaces a lost wake-up, but an acknowledgement that times out stalls the worker's main loop.
+    CELERY_BROKER_TRANSPORT_OPTIONS["ack_emulation"] = False
 else:
     _queue = DATA_DIR / "queue"
     _queue.mkdir(exist_ok=True)
@@ -214,9 +218,10 @@ else:
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_WORKER_POOL = "threads"  # a turn spends nearly all its time waiting for the model
-CELERY_WORKER_CONCURRENCY = _count("WORKER_THREADS", 32)
+CELERY_WORKER_CONCURRENCY = _count("WORKER_THREADS", 128)
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # fixed intervals need no state file
+CELERY_WORKER_CONSUMER = "support.reconnecting:Consumer"
+CELERY_BEAT_SCHEDULER = "support.reconnecting:Scheduler"  # fixed intervals need no state file
 CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": 30}}
     for task, seconds in {

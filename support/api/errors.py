@@ -1,6 +1,8 @@
+import logging
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
+from django.db import OperationalError
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework.exceptions import ValidationError
@@ -8,11 +10,18 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from support import limits
-from support.errors import Refused
+from support.errors import Busy, Refused
+
+logger = logging.getLogger(__name__)
 
 
 def explain(error: Exception, context: dict[str, Any]) -> Response | None:
     """Every error has a `detail` to show. Invalid fields are also listed under their own names."""
+    if isinstance(error, OperationalError):
+        logger.error("The database failed a request.", exc_info=error)
+        error = Busy(
+            "The database is not answering. Try again, with the same Idempotency-Key if you sent one."
+        )
     if isinstance(error, Refused):
         headers = {"Retry-After": str(error.retry_seconds)} if error.retry_seconds else None
         return Response({"detail": str(error)}, status=error.status, headers=headers)

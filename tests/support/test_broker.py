@@ -54,6 +54,7 @@ def test_a_request_succeeds_without_the_broker(
         app = Celery(broker=f"redis://127.0.0.1:{redis.getsockname()[1]}/0", set_as_current=False)
         app.conf.broker_transport_options = {"max_retries": 0, "socket_timeout": 0.2}
         monkeypatch.setattr(celery, "app", app)
+        monkeypatch.setattr(celery, "_broker_rests_until", 0)
         with django_capture_on_commit_callbacks(execute=True):
             response = client.post(route, {"body": "On it"})
 
