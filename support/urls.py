@@ -4,10 +4,10 @@ from django.contrib import admin
 from django.http import Http404
 from django.urls import include, path, re_path
 from django.views.defaults import page_not_found
-from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+from drf_spectacular.views import SpectacularSwaggerSplitView
 
 from support.api.errors import unknown_route
-from support.api.throttles import SchemaReads
+from support.api.schema import Schema
 
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
 handler400 = "tickets.pages.bad_request"
@@ -34,7 +34,7 @@ urlpatterns = [
     path("accounts/two-factor/", include("allauth.mfa.urls")),
     path("api/", include("tickets.api.urls")),
     path("api/", include("knowledge.urls")),
-    path("api/schema", SpectacularAPIView.as_view(throttle_classes=[SchemaReads]), name="schema"),
+    path("api/schema", Schema.as_view(), name="schema"),
     path("api/docs", SpectacularSwaggerSplitView.as_view(), name="api-docs"),
     re_path(r"^api(?:/|$)", unknown_route),
 ]

@@ -57,7 +57,7 @@ def test_the_kill_switch_ends_sessions_and_records_who_and_why(
     assert (switch.on, switch.reason, switch.flipped_by) == (True, "Wrong answers", admin.email)
     assert Session.objects.get(ticket=ticket).escalation.reason == "kill_switch"
     assert "The AI is stopped." in pages.get(SWITCH).text
-    assert 'class="banner banner-danger"' in pages.get("/admin/").text
+    assert 'class="banner banner-danger" role="status"' in pages.get("/admin/").text
 
     assert "The AI is running." in pages.post(SWITCH, {"reason": "Fixed"}, follow=True).text
     assert list(switch.history.values_list("on", "reason", "history_user"))[:2] == [

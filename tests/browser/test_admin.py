@@ -46,3 +46,14 @@ def test_the_kill_switch_sends_new_tickets_to_staff(visit, request):
     admin.goto("/desk/")
     expect(admin.locator(".banner-danger")).to_contain_text(f"Flipped by {ADMIN}: A drill")
     expect(admin.get_by_role("row").filter(has_text=f"#{number} ")).to_contain_text("Kill switch")
+
+
+def test_the_libraries_pages_work_under_the_content_security_policy(visit):
+    admin = visit("admin")
+    admin.goto("/admin/support/product/1/history/")
+    expect(admin.locator(".paginator")).to_have_css("border-top-width", "0px")
+    admin.goto("/accounts/two-factor/totp/activate/")
+    assert admin.locator(".qr-code").evaluate("image => image.naturalWidth") > 0
+    admin.goto("/api/docs")
+    admin.get_by_text("/api/knowledge/retrieve").click()
+    expect(admin.get_by_role("button", name="Try it out")).to_be_visible()

@@ -6,9 +6,11 @@ import pytest
 from django.contrib.staticfiles import finders
 from django.core.management import CommandError, call_command
 from django.db import OperationalError, connection
+from drf_spectacular.generators import SchemaGenerator
 from rest_framework.test import APIClient
 
 from support import pulse, tasks
+from support.api import schema
 from support.models import ApiToken, User
 
 
@@ -100,7 +102,15 @@ def test_who_may_read_the_metrics(db, client, settings, site, token, sent, addre
 def test_the_schema_is_valid_and_has_no_warnings(db, client, tmp_path):
     call_command("spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "schema.yaml")
 
-    assert "/api/tickets/{id}/messages" in client.get("/api/schema?format=json").json()["paths"]
+    assert "/api/tickets/{id}/messages" in client.get("/api/schema?format=json&version=%0a").json()["paths"]
+
+
+def test_the_schema_is_generated_by_one_thread_at_a_time(db, client, monkeypatch):
+    monkeypatch.setattr(
+        SchemaGenerator, "get_schema", lambda *_, **__: {"alone": schema._generating.locked()}
+    )
+
+    assert client.get("/api/schema?format=json").json() == {"alone": True}
 
 
 def test_the_api_docs_load_nothing_from_elsewhere(db, client):

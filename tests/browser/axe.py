@@ -1,0 +1,87 @@
+"""Runs axe-core on the pages of a running demo: `python -m tests.browser.axe URL AXE_SCRIPT [--admin]`."""
+
+import re
+import shutil
+import sys
+from collections import Counter
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from agents.demo.suggestions import SUGGESTIONS
+from tests.browser.conftest import PROGRAMS
+from tests.browser.steps import press
+
+STARTS = {
+    None: ["/accounts/login/code/", "/accounts/login/", "/nothing"],
+    "customer": ["/"],
+    "staff": ["/desk/", "/desk/?queue=all", "/accounts/two-factor/totp/activate/"],
+}
+TICKETS_A_ROLE = 12  # they differ most; of any other kind of page, one is enough
+SKIPPED = re.compile(r"/demo/|/api/|/attachments/|\.csv|/original/")
+LINKS = "[...document.links].filter(a => a.origin == location.origin).map(a => a.pathname + a.search)"
+UNFOLD = "document.querySelectorAll('details:not(.menu)').forEach(fold => fold.open = true)"
+
+
+def pages(page, starts, *, within):
+    queue, seen, kinds = list(starts), set(), Counter()
+    for address in queue:
+        kind = re.sub(r"\d+|=[^&]*", "", address)
+        most = TICKETS_A_ROLE if kind.endswith("/tickets//") else 1
+        is_wanted = address in starts or (kinds[kind] < most and within(address))
+        if is_wanted and address not in seen and not SKIPPED.search(address):
+            seen.add(address)
+            kinds[kind] += 1
+            page.goto(address)
+            queue += page.evaluate(LINKS)
+            yield address
+
+
+def ask_for_help(page):
+    """Gives the addresses of an answer and of a chat, which the demo starts without."""
+    page.goto("/")
+    page.get_by_label("Your question").fill(SUGGESTIONS["filed"].question)
+    press(page, "Ask")
+    page.wait_for_url(re.compile("/ask/"))
+    answer = page.url
+    press(page, "Get help with this")
+    page.wait_for_url(re.compile("/chats/"))
+    return [answer, page.url]
+
+
+def faults(page, script):
+    page.evaluate(script)
+    page.evaluate(UNFOLD)
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        for fault in page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]:
+            yield f"{fault['impact']} {fault['id']}, {scheme}: {fault['nodes'][0]['html'][:150]}"
+
+
+def main(url, script_path, *flags):
+    script, is_admin, found = Path(script_path).read_text(), "--admin" in flags, []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=next(filter(None, map(shutil.which, PROGRAMS))))
+        for role, starts in ({"admin": ["/admin/"]} if is_admin else STARTS).items():
+            page = browser.new_context(base_url=url, reduced_motion="reduce").new_page()
+            page.set_default_timeout(120_000)
+            page.on(
+                "console", lambda said: "Content Security Policy" in said.text and found.append(said.text)
+            )
+            if role:
+                page.goto("/demo/")
+                token = page.locator("[name=csrfmiddlewaretoken]").first.input_value()
+                page.request.post(f"/demo/sign-in/{role}/", headers={"X-CSRFToken": token}, max_redirects=0)
+            asked = ask_for_help(page) if role == "customer" else []
+            for address in pages(
+                page, starts + asked, within=lambda to: to.startswith("/admin/") == is_admin
+            ):
+                before = len(found)
+                found += faults(page, script)
+                print(f"{role or 'anyone'} {address}", *found[before:], sep="\n  ", flush=True)
+    print(*{fault for fault in found if "Content Security Policy" in fault}, sep="\n")
+    return bool(found)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
