@@ -2,17 +2,33 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Exists, IntegerField, OuterRef, Q, QuerySet, Subquery, TextField
+from django.db.models import Exists, Func, IntegerField, OuterRef, Q, QuerySet, Subquery, TextField
+from django.db.models.expressions import RawSQL
 from django.http import Http404, QueryDict
 
 from support.models import User
 from tickets import access, search
-from tickets.models import UNFINISHED, Event, Handler, IncomingMail, Poll, Status, Tag, Ticket
+from tickets.models import UNFINISHED, Event, IncomingMail, Poll, Tag, Ticket
+from tickets.models.tickets import (
+    AWAITS_APPROVAL,
+    NEEDS_A_PERSON,
+    UNASSIGNED,
+    URGENT_FIRST,
+    WAITS_FOR_CUSTOMER,
+    WITH_THE_AI,
+)
 
 MOST_COUNTED = 999
 MOST_TAGS_LISTED = 200
-# Status and handler follow from the flag, and let the queue's index find it.
-AWAITS_APPROVAL = Q(status__in=UNFINISHED, handler=Handler.AI, awaits_approval=True)
+# Hops along the index from one name to the next, where DISTINCT would read every ticket's tags.
+TAGS_IN_USE = """
+    WITH RECURSIVE hop (name) AS (
+        SELECT MIN(name) FROM tickets_tag
+        UNION ALL
+        SELECT (SELECT MIN(name) FROM tickets_tag WHERE name > hop.name) FROM hop WHERE name IS NOT NULL
+    )
+    SELECT name FROM hop WHERE name IS NOT NULL LIMIT %s
+"""
 
 
 @dataclass(frozen=True)
@@ -20,7 +36,7 @@ class Queue:
     label: str
     condition: Callable[[User], Q]
     when_empty: str
-    ordering: tuple[str, ...] = ("-priority", "id")
+    ordering: tuple[str, ...] = URGENT_FIRST
 
     def of(self, tickets: QuerySet[Ticket], user: User) -> QuerySet[Ticket]:
         return tickets.filter(self.condition(user)).order_by(*self.ordering)
@@ -29,7 +45,7 @@ class Queue:
 QUEUES = {
     "needs-person": Queue(
         "Needs a person",
-        lambda user: Q(status=Status.OPEN, handler=Handler.HUMAN) | AWAITS_APPROVAL,
+        lambda user: NEEDS_A_PERSON,
         "Nobody is waiting for the team. Hand-offs from the AI and customers' replies arrive here.",
     ),
     "approvals": Queue(
@@ -44,17 +60,17 @@ QUEUES = {
     ),
     "unassigned": Queue(
         "Unassigned",
-        lambda user: Q(status__in=UNFINISHED, handler=Handler.HUMAN, assignee=None),
+        lambda user: UNASSIGNED,
         "Every ticket with the team has an owner. Look under “Mine” for yours.",
     ),
     "ai": Queue(
         "With the AI",
-        lambda user: Q(status__in=UNFINISHED, handler=Handler.AI),
+        lambda user: WITH_THE_AI,
         "The AI has no tickets just now. New ones start here, and you can hand one back from its page.",
     ),
     "waiting": Queue(
         "Waiting",
-        lambda user: Q(status=Status.WAITING, awaits_approval=False),
+        lambda user: WAITS_FOR_CUSTOMER,
         "No ticket is waiting for its customer. One moves here when you or the AI reply.",
     ),
     "all": Queue(
@@ -103,10 +119,10 @@ class RowCount(Subquery):
     output_field = IntegerField()
 
 
-class TagNames(Subquery):
-    """The rows' names as a sorted list. Unlike a prefetch, it costs no query of its own."""
+class Names(Func):
+    """A subquery's `name` column as a sorted list. Unlike a prefetch, it costs no query of its own."""
 
-    template = "(SELECT %(function)s(name, ',') FROM (%(subquery)s) named)"
+    template = "(SELECT %(function)s(name, ',') FROM %(expressions)s named)"
     output_field = TextField()
 
     def as_postgresql(self, compiler: Any, connection: Any) -> Any:
@@ -134,12 +150,13 @@ def overview(user: User) -> Overview:
     """One query, which stops counting at MOST_COUNTED. Each subquery runs once, however large the team."""
     counted: dict[str, QuerySet[Any]] = {
         "held_mail": IncomingMail.objects.filter(state=IncomingMail.State.HELD),
-        **{key: Ticket.objects.filter(queue.condition(user)) for key, queue in QUEUES.items()},
+        # In order, or PostgreSQL may read the table from its start, where the finished tickets are.
+        **{key: queue.of(Ticket.objects.all(), user) for key, queue in QUEUES.items()},
     }
     team = User.objects.team().annotate(
-        tags=TagNames(Tag.objects.order_by("name").values("name").distinct()[:MOST_TAGS_LISTED]),
+        tags=Names(RawSQL(TAGS_IN_USE, [MOST_TAGS_LISTED])),
         mail_is_failing=Exists(Poll.objects.failing()),
-        **{key: RowCount(rows.order_by().values("pk")[: MOST_COUNTED + 1]) for key, rows in counted.items()},
+        **{key: RowCount(rows.values("pk")[: MOST_COUNTED + 1]) for key, rows in counted.items()},
     )
     members: list[User] = list(team)
     found = vars(members[0])
@@ -157,7 +174,7 @@ def for_the_desk(tickets: QuerySet[Ticket]) -> QuerySet[Ticket]:
     """Adds `tag_names`, and `seen` for the actions: read with the row, so never newer than the page."""
     return tickets.annotate(
         seen=newest(Event.objects.all()),
-        tag_names=TagNames(Tag.objects.filter(ticket=OuterRef("pk")).values("name")),
+        tag_names=Names(Tag.objects.filter(ticket=OuterRef("pk")).values("name")),
     )
 
 

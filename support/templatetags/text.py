@@ -3,7 +3,7 @@ from html import unescape
 
 from django import template
 from django.utils import timezone
-from django.utils.html import strip_tags
+from django.utils.html import format_html, strip_tags
 
 from support import markdown
 
@@ -20,6 +20,13 @@ def as_typed(text: str) -> str:
 def plain(text: str) -> str:
     """Markdown's words without its marks."""
     return unescape(strip_tags(markdown.render(text)))
+
+
+@register.filter(expects_localtime=True)
+def time_tag(moment: datetime) -> str:
+    """The script turns it to the reader's own zone."""
+    shown = f"{moment:%b} {moment.day}, {moment:%H:%M %Z}"
+    return format_html('<time datetime="{}" data-local>{}</time>', moment.isoformat(), shown)
 
 
 @register.filter

@@ -7,7 +7,7 @@ COMMON_WORD = "invoice"  # in about a third of the tickets
 RARE_WORD = "zeppelin"  # in ten of them
 STAFF = 20  # users 1 to 20; customers follow
 PRODUCTS = 4
-TEXTS = 10_000  # of each kind
+TEXTS = 4_000  # of each kind
 LONG_TICKETS = range(2_001, 100_000, 4_000)  # each has 100 messages
 
 

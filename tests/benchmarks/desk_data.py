@@ -15,18 +15,31 @@ ROLE = "CASE WHEN is_customers THEN 'customer' WHEN turn > 1 THEN 'staff' ELSE '
 IS_FINISHED = "status IN ('resolved', 'closed')"
 
 
+def render_texts(cursor):
+    """As saving a message would."""
+    from support.markdown import render
+
+    cursor.execute("SELECT n, question, reply FROM texts")
+    rendered = [(n, render(question, as_typed=True), render(reply)) for n, question, reply in cursor.fetchall()]
+    cursor.execute("CREATE UNLOGGED TABLE rendered (n int PRIMARY KEY, question text, reply text)")
+    with cursor.copy("COPY rendered FROM STDIN") as copy:
+        for row in rendered:
+            copy.write_row(row)
+
+
 def the_desk(size):
     from support.models import Product, User
     from tickets.models import Event, Message, OutgoingMail, Tag, Ticket
 
     yield rows(
         Message,
-        "said",
+        "said JOIN rendered ON n = says",
         id="message",
         ticket_id="id",
         author_id=AUTHOR,
         author_role=ROLE,
         body="body",
+        html="CASE WHEN is_customers THEN question ELSE reply END || rarity",
         internal="turn % 10 = 9",
         created_at="written",
     )
@@ -161,6 +174,7 @@ if __name__ == "__main__":
     size = int(sys.argv[1])
     with connection.cursor() as cursor:
         corpus.stage(cursor, size)
+        render_texts(cursor)
         searched = [the_search_index(cursor)] if size <= SEARCHED_UP_TO else []
     load(*searched, *the_desk(size), *the_ai())
     print(json.dumps(size))

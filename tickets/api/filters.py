@@ -22,8 +22,8 @@ class TicketFilter(filters.FilterSet):
     product = filters.ModelChoiceFilter(queryset=Product.objects.all(), to_field_name="slug")
     category = filters.CharFilter("category__name", "iexact")
     priority = filters.TypedChoiceFilter(choices=[(name, name) for name in PRIORITIES], coerce=PRIORITIES.get)
-    requester = filters.CharFilter("requester__email", "iexact")
-    assignee = filters.CharFilter("assignee__email", "iexact")
+    requester = filters.CharFilter("requester__email", method="by_address")
+    assignee = filters.CharFilter("assignee__email", method="by_address")
     queue = filters.ChoiceFilter(
         method="in_queue", choices=[(key, queue.label) for key, queue in QUEUES.items()]
     )
@@ -40,6 +40,9 @@ class TicketFilter(filters.FilterSet):
 
     def search(self, tickets: Tickets, name: str, text: str) -> Tickets:
         return search.matching(tickets, text, user=caller(self.request))
+
+    def by_address(self, tickets: Tickets, name: str, email: str) -> Tickets:
+        return tickets.filter(**{name: email.lower()})  # iexact would read every user
 
     def in_queue(self, tickets: Tickets, name: str, key: str) -> Tickets:
         return QUEUES[key].of(tickets, caller(self.request))

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
@@ -7,6 +9,7 @@ from django.utils import timezone
 from support import limits
 from support.models import Category, Product, User
 from tickets import terms
+from tickets.models.rendering import RenderedBody
 from tickets.models.search import Searched, SearchEntry
 
 
@@ -81,6 +84,17 @@ class Channel(models.TextChoices):
     MAIL = "mail"
 
 
+# The queues. Each has an index of its own tickets in its order, so its length costs a page nothing.
+WITH_THE_AI = Q(status__in=UNFINISHED, handler=Handler.AI)
+AWAITS_APPROVAL = WITH_THE_AI & Q(awaits_approval=True)
+NEEDS_A_PERSON = Q(status=Status.OPEN, handler=Handler.HUMAN) | AWAITS_APPROVAL
+UNASSIGNED = Q(status__in=UNFINISHED, handler=Handler.HUMAN, assignee=None)
+WAITS_FOR_CUSTOMER = Q(status=Status.WAITING, awaits_approval=False)
+URGENT_FIRST = ("-priority", "id")
+
+KNOWN_ISSUES = Q(status__in=UNFINISHED) & ~Q(public_title="")
+
+
 class Ticket(Searched):
     searched_fields = {"subject"}
 
@@ -116,7 +130,18 @@ class Ticket(Searched):
     updated_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        indexes = [models.Index(fields=["status", "handler", "-priority", "id"], name="ticket_queue")]
+        indexes = [
+            models.Index(fields=["status", "updated_at"], name="ticket_by_status"),
+            models.Index(fields=URGENT_FIRST, condition=NEEDS_A_PERSON, name="queue_needs_person"),
+            models.Index(fields=URGENT_FIRST, condition=AWAITS_APPROVAL, name="queue_approvals"),
+            models.Index(fields=URGENT_FIRST, condition=UNASSIGNED, name="queue_unassigned"),
+            models.Index(fields=URGENT_FIRST, condition=WITH_THE_AI, name="queue_ai"),
+            models.Index(fields=URGENT_FIRST, condition=WAITS_FOR_CUSTOMER, name="queue_waiting"),
+            models.Index(
+                fields=["assignee", *URGENT_FIRST], condition=Q(status__in=UNFINISHED), name="queue_mine"
+            ),
+            models.Index(fields=["product"], condition=KNOWN_ISSUES, name="known_issues"),
+        ]
         constraints = [
             models.CheckConstraint(
                 condition=Q(status__in=UNFINISHED, resolved_by="")
@@ -168,9 +193,6 @@ class Ticket(Searched):
         return turns.values_list("kind", flat=True).last() == Event.Kind.REOPENED
 
 
-KNOWN_ISSUES = Q(status__in=UNFINISHED) & ~Q(public_title="")
-
-
 class Message(Searched):
     searched_fields = {"body", "quoted", "internal"}
 
@@ -178,6 +200,7 @@ class Message(Searched):
     author = models.ForeignKey(User, on_delete=models.PROTECT, null=True, blank=True, related_name="+")
     author_role = models.CharField(max_length=10, choices=Party)
     body = models.TextField()
+    html = RenderedBody(default="", editable=False)
     quoted = models.TextField(blank=True, help_text="The earlier mail that a mailed message ended with.")
     internal = models.BooleanField(default=False)
     offers_solution = models.BooleanField(default=False)
@@ -195,6 +218,11 @@ class Message(Searched):
 
     def __str__(self) -> str:
         return f"{'Note' if self.internal else 'Message'} {self.pk} on ticket {self.ticket_id}"
+
+    def save(self, **kwargs: Any) -> None:
+        if "body" in (fields := kwargs.get("update_fields") or ()):
+            kwargs["update_fields"] = [*fields, "html"]
+        super().save(**kwargs)
 
     def search_entry(self) -> SearchEntry:
         stored = terms.to_store(f"{self.body}\n{self.quoted}")  # a forwarded mail is all quotation
@@ -240,7 +268,7 @@ class Event(models.Model):
         RATED = "rated", "rated the help"
         BOUNCED = "bounced", "could not deliver a mail:"
 
-    ticket = models.ForeignKey(Ticket, on_delete=models.CASCADE, related_name="events")
+    ticket = models.ForeignKey(Ticket, on_delete=models.CASCADE, related_name="events", db_index=False)
     kind = models.CharField(max_length=20, choices=Kind)
     actor = models.ForeignKey(User, on_delete=models.PROTECT, null=True, blank=True, related_name="+")
     actor_role = models.CharField(max_length=10, choices=Party)
@@ -249,6 +277,7 @@ class Event(models.Model):
 
     class Meta:
         ordering = ["id"]
+        indexes = [models.Index(fields=["ticket", "id"], name="event_timeline")]
 
     def __str__(self) -> str:
         return (

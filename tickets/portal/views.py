@@ -78,7 +78,7 @@ def _act(request: SignedInRequest, ticket: Ticket, body: str) -> int:
 def _show(
     request: HttpRequest, ticket: Ticket, *, draft: dict[str, str], refusal: Refused | None = None
 ) -> HttpResponse:
-    thread = access.public_messages(ticket).select_related("author").prefetch_related("attachments")
+    thread = pages.with_files(access.public_messages(ticket).select_related("author"))
     choice = pending.of(ticket)
     return pages.render_live(
         request,
