@@ -1,4 +1,4 @@
-"""Input limits. docs/api.md lists them."""
+"""Input limits. docs/limits.md lists them."""
 
 import re
 
