@@ -38,7 +38,7 @@ class Run:
     died: list[str] = field(default_factory=list)  # processes that ended unasked
 
 
-def run(faults, *, conversations, logs, on_wave=lambda wave: None):
+def run(faults, *, conversations, logs, on_wave=lambda wave: None, **variables):
     with (
         scripted_api.ScriptedApi() as api,
         ToolService() as service,
@@ -48,6 +48,7 @@ def run(faults, *, conversations, logs, on_wave=lambda wave: None):
             ANTHROPIC_API_KEY=scripted_api.KEY,
             ANTHROPIC_BASE_URL=api.url,
             OUTBOUND_ALLOWED_HOSTS=service.host,
+            **variables,
         ) as desk,
     ):
         model, accounts = Model(api), Accounts(service)
@@ -61,7 +62,7 @@ def run(faults, *, conversations, logs, on_wave=lambda wave: None):
             first, last = (conversations * edge // len(faults) for edge in (index, index + 1))
             result.waves.append(_wave(fault, everyone[first:last], desk, model, accounts))
             on_wave(result.waves[-1])
-        result.died = [process.log.stem for process in desk.processes if not process.is_alive]
+        result.died = [process.log.stem for process in desk.processes if process.has_died]
         for conversation in everyone:
             conversation.look_back()
         result.audit = desk.audit()

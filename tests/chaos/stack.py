@@ -49,15 +49,15 @@ class Process:
 
     def wait_until_up(self):
         def answers():
-            assert self.is_alive, f"{self.log.stem} did not start:\n{self.log.read_text()}"
+            assert not self.has_died, f"{self.log.stem} did not start:\n{self.log.read_text()}"
             with suppress(psycopg.OperationalError, redis.RedisError, httpx2.TransportError):
                 return self.probe()
 
         eventually(answers, seconds=START_SECONDS)
 
     @property
-    def is_alive(self):
-        return self.running is not None and self.running.poll() is None
+    def has_died(self):
+        return self.running is not None and self.running.poll() is not None
 
     def send(self, number):
         os.killpg(self.running.pid, number)
