@@ -7,9 +7,8 @@ from agents.chats.transcript import transcript
 from agents.diagnosis import enclosures
 from agents.diagnosis.schema import Brief, Enclosure, Said
 from agents.diagnosis.work import Work
-from agents.models import Session, Walk
+from agents.models import Session
 from knowledge.retrieval import Hit, retrieve
-from runbooks.models import Runbook
 from tickets import access
 from tickets.attachments.excerpts import error_lines
 from tickets.models import Message, Party
@@ -70,10 +69,7 @@ def assemble(
     articles = merge_rankings(searched, found + for_reply + also)
     walk = work.walk()
     at = walk and walk.position()
-    # One that was walked and left is never started again.
-    left = session.walks.exclude(outcome=Walk.Outcome.UNDER_WAY).values("version__runbook")
-    runbooks = Runbook.objects.filter(product=ticket.product_id, enabled=True).exclude(pk__in=left)
-    with_runbook = {key.casefold() for key in runbooks.values_list("key", flat=True)}
+    with_runbook = set(work.runbooks)
     if memory.problem.type:
         (with_runbook.add if walk else with_runbook.discard)(memory.problem.type.casefold())
 
@@ -95,7 +91,7 @@ def assemble(
             {hit.problem_type for hit in articles if hit.problem_type.casefold() in with_runbook}
         ),
         tools=[tool for tool in work.tools if ticket.identity_confirmed or not tool.uses_identity],
-        calls=list(session.tool_calls.all())[-MOST_CALLS:] if work.had_proceeded else [],
+        calls=list(session.tool_calls.all())[-MOST_CALLS:] if work.turn.standing.has_tool_calls else [],
         may_search=not (memory.search_query or memory.faults),
         faults=memory.faults,
         enclosures=list(enclosed),

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 SHORTEST_QUOTE = 10  # letters and digits; anything less is found in too many texts to show much
 
@@ -20,6 +21,7 @@ def skeleton(text: str) -> str:
     return "".join(map(_letters, text))
 
 
+@lru_cache(maxsize=10_000)
 def _letters(character: str) -> str:
     plain = unicodedata.normalize("NFKD", character).casefold()
     return "".join(part for part in plain if part.isalnum() or unicodedata.combining(part))

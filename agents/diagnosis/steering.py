@@ -57,6 +57,8 @@ def _turn_to(work: Work, diagnosis: Diagnosis) -> None:
     work.memory.preface = []
     if walk := work.walk():
         walk.end(Walk.Outcome.ABANDONED)
+    if diagnosis.problem_type.casefold() not in work.runbooks:
+        return
     version = Version.to_walk(product_id=work.ticket.product_id, problem_type=diagnosis.problem_type)
     if version and not work.session.walks.filter(version__runbook=version.runbook_id).exists():
         work.start_walk(version, diagnosis)

@@ -15,7 +15,7 @@ from agents.models import CallStatus, ChatStep, Diagnosis, Interaction, Status, 
 from agents.runner import Turn
 from agents.tools import calls
 from policies.models import Tool
-from runbooks.models import Version
+from runbooks.models import Runbook, Version
 from tickets import actions as desk
 from tickets.models import HandoffReason as Reason
 from tickets.models import Priority, Ticket
@@ -34,8 +34,6 @@ class Work:
     def __init__(self, turn: Turn, ticket: Ticket) -> None:
         self.turn, self.session, self.ticket = turn, turn.session, ticket
         self.memory = Memory.model_validate(turn.session.memory)
-        # Until it has, there is no walk or tool call to look for.
-        self.had_proceeded = self.memory.problem.diagnosis_id is not None
 
     @cached_property
     def diagnosis(self) -> Diagnosis:
@@ -51,8 +49,17 @@ class Work:
         return calls.usable_tools(self.ticket)
 
     @cached_property
+    def runbooks(self) -> set[str]:
+        """Their keys, casefolded. One that was walked and left is never started again."""
+        runbooks = Runbook.objects.filter(product=self.ticket.product_id, enabled=True)
+        if self.turn.standing.has_walks:
+            left = self.session.walks.exclude(outcome=Walk.Outcome.UNDER_WAY)
+            runbooks = runbooks.exclude(pk__in=left.values("version__runbook"))
+        return {key.casefold() for key in runbooks.values_list("key", flat=True).order_by()}
+
+    @cached_property
     def chat(self) -> list[ChatStep]:
-        return steps_before(self.ticket)
+        return steps_before(self.ticket) if self.turn.standing.ticket_has_chats else []
 
     def open_call(self) -> ToolCall | None:
         """Until the agent has taken its result."""
@@ -66,7 +73,7 @@ class Work:
 
     @cached_property
     def _walk(self) -> Walk | None:
-        if not self.had_proceeded:
+        if not self.turn.standing.has_walks:
             return None
         return self.session.walks.filter(outcome=Walk.Outcome.UNDER_WAY).select_related("version").first()
 
@@ -79,9 +86,7 @@ class Work:
         return skeleton(text) in map(skeleton, told)
 
     def set_first_priority(self, priority: Priority) -> None:
-        if priority == self.ticket.priority or self.had_proceeded:
-            return
-        if not Diagnosis.objects.filter(session__ticket=self.ticket).exists():
+        if not self.turn.standing.ticket_was_diagnosed:
             desk.suggest_priority(ticket=self.ticket, priority=priority)
 
     def say(self, kind: Kind, body: str, *, diagnosis: Diagnosis | None = None, cite: bool = False) -> None:

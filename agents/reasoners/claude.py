@@ -1,6 +1,6 @@
 """Claude, through the official SDK."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, cast
 
 import anthropic
@@ -9,7 +9,7 @@ from django.conf import settings
 from pydantic import ValidationError
 
 from agents.reasoners import prompting
-from agents.reasoners.base import Answer, Failure, Output, ReasonerError, Task, Usage
+from agents.reasoners.base import Answer, Failure, Output, ReasonerError, Schema, Task, Usage
 from agents.reasoners.web import WebSearch
 from policies.models import ModelSettings
 from support.network import call_within
@@ -62,9 +62,13 @@ class ClaudeReasoner:
             request["tools"] = [task.tool]
             request["messages"] += [{"role": "assistant", "content": task.so_far}] if task.so_far else []
         else:
-            schema = anthropic.transform_schema(task.output)
-            request["output_config"]["format"] = {"type": "json_schema", "schema": schema}
+            request["output_config"]["format"] = {"type": "json_schema", "schema": _schema(task.output)}
         return request
+
+
+@lru_cache
+def _schema(output: type[Schema]) -> dict[str, Any]:
+    return anthropic.transform_schema(output)
 
 
 @cache

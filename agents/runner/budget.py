@@ -1,28 +1,22 @@
 from datetime import timedelta
 
-from django.db.models import Count, OuterRef, Subquery, Sum
+from django.db.models import Sum
 from django.utils import timezone
 
 from agents.models import Chat, ModelCall, Session
+from agents.runner.standing import Standing
 from policies.models import AskSettings, Budget
 
-_CALLS = ModelCall.objects.filter(session=OuterRef("pk")).order_by().values("session")
-# Annotations for a session. Both are None before its first call.
-SPENDING = {
-    "calls_used": Subquery(_CALLS.annotate(used=Count("id")).values("used")),
-    "tokens_used": Subquery(_CALLS.annotate(used=Sum("budget_tokens")).values("used")),
-}
 
-
-def spent_cap(session: Session, budget: Budget, *, calls_used: int, tokens_used: int) -> str | None:
+def spent_cap(session: Session, standing: Standing, budget: Budget) -> str | None:
     """The cap that forbids another model call, in words for staff."""
     is_chat = not (session.ticket_id or session.is_trial or session.writes_article)
     if is_chat and (cap := spent_daily_cap(session.chat)):
         return cap
-    if calls_used >= budget.model_calls:
+    if standing.calls_used >= budget.model_calls:
         return f"The session has used its {budget.model_calls} model calls."
     tokens = AskSettings.current().tokens if is_chat else budget.tokens
-    if tokens_used >= tokens:
+    if standing.tokens_used >= tokens:
         return f"The session has used its {tokens:,} tokens."
     if budget.daily_tokens is not None and tokens_today() >= budget.daily_tokens:
         return f"The installation has used its {budget.daily_tokens:,} tokens a day."

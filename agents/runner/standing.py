@@ -1,33 +1,54 @@
-"""What a turn must know before it goes on. It is read with the session, so each check is one statement."""
+"""All that a turn must know before it goes on, read with its session in one statement."""
 
-from typing import Any
+from dataclasses import dataclass, fields
 
-from django.db.models import Exists, OuterRef, QuerySet, Subquery
+from django.db import connection
 
 from agents.models import Session
-from policies.models import KillSwitch
-from support.models import Product
-from tickets.models import Message, Party
 
-_KILL_SWITCH = Exists(KillSwitch.objects.filter(on=True))
-_WRITTEN = Message.objects.filter(ticket=OuterRef("ticket"), author_role=Party.CUSTOMER)
-_NEWEST_WRITTEN = Subquery(_WRITTEN.order_by("-id").values("id")[:1])
+# Written out, because it runs three times a turn and the ORM takes longer to compose it than to run it.
+_SQL = """
+    SELECT s.*,
+        EXISTS (SELECT 1 FROM policies_killswitch WHERE "on") AS kill_switch_is_on,
+        (SELECT mode FROM support_product WHERE id = %s) AS product_mode,
+        COALESCE((
+            SELECT id FROM tickets_message WHERE ticket_id = s.ticket_id AND author_role = 'customer'
+            ORDER BY id DESC LIMIT 1
+        ), 0) AS last_written_id,
+        (SELECT COUNT(*) FROM agents_modelcall WHERE session_id = s.id) AS calls_used,
+        (SELECT COALESCE(SUM(budget_tokens), 0) FROM agents_modelcall WHERE session_id = s.id) AS tokens_used,
+        EXISTS (SELECT 1 FROM agents_toolcall WHERE session_id = s.id) AS has_tool_calls,
+        EXISTS (SELECT 1 FROM agents_walk WHERE session_id = s.id) AS has_walks,
+        EXISTS (SELECT 1 FROM agents_chat WHERE ticket_id = s.ticket_id) AS ticket_has_chats,
+        EXISTS (
+            SELECT 1 FROM agents_diagnosis d JOIN agents_session other ON other.id = d.session_id
+            WHERE other.ticket_id = s.ticket_id
+        ) AS ticket_was_diagnosed
+    FROM agents_session s
+    WHERE s.id = %s AND s.fence = %s AND s.ended_at IS NULL
+"""
 
 
-def standing(session: Session) -> QuerySet[Any]:
-    """Finds the session only while it is active, and no other worker has claimed it since."""
-    product = Product.objects.filter(pk=_ruling_product(session) or 0)
-    return Session.objects.filter(pk=session.pk, fence=session.fence, ended_at=None).annotate(
-        kill_switch_is_on=_KILL_SWITCH,
-        product_mode=Subquery(product.order_by().values("mode")),
-        newest_written_id=_NEWEST_WRITTEN,
-    )
+@dataclass(frozen=True)
+class Standing:
+    kill_switch_is_on: bool
+    product_mode: str | None
+    last_written_id: int  # of the customer's messages
+    calls_used: int
+    tokens_used: int
+    # Most sessions have none of these, which spares a step from looking for each.
+    has_tool_calls: bool
+    has_walks: bool
+    ticket_has_chats: bool
+    ticket_was_diagnosed: bool
 
 
-def _ruling_product(session: Session) -> int | None:
-    """The one whose mode may stop the session."""
-    if session.is_trial:
-        return None  # a trial is how an admin tries a product before it goes live
-    if session.writes_article:
-        return session.article_request.ticket.product_id
-    return (session.ticket or session.chat).product_id
+def reload(session: Session, *, fence: int, product_id: int | None, lock: bool) -> Standing | None:
+    """Reads the session afresh, in place. None if it has ended, or another worker has claimed it."""
+    sql = _SQL + ("FOR NO KEY UPDATE" if lock and connection.features.has_select_for_update else "")
+    row = next(iter(Session.objects.raw(sql, [product_id, session.pk, fence])), None)
+    if row is None:
+        return None
+    standing = Standing(**{field.name: vars(row).pop(field.name) for field in fields(Standing)})
+    vars(session).update(vars(row))  # which also forgets its related rows, as refresh_from_db does
+    return standing

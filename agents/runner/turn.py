@@ -4,17 +4,15 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
 
 from agents import actions
 from agents.models import ModelCall, Session
 from agents.reasoners import get_reasoner
 from agents.reasoners.base import Answer, Output, ReasonerError, Task, Usage
-from agents.runner.budget import SPENDING, spent_cap
-from agents.runner.standing import standing
+from agents.runner.budget import spent_cap
+from agents.runner.standing import Standing, reload
 from policies.models import Budget, ModelSettings
 from tickets import actions as desk
 from tickets.models import HandoffReason, Ticket
@@ -37,13 +35,14 @@ class Stale(Exception):
 
 
 class Turn:
+    standing: Standing  # as of the last check or commit
+
     def __init__(self, session: Session) -> None:
         self.session = session
         self._ticket = session.ticket
+        self._product_id = _ruling_product(session)
         self.budget = Budget.current()
-        self._standing = standing(session)
-        self._reason_to_stop: HandoffReason | None = None
-        self._newest_written_id = 0
+        self._fence = session.fence
         self._began = time.monotonic() - session.turn_seconds
         self._answered = False
 
@@ -66,19 +65,22 @@ class Turn:
 
     def check(self) -> None:
         """Before each step and each call."""
-        self._check(self._standing)
+        self._reload()
+        self._check_switches()
+        if self.seconds_worked >= self.budget.turn_seconds:
+            detail = f"The turn took more than its {self.budget.turn_seconds} s."
+            raise HandOff(HandoffReason.BUDGET_EXHAUSTED, detail)
 
     def customer_wrote_after(self, message_id: int) -> bool:
         """As of the last check. In a commit that is now, because writing takes the ticket's lock."""
-        return self._newest_written_id > message_id
+        return self.standing.last_written_id > message_id
 
     def ask(self, task: Task[Output], *, model: str = "") -> Answer[Output]:
         options = ModelSettings.current()
         options.model = model or options.model
         reasoner = get_reasoner(options)
-        found = self._check(self._standing.annotate(**SPENDING))
-        calls, tokens = found.calls_used or 0, found.tokens_used or 0
-        if cap := spent_cap(self.session, self.budget, calls_used=calls, tokens_used=tokens):
+        self.check()
+        if cap := spent_cap(self.session, self.standing, self.budget):
             raise HandOff(HandoffReason.BUDGET_EXHAUSTED, cap)
         started = time.monotonic()
         seconds = min(self.budget.call_seconds, self.budget.turn_seconds - self.seconds_worked)
@@ -112,7 +114,7 @@ class Turn:
                     desk.lock(self._ticket)
                 except Ticket.DoesNotExist:  # its customer was erased
                     raise Superseded from None
-            self._reload(self._standing.select_for_update(no_key=True))
+            self._reload(lock=True)
             if self._answered:
                 self.session.failed_tries, self._answered = 0, False
             yield
@@ -122,30 +124,25 @@ class Turn:
         """In a commit: end the turn, until that time or until someone acts."""
         self.session.rest(until=until)
 
-    def _check(self, sessions: QuerySet[Any]) -> Any:
-        found = self._reload(sessions)
-        self._check_switches()
-        if self.seconds_worked >= self.budget.turn_seconds:
-            detail = f"The turn took more than its {self.budget.turn_seconds} s."
-            raise HandOff(HandoffReason.BUDGET_EXHAUSTED, detail)
-        return found
-
-    def _reload(self, sessions: QuerySet[Any]) -> Any:
-        try:
-            found = sessions.get()
-        except Session.DoesNotExist:
-            raise Superseded from None
-        vars(self.session).update(vars(found))  # in place, because the step holds it
-        self.session.ticket = self._ticket
-        self._newest_written_id = found.newest_written_id or 0
-        self._reason_to_stop = actions.reason_to_stop(
-            kill_switch_is_on=found.kill_switch_is_on, mode=found.product_mode, agent=found.agent
-        )
-        return found
+    def _reload(self, *, lock: bool = False) -> None:
+        standing = reload(self.session, fence=self._fence, product_id=self._product_id, lock=lock)
+        if standing is None:
+            raise Superseded
+        self.standing, self.session.ticket = standing, self._ticket
 
     def _check_switches(self) -> None:
-        if self._reason_to_stop:
-            raise HandOff(self._reason_to_stop)
+        is_on, mode = self.standing.kill_switch_is_on, self.standing.product_mode
+        if reason := actions.reason_to_stop(kill_switch_is_on=is_on, mode=mode, agent=self.session.agent):
+            raise HandOff(reason)
+
+
+def _ruling_product(session: Session) -> int | None:
+    """The one whose mode may stop the session."""
+    if session.is_trial:
+        return None  # a trial is how an admin tries a product before it goes live
+    if session.writes_article:
+        return session.article_request.ticket.product_id
+    return (session.ticket or session.chat).product_id
 
 
 def _record(call: ModelCall, usage: Usage, started: float) -> None:

@@ -1,9 +1,10 @@
 """A tool call's life: proposed, ruled on, started once, finished. The caller holds the session's lock."""
 
 import json
+from functools import cache
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from agents.models import CallStatus, Diagnosis, Session, ToolCall
@@ -33,9 +34,14 @@ def permissions(product_id: int) -> frozenset[str]:
 
 def usable_tools(ticket: Ticket) -> list[Tool]:
     """On, in the product and permitted. The gate still rules on each call."""
-    granted = Grant.objects.filter(product=ticket.product_id).values("permission")
+    return list(_usable(ticket.product_id).all())
+
+
+@cache  # the query, which is slow to compose, and never its rows
+def _usable(product_id: int) -> QuerySet[Tool]:
+    granted = Grant.objects.filter(product=product_id).values("permission")
     is_permitted = Q(permission="") | Q(permission__in=granted)
-    return list(Tool.objects.for_product(ticket.product_id).filter(is_permitted, enabled=True))
+    return Tool.objects.for_product(product_id).filter(is_permitted, enabled=True)
 
 
 def read_arguments(text: str) -> Any:

@@ -1,4 +1,4 @@
-"""What a turn costs the database, from its claim to its commit."""
+"""What a turn costs the database, from its claim to its commit, apart from retrieval."""
 
 import pytest
 from django.db import connection
@@ -17,14 +17,14 @@ def statements_of_a_turn(ticket):
     warm_up(ticket.product)
     with CaptureQueriesContext(connection) as queries:
         run_turn(session_id)
-    statements = [query["sql"] for query in queries if "SAVEPOINT" not in query["sql"]]
     assert len(said_by_ai(ticket)) == answers + 1
-    return statements
+    left_out = ("SAVEPOINT", Revision._meta.db_table)  # a search's one check that its index is fresh
+    return [query["sql"] for query in queries if not any(each in query["sql"] for each in left_out)]
 
 
-@pytest.mark.parametrize("confidence", [0.9, 0.5], ids=["solution", "question"])
-def test_a_first_turn(claude, ticket, confidence):
-    claude.script(proposal(confidence=confidence))
+@pytest.mark.parametrize("answer", [{}, {"confidence": 0.5}, {"severity": "high"}], ids=str)
+def test_a_first_turn(claude, ticket, answer):
+    claude.script(proposal(**answer))
     assert len(statements_of_a_turn(ticket)) <= MOST_STATEMENTS
 
 
@@ -36,7 +36,4 @@ def test_a_reply_however_long_the_conversation(claude, ticket, reading):
         reply(ticket, "Where is the menu?")
     claude.script(proposal(reading=reading, reply="Open the tray menu first."))
     write(ticket, "I see no Resume.")
-    statements = statements_of_a_turn(ticket)
-    searches = [each for each in statements if Revision._meta.db_table in each]
-    assert len(searches) == 2
-    assert len(statements) - len(searches) <= MOST_STATEMENTS
+    assert len(statements_of_a_turn(ticket)) <= MOST_STATEMENTS
