@@ -1,5 +1,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from django.db.models import Exists, Func, IntegerField, OuterRef, Q, QuerySet, Subquery, TextField
@@ -132,7 +133,11 @@ class Names(Func):
         return self.as_sql(compiler, connection, function="GROUP_CONCAT")
 
     def get_db_converters(self, connection: Any) -> list[Callable[..., Any]]:
-        return [lambda names, *_: sorted(names.split(",")) if names else []]
+        return [lambda names, *_: self.split(names)]
+
+    @staticmethod
+    def split(names: str | None) -> list[str]:
+        return sorted(names.split(",")) if names else []
 
 
 @dataclass(frozen=True)
@@ -148,6 +153,24 @@ class Overview:
 
 def overview(user: User) -> Overview:
     """One query, which stops counting at MOST_COUNTED. Each subquery runs once, however large the team."""
+    members = list(User.objects.raw(*_overview_sql(user, MOST_COUNTED + 1)))
+    found = vars(members[0])
+
+    def size(key: str) -> str:
+        return f"{MOST_COUNTED}+" if found[key] > MOST_COUNTED else str(found[key])
+
+    return Overview(
+        sizes=[(key, queue.label, size(key)) for key, queue in QUEUES.items()],
+        team=members,
+        tags=Names.split(found["tags"]),
+        held_mail=size("held_mail"),
+        mail_is_failing=bool(found["mail_is_failing"]),
+    )
+
+
+@lru_cache(maxsize=1000)
+def _overview_sql(user: User, limit: int) -> tuple[str, tuple[Any, ...]]:
+    """Kept, because Django takes longer to write this query than the database does to answer it."""
     counted: dict[str, QuerySet[Any]] = {
         "held_mail": IncomingMail.objects.filter(state=IncomingMail.State.HELD),
         # In order, or PostgreSQL may read the table from its start, where the finished tickets are.
@@ -156,18 +179,9 @@ def overview(user: User) -> Overview:
     team = User.objects.team().annotate(
         tags=Names(RawSQL(TAGS_IN_USE, [MOST_TAGS_LISTED])),
         mail_is_failing=Exists(Poll.objects.failing()),
-        **{key: RowCount(rows.values("pk")[: MOST_COUNTED + 1]) for key, rows in counted.items()},
+        **{key: RowCount(rows.values("pk")[:limit]) for key, rows in counted.items()},
     )
-    members: list[User] = list(team)
-    found = vars(members[0])
-    size = {key: f"{MOST_COUNTED}+" if found[key] > MOST_COUNTED else str(found[key]) for key in counted}
-    return Overview(
-        sizes=[(key, queue.label, size[key]) for key, queue in QUEUES.items()],
-        team=members,
-        tags=found["tags"],
-        held_mail=size["held_mail"],
-        mail_is_failing=found["mail_is_failing"],
-    )
+    return team.query.sql_with_params()
 
 
 def for_the_desk(tickets: QuerySet[Ticket]) -> QuerySet[Ticket]:

@@ -31,6 +31,20 @@ _TONES = {
     },
     "ai": {"approved", "waiting", "under_way", "pending"},
 }
+_SESSIONS = (
+    Session.objects.with_news()
+    .select_related(
+        *["escalation", "suggestion__diagnosis", "suggestion__editor"],
+        *["evidence__before__call", "evidence__after__call", "evidence__customer_message"],
+    )
+    .prefetch_related(
+        Prefetch("diagnoses", Diagnosis.objects.select_related("mark__actor", "mark__article")),
+        Prefetch("tool_calls", ToolCall.objects.select_related("decided_by", "as_check")),
+        Prefetch("walks", Walk.objects.select_related("version__runbook")),
+        "walks__steps",
+    )
+    .order_by()  # Django takes milliseconds to write an ORDER BY for so many columns
+)
 
 
 @register.inclusion_tag("agents/banners.html", takes_context=True)
@@ -61,21 +75,8 @@ def latest_draft(ticket: Ticket) -> Session | None:
 
 def _sessions(ticket: Ticket) -> list[Session]:
     """Newest first. Kept on the ticket, so that its thread and its panel read them once."""
-    sessions = (
-        Session.objects.with_news()
-        .select_related(
-            *["escalation", "suggestion__diagnosis", "suggestion__editor"],
-            *["evidence__before__call", "evidence__after__call", "evidence__customer_message"],
-        )
-        .prefetch_related(
-            Prefetch("diagnoses", Diagnosis.objects.select_related("mark__actor", "mark__article")),
-            Prefetch("tool_calls", ToolCall.objects.select_related("decided_by", "as_check")),
-            Prefetch("walks", Walk.objects.select_related("version__runbook")),
-            "walks__steps",
-        )
-    )
-    prefetch_related_objects([ticket], Prefetch("sessions", sessions.order_by("-id")))
-    return list(ticket.sessions.all())
+    prefetch_related_objects([ticket], Prefetch("sessions", _SESSIONS))
+    return sorted(ticket.sessions.all(), key=lambda session: -session.pk)
 
 
 @register.simple_tag

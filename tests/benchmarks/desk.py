@@ -19,7 +19,7 @@ VISITS = len(corpus.LONG_TICKETS) - WARM_UPS
 
 @dataclass(frozen=True)
 class Page:
-    """Its addresses are visited in turn. An answer must hold `mark` so many times, or it is the wrong page."""
+    """Its addresses are visited in turn. An answer must hold `mark` so many times, or it is wrong."""
 
     addresses: list[str]
     mark: str
@@ -40,14 +40,16 @@ def our_list(query="", rows=50):
 
 
 def their_list(rows=25, **query):
-    """The request that fills its table. The page around the table is a second request, which is not counted."""
+    """The request that fills its table. The page around it is another request, which is not counted."""
     encoded = b64encode(json.dumps({"sorting": "created", **query}).encode()).decode()
     return Page([f"/datatables_ticket_list/{encoded}?length=25"], '"submitter"', rows)
 
 
 # No ticket is visited twice, so no cache can have seen it.
 OUR_TICKET = Page([f"/desk/tickets/{number}/" for number in corpus.LONG_TICKETS], 'id="message-', 100)
-THEIR_TICKET = Page([f"/tickets/{number}/" for number in corpus.LONG_TICKETS], "fa-regular fa-clock fa-sm", 100)
+THEIR_TICKET = Page(
+    [f"/tickets/{number}/" for number in corpus.LONG_TICKETS], "fa-regular fa-clock fa-sm", 100
+)
 
 
 def measure():
@@ -73,9 +75,13 @@ def compare(theirs, ours, million):
 
     for kind, word, rows in [("rare", corpus.RARE_WORD, 10), ("common", corpus.COMMON_WORD, 50)]:
         their_page, our_page = their_list(min(rows, 25), search_string=word), our_list(f"?q={word}", rows)
-        yield faster(f"Search, {kind} word", *race(SEARCHES, (theirs, their_page), (ours, our_page)), times=15)
+        yield faster(
+            f"Search, {kind} word", *race(SEARCHES, (theirs, their_page), (ours, our_page)), times=15
+        )
 
-    peer, ticket, large_ticket = race(VISITS, (theirs, THEIR_TICKET), (ours, OUR_TICKET), (million, OUR_TICKET))
+    peer, ticket, large_ticket = race(
+        VISITS, (theirs, THEIR_TICKET), (ours, OUR_TICKET), (million, OUR_TICKET)
+    )
     yield faster("Ticket page, 100 messages", peer, ticket, times=8, most_queries=15)
     yield as_fast("Queue at a million tickets", queue, large_queue)
     yield as_fast("Ticket page at a million tickets", ticket, large_ticket)

@@ -20,7 +20,9 @@ def render_texts(cursor):
     from support.markdown import render
 
     cursor.execute("SELECT n, question, reply FROM texts")
-    rendered = [(n, render(question, as_typed=True), render(reply)) for n, question, reply in cursor.fetchall()]
+    rendered = [
+        (n, render(question, as_typed=True), render(reply)) for n, question, reply in cursor.fetchall()
+    ]
     cursor.execute("CREATE UNLOGGED TABLE rendered (n int PRIMARY KEY, question text, reply text)")
     with cursor.copy("COPY rendered FROM STDIN") as copy:
         for row in rendered:
@@ -47,7 +49,8 @@ def the_desk(size):
         Event,
         f"""(
             SELECT id, written, {AUTHOR} AS actor, {ROLE} AS role, CASE WHEN turn = 0 THEN 'opened'
-                WHEN is_customers THEN 'customer_wrote' WHEN turn % 10 = 9 THEN 'noted' ELSE 'replied' END kind
+                WHEN is_customers THEN 'customer_wrote'
+                WHEN turn % 10 = 9 THEN 'noted' ELSE 'replied' END AS kind
             FROM turns
             UNION ALL SELECT id, opened + '130 s', NULL, 'ai', 'handed_off' FROM plan WHERE NOT with_ai
             UNION ALL SELECT id, opened + '140 s', assignee, 'staff', 'assigned' FROM plan WHERE assignee > 0
@@ -98,7 +101,11 @@ def the_desk(size):
         role=f"CASE WHEN id <= {corpus.STAFF} THEN 'staff' ELSE 'customer' END",
     )
     yield rows(
-        Product, f"generate_series(1, {corpus.PRODUCTS}) id", id="id", name="'Product ' || id", slug="'p' || id"
+        Product,
+        f"generate_series(1, {corpus.PRODUCTS}) id",
+        id="id",
+        name="'Product ' || id",
+        slug="'p' || id",
     )
 
 
@@ -112,7 +119,8 @@ def the_ai():
         ticket_id="id",
         agent="'diagnosis'",
         trigger="'new_ticket'",
-        status=f"CASE WHEN NOT with_ai THEN 'escalated' WHEN {IS_FINISHED} THEN 'cancelled' ELSE 'asking' END",
+        status=f"""CASE WHEN NOT with_ai THEN 'escalated'
+            WHEN {IS_FINISHED} THEN 'cancelled' ELSE 'asking' END""",
         started_at="opened",
         ended_at=f"CASE WHEN NOT with_ai OR {IS_FINISHED} THEN opened + '130 s' END",
         read_message_id="id * 3",

@@ -41,7 +41,11 @@ def tables():
         modified="opened",
     )
     yield rows(
-        Queue, f"generate_series(1, {corpus.PRODUCTS}) id", id="id", title="'Product ' || id", slug="'p' || id"
+        Queue,
+        f"generate_series(1, {corpus.PRODUCTS}) id",
+        id="id",
+        title="'Product ' || id",
+        slug="'p' || id",
     )
 
 

@@ -16,7 +16,16 @@ HELPDESK_TEAMS_MODE_ENABLED = False
 INSTALLED_APPS = [
     *(
         f"django.contrib.{app}"
-        for app in ("admin", "auth", "contenttypes", "humanize", "messages", "sessions", "sites", "staticfiles")
+        for app in (
+            "admin",
+            "auth",
+            "contenttypes",
+            "humanize",
+            "messages",
+            "sessions",
+            "sites",
+            "staticfiles",
+        )
     ),
     "rest_framework",
     "helpdesk",

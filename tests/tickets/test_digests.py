@@ -7,7 +7,7 @@ from tests.factories import TicketFactory, UserFactory
 from tests.threads import at_once
 from tickets import actions
 from tickets.care import digests
-from tickets.models import Event, HandoffReason, OutgoingMail
+from tickets.models import Event, HandoffReason, OutgoingMail, Ticket
 from tickets.models.care import Subscription
 from tickets.records.erasing import erase_customer
 
@@ -148,3 +148,16 @@ def test_three_workers_send_one_mail(ticket, staff):
 
     assert at_once(*[digests.send_due] * 3) == [None] * 3
     assert len(mails_to(staff)) == 1
+
+
+def test_a_hand_off_is_announced_however_long_the_workers_were_away(product, staff):
+    before, during = TicketFactory.create_batch(2, product=product)
+    hand_off(before)
+    digests.send_due()
+    hand_off(during)
+    Event.objects.update(created_at=F("created_at") - timedelta(days=30))
+    Ticket.objects.update(updated_at=F("updated_at") - timedelta(days=30))
+
+    send_after_the_pause()
+
+    assert [mail.subject.split("#")[1] for mail in mails_to(staff)] == [str(before.pk), str(during.pk)]

@@ -20,6 +20,7 @@ Kind = Event.Kind
 
 PAUSE = timedelta(minutes=10)  # between two mails to one person
 MOST_LISTED = 20
+LATEST_COMMIT = timedelta(hours=1)  # after its event was made; far more than any transaction takes
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def send_due() -> None:
     locked = Subscription.objects.select_for_update(no_key=True, of=["self"]).select_related("user")
     subscriptions = list(locked.filter(user__in=team).order_by("pk"))
 
-    fresh = list(_news().filter(announcement=None))
+    fresh = list(_unannounced())
     Announcement.objects.bulk_create(Announcement(event=event) for event in fresh)
     for subscription in subscriptions:
         subscription.unsent.add(*(event for event in fresh if _concerns(event, subscription)))
@@ -82,6 +83,13 @@ def _news() -> QuerySet[Event]:
     events = Event.objects.filter(~Exists(later), kind__in=TOPICS, ticket__status__in=UNFINISHED)
     taking_over = Q(kind=Kind.HANDED_OFF, actor_role=Party.STAFF)
     return events.exclude(taking_over).select_related("ticket__product", "ticket__assignee")
+
+
+def _unannounced() -> QuerySet[Event]:
+    """Only on tickets that changed since about the last announcement, or it would read every event."""
+    news = _news().filter(announcement=None)
+    last = Announcement.objects.values_list("event__created_at", flat=True).last()
+    return news.filter(ticket__updated_at__gt=last - LATEST_COMMIT) if last else news
 
 
 def _concerns(event: Event, subscription: Subscription) -> bool:

@@ -1,7 +1,8 @@
 from collections.abc import Iterator
+from functools import cache
 from heapq import merge
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import F, OuterRef
 from django.shortcuts import get_object_or_404
@@ -39,18 +40,21 @@ def entries(ticket: Ticket) -> Iterator[Entry]:
 
 def get_with_state(user: User, ticket_id: int) -> tuple[Ticket, list[object]]:
     """The ticket, and values that change whenever its page does. One query, since every poll makes it."""
-    troubled = OutgoingMail.objects.filter(message__ticket=OuterRef("pk")).exclude(error="")
-    watched = enumerate(extensions.watched)
-    counts = {f"count_{n}": RowCount(rows.order_by().values("pk")) for n, rows in watched}
-    following = Follower.objects.filter(issue=OuterRef("pk"), news="")
-    counts["follower_count"] = RowCount(following.values("customer").distinct())
-    counts["linked_count"] = RowCount(following.exclude(ticket=None).values("pk"))
     tickets = for_the_desk(access.visible_tickets(user).select_related("rating"))
-    tickets = tickets.annotate(
-        written=newest(written_by_others(user)),
-        troubled_mail=Names(troubled.values(name=F("state"))),
-        **counts,
-        **extensions.facts,
-    )
+    tickets = tickets.annotate(written=newest(written_by_others(user)), **_eventless(), **extensions.facts)
     ticket = get_object_or_404(tickets, pk=ticket_id)
-    return ticket, [getattr(ticket, name) for name in ("seen", "troubled_mail", *counts)]
+    return ticket, [getattr(ticket, name) for name in ("seen", *_eventless())]
+
+
+@cache
+def _eventless() -> dict[str, Any]:
+    """What can change on a ticket's page with no event on its timeline."""
+    troubled = OutgoingMail.objects.filter(message__ticket=OuterRef("pk")).exclude(error="")
+    following = Follower.objects.filter(issue=OuterRef("pk"), news="")
+    watched = enumerate(extensions.watched)
+    return {
+        "troubled_mail": Names(troubled.values(name=F("state"))),
+        "follower_count": RowCount(following.values("customer").distinct()),
+        "linked_count": RowCount(following.exclude(ticket=None).values("pk")),
+        **{f"count_{n}": RowCount(rows.order_by().values("pk")) for n, rows in watched},
+    }
