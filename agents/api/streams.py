@@ -35,7 +35,13 @@ Describe = Callable[[Chat], Mapping[str, Any]]
 
 
 def documented(takes: type | None) -> Callable[..., Any]:
-    events = OpenApiResponse(str, description="`step` events, then `done`, or `error` with `retry`.")
+    fields = {
+        "id": {"type": "string"},
+        "event": {"type": "string", "enum": ["step", "done", "error"]},
+        "data": {"type": "string", "description": "JSON."},
+    }
+    event = {"type": "object", "properties": fields}
+    events = OpenApiResponse(event, description="`step` events, then `done`, or `error` with `retry`.")
     return extend_schema(
         request=takes, responses={(200, "text/event-stream"): events}, parameters=[LAST_EVENT_ID]
     )

@@ -5,6 +5,7 @@ import shutil
 import sys
 from collections import Counter
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from playwright.sync_api import sync_playwright
 
@@ -21,6 +22,12 @@ TICKETS_A_ROLE = 12  # they differ most; of any other kind of page, one is enoug
 SKIPPED = re.compile(r"/demo/|/api/|/attachments/|\.csv|/original/")
 LINKS = "[...document.links].filter(a => a.origin == location.origin).map(a => a.pathname + a.search)"
 UNFOLD = "document.querySelectorAll('details:not(.menu)').forEach(fold => fold.open = true)"
+# Colours fade when the scheme changes. And preloading makes axe itself break the content security policy.
+RUN = """async () => {
+  const fading = () => document.getAnimations().filter(animation => animation instanceof CSSTransition)
+  while (fading().length) fading().forEach(animation => animation.finish())
+  return axe.run({resultTypes: ["violations"], preload: false})
+}"""
 
 
 def pages(page, starts, *, within):
@@ -46,7 +53,7 @@ def ask_for_help(page):
     answer = page.url
     press(page, "Get help with this")
     page.wait_for_url(re.compile("/chats/"))
-    return [answer, page.url]
+    return [urlsplit(address).path for address in (answer, page.url)]
 
 
 def faults(page, script):
@@ -54,20 +61,24 @@ def faults(page, script):
     page.evaluate(UNFOLD)
     for scheme in ("light", "dark"):
         page.emulate_media(color_scheme=scheme)
-        for fault in page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]:
+        for fault in page.evaluate(RUN)["violations"]:
             yield f"{fault['impact']} {fault['id']}, {scheme}: {fault['nodes'][0]['html'][:150]}"
 
 
 def main(url, script_path, *flags):
     script, is_admin, found = Path(script_path).read_text(), "--admin" in flags, []
+
+    def hear(said):
+        if "Content Security Policy" in said.text:
+            print(said.text)
+            found.append(said.text)
+
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=next(filter(None, map(shutil.which, PROGRAMS))))
         for role, starts in ({"admin": ["/admin/"]} if is_admin else STARTS).items():
             page = browser.new_context(base_url=url, reduced_motion="reduce").new_page()
             page.set_default_timeout(120_000)
-            page.on(
-                "console", lambda said: "Content Security Policy" in said.text and found.append(said.text)
-            )
+            page.on("console", hear)
             if role:
                 page.goto("/demo/")
                 token = page.locator("[name=csrfmiddlewaretoken]").first.input_value()
@@ -79,7 +90,6 @@ def main(url, script_path, *flags):
                 before = len(found)
                 found += faults(page, script)
                 print(f"{role or 'anyone'} {address}", *found[before:], sep="\n  ", flush=True)
-    print(*{fault for fault in found if "Content Security Policy" in fault}, sep="\n")
     return bool(found)
 
 

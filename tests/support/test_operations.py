@@ -102,7 +102,11 @@ def test_who_may_read_the_metrics(db, client, settings, site, token, sent, addre
 def test_the_schema_is_valid_and_has_no_warnings(db, client, tmp_path):
     call_command("spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "schema.yaml")
 
-    assert "/api/tickets/{id}/messages" in client.get("/api/schema?format=json&version=%0a").json()["paths"]
+    paths = client.get("/api/schema?format=json&version=%0a").json()["paths"]
+
+    assert "/api/tickets/{id}/messages" in paths
+    stream = paths["/api/helpdesk/ask/stream"]["post"]["responses"]["200"]["content"]["text/event-stream"]
+    assert set(stream["schema"]["properties"]) == {"id", "event", "data"}
 
 
 def test_the_schema_is_generated_by_one_thread_at_a_time(db, client, monkeypatch):
