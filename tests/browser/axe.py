@@ -39,7 +39,7 @@ def pages(page, starts, *, within):
         if is_wanted and address not in seen and not SKIPPED.search(address):
             seen.add(address)
             kinds[kind] += 1
-            page.goto(address)
+            assert page.goto(address).status < 500, address
             queue += page.evaluate(LINKS)
             yield address
 
