@@ -87,6 +87,7 @@ if _site.scheme == "https":
 TRUSTED_PROXIES = _count("TRUSTED_PROXIES", 0)
 ROOT_URLCONF = "support.urls"
 TIME_ZONE = _text("TIME_ZONE", "UTC")
+USE_I18N = False  # the pages are in English, and looking up the language took a tenth of a queue's time
 
 INSTALLED_APPS = [
     "django.contrib.auth",
