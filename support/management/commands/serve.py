@@ -48,7 +48,7 @@ class Command(DatabaseCommand):
         return {
             "web": [*gunicorn, f"--bind={address}"],
             "worker": [*celery, "worker", "--without-gossip", "--without-mingle", "--without-heartbeat"],
-            "beat": [*celery, "beat"],
+            "beat": [sys.executable, "-m", "support.beat"],
         }
 
     def announce(self, site_url: str) -> None:
