@@ -47,9 +47,7 @@ def their_list(rows=25, **query):
 
 # No ticket is visited twice, so no cache can have seen it.
 OUR_TICKET = Page([f"/desk/tickets/{number}/" for number in corpus.LONG_TICKETS], 'id="message-', 100)
-THEIR_TICKET = Page(
-    [f"/tickets/{number}/" for number in corpus.LONG_TICKETS], "fa-regular fa-clock fa-sm", 100
-)
+THEIR_TICKET = Page([f"/tickets/{number}/" for number in corpus.LONG_TICKETS], "list-group-item-action", 100)
 
 
 def measure():

@@ -20,7 +20,7 @@ def test_each_queue_is_read_from_an_index_in_its_own_order(staff):
     for key, queue in queues.QUEUES.items():
         plan = queue.of(Ticket.objects.all(), staff)[:50].explain()
         assert "Sort" not in plan, key
-        assert "Filter" not in plan, key
+        assert ("tickets_ticket_pkey" if key == "all" else "using queue_") in plan, key
 
 
 def test_a_message_reads_the_same_from_its_stored_html_as_without(signed_in, staff, customer):
