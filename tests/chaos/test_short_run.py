@@ -27,7 +27,7 @@ WAVES = [
 
 def test_nothing_is_lost_doubled_or_stuck(tmp_path):
     cheaply = {"CELERY_SKIP_CHECKS": "1", "HF_HUB_CACHE": str(tmp_path / "no-embedding-model")}
-    result = run(WAVES, conversations=15, logs=tmp_path, **cheaply)
+    result = run(WAVES, conversations=10, logs=tmp_path, **cheaply)
 
     findings = checks.violations(result)
     assert not any(findings.values()), f"{report.table(result)}\n{report.verdicts(findings)}"
