@@ -1,8 +1,12 @@
 import logging
 import os
+import time
+from typing import Any
 
-from celery import Celery
+from celery import Celery, Task, signals
 from django.db import transaction
+
+from support import logs
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "support.settings")
 
@@ -12,14 +16,39 @@ app = Celery("proofdesk")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
 
+# A frozen broker holds each caller, and its database connection, until a timeout. One is enough.
+BROKER_REST_SECONDS = 3
+_broker_rests_until = 0.0
+
 
 def wake(task: str, *arguments: int) -> None:
     """Nudge a worker once the transaction commits. The work itself is a row, which a sweep finds anyway."""
 
     def publish() -> None:
+        global _broker_rests_until
+        if time.monotonic() < _broker_rests_until:
+            return
         try:
             app.send_task(task, args=arguments, retry=False, ignore_result=True)
         except Exception as error:
+            _broker_rests_until = time.monotonic() + BROKER_REST_SECONDS
             logger.warning("The broker did not take %s; it waits for the next sweep: %s", task, error)
 
     transaction.on_commit(publish)
+
+
+@signals.setup_logging.connect
+def _keep_djangos_logging(**kwargs: Any) -> None:
+    """With a receiver here, Celery adds no handlers of its own."""
+    logging.captureWarnings(True)
+
+
+@signals.task_prerun.connect
+def _begin_log(**kwargs: Any) -> None:
+    logs.begin()
+
+
+@signals.task_postrun.connect
+def _end_log(task: Task, **kwargs: Any) -> None:
+    if logs.noted():  # most tasks find nothing to do
+        logger.info("Task %s ended.", task.name)

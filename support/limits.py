@@ -1,4 +1,4 @@
-"""Input limits. docs/api.md lists them."""
+"""Input limits. docs/limits.md lists them."""
 
 import re
 
@@ -12,6 +12,8 @@ MAIL_BYTES = 50 * 1024 * 1024
 IMPORT_BYTES = 100 * 1024 * 1024
 NESTING_LEVELS = 50
 CUSTOMER_WRITES_A_MINUTE = 60
+BAD_TOKENS_A_MINUTE = 30
+SCHEMA_READS_A_MINUTE = 30
 WEB_THREADS = 48
 WAITING_REQUESTS = WEB_THREADS - 8  # in one process; the other threads are kept for everything else
 WAITING_REQUESTS_A_USER = 12

@@ -12,9 +12,10 @@ from agents.models import ModelCall, Session
 from agents.reasoners import get_reasoner
 from agents.reasoners.base import Answer, Output, ReasonerError, Task, Usage
 from agents.runner.budget import spent_cap
+from agents.runner.standing import Standing, reload
 from policies.models import Budget, ModelSettings
 from tickets import actions as desk
-from tickets.models import HandoffReason, Party, Ticket
+from tickets.models import HandoffReason, Ticket
 
 
 class HandOff(Exception):
@@ -34,6 +35,8 @@ class Stale(Exception):
 
 
 class Turn:
+    standing: Standing  # as of the last check or commit
+
     def __init__(self, session: Session) -> None:
         self.session = session
         self._ticket = session.ticket
@@ -68,13 +71,17 @@ class Turn:
             detail = f"The turn took more than its {self.budget.turn_seconds} s."
             raise HandOff(HandoffReason.BUDGET_EXHAUSTED, detail)
 
+    def customer_wrote_after(self, message_id: int) -> bool:
+        """As of the last check. In a commit that is now, because writing takes the ticket's lock."""
+        return self.standing.last_written_id > message_id
+
     def ask(self, task: Task[Output], *, model: str = "") -> Answer[Output]:
         options = ModelSettings.current()
         options.model = model or options.model
         reasoner = get_reasoner(options)
-        if cap := spent_cap(self.session, self.budget):
-            raise HandOff(HandoffReason.BUDGET_EXHAUSTED, cap)
         self.check()
+        if cap := spent_cap(self.session, self.standing, self.budget):
+            raise HandOff(HandoffReason.BUDGET_EXHAUSTED, cap)
         started = time.monotonic()
         seconds = min(self.budget.call_seconds, self.budget.turn_seconds - self.seconds_worked)
         call = ModelCall(session=self.session, purpose=task.prompt, model=reasoner.model)
@@ -94,10 +101,8 @@ class Turn:
         """A step's writes, unless they are no longer wanted. `read_up_to`: the last customer message seen."""
         with self.locked():
             self._check_switches()
-            if self._ticket and read_up_to is not None:
-                written = self._ticket.messages.filter(author_role=Party.CUSTOMER)
-                if written.filter(pk__gt=read_up_to).exists():
-                    raise Stale
+            if read_up_to is not None and self.customer_wrote_after(read_up_to):
+                raise Stale
             yield
 
     @contextmanager
@@ -120,15 +125,14 @@ class Turn:
         self.session.rest(until=until)
 
     def _reload(self, *, lock: bool = False) -> None:
-        sessions = Session.objects.select_for_update(no_key=True) if lock else Session.objects.all()
-        try:
-            self.session.refresh_from_db(from_queryset=sessions.active().filter(fence=self._fence))
-        except Session.DoesNotExist:
-            raise Superseded from None
-        self.session.ticket = self._ticket
+        standing = reload(self.session, fence=self._fence, product_id=self._product_id, lock=lock)
+        if standing is None:
+            raise Superseded
+        self.standing, self.session.ticket = standing, self._ticket
 
     def _check_switches(self) -> None:
-        if reason := actions.why_stopped(self._product_id, agent=self.session.agent):
+        is_on, mode = self.standing.kill_switch_is_on, self.standing.product_mode
+        if reason := actions.reason_to_stop(kill_switch_is_on=is_on, mode=mode, agent=self.session.agent):
             raise HandOff(reason)
 
 

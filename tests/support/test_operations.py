@@ -1,12 +1,16 @@
 import io
 import re
+import time
 
 import pytest
 from django.contrib.staticfiles import finders
 from django.core.management import CommandError, call_command
 from django.db import OperationalError, connection
+from drf_spectacular.generators import SchemaGenerator
 from rest_framework.test import APIClient
 
+from support import pulse, tasks
+from support.api import schema
 from support.models import ApiToken, User
 
 
@@ -47,14 +51,30 @@ def test_readiness_follows_the_database_and_health_does_not(db, client, monkeypa
     def unreachable():
         raise OperationalError
 
+    pulse.record()
     assert [client.get(route).status_code for route in ("/healthz", "/readyz")] == [200, 200]
     with monkeypatch.context() as patch:
         patch.setattr(connection, "cursor", unreachable)
         assert [client.get(route).status_code for route in ("/healthz", "/readyz")] == [200, 503]
 
 
+def test_readiness_and_admin_both_notice_when_background_work_stops(signed_in, admin, monkeypatch):
+    def seen():
+        return pages.get("/readyz").status_code, "No background work" in pages.get("/admin/").text
+
+    pages = signed_in(admin)
+    assert seen() == (503, True)
+    tasks.record_pulse()
+    assert seen() == (200, False)
+    later = time.time() + pulse.SILENCE_SECONDS + 1
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert seen() == (503, True)
+    assert pages.get("/healthz").status_code == 200
+
+
 @pytest.mark.parametrize("route", ["/healthz", "/readyz"])
 def test_a_probe_may_come_by_any_host_name(db, client, route):
+    pulse.record()
     assert client.get(route, headers={"Host": "pod-7.internal"}).status_code == 200
     assert client.get("/api/schema", headers={"Host": "pod-7.internal"}).status_code == 400
 
@@ -82,7 +102,19 @@ def test_who_may_read_the_metrics(db, client, settings, site, token, sent, addre
 def test_the_schema_is_valid_and_has_no_warnings(db, client, tmp_path):
     call_command("spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "schema.yaml")
 
-    assert "/api/tickets/{id}/messages" in client.get("/api/schema?format=json").json()["paths"]
+    paths = client.get("/api/schema?format=json&version=%0a").json()["paths"]
+
+    assert "/api/tickets/{id}/messages" in paths
+    stream = paths["/api/helpdesk/ask/stream"]["post"]["responses"]["200"]["content"]["text/event-stream"]
+    assert set(stream["schema"]["properties"]) == {"id", "event", "data"}
+
+
+def test_the_schema_is_generated_by_one_thread_at_a_time(db, client, monkeypatch):
+    monkeypatch.setattr(
+        SchemaGenerator, "get_schema", lambda *_, **__: {"alone": schema._generating.locked()}
+    )
+
+    assert client.get("/api/schema?format=json").json() == {"alone": True}
 
 
 def test_the_api_docs_load_nothing_from_elsewhere(db, client):
