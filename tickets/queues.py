@@ -129,7 +129,7 @@ class Names(Func):
     def as_postgresql(self, compiler: Any, connection: Any) -> Any:
         return self.as_sql(compiler, connection, function="STRING_AGG")
 
-    def as_sqlite(self, compiler: Any, connection: Any) -> Any:
+    def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
         return self.as_sql(compiler, connection, function="GROUP_CONCAT")
 
     def get_db_converters(self, connection: Any) -> list[Callable[..., Any]]:
