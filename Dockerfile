@@ -7,7 +7,7 @@ RUN --mount=type=cache,target=/root/.cache/pip /opt/proofdesk/bin/pip install --
 
 FROM python:3.11-slim
 COPY --from=build /opt/proofdesk /opt/proofdesk
-ENV PATH=/opt/proofdesk/bin:$PATH DATA_DIR=/data HF_HOME=/opt/models PYTHONUNBUFFERED=1
+ENV PATH=/opt/proofdesk/bin:$PATH DATA_DIR=/data HF_HOME=/opt/models PYTHONUNBUFFERED=1 MALLOC_ARENA_MAX=2
 RUN useradd --create-home --uid 1000 proofdesk && install -d -o proofdesk -m 700 /data /opt/models
 USER proofdesk
 WORKDIR /home/proofdesk

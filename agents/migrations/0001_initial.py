@@ -1,3 +1,4 @@
+import datetime
 import django.db.models.deletion
 import django.utils.timezone
 import uuid
@@ -26,7 +27,7 @@ class Migration(migrations.Migration):
                 ('agent', models.CharField(help_text='Its domain in the registry.', max_length=50)),
                 ('trigger', models.CharField(choices=[('new_ticket', 'New Ticket'), ('handed_back', 'Handed Back'), ('staff', 'Staff asked for a draft'), ('draft_mode', 'The product went into draft mode'), ('customer', 'Customer'), ('kb_unresolved', 'Offered because Ask had no answer'), ('llm_router', 'Offered by the router')], max_length=20)),
                 ('status', models.CharField(choices=[('analyzing', 'Analyzing'), ('asking', 'Asking'), ('troubleshooting', 'Troubleshooting'), ('awaiting_approval', 'Awaiting Approval'), ('verifying', 'Verifying'), ('resolved', 'Resolved'), ('escalated', 'Escalated'), ('cancelled', 'Cancelled')], default='analyzing', max_length=20)),
-                ('started_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('started_at', models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
                 ('ended_at', models.DateTimeField(blank=True, null=True)),
                 ('memory', models.JSONField(blank=True, default=dict, help_text='What the agent needs for its next step.')),
                 ('read_message_id', models.BigIntegerField(default=0, help_text='The last customer message answered.')),
@@ -66,6 +67,17 @@ class Migration(migrations.Migration):
             ],
             options={
                 'verbose_name_plural': 'evidence',
+            },
+        ),
+        migrations.CreateModel(
+            name='MetricTotals',
+            fields=[
+                ('id', models.PositiveSmallIntegerField(default=1, editable=False, primary_key=True, serialize=False)),
+                ('until', models.DateTimeField(default=datetime.datetime(1970, 1, 1, 0, 0, tzinfo=datetime.timezone.utc))),
+                ('samples', models.JSONField(default=dict)),
+            ],
+            options={
+                'verbose_name_plural': 'metric totals',
             },
         ),
         migrations.CreateModel(
@@ -124,7 +136,7 @@ class Migration(migrations.Migration):
                 ('threshold_high', models.FloatField()),
                 ('threshold_low', models.FloatField()),
                 ('decision', models.CharField(help_text='What code did with it.', max_length=20)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('created_at', models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
                 ('session', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='diagnoses', to='agents.session')),
             ],
             options={
@@ -242,7 +254,7 @@ class Migration(migrations.Migration):
                 ('citations', models.JSONField(blank=True, default=list, help_text='Each with key, title and quote.')),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('outcome', models.CharField(choices=[('pending', 'Waiting for staff'), ('sent', 'Sent as it was'), ('edited', 'Edited and sent'), ('discarded', 'Discarded'), ('unused', 'Not used')], default='pending', max_length=10)),
-                ('decided_at', models.DateTimeField(blank=True, null=True)),
+                ('decided_at', models.DateTimeField(blank=True, db_index=True, null=True)),
                 ('decided_by', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
                 ('diagnosis', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='agents.diagnosis')),
                 ('editor', models.ForeignKey(blank=True, help_text='Who has it in their reply box. Their next reply counts as this one.', null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
@@ -272,10 +284,10 @@ class Migration(migrations.Migration):
                 ('result', models.JSONField(blank=True, null=True)),
                 ('verdict', models.CharField(choices=[('passed', 'Passed'), ('failed', 'Failed'), ('inconclusive', 'Inconclusive')], default='inconclusive', max_length=15)),
                 ('error', models.CharField(blank=True, help_text='Why it did not run, or did not succeed.', max_length=500)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('created_at', models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
                 ('decided_at', models.DateTimeField(blank=True, null=True)),
                 ('started_at', models.DateTimeField(blank=True, null=True)),
-                ('finished_at', models.DateTimeField(blank=True, null=True)),
+                ('finished_at', models.DateTimeField(blank=True, db_index=True, null=True)),
                 ('decided_by', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
                 ('diagnosis', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='agents.diagnosis')),
                 ('session', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='tool_calls', to='agents.session')),
@@ -372,6 +384,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='session',
             index=models.Index(condition=models.Q(('ended_at', None)), fields=['due_at'], name='session_due'),
+        ),
+        migrations.AddIndex(
+            model_name='session',
+            index=models.Index(condition=models.Q(('ended_at__isnull', False)), fields=['ended_at'], name='session_ended'),
         ),
         migrations.AddConstraint(
             model_name='session',

@@ -4,6 +4,7 @@ import django.utils.timezone
 import simple_history.models
 import tickets.models.attachments
 import tickets.models.inbox
+import tickets.models.rendering
 import tickets.models.search
 from django.conf import settings
 from django.db import migrations, models
@@ -202,7 +203,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name='event',
             name='ticket',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='events', to='tickets.ticket'),
+            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='events', to='tickets.ticket'),
         ),
         migrations.CreateModel(
             name='Poll',
@@ -222,6 +223,7 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('author_role', models.CharField(choices=[('customer', 'Customer'), ('staff', 'Staff'), ('ai', 'AI'), ('system', 'System')], max_length=10)),
                 ('body', models.TextField()),
+                ('html', tickets.models.rendering.RenderedBody(default='', editable=False)),
                 ('quoted', models.TextField(blank=True, help_text='The earlier mail that a mailed message ended with.')),
                 ('internal', models.BooleanField(default=False)),
                 ('offers_solution', models.BooleanField(default=False)),
@@ -360,7 +362,35 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='ticket',
-            index=models.Index(fields=['status', 'handler', '-priority', 'id'], name='ticket_queue'),
+            index=models.Index(fields=['status', 'updated_at'], name='ticket_by_status'),
+        ),
+        migrations.AddIndex(
+            model_name='ticket',
+            index=models.Index(condition=models.Q(models.Q(('handler', 'human'), ('status', 'open')), models.Q(('handler', 'ai'), ('status__in', ['open', 'waiting']), ('awaits_approval', True)), _connector='OR'), fields=['-priority', 'id'], name='queue_needs_person'),
+        ),
+        migrations.AddIndex(
+            model_name='ticket',
+            index=models.Index(condition=models.Q(('handler', 'ai'), ('status__in', ['open', 'waiting']), ('awaits_approval', True)), fields=['-priority', 'id'], name='queue_approvals'),
+        ),
+        migrations.AddIndex(
+            model_name='ticket',
+            index=models.Index(condition=models.Q(('assignee', None), ('handler', 'human'), ('status__in', ['open', 'waiting'])), fields=['-priority', 'id'], name='queue_unassigned'),
+        ),
+        migrations.AddIndex(
+            model_name='ticket',
+            index=models.Index(condition=models.Q(('handler', 'ai'), ('status__in', ['open', 'waiting'])), fields=['-priority', 'id'], name='queue_ai'),
+        ),
+        migrations.AddIndex(
+            model_name='ticket',
+            index=models.Index(condition=models.Q(('awaits_approval', False), ('status', 'waiting')), fields=['-priority', 'id'], name='queue_waiting'),
+        ),
+        migrations.AddIndex(
+            model_name='ticket',
+            index=models.Index(condition=models.Q(('status__in', ['open', 'waiting'])), fields=['assignee', '-priority', 'id'], name='queue_mine'),
+        ),
+        migrations.AddIndex(
+            model_name='ticket',
+            index=models.Index(condition=models.Q(('status__in', ['open', 'waiting']), models.Q(('public_title', ''), _negated=True)), fields=['product'], name='known_issues'),
         ),
         migrations.AddConstraint(
             model_name='ticket',
@@ -373,6 +403,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='follower',
             constraint=models.UniqueConstraint(condition=models.Q(('news', ''), ('ticket', None)), fields=('issue', 'customer'), name='follows_once'),
+        ),
+        migrations.AddIndex(
+            model_name='event',
+            index=models.Index(fields=['ticket', 'id'], name='event_timeline'),
         ),
         migrations.AddIndex(
             model_name='message',
