@@ -16,7 +16,6 @@ class Migration(migrations.Migration):
         ('runbooks', '0001_initial'),
         ('support', '0001_initial'),
         ('tickets', '0001_initial'),
-        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
@@ -41,6 +40,8 @@ class Migration(migrations.Migration):
             ],
             options={
                 'ordering': ['id'],
+                'indexes': [models.Index(condition=models.Q(('ended_at', None)), fields=['due_at'], name='session_due'), models.Index(condition=models.Q(('ended_at__isnull', False)), fields=['ended_at'], name='session_ended')],
+                'constraints': [models.UniqueConstraint(condition=models.Q(('ended_at', None)), fields=('ticket',), name='one_active_session'), models.CheckConstraint(condition=models.Q(models.Q(('ended_at__isnull', False), ('status__in', ['resolved', 'escalated', 'cancelled'])), models.Q(models.Q(('status__in', ['resolved', 'escalated', 'cancelled']), _negated=True), ('ended_at', None)), _connector='OR'), name='session_ends_with_its_status')],
             },
         ),
         migrations.CreateModel(
@@ -98,6 +99,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 'ordering': ['pk'],
+                'indexes': [models.Index(condition=models.Q(('outcome', '')), fields=['updated_at'], name='chat_open')],
             },
         ),
         migrations.CreateModel(
@@ -114,6 +116,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 'ordering': ['id'],
+                'constraints': [models.UniqueConstraint(condition=models.Q(('ended_at', None)), fields=('product',), name='one_active_run')],
             },
         ),
         migrations.CreateModel(
@@ -142,6 +145,7 @@ class Migration(migrations.Migration):
             options={
                 'verbose_name_plural': 'diagnoses',
                 'ordering': ['id'],
+                'constraints': [models.CheckConstraint(condition=models.Q(('confidence__range', (0, 1))), name='confidence_is_a_share')],
             },
         ),
         migrations.CreateModel(
@@ -191,6 +195,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 'ordering': ['id'],
+                'constraints': [models.CheckConstraint(condition=models.Q(('article', None), ('verdict', 'wrong'), _connector='OR'), name='only_a_wrong_mark_names_an_article')],
             },
         ),
         migrations.CreateModel(
@@ -244,6 +249,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 'ordering': ['id'],
+                'constraints': [models.UniqueConstraint(fields=('run', 'case'), name='one_result_a_case')],
             },
         ),
         migrations.CreateModel(
@@ -263,6 +269,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 'ordering': ['id'],
+                'constraints': [models.CheckConstraint(condition=models.Q(models.Q(('message__isnull', False), ('outcome__in', ['sent', 'edited'])), models.Q(models.Q(('outcome__in', ['sent', 'edited']), _negated=True), ('message', None)), _connector='OR'), name='sent_suggestion_has_its_message')],
             },
         ),
         migrations.CreateModel(
@@ -295,6 +302,8 @@ class Migration(migrations.Migration):
             ],
             options={
                 'ordering': ['id'],
+                'indexes': [models.Index(fields=['status'], name='call_status')],
+                'constraints': [models.UniqueConstraint(condition=models.Q(('status__in', ['awaiting_consent', 'awaiting_approval', 'approved', 'started'])), fields=('session',), name='one_open_call')],
             },
         ),
         migrations.AddField(
@@ -313,6 +322,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 'ordering': ['id'],
+                'constraints': [models.UniqueConstraint(condition=models.Q(('outcome', 'under_way')), fields=('session',), name='one_walk_at_a_time')],
             },
         ),
         migrations.CreateModel(
@@ -328,6 +338,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 'ordering': ['id'],
+                'constraints': [models.UniqueConstraint(fields=('walk', 'step_id'), name='each_step_once')],
             },
         ),
         migrations.CreateModel(
@@ -374,63 +385,7 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.AddConstraint(
-            model_name='caserun',
-            constraint=models.UniqueConstraint(condition=models.Q(('ended_at', None)), fields=('product',), name='one_active_run'),
-        ),
-        migrations.AddConstraint(
-            model_name='diagnosis',
-            constraint=models.CheckConstraint(condition=models.Q(('confidence__range', (0, 1))), name='confidence_is_a_share'),
-        ),
-        migrations.AddIndex(
-            model_name='session',
-            index=models.Index(condition=models.Q(('ended_at', None)), fields=['due_at'], name='session_due'),
-        ),
-        migrations.AddIndex(
-            model_name='session',
-            index=models.Index(condition=models.Q(('ended_at__isnull', False)), fields=['ended_at'], name='session_ended'),
-        ),
-        migrations.AddConstraint(
-            model_name='session',
-            constraint=models.UniqueConstraint(condition=models.Q(('ended_at', None)), fields=('ticket',), name='one_active_session'),
-        ),
-        migrations.AddConstraint(
-            model_name='session',
-            constraint=models.CheckConstraint(condition=models.Q(models.Q(('ended_at__isnull', False), ('status__in', ['resolved', 'escalated', 'cancelled'])), models.Q(models.Q(('status__in', ['resolved', 'escalated', 'cancelled']), _negated=True), ('ended_at', None)), _connector='OR'), name='session_ends_with_its_status'),
-        ),
-        migrations.AddConstraint(
             model_name='session',
             constraint=models.CheckConstraint(condition=models.Q(models.Q(('evidence', None), ('status', 'resolved'), _negated=True), ('ticket', None), _connector='OR'), name='resolved_session_has_evidence'),
-        ),
-        migrations.AddConstraint(
-            model_name='mark',
-            constraint=models.CheckConstraint(condition=models.Q(('article', None), ('verdict', 'wrong'), _connector='OR'), name='only_a_wrong_mark_names_an_article'),
-        ),
-        migrations.AddConstraint(
-            model_name='caseresult',
-            constraint=models.UniqueConstraint(fields=('run', 'case'), name='one_result_a_case'),
-        ),
-        migrations.AddConstraint(
-            model_name='suggestion',
-            constraint=models.CheckConstraint(condition=models.Q(models.Q(('message__isnull', False), ('outcome__in', ['sent', 'edited'])), models.Q(models.Q(('outcome__in', ['sent', 'edited']), _negated=True), ('message', None)), _connector='OR'), name='sent_suggestion_has_its_message'),
-        ),
-        migrations.AddIndex(
-            model_name='toolcall',
-            index=models.Index(fields=['status'], name='call_status'),
-        ),
-        migrations.AddConstraint(
-            model_name='toolcall',
-            constraint=models.UniqueConstraint(condition=models.Q(('status__in', ['awaiting_consent', 'awaiting_approval', 'approved', 'started'])), fields=('session',), name='one_open_call'),
-        ),
-        migrations.AddConstraint(
-            model_name='walk',
-            constraint=models.UniqueConstraint(condition=models.Q(('outcome', 'under_way')), fields=('session',), name='one_walk_at_a_time'),
-        ),
-        migrations.AddConstraint(
-            model_name='steprecord',
-            constraint=models.UniqueConstraint(fields=('walk', 'step_id'), name='each_step_once'),
-        ),
-        migrations.AddIndex(
-            model_name='chat',
-            index=models.Index(condition=models.Q(('outcome', '')), fields=['updated_at'], name='chat_open'),
         ),
     ]

@@ -11,7 +11,6 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ('support', '0001_initial'),
-        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
@@ -33,6 +32,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 'ordering': ['product_id', 'key'],
+                'constraints': [models.UniqueConstraint(fields=('product', 'key'), name='article_key_unique_in_product', violation_error_message='This product already has an article with that key.')],
             },
         ),
         migrations.CreateModel(
@@ -123,13 +123,8 @@ class Migration(migrations.Migration):
                 ('is_pending', models.BooleanField(default=False)),
                 ('job', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='rows', to='knowledge.import')),
             ],
-        ),
-        migrations.AddConstraint(
-            model_name='article',
-            constraint=models.UniqueConstraint(fields=('product', 'key'), name='article_key_unique_in_product', violation_error_message='This product already has an article with that key.'),
-        ),
-        migrations.AddIndex(
-            model_name='importrow',
-            index=models.Index(fields=['job', 'is_pending', 'outcome'], name='knowledge_i_job_id_84a74a_idx'),
+            options={
+                'indexes': [models.Index(fields=['job', 'is_pending', 'outcome'], name='knowledge_i_job_id_84a74a_idx')],
+            },
         ),
     ]

@@ -12,7 +12,6 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ('support', '0001_initial'),
-        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
@@ -336,6 +335,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 'ordering': ['key', 'id'],
+                'constraints': [models.UniqueConstraint(fields=('product', 'key'), name='tool_key_unique_in_product', violation_error_message='This product already has a tool with that key.'), models.UniqueConstraint(condition=models.Q(('product', None)), fields=('key',), name='built_in_key_unique')],
             },
         ),
         migrations.CreateModel(
@@ -381,13 +381,5 @@ class Migration(migrations.Migration):
                 'ordering': ['product', 'permission'],
                 'constraints': [models.UniqueConstraint(fields=('product', 'permission'), name='granted_once')],
             },
-        ),
-        migrations.AddConstraint(
-            model_name='tool',
-            constraint=models.UniqueConstraint(fields=('product', 'key'), name='tool_key_unique_in_product', violation_error_message='This product already has a tool with that key.'),
-        ),
-        migrations.AddConstraint(
-            model_name='tool',
-            constraint=models.UniqueConstraint(condition=models.Q(('product', None)), fields=('key',), name='built_in_key_unique'),
         ),
     ]

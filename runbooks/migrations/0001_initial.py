@@ -11,7 +11,6 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ('support', '0001_initial'),
-        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
@@ -48,6 +47,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 'ordering': ['product_id', 'key'],
+                'constraints': [models.UniqueConstraint(fields=('product', 'key'), name='runbook_key_unique_in_product', violation_error_message='This product already has a runbook with that key.')],
             },
         ),
         migrations.CreateModel(
@@ -62,14 +62,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 'ordering': ['number'],
+                'constraints': [models.UniqueConstraint(fields=('runbook', 'number'), name='version_number_unique')],
             },
-        ),
-        migrations.AddConstraint(
-            model_name='runbook',
-            constraint=models.UniqueConstraint(fields=('product', 'key'), name='runbook_key_unique_in_product', violation_error_message='This product already has a runbook with that key.'),
-        ),
-        migrations.AddConstraint(
-            model_name='version',
-            constraint=models.UniqueConstraint(fields=('runbook', 'number'), name='version_number_unique'),
         ),
     ]

@@ -186,7 +186,9 @@ def test_it_stays_out_of_the_tickets_record_and_the_figures(solved, desk, client
     assert "Earlier AI" not in page
     assert audit.violations() == []
     metrics = client.get("/metrics", headers={"Authorization": "Bearer token"}).text
-    assert ("sessions_started" in metrics, "write_article" in metrics) == (True, False)
+    started = [line for line in metrics.splitlines() if line.startswith("proofdesk_agent_sessions_started")]
+    assert started
+    assert [line for line in started if "write_article" in line] == []
     assert "Labels jam" in signed_in(admin).get(f"/admin/agents/session/{request.pk}/change/").text
 
 

@@ -91,11 +91,11 @@ def test_a_text_is_embedded_once(embedding_model, publish, find):
     for title in TITLES:
         publish(title)
     find("The first question")
-    embedded = ranking._vector.cache_info().misses
+    embedded = ranking.vector_of.cache_info().misses
 
     find("A question that nobody has asked before")
 
-    assert ranking._vector.cache_info().misses == embedded + 1
+    assert ranking.vector_of.cache_info().misses == embedded + 1
 
 
 @pytest.mark.parametrize("size", [10, limits.MESSAGE_CHARACTERS + 10])

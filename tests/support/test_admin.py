@@ -119,4 +119,5 @@ def test_all_that_an_admin_can_change_has_a_history(rf, admin):
     changeable = [model for model, pages in site._registry.items() if pages.has_change_permission(request)]
 
     assert Product in changeable
-    assert [model for model in changeable if not hasattr(model, "history")] == []
+    # A saved case rules nothing, and may hold a customer's words, which must go when it is deleted.
+    assert [model.__name__ for model in changeable if not hasattr(model, "history")] == ["SavedCase"]

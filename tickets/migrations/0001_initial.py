@@ -16,7 +16,6 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ('support', '0001_initial'),
-        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
@@ -77,6 +76,10 @@ class Migration(migrations.Migration):
                 ('product', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='tickets', to='support.product')),
                 ('requester', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='tickets', to=settings.AUTH_USER_MODEL)),
             ],
+            options={
+                'indexes': [models.Index(fields=['status', 'updated_at'], name='ticket_by_status'), models.Index(condition=models.Q(models.Q(('handler', 'human'), ('status', 'open')), models.Q(('handler', 'ai'), ('status__in', ['open', 'waiting']), ('awaits_approval', True)), _connector='OR'), fields=['-priority', 'id'], name='queue_needs_person'), models.Index(condition=models.Q(('handler', 'ai'), ('status__in', ['open', 'waiting']), ('awaits_approval', True)), fields=['-priority', 'id'], name='queue_approvals'), models.Index(condition=models.Q(('assignee', None), ('handler', 'human'), ('status__in', ['open', 'waiting'])), fields=['-priority', 'id'], name='queue_unassigned'), models.Index(condition=models.Q(('handler', 'ai'), ('status__in', ['open', 'waiting'])), fields=['-priority', 'id'], name='queue_ai'), models.Index(condition=models.Q(('awaits_approval', False), ('status', 'waiting')), fields=['-priority', 'id'], name='queue_waiting'), models.Index(condition=models.Q(('status__in', ['open', 'waiting'])), fields=['assignee', '-priority', 'id'], name='queue_mine'), models.Index(condition=models.Q(('status__in', ['open', 'waiting']), models.Q(('public_title', ''), _negated=True)), fields=['product'], name='known_issues')],
+                'constraints': [models.CheckConstraint(condition=models.Q(models.Q(('resolved_by', ''), ('status__in', ['open', 'waiting'])), models.Q(('status', 'resolved'), models.Q(('resolved_by', ''), _negated=True)), ('status', 'closed'), _connector='OR'), name='ticket_resolved_by_matches_status')],
+            },
         ),
         migrations.CreateModel(
             name='Mailbox',
@@ -199,6 +202,10 @@ class Migration(migrations.Migration):
                 ('issue', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='followers', to='tickets.ticket')),
                 ('ticket', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='tickets.ticket')),
             ],
+            options={
+                'indexes': [models.Index(condition=models.Q(('is_due', True)), fields=['id'], name='follower_due')],
+                'constraints': [models.UniqueConstraint(condition=models.Q(('news', ''), ('ticket', None)), fields=('issue', 'customer'), name='follows_once')],
+            },
         ),
         migrations.AddField(
             model_name='event',
@@ -234,6 +241,8 @@ class Migration(migrations.Migration):
             ],
             options={
                 'ordering': ['id'],
+                'indexes': [models.Index(fields=['author', 'created_at'], name='message_rate_limit')],
+                'constraints': [models.CheckConstraint(condition=models.Q(('author_role', 'customer'), ('internal', True), _negated=True), name='customers_write_no_notes')],
             },
         ),
         migrations.CreateModel(
@@ -259,6 +268,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 'verbose_name_plural': 'incoming mail',
+                'indexes': [models.Index(fields=['state', '-id'], name='incoming_mail_by_state')],
             },
         ),
         migrations.AddField(
@@ -282,6 +292,8 @@ class Migration(migrations.Migration):
             ],
             options={
                 'verbose_name_plural': 'outgoing mail',
+                'indexes': [models.Index(fields=['state', 'due_at'], name='mail_due')],
+                'constraints': [models.CheckConstraint(condition=models.Q(models.Q(('follower', None), ('message', None)), models.Q(('body', ''), ('message', None)), models.Q(('body', ''), ('follower', None)), _connector='OR'), name='mail_has_one_source')],
             },
         ),
         migrations.CreateModel(
@@ -328,6 +340,9 @@ class Migration(migrations.Migration):
                 ('name', models.CharField(max_length=40)),
                 ('ticket', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='tags', to='tickets.ticket')),
             ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('name', 'ticket'), name='tag_once_on_a_ticket')],
+            },
         ),
         migrations.CreateModel(
             name='Viewer',
@@ -338,6 +353,9 @@ class Migration(migrations.Migration):
                 ('ticket', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='viewers', to='tickets.ticket')),
                 ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
             ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('ticket', 'user'), name='viewer_once_on_a_ticket')],
+            },
         ),
         migrations.CreateModel(
             name='IdempotencyKey',
@@ -361,79 +379,7 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.AddIndex(
-            model_name='ticket',
-            index=models.Index(fields=['status', 'updated_at'], name='ticket_by_status'),
-        ),
-        migrations.AddIndex(
-            model_name='ticket',
-            index=models.Index(condition=models.Q(models.Q(('handler', 'human'), ('status', 'open')), models.Q(('handler', 'ai'), ('status__in', ['open', 'waiting']), ('awaits_approval', True)), _connector='OR'), fields=['-priority', 'id'], name='queue_needs_person'),
-        ),
-        migrations.AddIndex(
-            model_name='ticket',
-            index=models.Index(condition=models.Q(('handler', 'ai'), ('status__in', ['open', 'waiting']), ('awaits_approval', True)), fields=['-priority', 'id'], name='queue_approvals'),
-        ),
-        migrations.AddIndex(
-            model_name='ticket',
-            index=models.Index(condition=models.Q(('assignee', None), ('handler', 'human'), ('status__in', ['open', 'waiting'])), fields=['-priority', 'id'], name='queue_unassigned'),
-        ),
-        migrations.AddIndex(
-            model_name='ticket',
-            index=models.Index(condition=models.Q(('handler', 'ai'), ('status__in', ['open', 'waiting'])), fields=['-priority', 'id'], name='queue_ai'),
-        ),
-        migrations.AddIndex(
-            model_name='ticket',
-            index=models.Index(condition=models.Q(('awaits_approval', False), ('status', 'waiting')), fields=['-priority', 'id'], name='queue_waiting'),
-        ),
-        migrations.AddIndex(
-            model_name='ticket',
-            index=models.Index(condition=models.Q(('status__in', ['open', 'waiting'])), fields=['assignee', '-priority', 'id'], name='queue_mine'),
-        ),
-        migrations.AddIndex(
-            model_name='ticket',
-            index=models.Index(condition=models.Q(('status__in', ['open', 'waiting']), models.Q(('public_title', ''), _negated=True)), fields=['product'], name='known_issues'),
-        ),
-        migrations.AddConstraint(
-            model_name='ticket',
-            constraint=models.CheckConstraint(condition=models.Q(models.Q(('resolved_by', ''), ('status__in', ['open', 'waiting'])), models.Q(('status', 'resolved'), models.Q(('resolved_by', ''), _negated=True)), ('status', 'closed'), _connector='OR'), name='ticket_resolved_by_matches_status'),
-        ),
-        migrations.AddIndex(
-            model_name='follower',
-            index=models.Index(condition=models.Q(('is_due', True)), fields=['id'], name='follower_due'),
-        ),
-        migrations.AddConstraint(
-            model_name='follower',
-            constraint=models.UniqueConstraint(condition=models.Q(('news', ''), ('ticket', None)), fields=('issue', 'customer'), name='follows_once'),
-        ),
-        migrations.AddIndex(
             model_name='event',
             index=models.Index(fields=['ticket', 'id'], name='event_timeline'),
-        ),
-        migrations.AddIndex(
-            model_name='message',
-            index=models.Index(fields=['author', 'created_at'], name='message_rate_limit'),
-        ),
-        migrations.AddConstraint(
-            model_name='message',
-            constraint=models.CheckConstraint(condition=models.Q(('author_role', 'customer'), ('internal', True), _negated=True), name='customers_write_no_notes'),
-        ),
-        migrations.AddIndex(
-            model_name='incomingmail',
-            index=models.Index(fields=['state', '-id'], name='incoming_mail_by_state'),
-        ),
-        migrations.AddIndex(
-            model_name='outgoingmail',
-            index=models.Index(fields=['state', 'due_at'], name='mail_due'),
-        ),
-        migrations.AddConstraint(
-            model_name='outgoingmail',
-            constraint=models.CheckConstraint(condition=models.Q(models.Q(('follower', None), ('message', None)), models.Q(('body', ''), ('message', None)), models.Q(('body', ''), ('follower', None)), _connector='OR'), name='mail_has_one_source'),
-        ),
-        migrations.AddConstraint(
-            model_name='tag',
-            constraint=models.UniqueConstraint(fields=('name', 'ticket'), name='tag_once_on_a_ticket'),
-        ),
-        migrations.AddConstraint(
-            model_name='viewer',
-            constraint=models.UniqueConstraint(fields=('ticket', 'user'), name='viewer_once_on_a_ticket'),
         ),
     ]
