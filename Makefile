@@ -1,5 +1,6 @@
 PYTHON ?= python3
 PORT ?= 8000
+WORKERS ?= 3
 BIN := .venv/bin
 
 .PHONY: install demo test lint lock benchmark chaos
@@ -16,7 +17,7 @@ demo: install
 	@exec $(BIN)/python manage.py demo --port $(PORT)
 
 test: install
-	$(BIN)/python -m pytest --numprocesses 3 --dist loadgroup
+	$(BIN)/python -m pytest --numprocesses $(WORKERS) --dist loadgroup
 
 lint: install
 	$(BIN)/ruff check .

@@ -38,7 +38,10 @@ def test_another_method_opens_nothing_more(survey):
     assert [
         each for each in others if not each.was_refused and (each.path, each.visitor) not in welcome
     ] == []
-    assert [each for each in others if each.outcome.startswith("5")] == []
+    # No worker runs here, which /readyz reports to any method.
+    assert {(each.path, each.outcome) for each in others if each.outcome.startswith("5")} == {
+        ("/readyz", "503")
+    }
 
 
 def test_only_a_post_that_the_table_allows_changes_anything(survey):
