@@ -29,7 +29,7 @@ def downloads(monkeypatch):
 
 def test_a_failed_download_is_logged_and_tried_again_later(downloads, monkeypatch, caplog):
     assert get_embedder() is None
-    assert "using BM25 alone: OSError: No network" in caplog.text
+    assert caplog.messages[-1].endswith("using BM25 alone: No network")
     downloads.append(True)
     assert (get_embedder(), is_hybrid()) == (None, False)
     monkeypatch.setattr(embedding, "RETRY_SECONDS", 0)
