@@ -12,8 +12,8 @@ SAID = "my divorce papers"
 
 
 @pytest.fixture
-def lines(caplog):
-    caplog.handler.setFormatter(logs.JsonFormatter())
+def lines(caplog, monkeypatch):
+    monkeypatch.setattr(caplog.handler, "formatter", logs.JsonFormatter())  # every test shares the handler
     logs.begin()
     return lambda: [json.loads(line) for line in caplog.text.splitlines()]
 
