@@ -46,7 +46,7 @@ def notices(user: User | AnonymousUser) -> list[Notice]:
         found.append(
             Notice("info", "The local reasoner is in use: answers come from search, not from Claude.")
         )
-    if user.is_staff and not retrieval.is_hybrid():
+    if isinstance(user, User) and user.is_admin and not retrieval.is_hybrid():
         found.append(Notice("warning", BM25_ALONE))
     return found
 

@@ -17,7 +17,6 @@ from agents.models import CallStatus, Chat, Diagnosis, Session, Status, ToolCall
 from agents.tools import decisions
 from support.models import User
 from tickets import extensions
-from tickets.api import pending
 from tickets.models import Channel, Ticket
 from tickets.pages import posted_number
 
@@ -25,27 +24,27 @@ DECISIONS = {"approve": decisions.approve, "reject": decisions.reject}
 
 
 def extend_the_desk() -> None:
-    pending.register(describe)
+    extensions.choices.append(describe)
     extensions.writes.append(writes_of)
     drafts.extend_the_desk()
     articles.extend_the_desk()
     marks.extend_the_desk()
-    extensions.add_button("answer", _answer)
+    extensions.buttons["answer"] = _answer
     for name, decide in DECISIONS.items():
-        extensions.add_button(name, partial(_decide, decide))
+        extensions.buttons[name] = partial(_decide, decide)
 
     extensions.facts["was_filed_from_a_chat"] = Exists(Chat.objects.led_to(OuterRef("pk")))
 
     # These change with no event on the ticket, and a call's result may even land after the hand-off.
     sessions = Session.objects.filter(ticket=OuterRef("pk"))
     calls = ToolCall.objects.filter(session__ticket=OuterRef("pk"))
-    extensions.watch(
+    extensions.watched += [
         Diagnosis.objects.filter(session__ticket=OuterRef("pk")),
         sessions.filter(status=Status.VERIFYING),
         calls,
         calls.filter(status=CallStatus.STARTED),
         calls.filter(finished_at=None),
-    )
+    ]
 
 
 def awaiting_approval(tickets: list[Ticket]) -> QuerySet[ToolCall]:

@@ -9,7 +9,8 @@ from agents.tools.decisions import visible_calls
 from support.errors import Refused
 from support.models import SignedInRequest, User
 from tickets import access, pages
-from tickets.desk.views import sidebar_for, team_only
+from tickets.access import team_only
+from tickets.desk.sidebar import sidebar_for
 from tickets.queues import QUEUES
 
 

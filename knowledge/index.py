@@ -10,7 +10,7 @@ from knowledge.models import Article, Revision
 from knowledge.ranking import Document, Ranker
 from knowledge.scoring import Floats
 from knowledge.vectors import document_of, vectors_of
-from support.network import release_database
+from support.database import release_database
 
 
 @dataclass

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from knowledge import embedding
 from knowledge.index import current_ranker
 from knowledge.ranking import Hit
+from support.database import release_database
 from support.models import Product
-from support.network import release_database
 
 __all__ = ["Hit", "is_hybrid", "retrieve", "warm_up"]
 

@@ -12,7 +12,7 @@ from knowledge.embedding import DIMENSIONS, MODEL_ID, Embedder
 from knowledge.models import Article, Embedding
 from knowledge.ranking import Document
 from knowledge.scoring import Floats
-from support.network import release_database
+from support.database import release_database
 
 # Stored as the work goes, so that a process that is stopped half-way loses little.
 BATCH = 100

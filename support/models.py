@@ -104,20 +104,24 @@ class User(AbstractBaseUser):
         return self.role != Role.CUSTOMER
 
     @property
+    def is_admin(self) -> bool:
+        return self.is_active and self.role == Role.ADMIN
+
+    @property
     def may_approve(self) -> bool:
-        return self.is_staff or (self.is_active and self.on_team and self.approves_tool_calls)
+        return self.is_admin or (self.is_active and self.on_team and self.approves_tool_calls)
 
     # Django Admin asks these three, and the role answers them all.
 
     @property
     def is_staff(self) -> bool:
-        return self.is_active and self.role == Role.ADMIN
+        return self.is_admin
 
     def has_perm(self, perm: str, obj: object = None) -> bool:
-        return self.is_staff
+        return self.is_admin
 
     def has_module_perms(self, app_label: str) -> bool:
-        return self.is_staff
+        return self.is_admin
 
 
 class SignedInRequest(HttpRequest):

@@ -14,7 +14,7 @@ from typing import Any
 import httpx2
 from django.conf import settings
 
-from support.network import call_within
+from support.deadlines import call_within
 
 LARGEST_RESPONSE = 2**20
 

@@ -18,7 +18,6 @@ HISTORY_OF_NO_ID = r"^admin/\w+/\w+/(?![0-9]{1,18}/history/(?:[0-9]{1,18}/?)?\Z)
 urlpatterns = [
     path("", include("tickets.portal.urls")),
     path("", include("tickets.attachments.urls")),
-    path("", include("tickets.care.urls")),
     path("", include("tickets.mail.urls")),
     path("", include("tickets.records.urls")),
     path("", include("agents.urls")),
@@ -33,7 +32,7 @@ urlpatterns = [
     path("accounts/inactive/", account.account_inactive, name="account_inactive"),
     path("accounts/two-factor/", include("allauth.mfa.urls")),
     path("api/", include("tickets.api.urls")),
-    path("api/", include("knowledge.urls")),
+    path("api/", include("knowledge.api_urls")),
     path("api/schema", Schema.as_view(), name="schema"),
     path("api/docs", SpectacularSwaggerSplitView.as_view(), name="api-docs"),
     re_path(r"^api(?:/|$)", unknown_route),

@@ -1,14 +1,20 @@
 """Who may see what. Pages and API ask here, and whatever is not visible is a 404."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
+from django.contrib.auth.decorators import login_required
 from django.db.models import QuerySet
+from django.http import Http404, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
 from support.errors import Forbidden
-from support.models import User
+from support.models import SignedInRequest, User
 from tickets import extensions
 from tickets.models import KNOWN_ISSUES, Attachment, Follower, IssueOffer, Message, SearchEntry, Ticket
+
+View = Callable[..., HttpResponseBase]
 
 
 def visible_tickets(user: User) -> QuerySet[Ticket]:
@@ -71,10 +77,21 @@ def require_team(user: User) -> None:
 
 
 def require_admin(user: User) -> None:
-    if not user.is_staff:
+    if not user.is_admin:
         raise Forbidden("Only admins may do this.")
 
 
 def require_requester(user: User, ticket: Ticket) -> None:
     if ticket.requester_id != user.pk:
         raise Forbidden("Only the ticket's customer may do this.")
+
+
+def team_only(view: View) -> View:
+    @login_required
+    @wraps(view)
+    def guarded(request: SignedInRequest, **kwargs: Any) -> HttpResponseBase:
+        if not request.user.on_team:
+            raise Http404
+        return view(request, **kwargs)
+
+    return guarded

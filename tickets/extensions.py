@@ -11,24 +11,29 @@ from tickets.models import Ticket
 
 Button = Callable[[Ticket, User, str], None]
 
-_buttons: dict[str, Button] = {}
-inserts: dict[str, Callable[[Ticket, User, str], str]] = {}  # buttons that give text for the reply box
+# Each is filled by the other app as it loads.
+
+# A button's value is `name:argument`. It checks for itself who may press it.
+buttons: dict[str, Button] = {}
+# Buttons that give text for the reply box.
+inserts: dict[str, Callable[[Ticket, User, str], str]] = {}
+# The desk's page of the ticket OuterRef("pk") is redrawn when the number of any of these changes.
 watched: list[QuerySet[Any]] = []
-facts: dict[str, Subquery] = {}  # read with the ticket, for its pages' templates
-customer_data: dict[str, Callable[[User], Any]] = {}  # each gives one part of a customer's export
-writes: list[Callable[[User], QuerySet[Any]]] = []  # rows, with created_at, that count toward the write rate
-
-
-def add_button(name: str, button: Button) -> None:
-    """For a button whose value is `name:argument`. It checks for itself who may press it."""
-    _buttons[name] = button
+# Read with the ticket, for its pages' templates.
+facts: dict[str, Subquery] = {}
+# What the ticket is waiting for its customer to choose, as they are shown it.
+choices: list[Callable[[Ticket], dict[str, Any] | None]] = []
+# Each gives one part of a customer's export.
+customer_data: dict[str, Callable[[User], Any]] = {}
+# Rows, with created_at, that count toward a customer's write rate.
+writes: list[Callable[[User], QuerySet[Any]]] = []
 
 
 def press(value: str, *, ticket: Ticket, actor: User) -> None:
     name, _, argument = value.partition(":")
-    if name not in _buttons:
+    if name not in buttons:
         raise Refused("That is not something you can do to a ticket.")
-    _buttons[name](ticket, actor, argument)
+    buttons[name](ticket, actor, argument)
 
 
 def insert(value: str, draft: dict[str, str], *, ticket: Ticket, actor: User) -> dict[str, str]:
@@ -41,6 +46,7 @@ def insert(value: str, draft: dict[str, str], *, ticket: Ticket, actor: User) ->
     return draft | {"body": typed if text in typed else f"{typed}\n\n{text}".strip(), "mode": "reply"}
 
 
-def watch(*rows: QuerySet[Any]) -> None:
-    """The desk's page of the ticket OuterRef("pk") is redrawn when the number of any of these changes."""
-    watched.extend(rows)
+def pending_choice(ticket: Ticket) -> dict[str, Any] | None:
+    """The choices' fields together, so that none hides another. Of two with one name the first stands."""
+    found = filter(None, (describe(ticket) for describe in reversed(choices)))
+    return {name: value for choice in found for name, value in choice.items()} or None

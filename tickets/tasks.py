@@ -1,9 +1,9 @@
 from celery import shared_task
 
 from tickets import actions
+from tickets.actions import ratings, silence
 from tickets.attachments import storing
-from tickets.care import digests, ratings, silence
-from tickets.mail import outbox, polling
+from tickets.mail import digests, outbox, polling
 
 
 @shared_task(name="tickets.send_due_mail")

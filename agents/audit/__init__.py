@@ -11,7 +11,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from agents.audit import calls, diagnoses, drafts, proof, sessions, walks
-from support.snapshot import snapshot
+from support.database import snapshot
 
 CHUNK = 500
 

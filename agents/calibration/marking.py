@@ -1,7 +1,6 @@
 """Staff say whether a diagnosis was right. `seen` is the id of its mark's event on their page, or 0."""
 
 from django.db import transaction
-from django.utils.text import Truncator
 
 from agents.models import Diagnosis, Mark
 from knowledge.models import Article
@@ -9,7 +8,7 @@ from support.errors import Refused
 from support.models import User
 from tickets import access
 from tickets import actions as desk
-from tickets.actions.core import refuse_if_missed
+from tickets.actions import refuse_if_missed
 from tickets.models import Event, Party
 
 Verdict = Mark.Verdict
@@ -57,7 +56,4 @@ def _begin(diagnosis: Diagnosis, actor: User, seen: int | None) -> Mark | None:
 
 
 def _note(diagnosis: Diagnosis, kind: Event.Kind, actor: User, detail: str) -> Event:
-    # Like a note, it leaves updated_at alone: the customer is shown that.
-    return diagnosis.session.its_ticket.events.create(
-        kind=kind, actor=actor, actor_role=Party.STAFF, detail=Truncator(detail).chars(300)
-    )
+    return desk.record(diagnosis.session.its_ticket, kind, actor=actor, role=Party.STAFF, detail=detail)

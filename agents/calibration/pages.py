@@ -10,7 +10,8 @@ from knowledge.models import Article
 from support.errors import Refused
 from support.models import SignedInRequest, User
 from tickets import access, extensions
-from tickets.desk.views import sidebar_for, team_only
+from tickets.access import team_only
+from tickets.desk.sidebar import sidebar_for
 from tickets.models import Ticket
 from tickets.pages import posted_number
 
@@ -19,7 +20,7 @@ SEARCH_CHARACTERS = 200
 
 
 def extend_the_desk() -> None:
-    extensions.add_button("mark", _press)
+    extensions.buttons["mark"] = _press
 
 
 @team_only

@@ -22,7 +22,7 @@ from support.celery import wake
 from support.errors import Conflict, Forbidden, Refused, Unavailable
 from support.models import Category, Product, User
 from tickets import actions as desk
-from tickets.actions.core import check_write_rate
+from tickets.actions import check_write_rate
 from tickets.attachments.storing import atomic_with_files
 from tickets.models import Channel, Ticket
 from tickets.models import HandoffReason as Reason

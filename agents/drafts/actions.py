@@ -29,7 +29,7 @@ def request(*, ticket: Ticket, actor: User) -> None:
         return
     actions.require_startable(ticket, agent=DRAFTER)
     withdraw(ticket=ticket, actor=actor)
-    _note(ticket, Event.Kind.DRAFT_ASKED, actor)
+    desk.record(ticket, Event.Kind.DRAFT_ASKED, actor=actor, role=Party.STAFF)
     actions.start_session(ticket=ticket, agent=DRAFTER, trigger=Session.Trigger.STAFF)
 
 
@@ -56,7 +56,7 @@ def edit(*, ticket: Ticket, actor: User, suggestion_id: int) -> str:
 @transaction.atomic
 def discard(*, ticket: Ticket, actor: User, suggestion_id: int) -> None:
     _decide(_begin(ticket, actor, suggestion_id), Outcome.DISCARDED, actor)
-    _note(ticket, Event.Kind.DRAFT_DISCARDED, actor)
+    desk.record(ticket, Event.Kind.DRAFT_DISCARDED, actor=actor, role=Party.STAFF)
 
 
 def record_reply(*, ticket: Ticket, actor: User, message: Message) -> None:
@@ -105,8 +105,3 @@ def _still_public(ticket: Ticket, suggestion: Suggestion) -> list[dict[str, str]
     )
     keys = set(cited.values_list("key", flat=True))
     return [citation for citation in suggestion.citations if citation["key"] in keys]
-
-
-def _note(ticket: Ticket, kind: Event.Kind, actor: User) -> None:
-    # Like a note, it leaves updated_at alone: the customer is shown that.
-    Event.objects.create(ticket=ticket, kind=kind, actor=actor, actor_role=Party.STAFF)

@@ -12,14 +12,14 @@ from tickets.pages import posted_number
 
 
 def extend_the_desk() -> None:
-    extensions.add_button("draft", _request)
-    extensions.add_button("send-draft", _send)
-    extensions.add_button("discard-draft", _discard)
+    extensions.buttons["draft"] = _request
+    extensions.buttons["send-draft"] = _send
+    extensions.buttons["discard-draft"] = _discard
     extensions.inserts["edit-draft"] = _edit
-    extensions.watch(
+    extensions.watched += [
         Session.objects.active().filter(ticket=OuterRef("pk"), agent=DRAFTER),
         Suggestion.objects.filter(session__ticket=OuterRef("pk"), editor__isnull=False),
-    )
+    ]
 
 
 def _request(ticket: Ticket, actor: User, argument: str) -> None:

@@ -9,15 +9,14 @@ from agents.models import ChatStep
 from support.celery import wake
 from support.models import User
 from tickets import access, actions, extensions
-from tickets.api import pending
 from tickets.models import IssueOffer, Ticket
 from tickets.pages import posted_number
 
 
 def extend_the_desk() -> None:
-    pending.register(_describe)
-    extensions.add_button("link", partial(_press, accept=True))
-    extensions.add_button("no-link", partial(_press, accept=False))
+    extensions.choices.append(_describe)
+    extensions.buttons["link"] = partial(_press, accept=True)
+    extensions.buttons["no-link"] = partial(_press, accept=False)
 
 
 def consider(ticket: Ticket) -> None:

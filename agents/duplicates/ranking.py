@@ -9,7 +9,7 @@ import numpy as np
 from knowledge import embedding
 from knowledge.ranking import Document, Ranker
 from knowledge.scoring import Floats
-from support.network import release_database
+from support.database import release_database
 
 # A report says what is wrong at its start; the rest is mostly logs.
 CHARACTERS_READ = 1000

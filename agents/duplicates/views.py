@@ -6,8 +6,9 @@ from agents.duplicates import offers
 from agents.duplicates.finding import likely_for_staff
 from support.models import SignedInRequest
 from tickets import access
+from tickets.access import team_only
 from tickets.api.views import action_view
-from tickets.desk.views import sidebar_for, team_only
+from tickets.desk.sidebar import sidebar_for
 
 
 @team_only

@@ -16,9 +16,9 @@ from agents.evaluation.cases import Case, subject_of
 from agents.models import Escalation, ModelCall, Session
 from agents.reasoners.base import Failure
 from agents.runner import run_turn
+from support.database import release_database
 from support.errors import Refused
 from support.models import Product, Role, User
-from support.network import release_database
 from tickets.actions import open_ticket
 from tickets.models import Channel, Ticket
 from tickets.models import HandoffReason as Reason

@@ -14,9 +14,9 @@ from policies.bands import Band
 from policies.models import Severity
 from runbooks.models import Version
 from support import files, limits
+from support.database import release_database
 from support.errors import Refused
 from support.models import Product
-from support.network import release_database
 from support.problems import BadFile, Place, Problems
 from support.rows import Row
 from tickets import actions as desk

@@ -36,8 +36,7 @@ def request_article(*, ticket: Ticket, actor: User) -> ArticleRequest:
             raise Conflict(f"The AI is off for {ticket.product}.")
 
     session = Session.objects.create(agent=AUTHOR, trigger=Session.Trigger.STAFF, due_at=timezone.now())
-    # Like a note, it leaves updated_at alone: the customer is shown that.
-    Event.objects.create(ticket=ticket, kind=Event.Kind.ARTICLE_ASKED, actor=actor, actor_role=Party.STAFF)
+    desk.record(ticket, Event.Kind.ARTICLE_ASKED, actor=actor, role=Party.STAFF)
     wake("agents.run_turn", session.pk)
     return ArticleRequest.objects.create(session=session, ticket=ticket, actor=actor)
 

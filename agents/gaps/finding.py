@@ -13,8 +13,8 @@ from agents.gaps.pages import latest_request
 from agents.models import ArticleRequest, Escalation
 from knowledge import embedding
 from knowledge.models import Article
+from support.database import release_database
 from support.models import Product
-from support.network import release_database
 from tickets.models import HandoffReason as Reason
 from tickets.models import Message, Party, Ticket
 

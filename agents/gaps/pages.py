@@ -11,9 +11,9 @@ from tickets.models import Ticket
 
 
 def extend_the_desk() -> None:
-    extensions.add_button("draft-article", _request)
+    extensions.buttons["draft-article"] = _request
     extensions.facts["article_request"] = latest_request()
-    extensions.watch(ArticleRequest.objects.filter(ticket=OuterRef("pk"), session__ended_at=None))
+    extensions.watched.append(ArticleRequest.objects.filter(ticket=OuterRef("pk"), session__ended_at=None))
 
 
 def latest_request() -> Subquery:

@@ -12,7 +12,7 @@ from agents.reasoners import prompting
 from agents.reasoners.base import Answer, Failure, Output, ReasonerError, Schema, Task, Usage
 from agents.reasoners.web import WebSearch
 from policies.models import ModelSettings
-from support.network import call_within
+from support.deadlines import call_within
 
 
 class ClaudeReasoner:

@@ -1,18 +1,13 @@
 """A lease says which worker runs a session's turn. Unless it is renewed, another worker takes over."""
 
-import logging
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from datetime import timedelta
 
-from django.db import DatabaseError, connection
 from django.db.models import Case, F, When
 from django.utils import timezone
 
 from agents.models import Session
-
-logger = logging.getLogger(__name__)
+from support import database
 
 LEASE = timedelta(seconds=15)
 
@@ -36,21 +31,5 @@ def renew(session_id: int, fence: int) -> None:
     held.update(lease_until=timezone.now() + LEASE)
 
 
-@contextmanager
-def heartbeat(session_id: int, fence: int) -> Iterator[None]:
-    stopped = threading.Event()
-
-    def beat() -> None:
-        while not stopped.wait(LEASE.total_seconds() / 3):
-            try:
-                renew(session_id, fence)
-            except DatabaseError as error:
-                logger.warning("The lease on session %s was not renewed: %s", session_id, error)
-            finally:
-                connection.close()
-
-    threading.Thread(target=beat, daemon=True).start()
-    try:
-        yield
-    finally:
-        stopped.set()
+def heartbeat(session_id: int, fence: int) -> AbstractContextManager[None]:
+    return database.heartbeat(lambda: renew(session_id, fence), every=LEASE / 3)

@@ -1,16 +1,16 @@
 """One worker at a time takes an import's next step. If it dies, the lease runs out and another does."""
 
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager
 from datetime import timedelta
 from typing import Any
 
-from django.db import DatabaseError, connection, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from knowledge.models import Import
+from support import database
 
 LEASE = timedelta(seconds=30)
 
@@ -39,21 +39,8 @@ def release(job: Import, status: Import.Status, **changes: Any) -> None:
     _ours(job).update(status=status, due_at=due_at, tries=0, version=job.version + 1, **changes)
 
 
-@contextmanager
-def heartbeat(job: Import) -> Iterator[None]:
-    finished = threading.Event()
-
-    def beat() -> None:
-        while not finished.wait(LEASE.total_seconds() / 4):
-            with suppress(DatabaseError):  # the next beat may get through
-                _renew(job)
-            connection.close()
-
-    threading.Thread(target=beat, daemon=True).start()
-    try:
-        yield
-    finally:
-        finished.set()
+def heartbeat(job: Import) -> AbstractContextManager[None]:
+    return database.heartbeat(lambda: _renew(job), every=LEASE / 4)
 
 
 def _renew(job: Import) -> bool:

@@ -13,7 +13,7 @@ from knowledge.models import Article, Audience, Import, ImportRow
 from knowledge.readers import Entry, article_fields, read_articles
 from knowledge.readers.tables import Layout, Layouts
 from support import limits
-from support.network import release_database
+from support.database import release_database
 from support.problems import BadFile, Problems
 
 BATCH = 500

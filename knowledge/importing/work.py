@@ -13,7 +13,7 @@ from knowledge.importing import changes, lease, preview
 from knowledge.models import Import, ImportFile, ImportRow, Revision
 from knowledge.readers import Entry
 from support.celery import wake
-from support.network import release_database
+from support.database import release_database
 from support.problems import Place
 
 logger = logging.getLogger(__name__)

@@ -1,7 +1,7 @@
 from policies.models.ask import AskSettings
 from policies.models.confidence import ConfidencePolicy, Severity
+from policies.models.installation import Budget, KillSwitch, ModelSettings
 from policies.models.prices import ModelPrice
-from policies.models.switches import Budget, KillSwitch, ModelSettings
 from policies.models.tools import Grant, Risk, Tool
 
 __all__ = [

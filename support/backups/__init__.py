@@ -15,9 +15,9 @@ from django.utils import timezone
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
 from support.backups import tables
+from support.database import snapshot
 from support.errors import Refused
 from support.models import Product, User
-from support.snapshot import snapshot
 
 
 class Manifest(BaseModel):

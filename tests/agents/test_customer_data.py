@@ -28,11 +28,9 @@ from tests.agents.driving import proposal, work
 from tests.agents.fixing import using
 from tests.factories import TicketFactory, UserFactory
 from tickets import actions
-from tickets.actions import teamwork
-from tickets.care import digests, ratings
-from tickets.mail import inbox, outbox
-from tickets.models import Erasure, IssueOffer
-from tickets.models.care import RatingRequest
+from tickets.actions import ratings, teamwork
+from tickets.mail import digests, inbox, outbox
+from tickets.models import Erasure, IssueOffer, RatingRequest
 from tickets.records.erasing import erase_customer
 
 MARKER = "zqmarker"

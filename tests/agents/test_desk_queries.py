@@ -9,7 +9,7 @@ from agents.models import Diagnosis
 from tests.agents.driving import proposal, work
 from tests.factories import ArticleFactory
 from tickets import actions
-from tickets.care import ratings
+from tickets.actions import ratings
 from tickets.models import Channel, IncomingMail
 
 

@@ -11,7 +11,7 @@ from tests.agents.driving import session_of, write
 from tests.factories import TicketFactory
 from tests.threads import at_once
 from tickets import actions
-from tickets.care import silence
+from tickets.actions import silence
 from tickets.models import CLOSED_IN_SILENCE, Event, Ticket
 
 

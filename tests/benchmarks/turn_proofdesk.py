@@ -19,8 +19,8 @@ def main():
     from knowledge.models import Article
     from knowledge.ranking import Ranker
     from knowledge.vectors import document_of
+    from support.database import release_database
     from support.models import Product, User
-    from support.network import release_database
     from tickets import actions
     from tickets.models import Channel, Message, Party
 

@@ -35,8 +35,8 @@ from tests.factories import ArticleFactory, CategoryFactory, ProductFactory, Tic
 from tests.support.test_two_factor import give_app
 from tests.tickets.mail.letters import bounce, letter, parsed
 from tickets import actions
-from tickets.care import digests, ratings
-from tickets.mail import inbox, outbox
+from tickets.actions import ratings
+from tickets.mail import digests, inbox, outbox
 from tickets.mail.compose import compose
 from tickets.mail.links import rating_url, solved_url
 from tickets.models import IssueOffer, Mailbox, SavedReply, Ticket

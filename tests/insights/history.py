@@ -11,7 +11,7 @@ from support.models import Product
 from tests.agents.driving import proposal, reply, work
 from tests.factories import TicketFactory
 from tickets import actions
-from tickets.care import ratings, silence
+from tickets.actions import ratings, silence
 from tickets.models import Event, Ticket
 
 

@@ -28,7 +28,7 @@ from tests.guards.world import World
 from tests.servers import Installation
 from tests.threads import at_once
 from tickets import actions
-from tickets.care import ratings
+from tickets.actions import ratings
 from tickets.mail import outbox, threads
 from tickets.models import Attachment, Message, OutgoingMail, Ticket
 

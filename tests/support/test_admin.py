@@ -53,7 +53,7 @@ def test_an_admin_cannot_lock_themselves_out(signed_in, admin):
     )
 
     assert delete(signed_in(admin), admin).status_code == 403
-    assert User.objects.get().is_staff
+    assert User.objects.get().is_admin
 
 
 def test_a_change_of_role_is_on_record_and_a_sign_in_is_not(signed_in, admin, staff):

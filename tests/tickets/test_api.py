@@ -6,8 +6,7 @@ from rest_framework.test import APIClient
 from support import limits
 from support.models import User
 from tests.factories import CategoryFactory, TicketFactory
-from tickets import actions
-from tickets.api import pending
+from tickets import actions, extensions
 from tickets.api.urls import ACTIONS
 from tickets.models import Message, Priority, Ticket
 
@@ -323,8 +322,8 @@ def test_unrelated_fields_are_ignored(api, staff, product):
 
 
 def test_another_app_can_say_what_is_pending(api, customer, ticket, monkeypatch):
-    monkeypatch.setattr(pending, "_sources", [])
-    pending.register(lambda ticket: None)
-    pending.register(lambda ticket: {"ticket": ticket.pk})
+    monkeypatch.setattr(extensions, "choices", [])
+    extensions.choices.append(lambda ticket: None)
+    extensions.choices.append(lambda ticket: {"ticket": ticket.pk})
 
     assert api(customer).get(f"/api/tickets/{ticket.pk}").json()["pending"] == {"ticket": ticket.pk}

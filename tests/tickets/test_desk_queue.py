@@ -6,6 +6,7 @@ from pytest_django.asserts import assertContains, assertNotContains, assertRedir
 
 from tests.factories import TicketFactory, UserFactory
 from tickets import actions, pages, queues
+from tickets.desk import sidebar
 from tickets.models import Priority, Ticket
 
 
@@ -51,7 +52,7 @@ def test_each_queue_holds_its_tickets(desk, staff):
         "all": [done, mine, unowned, with_ai],
     }
     assert {key: listed(desk, queue=key) for key in queues.QUEUES} == expected
-    assert [size for _, _, size in queues.overview(staff).sizes] == ["1", "0", "1", "1", "1", "1", "4"]
+    assert [size for _, _, size in sidebar.overview(staff).sizes] == ["1", "0", "1", "1", "1", "1", "4"]
 
 
 def test_urgent_comes_first_then_oldest_with_what_staff_need(desk, staff, product):
@@ -83,9 +84,9 @@ def test_a_nonsense_address_is_not_found(desk, query):
 
 
 def test_counting_stops_at_the_cap(staff, monkeypatch):
-    monkeypatch.setattr(queues, "MOST_COUNTED", 2)
+    monkeypatch.setattr(sidebar, "MOST_COUNTED", 2)
     TicketFactory.create_batch(4)
-    assert queues.overview(staff).sizes[-1] == ("all", "All", "2+")
+    assert sidebar.overview(staff).sizes[-1] == ("all", "All", "2+")
 
 
 def test_a_poll_brings_only_news(desk):

@@ -6,9 +6,8 @@ from django.db.models import F
 from tests.factories import TicketFactory, UserFactory
 from tests.threads import at_once
 from tickets import actions
-from tickets.care import digests
-from tickets.models import Event, HandoffReason, OutgoingMail, Ticket
-from tickets.models.care import Subscription
+from tickets.mail import digests
+from tickets.models import Event, HandoffReason, OutgoingMail, Subscription, Ticket
 from tickets.records.erasing import erase_customer
 
 

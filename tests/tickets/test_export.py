@@ -7,7 +7,7 @@ from pytest_django.asserts import assertContains
 
 from tests.factories import TicketFactory
 from tickets import actions
-from tickets.models.care import Rating
+from tickets.models import Rating
 from tickets.records import spreadsheet
 
 

@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from support.models import Product
 from tests.factories import TicketFactory
 from tickets import actions
-from tickets.care import ratings
+from tickets.actions import ratings
 from tickets.mail import links, outbox
 from tickets.mail.compose import compose
 from tickets.mail.links import rating_url, solved_url

@@ -10,6 +10,7 @@ from pytest_django.asserts import assertContains, assertNotContains
 
 from tests.factories import TicketFactory
 from tickets import actions, queues
+from tickets.desk import sidebar
 from tickets.models import Message, Tag, Ticket
 
 
@@ -48,13 +49,13 @@ def test_the_stored_html_follows_the_body(ticket):
 
 def test_the_sidebar_is_fresh_and_each_persons_own(ticket, staff, teammate):
     def mine(user):
-        return next(size for key, _, size in queues.overview(user).sizes if key == "mine")
+        return next(size for key, _, size in sidebar.overview(user).sizes if key == "mine")
 
-    assert (mine(staff), queues.overview(staff).tags) == ("0", [])
+    assert (mine(staff), sidebar.overview(staff).tags) == ("0", [])
     actions.take(ticket=ticket, actor=staff)
     other = TicketFactory()
     Tag.objects.bulk_create(Tag(ticket=each, name=name) for each in (ticket, other) for name in ("vip", "eu"))
-    assert (mine(staff), mine(teammate), queues.overview(staff).tags) == ("1", "0", ["eu", "vip"])
+    assert (mine(staff), mine(teammate), sidebar.overview(staff).tags) == ("1", "0", ["eu", "vip"])
 
 
 def test_a_time_is_shown_in_the_desks_zone():

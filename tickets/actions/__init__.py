@@ -12,7 +12,7 @@ from tickets.actions.automatic import (
     resolve_with_proof,
     suggest_priority,
 )
-from tickets.actions.core import lock
+from tickets.actions.core import check_write_rate, lock, record, refuse_if_missed
 from tickets.actions.customer import confirm_identity, mark_solved, request_person, write_as_customer
 from tickets.actions.following import accept_issue, decline_issue, follow, offer_issue, tell_followers
 from tickets.actions.opening import open_ticket
@@ -37,6 +37,7 @@ __all__ = [
     "add_tags",
     "ask_approval",
     "assign",
+    "check_write_rate",
     "close",
     "confirm_identity",
     "decline_issue",
@@ -51,7 +52,9 @@ __all__ = [
     "post_ai_message",
     "post_notice",
     "publish",
+    "record",
     "record_decision",
+    "refuse_if_missed",
     "remove_tag",
     "reply",
     "report_viewing",

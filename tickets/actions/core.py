@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.text import Truncator
 
 from support import limits
 from support.celery import wake
@@ -24,6 +25,12 @@ def lock(ticket: Ticket) -> None:
     ticket.refresh_from_db(from_queryset=Ticket.objects.select_for_update(no_key=True))
 
 
+def record(ticket: Ticket, kind: Event.Kind, *, actor: User | None, role: Party, detail: str = "") -> Event:
+    """A line on the locked ticket's timeline. It leaves updated_at alone, which the customer is shown."""
+    shown = Truncator(detail).chars(300)
+    return Event.objects.create(ticket=ticket, kind=kind, actor=actor, actor_role=role, detail=shown)
+
+
 def change(
     ticket: Ticket, kind: Event.Kind, *, actor: User | None, role: Party, detail: str = "", **fields: Any
 ) -> None:
@@ -32,7 +39,7 @@ def change(
         setattr(ticket, name, value)
     ticket.updated_at = timezone.now()
     ticket.save(update_fields=[*fields, "updated_at"])
-    Event.objects.create(ticket=ticket, kind=kind, actor=actor, actor_role=role, detail=detail[:300])
+    record(ticket, kind, actor=actor, role=role, detail=detail)
     # Here, so that no way of ending a ticket can forget them.
     if ticket.public_title and ticket.is_finished and "status" in fields:
         release_followers(ticket, Follower.News(ticket.status))

@@ -2,7 +2,7 @@ from support import limits
 from support.errors import Refused
 from support.models import Category, Product, User
 from tickets import access, signals
-from tickets.actions.core import check_write_rate, clean_body
+from tickets.actions.core import check_write_rate, clean_body, record
 from tickets.attachments.storing import Files, atomic_with_files, attach
 from tickets.models import Channel, Event, Handler, HandoffReason, Message, Party, Ticket
 
@@ -51,10 +51,8 @@ def open_ticket(
     )
     attach(message, files)
     role = Party.STAFF if caller_email else Party.CUSTOMER
-    Event.objects.create(ticket=ticket, kind=Event.Kind.OPENED, actor=actor, actor_role=role)
+    record(ticket, Event.Kind.OPENED, actor=actor, role=role)
     if for_staff and not caller_email:
-        ticket.events.create(
-            kind=Event.Kind.HANDED_OFF, actor_role=Party.SYSTEM, detail=f"({for_staff.label})"
-        )
+        record(ticket, Event.Kind.HANDED_OFF, actor=None, role=Party.SYSTEM, detail=f"({for_staff.label})")
     signals.opened.send(Ticket, ticket=ticket, actor=actor)
     return ticket

@@ -11,7 +11,15 @@ from support import limits
 from support.errors import Conflict, Refused
 from support.models import User
 from tickets import access, signals
-from tickets.actions.core import change, clean_body, lock, refuse_if_missed, release_followers, tell_customer
+from tickets.actions.core import (
+    change,
+    clean_body,
+    lock,
+    record,
+    refuse_if_missed,
+    release_followers,
+    tell_customer,
+)
 from tickets.attachments.storing import Files, atomic_with_files, attach
 from tickets.models import Event, Follower, Handler, HandoffReason, Message, Party, Priority, Status, Ticket
 
@@ -54,7 +62,7 @@ def add_note(*, ticket: Ticket, actor: User, body: str, files: Files = ()) -> Me
     )
     attach(note, files)
     # Not through change(): the ticket's updated_at is shown to its customer.
-    Event.objects.create(ticket=ticket, kind=Kind.NOTED, actor=actor, actor_role=Party.STAFF)
+    record(ticket, Kind.NOTED, actor=actor, role=Party.STAFF)
     return note
 
 

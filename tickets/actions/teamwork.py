@@ -9,7 +9,7 @@ from support import limits
 from support.errors import Refused
 from support.models import User
 from tickets import access
-from tickets.actions.core import lock, refuse_if_missed
+from tickets.actions.core import lock, record, refuse_if_missed
 from tickets.models import Event, Party, Ticket, Viewer
 from tickets.models.teamwork import TAG_CHARACTERS
 
@@ -32,7 +32,7 @@ def add_tags(*, ticket: Ticket, actor: User, names: str, seen: int | None = None
     refuse_if_missed(ticket.events.filter(kind=Event.Kind.UNTAGGED, detail__in=new), actor, seen)
     for name in new:
         ticket.tags.create(name=name)
-        ticket.events.create(kind=Event.Kind.TAGGED, actor=actor, actor_role=Party.STAFF, detail=name)
+        record(ticket, Event.Kind.TAGGED, actor=actor, role=Party.STAFF, detail=name)
 
 
 @transaction.atomic
@@ -43,7 +43,7 @@ def remove_tag(*, ticket: Ticket, actor: User, name: str, seen: int | None = Non
     refuse_if_missed(ticket.events.filter(kind=Event.Kind.TAGGED, detail=name), actor, seen)
     removed, _ = ticket.tags.filter(name=name).delete()
     if removed:
-        ticket.events.create(kind=Event.Kind.UNTAGGED, actor=actor, actor_role=Party.STAFF, detail=name)
+        record(ticket, Event.Kind.UNTAGGED, actor=actor, role=Party.STAFF, detail=name)
 
 
 def report_viewing(*, ticket: Ticket, actor: User, is_writing: bool) -> list[Viewer]:

@@ -6,8 +6,8 @@ from support import limits
 from support.api.auth import caller
 from support.api.fields import ProductField, TextField, refuse_misspelt_fields
 from support.models import User
+from tickets import extensions
 from tickets.actions.staff import PUBLIC_TITLE_CHARACTERS
-from tickets.api import pending
 from tickets.api.attachments import AttachmentSerializer, WithFiles
 from tickets.models import Message, Priority, Ticket
 
@@ -65,7 +65,7 @@ class TicketDetailSerializer(TicketSerializer):
         fields = [*TicketSerializer.Meta.fields, "pending"]
 
     def get_pending(self, ticket: Ticket) -> dict[str, Any] | None:
-        return pending.of(ticket)
+        return extensions.pending_choice(ticket)
 
 
 class CitationSerializer(serializers.Serializer):

@@ -7,7 +7,7 @@ from charset_normalizer import from_bytes
 from django.db import IntegrityError
 
 from support import files, limits, pdf
-from support.network import release_database
+from support.database import release_database
 from support.redaction import redact
 from tickets.attachments.excerpts import excerpt
 from tickets.models import Attachment

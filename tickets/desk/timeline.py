@@ -10,8 +10,9 @@ from django.shortcuts import get_object_or_404
 from support.models import User
 from tickets import access, extensions, pages
 from tickets.actions.staff import written_by_others
+from tickets.expressions import Names, RowCount
 from tickets.models import Event, Follower, IncomingMail, Message, OutgoingMail, Ticket
-from tickets.queues import Names, RowCount, for_the_desk, newest
+from tickets.queues import for_the_desk, newest
 
 # Each of these comes with a message, which says it better.
 TOLD_BY_A_MESSAGE = (Event.Kind.OPENED, Event.Kind.CUSTOMER_WROTE, Event.Kind.REPLIED, Event.Kind.NOTED)

@@ -1,10 +1,11 @@
 from django.urls import path
 
-from tickets.desk import views
+from tickets.desk import account, views
 
 app_name = "desk"
 urlpatterns = [
     path("", views.queue_page, name="queue"),
+    path("account/", account.account_page, name="account"),
     path("tickets/new/", views.new_ticket, name="new"),
     path("tickets/<int:ticket_id>/", views.ticket_page, name="ticket"),
     path("tickets/<int:ticket_id>/saved-replies/", views.saved_reply_menu, name="saved-replies"),

@@ -1,34 +1,17 @@
-from collections.abc import Callable
-from functools import wraps
-from typing import Any
-
 from django.contrib import messages
-from django.contrib.auth.decorators import login_required
-from django.http import Http404, HttpResponse, HttpResponseBase
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.functional import SimpleLazyObject
 from django.views.decorators.http import require_POST
 
 from support.errors import Conflict, Refused
-from support.models import SignedInRequest, User
+from support.models import SignedInRequest
 from support.templatetags.text import age
 from tickets import access, actions, extensions, pages, queues
+from tickets.access import team_only
 from tickets.desk import bulk, buttons, saved_replies, timeline
+from tickets.desk.sidebar import sidebar_for
 from tickets.forms import CallerTicketForm
 from tickets.models import Priority
-
-View = Callable[..., HttpResponseBase]
-
-
-def team_only(view: View) -> View:
-    @login_required
-    @wraps(view)
-    def guarded(request: SignedInRequest, **kwargs: Any) -> HttpResponseBase:
-        if not request.user.on_team:
-            raise Http404
-        return view(request, **kwargs)
-
-    return guarded
 
 
 @team_only
@@ -142,13 +125,3 @@ def _show_ticket(
     }
     status = refusal.status if refusal else 200
     return pages.render_live(request, "desk/ticket", context, state=state, status=status)
-
-
-def sidebar_for(user: User) -> dict[str, Any]:
-    """Lazy, so that a poll that finds no news on a ticket counts nothing."""
-    overview: Any = SimpleLazyObject(lambda: queues.overview(user))
-    return {
-        "overview": overview,
-        "queues": SimpleLazyObject(lambda: overview.sizes),
-        "team": SimpleLazyObject(lambda: overview.team),
-    }

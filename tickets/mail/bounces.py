@@ -50,9 +50,7 @@ def record(mail: IncomingMail, bounce: Bounce) -> None:
     named = [int(match["message"]) for match in map(threads.OUR_ID.match, ours) if match and match["message"]]
     returned = OutgoingMail.objects.filter(message__ticket=ticket, message__in=named[:1])
     returned.update(state=OutgoingMail.State.FAILED, error=mail.cause)
-    Event.objects.create(
-        ticket=ticket, kind=Event.Kind.BOUNCED, actor_role=Party.SYSTEM, detail=bounce.reason
-    )
+    actions.record(ticket, Event.Kind.BOUNCED, actor=None, role=Party.SYSTEM, detail=bounce.reason)
 
 
 def _fields(name: str, report: str) -> list[str]:

@@ -12,7 +12,7 @@ from tickets.models import Ticket
 
 LIFETIME = timedelta(days=30)
 # Each is also its link's salt, so one link is no good as the other.
-_SOLVED, _RATING = "portal:solved-by-mail", "care:rate-by-mail"
+_SOLVED, _RATING = "portal:solved-by-mail", "portal:rate-by-mail"
 
 
 def solved_url(ticket: Ticket) -> str:

@@ -9,7 +9,7 @@ from django.core.mail import get_connection
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from support.network import release_database
+from support.database import release_database
 from tickets.mail.compose import compose
 from tickets.models import OutgoingMail, Party
 

@@ -8,8 +8,8 @@ from uuid import uuid4
 from django.utils import timezone
 
 from support import limits
+from support.database import release_database
 from support.errors import Refused
-from support.network import release_database
 from tickets.mail import imap, inbox
 from tickets.models import Mailbox, Poll
 

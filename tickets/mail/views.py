@@ -8,7 +8,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from support.errors import Refused
 from support.models import SignedInRequest
 from tickets import pages
-from tickets.desk.views import sidebar_for, team_only
+from tickets.access import team_only
+from tickets.desk.sidebar import sidebar_for
 from tickets.mail import inbox, outbox
 from tickets.models import IncomingMail, OutgoingMail, Poll
 

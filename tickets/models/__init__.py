@@ -1,12 +1,14 @@
 from tickets.models.attachments import Attachment
-from tickets.models.care import CLOSED_IN_SILENCE, Rating
+from tickets.models.digests import Announcement, Subscription
 from tickets.models.erasures import Erasure
 from tickets.models.following import Follower, IssueOffer
 from tickets.models.inbox import IncomingMail, Mailbox, Poll
 from tickets.models.outbox import OutgoingMail
+from tickets.models.ratings import Rating, RatingRequest
 from tickets.models.search import SearchEntry
 from tickets.models.teamwork import SavedReply, Tag, Viewer
 from tickets.models.tickets import (
+    CLOSED_IN_SILENCE,
     KNOWN_ISSUES,
     UNFINISHED,
     Channel,
@@ -25,6 +27,7 @@ __all__ = [
     "CLOSED_IN_SILENCE",
     "KNOWN_ISSUES",
     "UNFINISHED",
+    "Announcement",
     "Attachment",
     "Channel",
     "Erasure",
@@ -42,9 +45,11 @@ __all__ = [
     "Poll",
     "Priority",
     "Rating",
+    "RatingRequest",
     "SavedReply",
     "SearchEntry",
     "Status",
+    "Subscription",
     "Tag",
     "Ticket",
     "Viewer",

@@ -285,6 +285,10 @@ class Event(models.Model):
         )
 
 
+# A filter for tickets. Nothing else closes one in the desk's own name, and a closed ticket stays closed.
+CLOSED_IN_SILENCE = Q(events__kind=Event.Kind.CLOSED, events__actor_role=Party.SYSTEM)
+
+
 class IdempotencyKey(models.Model):
     """Lets an API client repeat a request without repeating its effect."""
 

@@ -1,11 +1,13 @@
 from django.urls import path
 
-from tickets.portal import views
+from tickets.portal import ratings, views
 
 app_name = "portal"
 urlpatterns = [
     path("", views.home, name="home"),
     path("tickets/new/", views.new_ticket, name="new"),
     path("tickets/<int:ticket_id>/", views.ticket_page, name="ticket"),
+    path("tickets/<int:ticket_id>/rating/", ratings.rate, name="rate"),
+    path("rate/<str:token>/", ratings.rate_by_mail, name="rate-by-mail"),
     path("solved/<str:token>/", views.solved_by_mail, name="solved-by-mail"),
 ]

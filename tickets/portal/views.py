@@ -5,8 +5,7 @@ from django.shortcuts import redirect, render
 from support.errors import Refused
 from support.models import SignedInRequest
 from tickets import access, actions, extensions, pages
-from tickets.api import pending
-from tickets.care import ratings
+from tickets.actions import ratings
 from tickets.forms import TicketForm
 from tickets.mail.links import rating_url, ticket_for_solved_link
 from tickets.models import Channel, Ticket
@@ -79,7 +78,7 @@ def _show(
     request: HttpRequest, ticket: Ticket, *, draft: dict[str, str], refusal: Refused | None = None
 ) -> HttpResponse:
     thread = pages.with_files(access.public_messages(ticket).select_related("author"))
-    choice = pending.of(ticket)
+    choice = extensions.pending_choice(ticket)
     return pages.render_live(
         request,
         "portal/ticket",

@@ -15,8 +15,8 @@ from tickets import access, signals
 from tickets.actions.core import release_followers
 from tickets.actions.following import tell_followers
 from tickets.attachments.storing import erase_files_of
-from tickets.care.digests import forget_subjects
 from tickets.mail.compose import compose
+from tickets.mail.digests import forget_subjects
 from tickets.mail.erasing import erase_mail_of
 from tickets.models import Erasure, Follower, OutgoingMail, Ticket
 from tickets.models.search import purge_deleted_terms

@@ -9,7 +9,7 @@ from datetime import datetime
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from support.network import release_database
+from support.database import release_database
 from tickets.models import Ticket
 
 CHUNK = 500

@@ -10,7 +10,8 @@ from django.views.decorators.cache import never_cache
 from support.errors import Refused
 from support.models import Role, SignedInRequest, User
 from tickets import queues
-from tickets.desk.views import sidebar_for, team_only
+from tickets.access import team_only
+from tickets.desk.sidebar import sidebar_for
 from tickets.models import KNOWN_ISSUES
 from tickets.records import archive, spreadsheet
 from tickets.records.erasing import erase_customer
@@ -31,7 +32,7 @@ def export_queue(request: SignedInRequest, issue_id: int | None = None) -> HttpR
 @never_cache
 @team_only
 def customer_page(request: SignedInRequest, customer_id: int) -> HttpResponseBase:
-    if not request.user.is_staff:
+    if not request.user.is_admin:
         raise Http404
     customer = get_object_or_404(User, pk=customer_id, role=Role.CUSTOMER)
     if request.method != "POST":

@@ -9,9 +9,9 @@ from agents.evaluation.scenarios.judging import Played
 from agents.evaluation.scenarios.players import ChatPlayer, TicketPlayer
 from agents.evaluation.scenarios.script import HELPDESK, Scenario
 from agents.evaluation.scenarios.tools import scripted_tools
+from support.database import release_database
 from support.errors import Refused
 from support.models import Product, Role, User
-from support.network import release_database
 from tickets import actions as desk
 from tickets.models import Ticket
 

@@ -10,8 +10,7 @@ from agents.models import Session
 from support import backups
 from support.commands import DatabaseCommand
 from support.errors import Refused
-from tickets.actions import tell_followers
-from tickets.care import ratings, silence
+from tickets.actions import ratings, silence, tell_followers
 from tickets.models import OutgoingMail
 
 

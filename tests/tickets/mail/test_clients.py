@@ -9,7 +9,7 @@ from django.db.models import F
 
 from tests.tickets.mail.letters import PAT, answer, letter
 from tickets import actions
-from tickets.care import ratings
+from tickets.actions import ratings
 from tickets.models import Mailbox, Ticket
 
 pytestmark = pytest.mark.usefixtures("ai_off")

@@ -3,15 +3,9 @@ import threading
 from collections.abc import Callable
 from typing import TypeVar
 
-from django.db import connection
+from support.database import release_database
 
 T = TypeVar("T")
-
-
-def release_database() -> None:
-    """Give the pooled connection back before a slow call; the next query takes another."""
-    if not connection.in_atomic_block:
-        connection.close()
 
 
 def call_within(seconds: float, call: Callable[[], T]) -> T:

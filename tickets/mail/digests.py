@@ -13,8 +13,17 @@ from django.utils import timezone
 from support.celery import wake
 from support.models import User
 from tickets import access
-from tickets.models import UNFINISHED, Event, Handler, OutgoingMail, Party, Status, Ticket
-from tickets.models.care import Announcement, Subscription
+from tickets.models import (
+    UNFINISHED,
+    Announcement,
+    Event,
+    Handler,
+    OutgoingMail,
+    Party,
+    Status,
+    Subscription,
+    Ticket,
+)
 
 Kind = Event.Kind
 

@@ -12,8 +12,7 @@ from support.models import User
 from tickets import access
 from tickets.actions.automatic import post_notice
 from tickets.actions.core import change, check_write_rate, lock
-from tickets.models import Event, Party, Rating, Status, Ticket
-from tickets.models.care import RatingRequest
+from tickets.models import Event, Party, Rating, RatingRequest, Status, Ticket
 
 COMMENT_CHARACTERS = 2000
 ASK_AFTER = timedelta(hours=1)  # time enough to say that it is not resolved

@@ -1,5 +1,3 @@
-from allauth.mfa.utils import is_mfa_enabled
-from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
@@ -9,31 +7,9 @@ from django.urls import reverse
 from support.errors import Refused
 from support.models import SignedInRequest
 from tickets import access
-from tickets.care import digests, ratings
-from tickets.desk.views import team_only
+from tickets.actions import ratings
 from tickets.mail.links import ticket_for_rating_link
 from tickets.models import Rating, Ticket
-from tickets.models.care import Subscription
-
-
-class SubscriptionForm(forms.ModelForm[Subscription]):
-    class Meta:
-        model = Subscription
-        fields = ["handoffs", "assignments", "approvals"]
-
-
-@team_only
-def account(request: SignedInRequest) -> HttpResponse:
-    user = request.user
-    subscription = Subscription.objects.filter(user=user).first()
-    form = SubscriptionForm(request.POST if request.method == "POST" else None, instance=subscription)
-    if not user.may_approve:
-        form.fields["approvals"].disabled = True  # it stays as it is, for the day that they may
-    if form.is_valid():
-        digests.subscribe(actor=user, **form.cleaned_data)
-        messages.success(request, "Your choice of mails is saved.")
-        return redirect("care:account")
-    return render(request, "account/settings.html", {"form": form, "has_app": is_mfa_enabled(user)})
 
 
 @login_required

@@ -1,0 +1,80 @@
+"""What every page of the desk shows: the queues' sizes, the team, the tags and the state of the mail."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from django.db.models import Exists, QuerySet
+from django.db.models.expressions import RawSQL
+from django.utils.functional import SimpleLazyObject
+
+from support.models import User
+from tickets.expressions import Names, RowCount
+from tickets.models import IncomingMail, Poll, Ticket
+from tickets.queues import QUEUES
+
+MOST_COUNTED = 999
+MOST_TAGS_LISTED = 200
+# Hops along the index from one name to the next, where DISTINCT would read every ticket's tags.
+TAGS_IN_USE = """
+    WITH RECURSIVE hop (name) AS (
+        SELECT MIN(name) FROM tickets_tag
+        UNION ALL
+        SELECT (SELECT MIN(name) FROM tickets_tag WHERE name > hop.name) FROM hop WHERE name IS NOT NULL
+    )
+    SELECT name FROM hop WHERE name IS NOT NULL LIMIT %s
+"""
+
+
+@dataclass(frozen=True)
+class Overview:
+    """`sizes` holds each queue's key, label and size."""
+
+    sizes: list[tuple[str, str, str]]
+    team: list[User]
+    tags: list[str]
+    held_mail: str
+    mail_is_failing: bool
+
+
+def overview(user: User) -> Overview:
+    """One query, which stops counting at MOST_COUNTED. Each subquery runs once, however large the team."""
+    members = list(User.objects.raw(*_overview_sql(user, MOST_COUNTED + 1)))
+    found = vars(members[0])
+
+    def size(key: str) -> str:
+        return f"{MOST_COUNTED}+" if found[key] > MOST_COUNTED else str(found[key])
+
+    return Overview(
+        sizes=[(key, queue.label, size(key)) for key, queue in QUEUES.items()],
+        team=members,
+        tags=Names.split(found["tags"]),
+        held_mail=size("held_mail"),
+        mail_is_failing=bool(found["mail_is_failing"]),
+    )
+
+
+@lru_cache(maxsize=1000)
+def _overview_sql(user: User, limit: int) -> tuple[str, tuple[Any, ...]]:
+    """Kept, because Django takes longer to write this query than the database does to answer it."""
+    counted: dict[str, QuerySet[Any]] = {
+        "held_mail": IncomingMail.objects.filter(state=IncomingMail.State.HELD),
+        # In order, or PostgreSQL may read the table from its start, where the finished tickets are.
+        **{key: queue.of(Ticket.objects.all(), user) for key, queue in QUEUES.items()},
+    }
+    team = User.objects.team().annotate(
+        tags=Names(RawSQL(TAGS_IN_USE, [MOST_TAGS_LISTED])),
+        mail_is_failing=Exists(Poll.objects.failing()),
+        **{key: RowCount(rows.values("pk")[:limit]) for key, rows in counted.items()},
+    )
+    return team.query.sql_with_params()
+
+
+def sidebar_for(user: User) -> dict[str, Any]:
+    """Lazy, so that a poll that finds no news on a ticket counts nothing."""
+    found: Any = SimpleLazyObject(lambda: overview(user))
+    return {
+        "overview": found,
+        "queues": SimpleLazyObject(lambda: found.sizes),
+        "team": SimpleLazyObject(lambda: found.team),
+    }
