@@ -5,12 +5,14 @@ from typing import Literal
 
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser
+from django.db.models import QuerySet
 
 from agents.models import ModelCall
 from agents.reasoners.base import Failure
 from knowledge import retrieval
 from policies.models import KillSwitch
 from support.models import User
+from support.prepared import prepared
 
 NO_KEY = (
     "There is no Anthropic API key, so tickets go to staff. Set ANTHROPIC_API_KEY and restart, "
@@ -66,6 +68,11 @@ def provider_trouble() -> str:
         return NO_KEY
     if settings.REASONER != "claude":
         return ""
-    # It stands until a call succeeds.
+    return _PROVIDER_TROUBLE.get(_last_telling_failure.first() or "", "")
+
+
+@prepared
+def _last_telling_failure() -> QuerySet[ModelCall, str]:
+    """It stands until a call succeeds."""
     telling = ModelCall.objects.filter(failure__in=["", *_PROVIDER_TROUBLE])
-    return _PROVIDER_TROUBLE.get(telling.values_list("failure", flat=True).last() or "", "")
+    return telling.order_by("-id").values_list("failure", flat=True)[:1]

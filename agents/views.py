@@ -41,7 +41,7 @@ def approvals(request: SignedInRequest) -> HttpResponse:
 
 def _show_approvals(request: SignedInRequest, *, status: int = 200) -> HttpResponse:
     user, queue = request.user, QUEUES["approvals"]
-    page = pages.page_of(queue.of(access.visible_tickets(user), user), request)
+    page = pages.page_of(queue.of(access.visible_tickets(user), user.pk), request)
     calls = list(awaiting_approval(page.tickets))
     sidebar = sidebar_for(user)
     return pages.render_live(

@@ -5,12 +5,15 @@ import time
 from dataclasses import dataclass, field
 from uuid import UUID
 
+from django.db.models import QuerySet
+
 from knowledge.embedding import Embedder
 from knowledge.models import Article, Revision
 from knowledge.ranking import Document, Ranker
 from knowledge.scoring import Floats
 from knowledge.vectors import document_of, vectors_of
 from support.database import release_database
+from support.prepared import prepared
 
 
 @dataclass
@@ -43,9 +46,14 @@ def current_ranker(product_id: int, *, for_staff: bool, embedder: Embedder | Non
 
 
 def _revision(product_id: int) -> UUID | None:
-    token = Revision.objects.filter(product=product_id).values_list("token", flat=True).first()
+    token = _token.first(product_id)
     release_database()
     return token
+
+
+@prepared
+def _token(product_id: int) -> QuerySet[Revision, UUID]:
+    return Revision.objects.filter(product=product_id).values_list("token", flat=True)
 
 
 def _build(slot: _Slot, product_id: int, *, for_staff: bool, embedder: Embedder | None) -> Ranker | None:

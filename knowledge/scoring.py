@@ -1,6 +1,5 @@
 """The two kinds of evidence that a text answers a query: shared terms and nearness in meaning."""
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -42,15 +41,17 @@ class Terms:
         self._terms, self._counts, self._texts = found["term"][order], found["count"][order], texts[order]
 
     def scores(self, terms: set[str]) -> Floats:
-        scores = np.zeros(len(self._saturation))
-        for term in map(hash, sorted(terms)):  # the same sum in every process
-            found = slice(self._terms.searchsorted(term), self._terms.searchsorted(term, side="right"))
-            texts, counts = self._texts[found], self._counts[found]
-            scores[texts] += self._rarity(len(texts)) * counts / (counts + self._saturation[texts])
-        return scores / self._rarity(1)
+        # No loop: numpy lets go of the GIL at each step, and a busy worker is slow to give it back.
+        hashes = np.array([*map(hash, sorted(terms))], dtype=np.int64)  # the same sum in every process
+        starts, ends = self._terms.searchsorted(hashes), self._terms.searchsorted(hashes, side="right")
+        sizes = ends - starts
+        found = np.arange(sizes.sum()) + np.repeat(ends - sizes.cumsum(), sizes)
+        texts, counts = self._texts[found], self._counts[found]
+        weights = np.repeat(self._rarity(sizes), sizes) * counts / (counts + self._saturation[texts])
+        return np.bincount(texts, weights, minlength=len(self._saturation)) / self._rarity(1)
 
-    def _rarity(self, texts_with_term: int) -> float:
-        return math.log(1 + (self._size - texts_with_term + 0.5) / (texts_with_term + 0.5))
+    def _rarity(self, texts_with_term: int | NDArray[np.intp]) -> Floats:
+        return np.log(1 + (self._size - texts_with_term + 0.5) / (texts_with_term + 0.5))
 
 
 class Meanings:

@@ -1,5 +1,6 @@
 import hashlib
 from collections.abc import Collection
+from functools import cache
 from typing import Any, ClassVar, Self
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
@@ -10,6 +11,8 @@ from django.db import models
 from django.db.models.functions import Lower
 from django.http import HttpRequest
 from simple_history.models import HistoricalRecords
+
+from support.prepared import prepared
 
 
 class Singleton(models.Model):
@@ -27,7 +30,12 @@ class Singleton(models.Model):
 
     @classmethod
     def current(cls) -> Self:
-        return cls._default_manager.first() or cls()
+        return _only_row(cls).first() or cls()
+
+
+@cache
+def _only_row(model: type[Singleton]) -> prepared[[], Any]:
+    return prepared(lambda: model._default_manager.all())
 
 
 class Role(models.TextChoices):

@@ -9,25 +9,30 @@ from allauth.mfa import signals
 from allauth.mfa.models import Authenticator
 from django.conf import settings
 from django.contrib import auth
-from django.db.models import Exists, OuterRef, Subquery
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from django.dispatch import receiver
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.deprecation import MiddlewareMixin
 
 from support.models import SignInPolicy, User
+from support.prepared import prepared
 
 APPS = Authenticator.objects.filter(type=Authenticator.Type.TOTP)
 
 
 class Backend(AuthenticationBackend):
     def get_user(self, user_id: int) -> User | None:
-        """With what the gate needs, so that it costs a page no query."""
-        users = User.objects.filter(is_active=True).annotate(
-            app_added_at=Subquery(APPS.filter(user=OuterRef("pk")).values("created_at")),
-            team_needs_app=Exists(SignInPolicy.objects.filter(require_two_factor=True)),
-        )
-        return users.filter(pk=user_id).first()
+        return _signed_in.first(user_id)
+
+
+@prepared
+def _signed_in(user_id: int) -> QuerySet[User]:
+    """With what the gate needs, so that it costs a page no query."""
+    return User.objects.filter(pk=user_id, is_active=True).annotate(
+        app_added_at=Subquery(APPS.filter(user=OuterRef("pk")).values("created_at")),
+        team_needs_app=Exists(SignInPolicy.objects.filter(require_two_factor=True)),
+    )
 
 
 @receiver([signals.authenticator_used, signals.authenticator_added])

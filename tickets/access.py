@@ -14,11 +14,12 @@ from support.models import SignedInRequest, User
 from tickets import extensions
 from tickets.models import KNOWN_ISSUES, Attachment, Follower, IssueOffer, Message, SearchEntry, Ticket
 
+SHOWN_WITH_A_TICKET = ("product", "category", "requester", "assignee")
 View = Callable[..., HttpResponseBase]
 
 
 def visible_tickets(user: User) -> QuerySet[Ticket]:
-    tickets = Ticket.objects.select_related("product", "category", "requester", "assignee")
+    tickets = Ticket.objects.select_related(*SHOWN_WITH_A_TICKET)
     return tickets if user.on_team else tickets.filter(requester=user)
 
 

@@ -24,8 +24,4 @@ class Names(Func):
         return self.as_sql(compiler, connection, function="GROUP_CONCAT")
 
     def get_db_converters(self, connection: Any) -> list[Callable[..., Any]]:
-        return [lambda names, *_: self.split(names)]
-
-    @staticmethod
-    def split(names: str | None) -> list[str]:
-        return sorted(names.split(",")) if names else []
+        return [lambda names, *_: sorted(names.split(",")) if names else []]

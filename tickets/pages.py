@@ -6,14 +6,14 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
-from django.db.models import Prefetch, QuerySet
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.crypto import salted_hmac
 
 from support import limits
 from support.errors import Refused
-from tickets.models import Message, Ticket
+from tickets.models import Ticket
 
 PAGE_SIZE = 50
 
@@ -34,11 +34,6 @@ def page_of(tickets: QuerySet[Ticket], request: HttpRequest) -> Page:
     start = (number - 1) * PAGE_SIZE
     rows = list(tickets[start : start + PAGE_SIZE + 1])
     return Page(number, rows[:PAGE_SIZE], has_next=len(rows) > PAGE_SIZE)
-
-
-def with_files(thread: QuerySet[Message]) -> QuerySet[Message]:
-    """Gives each the list `files`, for parts/message.html. A plain prefetch builds a queryset for each."""
-    return thread.prefetch_related(Prefetch("attachments", to_attr="files"))
 
 
 def render_live(

@@ -21,48 +21,48 @@ from tickets.models.tickets import (
 @dataclass(frozen=True)
 class Queue:
     label: str
-    condition: Callable[[User], Q]
+    condition: Callable[[int], Q]  # of the viewer's id
     when_empty: str
     ordering: tuple[str, ...] = URGENT_FIRST
 
-    def of(self, tickets: QuerySet[Ticket], user: User) -> QuerySet[Ticket]:
-        return tickets.filter(self.condition(user)).order_by(*self.ordering)
+    def of(self, tickets: QuerySet[Ticket], viewer_id: int) -> QuerySet[Ticket]:
+        return tickets.filter(self.condition(viewer_id)).order_by(*self.ordering)
 
 
 QUEUES = {
     "needs-person": Queue(
         "Needs a person",
-        lambda user: NEEDS_A_PERSON,
+        lambda _: NEEDS_A_PERSON,
         "Nobody is waiting for the team. Hand-offs from the AI and customers' replies arrive here.",
     ),
     "approvals": Queue(
         "Approvals",
-        lambda user: AWAITS_APPROVAL,
+        lambda _: AWAITS_APPROVAL,
         "No action is waiting for approval. The AI asks here before it uses a high-risk tool.",
     ),
     "mine": Queue(
         "Mine",
-        lambda user: Q(status__in=UNFINISHED, assignee=user),
+        lambda viewer_id: Q(status__in=UNFINISHED, assignee=viewer_id),
         "Nothing is assigned to you. Take a ticket from “Needs a person”.",
     ),
     "unassigned": Queue(
         "Unassigned",
-        lambda user: UNASSIGNED,
+        lambda _: UNASSIGNED,
         "Every ticket with the team has an owner. Look under “Mine” for yours.",
     ),
     "ai": Queue(
         "With the AI",
-        lambda user: WITH_THE_AI,
+        lambda _: WITH_THE_AI,
         "The AI has no tickets just now. New ones start here, and you can hand one back from its page.",
     ),
     "waiting": Queue(
         "Waiting",
-        lambda user: WAITS_FOR_CUSTOMER,
+        lambda _: WAITS_FOR_CUSTOMER,
         "No ticket is waiting for its customer. One moves here when you or the AI reply.",
     ),
     "all": Queue(
         "All",
-        lambda user: Q(),
+        lambda _: Q(),
         "There are no tickets yet. Customers open them in the portal, or you can open one for a caller.",
         ordering=("-id",),
     ),
@@ -72,7 +72,7 @@ QUEUES = {
 def linked_to(issue: Ticket) -> Queue:
     return Queue(
         f"Linked to #{issue.pk}",
-        lambda user: Q(pk__in=issue.followers.values("ticket")),
+        lambda _: Q(pk__in=issue.followers.values("ticket")),
         "No ticket is linked to this one. Publish it as a known issue, and new ones that match are asked.",
     )
 
@@ -95,7 +95,7 @@ def listing(query: QueryDict, user: User, issue_id: int | None = None) -> Listin
     queue = QUEUES[key]
     if issue_id is not None:
         key, queue = "", linked_to(access.get_ticket(user, issue_id))
-    tickets = queue.of(access.visible_tickets(user), user)
+    tickets = queue.of(access.visible_tickets(user), user.pk)
     if tag:
         tickets = tickets.filter(tags__name=tag)
     return Listing(key, queue, words, tag, search.matching(tickets, words, user=user))

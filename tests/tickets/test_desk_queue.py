@@ -83,10 +83,10 @@ def test_a_nonsense_address_is_not_found(desk, query):
     assert desk.get(f"/desk/?{query}").status_code == 404
 
 
-def test_counting_stops_at_the_cap(staff, monkeypatch):
-    monkeypatch.setattr(sidebar, "MOST_COUNTED", 2)
-    TicketFactory.create_batch(4)
-    assert sidebar.overview(staff).sizes[-1] == ("all", "All", "2+")
+def test_counting_stops_at_the_cap(staff, ticket):
+    like = {"product": ticket.product, "requester": ticket.requester, "identity_confirmed": True}
+    Ticket.objects.bulk_create(Ticket(**like) for _ in range(sidebar.MOST_COUNTED + 1))
+    assert sidebar.overview(staff).sizes[-1] == ("all", "All", "999+")
 
 
 def test_a_poll_brings_only_news(desk):

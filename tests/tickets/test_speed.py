@@ -19,7 +19,7 @@ def test_each_queue_is_read_from_an_index_in_its_own_order(staff):
         pytest.skip("It reads PostgreSQL's plans.")
     connection.cursor().execute("SET LOCAL enable_seqscan = off; SET LOCAL enable_sort = off")
     for key, queue in queues.QUEUES.items():
-        plan = queue.of(Ticket.objects.all(), staff)[:50].explain()
+        plan = queue.of(Ticket.objects.all(), staff.pk)[:50].explain()
         assert "Sort" not in plan, key
         assert ("tickets_ticket_pkey" if key == "all" else "using queue_") in plan, key
 

@@ -44,7 +44,7 @@ def reply(
     body = clean_body(body, files)
     _begin(ticket, actor, seen, unless_since=(*FINISHING, Kind.HANDED_BACK))
     _require_not_closed(ticket)
-    if read is not None and (unread := written_by_others(actor).filter(ticket=ticket, pk__gt=read).last()):
+    if read is not None and (unread := written_by_others(actor.pk).filter(ticket=ticket, pk__gt=read).last()):
         raise Conflict(f"Not sent yet: {unread} while you were writing. Read that, then send again.")
     _take_over(ticket, actor)
     message = tell_customer(ticket, body, author=actor, role=Party.STAFF, files=files)
@@ -201,10 +201,10 @@ def unpublish(*, ticket: Ticket, actor: User, seen: int | None = None) -> None:
         release_followers(ticket, Follower.News.WITHDRAWN)
 
 
-def written_by_others(user: User) -> QuerySet[Event]:
+def written_by_others(user_id: int) -> QuerySet[Event]:
     """What could make this user's draft out of date. The desk's own notices could not."""
     events = Event.objects.filter(kind__in=(Kind.CUSTOMER_WROTE, Kind.REPLIED, Kind.NOTED))
-    return events.exclude(actor=user).exclude(actor_role=Party.SYSTEM)
+    return events.exclude(actor=user_id).exclude(actor_role=Party.SYSTEM)
 
 
 def _begin(

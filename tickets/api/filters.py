@@ -45,4 +45,4 @@ class TicketFilter(filters.FilterSet):
         return tickets.filter(**{name: email.lower()})  # iexact would read every user
 
     def in_queue(self, tickets: Tickets, name: str, key: str) -> Tickets:
-        return QUEUES[key].of(tickets, caller(self.request))
+        return QUEUES[key].of(tickets, caller(self.request).pk)

@@ -1,7 +1,6 @@
 """What every page of the desk shows: the queues' sizes, the team, the tags and the state of the mail."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 from django.db.models import Exists, QuerySet
@@ -9,6 +8,7 @@ from django.db.models.expressions import RawSQL
 from django.utils.functional import SimpleLazyObject
 
 from support.models import User
+from support.prepared import prepared
 from tickets.expressions import Names, RowCount
 from tickets.models import IncomingMail, Poll, Ticket
 from tickets.queues import QUEUES
@@ -39,7 +39,7 @@ class Overview:
 
 def overview(user: User) -> Overview:
     """One query, which stops counting at MOST_COUNTED. Each subquery runs once, however large the team."""
-    members = list(User.objects.raw(*_overview_sql(user, MOST_COUNTED + 1)))
+    members = _team_with_overview(user.pk)
     found = vars(members[0])
 
     def size(key: str) -> str:
@@ -48,26 +48,24 @@ def overview(user: User) -> Overview:
     return Overview(
         sizes=[(key, queue.label, size(key)) for key, queue in QUEUES.items()],
         team=members,
-        tags=Names.split(found["tags"]),
+        tags=found["tags"],
         held_mail=size("held_mail"),
-        mail_is_failing=bool(found["mail_is_failing"]),
+        mail_is_failing=found["mail_is_failing"],
     )
 
 
-@lru_cache(maxsize=1000)
-def _overview_sql(user: User, limit: int) -> tuple[str, tuple[Any, ...]]:
-    """Kept, because Django takes longer to write this query than the database does to answer it."""
+@prepared
+def _team_with_overview(viewer_id: int) -> QuerySet[User]:
     counted: dict[str, QuerySet[Any]] = {
         "held_mail": IncomingMail.objects.filter(state=IncomingMail.State.HELD),
         # In order, or PostgreSQL may read the table from its start, where the finished tickets are.
-        **{key: queue.of(Ticket.objects.all(), user) for key, queue in QUEUES.items()},
+        **{key: queue.of(Ticket.objects.all(), viewer_id) for key, queue in QUEUES.items()},
     }
-    team = User.objects.team().annotate(
+    return User.objects.team().annotate(
         tags=Names(RawSQL(TAGS_IN_USE, [MOST_TAGS_LISTED])),
         mail_is_failing=Exists(Poll.objects.failing()),
-        **{key: RowCount(rows.values("pk")[:limit]) for key, rows in counted.items()},
+        **{key: RowCount(rows.values("pk")[: MOST_COUNTED + 1]) for key, rows in counted.items()},
     )
-    return team.query.sql_with_params()
 
 
 def sidebar_for(user: User) -> dict[str, Any]:

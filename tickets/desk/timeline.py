@@ -1,50 +1,71 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from heapq import merge
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from django.db.models import F, OuterRef
-from django.shortcuts import get_object_or_404
+from django.db.models import F, FilteredRelation, OuterRef, Q, QuerySet
+from django.http import Http404
 
 from support.models import User
-from tickets import access, extensions, pages
+from support.prepared import prepared
+from tickets import access, extensions
 from tickets.actions.staff import written_by_others
 from tickets.expressions import Names, RowCount
 from tickets.models import Event, Follower, IncomingMail, Message, OutgoingMail, Ticket
 from tickets.queues import for_the_desk, newest
+from tickets.thread import Bubble, bubbles
 
 # Each of these comes with a message, which says it better.
 TOLD_BY_A_MESSAGE = (Event.Kind.OPENED, Event.Kind.CUSTOMER_WROTE, Event.Kind.REPLIED, Event.Kind.NOTED)
 
 
 class Entry(NamedTuple):
-    """An event, or a message with its mails. A template is slow to find that an attribute is missing."""
+    """An event, or a message with the mail that brought it and the one that did not go out."""
 
     event: Event | None = None
-    message: Message | None = None
+    message: Bubble | None = None
     source: IncomingMail | None = None
-    mail: OutgoingMail | None = None
+    troubled: OutgoingMail | None = None
 
 
 def entries(ticket: Ticket) -> Iterator[Entry]:
     """Messages, notes and events, oldest first. Nothing is read until they are asked for."""
-    messages = pages.with_files(ticket.messages.select_related("author", "mail", "source"))
-    events = ticket.events.exclude(kind__in=TOLD_BY_A_MESSAGE).select_related("actor")
-    rows: list[list[Message | Event]] = [list(messages), list(events)]
+    messages = _messages(ticket.pk)
+    shown = bubbles(ticket, messages, customer_name=str(ticket.requester), staff_name=str)
+    rows: list[Sequence[Message | Event]] = [messages, _events(ticket.pk)]
     for row in merge(*rows, key=attrgetter("created_at")):
         if isinstance(row, Event):
             yield Entry(event=row)
         else:
-            yield Entry(message=row, source=getattr(row, "source", None), mail=getattr(row, "mail", None))
+            yield Entry(None, next(shown), getattr(row, "source", None), getattr(row, "troubled", None))
 
 
 def get_with_state(user: User, ticket_id: int) -> tuple[Ticket, list[object]]:
     """The ticket, and values that change whenever its page does. One query, since every poll makes it."""
-    tickets = for_the_desk(access.visible_tickets(user).select_related("rating"))
-    tickets = tickets.annotate(written=newest(written_by_others(user)), **_eventless(), **extensions.facts)
-    ticket = get_object_or_404(tickets, pk=ticket_id)
+    access.require_team(user)
+    ticket = _ticket.first(ticket_id, user.pk)
+    if ticket is None:
+        raise Http404
     return ticket, [getattr(ticket, name) for name in ("seen", *_eventless())]
+
+
+@prepared
+def _ticket(ticket_id: int, viewer_id: int) -> QuerySet[Ticket]:
+    tickets = for_the_desk(Ticket.objects.select_related(*access.SHOWN_WITH_A_TICKET, "rating"))
+    written = newest(written_by_others(viewer_id))
+    return tickets.filter(pk=ticket_id).annotate(written=written, **_eventless(), **extensions.facts)
+
+
+@prepared
+def _messages(ticket_id: int) -> QuerySet[Message]:
+    messages = Message.objects.annotate(troubled=FilteredRelation("mail", condition=~Q(mail__error="")))
+    return messages.filter(ticket=ticket_id).select_related("author", "troubled", "source")  # type: ignore[misc]
+
+
+@prepared
+def _events(ticket_id: int) -> QuerySet[Event]:
+    return Event.objects.filter(ticket=ticket_id).exclude(kind__in=TOLD_BY_A_MESSAGE).select_related("actor")
 
 
 @cache

@@ -5,10 +5,9 @@ from django.views.decorators.http import require_POST
 
 from support.errors import Conflict, Refused
 from support.models import SignedInRequest
-from support.templatetags.text import age
 from tickets import access, actions, extensions, pages, queues
 from tickets.access import team_only
-from tickets.desk import bulk, buttons, saved_replies, timeline
+from tickets.desk import bulk, buttons, rows, saved_replies, timeline
 from tickets.desk.sidebar import sidebar_for
 from tickets.forms import CallerTicketForm
 from tickets.models import Priority
@@ -90,7 +89,8 @@ def viewers(request: SignedInRequest, ticket_id: int) -> HttpResponse:
 
 def _show_queue(request: SignedInRequest, issue_id: int | None, *, status: int = 200) -> HttpResponse:
     shown = queues.listing(request.GET, request.user, issue_id)
-    page = pages.page_of(queues.for_the_desk(shown.tickets), request)
+    page = pages.page_of(rows.with_names(shown.tickets), request)
+    listed = rows.rows(page.tickets)
     sidebar = sidebar_for(request.user)
     context = {
         "queue": shown.queue,
@@ -98,10 +98,10 @@ def _show_queue(request: SignedInRequest, issue_id: int | None, *, status: int =
         "words": shown.words,
         "tag": shown.tag,
         "page": page,
+        "rows": listed,
         **sidebar,
     }
-    rows = [(each.pk, each.updated_at, vars(each)["seen"], age(each.created_at)) for each in page.tickets]
-    state = [list(sidebar["queues"]), rows, page.has_next]
+    state = [list(sidebar["queues"]), listed, page.has_next]
     return pages.render_live(request, "desk/queue", context, state=state, status=status)
 
 
@@ -116,6 +116,7 @@ def _show_ticket(
     ticket, state = timeline.get_with_state(request.user, ticket_id)
     context = {
         "ticket": ticket,
+        "badge": rows.badge(ticket),
         "timeline": timeline.entries(ticket),
         "priorities": Priority.choices[::-1],
         "draft": draft,

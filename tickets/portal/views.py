@@ -9,6 +9,7 @@ from tickets.actions import ratings
 from tickets.forms import TicketForm
 from tickets.mail.links import rating_url, ticket_for_solved_link
 from tickets.models import Channel, Ticket
+from tickets.thread import bubbles
 
 
 @login_required
@@ -77,13 +78,14 @@ def _act(request: SignedInRequest, ticket: Ticket, body: str) -> int:
 def _show(
     request: HttpRequest, ticket: Ticket, *, draft: dict[str, str], refusal: Refused | None = None
 ) -> HttpResponse:
-    thread = pages.with_files(access.public_messages(ticket).select_related("author"))
+    public = access.public_messages(ticket).select_related("author")
+    thread = bubbles(ticket, public, customer_name="You", staff_name=lambda user: user.name or "Our team")
     choice = extensions.pending_choice(ticket)
     return pages.render_live(
         request,
         "portal/ticket",
         {"ticket": ticket, "thread": thread, "pending": choice, "draft": draft, "refusal": refusal},
         # Only what the customer can see, or the version would give a note away.
-        state=[ticket.status, ticket.handler, ticket.awaits_approval, thread.count(), choice],
+        state=[ticket.status, ticket.handler, ticket.awaits_approval, public.count(), choice],
         status=refusal.status if refusal else 200,
     )

@@ -1,0 +1,59 @@
+"""A ticket's messages as parts/message.html shows them, in the desk and in the portal."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.safestring import mark_safe
+
+from support import markdown
+from support.models import User
+from support.prepared import prepared
+from support.templatetags.text import time_tag
+from tickets.models import Attachment, Message, Party, Ticket
+
+Bubble = dict[str, Any]  # plain values: a template is slow to call a model's methods, a hundred times over
+_NOT_PEOPLE: dict[str, tuple[str, str, str]] = {
+    Party.AI: ("Assistant", "AI", "ai"),
+    Party.SYSTEM: ("Automatic notice", "i", "plain"),
+}
+
+
+def bubbles(
+    ticket: Ticket, messages: Iterable[Message], *, customer_name: str, staff_name: Callable[[User], str]
+) -> Iterator[Bubble]:
+    """Each side gives the names: a customer is never shown a staff address."""
+    files, zone = defaultdict(list), timezone.get_current_timezone()
+    for attachment in _attachments(ticket.pk):
+        files[attachment.message_id].append(attachment)
+    for message in messages:
+        role, writer = message.author_role, staff_name(message.author) if message.author else ""
+        if role == Party.STAFF:
+            name, initial, tone = writer, writer[:1].upper(), "warning" if message.internal else "success"
+        elif role == Party.CUSTOMER:
+            name, initial, tone = customer_name, str(ticket.requester)[:1].upper(), "plain"
+        else:
+            name, initial, tone = _NOT_PEOPLE[role]
+        is_dictated = role == Party.CUSTOMER and message.author_id != ticket.requester_id
+        yield {
+            "id": str(message.pk),
+            "role": role,
+            "name": name,
+            "initial": initial,
+            "tone": tone,
+            "written_down_by": writer if is_dictated else "",
+            "is_note": message.internal,
+            "time": time_tag(message.created_at.astimezone(zone)),
+            "html": mark_safe(message.html) or markdown.render(message.body, as_typed=role == Party.CUSTOMER),
+            "quoted": message.quoted,
+            "files": files[message.pk],
+            "citations": message.citations,
+            "offers_solution": message.offers_solution,
+        }
+
+
+@prepared
+def _attachments(ticket_id: int) -> QuerySet[Attachment]:
+    return Attachment.objects.filter(message__ticket=ticket_id).order_by("id")
