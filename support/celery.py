@@ -1,5 +1,6 @@
 import logging
 import os
+import threading
 import time
 from typing import Any
 
@@ -15,6 +16,9 @@ logger = logging.getLogger(__name__)
 app = Celery("proofdesk")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
+
+# Set once the worker is told to stop. A task with more to do leaves it to the next worker.
+stopping = threading.Event()
 
 # A frozen broker holds each caller, and its database connection, until a timeout. One is enough.
 BROKER_REST_SECONDS = 3
@@ -41,6 +45,11 @@ def wake(task: str, *arguments: int) -> None:
 def _keep_djangos_logging(**kwargs: Any) -> None:
     """With a receiver here, Celery adds no handlers of its own."""
     logging.captureWarnings(True)
+
+
+@signals.worker_shutting_down.connect
+def _begin_to_stop(**kwargs: Any) -> None:
+    stopping.set()
 
 
 @signals.task_prerun.connect

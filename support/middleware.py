@@ -6,6 +6,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
 from support import logs, views
+from support.database import release_database
 
 logger = logging.getLogger(__name__)
 
@@ -60,5 +61,17 @@ def refuse_unreadable(get_response: View) -> View:
         if "%00" in request.get_full_path():
             return JsonResponse({"detail": "The address contains a NUL character."}, status=400)
         return get_response(request)
+
+    return middleware
+
+
+def release_before_streaming(get_response: View) -> View:
+    """Or eight slow downloads would hold all of the process's database connections."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        if response.streaming:
+            release_database()
+        return response
 
     return middleware

@@ -122,6 +122,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "support.security.require_https",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "support.middleware.release_before_streaming",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -177,7 +178,7 @@ if _database.get("ENGINE") == "django.db.backends.sqlite3":
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
     }
 elif _database.get("ENGINE") == "django.db.backends.postgresql":
-    _database["CONN_HEALTH_CHECKS"] = True
+    _database["ENGINE"] = "support.postgresql"
     _database.setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 8, "timeout": 15}
     # The pause between tries doubles until this runs out. At the default, a minute's outage costs another.
     _database["OPTIONS"]["pool"]["reconnect_timeout"] = 5
@@ -227,12 +228,14 @@ CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": 30}}
     for task, seconds in {
         "support.pulse": 5,
+        "support.clear_sessions": 3600,
         "agents.settle_counters": 60,
         "agents.tick": 1,
         "agents.sweep": 5,
         "knowledge.work_on_imports": 5,
         "knowledge.tidy_imports": 300,
         "tickets.send_due_mail": 5,
+        "tickets.give_up_abandoned_mail": 60,
         "tickets.tell_followers": 5,
         "tickets.poll_mailboxes": 5,
         "tickets.notify_staff": 30,

@@ -14,6 +14,7 @@ from django.http import HttpRequest
 from django.shortcuts import redirect
 from django.urls import reverse
 
+from support.database import release_database
 from support.models import SignedInRequest, User
 from support.two_factor import code_given_at
 
@@ -56,6 +57,7 @@ class AccountAdapter(DefaultAccountAdapter):
             super().add_message(request, level, *args, **kwargs)
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
+        release_database()  # the mail server may be slow
         try:
             super().send_mail(template_prefix, email, context)
         except OSError as error:

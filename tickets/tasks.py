@@ -11,6 +11,11 @@ def send_due_mail() -> None:
     outbox.send_due()
 
 
+@shared_task(name="tickets.give_up_abandoned_mail")
+def give_up_abandoned_mail() -> None:
+    outbox.give_up_abandoned()
+
+
 @shared_task(name="tickets.tell_followers")
 def tell_followers() -> None:
     actions.tell_followers()

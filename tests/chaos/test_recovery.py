@@ -3,9 +3,10 @@
 import runpy
 from unittest import mock
 
+import psycopg
 import pytest
 from celery.signals import worker_init
-from django.db import OperationalError
+from django.db import OperationalError, connection
 from kombu import Connection
 from kombu.transport import virtual
 from kombu.utils import functional, symbol_by_name
@@ -15,6 +16,7 @@ import support.settings
 from agents import tasks
 from support import celery
 from tickets import actions
+from tickets.models import Ticket
 
 
 @pytest.fixture
@@ -96,3 +98,18 @@ def test_the_api_asks_for_a_retry_when_the_database_goes_and_the_key_is_still_fr
     assert (refused.status_code, refused["Retry-After"]) == (503, "2")
     assert "same Idempotency-Key" in refused.json()["detail"]
     assert client.post("/api/tickets", ticket, headers=key).status_code == 201
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_first_query_after_a_restart_finds_a_live_connection():
+    if connection.vendor != "postgresql":
+        pytest.skip("SQLite has no pool.")
+    connection.close()
+    held = [connection.pool.getconn() for _ in range(connection.pool.max_size)]
+    server_ids = [each.info.backend_pid for each in held]
+    for each in held:
+        connection.pool.putconn(each)
+    with psycopg.connect(**connection.get_connection_params()) as other:
+        other.execute("SELECT pg_terminate_backend(pid, 5000) FROM unnest(%s) pid", [server_ids])
+
+    assert [Ticket.objects.count(), connection.close(), Ticket.objects.count()] == [0, None, 0]

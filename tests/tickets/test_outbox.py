@@ -1,4 +1,5 @@
 import socket
+import threading
 from datetime import timedelta
 
 import pytest
@@ -138,6 +139,7 @@ def test_a_timeout_after_delivery_sends_no_second_copy_unless_an_admin_asks(
 def test_a_mail_whose_worker_died_is_not_sent_again(smtp, mail):
     OutgoingMail.objects.update(state="sending", due_at=timezone.now() - timedelta(minutes=11))
 
+    outbox.give_up_abandoned()
     outbox.send_due()
 
     assert (OutgoingMail.objects.get().state, smtp.received) == ("unknown", [])
@@ -198,3 +200,28 @@ def test_automatic_mail_past_a_recipient_s_limit_waits_and_no_other_does(ticket,
     OutgoingMail.objects.update(due_at=F("due_at") - timedelta(hours=1))
     outbox.send_due()
     assert "Step 20" in mailoutbox[-1].body
+
+
+def test_a_worker_that_is_told_to_stop_claims_no_more(ticket, staff, mailoutbox, monkeypatch):
+    for body in ("One", "Two"):
+        actions.reply(ticket=ticket, actor=staff, body=body)
+    monkeypatch.setattr(outbox, "stopping", stopping := threading.Event())
+    monkeypatch.setattr(outbox, "compose", lambda mail: stopping.set() or compose.compose(mail))
+
+    outbox.send_due()
+
+    assert list(OutgoingMail.objects.order_by("id").values_list("state", flat=True)) == ["sent", "pending"]
+
+
+def test_a_wake_up_leaves_the_mail_to_the_senders_already_at_work(mail, mailoutbox, ticket, monkeypatch):
+    def compose_while_woken(mail):
+        if not mailoutbox:
+            actions.post_ai_message(ticket=TicketFactory(), body="Meanwhile")
+            outbox.send_due()
+            assert not mailoutbox
+        return compose.compose(mail)
+
+    monkeypatch.setattr(outbox, "_senders", threading.BoundedSemaphore(1))
+    monkeypatch.setattr(outbox, "compose", compose_while_woken)
+
+    assert (send_when_due(mail), len(mailoutbox)) == ("sent", 2)

@@ -2,10 +2,12 @@ import mimetypes
 
 from django.conf import settings
 from django.core.mail import EmailMessage
+from django.db.models import QuerySet
 from django.template.loader import render_to_string
 from django.urls import reverse
 
 from support.models import Product
+from support.prepared import prepared
 from tickets.mail import threads
 from tickets.mail.links import rating_url, solved_url
 from tickets.models import Attachment, Channel, Follower, Mailbox, Message, OutgoingMail, Party
@@ -77,14 +79,24 @@ def _reply(message: Message) -> EmailMessage:
 
 
 def _sender(product: Product) -> str | None:
-    mailbox = Mailbox.objects.filter(product=product).first()
+    mailbox = _mailbox.first(product.pk)
     return mailbox.sender if mailbox else None
+
+
+@prepared
+def _mailbox(product_id: int) -> QuerySet[Mailbox]:
+    return Mailbox.objects.filter(product=product_id)
+
+
+@prepared
+def _attachments(message_id: int) -> QuerySet[Attachment]:
+    return Attachment.objects.filter(message=message_id)
 
 
 def _fitting(message: Message) -> tuple[list[Attachment], list[Attachment]]:
     """Those that go with the mail, and those that are left to the portal."""
     attached, too_large, room = [], [], ATTACHED_BYTES
-    for attachment in message.attachments.all():
+    for attachment in _attachments(message.pk):
         if attachment.size <= room:
             attached.append(attachment)
             room -= attachment.size

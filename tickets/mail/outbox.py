@@ -2,60 +2,85 @@
 
 import logging
 import smtplib
+import threading
 from contextlib import suppress
 from datetime import datetime, timedelta
 
 from django.core.mail import get_connection
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from support.celery import stopping
 from support.database import release_database
+from support.prepared import prepared
 from tickets.mail.compose import compose
-from tickets.models import OutgoingMail, Party
+from tickets.models import Message, OutgoingMail, Party
 
 logger = logging.getLogger(__name__)
 
 State = OutgoingMail.State
 RETRY_MINUTES = (1, 5, 15, 60, 240, 720)
-BATCH = 50
 AUTOMATIC_AN_HOUR = 20  # to one recipient
+
+# Each mail wakes a worker's thread. Without a bound, a slow server would take those that the AI needs.
+_senders = threading.BoundedSemaphore(4)
 
 
 def send_due() -> None:
-    now = timezone.now()
-    abandoned = OutgoingMail.objects.filter(state=State.SENDING, due_at__lt=now - timedelta(minutes=10))
+    if not _senders.acquire(blocking=False):
+        return  # those at work go on until nothing is due
+    try:
+        while not stopping.is_set():
+            now = timezone.now()
+            mail = _next.first(now, now - timedelta(minutes=1))
+            if mail is None or (_claim(mail) and not _send(mail)):
+                break
+    finally:
+        _senders.release()
+
+
+def give_up_abandoned() -> None:
+    long_ago = timezone.now() - timedelta(minutes=10)
+    abandoned = OutgoingMail.objects.filter(state=State.SENDING, due_at__lt=long_ago)
     abandoned.update(state=State.UNKNOWN, error="The worker stopped while sending.")
 
-    due = OutgoingMail.objects.filter(state=State.PENDING, due_at__lte=now)
+
+@prepared
+def _next(now: datetime, just_now: datetime) -> QuerySet[OutgoingMail]:
+    is_due = Q(state=State.PENDING, due_at__lte=now)
     # Or two workers would send one person's mails out of order.
     ahead = OutgoingMail.objects.filter(
-        Q(state=State.PENDING, due_at__lte=now)
-        | Q(state=State.SENDING, due_at__gt=now - timedelta(minutes=1)),
+        is_due | Q(state=State.SENDING, due_at__gt=just_now),
         recipient=OuterRef("recipient"),
         pk__lt=OuterRef("pk"),
     )
-    for mail_id in list(due.order_by("id").values_list("id", flat=True)[:BATCH]):
-        # Of the workers that picked this row, one gets it.
-        claimed = due.filter(~Exists(ahead), pk=mail_id).update(
-            state=State.SENDING, due_at=timezone.now(), attempts=F("attempts") + 1
-        )
-        if claimed and not _send(mail_id):
-            break  # waiting on a dead server for every mail would take the threads that the AI needs
+    return OutgoingMail.objects.filter(is_due, ~Exists(ahead)).order_by("due_at")[:1]
 
 
-def _send(mail_id: int) -> bool:
-    """Whether the mail server could be reached."""
-    mail = (
-        OutgoingMail.objects.select_related("message__ticket__requester", "follower")
-        .filter(pk=mail_id)
-        .first()
+def _claim(mail: OutgoingMail) -> bool:
+    """Of the workers that read this row, one gets it."""
+    as_read = OutgoingMail.objects.filter(pk=mail.pk, state=State.PENDING, due_at=mail.due_at)
+    mail.state, mail.due_at, mail.attempts = State.SENDING, timezone.now(), mail.attempts + 1
+    return bool(as_read.update(state=mail.state, due_at=mail.due_at, attempts=mail.attempts))
+
+
+@prepared
+def _with_its_ticket(message_id: int) -> QuerySet[Message]:
+    return Message.objects.filter(pk=message_id).select_related(
+        "author", "ticket__requester", "ticket__product"
     )
-    if mail is None:
-        return True  # its recipient has just been erased
+
+
+def _send(mail: OutgoingMail) -> bool:
+    """Whether the mail server could be reached."""
+    if mail.message_id:
+        mail.message = _with_its_ticket.first(mail.message_id)
+        if mail.message is None:
+            return True  # its recipient has just been erased
     if free_at := _limited_until(mail):
-        mail.state, mail.due_at, mail.attempts = State.PENDING, free_at, mail.attempts - 1
-        mail.error = f"The limit is {AUTOMATIC_AN_HOUR} automatic mails an hour to one address."
-        mail.save(update_fields=["state", "due_at", "attempts", "error"])
+        why = f"The limit is {AUTOMATIC_AN_HOUR} automatic mails an hour to one address."
+        claimed = OutgoingMail.objects.filter(pk=mail.pk)
+        claimed.update(state=State.PENDING, due_at=free_at, attempts=mail.attempts - 1, error=why)
         return True
     try:
         email = compose(mail)
@@ -87,14 +112,19 @@ def _limited_until(mail: OutgoingMail) -> datetime | None:
     if mail.message and mail.message.author_role == Party.STAFF:
         return None
     hour = timedelta(hours=1)
-    gone = OutgoingMail.objects.filter(
-        recipient=mail.recipient_id,
-        state__in=[State.SENDING, State.SENT, State.UNKNOWN],
-        due_at__gt=timezone.now() - hour,  # for these, when they were sent
-    )
-    others = gone.exclude(pk=mail.pk).exclude(message__author_role=Party.STAFF).order_by("-due_at")
-    times = list(others.values_list("due_at", flat=True)[:AUTOMATIC_AN_HOUR])
+    times = _automatic_since(timezone.now() - hour, mail.recipient_id, mail.pk)
     return times[-1] + hour if len(times) == AUTOMATIC_AN_HOUR else None
+
+
+@prepared
+def _automatic_since(since: datetime, recipient_id: int, besides_id: int) -> QuerySet[OutgoingMail, datetime]:
+    gone = OutgoingMail.objects.filter(
+        recipient=recipient_id,
+        state__in=[State.SENDING, State.SENT, State.UNKNOWN],
+        due_at__gt=since,  # for these, when they were sent
+    )
+    others = gone.exclude(pk=besides_id).exclude(message__author_role=Party.STAFF).order_by("-due_at")
+    return others.values_list("due_at", flat=True)[:AUTOMATIC_AN_HOUR]
 
 
 def _record(mail: OutgoingMail, state: State, error: str) -> None:
