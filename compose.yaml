@@ -45,7 +45,7 @@ services:
 
   beat:
     <<: *proofdesk
-    command: celery --quiet --app support beat
+    command: python -m support.beat
     healthcheck: *pulse
 
   postgres:

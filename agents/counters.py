@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
@@ -11,7 +11,9 @@ from django.db.models import Aggregate, Count, F, Q, QuerySet, Sum
 from django.utils import timezone
 
 from agents.models import CallStatus, Chat, Diagnosis, MetricTotals, ModelCall, Session, Suggestion, ToolCall
-from agents.models.sessions import AUTHOR, PLAYGROUND
+from agents.models.sessions import AUTHOR, DRAFTER, PLAYGROUND
+from policies.models import Tool
+from tickets.models import HandoffReason
 
 # A row can be committed well after the time on it: a model call's is from before the call.
 SETTLING = timedelta(minutes=15)
@@ -29,6 +31,8 @@ class Figure:
     labels: dict[str, str]
     kind: str = "counter"
     samples: list[Sample] = field(default_factory=lambda: [("_total", {}, Count("pk"))])
+    # Labels to report from zero: Prometheus sees no rise in a series that first appears at 40.
+    alerted_on: Callable[[], list[dict[str, str]]] = list
 
     def count(self, since: datetime, until: datetime | None) -> Iterator[tuple[str, float]]:
         rows = self.rows.filter(**{f"{self.happened_at}__gt": since})
@@ -40,6 +44,10 @@ class Figure:
             for (suffix, more, _), value in zip(self.samples, map(row.get, sums), strict=True):
                 key = json.dumps([self.name, labels | more, suffix])
                 yield key, value.total_seconds() if isinstance(value, timedelta) else value
+
+    def zeros(self) -> Iterator[str]:
+        for labels in self.alerted_on():
+            yield from (json.dumps([self.name, labels | more, suffix]) for suffix, more, _ in self.samples)
 
 
 def _histogram(column: str, second: Any) -> list[Sample]:
@@ -80,9 +88,10 @@ FIGURES = [
     Figure(
         "agent_escalations",
         "Tickets handed to staff, by reason.",
-        _sessions.filter(escalation__isnull=False),
+        _sessions.filter(escalation__isnull=False).exclude(agent=DRAFTER),  # staff had its ticket already
         "ended_at",
         {"reason": "escalation__reason"},
+        alerted_on=lambda: [{"reason": reason} for reason in HandoffReason.values],
     ),
     Figure(
         "chats_ended",
@@ -106,6 +115,11 @@ FIGURES = [
         {"tool": "tool_key", "status": "status"},
         "histogram",
         _histogram("took", timedelta(seconds=1)),
+        alerted_on=lambda: [
+            {"tool": key, "status": status}
+            for key in Tool.objects.values_list("key", flat=True)
+            for status in (CallStatus.FAILED, CallStatus.UNKNOWN)
+        ],
     ),
     Figure(
         "tool_calls_refused",
@@ -146,7 +160,8 @@ FIGURES = [
 
 def read() -> Iterator[tuple[str, dict[str, str], str, float]]:
     """Each sample's figure, labels, suffix and value."""
-    for key, value in _add_rows(MetricTotals.current(), until=None).items():
+    zeros = {key: 0 for figure in FIGURES for key in figure.zeros()}
+    for key, value in (zeros | _add_rows(MetricTotals.current(), until=None)).items():
         name, labels, suffix = json.loads(key)
         yield name, labels, suffix, value
 

@@ -23,7 +23,8 @@ def supervise(
 ) -> None:
     stop = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-        signal.signal(number, lambda *_: stop.set())
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, lambda *_: stop.set())
 
     def start(name: str) -> subprocess.Popen[bytes]:
         return subprocess.Popen(commands[name], env=environment, stdin=subprocess.DEVNULL)

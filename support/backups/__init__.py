@@ -52,6 +52,11 @@ def write(folder: Path) -> Manifest:
     return manifest
 
 
+def lost_files(manifest: Manifest) -> set[str]:
+    """Those left out that a row still names, so no erasure explains them."""
+    return manifest.missing_files.intersection(_file_names()) if manifest.missing_files else set()
+
+
 @contextmanager
 def restoring(folder: Path) -> Iterator[Manifest]:
     """The rows commit together with whatever the block does to them."""

@@ -6,11 +6,13 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from agents import counters
+from agents.drafts import actions as drafts
 from agents.models import ModelCall, ToolCall
 from tests.agents.driving import let_pass, proposal, work
 from tests.agents.fixing import using
 from tests.factories import TicketFactory
 from tests.scripted_api import error
+from tickets import actions
 from tickets.records.erasing import erase_customer
 
 
@@ -47,6 +49,8 @@ def test_each_figure_counts_what_happened(history, scrape):
         'agent_sessions_ended_total{agent="diagnosis",outcome="resolved"}': 1,
         'agent_sessions_ended_total{agent="diagnosis",outcome="escalated"}': 1,
         'agent_escalations_total{reason="provider_failed"}': 1,
+        'agent_escalations_total{reason="internal_error"}': 0,
+        'tool_call_seconds_count{status="failed",tool="relink"}': 0,
         'tool_call_seconds_bucket{le="0.25",status="succeeded",tool="relink"}': 0,
         'tool_call_seconds_bucket{le="0.5",status="succeeded",tool="relink"}': 1,
         'tool_call_seconds_sum{status="succeeded",tool="relink"}': 0.4,
@@ -64,6 +68,16 @@ def test_each_figure_counts_what_happened(history, scrape):
 
     assert {name: figures.get(name) for name in expected} == expected
     assert "made_up" not in str(figures)
+
+
+def test_a_draft_is_no_hand_off(claude, ticket, staff, scrape):
+    actions.take(ticket=ticket, actor=staff)
+    claude.script(proposal())
+    drafts.request(ticket=ticket, actor=staff)
+    work()
+
+    counted = {name for name, value in scrape().items() if "escalations" in name and value}
+    assert counted == {'agent_escalations_total{reason="taken_over"}'}
 
 
 def test_settled_counts_are_counted_once_and_outlast_an_erasure(

@@ -32,7 +32,6 @@ def rows(model, source, **columns):
             if "id" in columns
             else []
         ),
-        f"VACUUM ANALYZE {table}",
     ]
 
 
@@ -45,9 +44,8 @@ def load(*tables):
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(_run, tables))
     _run(f'ALTER TABLE {table} ADD CONSTRAINT "{name}" {rule} NOT VALID' for table, name, rule in keys)
-    # Autovacuum would have seen that the other tables are small.
-    unseen = _ask("SELECT relname FROM pg_stat_user_tables WHERE last_analyze IS NULL")
-    _run(f'ANALYZE "{table}"' for [table] in unseen)
+    # As autovacuum would have. Last, since it can mark no page as all-visible while another table loads.
+    _run(["VACUUM (ANALYZE, FREEZE)"])
 
 
 def _ask(query):

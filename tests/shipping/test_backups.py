@@ -6,6 +6,7 @@ from io import StringIO
 
 import pytest
 from django.contrib.contenttypes.models import ContentType
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 from django.db import connection
 from django.utils import timezone
@@ -166,6 +167,14 @@ def test_a_backup_is_one_moment_of_a_busy_desk(move_to, tmp_path, monkeypatch):
     call_command("flush", interactive=False)
     run("restore", tmp_path / "backup", "--moved")
     assert (Ticket.objects.get(), Message.objects.count(), Attachment.objects.count()) == (ticket, 1, 1)
+
+
+def test_a_backup_that_cannot_find_the_files_fails(staff, settings, tmp_path):
+    actions.reply(ticket=TicketFactory(), actor=staff, body="Here", files=[SimpleUploadedFile("a.txt", b"x")])
+    settings.MEDIA_ROOT = tmp_path / "not mounted"
+
+    with pytest.raises(CommandError, match="lacks 1 of the stored files"):
+        run("backup", tmp_path / "backup")
 
 
 def test_a_damaged_backup_restores_nothing(backup, tmp_path, settings):

@@ -33,6 +33,8 @@ class Command(DatabaseCommand):
             raise Refused(f"Nothing was restored: {error}") from error
         rows = sum(table.rows for table in manifest.tables.values())
         self.stdout.write(f"Restored {rows:,} rows from {manifest.taken_at:%Y-%m-%d %H:%M} UTC.\n{held}")
+        if manifest.missing_files:
+            self.stderr.write(f"Files that the backup had left out: {len(manifest.missing_files):,}.")
 
 
 def _hold_work_in_flight(taken_at: datetime) -> str:

@@ -27,3 +27,7 @@ class Command(DatabaseCommand):
             self.stderr.write(f"Left out {name}, which is no longer in the storage.")
         rows = sum(table.rows for table in manifest.tables.values())
         self.stdout.write(f"Wrote {rows:,} rows, their files and the secret key to {folder}.")
+        if lost := backups.lost_files(manifest):
+            raise Refused(
+                f"The backup lacks {len(lost):,} of the stored files. Check DATA_DIR and its volume."
+            )
