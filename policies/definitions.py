@@ -8,12 +8,11 @@ from urllib.parse import urlsplit
 
 import httpx2
 
-from policies import credentials
 from policies.arguments import schema_fault
 from policies.conditions import condition_fault
 from policies.placeholders import ARGUMENT, FROM_THE_SERVER, PLACEHOLDER
 from policies.results import is_list_of_names
-from support import limits, outbound
+from support import credentials, limits, outbound
 
 if TYPE_CHECKING:
     from policies.models import Tool
@@ -78,9 +77,7 @@ def _body_fault(tool: "Tool") -> str | None:
 
 
 def _credential_fault(tool: "Tool") -> str | None:
-    return (
-        credentials.BAD_NAME if tool.credential and not credentials.NAME.fullmatch(tool.credential) else None
-    )
+    return credentials.TOOL.name_fault(tool.credential) if tool.credential else None
 
 
 def _timeout_fault(tool: "Tool") -> str | None:

@@ -5,10 +5,10 @@ from typing import Any
 
 import httpx2
 
-from policies import conditions, credentials, placeholders, results
+from policies import conditions, placeholders, results
 from policies.models import Tool
 from policies.outcomes import Outcome
-from support import outbound
+from support import credentials, outbound
 
 # "See the result elsewhere", and a gateway that lost the service: the work may have been done.
 _PROVES_NOTHING = (303, 502, 504)
@@ -34,7 +34,7 @@ def call(
     """Raises for nothing that the service or the tool's definition does."""
     try:
         request = build_request(tool, subject=subject, arguments=arguments, idempotency_key=idempotency_key)
-        secret = credentials.read(tool.credential) if tool.credential else ""
+        secret = credentials.TOOL.read(tool.credential) if tool.credential else ""
     except (Unsendable, credentials.Unusable) as error:
         return Outcome("failed", error=results.storable(f"{error} Nothing was sent.", secret=""))
     if secret:
@@ -89,6 +89,8 @@ def _turned_down(tool: Tool, status: int, result: Any = None) -> Outcome:
     error = f"The service answered {name}."
     if httpx2.codes.is_redirect(status):
         error += " Redirects are not followed."
+    elif httpx2.codes.is_server_error(status) and not tool.read_only:
+        error += " It may have made its change before it failed."
     return _unsuccessful(tool, error, may_have_run=status in _PROVES_NOTHING, result=result)
 
 

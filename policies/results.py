@@ -5,8 +5,8 @@ import math
 from typing import Any
 from urllib.parse import quote
 
-from policies.credentials import MASK
 from support import limits
+from support.credentials import MASK
 from support.outbound import Answer
 
 LONGEST_TEXT = 2000

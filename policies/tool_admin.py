@@ -8,10 +8,10 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import URLPattern, path
 from simple_history.admin import SimpleHistoryAdmin
 
-from policies import credentials
 from policies.models import Grant, Risk, Tool
 from policies.tool_forms import ToolForm, TrialForm
 from policies.trials import try_tool
+from support import credentials
 from support.admin import NoRevert
 from support.errors import Refused
 from support.models import Product
@@ -94,7 +94,7 @@ class ToolAdmin(NoRevert, SimpleHistoryAdmin):
         if not tool.credential:
             return "None is sent."
         try:
-            credentials.read(tool.credential)
+            credentials.TOOL.read(tool.credential)
         except credentials.Unusable as error:
             return str(error)
         return f"The variable {tool.credential} is set."

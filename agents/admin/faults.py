@@ -15,9 +15,8 @@ from agents.health import Notice
 from agents.models import Session
 from knowledge import retrieval
 from knowledge.models import Article
-from policies import credentials
 from policies.models import Tool
-from support import pulse
+from support import credentials, pulse
 from support.models import Product
 from tickets.models import Mailbox, OutgoingMail
 
@@ -106,7 +105,7 @@ def _products() -> Iterator[Notice]:
 def _tools() -> Iterator[Notice]:
     for tool in Tool.objects.filter(enabled=True).exclude(credential="").select_related("product"):
         try:
-            credentials.read(tool.credential)
+            credentials.TOOL.read(tool.credential)
         except credentials.Unusable as error:
             yield Notice(
                 "warning",

@@ -165,6 +165,8 @@ def test_a_step_that_fails_or_is_refused_hands_off(at_the_tool, ticket, service,
         trouble,
         [("relink", "failed")],
     )
+    [listed] = session_of(ticket).escalation.summary["tool_calls"]
+    assert ("may have made its change" in str(listed)) == (trouble == "failed")
 
 
 def test_a_tool_made_riskier_is_put_to_staff(at_the_tool, ticket, sync):

@@ -146,7 +146,7 @@ def test_the_credential_is_sent_and_never_comes_back(call, service, monkeypatch,
     ("name", "value", "cause"),
     [
         ("TOOL_SECRET_SYNC", "", "TOOL_SECRET_SYNC is not set"),
-        ("TOOL_SECRET_SYNC", f"{SECRET}\nmore", "cannot go in a header"),
+        ("TOOL_SECRET_SYNC", f"{SECRET}\nmore", "other than printable ASCII"),
         ("ANOTHER_SETTING", SECRET, "starts with TOOL_SECRET_"),
     ],
 )

@@ -1,7 +1,6 @@
 """Reads an IMAP folder and changes nothing in it, so people may go on using the same mailbox."""
 
 import imaplib
-import os
 import re
 import ssl
 import time
@@ -12,9 +11,9 @@ from datetime import UTC, datetime, timedelta
 
 from imap_tools import AND, BaseMailBox, ImapToolsError, MailBox, MailBoxStartTls, MailBoxUnencrypted
 
+from support import credentials
 from support.errors import Refused
 from tickets.models import Mailbox
-from tickets.models.inbox import CREDENTIAL
 
 TIMEOUT_SECONDS = 30
 
@@ -66,7 +65,10 @@ class Folder:
 @contextmanager
 def opened(mailbox: Mailbox) -> Iterator[Folder]:
     """Whatever goes wrong with the server is `Refused`, in words that do not hold the password."""
-    password = _password(mailbox.credential)
+    try:
+        password = credentials.MAIL.read(mailbox.credential)
+    except credentials.Unusable as error:
+        raise Refused(f"The worker has no password. {error}") from None
     try:
         server = _connect(mailbox)
         try:
@@ -82,16 +84,7 @@ def opened(mailbox: Mailbox) -> Iterator[Folder]:
         words = " ".join(
             each.decode(errors="replace") if isinstance(each, bytes) else str(each) for each in said
         )
-        raise Refused(f"{mailbox.host}: {words}".replace(password, "[credential]")) from None
-
-
-def _password(name: str) -> str:
-    password = os.environ.get(name, "").strip() if CREDENTIAL.regex.match(name) else ""  # type: ignore[union-attr]
-    if not password:
-        raise Refused(f"The variable {name} is not set for the worker.")
-    if not (password.isascii() and password.isprintable()):
-        raise Refused(f"The variable {name} holds characters that an IMAP login cannot carry.")
-    return password
+        raise Refused(f"{mailbox.host}: {words}".replace(password, credentials.MASK)) from None
 
 
 def _connect(mailbox: Mailbox) -> BaseMailBox:

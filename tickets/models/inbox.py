@@ -6,14 +6,11 @@ from django.db import models
 from django.utils import timezone
 from simple_history.models import HistoricalRecords
 
+from support import credentials
 from support.models import Product, User
 from tickets.models.tickets import Message, Ticket
 
-# The prefix keeps Admin from sending any other setting, such as SECRET_KEY, to a server of its choice.
-CREDENTIAL = RegexValidator(
-    r"\AMAIL_SECRET_[A-Za-z0-9_]+\Z",
-    "A credential is the name of an environment variable that starts with MAIL_SECRET_.",
-)
+CREDENTIAL = RegexValidator(credentials.MAIL.pattern, credentials.MAIL.bad_name)
 ONE_LINE = RegexValidator(r"[\x00-\x1f\x7f\x85\u2028\u2029]", "Keep this to one line.", inverse_match=True)
 THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
@@ -130,7 +127,7 @@ class IncomingMail(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.HELD)
     cause = models.CharField(max_length=300, blank=True)
     decided_by = models.ForeignKey(User, on_delete=models.SET_NULL, null=True, related_name="+")
-    # Not CASCADE: that would leave the file behind.
+    # Not CASCADE: without this row, the next copy of the mail would be taken in again.
     message = models.OneToOneField(Message, on_delete=models.SET_NULL, null=True, related_name="source")
     ticket = models.ForeignKey(Ticket, on_delete=models.SET_NULL, null=True, related_name="+")
     bounced_address = models.CharField(max_length=254, blank=True, db_index=True)
