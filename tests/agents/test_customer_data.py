@@ -3,12 +3,14 @@
 import io
 import json
 from pathlib import Path
+from unittest.mock import patch
 from zipfile import ZipFile
 
 import pytest
 from django.contrib.admin.models import LogEntry
 from django.contrib.sessions.models import Session as SignIn
 from django.core.files.base import ContentFile
+from django.core.files.storage import FileSystemStorage
 from django.core.management import CommandError, call_command
 from django.db import connection
 from django.urls import reverse
@@ -27,10 +29,10 @@ from support.models import User
 from tests.agents.driving import proposal, work
 from tests.agents.fixing import using
 from tests.factories import TicketFactory, UserFactory
-from tickets import actions
+from tickets import actions, tasks
 from tickets.actions import ratings, teamwork
 from tickets.mail import digests, inbox, outbox
-from tickets.models import Erasure, IssueOffer, RatingRequest
+from tickets.models import Erasure, IncomingMail, IssueOffer, RatingRequest
 from tickets.records.erasing import erase_customer
 
 MARKER = "zqmarker"
@@ -248,6 +250,38 @@ def test_someone_whom_other_tickets_need_is_refused_and_loses_nothing(ticket, st
     with pytest.raises(Conflict, match="other customers' tickets"):
         erase_customer(customer=staff, actor=admin)
     assert own.messages.exists() and own.sessions.exists()
+
+
+def away_notice(product, sender):
+    return inbox.receive(
+        product=product, raw=f"From: {sender}\nAuto-Submitted: auto-replied\n\nAway".encode()
+    )[0]
+
+
+def test_mail_that_the_storage_failed_to_delete_goes_later(
+    customer, product, files, django_capture_on_commit_callbacks
+):
+    away_notice(product, EMAIL)
+    outage = patch.object(FileSystemStorage, "delete", side_effect=OSError)
+    with outage, django_capture_on_commit_callbacks(execute=True):
+        erase_customer(customer=customer, actor=None)
+    assert len(files()) == 1
+    tasks.erase_discarded_files()
+    assert files() == []
+
+
+def test_a_former_address_is_theirs_unless_another_user_now_has_it(customer, product, admin, signed_in):
+    for address in ("passed-on@example.org", "new@example.org"):
+        customer.email = address
+        customer.save()
+    former, anothers = away_notice(product, EMAIL), away_notice(product, "passed-on@example.org")
+    UserFactory(email="passed-on@example.org")
+
+    export = signed_in(admin).post(page_of(customer), {"action": "export"})
+    erase_customer(customer=customer, actor=admin)
+
+    assert ZipFile(io.BytesIO(export.getvalue())).namelist() == [f"mail/{former.pk}.eml", "data.json"]
+    assert IncomingMail.objects.get() == anothers
 
 
 def test_a_similar_address_keeps_its_log_entries(customer, admin):

@@ -8,9 +8,10 @@ from support.errors import Unavailable
 from tests.attachments.samples import file, send
 from tests.factories import TicketFactory
 from tickets import actions, signals, tasks
-from tickets.attachments.storing import atomic_with_files, erase_files_of
+from tickets.attachments.storing import atomic_with_files
 from tickets.models import Attachment
 from tickets.models.attachments import DiscardedFile
+from tickets.records.erasing import erase_customer
 
 
 def fail(*arguments, **options):
@@ -59,7 +60,7 @@ def test_erasing_takes_a_customers_files_after_the_commit(
         with pytest.raises(OSError), transaction.atomic():
             Attachment.objects.all().delete()
             fail()
-        erase_files_of(ticket.requester)
+        erase_customer(customer=ticket.requester, actor=None)
         assert len(stored()) == 3
     assert (stored(), DiscardedFile.objects.count()) == ([b"another customer's"], 0)
 

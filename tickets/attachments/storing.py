@@ -14,7 +14,6 @@ from django.db import transaction
 
 from support import limits, pictures
 from support.errors import Refused, Unavailable
-from support.models import User
 from tickets.models import Attachment, Message
 from tickets.models.attachments import DiscardedFile, stored_name
 
@@ -72,11 +71,6 @@ def attach(message: Message, files: Files) -> None:
             logger.exception("The storage did not take an attachment.")
             raise Unavailable(f"“{attachment}” could not be stored. Please try again later.") from error
         attachment.save()
-
-
-def erase_files_of(customer: User) -> None:
-    """Every file on their tickets, notes' too. The stored files go once the transaction commits."""
-    Attachment.objects.filter(message__ticket__requester=customer).delete()
 
 
 def erase_discarded() -> None:

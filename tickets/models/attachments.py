@@ -6,6 +6,7 @@ from django.db.models.signals import post_delete
 from django.dispatch import receiver
 from django.urls import reverse
 
+from tickets.models.inbox import IncomingMail
 from tickets.models.tickets import Message
 
 
@@ -52,7 +53,7 @@ class Extract(models.Model):
 
 
 class DiscardedFile(models.Model):
-    """A deleted attachment's stored file, until the storage has deleted it too."""
+    """The stored file of a deleted attachment or mail, until the storage has deleted it too."""
 
     name = models.CharField(max_length=100)
 
@@ -65,6 +66,8 @@ class DiscardedFile(models.Model):
 
 
 @receiver(post_delete, sender=Attachment)
-def _discard_file(instance: Attachment, **kwargs: object) -> None:
+@receiver(post_delete, sender=IncomingMail)
+def _discard_file(instance: Attachment | IncomingMail, **kwargs: object) -> None:
     """A receiver, because a cascade from a message or a ticket calls no method."""
-    transaction.on_commit(DiscardedFile.objects.create(name=instance.file.name).erase, robust=True)
+    file = instance.file if isinstance(instance, Attachment) else instance.raw
+    transaction.on_commit(DiscardedFile.objects.create(name=file.name).erase, robust=True)

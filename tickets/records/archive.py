@@ -13,7 +13,8 @@ from django.utils import timezone
 from support.errors import Unavailable
 from support.models import User
 from tickets import access, extensions
-from tickets.models import Follower, IncomingMail, Message, Ticket
+from tickets.models import Follower, Message, Ticket
+from tickets.records.addresses import mail_from
 
 
 def fields_of(row: object, names: str) -> dict[str, Any]:
@@ -71,7 +72,7 @@ def _mail(customer: User, archive: ZipFile) -> list[dict[str, Any]]:
     """What they sent, as it arrived, whether or not it became a message."""
     return [
         fields_of(mail, "subject received_at") | {"file": _add_file(archive, mail.raw, f"mail/{mail.pk}.eml")}
-        for mail in IncomingMail.objects.filter(sender=customer.email).order_by("id")
+        for mail in mail_from(customer).order_by("id")
     ]
 
 

@@ -14,12 +14,11 @@ from support.models import User
 from tickets import access, signals
 from tickets.actions.core import release_followers
 from tickets.actions.following import tell_followers
-from tickets.attachments.storing import erase_files_of
 from tickets.mail.compose import compose
 from tickets.mail.digests import forget_subjects
-from tickets.mail.erasing import erase_mail_of
-from tickets.models import Erasure, Follower, OutgoingMail, Ticket
+from tickets.models import Erasure, Follower, IncomingMail, OutgoingMail, Ticket
 from tickets.models.search import purge_deleted_terms
+from tickets.records.addresses import addresses_of, mail_from
 
 
 @transaction.atomic
@@ -30,13 +29,13 @@ def erase_customer(*, customer: User, actor: User | None) -> Erasure:
     tickets = _lock(customer)
     if customer.on_team:
         raise Conflict(f"{customer.email} is on the team. Only a customer can be erased.")
-    number, addresses = customer.pk, {customer.email, *customer.history.values_list("email", flat=True)}
+    number, addresses = customer.pk, addresses_of(customer)
 
     signals.erased.send(Ticket, customer=customer, actor=actor)
     _release_followers(customer, tickets)
     forget_subjects(customer)
-    erase_mail_of(customer)
-    erase_files_of(customer)
+    mail_from(customer).delete()
+    IncomingMail.objects.filter(Q(bounced_address__in=addresses) | Q(ticket__requester=customer)).delete()
     customer.tickets.all().delete()
     try:
         User.objects.filter(pk=number).delete()

@@ -13,8 +13,8 @@ from tests.threads import at_once
 from tests.tickets.mail.letters import PAT, answer, bounce, letter, parsed
 from tickets import actions
 from tickets.mail import inbox
-from tickets.mail.erasing import erase_mail_of
 from tickets.models import IncomingMail, Mailbox, Message, OutgoingMail, Ticket
+from tickets.records.erasing import erase_customer
 
 pytestmark = pytest.mark.usefixtures("ai_off")
 
@@ -290,7 +290,7 @@ def test_erasing_takes_a_customer_s_mail_and_files_and_nobody_else_s(
     other = receive(letter())
 
     with django_capture_on_commit_callbacks(execute=True):
-        erase_mail_of(customer)
+        erase_customer(customer=customer, actor=None)
         assert default_storage.exists(theirs[0].raw.name)
 
     assert [default_storage.exists(mail.raw.name) for mail in [*theirs, other]] == [False] * 4 + [True]

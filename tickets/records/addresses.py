@@ -1,0 +1,20 @@
+"""What an export and an erasure count as one customer's, when addresses change hands."""
+
+from django.db.models import Q, QuerySet
+
+from support.models import User
+from tickets.models import IncomingMail
+
+
+def addresses_of(customer: User) -> set[str]:
+    """Present and former, but none that another user now holds."""
+    held = {customer.email, *customer.history.values_list("email", flat=True)}
+    others = User.objects.filter(email__in=held).exclude(pk=customer.pk)
+    return held - set(others.values_list("email", flat=True))
+
+
+def mail_from(customer: User) -> QuerySet[IncomingMail]:
+    """Mail that became a message is its author's, whoever has had the address since."""
+    return IncomingMail.objects.filter(
+        Q(message__author=customer) | Q(message=None, sender__in=addresses_of(customer))
+    )
