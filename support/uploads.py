@@ -6,14 +6,14 @@ from django.core.files.uploadhandler import FileUploadHandler
 
 from support import limits
 
-FIELD = "files"
 IMPORT_FIELD = "documents"
 
 
 class LimitedUpload(FileUploadHandler):
-    """Spools uploads to disk, but only measures attachments and imports that are past a limit.
+    """Spools uploads to disk, but only measures those that are past a limit.
 
     The rest of the form is still read, so the action can refuse them by name and the page keep the text.
+    Whatever is not an admin's import has the limits of attachments, under any field's name.
     """
 
     attachments = 0
@@ -21,7 +21,10 @@ class LimitedUpload(FileUploadHandler):
 
     def new_file(self, field_name: str, *args: Any, **kwargs: Any) -> None:
         super().new_file(field_name, *args, **kwargs)
-        self.attachments += field_name == FIELD
+        self.is_import = (
+            field_name == IMPORT_FIELD and self.request is not None and self.request.user.is_staff
+        )
+        self.attachments += not self.is_import
         self.is_over_limit |= self.attachments > limits.ATTACHMENTS_A_MESSAGE
         # Named afterwards: Django would put an extension of any length into the temporary file's name.
         self.file: UploadedFile = (
@@ -32,8 +35,8 @@ class LimitedUpload(FileUploadHandler):
         self.file.name = self.file_name
 
     def receive_data_chunk(self, raw_data: bytes, start: int) -> None:
-        self.is_over_limit |= self.field_name == FIELD and start + len(raw_data) > limits.ATTACHMENT_BYTES
-        is_oversize_import = self.field_name == IMPORT_FIELD and start >= limits.IMPORT_BYTES
+        self.is_over_limit |= not self.is_import and start + len(raw_data) > limits.ATTACHMENT_BYTES
+        is_oversize_import = self.is_import and start >= limits.IMPORT_BYTES
         if not (self._is_discarding or is_oversize_import):
             self.file.write(raw_data)
 
@@ -44,4 +47,4 @@ class LimitedUpload(FileUploadHandler):
 
     @property
     def _is_discarding(self) -> bool:
-        return self.is_over_limit and self.field_name == FIELD
+        return self.is_over_limit and not self.is_import

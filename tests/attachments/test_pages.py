@@ -1,9 +1,11 @@
 """Files sent from the portal and the desk, and who gets them back."""
 
 import io
+from unittest.mock import patch
 from urllib.parse import quote
 
 import pytest
+from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from PIL import Image
@@ -18,6 +20,14 @@ def reply(client, ticket, *files, body="See these", action="reply", area=""):
     seen = ticket.events.latest("id").pk
     form = {"body": body, "files": files, "action": action, "seen": seen}
     return client.post(f"{area}/tickets/{ticket.pk}/", form, follow=True)
+
+
+@pytest.mark.parametrize("field", ["files", "documents", "other"])
+def test_no_field_of_a_visitor_s_form_is_spooled_past_the_limit(client, db, monkeypatch, field):
+    monkeypatch.setattr(limits, "ATTACHMENT_BYTES", 1000)
+    with patch.object(TemporaryUploadedFile, "write") as write:
+        client.post("/accounts/login/code/", {field: file(content=bytes(1001))})
+    write.assert_not_called()
 
 
 def test_every_form_takes_files_even_with_no_words(signed_in, customer, staff, ticket):
