@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from support.rows import Row
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 TOO_LARGE = f"The file is over the limit of {limits.IMPORT_BYTES // 2**20} MB."
 TOO_DEEP = f"This is nested more than {limits.NESTING_LEVELS} levels deep."
+ONE_OBJECT = 'Each line must hold one object, such as {"name": "value"}.'
 NUMBER = re.compile(r"-?\d{1,18}(\.\d{1,18})?")
 JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"?|[{}\n]')
 WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
@@ -32,14 +34,21 @@ def read_bytes(path: Path) -> bytes:
         raise BadFile(Place(path), f"The file cannot be read: {error.strerror}.") from error
 
 
-def read_text(path: Path) -> str:
+def decode(data: bytes, *other_encodings: str) -> str:
+    """Lines end in LF. Add "latin_1", which takes any byte, if a stray one must not lose the text."""
+    encodings = [*ENCODINGS, *other_encodings]
     # With no sample to judge, valid UTF-8 always wins; otherwise a pasted log can pass for Windows-1252.
-    decoded = from_bytes(
-        read_bytes(path), cp_isolation=ENCODINGS, steps=1, chunk_size=0, preemptive_behaviour=False
-    ).best()
-    if decoded is None:
-        raise BadFile(Place(path), "The file is not text in a known encoding. Save it as UTF-8.")
-    text = unix_lines(str(decoded))
+    text = from_bytes(data, cp_isolation=encodings, steps=1, chunk_size=0, preemptive_behaviour=False).best()
+    if text is None:
+        raise UnicodeError("The file is not text in a known encoding. Save it as UTF-8.")
+    return unix_lines(str(text))
+
+
+def read_text(path: Path) -> str:
+    try:
+        text = decode(read_bytes(path))
+    except UnicodeError as error:
+        raise BadFile(Place(path), str(error)) from None
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise BadFile(Place(path, line), "There is a NUL character here. Save the file as UTF-8 text.")
@@ -51,39 +60,26 @@ def unix_lines(text: str) -> str:
 
 
 def read_json_lines(path: Path, problems: Problems) -> Iterator[Row]:
-    """Each line's object; `row.place.line` is its number. Faults go to `problems`, and reading goes on."""
-    lines: list[str] = []
     with problems.collect():
-        lines = read_text(path).split("\n")  # splitlines() would also split inside a JSON string
-    for number, line in enumerate(lines, start=1):
+        yield from parse_json_lines(read_text(path), path, problems)
+
+
+def parse_json_lines(text: str, path: Path, problems: Problems) -> Iterator[Row]:
+    """Each line's object; `row.place.line` is its number. Faults go to `problems`, and reading goes on."""
+    for number, line in enumerate(text.split("\n"), start=1):  # splitlines() would also split inside a string
         if line.strip():
             with problems.collect():
-                yield _json_row(line, Place(path, number))
+                row = parse_json(line, path, line=number)
+                if not isinstance(row, Row):
+                    raise BadFile(Place(path, number), ONE_OBJECT)
+                yield row
 
 
-def _json_row(line: str, place: Place) -> Row:
-    def as_row(pairs: list[tuple[str, Any]]) -> Row:
-        row = Row(place)
-        for name, value in pairs:
-            row.put(name, value)
-        return row
-
-    try:
-        row = json.loads(line, object_pairs_hook=as_row, parse_int=_scalar, parse_float=_scalar)
-    except json.JSONDecodeError as error:
-        cause = f"{error.msg.removesuffix(' at')} at column {error.colno}"
-        raise BadFile(place, f"This is not JSON: {cause}. Each line holds one whole object.") from error
-    except RecursionError:
-        raise BadFile(place, TOO_DEEP) from None
-    if limits.nested_too_deeply(row):
-        raise BadFile(place, TOO_DEEP)
-    if not isinstance(row, Row):
-        raise BadFile(place, 'Each line must hold one object, such as {"name": "value"}.')
-    return row
-
-
-def parse_json(text: str, path: Path, scalar: Callable[[str], Any] | None = None) -> Any:
-    lines, number = _object_lines(text), scalar or _scalar
+def parse_json(
+    text: str, path: Path, scalar: Callable[[str], Any] | None = None, *, line: int | None = None
+) -> Any:
+    """`line` is the number of `text`, if that is one line of a file."""
+    lines, number = repeat(line) if line else _object_lines(text), scalar or _scalar
 
     def as_row(pairs: list[tuple[str, Any]]) -> Row:
         row = Row(Place(path, next(lines)))
@@ -95,11 +91,13 @@ def parse_json(text: str, path: Path, scalar: Callable[[str], Any] | None = None
         value = json.loads(text, object_pairs_hook=as_row, parse_int=number, parse_float=number)
     except json.JSONDecodeError as error:
         cause = f"This is not JSON: {error.msg.removesuffix(' at')} at column {error.colno}."
-        raise BadFile(Place(path, error.lineno), cause) from error
+        raise BadFile(
+            Place(path, line or error.lineno), f"{cause} {ONE_OBJECT}" if line else cause
+        ) from error
     except RecursionError:
-        raise BadFile(Place(path), TOO_DEEP) from None
+        raise BadFile(Place(path, line), TOO_DEEP) from None
     if limits.nested_too_deeply(value):
-        raise BadFile(Place(path), TOO_DEEP)
+        raise BadFile(Place(path, line), TOO_DEEP)
     return value
 
 

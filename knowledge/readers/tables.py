@@ -76,14 +76,19 @@ def read_sheets(sheets: Sequence[Sheet], problems: Problems, layouts: Layouts) -
 
 
 def read_json_lines(path: Path, problems: Problems, layouts: Layouts) -> Iterator[Row]:
-    if JSON_LIST.match(files.read_text(path)):
-        return read_json(path, problems, layouts)
-    return _read_objects(files.read_json_lines(path, problems), problems, layouts)
+    text = files.read_text(path)
+    if JSON_LIST.match(text):
+        return _read_list(text, path, problems, layouts)
+    return _read_objects(files.parse_json_lines(text, path, problems), problems, layouts)
 
 
 def read_json(path: Path, problems: Problems, layouts: Layouts) -> Iterator[Row]:
+    return _read_list(files.read_text(path), path, problems, layouts)
+
+
+def _read_list(text: str, path: Path, problems: Problems, layouts: Layouts) -> Iterator[Row]:
     """A list of articles: bare, or wrapped as Zendesk's and Intercom's APIs give it."""
-    listed = files.parse_json(files.read_text(path), path)
+    listed = files.parse_json(text, path)
     if isinstance(listed, Row):
         listed = listed.get("articles", listed.get("data", [listed]))
     if not isinstance(listed, list) or not all(isinstance(item, Row) for item in listed):

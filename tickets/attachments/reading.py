@@ -3,7 +3,6 @@
 import re
 from contextlib import suppress
 
-from charset_normalizer import from_bytes
 from django.db import IntegrityError
 
 from support import files, limits, pdf
@@ -30,8 +29,9 @@ def extract_of(attachment: Attachment) -> Extract:
             content = file.read()
     except OSError:
         return Extract(trouble="The storage did not give the file.")  # unsaved, so that it is tried again
-    text, trouble = _read_pdf(content) if attachment.kind == Attachment.Kind.PDF else _read_text(content)
-    text = _TERMINAL_CODES.sub("", limits.UNSTORABLE.sub("", files.unix_lines(text))).strip()
+    is_pdf = attachment.kind == Attachment.Kind.PDF
+    text, trouble = _read_pdf(content) if is_pdf else (files.decode(content, "latin_1"), "")
+    text = _TERMINAL_CODES.sub("", limits.UNSTORABLE.sub("", text)).strip()
     extract = Extract(
         attachment=attachment, text=redact(cut(attachment, text, KEPT_CHARACTERS)), trouble=trouble
     )
@@ -46,17 +46,10 @@ def cut(attachment: Attachment, text: str, characters: int) -> str:
     return excerpt(text, characters=characters, start_share=start_share)
 
 
-def _read_text(content: bytes) -> tuple[str, str]:
-    # Latin-1 takes any byte, so that a stray one does not cost a whole log.
-    encodings = [*files.ENCODINGS, "latin_1"]
-    decoded = from_bytes(content, cp_isolation=encodings, steps=1, chunk_size=0, preemptive_behaviour=False)
-    return str(decoded.best() or ""), ""
-
-
 def _read_pdf(content: bytes) -> tuple[str, str]:
     try:
         read = pdf.read_pdf(content, most_pages=MOST_PAGES)
     except pdf.UnreadablePdf as reason:
         return "", str(reason)
     trouble = f"Only the first {len(read.pages)} of its {read.page_count:,} pages were read."
-    return "\n\n".join(read.pages), "" if read.is_whole else trouble
+    return files.unix_lines("\n\n".join(read.pages)), "" if read.is_whole else trouble

@@ -5,7 +5,6 @@ import hashlib
 import mimetypes
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from email.errors import HeaderParseError
 from email.header import decode_header
@@ -16,12 +15,11 @@ from email.utils import getaddresses
 from itertools import count, pairwise
 from typing import Any
 
-from charset_normalizer import from_bytes
 from django.core.exceptions import ValidationError
 from django.core.files.base import ContentFile
 from django.core.validators import validate_email
 
-from support import limits
+from support import files, limits
 from support.errors import Refused
 from tickets.mail.html import as_markdown
 
@@ -41,6 +39,7 @@ CHARSETS = {
     "windows-874": "cp874",
     "x-sjis": "cp932",
 }
+# Mail programs write "us-ascii" over anything. The rest are Python's own codecs, some of them very slow.
 SAYS_NOTHING = {"ascii", "idna", "punycode", "raw-unicode-escape", "undefined", "unicode-escape"}
 
 
@@ -117,26 +116,19 @@ def _addresses(*headers: str) -> list[str]:
 
 
 def decode(data: bytes, charset: str | None = None) -> str:
-    """A charset's name may be missing, unknown or wrong."""
-    text = data.decode(_encoding(data, charset or ""), "replace")
-    return limits.UNSTORABLE.sub("", re.sub(r"\r\n?", "\n", text)).removeprefix("\ufeff")
+    """In the declared charset. If that is missing or unknown, as a file would be read."""
+    try:
+        text = files.unix_lines(data.decode(_codec(charset or ""), "replace"))
+    except (LookupError, ValueError):
+        text = files.decode(data, "latin_1")
+    return limits.UNSTORABLE.sub("", text).removeprefix("\ufeff")
 
 
-def _encoding(data: bytes, charset: str) -> str:
-    named = []
-    with suppress(LookupError, ValueError):
-        name = codecs.lookup(CHARSETS.get(charset.lower(), charset)).name
-        b"a".decode(name, "replace")  # "base64" is a codec too
-        named = [] if name in SAYS_NOTHING else [name]
-    for name in [*named, "utf-8"]:
-        with suppress(UnicodeError):
-            data.decode(name)
-            return name
-    if named:
-        return named[0]
-    # A few words are too little to guess from.
-    guess = from_bytes(data[:50_000]).best() if len(data) > 100 else None
-    return guess.encoding if guess else "cp1252"
+def _codec(charset: str) -> str:
+    name = codecs.lookup(CHARSETS.get(charset.lower(), charset)).name
+    if name in SAYS_NOTHING:
+        raise LookupError(charset)
+    return name
 
 
 def _words(header: str) -> str:
