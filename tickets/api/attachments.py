@@ -63,4 +63,5 @@ class Download(APIView):
     @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
     def get(self, request: Request, id: int) -> FileResponse:
         """Download an attachment of a message that you may see."""
-        return as_download(access.get_attachment(caller(request), id))
+        attachment = access.get_attachment(caller(request), id)
+        return as_download(attachment.file, name=attachment.name)

@@ -2,6 +2,7 @@
 
 from django.contrib.auth.decorators import login_required
 from django.core.files import File
+from django.db.models.fields.files import FieldFile
 from django.http import FileResponse, Http404, HttpResponse
 from django.views.decorators.http import require_safe
 
@@ -14,11 +15,11 @@ THUMBNAIL_SIDE = 480
 INERT = {"X-Content-Type-Options": "nosniff", "Cross-Origin-Resource-Policy": "same-origin"}
 
 
-def as_download(attachment: Attachment) -> FileResponse:
+def as_download(file: FieldFile, *, name: str) -> FileResponse:
     return FileResponse(
-        _open(attachment),
+        _open(file),
         as_attachment=True,
-        filename=attachment.name,
+        filename=name,
         content_type="application/octet-stream",
         headers=INERT
         | {"Content-Security-Policy": "default-src 'none'; sandbox", "Cache-Control": "private, no-store"},
@@ -28,7 +29,8 @@ def as_download(attachment: Attachment) -> FileResponse:
 @require_safe
 @login_required
 def download(request: SignedInRequest, attachment_id: int) -> FileResponse:
-    return as_download(access.get_attachment(request.user, attachment_id))
+    attachment = access.get_attachment(request.user, attachment_id)
+    return as_download(attachment.file, name=attachment.name)
 
 
 @require_safe
@@ -37,7 +39,7 @@ def picture(request: SignedInRequest, attachment_id: int, longest_side: int) -> 
     attachment = access.get_attachment(request.user, attachment_id)
     if attachment.kind != Attachment.Kind.IMAGE:
         raise Http404
-    with _open(attachment) as file:
+    with _open(attachment.file) as file:
         jpeg = pictures.redraw(file, longest_side=longest_side)
     if jpeg is None:
         raise Http404
@@ -45,8 +47,8 @@ def picture(request: SignedInRequest, attachment_id: int, longest_side: int) -> 
     return HttpResponse(jpeg, content_type="image/jpeg", headers=headers)
 
 
-def _open(attachment: Attachment) -> File:
+def _open(file: FieldFile) -> File:
     try:
-        return attachment.file.open("rb")
+        return file.open("rb")
     except FileNotFoundError:
         raise Http404("The file is no longer in the storage.") from None

@@ -9,6 +9,7 @@ from support.errors import Refused
 from support.models import SignedInRequest
 from tickets import pages
 from tickets.access import team_only
+from tickets.attachments.serving import as_download
 from tickets.desk.sidebar import sidebar_for
 from tickets.mail import inbox, outbox
 from tickets.models import IncomingMail, OutgoingMail, Poll
@@ -33,20 +34,7 @@ def mail_page(request: SignedInRequest) -> HttpResponse:
 @team_only
 def original(request: SignedInRequest, mail_id: int) -> FileResponse:
     mail = get_object_or_404(IncomingMail, pk=mail_id)
-    try:
-        raw = mail.raw.open()
-    except FileNotFoundError:
-        raise Http404 from None
-    return FileResponse(
-        raw,
-        as_attachment=True,
-        filename=f"mail-{mail.pk}.eml",
-        content_type="application/octet-stream",
-        headers={
-            "Content-Security-Policy": "sandbox; default-src 'none'",
-            "Cache-Control": "private, no-store",
-        },
-    )
+    return as_download(mail.raw, name=f"mail-{mail.pk}.eml")
 
 
 def _press(request: SignedInRequest, name: str, number: int) -> str:

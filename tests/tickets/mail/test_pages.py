@@ -57,6 +57,7 @@ def test_only_staff_get_the_original_and_only_as_a_download(receive, signed_in, 
     response = desk.get(address)
     assert (response.getvalue(), response["Content-Type"]) == (raw, "application/octet-stream")
     assert response["Content-Disposition"].startswith("attachment")
+    assert response["Cross-Origin-Resource-Policy"] == "same-origin"
     portal = signed_in(mail.ticket.requester)
     assert [portal.get(each).status_code for each in (address, PAGE)] == [404, 404]
 
