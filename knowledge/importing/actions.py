@@ -52,7 +52,7 @@ def confirm(*, job: Import, version: int, actor: User) -> None:
     _hand_to_worker(job, version, status=Import.Status.SAVING, actor=actor)
 
 
-def cancel(*, job: Import, actor: User) -> None:
+def cancel(*, job: Import) -> None:
     """Articles that were saved already stay."""
     still_open = Import.objects.filter(pk=job.pk, status__in=Import.OPEN)
     if not still_open.update(status=Import.Status.CANCELLED, due_at=None, version=F("version") + 1):

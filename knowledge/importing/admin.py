@@ -62,7 +62,7 @@ class ImportAdmin(ReadOnlyAdmin):
 def _decide(request: HttpRequest, job: Import) -> None:
     actor = cast(User, request.user)
     if "cancel" in request.POST:
-        actions.cancel(job=job, actor=actor)
+        actions.cancel(job=job)
     elif request.POST.get("version") != str(job.version):
         raise Refused(actions.STALE)
     elif "confirm" in request.POST:

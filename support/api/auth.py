@@ -1,7 +1,6 @@
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
-from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 
 from support.api.throttles import BadTokens
@@ -32,13 +31,6 @@ class BearerTokenScheme(OpenApiAuthenticationExtension):
 
     def get_security_definition(self, auto_schema: object) -> dict[str, str]:
         return {"type": "http", "scheme": "bearer"}
-
-
-class IsOnTeam(BasePermission):
-    message = "Only staff may do this."
-
-    def has_permission(self, request: Request, view: object) -> bool:
-        return isinstance(request.user, User) and request.user.on_team
 
 
 def caller(request: Request) -> User:
