@@ -91,9 +91,8 @@ def parse_json(
         value = json.loads(text, object_pairs_hook=as_row, parse_int=number, parse_float=number)
     except json.JSONDecodeError as error:
         cause = f"This is not JSON: {error.msg.removesuffix(' at')} at column {error.colno}."
-        raise BadFile(
-            Place(path, line or error.lineno), f"{cause} {ONE_OBJECT}" if line else cause
-        ) from error
+        hint = f" {ONE_OBJECT}" if line else ""
+        raise BadFile(Place(path, line or error.lineno), cause + hint) from error
     except RecursionError:
         raise BadFile(Place(path, line), TOO_DEEP) from None
     if limits.nested_too_deeply(value):

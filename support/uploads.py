@@ -21,9 +21,7 @@ class LimitedUpload(FileUploadHandler):
 
     def new_file(self, field_name: str, *args: Any, **kwargs: Any) -> None:
         super().new_file(field_name, *args, **kwargs)
-        self.is_import = (
-            field_name == IMPORT_FIELD and self.request is not None and self.request.user.is_staff
-        )
+        self.is_import = field_name == IMPORT_FIELD and self._is_from_admin
         self.attachments += not self.is_import
         self.is_over_limit |= self.attachments > limits.ATTACHMENTS_A_MESSAGE
         # Named afterwards: Django would put an extension of any length into the temporary file's name.
@@ -44,6 +42,10 @@ class LimitedUpload(FileUploadHandler):
         self.file.seek(0)
         self.file.size = file_size
         return self.file
+
+    @property
+    def _is_from_admin(self) -> bool:
+        return self.request is not None and self.request.user.is_staff
 
     @property
     def _is_discarding(self) -> bool:
