@@ -5,6 +5,7 @@ from django.core.files.uploadedfile import TemporaryUploadedFile, UploadedFile
 from django.core.files.uploadhandler import FileUploadHandler
 
 from support import limits
+from support.database import release_database
 
 IMPORT_FIELD = "documents"
 
@@ -18,6 +19,9 @@ class LimitedUpload(FileUploadHandler):
 
     attachments = 0
     is_over_limit = False
+
+    def handle_raw_input(self, *args: Any, **kwargs: Any) -> None:
+        release_database()  # the body may take minutes to arrive
 
     def new_file(self, field_name: str, *args: Any, **kwargs: Any) -> None:
         super().new_file(field_name, *args, **kwargs)

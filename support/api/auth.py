@@ -1,3 +1,4 @@
+from django.db.models import QuerySet
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
@@ -5,6 +6,7 @@ from rest_framework.request import Request
 
 from support.api.throttles import BadTokens
 from support.models import ApiToken, User
+from support.prepared import prepared
 
 
 class BearerTokenAuthentication(TokenAuthentication):
@@ -19,10 +21,15 @@ class BearerTokenAuthentication(TokenAuthentication):
             raise
 
     def authenticate_credentials(self, key: str) -> tuple[User, None]:
-        user = User.objects.filter(is_active=True, api_tokens__digest=ApiToken.digest_of(key)).first()
+        user = _holder.first(ApiToken.digest_of(key))
         if user is None:
             raise AuthenticationFailed("The token is unknown or revoked.")
         return user, None
+
+
+@prepared
+def _holder(digest: str) -> QuerySet[User]:
+    return User.objects.filter(is_active=True, api_tokens__digest=digest).order_by()
 
 
 class BearerTokenScheme(OpenApiAuthenticationExtension):
