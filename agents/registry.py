@@ -54,6 +54,15 @@ def get_agent(domain: str) -> Registration:
     return _agents[domain]
 
 
+def find_agent(domain: str) -> Registration | None:
+    """For a domain from a request, or from a session, which may outlive its agent's registration."""
+    return _agents.get(domain)
+
+
+def disabled_domains() -> list[str]:
+    return [domain for domain, agent in _agents.items() if not agent.enabled()]
+
+
 def enabled_domains() -> list[str]:
     """Those that the router chooses among."""
     return [domain for domain, agent in _agents.items() if agent.routable and agent.enabled()]

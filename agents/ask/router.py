@@ -9,7 +9,7 @@ from pydantic import Field
 from agents.diagnosis.links import foreign_links
 from agents.reasoners.base import ReasonerError, Schema, Section, Task, Text
 from agents.registry import enabled_domains, get_agent
-from agents.runner import HandOff, Turn
+from agents.runner import HandOff, Superseded, Turn
 from policies.models import AskSettings
 
 logger = logging.getLogger(__name__)
@@ -56,7 +56,7 @@ def classify_domain(question: str, *, turn: Turn) -> Route:
         route = turn.ask(ToRoute(question, domains), model=options.router_model).output
     except ReasonerError:
         return undecided("The router got no usable answer from its model.")
-    except HandOff:
+    except (HandOff, Superseded):
         return undecided("The router was not allowed to run.")
     except Exception:
         logger.exception("The router failed.")

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from datetime import timedelta
 from typing import Any
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
@@ -14,7 +13,7 @@ from agents import actions
 from agents.chats import moves
 from agents.chats.moves import Kind, Outcome, Waiting
 from agents.models import Chat, ChatStep, Session
-from agents.registry import enabled_domains, get_agent
+from agents.registry import disabled_domains, enabled_domains, get_agent
 from agents.runner.budget import spent_daily_cap
 from policies.models import KillSwitch
 from support import limits
@@ -49,11 +48,11 @@ def get_chat(user: User, chat_id: int, **of_kind: Any) -> Chat:
     return get_object_or_404(visible_chats(user), session__id=chat_id, **of_kind)
 
 
-def require_running(domain: str = HELPDESK) -> None:
+def require_running(domain: str) -> None:
     if KillSwitch.stops_the_ai():
         raise Unavailable("The assistant is switched off. You can still open a ticket.")
-    if domain == HELPDESK and not settings.HELPDESK_AGENT_ENABLED:
-        raise Unavailable("The helpdesk agent is disabled. You can still open a ticket.")
+    if domain in disabled_domains():
+        raise Unavailable(f"The {domain} agent is disabled. You can still open a ticket.")
 
 
 @transaction.atomic
@@ -174,10 +173,10 @@ def abort(*, chat: Chat, actor: User) -> None:
 
 
 def sweep() -> None:
-    """Ends the chats that nobody came back to, and those of a helpdesk agent that has been disabled."""
+    """Ends the chats that nobody came back to, and those of an agent that has been disabled."""
     stale = Chat.objects.filter(outcome="", updated_at__lte=timezone.now() - LIFETIME)
-    if not settings.HELPDESK_AGENT_ENABLED:
-        stale |= Chat.objects.filter(outcome="", session__agent=HELPDESK)
+    if disabled := disabled_domains():
+        stale |= Chat.objects.filter(outcome="", session__agent__in=disabled)
     for chat in stale.select_related("customer"):
         with transaction.atomic():
             _lock(chat, chat.customer)

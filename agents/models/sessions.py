@@ -42,7 +42,7 @@ class SessionQuerySet(models.QuerySet["Session"]):
 
 
 class Session(models.Model):
-    """One agent's work on one ticket, or on one chat."""
+    """One agent's work on one ticket, chat, trial or article."""
 
     class Trigger(models.TextChoices):
         NEW_TICKET = "new_ticket"
@@ -99,7 +99,9 @@ class Session(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"Session {self.pk} on {f'ticket {self.ticket_id}' if self.ticket_id else 'a chat'}"
+        return f"Session {self.pk} " + (
+            f"on ticket {self.ticket_id}" if self.ticket_id else f"({self.agent})"
+        )
 
     @property
     def its_ticket(self) -> Ticket:

@@ -5,12 +5,15 @@ from dataclasses import replace
 import pytest
 
 from agents.ask import answering, one_shots
+from agents.ask.router import classify_domain
+from agents.chats import actions as chats
 from agents.chats import moves
 from agents.diagnosis.schema import Said
 from agents.models import Chat
 from agents.registry import enabled_domains, register_agent, unregister_agent
+from agents.runner import Turn
 from policies.models import AskSettings, ConfidencePolicy, KillSwitch
-from support.errors import Refused
+from support.errors import Refused, Unavailable
 from tests.agents.driving import let_pass
 from tests.agents.test_provider import FINAL, PASSING
 from tests.ask.chatting import CITED, DRAFT, DRAFTING, QUESTION, SOLVE, last_result, resume, start, worked
@@ -175,6 +178,27 @@ def test_a_new_agent_is_routed_to_and_run(claude, settings, ask, router, echo, c
         question,
     )
     assert resume(chat, accept=True).outcome == "resolved_by_agent"
+
+
+def test_an_added_agent_that_is_switched_off_stops_as_the_helpdesk_does(echo, customer, product):
+    chat = start(customer, product, domain="echo")
+    unregister_agent("echo")
+    register_agent("echo", name="Echo", factory=Echo, description="", enabled=lambda: False)
+
+    with pytest.raises(Unavailable):
+        start(customer, product, domain="echo")
+    with pytest.raises(Unavailable):
+        resume(chat, accept=True)
+    chats.sweep()
+    assert Chat.objects.get().outcome == "aborted"
+
+
+def test_a_chat_that_ends_before_the_router_asks_is_no_failure(router, customer, product, caplog):
+    chat = one_shots.ask(actor=customer, product=product, question=QUESTION)
+    turn = Turn(chat.session)
+    chats.abort(chat=chat, actor=customer)
+    assert classify_domain(QUESTION, turn=turn).domain == "kb_answer"
+    assert "The router failed" not in caplog.text
 
 
 @pytest.mark.parametrize("domain", ["diagnosis", "kb_answer", "write_up", "nobody"])
