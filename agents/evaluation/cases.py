@@ -9,9 +9,12 @@ from support.errors import Refused
 from support.models import Product
 from support.problems import BadFile, Place, Problems
 from support.rows import Row
+from tickets.models import HandoffReason
 
 CASES_FILE = "cases.jsonl"
 SHAPE = '{"text": "...", "expected": "article key"}, with null for expected when no article answers it'
+# These say nothing of how well the AI diagnoses. A refusal or a garbled answer does, so it is a miss.
+IN_NO_SHARE = {HandoffReason.PROVIDER_FAILED, HandoffReason.INTERNAL_ERROR}
 
 
 @dataclass(frozen=True)

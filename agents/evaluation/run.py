@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from agents.calibration.curve import Example, Guess
 from agents.diagnosis.decision import could_proceed
-from agents.evaluation.cases import Case, subject_of
+from agents.evaluation.cases import IN_NO_SHARE, Case, subject_of
 from agents.models import Escalation, ModelCall, Session
 from agents.reasoners.base import Failure
 from agents.runner import run_turn
@@ -21,7 +21,6 @@ from support.errors import Refused
 from support.models import Product, Role, User
 from tickets.actions import open_ticket
 from tickets.models import Channel, Ticket
-from tickets.models import HandoffReason as Reason
 
 Input = TypeVar("Input")
 Result = TypeVar("Result")
@@ -88,8 +87,7 @@ def run_until_it_waits(session: Session) -> None:
 
 
 def failure_of(session: Session) -> str:
-    """An outage says nothing of how well the agent diagnoses. A refusal or a garbled answer is a miss."""
-    failed = Escalation.objects.filter(session=session, reason=Reason.PROVIDER_FAILED).first()
+    failed = Escalation.objects.filter(session=session, reason__in=IN_NO_SHARE).first()
     return f"{failed.reason}: {failed.detail}" if failed else ""
 
 

@@ -7,14 +7,13 @@ from django.utils import timezone
 
 from agents import handoff, states
 from agents.diagnosis.decision import could_proceed
+from agents.evaluation.cases import IN_NO_SHARE
 from agents.models import CaseResult, CaseRun, Session, Status, Trial
 from agents.models.sessions import PLAYGROUND
 from support.celery import wake
 from tickets.models import HandoffReason as Reason
 
 FAILURES_IN_A_ROW = 3
-# These say nothing of how well the AI diagnoses. A refusal or a garbled answer does, so it is a miss.
-_FAILURES = {Reason.PROVIDER_FAILED, Reason.INTERNAL_ERROR}
 _STOPS_A_RUN = {Reason.KILL_SWITCH, Reason.BUDGET_EXHAUSTED}
 
 
@@ -64,7 +63,7 @@ def give_up(session: Session, reason: Reason, detail: str = "") -> None:
     if trial.run and reason in _STOPS_A_RUN:
         end_run(trial.run, why)
     else:
-        failure = why if reason in _FAILURES else ""
+        failure = why if reason in IN_NO_SHARE else ""
         CaseResult.objects.filter(trial=trial).update(decision="escalate", failure=failure)
     _go_on(trial)
 

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 from django.core.management import CommandError, call_command
 
+from agents.diagnosis.agent import TicketAgent
 from agents.evaluation import report
 from agents.evaluation.cases import Case, read_cases
 from agents.evaluation.run import Outcome, run_cases
@@ -132,6 +133,12 @@ def test_the_local_reasoner_never_stands_in(folder, settings):
     settings.REASONER = "claude"
     with pytest.raises(CommandError, match=r"ANTHROPIC_API_KEY.*REASONER=local"):
         call_command("evaluate", folder)
+
+
+def test_an_internal_error_is_in_no_share(article, monkeypatch):
+    monkeypatch.setattr(TicketAgent, "step", lambda self: 1 / 0)
+    [outcome] = run_cases(article.product, [Case(1, PAUSED, "sync_paused")], threads=1)
+    assert outcome.failure.startswith("internal_error")
 
 
 def test_cases_are_read_as_editors_save_them(article, tmp_path):
