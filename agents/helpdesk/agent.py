@@ -29,7 +29,7 @@ class HelpdeskAgent:
             commit = doing.ACTIONS[last.action][0](self.turn, view, Choice.model_validate(last.data))
         else:
             commit = self._take_reply(view, last) or self._supervise(view)
-        with self.turn.commit():
+        with self.turn.commit(other_ticket_id=view.ticket_to_link):
             commit(self.session.chat)
 
     def _take_reply(self, view: View, reply: ChatStep) -> Commit | None:

@@ -75,6 +75,14 @@ class View:
             for key, page in self.pages.items()
         ]
 
+    @property
+    def ticket_to_link(self) -> int | None:
+        """The one that the customer has just said is their problem."""
+        last = self.steps[-1]
+        if last.kind == Kind.CUSTOMER and last.data.get("to") == Waiting.LINK and last.data["accept"]:
+            return self.of(Kind.LINK)[-1].data["ticket_id"]
+        return None
+
     def has_said(self, text: str) -> bool:
         said = self.of(Kind.QUESTION) + self.of(Kind.SOLUTION)
         return skeleton(text) in {skeleton(step.data.get("reply", step.text)) for step in said}

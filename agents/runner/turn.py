@@ -97,16 +97,19 @@ class Turn:
         return answer
 
     @contextmanager
-    def commit(self, *, read_up_to: int | None = None) -> Iterator[None]:
-        """A step's writes, unless they are no longer wanted. `read_up_to`: the last customer message seen."""
-        with self.locked():
+    def commit(self, *, read_up_to: int | None = None, other_ticket_id: int | None = None) -> Iterator[None]:
+        """A step's writes, unless they are no longer wanted.
+
+        `read_up_to`: the last customer message seen. `other_ticket_id`: one that a chat's step writes to.
+        """
+        with self.locked(other_ticket_id=other_ticket_id):
             self._check_switches()
             if read_up_to is not None and self.customer_wrote_after(read_up_to):
                 raise Stale
             yield
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self, *, other_ticket_id: int | None = None) -> Iterator[None]:
         """Holds the ticket and the session, if the session is still this turn's, and saves it afterwards."""
         with transaction.atomic():
             if self._ticket:
@@ -114,6 +117,8 @@ class Turn:
                     desk.lock(self._ticket)
                 except Ticket.DoesNotExist:  # its customer was erased
                     raise Superseded from None
+            if other_ticket_id:
+                Ticket.objects.select_for_update(no_key=True).filter(pk=other_ticket_id).first()
             self._reload(lock=True)
             if self._answered:
                 self.session.failed_tries, self._answered = 0, False

@@ -3,7 +3,9 @@ from datetime import timedelta
 from typing import get_args
 
 import pytest
+from django.db import connection
 from django.db.models import F
+from django.test.utils import CaptureQueriesContext
 
 from agents import duplicates, tasks
 from agents.actions import set_kill_switch
@@ -209,6 +211,18 @@ def test_a_known_issue_is_linked_only_when_the_customer_confirms(claude, custome
     assert (declined.waiting_for, declined.steps.filter(kind="link").count()) == ("confirm", 1)
     assert (accepted.outcome, accepted.ticket) == ("linked", issue)
     assert "PRIVATE" not in json.dumps([claude.requests, list(accepted.steps.values("text", "data"))])
+
+
+def test_a_link_locks_the_ticket_before_the_chat_as_erasure_does(claude, customer, product, staff):
+    own = TicketFactory(product=product, requester=customer, subject=QUESTION, body=QUESTION)
+    desk.take(ticket=own, actor=staff)
+    claude.script(choose("search_dups"))
+    chat = start(customer, product)
+    with CaptureQueriesContext(connection) as queries:
+        assert resume(chat, accept=True).ticket == own
+    statements = [query["sql"] for query in queries]
+    session_lock = max(place for place, sql in enumerate(statements) if "kill_switch_is_on" in sql)
+    assert 'FROM "tickets_ticket"' in statements[session_lock - 1]
 
 
 def test_a_stale_reply_and_an_early_confirm_are_refused(claude, customer, product):
