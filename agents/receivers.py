@@ -11,6 +11,7 @@ from agents.duplicates import offers
 from agents.models import Session, Status
 from agents.models.sessions import DRAFTER
 from agents.playground import actions as playground
+from agents.tools import decisions
 from support.models import Product, User
 from tickets import actions as desk
 from tickets import signals
@@ -42,8 +43,9 @@ def start_again(ticket: Ticket, actor: User, **kwargs: Any) -> None:
 
 
 @receiver(signals.customer_wrote)
-def take_a_turn(ticket: Ticket, **kwargs: Any) -> None:
+def take_a_turn(ticket: Ticket, actor: User, **kwargs: Any) -> None:
     if session := actions.active_session(ticket):
+        decisions.hear_a_plain_no(session=session, customer=actor)
         actions.hear_customer(session=session)
 
 

@@ -1,11 +1,13 @@
 """People's decisions on tool calls, and what ends the wait for one. Each takes its own locks."""
 
+import re
+
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from agents import actions
-from agents.models import CallStatus, Session, ToolCall
+from agents.models import CallStatus, Interaction, Session, Status, ToolCall
 from agents.models.calls import APPROVAL_LIFETIME, AWAITING
 from agents.runner.leases import LEASE
 from agents.tools import calls
@@ -15,6 +17,8 @@ from support.models import User
 from tickets import actions as desk
 from tickets.models import Event, Party
 from tickets.models import HandoffReason as Reason
+
+_PLAIN_NO = re.compile(r"(?i)(?:no|nope|decline)(?:,? thanks|,? thank you)?[.!]*")
 
 
 def visible_calls(user: User) -> QuerySet[ToolCall]:
@@ -31,6 +35,19 @@ def approve(*, call: ToolCall, actor: User) -> None:
 
 def reject(*, call: ToolCall, actor: User) -> None:
     _decide(call, actor, approved=False)
+
+
+def hear_a_plain_no(*, session: Session, customer: User) -> None:
+    """The caller holds the locks. Only a refusal can be typed: consent is to the arguments on the page."""
+    if session.status != Status.AWAITING_APPROVAL:
+        return
+    call = session.tool_calls.filter(status=CallStatus.AWAITING_CONSENT).first()
+    if call is None or not _PLAIN_NO.fullmatch(actions.last_customer_message(session.its_ticket).body):
+        return
+    # If the AI has said something else since it asked, the "no" may be to that.
+    last_said = session.interactions.filter(message__author_role=Party.AI).last()
+    if last_said and last_said.kind == Interaction.Kind.NOTICE:
+        _record(call, customer, approved=False)
 
 
 def sweep() -> None:
@@ -62,26 +79,31 @@ def _decide(call: ToolCall, actor: User, *, approved: bool) -> None:
             raise Conflict(
                 f"This action no longer waits for a decision: {call.get_status_display().lower()}."
             )
-        refusal = CallStatus.DECLINED if is_consent else CallStatus.REJECTED
-        call.status = CallStatus.APPROVED if approved else refusal
-        call.decided_by, call.decided_at, call.decider_could_approve = (
-            actor,
-            timezone.now(),
-            actor.may_approve,
-        )
-        call.save()
-        desk.record_decision(
-            ticket=ticket,
-            kind=Event.Kind.APPROVED if approved else Event.Kind.REJECTED,
-            action=call.tool_key,
-            actor=actor,
-            role=Party.CUSTOMER if is_consent else Party.STAFF,
-        )
+        _record(call, actor, approved=approved)
         if call.status == CallStatus.REJECTED:
             detail = f"{actor} rejected {call.tool_key}."
             actions.escalate(session=session, reason=Reason.APPROVAL_REJECTED, detail=detail, actor=actor)
         else:
             actions.make_due(session=session)
+
+
+def _record(call: ToolCall, actor: User, *, approved: bool) -> None:
+    is_consent = call.risk == Risk.MEDIUM
+    refusal = CallStatus.DECLINED if is_consent else CallStatus.REJECTED
+    call.status = CallStatus.APPROVED if approved else refusal
+    call.decided_by, call.decided_at, call.decider_could_approve = (
+        actor,
+        timezone.now(),
+        actor.may_approve,
+    )
+    call.save()
+    desk.record_decision(
+        ticket=call.session.its_ticket,
+        kind=Event.Kind.APPROVED if approved else Event.Kind.REJECTED,
+        action=call.tool_key,
+        actor=actor,
+        role=Party.CUSTOMER if is_consent else Party.STAFF,
+    )
 
 
 @transaction.atomic

@@ -187,3 +187,19 @@ def test_another_problem_cancels_and_the_same_one_does_not(proposed, claude, tic
     claude.script(proposal(problem_type="quota", citations=[{"article_key": "quota", "quote": article.body}]))
     reply(ticket, "Actually my quota is full.")
     assert (last_call().status, session_of(ticket).status) == ("cancelled", "troubleshooting")
+
+
+@pytest.mark.parametrize(
+    ("risk", "words", "status"),
+    [
+        ("medium", "No, thanks.", "declined"),
+        ("medium", "No idea what that means", "awaiting_consent"),
+        ("high", "no", "awaiting_approval"),
+    ],
+)
+def test_a_plain_no_declines_what_the_customer_was_asked(claude, ticket, proposed, risk, words, status):
+    call = proposed(risk)
+    claude.script(proposal(reading="not_helped"))
+    reply(ticket, words)
+    call.refresh_from_db()
+    assert (call.status, session_of(ticket).is_active) == (status, True)
