@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from agents import handoff, states
 from agents.chats import moves
+from agents.domains import AUTHOR, DRAFTER
 from agents.gaps import moves as articles
 from agents.models import Escalation, Interaction, Session, Status, StepRecord, Walk
-from agents.models.sessions import AUTHOR, DRAFTER
 from agents.playground import moves as trials
 from agents.tools import calls
 from policies.models import Budget, KillSwitch

@@ -3,20 +3,18 @@
 from django.conf import settings
 
 from agents.ask.answering import AnswerAgent
-from agents.ask.one_shots import WRITE_UP, WriteUpAgent
-from agents.ask.router import KB_ANSWER
-from agents.chats.actions import HELPDESK
-from agents.diagnosis.agent import DOMAIN, TicketAgent
+from agents.ask.one_shots import WriteUpAgent
+from agents.diagnosis.agent import TicketAgent
+from agents.domains import AUTHOR, DIAGNOSIS, DRAFTER, HELPDESK, KB_ANSWER, PLAYGROUND, WRITE_UP
 from agents.drafts.agent import DraftAgent
 from agents.gaps.agent import AuthorAgent
 from agents.helpdesk.agent import HelpdeskAgent
-from agents.models.sessions import AUTHOR, DRAFTER, PLAYGROUND
 from agents.playground.agent import PlaygroundAgent
 from agents.registry import register_agent
 from agents.tools.built_in import HANDLERS
 
 register_agent(
-    DOMAIN,
+    DIAGNOSIS,
     name="Ticket diagnosis",
     factory=TicketAgent,
     description="Diagnoses a ticket, then answers, asks, fixes or hands off.",

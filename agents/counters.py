@@ -10,8 +10,8 @@ from typing import Any
 from django.db.models import Aggregate, Count, F, Q, QuerySet, Sum
 from django.utils import timezone
 
+from agents.domains import AUTHOR, PLAYGROUND
 from agents.models import CallStatus, Chat, Diagnosis, MetricTotals, ModelCall, Session, Suggestion, ToolCall
-from agents.models.sessions import AUTHOR, PLAYGROUND
 
 # A row can be committed well after the time on it: a model call's is from before the call.
 SETTLING = timedelta(minutes=15)

@@ -5,9 +5,9 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from agents.api.chat_outputs import shown_steps
+from agents.domains import DRAFTER
 from agents.gaps.actions import erase_drafts_of
 from agents.models import ArticleRequest, Chat, Session
-from agents.models.sessions import DRAFTER
 from support.models import User
 from tickets import extensions
 from tickets.records.archive import each_with, fields_of

@@ -5,11 +5,10 @@ from typing import Any
 from django.dispatch import receiver
 
 from agents import actions, customer_data
-from agents.diagnosis.agent import DOMAIN
+from agents.domains import DIAGNOSIS, DRAFTER
 from agents.drafts import actions as drafts
 from agents.duplicates import offers
 from agents.models import Session, Status
-from agents.models.sessions import DRAFTER
 from agents.playground import actions as playground
 from agents.tools import decisions
 from support.models import Product, User
@@ -25,7 +24,7 @@ def start_on_new_ticket(ticket: Ticket, **kwargs: Any) -> None:
     only_drafts = Product.objects.filter(pk=ticket.product_id, mode=Product.Mode.DRAFT).exists()
     if only_drafts:
         desk.hand_off(ticket=ticket, reason=HandoffReason.DRAFT_MODE, notice="")
-    agent = DRAFTER if only_drafts else DOMAIN
+    agent = DRAFTER if only_drafts else DIAGNOSIS
     actions.start_session(ticket=ticket, agent=agent, trigger=Session.Trigger.NEW_TICKET)
 
 
@@ -37,9 +36,9 @@ def look_for_a_known_issue(ticket: Ticket, **kwargs: Any) -> None:
 @receiver(signals.handed_back)
 def start_again(ticket: Ticket, actor: User, **kwargs: Any) -> None:
     # Refusing rolls the hand-back back, which spares the customer a second hand-off notice.
-    actions.require_startable(ticket, agent=DOMAIN)
+    actions.require_startable(ticket, agent=DIAGNOSIS)
     drafts.withdraw(ticket=ticket, actor=actor)
-    actions.start_session(ticket=ticket, agent=DOMAIN, trigger=Session.Trigger.HANDED_BACK)
+    actions.start_session(ticket=ticket, agent=DIAGNOSIS, trigger=Session.Trigger.HANDED_BACK)
 
 
 @receiver(signals.customer_wrote)

@@ -8,6 +8,7 @@ from django.utils.html import format_html, format_html_join
 
 from agents.admin.display import as_text
 from agents.admin.tool_calls import CallColumns
+from agents.domains import PLAYGROUND
 from agents.models import (
     Diagnosis,
     Escalation,
@@ -18,7 +19,6 @@ from agents.models import (
     ToolCall,
     Walk,
 )
-from agents.models.sessions import PLAYGROUND
 from support.admin import ReadOnly, ReadOnlyAdmin
 
 

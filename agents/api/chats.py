@@ -20,6 +20,7 @@ from agents.api.chat_inputs import (
 )
 from agents.api.chat_outputs import ChatSerializer, describe
 from agents.chats import actions as chats
+from agents.domains import HELPDESK
 from agents.models import Chat
 from support.api.auth import caller
 from support.api.fields import read_input
@@ -29,7 +30,7 @@ from tickets.models import Channel
 def _own_chat(request: Request, session_id: int, *, needs_the_agent: bool = False) -> Chat:
     chat = chats.visible_chats(caller(request)).filter(pk=as_id(session_id), is_conversation=True).first()
     if needs_the_agent:
-        chats.require_running(chat.session.agent if chat else chats.HELPDESK)
+        chats.require_running(chat.session.agent if chat else HELPDESK)
     if chat is None:
         raise NotFound("You have no chat with that session_id.")
     return chat

@@ -14,8 +14,8 @@ from agents.api import streams, waiting
 from agents.api.chat_inputs import ConversationSerializer, NewIssueSerializer, QuestionSerializer
 from agents.api.chat_outputs import AskAnswerSerializer, SummarySerializer, TicketDraftSerializer
 from agents.ask import one_shots
-from agents.ask.router import KB_ANSWER
 from agents.chats import actions as chats
+from agents.domains import KB_ANSWER
 from agents.models import Chat
 from support.api.auth import caller
 from support.api.fields import read_input

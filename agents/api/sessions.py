@@ -11,9 +11,8 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from agents.api.calls import ToolCallSerializer
-from agents.diagnosis.agent import DOMAIN
+from agents.domains import DIAGNOSIS, DRAFTER
 from agents.models import Check, Diagnosis, Escalation, Evidence, Session, StepRecord, Suggestion, ToolCall
-from agents.models.sessions import DRAFTER
 from policies.outcomes import Verdict
 from support.api.auth import caller
 from support.errors import Refused
@@ -134,8 +133,8 @@ class LatestSession(APIView):
         calls = Prefetch("tool_calls", ToolCall.objects.select_related("decided_by"))
         sessions = ticket.sessions.prefetch_related(calls)
         if agent := request.query_params.get("agent"):
-            if agent not in (DOMAIN, DRAFTER):
-                raise Refused(f"A ticket's agent is {DOMAIN} or {DRAFTER}.")
+            if agent not in (DIAGNOSIS, DRAFTER):
+                raise Refused(f"A ticket's agent is {DIAGNOSIS} or {DRAFTER}.")
             sessions = sessions.filter(agent=agent)
         session = sessions.last()
         if session is None:

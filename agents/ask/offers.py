@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 
-from agents.ask.router import KB_ANSWER, Route
-from agents.chats.actions import HELPDESK
+from agents.ask.router import Route
+from agents.domains import HELPDESK, KB_ANSWER
 from agents.models import Session
 
 

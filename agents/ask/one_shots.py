@@ -8,19 +8,17 @@ from django.db import transaction
 from django.utils.text import Truncator
 
 from agents.ask import answering
-from agents.ask.router import KB_ANSWER
 from agents.chats import actions as chats
 from agents.chats import moves
 from agents.chats.drafts import plain_draft
 from agents.diagnosis.schema import Said
+from agents.domains import KB_ANSWER, WRITE_UP
 from agents.helpdesk import specialists
 from agents.models import Chat
 from agents.runner import Turn
 from support.errors import Refused
 from support.models import Product, User
 from tickets.models import Party
-
-WRITE_UP = "write_up"
 
 
 def ask(*, actor: User, product: Product, question: str) -> Chat:

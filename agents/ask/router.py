@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pydantic import Field
 
 from agents.diagnosis.links import foreign_links
+from agents.domains import KB_ANSWER
 from agents.reasoners.base import ReasonerError, Schema, Section, Task, Text
 from agents.registry import enabled_domains, get_agent
 from agents.runner import HandOff, Superseded, Turn
@@ -14,7 +15,6 @@ from policies.models import AskSettings
 
 logger = logging.getLogger(__name__)
 
-KB_ANSWER = "kb_answer"
 _VENDORS = re.compile(r"(?i)anthropic|claude|sonnet|\bopus\b|haiku|openai|gpt|gemini")
 
 

@@ -12,6 +12,7 @@ from django.utils import timezone
 from agents import actions
 from agents.chats import moves
 from agents.chats.moves import Kind, Outcome, Waiting
+from agents.domains import HELPDESK
 from agents.models import Chat, ChatStep, Session
 from agents.registry import disabled_domains, enabled_domains, get_agent
 from agents.runner.budget import spent_daily_cap
@@ -26,7 +27,6 @@ from tickets.attachments.storing import atomic_with_files
 from tickets.models import Channel, Ticket
 from tickets.models import HandoffReason as Reason
 
-HELPDESK = "helpdesk"
 LIFETIME = timedelta(hours=24)
 
 # What a press of each button says, to accept and to refuse.

@@ -20,7 +20,6 @@ from knowledge.models import Article
 from tickets.models import HandoffReason as Reason
 from tickets.models import Message, Party
 
-DOMAIN = "diagnosis"
 TELL_ME_MORE = "Could you tell me more? What were you trying to do, and what happened instead?"
 
 

@@ -4,8 +4,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from agents import actions
+from agents.domains import DRAFTER
 from agents.models import Session, Status, Suggestion
-from agents.models.sessions import DRAFTER
 from knowledge.models import Article
 from support.errors import Conflict
 from support.models import User

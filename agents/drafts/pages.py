@@ -2,9 +2,9 @@
 
 from django.db.models import OuterRef
 
+from agents.domains import DRAFTER
 from agents.drafts import actions
 from agents.models import Session, Suggestion
-from agents.models.sessions import DRAFTER
 from support.models import User
 from tickets import extensions
 from tickets.models import Ticket

@@ -5,8 +5,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from agents import actions
+from agents.domains import AUTHOR
 from agents.models import ArticleRequest, Session
-from agents.models.sessions import AUTHOR
 from knowledge.models import Article
 from support.celery import wake
 from support.errors import Conflict, Unavailable

@@ -6,7 +6,7 @@ from django.db import models
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
-from agents.diagnosis.agent import DOMAIN
+from agents.domains import DIAGNOSIS
 from agents.models import Session, Status
 from tickets.models import CLOSED_IN_SILENCE, Event, Handler, Party, Ticket
 from tickets.models import HandoffReason as Reason
@@ -80,7 +80,7 @@ class Facts:
 
 def with_facts(tickets: QuerySet[Ticket]) -> QuerySet:
     """Adds those of `Facts` that are not a ticket's own fields."""
-    sessions = Session.objects.filter(ticket=OuterRef("pk"), agent=DOMAIN).exclude(_NEVER_BEGAN)
+    sessions = Session.objects.filter(ticket=OuterRef("pk"), agent=DIAGNOSIS).exclude(_NEVER_BEGAN)
     return tickets.annotate(
         ending=Subquery(sessions.annotate(how=ending_of()).order_by("-id").values("how")[:1]),
         is_silent=closed_in_silence("pk"),

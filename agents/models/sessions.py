@@ -4,6 +4,7 @@ from django.db import models
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
+from agents.domains import AUTHOR, DRAFTER, PLAYGROUND
 from tickets.models import Message, Party, Ticket
 
 
@@ -19,9 +20,6 @@ class Status(models.TextChoices):
 
 
 ENDED = [Status.RESOLVED, Status.ESCALATED, Status.CANCELLED]
-DRAFTER = "draft"  # the agent that works for staff, and never speaks to the customer
-AUTHOR = "write_article"  # the agent that drafts an article, outside the ticket that it reads
-PLAYGROUND = "playground"  # the agent that works on an admin's trials, which have no ticket and no chat
 
 
 class SessionQuerySet(models.QuerySet["Session"]):

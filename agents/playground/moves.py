@@ -7,9 +7,9 @@ from django.utils import timezone
 
 from agents import handoff, states
 from agents.diagnosis.decision import could_proceed
+from agents.domains import PLAYGROUND
 from agents.evaluation.cases import IN_NO_SHARE
 from agents.models import CaseResult, CaseRun, Session, Status, Trial
-from agents.models.sessions import PLAYGROUND
 from support.celery import wake
 from tickets.models import HandoffReason as Reason
 

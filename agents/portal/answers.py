@@ -8,10 +8,10 @@ from django.shortcuts import redirect, render
 
 from agents.ask import one_shots
 from agents.ask.answering import NOT_AVAILABLE
-from agents.ask.router import KB_ANSWER
 from agents.chats import actions
 from agents.chats.moves import Kind
 from agents.chats.transcript import transcript
+from agents.domains import KB_ANSWER
 from agents.models import Chat
 from agents.portal.forms import AskForm
 from agents.portal.transcript import shown

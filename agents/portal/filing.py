@@ -8,9 +8,9 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from agents.ask.one_shots import WRITE_UP
 from agents.chats import actions, moves
 from agents.chats.drafts import plain_draft
+from agents.domains import WRITE_UP
 from agents.models import Chat
 from support.errors import Refused
 from support.models import SignedInRequest
