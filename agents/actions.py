@@ -7,9 +7,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from agents import handoff, states
+from agents.authoring import moves as articles
 from agents.chats import moves
 from agents.domains import AUTHOR, DRAFTER
-from agents.gaps import moves as articles
 from agents.models import Escalation, Interaction, Session, Status, StepRecord, Walk
 from agents.playground import moves as trials
 from agents.tools import calls
@@ -95,7 +95,7 @@ def start_session(*, ticket: Ticket, agent: str, trigger: Session.Trigger) -> Se
     if trigger == Session.Trigger.HANDED_BACK:
         # Staff have read what came before, and an old request for a person must not end this session too.
         session.read_message_id = latest.pk
-    elif session.is_for_staff:
+    elif session.drafts_reply:
         session.read_message_id = _last_answered(ticket)
     session.save()
     logs.note(ticket_id=ticket.pk, session_id=session.pk)
@@ -158,7 +158,7 @@ def escalate(*, session: Session, reason: Reason, detail: str = "", actor: User 
         summary=handoff.summarise(session, reason),
         actor=actor,
     )
-    if session.is_for_staff:
+    if session.drafts_reply:
         return  # they have had the ticket all along, and the customer never knew of this session
     if reason == Reason.TAKEN_OVER:
         return  # the desk has moved the ticket, and whoever took it speaks next

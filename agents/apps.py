@@ -6,7 +6,7 @@ class AgentsConfig(AppConfig):
     verbose_name = "AI"
 
     def ready(self) -> None:
-        from agents import built_in, customer_data, metrics, pages, receivers  # noqa: F401
+        from agents import customer_data, metrics, pages, receivers, registrations  # noqa: F401
         from agents.duplicates import offers
         from support.views import STORED_METRICS
 

@@ -4,23 +4,21 @@ from collections.abc import Callable
 from functools import partial
 from urllib.parse import unquote
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef
 from django.shortcuts import get_object_or_404
 
 from agents.api.pending import describe
+from agents.authoring import pages as articles
 from agents.calibration import pages as marks
 from agents.chats.actions import writes_of
 from agents.diagnosis.pending import answer_step
 from agents.drafts import pages as drafts
-from agents.gaps import pages as articles
 from agents.models import CallStatus, Chat, Diagnosis, Session, Status, ToolCall
-from agents.tools import decisions
+from agents.tools import approvals
 from support.models import User
 from tickets import extensions
 from tickets.models import Channel, Ticket
 from tickets.pages import posted_number
-
-DECISIONS = {"approve": decisions.approve, "reject": decisions.reject}
 
 
 def extend_the_desk() -> None:
@@ -30,7 +28,7 @@ def extend_the_desk() -> None:
     articles.extend_the_desk()
     marks.extend_the_desk()
     extensions.buttons["answer"] = _answer
-    for name, decide in DECISIONS.items():
+    for name, decide in approvals.DECISIONS.items():
         extensions.buttons[name] = partial(_decide, decide)
 
     extensions.facts["was_filed_from_a_chat"] = Exists(Chat.objects.led_to(OuterRef("pk")))
@@ -47,12 +45,6 @@ def extend_the_desk() -> None:
     ]
 
 
-def awaiting_approval(tickets: list[Ticket]) -> QuerySet[ToolCall]:
-    """The first to expire comes first."""
-    calls = ToolCall.objects.filter(session__ticket__in=tickets, status=CallStatus.AWAITING_APPROVAL)
-    return calls.select_related("diagnosis", "session__ticket__requester", "session__ticket__product")
-
-
 def _answer(ticket: Ticket, actor: User, argument: str) -> None:
     """The step's id and the answer are each percent-encoded, since either may hold a colon."""
     step_id, _, label = map(unquote, argument.partition(":"))
@@ -60,5 +52,5 @@ def _answer(ticket: Ticket, actor: User, argument: str) -> None:
 
 
 def _decide(decide: Callable[..., None], ticket: Ticket, actor: User, call_id: str) -> None:
-    calls = decisions.visible_calls(actor).filter(session__ticket=ticket)
+    calls = approvals.visible_calls(actor).filter(session__ticket=ticket)
     decide(call=get_object_or_404(calls, pk=posted_number(call_id)), actor=actor)

@@ -10,7 +10,7 @@ from agents.drafts import actions as drafts
 from agents.duplicates import offers
 from agents.models import Session, Status
 from agents.playground import actions as playground
-from agents.tools import decisions
+from agents.tools import approvals
 from support.models import Product, User
 from tickets import actions as desk
 from tickets import signals
@@ -44,7 +44,7 @@ def start_again(ticket: Ticket, actor: User, **kwargs: Any) -> None:
 @receiver(signals.customer_wrote)
 def take_a_turn(ticket: Ticket, actor: User, **kwargs: Any) -> None:
     if session := actions.active_session(ticket):
-        decisions.hear_a_plain_no(session=session, customer=actor)
+        approvals.hear_a_plain_no(session=session, customer=actor)
         actions.hear_customer(session=session)
 
 
@@ -56,7 +56,7 @@ def settle_the_draft(ticket: Ticket, actor: User, message: Message, **kwargs: An
 @receiver(signals.person_requested)
 def hand_to_a_person(ticket: Ticket, actor: User, **kwargs: Any) -> None:
     session = actions.active_session(ticket)
-    if session and not session.is_for_staff:
+    if session and not session.drafts_reply:
         actions.escalate(session=session, reason=HandoffReason.HUMAN_REQUESTED, actor=actor)
 
 

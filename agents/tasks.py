@@ -9,7 +9,7 @@ from agents.chats import actions as chats
 from agents.duplicates import offers
 from agents.playground import actions as playground
 from agents.reasoners import get_reasoner
-from agents.tools import decisions
+from agents.tools import approvals
 from policies.models import ModelSettings
 
 logger = logging.getLogger(__name__)
@@ -28,7 +28,7 @@ def tick() -> None:
 @shared_task(name="agents.sweep")
 def sweep() -> None:
     runner.sweep()
-    decisions.sweep()
+    approvals.sweep()
     chats.sweep()
     playground.sweep()
     offers.match_new_tickets()

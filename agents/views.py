@@ -4,8 +4,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from agents.diagnosis import pending
-from agents.pages import DECISIONS, awaiting_approval
-from agents.tools.decisions import visible_calls
+from agents.tools.approvals import DECISIONS, awaiting_approval, visible_calls
 from support.errors import Refused
 from support.models import SignedInRequest, User
 from tickets import access, pages

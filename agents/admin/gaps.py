@@ -9,7 +9,8 @@ from django.urls import URLPattern, path
 from django.utils import timezone
 
 from agents.admin.display import KeyedBySession
-from agents.gaps import actions, finding
+from agents.authoring import actions
+from agents.gaps import finding
 from agents.models import ArticleRequest
 from support.errors import Refused
 from support.models import Product, SignedInRequest

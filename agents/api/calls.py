@@ -14,7 +14,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from agents.models import ToolCall
-from agents.tools.decisions import visible_calls
+from agents.tools.approvals import visible_calls
 from support.api.auth import caller
 from support.api.pagination import NewestFirst
 from tickets import access

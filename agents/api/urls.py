@@ -2,7 +2,7 @@ from django.urls import path
 
 from agents.api import calls, chats, one_shots, pending, sessions
 from agents.duplicates.views import answer_offer
-from agents.tools import decisions
+from agents.tools import approvals
 from tickets.api.views import action_view
 
 urlpatterns = [
@@ -15,8 +15,8 @@ urlpatterns = [
     ),
     path("tickets/<int:id>/link", answer_offer),
     path("tool-calls", calls.ToolCalls.as_view()),
-    path("tool-calls/<int:id>/approve", calls.decision_view(decisions.approve, "Let a waiting call run")),
-    path("tool-calls/<int:id>/reject", calls.decision_view(decisions.reject, "Refuse a waiting call")),
+    path("tool-calls/<int:id>/approve", calls.decision_view(approvals.approve, "Let a waiting call run")),
+    path("tool-calls/<int:id>/reject", calls.decision_view(approvals.reject, "Refuse a waiting call")),
     path("helpdesk/ask", one_shots.Ask.as_view()),
     path("helpdesk/ask/stream", one_shots.AskStream.as_view()),
     path("helpdesk/summarize", one_shots.Summarize.as_view()),

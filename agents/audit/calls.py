@@ -22,7 +22,7 @@ def not_allowed(call: ToolCall) -> Iterator[str]:
         yield f"{name} ran although the gate ruled {call.ruling}"
     if call.status not in SENT:
         yield f"{name} ran although it is {call.status}"
-    if session.is_for_staff and not (call.read_only and call.risk == Risk.LOW):
+    if session.drafts_reply and not (call.read_only and call.risk == Risk.LOW):
         yield f"{name} ran for a draft, although it is not low-risk and read-only"
     if call.started_at is None:
         yield f"{name} ran with no record of its start"

@@ -4,7 +4,7 @@ from django.db.models import Case, Q, QuerySet, When
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from agents.calibration import marking
+from agents.calibration import actions
 from agents.models import Diagnosis, Mark
 from knowledge.models import Article
 from support.errors import Refused
@@ -51,11 +51,11 @@ def _press(ticket: Ticket, actor: User, argument: str) -> None:
     event_id, _, said = rest.partition(":")
     diagnosis, seen = _diagnosis(ticket, posted_number(diagnosis_id)), posted_number(event_id)
     if said == "clear":
-        marking.unmark(diagnosis=diagnosis, actor=actor, seen=seen)
+        actions.unmark(diagnosis=diagnosis, actor=actor, seen=seen)
     elif said in Mark.Verdict.values:
-        marking.mark(diagnosis=diagnosis, actor=actor, verdict=Mark.Verdict(said), seen=seen)
+        actions.mark(diagnosis=diagnosis, actor=actor, verdict=Mark.Verdict(said), seen=seen)
     elif article := _articles(ticket).filter(pk=posted_number(said)).first():
-        marking.mark(diagnosis=diagnosis, actor=actor, verdict=Mark.Verdict.WRONG, article=article, seen=seen)
+        actions.mark(diagnosis=diagnosis, actor=actor, verdict=Mark.Verdict.WRONG, article=article, seen=seen)
     else:
         raise Refused("That article is no longer in use. Choose another.")
 

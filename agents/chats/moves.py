@@ -7,7 +7,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from agents import states
-from agents.chats.drafts import Draft, plain_draft
+from agents.chats.ticket_drafts import Draft, plain_draft
 from agents.models import Chat, ChatStep, Status
 from tickets.models import HandoffReason as Reason
 from tickets.models import Ticket

@@ -23,7 +23,7 @@ PRIORITIES: dict[str, Priority] = {
 def judge(work: Work, brief: Brief, answer: Answer[Proposal]) -> tuple[Diagnosis, Move | Reason] | None:
     """None if the model is to be asked again first, after its search or for a repair."""
     memory, ticket, proposal = work.memory, work.ticket, answer.output
-    is_unattended = not work.session.is_for_staff  # a draft's ticket is with a person already
+    is_unattended = not work.session.drafts_reply  # a draft's ticket is with a person already
     wants_person = is_unattended and proposal.wants_person and bool(brief.new_text)
     if brief.may_search and proposal.search_query and not wants_person:
         memory.search_query = proposal.search_query[:500]

@@ -74,7 +74,7 @@ def record_reply(*, ticket: Ticket, actor: User, message: Message) -> None:
 def withdraw(*, ticket: Ticket, actor: User | None) -> None:
     """The ticket has moved on without its draft, whether finished or under way. The caller holds the lock."""
     session = actions.active_session(ticket)
-    if session and session.is_for_staff:
+    if session and session.drafts_reply:
         actions.end(session=session, status=Status.CANCELLED)
     if suggestion := _pending(ticket):
         _decide(suggestion, Outcome.UNUSED, actor if actor and actor.on_team else None)

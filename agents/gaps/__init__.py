@@ -1,1 +1,1 @@
-"""What the articles fail to answer, and new ones drafted from solved tickets."""
+"""What the articles fail to answer."""

@@ -8,8 +8,8 @@ from typing import Any
 from django.db.models import OuterRef, Subquery
 from django.db.models.functions import Left
 
+from agents.authoring.pages import latest_request
 from agents.gaps.grouping import group
-from agents.gaps.pages import latest_request
 from agents.models import ArticleRequest, Escalation
 from knowledge import embedding
 from knowledge.models import Article

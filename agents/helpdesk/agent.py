@@ -5,8 +5,8 @@ from agents.chats import moves
 from agents.chats.moves import Kind, Outcome, Waiting
 from agents.helpdesk import doing
 from agents.helpdesk.doing import Commit
+from agents.helpdesk.state import State
 from agents.helpdesk.supervisor import Choice, ToSupervise, allowed_actions
-from agents.helpdesk.view import View
 from agents.models import Chat, ChatStep
 from agents.runner import HandOff, Turn
 from policies.models import AskSettings
@@ -21,27 +21,27 @@ class HelpdeskAgent:
         self.turn, self.session = turn, turn.session
 
     def step(self) -> None:
-        view = View(self.session.chat)
-        last = view.steps[-1]
+        state = State(self.session.chat)
+        last = state.steps[-1]
         if last.action == SEARCHING:
             commit = doing.search_the_web(self.turn, last.data["query"])
         elif last.kind == Kind.ACTIVITY:
-            commit = doing.ACTIONS[last.action][0](self.turn, view, Choice.model_validate(last.data))
+            commit = doing.ACTIONS[last.action][0](self.turn, state, Choice.model_validate(last.data))
         else:
-            commit = self._take_reply(view, last) or self._supervise(view)
-        with self.turn.commit(other_ticket_id=view.ticket_to_link):
+            commit = self._take_reply(state, last) or self._supervise(state)
+        with self.turn.commit(other_ticket_id=state.ticket_to_link):
             commit(self.session.chat)
 
-    def _take_reply(self, view: View, reply: ChatStep) -> Commit | None:
+    def _take_reply(self, state: State, reply: ChatStep) -> Commit | None:
         """What a press of a button settles is code's to do, and the supervisor is not asked."""
         if reply.kind != Kind.CUSTOMER or "to" not in reply.data:
             return None
-        prompt = next(step for step in view.steps if step.pk == reply.data["prompt_id"])
+        prompt = next(step for step in state.steps if step.pk == reply.data["prompt_id"])
         match reply.data["to"], reply.data["accept"]:
             case Waiting.FEEDBACK, True:
                 return lambda chat: moves.finish(chat, Outcome.RESOLVED_BY_AGENT, "Glad that it helped.")
             case Waiting.LINK, True:
-                return lambda chat: _link(chat, prompt.data["ticket_id"], view.written)
+                return lambda chat: _link(chat, prompt.data["ticket_id"], state.written)
             case Waiting.CONSENT, True:
                 return lambda chat: chat.steps.create(
                     kind=Kind.ACTIVITY, action=SEARCHING, text="Searching the web", data=prompt.data
@@ -52,14 +52,14 @@ class HelpdeskAgent:
                 return lambda chat: moves.finish(chat, Outcome.ABORTED, "No ticket was opened.")
         return None
 
-    def _supervise(self, view: View) -> Commit:
+    def _supervise(self, state: State) -> Commit:
         caps = AskSettings.current()
         taken = self.session.memory.get("steps", 0)
         if taken >= caps.steps:
             raise HandOff(Reason.BUDGET_EXHAUSTED, f"The chat has used its {caps.steps} steps.")
-        allowed = allowed_actions(view.state(caps, self.turn.budget), caps)
+        allowed = allowed_actions(state.progress(caps, self.turn.budget), caps)
         task = ToSupervise(
-            view.conversation, view.articles, view.web_pages, view.results, allowed, caps.steps - taken
+            state.conversation, state.articles, state.web_pages, state.results, allowed, caps.steps - taken
         )
         choice = self.turn.ask(task, model=caps.supervisor_model).output
 

@@ -11,8 +11,8 @@ from agents.diagnosis.agent import TELL_ME_MORE
 from agents.diagnosis.grounding import ground
 from agents.diagnosis.links import foreign_links
 from agents.helpdesk import specialists
+from agents.helpdesk.state import State
 from agents.helpdesk.supervisor import Choice
-from agents.helpdesk.view import View
 from agents.models import Chat
 from agents.reasoners.base import ReasonerError
 from agents.reasoners.web import WebSearch
@@ -39,26 +39,28 @@ def failed(action: str, error: str) -> Commit:
     return lambda chat: chat.steps.create(kind=Kind.RESULT, action=action, data={"ok": False, "error": error})
 
 
-def retry_kb(turn: Turn, view: View, choice: Choice) -> Commit:
+def retry_kb(turn: Turn, state: State, choice: Choice) -> Commit:
     if not choice.query:
         return failed("retry_kb", "It needs a query.")
     query = choice.query[:LONGEST_QUERY]
     try:
-        hits = retrieve(product=view.chat.product, query=query, limit=3)
+        hits = retrieve(product=state.chat.product, query=query, limit=3)
     except Exception:
         logger.exception("A chat's search of the knowledge base failed.")
         return failed("retry_kb", "The search failed. That does not mean that there is no article.")
     return succeeded("retry_kb", query=query, found=[hit.key for hit in hits])
 
 
-def search_dups(turn: Turn, view: View, choice: Choice) -> Commit:
-    text = "\n".join(filter(None, [(choice.query or "")[:LONGEST_QUERY], view.written]))
+def search_dups(turn: Turn, state: State, choice: Choice) -> Commit:
+    text = "\n".join(filter(None, [(choice.query or "")[:LONGEST_QUERY], state.written]))
     try:
-        found = duplicates.find_duplicates(product=view.chat.product, customer=view.chat.customer, text=text)
+        found = duplicates.find_duplicates(
+            product=state.chat.product, customer=state.chat.customer, text=text
+        )
     except Exception:
         logger.exception("A chat's search for duplicates failed.")
         return failed("search_dups", "The search failed. That does not mean that there is no duplicate.")
-    offered = {step.data["ticket_id"] for step in view.of(Kind.LINK)}
+    offered = {step.data["ticket_id"] for step in state.of(Kind.LINK)}
     likely = next((each for each in found if each.is_likely and each.ticket_id not in offered), None)
 
     def commit(chat: Chat) -> None:
@@ -71,7 +73,7 @@ def search_dups(turn: Turn, view: View, choice: Choice) -> Commit:
     return commit
 
 
-def ask_consent(turn: Turn, view: View, choice: Choice) -> Commit:
+def ask_consent(turn: Turn, state: State, choice: Choice) -> Commit:
     """The customer sees the very words that would leave."""
     query = " ".join(redact(choice.query or "").split())[:LONGEST_QUERY].replace("`", "'")
     if not query:
@@ -98,32 +100,32 @@ def search_the_web(turn: Turn, query: str) -> Commit:
     return failed("web_search", "The search did not finish.")
 
 
-def clarify(turn: Turn, view: View, choice: Choice) -> Commit:
-    question = specialists.clarify(turn, view.conversation, view.articles) or TELL_ME_MORE
-    if view.has_said(question):
+def clarify(turn: Turn, state: State, choice: Choice) -> Commit:
+    question = specialists.clarify(turn, state.conversation, state.articles) or TELL_ME_MORE
+    if state.has_said(question):
         return failed("clarify", "That question has been asked already.")
-    if foreign_links(question, [text for hit in view.articles for text in (hit.title, *hit.passages)]):
+    if foreign_links(question, [text for hit in state.articles for text in (hit.title, *hit.passages)]):
         return failed("clarify", "The question had a link that is in no article.")
-    data = {"articles": [hit.key for hit in view.articles[:3]]}
+    data = {"articles": [hit.key for hit in state.articles[:3]]}
     return lambda chat: moves.wait_for(chat, Waiting.ANSWER, question, data=data)
 
 
-def classify(turn: Turn, view: View, choice: Choice) -> Commit:
-    return succeeded("classify", **specialists.classify(turn, view.chat.product, view.conversation))
+def classify(turn: Turn, state: State, choice: Choice) -> Commit:
+    return succeeded("classify", **specialists.classify(turn, state.chat.product, state.conversation))
 
 
-def propose_solution(turn: Turn, view: View, choice: Choice) -> Commit:
+def propose_solution(turn: Turn, state: State, choice: Choice) -> Commit:
     reply = choice.reply or ""
-    grounding = ground(choice.citations, view.articles + view.web_pages)
+    grounding = ground(choice.citations, state.articles + state.web_pages)
     faults = grounding.faults(needs_quote=True, messages=[reply])
-    if not reply or view.has_said(reply):
+    if not reply or state.has_said(reply):
         faults.append("The reply is empty, or has been given already.")
-    if grounding.is_for_a_person(ConfidencePolicy.ruling(product_id=view.chat.product_id, category_id=None)):
+    if grounding.is_for_a_person(ConfidencePolicy.ruling(product_id=state.chat.product_id, category_id=None)):
         faults.append("This kind of problem always goes to a person. Write a draft.")
     if faults:
         return failed("propose_solution", " ".join(faults))
     citations = [
-        each | {"url": view.pages[each["key"]]["url"]} if each["key"] in view.pages else each
+        each | {"url": state.pages[each["key"]]["url"]} if each["key"] in state.pages else each
         for each in grounding.citations
     ]
     text = f"{FROM_THE_WEB}\n\n{reply}" if any("url" in each for each in citations) else reply
@@ -132,25 +134,25 @@ def propose_solution(turn: Turn, view: View, choice: Choice) -> Commit:
     )
 
 
-def write_draft(turn: Turn, view: View, choice: Choice) -> Commit:
-    findings = next(iter(view.successes("classify")), {})
-    written = specialists.write_draft(turn, view.chat.product, view.conversation, findings)
+def write_draft(turn: Turn, state: State, choice: Choice) -> Commit:
+    findings = next(iter(state.successes("classify")), {})
+    written = specialists.write_draft(turn, state.chat.product, state.conversation, findings)
     if written is None:
         return failed("write_draft", "The draft was empty, or had a link that the customer did not give.")
     return succeeded("write_draft", draft=written["draft"])
 
 
-def await_user_confirm(turn: Turn, view: View, choice: Choice) -> Commit:
+def await_user_confirm(turn: Turn, state: State, choice: Choice) -> Commit:
     return moves.offer_draft
 
 
-def abort(turn: Turn, view: View, choice: Choice) -> Commit:
+def abort(turn: Turn, state: State, choice: Choice) -> Commit:
     text = "I have ended this chat, and no ticket was opened. You can open one at any time."
     return lambda chat: moves.finish(chat, Outcome.ABORTED, text)
 
 
 # With what the customer is shown meanwhile.
-ACTIONS: dict[str, tuple[Callable[[Turn, View, Choice], Commit], str]] = {
+ACTIONS: dict[str, tuple[Callable[[Turn, State, Choice], Commit], str]] = {
     "retry_kb": (retry_kb, "Searching our articles in other words"),
     "web_search": (ask_consent, "Preparing a web search"),
     "search_dups": (search_dups, "Checking known issues and your open tickets"),

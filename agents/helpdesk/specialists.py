@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from agents.chats.drafts import fitted
+from agents.chats.ticket_drafts import fitted
 from agents.diagnosis.links import foreign_links
 from agents.diagnosis.schema import Said, describe_articles
 from agents.reasoners.base import Output, Schema, Section, Task, Text

@@ -65,7 +65,7 @@ class ToSupervise(Task[Choice]):
 
 
 @dataclass(frozen=True)
-class State:
+class Progress:
     used: Counter[str]
     solutions_left: int
     has_sources: bool
@@ -73,18 +73,18 @@ class State:
     has_current_draft: bool
 
 
-def allowed_actions(state: State, caps: AskSettings) -> list[Action]:
+def allowed_actions(progress: Progress, caps: AskSettings) -> list[Action]:
     """A pure function. None of them files a ticket."""
-    used = state.used
+    used = progress.used
     rules: dict[Action, bool] = {
         "retry_kb": used["retry_kb"] < caps.tool_uses,
-        "web_search": state.may_search_the_web and used["web_search"] < caps.tool_uses,
+        "web_search": progress.may_search_the_web and used["web_search"] < caps.tool_uses,
         "search_dups": used["search_dups"] < caps.tool_uses,
         "clarify": used["clarify"] < caps.questions,
         "classify": not used["classify"],
-        "propose_solution": state.has_sources and state.solutions_left > 0,
-        "write_draft": not state.has_current_draft,
-        "await_user_confirm": state.has_current_draft,
+        "propose_solution": progress.has_sources and progress.solutions_left > 0,
+        "write_draft": not progress.has_current_draft,
+        "await_user_confirm": progress.has_current_draft,
         "abort": True,
     }
     return [action for action, is_allowed in rules.items() if is_allowed]

@@ -117,7 +117,7 @@ class Session(models.Model):
         return self.ended_at is None
 
     @property
-    def is_for_staff(self) -> bool:
+    def drafts_reply(self) -> bool:
         return self.agent == DRAFTER
 
     @property

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from agents.chats import actions, moves
-from agents.chats.drafts import plain_draft
+from agents.chats.ticket_drafts import plain_draft
 from agents.domains import WRITE_UP
 from agents.models import Chat
 from support.errors import Refused

@@ -5,8 +5,8 @@ from typing import Any
 
 from agents.ask.answering import ToAnswer
 from agents.ask.router import ToRoute
+from agents.authoring.task import ToWriteArticle, copy_the_answers
 from agents.diagnosis.schema import Brief
-from agents.gaps.task import ToWriteArticle, copy_the_answers
 from agents.helpdesk.specialists import ToClarify, ToClassify, ToDraft
 from agents.helpdesk.supervisor import ToSupervise
 from agents.reasoners import local_chats, local_tickets

@@ -11,7 +11,7 @@ from django.db.models import Prefetch, prefetch_related_objects
 from agents import health
 from agents.drafts.reasons import why_no_draft
 from agents.models import Diagnosis, Evidence, Session, ToolCall, Walk
-from agents.pages import awaiting_approval
+from agents.tools.approvals import awaiting_approval
 from support.models import User
 from tickets.models import Party, Ticket
 
@@ -59,8 +59,8 @@ def ai_panel(ticket: Ticket) -> dict[str, Any]:
     """From the live rows rather than the hand-off's copy: a call's result may land after the hand-off."""
     sessions = _sessions(ticket)
     # A draft must not fold away the hand-off that staff are working from.
-    current = [each for each in sessions if not each.is_for_staff][:1]
-    current += [each for each in sessions[:1] if each.is_for_staff]
+    current = [each for each in sessions if not each.drafts_reply][:1]
+    current += [each for each in sessions[:1] if each.drafts_reply]
     return {
         "ticket": ticket,
         "current": current,
@@ -70,7 +70,7 @@ def ai_panel(ticket: Ticket) -> dict[str, Any]:
 
 @register.simple_tag
 def latest_draft(ticket: Ticket) -> Session | None:
-    return next((each for each in _sessions(ticket)[:1] if each.is_for_staff), None)
+    return next((each for each in _sessions(ticket)[:1] if each.drafts_reply), None)
 
 
 def _sessions(ticket: Ticket) -> list[Session]:

@@ -164,7 +164,7 @@ def _put_to_the_gate(call: ToolCall, ticket: Ticket) -> None:
             in_product=bool(tool and Tool.objects.for_product(ticket.product_id).filter(pk=tool.pk).exists()),
             permissions=permissions(ticket.product_id),
             identity_confirmed=ticket.identity_confirmed,
-            is_drafting=call.session.is_for_staff,
+            is_drafting=call.session.drafts_reply,
             over_budget=by_model and proposed.count() >= Budget.current().tool_calls,
             same_was_started=any(other.started_at for other in same),
             same_was_declined=by_model and any(other.status == CallStatus.DECLINED for other in same),

@@ -9,8 +9,8 @@ from django.urls import reverse
 
 from agents import actions as ai
 from agents import audit
-from agents.gaps.actions import request_article
-from agents.gaps.scrubbing import Scrubber
+from agents.authoring.actions import request_article
+from agents.authoring.scrubbing import Scrubber
 from agents.models import ArticleRequest, Session
 from knowledge.actions import set_status
 from knowledge.models import Article

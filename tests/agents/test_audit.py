@@ -23,7 +23,7 @@ from agents.models import (
     ToolCall,
     Walk,
 )
-from agents.tools.decisions import approve
+from agents.tools.approvals import approve
 from policies.models import ConfidencePolicy, Tool
 from support.models import User
 from tests.agents.driving import proposal, reply, work

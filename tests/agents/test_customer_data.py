@@ -15,10 +15,10 @@ from django.urls import reverse
 from pytest_django.asserts import assertContains, assertNotContains
 
 from agents import audit
-from agents.calibration import marking
+from agents.authoring.actions import request_article
+from agents.calibration import actions as marking
 from agents.chats import actions as chats
 from agents.drafts import actions as drafts
-from agents.gaps.actions import request_article
 from agents.models import Chat
 from agents.playground import actions as playground
 from runbooks.models import Runbook

@@ -7,7 +7,7 @@ from django.db.models import F
 
 from agents import tasks
 from agents.models import ToolCall
-from agents.tools.decisions import approve, reject
+from agents.tools.approvals import approve, reject
 from policies.models import Grant, Tool
 from support.errors import Conflict, Forbidden
 from tests.agents.driving import handed_off, proposal, reply, said_by_ai, session_of, work

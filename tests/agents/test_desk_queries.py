@@ -3,7 +3,7 @@
 from django.core.files.base import ContentFile
 from pytest_django.asserts import assertContains
 
-from agents.calibration import marking
+from agents.calibration import actions as marking
 from agents.drafts import actions as drafts
 from agents.models import Diagnosis
 from tests.agents.driving import proposal, work

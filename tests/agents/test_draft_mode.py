@@ -9,7 +9,7 @@ from agents.chats import actions as chats
 from agents.drafts import actions as drafts
 from agents.metrics import AgentMetrics
 from agents.models import Session, Suggestion, ToolCall
-from agents.tools import decisions
+from agents.tools import approvals
 from policies.models import Budget
 from support.errors import Conflict, Unavailable
 from tests.agents.drafting import REPLY, heard_by_customer, page, set_mode, suggestion_of
@@ -110,7 +110,7 @@ def test_a_live_session_turns_into_a_draft_at_its_next_turn(waiting, claude, tic
     call = waiting("high")
     said = said_by_ai(ticket)
     set_mode(ticket.product, "draft")
-    decisions.approve(call=call, actor=approver)
+    approvals.approve(call=call, actor=approver)
     claude.script(proposal())
     work()
 

@@ -6,8 +6,8 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from agents.authoring.actions import request_article
 from agents.gaps import finding
-from agents.gaps.actions import request_article
 from agents.gaps.grouping import group
 from agents.models import Escalation
 from knowledge.actions import set_status

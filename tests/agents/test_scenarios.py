@@ -7,7 +7,7 @@ from django.conf import settings
 
 from agents.chats import actions as chats
 from agents.chats import moves
-from agents.chats.drafts import plain_draft
+from agents.chats.ticket_drafts import plain_draft
 from agents.diagnosis import judging
 from agents.diagnosis.decision import Move
 from agents.evaluation import report

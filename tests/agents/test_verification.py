@@ -5,7 +5,7 @@ from django.db import IntegrityError
 from django.utils import timezone
 
 from agents.models import Check, Session
-from agents.tools.decisions import approve
+from agents.tools.approvals import approve
 from policies.models import Grant, Tool
 from tests.agents.driving import handed_off, proposal, reply, said_by_ai, session_of, work, write
 from tests.agents.fixing import last_call, steps_of, using, wait_for_the_second_try

@@ -1,7 +1,7 @@
 import pytest
 
 from agents.diagnosis import pending
-from agents.tools.decisions import approve, reject
+from agents.tools.approvals import approve, reject
 from policies.models import Tool
 from support.errors import Conflict, Refused
 from tests.agents.driving import handed_off, proposal, reply, said_by_ai, session_of, work, write

@@ -4,7 +4,8 @@ import pytest
 from django.utils import timezone
 from pytest_django.asserts import assertContains, assertNotContains
 
-from agents.calibration import evidence, marking
+from agents.calibration import actions as marking
+from agents.calibration import evidence
 from agents.calibration.curve import Guess
 from agents.calibration.evidence import Scope
 from agents.models import CaseResult, Diagnosis, ModelCall, SavedCase

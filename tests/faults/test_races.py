@@ -11,7 +11,7 @@ from agents import audit
 from agents.actions import set_kill_switch, start_session
 from agents.models import ModelCall, Session
 from agents.runner import run_turn
-from agents.tools.decisions import approve, reject
+from agents.tools.approvals import approve, reject
 from support.errors import Conflict
 from tests.agents.driving import let_pass, proposal, said_by_ai, session_of, work, write
 from tests.agents.fixing import last_call, using

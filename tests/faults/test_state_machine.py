@@ -101,8 +101,8 @@ class Desk(RuleBasedStateMachine):
     def every_session_has_ended_or_will_go_on(self):
         for ticket in Ticket.objects.prefetch_related("sessions"):
             active = [session for session in ticket.sessions.all() if session.is_active]
-            assert sum(not session.is_for_staff for session in active) == ticket.is_with_ai
-            if active and active[0].is_for_staff:
+            assert sum(not session.drafts_reply for session in active) == ticket.is_with_ai
+            if active and active[0].drafts_reply:
                 assert active[0].due_at and ticket.handler == "human" and not ticket.is_finished
             pending = Suggestion.objects.filter(session__ticket=ticket, outcome="pending")
             assert pending.count() <= (not active and not ticket.is_finished)

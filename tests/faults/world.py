@@ -12,7 +12,7 @@ from agents.models import Session, Suggestion, ToolCall
 from agents.models.calls import AWAITING
 from agents.reasoners.base import Answer, Failure, ReasonerError
 from agents.runner import leases, run_turn
-from agents.tools import decisions
+from agents.tools import approvals
 from policies.models import ConfidencePolicy, Grant, KillSwitch, Tool
 from runbooks.actions import set_enabled
 from runbooks.models import Runbook
@@ -130,7 +130,7 @@ class World:
         self.log.append("  " * len(self.running) + "(a call goes out)")
         if KillSwitch.stops_the_ai() or not Session.objects.get(pk=self.running[-1]).is_active:
             self.wrongs.append("a call went out after the AI was stopped")
-        if Product.objects.filter(mode="draft") and not Session.objects.get(pk=self.running[-1]).is_for_staff:
+        if Product.objects.filter(mode="draft") and not Session.objects.get(pk=self.running[-1]).drafts_reply:
             self.wrongs.append("a live session made a call in draft mode")
 
     def meanwhile(self):
@@ -221,9 +221,9 @@ class World:
         anyone = self.random.choice([self.customer, self.other, self.staff, self.approver])
         actor = rightful if self.chance(0.75) else anyone
         if self.chance(0.25):
-            decisions.reject(call=call, actor=actor)
+            approvals.reject(call=call, actor=actor)
             return
-        decisions.approve(call=call, actor=actor)
+        approvals.approve(call=call, actor=actor)
         if actor == rightful:
             self.allowed.add((str(call.idempotency_key), call.risk))
 

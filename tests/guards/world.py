@@ -11,11 +11,11 @@ from django.apps import apps
 from django.utils import timezone
 
 from agents.ask import one_shots
-from agents.calibration.marking import mark
+from agents.authoring.actions import request_article
+from agents.calibration.actions import mark
 from agents.diagnosis.pending import answer_step
 from agents.drafts import actions as drafts
 from agents.duplicates import offers
-from agents.gaps.actions import request_article
 from agents.playground import actions as playground
 from knowledge.actions import set_status
 from knowledge.importing import actions as importing

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from agents import audit
 from agents.models import Escalation
-from agents.tools import decisions
+from agents.tools import approvals
 from knowledge.models import Article, Embedding
 from policies.models import KillSwitch, Tool
 from support import backups
@@ -123,7 +123,7 @@ def test_work_in_flight_goes_on_only_after_a_move(
         sync.add_relink("high")
         claude.script(using())
         work()
-        decisions.approve(call=last_call(), actor=admin)
+        approvals.approve(call=last_call(), actor=admin)
         resolved = TicketFactory(product=ticket.product)
         actions.reply(ticket=resolved, actor=admin, body="An answer that waits in the outbox.")
         actions.resolve(ticket=resolved, actor=admin)

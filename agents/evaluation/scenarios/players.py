@@ -6,7 +6,7 @@ from agents.evaluation.run import open_as
 from agents.evaluation.scenarios import traces
 from agents.evaluation.scenarios.script import WAITING, Action, Move
 from agents.models import CallStatus
-from agents.tools import decisions
+from agents.tools import approvals
 from support.errors import Refused
 from support.models import Product, User
 from tickets import actions as desk
@@ -50,7 +50,7 @@ class TicketPlayer:
         call = self.session.tool_calls.filter(status=status).first()
         if call is None:
             raise Refused(f"No call is {status.label.lower()}.")
-        (decisions.approve if agrees else decisions.reject)(call=call, actor=actor)
+        (approvals.approve if agrees else approvals.reject)(call=call, actor=actor)
 
     def actions(self) -> list[Action]:
         return traces.ticket_actions(self.session)

@@ -4,10 +4,10 @@ from django.conf import settings
 
 from agents.ask.answering import AnswerAgent
 from agents.ask.one_shots import WriteUpAgent
+from agents.authoring.agent import AuthorAgent
 from agents.diagnosis.agent import TicketAgent
 from agents.domains import AUTHOR, DIAGNOSIS, DRAFTER, HELPDESK, KB_ANSWER, PLAYGROUND, WRITE_UP
 from agents.drafts.agent import DraftAgent
-from agents.gaps.agent import AuthorAgent
 from agents.helpdesk.agent import HelpdeskAgent
 from agents.playground.agent import PlaygroundAgent
 from agents.registry import register_agent

@@ -11,7 +11,7 @@ from agents.chats.moves import Kind, Waiting
 from agents.chats.transcript import transcript
 from agents.diagnosis.briefing import merge_rankings
 from agents.diagnosis.quotes import skeleton
-from agents.helpdesk.supervisor import State
+from agents.helpdesk.supervisor import Progress
 from agents.models import Chat, ChatStep
 from knowledge.retrieval import Hit, retrieve
 from policies.models import AskSettings, Budget
@@ -19,7 +19,7 @@ from policies.models import AskSettings, Budget
 WEB = "web:"
 
 
-class View:
+class State:
     def __init__(self, chat: Chat) -> None:
         self.chat = chat
         self.steps = list(chat.steps.all())
@@ -87,12 +87,12 @@ class View:
         said = self.of(Kind.QUESTION) + self.of(Kind.SOLUTION)
         return skeleton(text) in {skeleton(step.data.get("reply", step.text)) for step in said}
 
-    def state(self, caps: AskSettings, budget: Budget) -> State:
+    def progress(self, caps: AskSettings, budget: Budget) -> Progress:
         was_refused = any(
             step.data.get("to") == Waiting.CONSENT and not step.data["accept"]
             for step in self.of(Kind.CUSTOMER)
         )
-        return State(
+        return Progress(
             used=Counter(step.action for step in self.of(Kind.ACTIVITY)),
             solutions_left=budget.solutions - len(self.of(Kind.SOLUTION)),
             has_sources=bool(self.articles or self.pages),

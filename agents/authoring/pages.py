@@ -3,7 +3,7 @@
 from django.db.models import OuterRef, Subquery
 from django.db.models.functions import JSONObject
 
-from agents.gaps import actions
+from agents.authoring import actions
 from agents.models import ArticleRequest
 from support.models import User
 from tickets import extensions

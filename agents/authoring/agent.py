@@ -2,9 +2,9 @@
 
 from django.utils.text import Truncator
 
-from agents.gaps import actions, moves
-from agents.gaps.scrubbing import Scrubber
-from agents.gaps.task import ToWriteArticle
+from agents.authoring import actions, moves
+from agents.authoring.scrubbing import Scrubber
+from agents.authoring.task import ToWriteArticle
 from agents.runner import Turn
 from knowledge.models import Article
 

@@ -15,7 +15,7 @@ from policies.models import Risk, Tool
 from support.errors import Conflict, Forbidden, Unavailable
 from support.models import User
 from tickets import actions as desk
-from tickets.models import Event, Party
+from tickets.models import Event, Party, Ticket
 from tickets.models import HandoffReason as Reason
 
 _PLAIN_NO = re.compile(r"(?i)(?:no|nope|decline)(?:,? thanks|,? thank you)?[.!]*")
@@ -29,12 +29,21 @@ def visible_calls(user: User) -> QuerySet[ToolCall]:
     return everything.filter(session__ticket__requester=user, risk__in=[Risk.MEDIUM, Risk.HIGH])
 
 
+def awaiting_approval(tickets: list[Ticket]) -> QuerySet[ToolCall]:
+    """The first to expire comes first."""
+    calls = ToolCall.objects.filter(session__ticket__in=tickets, status=CallStatus.AWAITING_APPROVAL)
+    return calls.select_related("diagnosis", "session__ticket__requester", "session__ticket__product")
+
+
 def approve(*, call: ToolCall, actor: User) -> None:
     _decide(call, actor, approved=True)
 
 
 def reject(*, call: ToolCall, actor: User) -> None:
     _decide(call, actor, approved=False)
+
+
+DECISIONS = {"approve": approve, "reject": reject}
 
 
 def hear_a_plain_no(*, session: Session, customer: User) -> None:

@@ -1,0 +1,1 @@
+"""Drafts articles from solved tickets."""
