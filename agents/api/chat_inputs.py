@@ -6,7 +6,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from agents.diagnosis.schema import Said
+from agents.conversation import Said
 from agents.domains import HELPDESK
 from support import limits
 from support.api.fields import ProductField, TextField, refuse_misspelt_fields

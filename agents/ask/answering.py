@@ -9,8 +9,8 @@ from pydantic import Field
 from agents.ask.offers import helpdesk_should_escalate
 from agents.ask.router import OFF, Route, classify_domain, undecided
 from agents.chats import moves
-from agents.diagnosis.grounding import ground
-from agents.diagnosis.schema import Citation, describe_articles
+from agents.grounding.citations import ground
+from agents.grounding.sources import Citation, describe_articles
 from agents.reasoners.base import Schema, Section, Task, Text
 from agents.runner import Turn
 from knowledge.retrieval import Hit, retrieve

@@ -11,7 +11,7 @@ from agents.ask import answering
 from agents.chats import actions as chats
 from agents.chats import moves
 from agents.chats.ticket_drafts import plain_draft
-from agents.diagnosis.schema import Said
+from agents.conversation import Said
 from agents.domains import KB_ANSWER, WRITE_UP
 from agents.helpdesk import specialists
 from agents.models import Chat

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from pydantic import Field
 
-from agents.diagnosis.links import foreign_links
 from agents.domains import KB_ANSWER
+from agents.grounding.links import foreign_links
 from agents.reasoners.base import ReasonerError, Schema, Section, Task, Text
 from agents.registry import enabled_domains, get_agent
 from agents.runner import HandOff, Superseded, Turn

@@ -1,6 +1,6 @@
 from collections.abc import Iterable
 
-from agents.diagnosis.schema import Said
+from agents.conversation import Said
 from agents.models import Chat, ChatStep
 from agents.models.chats import SPOKEN
 from tickets.models import Party, Ticket

@@ -4,23 +4,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 
+from agents.conversation import TELL_ME_MORE
 from agents.diagnosis import briefing
 from agents.diagnosis.decision import Move
 from agents.diagnosis.judging import judge
-from agents.diagnosis.links import foreign_links
 from agents.diagnosis.memory import Diagnose, Translate, Verify, WalkOn
 from agents.diagnosis.progress import advance
 from agents.diagnosis.schema import Brief, Proposal, StepToTranslate
 from agents.diagnosis.steering import steer
 from agents.diagnosis.work import Kind, Work
+from agents.grounding.links import foreign_links
 from agents.models import CallStatus, Diagnosis, Status
 from agents.runner import HandOff, Stale, Turn
 from agents.tools import calls, running
 from knowledge.models import Article
 from tickets.models import HandoffReason as Reason
 from tickets.models import Message, Party
-
-TELL_ME_MORE = "Could you tell me more? What were you trying to do, and what happened instead?"
 
 
 def require_knowledge(work: Work) -> None:

@@ -1,19 +1,19 @@
 """Gathers what the reasoner may see: public messages, their files and public articles, and nothing else."""
 
 from collections.abc import Sequence
-from itertools import zip_longest
 
 from agents.chats.transcript import transcript
+from agents.conversation import Said, first_and_latest
 from agents.diagnosis import enclosures
-from agents.diagnosis.schema import Brief, Enclosure, Said
+from agents.diagnosis.schema import Brief, Enclosure
 from agents.diagnosis.work import Work
+from agents.grounding.sources import merge_rankings
 from agents.models import Session
-from knowledge.retrieval import Hit, retrieve
+from knowledge.retrieval import retrieve
 from tickets import access
 from tickets.attachments.excerpts import error_lines
 from tickets.models import Message, Party
 
-MOST_MESSAGES = 24
 MOST_CALLS = 16
 
 
@@ -23,7 +23,7 @@ def read_thread(session: Session) -> list[Message]:
 
 def brief(work: Work, thread: list[Message]) -> Brief:
     session = work.session
-    shown = thread[:1] + thread[1:][-(MOST_MESSAGES - 1) :]
+    shown = first_and_latest(thread)
     conversation = transcript(work.chat) + [
         Said(
             each.author_role,
@@ -96,12 +96,3 @@ def assemble(
         faults=memory.faults,
         enclosures=list(enclosed),
     )
-
-
-def merge_rankings(*rankings: list[Hit]) -> list[Hit]:
-    """Taking from each ranking in turn, with each article once."""
-    merged: dict[str, Hit] = {}
-    for rank in zip_longest(*rankings):
-        for hit in filter(None, rank):
-            merged.setdefault(hit.key, hit)
-    return list(merged.values())

@@ -1,9 +1,9 @@
 """Puts a proposal to the policy and the grounding check, and records the diagnosis."""
 
 from agents.diagnosis.decision import Facts, Move, decide
-from agents.diagnosis.grounding import Grounding, ground
 from agents.diagnosis.schema import Brief, Proposal
 from agents.diagnosis.work import Kind, Work
+from agents.grounding.citations import Grounding, ground
 from agents.models import Diagnosis, Interaction
 from agents.reasoners.base import Answer
 from knowledge.retrieval import Hit

@@ -4,8 +4,8 @@ import hashlib
 
 from agents.diagnosis import verifying, walking
 from agents.diagnosis.memory import Diagnose, Offer, Translate, UseTool, Verify, WalkOn
-from agents.diagnosis.quotes import skeleton
 from agents.diagnosis.work import DONE_FOR_YOU, Kind, Work
+from agents.grounding.quotes import skeleton
 from agents.models import CallStatus, Status, StepRecord, ToolCall
 from policies.gate import Ruling
 from tickets.models import HandoffReason as Reason

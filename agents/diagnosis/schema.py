@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from agents.conversation import Said
+from agents.grounding.sources import Citation, describe_articles
 from agents.models import ToolCall
 from agents.reasoners.base import Schema, Section, Task, Text
 from knowledge.retrieval import Hit
@@ -13,11 +15,6 @@ from policies.models import Tool
 from runbooks.engine import Step
 
 Reading = Literal["none", "answer", "done", "not_helped", "fixed", "question", "unclear"]
-
-
-class Citation(Schema):
-    article_key: Text
-    quote: Text = Field(description="Copied word for word from one passage of that article.")
 
 
 class ToolUse(Schema):
@@ -46,13 +43,6 @@ class Proposal(Schema):
     tool_call: ToolUse | None = Field(description="A tool to use instead of replying now, or null.")
     lead_in: Text = Field(description="One short sentence to go ahead of a runbook's next step.")
     customer_language: Text | None = Field(description="Null if it is the language of the articles.")
-
-
-@dataclass(frozen=True)
-class Said:
-    author: str
-    text: str
-    is_new: bool
 
 
 @dataclass(frozen=True)
@@ -134,20 +124,6 @@ class Brief(Task[Proposal]):
             Section("untrusted_tool_results", [_describe_call(call) for call in self.calls]),
             Section("desk_state", state),
         ]
-
-
-def describe_articles(articles: list[Hit]) -> list[dict[str, Any]]:
-    return [
-        {
-            "article_key": hit.key,
-            "title": hit.title,
-            "problem_type": hit.problem_type,
-            "feature": hit.feature or None,
-            "passages": hit.passages,
-            "excerpt": hit.is_excerpt,
-        }
-        for hit in articles
-    ]
 
 
 def _describe_enclosures(enclosures: list[Enclosure]) -> list[Section]:

@@ -10,7 +10,7 @@ from django.utils import timezone
 from agents import actions, states
 from agents.chats.transcript import steps_before
 from agents.diagnosis.memory import Memory
-from agents.diagnosis.quotes import skeleton
+from agents.grounding.quotes import skeleton
 from agents.models import CallStatus, ChatStep, Diagnosis, Interaction, Status, ToolCall, Walk
 from agents.runner import Turn
 from agents.tools import calls

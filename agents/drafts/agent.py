@@ -3,11 +3,12 @@
 from dataclasses import replace
 from datetime import datetime
 
+from agents.conversation import TELL_ME_MORE
 from agents.diagnosis import briefing
-from agents.diagnosis.agent import TELL_ME_MORE, TicketAgent
-from agents.diagnosis.quotes import skeleton
+from agents.diagnosis.agent import TicketAgent
 from agents.diagnosis.schema import Brief, Proposal
 from agents.diagnosis.work import Work
+from agents.grounding.quotes import skeleton
 from agents.models import Diagnosis, Suggestion, ToolCall
 from agents.tools.calls import read_arguments
 from policies import gate

@@ -7,9 +7,9 @@ from typing import Any
 from agents import duplicates
 from agents.chats import moves
 from agents.chats.moves import Kind, Outcome, Waiting
-from agents.diagnosis.agent import TELL_ME_MORE
-from agents.diagnosis.grounding import ground
-from agents.diagnosis.links import foreign_links
+from agents.conversation import TELL_ME_MORE
+from agents.grounding.citations import ground
+from agents.grounding.links import foreign_links
 from agents.helpdesk import specialists
 from agents.helpdesk.state import State
 from agents.helpdesk.supervisor import Choice

@@ -6,19 +6,18 @@ from typing import Any, Literal
 from pydantic import Field
 
 from agents.chats.ticket_drafts import fitted
-from agents.diagnosis.links import foreign_links
-from agents.diagnosis.schema import Said, describe_articles
+from agents.conversation import Said, first_and_latest
+from agents.grounding.links import foreign_links
+from agents.grounding.sources import describe_articles
 from agents.reasoners.base import Output, Schema, Section, Task, Text
 from agents.runner import Turn
 from knowledge.retrieval import Hit
 from policies.models import AskSettings
 from support.models import Product
 
-MOST_MESSAGES = 24
-
 
 def describe_conversation(conversation: list[Said]) -> Section:
-    shown = conversation[:1] + conversation[1:][-(MOST_MESSAGES - 1) :]
+    shown = first_and_latest(conversation)
     return Section("untrusted_conversation", [{"from": said.author, "text": said.text} for said in shown])
 
 

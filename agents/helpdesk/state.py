@@ -9,8 +9,8 @@ from django.conf import settings
 from agents.chats import moves
 from agents.chats.moves import Kind, Waiting
 from agents.chats.transcript import transcript
-from agents.diagnosis.briefing import merge_rankings
-from agents.diagnosis.quotes import skeleton
+from agents.grounding.quotes import skeleton
+from agents.grounding.sources import merge_rankings
 from agents.helpdesk.supervisor import Progress
 from agents.models import Chat, ChatStep
 from knowledge.retrieval import Hit, retrieve

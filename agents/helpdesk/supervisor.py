@@ -7,7 +7,8 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from agents.diagnosis.schema import Citation, Said, describe_articles
+from agents.conversation import Said
+from agents.grounding.sources import Citation, describe_articles
 from agents.helpdesk.specialists import describe_conversation
 from agents.reasoners.base import Schema, Section, Task, Text
 from knowledge.retrieval import Hit

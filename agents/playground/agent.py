@@ -5,10 +5,11 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from agents.conversation import Said
 from agents.diagnosis import briefing
 from agents.diagnosis.agent import TicketAgent, require_knowledge
 from agents.diagnosis.judging import judge
-from agents.diagnosis.schema import Brief, Proposal, Said
+from agents.diagnosis.schema import Brief, Proposal
 from agents.models import Trial
 from agents.playground import findings, moves
 from agents.playground.rehearsal import Rehearsal

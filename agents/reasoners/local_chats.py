@@ -7,7 +7,7 @@ from django.utils.text import Truncator
 from agents.ask.answering import KbAnswer, ToAnswer
 from agents.ask.router import Route, ToRoute
 from agents.chats.ticket_drafts import plain_draft
-from agents.diagnosis.schema import Said
+from agents.conversation import Said
 from agents.domains import KB_ANSWER
 from agents.helpdesk.specialists import (
     Clarification,

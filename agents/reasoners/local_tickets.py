@@ -4,7 +4,8 @@ import re
 
 from django.utils.text import Truncator
 
-from agents.diagnosis.schema import Brief, Citation, Proposal, Reading
+from agents.diagnosis.schema import Brief, Proposal, Reading
+from agents.grounding.sources import Citation
 from agents.reasoners import replies
 from knowledge.retrieval import Hit
 from tickets.models import Party

@@ -3,8 +3,8 @@ from django.db import connection
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agents.diagnosis.links import foreign_links
-from agents.diagnosis.quotes import find_quote
+from agents.grounding.links import foreign_links
+from agents.grounding.quotes import find_quote
 from knowledge.models import Article
 from policies.models import ConfidencePolicy
 from tests.agents.driving import QUOTE, handed_off, proposal, said_by_ai, session_of, work

@@ -8,7 +8,7 @@ from agents.ask import answering, one_shots
 from agents.ask.router import classify_domain
 from agents.chats import actions as chats
 from agents.chats import moves
-from agents.diagnosis.schema import Said
+from agents.conversation import Said
 from agents.models import Chat
 from agents.registry import enabled_domains, register_agent, unregister_agent
 from agents.runner import Turn

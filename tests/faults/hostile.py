@@ -4,7 +4,8 @@ import json
 
 from hypothesis import strategies as st
 
-from agents.diagnosis.schema import Citation, Proposal, StepToTranslate, ToolUse, Translation
+from agents.diagnosis.schema import Proposal, StepToTranslate, ToolUse, Translation
+from agents.grounding.sources import Citation
 from tests.agents.driving import proposal
 
 ANY_PROPOSAL = st.builds(

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from django.utils.text import Truncator
 
-from agents.diagnosis.links import foreign_links
-from agents.diagnosis.quotes import find_quote
-from agents.diagnosis.schema import Citation
+from agents.grounding.links import foreign_links
+from agents.grounding.quotes import find_quote
+from agents.grounding.sources import Citation
 from agents.runner import Stale
 from knowledge.models import Article
 from knowledge.retrieval import Hit

@@ -1,0 +1,1 @@
+"""Holds what any agent tells a customer to the articles that its model was shown."""

@@ -1,0 +1,37 @@
+"""The articles that a model is shown, and how it cites them."""
+
+from itertools import zip_longest
+from typing import Any
+
+from pydantic import Field
+
+from agents.reasoners.base import Schema, Text
+from knowledge.retrieval import Hit
+
+
+class Citation(Schema):
+    article_key: Text
+    quote: Text = Field(description="Copied word for word from one passage of that article.")
+
+
+def describe_articles(articles: list[Hit]) -> list[dict[str, Any]]:
+    return [
+        {
+            "article_key": hit.key,
+            "title": hit.title,
+            "problem_type": hit.problem_type,
+            "feature": hit.feature or None,
+            "passages": hit.passages,
+            "excerpt": hit.is_excerpt,
+        }
+        for hit in articles
+    ]
+
+
+def merge_rankings(*rankings: list[Hit]) -> list[Hit]:
+    """Taking from each ranking in turn, with each article once."""
+    merged: dict[str, Hit] = {}
+    for rank in zip_longest(*rankings):
+        for hit in filter(None, rank):
+            merged.setdefault(hit.key, hit)
+    return list(merged.values())
