@@ -30,14 +30,11 @@ class KbAnswer(Schema):
 @dataclass(frozen=True)
 class ToAnswer(Task[KbAnswer]):
     prompt = "answer"
+    output = KbAnswer
 
     question: str
     articles: list[Hit]
     faults: list[str]
-
-    @property
-    def output(self) -> type[KbAnswer]:
-        return KbAnswer
 
     def sections(self) -> list[Section]:
         return [

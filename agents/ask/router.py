@@ -27,13 +27,10 @@ class Route(Schema):
 @dataclass(frozen=True)
 class ToRoute(Task[Route]):
     prompt = "route"
+    output = Route
 
     question: str
     domains: dict[str, str]
-
-    @property
-    def output(self) -> type[Route]:
-        return Route
 
     def sections(self) -> list[Section]:
         return [Section("domains", self.domains, public=True), Section("untrusted_question", self.question)]

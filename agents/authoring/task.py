@@ -22,14 +22,11 @@ class Written(Schema):
 @dataclass(frozen=True)
 class ToWriteArticle(Task[Written]):
     prompt = "write_article"
+    output = Written
 
     product: str
     subject: str
     conversation: list[tuple[str, str]]  # author and text
-
-    @property
-    def output(self) -> type[Written]:
-        return Written
 
     def sections(self) -> list[Section]:
         said = [{"author": author, "text": text} for author, text in self.conversation]

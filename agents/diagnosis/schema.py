@@ -60,6 +60,7 @@ class Enclosure:
 @dataclass(frozen=True)
 class Brief(Task[Proposal]):
     prompt = "diagnose"
+    output = Proposal
 
     product: str
     category: str
@@ -81,10 +82,6 @@ class Brief(Task[Proposal]):
     faults: list[str]
     enclosures: list[Enclosure] = field(default_factory=list)
     is_draft: bool = False  # staff will read the reply, and send it as their own
-
-    @property
-    def output(self) -> type[Proposal]:
-        return Proposal
 
     @property
     def new_text(self) -> str:
@@ -170,13 +167,10 @@ class Translation(Schema):
 @dataclass(frozen=True)
 class StepToTranslate(Task[Translation]):
     prompt = "translate"
+    output = Translation
 
     text: str
     language: str
-
-    @property
-    def output(self) -> type[Translation]:
-        return Translation
 
     def sections(self) -> list[Section]:
         return [Section("text", self.text, public=True), Section("language", self.language)]

@@ -43,10 +43,7 @@ class Clarification(Schema):
 
 class ToClarify(_OnAConversation[Clarification]):
     prompt = "clarify"
-
-    @property
-    def output(self) -> type[Clarification]:
-        return Clarification
+    output = Clarification
 
 
 class Classification(Schema):
@@ -57,10 +54,7 @@ class Classification(Schema):
 
 class ToClassify(_OnAConversation[Classification]):
     prompt = "classify"
-
-    @property
-    def output(self) -> type[Classification]:
-        return Classification
+    output = Classification
 
 
 class WrittenDraft(Schema):
@@ -72,10 +66,7 @@ class WrittenDraft(Schema):
 
 class ToDraft(_OnAConversation[WrittenDraft]):
     prompt = "write_draft"
-
-    @property
-    def output(self) -> type[WrittenDraft]:
-        return WrittenDraft
+    output = WrittenDraft
 
 
 def clarify(turn: Turn, conversation: list[Said], articles: list[Hit]) -> str:

@@ -37,6 +37,7 @@ class Choice(Schema):
 @dataclass(frozen=True)
 class ToSupervise(Task[Choice]):
     prompt = "supervise"
+    output = Choice
 
     conversation: list[Said]
     articles: list[Hit]
@@ -44,10 +45,6 @@ class ToSupervise(Task[Choice]):
     results: list[dict[str, Any]]
     allowed: list[Action]
     steps_left: int
-
-    @property
-    def output(self) -> type[Choice]:
-        return Choice
 
     def sections(self) -> list[Section]:
         pages = [

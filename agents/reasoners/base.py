@@ -41,10 +41,7 @@ class Section:
 
 class Task(ABC, Generic[Output]):
     prompt: ClassVar[str]  # names a file in prompts/
-
-    @property
-    @abstractmethod
-    def output(self) -> type[Output]: ...
+    output: type[Output]
 
     @abstractmethod
     def sections(self) -> list[Section]: ...

@@ -30,14 +30,11 @@ class Findings(Schema):
 @dataclass(frozen=True)
 class WebSearch(Task[Findings]):
     prompt = "web_search"
+    output = Findings
 
     query: str
     domains: list[str]
     so_far: list[dict[str, Any]] = field(default_factory=list)
-
-    @property
-    def output(self) -> type[Findings]:
-        return Findings
 
     def sections(self) -> list[Section]:
         return [Section("untrusted_query", self.query)]
