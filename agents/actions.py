@@ -2,22 +2,21 @@
 
 from datetime import timedelta
 
-from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from agents import handoff, states
-from agents.authoring import moves as articles
-from agents.chats import moves
-from agents.domains import AUTHOR, DRAFTER
+from agents import handoff, states, stopping
+from agents.chats.subject import CHAT
+from agents.domains import DRAFTER
 from agents.models import Escalation, Interaction, Session, Status, StepRecord, Walk
-from agents.playground import moves as trials
+from agents.registry import find_agent
+from agents.subjects import Subject
 from agents.tools import calls
+from agents.waking import create_due_session, wake_session
 from policies.models import Budget, KillSwitch
 from support import limits, logs
-from support.celery import wake
-from support.errors import Conflict, Unavailable
-from support.models import Product, User
+from support.errors import Conflict
+from support.models import User
 from tickets import access
 from tickets import actions as desk
 from tickets.models import HandoffReason as Reason
@@ -40,25 +39,8 @@ def active_session(ticket: Ticket) -> Session | None:
     return session
 
 
-def why_stopped(product_id: int | None, *, agent: str = "") -> Reason | None:
-    """Needs no lock."""
-    mode = Product.objects.filter(pk=product_id or 0).values_list("mode", flat=True).first()
-    return reason_to_stop(kill_switch_is_on=KillSwitch.stops_the_ai(), mode=mode, agent=agent)
-
-
-def reason_to_stop(*, kill_switch_is_on: bool, mode: str | None, agent: str) -> Reason | None:
-    """Draft mode stops every agent that could speak to a customer."""
-    if kill_switch_is_on or settings.HELPDESK_AGENT_KILL_SWITCH:
-        return Reason.KILL_SWITCH
-    if mode == Product.Mode.OFF:
-        return Reason.AI_OFF
-    if mode == Product.Mode.DRAFT and agent not in (DRAFTER, AUTHOR):
-        return Reason.DRAFT_MODE
-    return None
-
-
 def why_not_start(ticket: Ticket, *, agent: str) -> tuple[Reason, str] | None:
-    if reason := why_stopped(ticket.product_id, agent=agent):
+    if reason := stopping.why_stopped(ticket.product_id, agent=agent):
         return reason, ""
     today = Session.objects.filter(
         ticket__requester=ticket.requester_id, started_at__gt=timezone.now() - timedelta(days=1)
@@ -72,15 +54,9 @@ def why_not_start(ticket: Ticket, *, agent: str) -> tuple[Reason, str] | None:
 
 def require_startable(ticket: Ticket, *, agent: str) -> None:
     """For staff who ask for a session: a refusal tells them more than one that ends at once."""
-    match why_not_start(ticket, agent=agent):
-        case (Reason.KILL_SWITCH, _):
-            raise Unavailable("The kill switch is on, so the AI takes no tickets.")
-        case (Reason.AI_OFF, _):
-            raise Conflict(f"The AI is off for {ticket.product}.")
-        case (Reason.DRAFT_MODE, _):
-            raise Conflict(f"{ticket.product} is in draft mode, so the AI only drafts replies for staff.")
-        case (_, detail):
-            raise Conflict(detail)
+    if obstacle := why_not_start(ticket, agent=agent):
+        reason, detail = obstacle
+        raise Conflict(detail) if detail else stopping.refusal(reason, ticket.product)
 
 
 @transaction.atomic
@@ -90,20 +66,19 @@ def start_session(*, ticket: Ticket, agent: str, trigger: Session.Trigger) -> Se
     if session := active_session(ticket):
         return session
     obstacle = why_not_start(ticket, agent=agent)
-    session = Session(ticket=ticket, agent=agent, trigger=trigger, due_at=timezone.now())
-    latest = last_customer_message(ticket)
+    latest, read = last_customer_message(ticket), 0
     if trigger == Session.Trigger.HANDED_BACK:
         # Staff have read what came before, and an old request for a person must not end this session too.
-        session.read_message_id = latest.pk
-    elif session.drafts_reply:
-        session.read_message_id = _last_answered(ticket)
-    session.save()
+        read = latest.pk
+    elif agent == DRAFTER:
+        read = _last_answered(ticket)
+    session = create_due_session(agent=agent, trigger=trigger, ticket=ticket, read_message_id=read)
     logs.note(ticket_id=ticket.pk, session_id=session.pk)
     Interaction.objects.create(session=session, kind=Interaction.Kind.CUSTOMER_MESSAGE, message=latest)
     if obstacle:
         escalate(session=session, reason=obstacle[0], detail=obstacle[1])
     else:
-        wake("agents.run_turn", session.pk)
+        wake_session(session.pk)
     return session
 
 
@@ -132,20 +107,26 @@ def make_due(*, session: Session, after: timedelta = timedelta(0)) -> None:
         session.due_at = timezone.now() + after
     session.save()
     if not after:
-        wake("agents.run_turn", session.pk)
+        wake_session(session.pk)
+
+
+TICKET = Subject(
+    give_up=lambda session, reason, detail: escalate(session=session, reason=reason, detail=detail),
+    product_id=lambda session: session.its_ticket.product_id,
+)
+
+
+def subject_of(session: Session) -> Subject:
+    """A session whose agent is no longer registered must still be able to end."""
+    if session.ticket_id:
+        return TICKET
+    agent = find_agent(session.agent)
+    return agent.subject if agent else CHAT
 
 
 def give_up(*, session: Session, reason: Reason, detail: str = "") -> None:
     """The AI cannot go on: a ticket goes to staff, and a chat leaves its customer a draft."""
-    if session.ticket_id:
-        escalate(session=session, reason=reason, detail=detail)
-    elif session.writes_article:
-        articles.give_up(session, reason, detail)
-    elif session.is_trial:
-        trials.give_up(session, reason, detail)
-    else:
-        session.failed_tries = 0
-        moves.give_up(session.chat, reason, detail)
+    subject_of(session).give_up(session, reason, detail)
 
 
 def escalate(*, session: Session, reason: Reason, detail: str = "", actor: User | None = None) -> None:
@@ -202,8 +183,8 @@ def end_sessions_if_killed() -> None:
             desk.lock(ticket)
             if session := active_session(ticket):
                 escalate(session=session, reason=Reason.KILL_SWITCH, detail=KillSwitch.current().reason)
-    chats = Session.objects.active().filter(ticket=None)
-    for session_id in list(chats.values_list("id", flat=True)):
+    others = Session.objects.active().filter(ticket=None)
+    for session_id in list(others.values_list("id", flat=True)):
         with transaction.atomic():
-            if session := chats.select_for_update(no_key=True).filter(pk=session_id).first():
+            if session := others.select_for_update(no_key=True).filter(pk=session_id).first():
                 give_up(session=session, reason=Reason.KILL_SWITCH)

@@ -2,14 +2,17 @@
 
 from django.conf import settings
 
+from agents.actions import TICKET
 from agents.ask.answering import AnswerAgent
 from agents.ask.one_shots import WriteUpAgent
 from agents.authoring.agent import AuthorAgent
+from agents.authoring.moves import ARTICLE
 from agents.diagnosis.agent import TicketAgent
 from agents.domains import AUTHOR, DIAGNOSIS, DRAFTER, HELPDESK, KB_ANSWER, PLAYGROUND, WRITE_UP
 from agents.drafts.agent import DraftAgent
 from agents.helpdesk.agent import HelpdeskAgent
 from agents.playground.agent import PlaygroundAgent
+from agents.playground.moves import TRIAL
 from agents.registry import register_agent
 from agents.tools.built_in import HANDLERS
 
@@ -21,6 +24,7 @@ register_agent(
     tools=list(HANDLERS),
     routable=False,
     converses=False,
+    subject=TICKET,
 )
 register_agent(
     DRAFTER,
@@ -30,6 +34,8 @@ register_agent(
     tools=list(HANDLERS),
     routable=False,
     converses=False,
+    subject=TICKET,
+    for_staff=True,
 )
 register_agent(
     PLAYGROUND,
@@ -38,6 +44,7 @@ register_agent(
     description="Shows an admin what the ticket agent would do, and does none of it.",
     routable=False,
     converses=False,
+    subject=TRIAL,
 )
 register_agent(
     KB_ANSWER,
@@ -72,4 +79,6 @@ register_agent(
     description="Drafts an article from a solved ticket, for an admin to validate.",
     routable=False,
     converses=False,
+    subject=ARTICLE,
+    for_staff=True,
 )

@@ -4,6 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
+from agents.chats.subject import CHAT
+from agents.subjects import Subject
+
 if TYPE_CHECKING:
     from agents.runner.turn import Turn
 
@@ -23,6 +26,8 @@ class Registration:
     enabled: Callable[[], bool]
     routable: bool  # the router may name it
     converses: bool  # a customer may start a chat with it
+    subject: Subject
+    for_staff: bool  # it never speaks to a customer, so draft mode lets it run
 
 
 _agents: dict[str, Registration] = {}
@@ -38,11 +43,13 @@ def register_agent(
     enabled: Callable[[], bool] = lambda: True,
     routable: bool = True,
     converses: bool = True,
+    subject: Subject = CHAT,
+    for_staff: bool = False,
 ) -> None:
     if domain in _agents:
         raise ValueError(f"An agent is already registered as {domain!r}.")
     _agents[domain] = Registration(
-        domain, name, factory, description, tuple(tools), enabled, routable, converses
+        domain, name, factory, description, tuple(tools), enabled, routable, converses, subject, for_staff
     )
 
 

@@ -2,19 +2,17 @@
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils import timezone
 
-from agents import actions
+from agents import stopping
 from agents.domains import AUTHOR
 from agents.models import ArticleRequest, Session
+from agents.waking import create_due_session, wake_session
 from knowledge.models import Article
-from support.celery import wake
-from support.errors import Conflict, Unavailable
+from support.errors import Conflict
 from support.models import User
 from tickets import access
 from tickets import actions as desk
 from tickets.models import Event, Message, Party, Ticket
-from tickets.models import HandoffReason as Reason
 
 
 @transaction.atomic
@@ -29,15 +27,12 @@ def request_article(*, ticket: Ticket, actor: User) -> ArticleRequest:
         raise Conflict("An article is drafted from a solved ticket. Resolve this one first.")
     if not conversation(ticket).exclude(author_role=Party.CUSTOMER).exists():
         raise Conflict("This ticket has no public answer to draft an article from. Notes are never used.")
-    match actions.why_stopped(ticket.product_id, agent=AUTHOR):
-        case Reason.KILL_SWITCH:
-            raise Unavailable("The kill switch is on, so the AI drafts no articles.")
-        case Reason.AI_OFF:
-            raise Conflict(f"The AI is off for {ticket.product}.")
+    if reason := stopping.why_stopped(ticket.product_id, agent=AUTHOR):
+        raise stopping.refusal(reason, ticket.product)
 
-    session = Session.objects.create(agent=AUTHOR, trigger=Session.Trigger.STAFF, due_at=timezone.now())
+    session = create_due_session(agent=AUTHOR, trigger=Session.Trigger.STAFF)
     desk.record(ticket, Event.Kind.ARTICLE_ASKED, actor=actor, role=Party.STAFF)
-    wake("agents.run_turn", session.pk)
+    wake_session(session.pk)
     return ArticleRequest.objects.create(session=session, ticket=ticket, actor=actor)
 
 

@@ -4,6 +4,7 @@ from itertools import count
 
 from agents import states
 from agents.models import ArticleRequest, Session, Status
+from agents.subjects import Subject
 from knowledge.models import Article, Revision
 from tickets.models import HandoffReason as Reason
 
@@ -32,5 +33,8 @@ def fail(*, session: Session, why: str) -> None:
     session.save()
 
 
-def give_up(session: Session, reason: Reason, detail: str) -> None:
+def _give_up(session: Session, reason: Reason, detail: str) -> None:
     fail(session=session, why=f"{reason.label}. {detail}".strip())
+
+
+ARTICLE = Subject(give_up=_give_up, product_id=lambda session: session.article_request.ticket.product_id)

@@ -9,16 +9,16 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
-from agents import actions
+from agents import actions, stopping
 from agents.chats import moves
 from agents.chats.moves import Kind, Outcome, Waiting
+from agents.chats.subject import spent_daily_cap
 from agents.domains import HELPDESK
 from agents.models import Chat, ChatStep, Session
 from agents.registry import disabled_domains, enabled_domains, get_agent
-from agents.runner.budget import spent_daily_cap
+from agents.waking import create_due_session, wake_session
 from policies.models import KillSwitch
 from support import limits
-from support.celery import wake
 from support.errors import Conflict, Forbidden, Refused, Unavailable
 from support.models import Category, Product, User
 from tickets import actions as desk
@@ -74,7 +74,7 @@ def create(*, actor: User, product: Product, question: str, domain: str, is_conv
     # One at a time for each customer, or parallel requests would all slip under the limits.
     User.objects.select_for_update(no_key=True).get(pk=actor.pk)
     check_write_rate(actor)
-    session = Session.objects.create(agent=domain, trigger=Session.Trigger.CUSTOMER, due_at=timezone.now())
+    session = create_due_session(agent=domain, trigger=Session.Trigger.CUSTOMER)
     chat = Chat.objects.create(
         session=session, product=product, customer=actor, question=question, is_conversation=is_conversation
     )
@@ -84,12 +84,12 @@ def create(*, actor: User, product: Product, question: str, domain: str, is_conv
 
 def set_going(chat: Chat) -> None:
     """One that may use no model does not wait for a worker to find that out."""
-    if reason := actions.why_stopped(chat.product_id):
+    if reason := stopping.why_stopped(chat.product_id, agent=chat.session.agent):
         moves.give_up(chat, reason)
     elif cap := spent_daily_cap(chat):
         moves.give_up(chat, Reason.BUDGET_EXHAUSTED, cap)
     else:
-        wake("agents.run_turn", chat.pk)
+        wake_session(chat.pk)
 
 
 @transaction.atomic

@@ -4,7 +4,7 @@ from django.db import models
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from agents.domains import AUTHOR, DRAFTER, PLAYGROUND
+from agents.domains import AUTHOR, DRAFTER
 from tickets.models import Message, Party, Ticket
 
 
@@ -119,10 +119,6 @@ class Session(models.Model):
     @property
     def drafts_reply(self) -> bool:
         return self.agent == DRAFTER
-
-    @property
-    def is_trial(self) -> bool:
-        return self.agent == PLAYGROUND
 
     @property
     def writes_article(self) -> bool:

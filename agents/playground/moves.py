@@ -10,7 +10,8 @@ from agents.diagnosis.decision import could_proceed
 from agents.domains import PLAYGROUND
 from agents.evaluation.cases import IN_NO_SHARE
 from agents.models import CaseResult, CaseRun, Session, Status, Trial
-from support.celery import wake
+from agents.subjects import Subject
+from agents.waking import create_due_session, wake_session
 from tickets.models import HandoffReason as Reason
 
 FAILURES_IN_A_ROW = 3
@@ -18,11 +19,9 @@ _STOPS_A_RUN = {Reason.KILL_SWITCH, Reason.BUDGET_EXHAUSTED}
 
 
 def start(trial: Trial) -> Trial:
-    trial.session = Session.objects.create(
-        agent=PLAYGROUND, trigger=Session.Trigger.STAFF, due_at=timezone.now()
-    )
+    trial.session = create_due_session(agent=PLAYGROUND, trigger=Session.Trigger.STAFF)
     trial.save()
-    wake("agents.run_turn", trial.pk)
+    wake_session(trial.pk)
     return trial
 
 
@@ -54,7 +53,7 @@ def finish(session: Session, findings: dict[str, Any]) -> None:
         _go_on(trial)
 
 
-def give_up(session: Session, reason: Reason, detail: str = "") -> None:
+def _give_up(session: Session, reason: Reason, detail: str) -> None:
     """It came to no diagnosis, so a real ticket would have gone to staff."""
     trial = _end(session, {"effects": handed_off(reason, detail)})
     if trial is None:
@@ -66,6 +65,10 @@ def give_up(session: Session, reason: Reason, detail: str = "") -> None:
         failure = why if reason in IN_NO_SHARE else ""
         CaseResult.objects.filter(trial=trial).update(decision="escalate", failure=failure)
     _go_on(trial)
+
+
+# No product's mode stops it: a trial is how an admin tries a product before it goes live.
+TRIAL = Subject(give_up=_give_up, product_id=lambda session: None)
 
 
 def cancel(session: Session) -> None:

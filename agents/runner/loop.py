@@ -12,8 +12,8 @@ from agents.reasoners.base import Failure, ReasonerError
 from agents.registry import get_agent
 from agents.runner import leases
 from agents.runner.turn import HandOff, Stale, Superseded, Turn
+from agents.waking import wake_session
 from support import logs
-from support.celery import wake
 from tickets.models import HandoffReason as Reason
 
 logger = logging.getLogger(__name__)
@@ -60,7 +60,7 @@ def sweep() -> None:
 
 def _wake(sessions: SessionQuerySet) -> None:
     for session_id in sessions.order_by("due_at").values_list("id", flat=True)[:SWEEP_BATCH]:
-        wake("agents.run_turn", session_id)
+        wake_session(session_id)
 
 
 def _run_steps(turn: Turn) -> None:

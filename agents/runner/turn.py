@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 
+from django.conf import settings
 from django.db import transaction
 
-from agents import actions
+from agents import actions, stopping
 from agents.models import ModelCall, Session
 from agents.reasoners import get_reasoner
 from agents.reasoners.base import Answer, Output, ReasonerError, Task, Usage
@@ -40,7 +41,9 @@ class Turn:
     def __init__(self, session: Session) -> None:
         self.session = session
         self._ticket = session.ticket
-        self._product_id = _ruling_product(session)
+        self._subject = actions.subject_of(session)
+        self._product_id = self._subject.product_id(session)
+        self._for_staff = stopping.is_for_staff(session.agent)
         self.budget = Budget.current()
         self._fence = session.fence
         self._began = time.monotonic() - session.turn_seconds
@@ -80,7 +83,7 @@ class Turn:
         options.model = model or options.model
         reasoner = get_reasoner(options)
         self.check()
-        if cap := spent_cap(self.session, self.standing, self.budget):
+        if cap := spent_cap(self.session, self._subject, self.standing, self.budget):
             raise HandOff(HandoffReason.BUDGET_EXHAUSTED, cap)
         started = time.monotonic()
         seconds = min(self.budget.call_seconds, self.budget.turn_seconds - self.seconds_worked)
@@ -136,18 +139,10 @@ class Turn:
         self.standing, self.session.ticket = standing, self._ticket
 
     def _check_switches(self) -> None:
-        is_on, mode = self.standing.kill_switch_is_on, self.standing.product_mode
-        if reason := actions.reason_to_stop(kill_switch_is_on=is_on, mode=mode, agent=self.session.agent):
+        is_killed = self.standing.kill_switch_is_on or settings.HELPDESK_AGENT_KILL_SWITCH
+        mode = self.standing.product_mode
+        if reason := stopping.reason_to_stop(is_killed=is_killed, mode=mode, for_staff=self._for_staff):
             raise HandOff(reason)
-
-
-def _ruling_product(session: Session) -> int | None:
-    """The one whose mode may stop the session."""
-    if session.is_trial:
-        return None  # a trial is how an admin tries a product before it goes live
-    if session.writes_article:
-        return session.article_request.ticket.product_id
-    return (session.ticket or session.chat).product_id
 
 
 def _record(call: ModelCall, usage: Usage, started: float) -> None:

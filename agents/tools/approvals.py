@@ -11,7 +11,7 @@ from agents.models import CallStatus, Interaction, Session, Status, ToolCall
 from agents.models.calls import APPROVAL_LIFETIME, AWAITING
 from agents.runner.leases import LEASE
 from agents.tools import calls
-from policies.models import Risk, Tool
+from policies.models import KillSwitch, Risk, Tool
 from support.errors import Conflict, Forbidden, Unavailable
 from support.models import User
 from tickets import actions as desk
@@ -78,7 +78,7 @@ def _decide(call: ToolCall, actor: User, *, approved: bool) -> None:
         raise Forbidden("Only the customer may consent to this.")
     if not is_consent and not actor.may_approve:
         raise Forbidden("Only staff with the approval permission may decide this.")
-    if actions.why_stopped(ticket.product_id) == Reason.KILL_SWITCH:
+    if KillSwitch.stops_the_ai():
         raise Unavailable("The AI is stopped, so this action will not run.")
     _end_if_lapsed(call)
 

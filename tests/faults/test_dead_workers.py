@@ -23,7 +23,7 @@ def die_during_a_turn(ticket):
 def swept(monkeypatch):
     def run():
         woken = []
-        monkeypatch.setattr(loop, "wake", lambda task, session_id: woken.append(session_id))
+        monkeypatch.setattr(loop, "wake_session", woken.append)
         sweep()
         return woken
 

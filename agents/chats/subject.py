@@ -1,0 +1,34 @@
+"""A chat as the runner sees it, and its caps."""
+
+from datetime import timedelta
+
+from agents.chats import moves
+from agents.models import Chat, Session
+from agents.subjects import Subject, spent_tokens
+from policies.models import AskSettings, Budget
+from tickets.models import HandoffReason
+
+
+def spent_daily_cap(chat: Chat) -> str | None:
+    """Counted at the chat's start, so one that began past the cap stays past it."""
+    caps = AskSettings.current()
+    limit, what = (caps.daily_chats, "chats") if chat.is_conversation else (caps.daily_answers, "answers")
+    earlier = Chat.objects.filter(
+        customer=chat.customer_id,
+        is_conversation=chat.is_conversation,
+        pk__lt=chat.pk,
+        session__started_at__gt=chat.session.started_at - timedelta(days=1),
+    )
+    return f"This customer has had {limit} {what} in 24 hours." if earlier.count() >= limit else None
+
+
+def _spent_cap(session: Session, tokens_used: int, budget: Budget) -> str | None:
+    return spent_daily_cap(session.chat) or spent_tokens(tokens_used, limit=AskSettings.current().tokens)
+
+
+def _give_up(session: Session, reason: HandoffReason, detail: str) -> None:
+    session.failed_tries = 0  # a conversation goes on, with its draft
+    moves.give_up(session.chat, reason, detail)
+
+
+CHAT = Subject(give_up=_give_up, product_id=lambda session: session.chat.product_id, spent_cap=_spent_cap)

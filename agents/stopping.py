@@ -1,0 +1,38 @@
+"""When the kill switch or a product's mode stops an agent."""
+
+from agents.registry import find_agent
+from policies.models import KillSwitch
+from support.errors import Conflict, Refused, Unavailable
+from support.models import Product
+from tickets.models import HandoffReason as Reason
+
+
+def reason_to_stop(*, is_killed: bool, mode: str | None, for_staff: bool) -> Reason | None:
+    """Draft mode stops every agent that could speak to a customer."""
+    if is_killed:
+        return Reason.KILL_SWITCH
+    if mode == Product.Mode.OFF:
+        return Reason.AI_OFF
+    if mode == Product.Mode.DRAFT and not for_staff:
+        return Reason.DRAFT_MODE
+    return None
+
+
+def why_stopped(product_id: int, *, agent: str) -> Reason | None:
+    """Reads the switch and the mode afresh. Needs no lock."""
+    mode = Product.objects.filter(pk=product_id).values_list("mode", flat=True).first()
+    return reason_to_stop(is_killed=KillSwitch.stops_the_ai(), mode=mode, for_staff=is_for_staff(agent))
+
+
+def is_for_staff(domain: str) -> bool:
+    agent = find_agent(domain)
+    return agent is not None and agent.for_staff
+
+
+def refusal(reason: Reason, product: Product) -> Refused:
+    """For staff who ask for work that one of these reasons stops."""
+    if reason == Reason.KILL_SWITCH:
+        return Unavailable("The kill switch is on, so the AI takes no work.")
+    if reason == Reason.DRAFT_MODE:
+        return Conflict(f"{product} is in draft mode, so the AI only drafts replies for staff.")
+    return Conflict(f"The AI is off for {product}.")
