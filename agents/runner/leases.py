@@ -1,5 +1,6 @@
 """A lease says which worker runs a session's turn. Unless it is renewed, another worker takes over."""
 
+import logging
 from contextlib import AbstractContextManager
 from datetime import timedelta
 
@@ -8,6 +9,8 @@ from django.utils import timezone
 
 from agents.models import Session
 from support import database
+
+logger = logging.getLogger(__name__)
 
 LEASE = timedelta(seconds=15)
 
@@ -33,3 +36,10 @@ def renew(session_id: int, fence: int) -> None:
 
 def heartbeat(session_id: int, fence: int) -> AbstractContextManager[None]:
     return database.heartbeat(lambda: renew(session_id, fence), every=LEASE / 3)
+
+
+def release(session_id: int, fence: int) -> None:
+    """It stays due, so the next sweep wakes it. Unlike a lease that runs out, this counts as no crash."""
+    held = Session.objects.active().filter(pk=session_id, fence=fence, lease_until__isnull=False)
+    if held.update(lease_until=None, fence=fence + 1):
+        logger.info("The turn was left to another worker.", extra={"fields": {"session_id": session_id}})

@@ -5,12 +5,12 @@ from datetime import timedelta
 from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
-from agents import actions, shutdown
+from agents import actions
 from agents.models import Session
 from agents.models.sessions import SessionQuerySet
 from agents.reasoners.base import Failure, ReasonerError
 from agents.registry import get_agent
-from agents.runner import leases
+from agents.runner import leases, shutdown
 from agents.runner.turn import HandOff, Stale, Superseded, Turn
 from agents.waking import wake_session
 from support import logs
@@ -73,7 +73,7 @@ def _run_steps(turn: Turn) -> None:
             agent.step()
             if turn.is_over:
                 return
-    shutdown.release(turn.session.pk, turn.session.fence)
+    leases.release(turn.session.pk, turn.session.fence)
 
 
 def _hand_off(turn: Turn, reason: Reason, detail: str) -> None:

@@ -2,9 +2,8 @@ import threading
 
 import pytest
 
-from agents import shutdown
 from agents.reasoners.local import LocalReasoner
-from agents.runner import run_turn
+from agents.runner import run_turn, shutdown
 from agents.tools import running
 from tests.agents.driving import said_by_ai, session_of, work
 from tests.agents.fixing import last_call, using

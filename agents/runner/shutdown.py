@@ -1,6 +1,5 @@
 """A worker that is told to stop finishes the steps in flight, and leaves the rest of each turn to another."""
 
-import logging
 import os
 import threading
 import time
@@ -11,8 +10,7 @@ from typing import Any
 from celery.signals import worker_ready, worker_shutting_down
 
 from agents.models import Session
-
-logger = logging.getLogger(__name__)
+from agents.runner import leases
 
 PATIENCE_SECONDS = 15  # longer than a tool's default timeout, and shorter than `serve` waits
 
@@ -30,16 +28,9 @@ def in_flight(session: Session) -> Iterator[None]:
         _in_flight.discard(held)
 
 
-def release(session_id: int, fence: int) -> None:
-    """It stays due, so the next sweep wakes it. Unlike a lease that runs out, this counts as no crash."""
-    held = Session.objects.active().filter(pk=session_id, fence=fence, lease_until__isnull=False)
-    if held.update(lease_until=None, fence=fence + 1):
-        logger.info("The turn was left to another worker.", extra={"fields": {"session_id": session_id}})
-
-
 def release_all() -> None:
     for session_id, fence in _in_flight.copy():
-        release(session_id, fence)
+        leases.release(session_id, fence)
 
 
 @worker_shutting_down.connect
