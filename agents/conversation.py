@@ -14,6 +14,7 @@ class Said:
     author: str
     text: str
     is_new: bool
+    is_press: bool = False  # a chat button's words, not the customer's own
 
 
 def first_and_latest(messages: list[Entry]) -> list[Entry]:

@@ -4,8 +4,8 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from agents.api.chat_outputs import shown_steps
 from agents.authoring.actions import erase_drafts_of
+from agents.chats.transcript import shown_steps
 from agents.domains import DRAFTER
 from agents.models import ArticleRequest, Chat, Session
 from support.models import User

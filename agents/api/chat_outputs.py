@@ -4,14 +4,9 @@ from typing import Any
 
 from rest_framework import serializers
 
+from agents.chats.transcript import shown_steps
 from agents.models import Chat, ChatStep
 from tickets.api.serializers import CitationSerializer
-
-
-def shown_steps(chat: Chat, *, after: int = 0) -> list[ChatStep]:
-    """Tools' results are the agent's and staff's. A single question is no chat to be told the end of."""
-    hidden = [ChatStep.Kind.RESULT] if chat.is_conversation else [ChatStep.Kind.RESULT, ChatStep.Kind.NOTICE]
-    return list(chat.steps.filter(pk__gt=after).exclude(kind__in=hidden).defer("data"))
 
 
 class SourceSerializer(CitationSerializer):
@@ -51,7 +46,7 @@ class ChatSerializer(serializers.Serializer):
 
 
 def describe(chat: Chat) -> dict[str, Any]:
-    steps, ticket = shown_steps(chat), chat.ticket
+    steps, ticket = list(shown_steps(chat)), chat.ticket
     facts = {
         "session_id": chat.pk,
         "domain": chat.session.agent,

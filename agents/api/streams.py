@@ -16,7 +16,8 @@ from rest_framework.views import APIView
 
 from agents.api import waiting
 from agents.api.chat_inputs import as_id
-from agents.api.chat_outputs import ChatStepSerializer, shown_steps
+from agents.api.chat_outputs import ChatStepSerializer
+from agents.chats.transcript import shown_steps
 from agents.models import Chat
 from support.api.auth import caller
 from support.errors import Busy, Conflict
@@ -119,7 +120,7 @@ class _Stream:
 
     def _new_steps(self) -> Iterator[str]:
         """Read after the chat itself, so a turn that is seen to be over has all its steps here."""
-        steps = shown_steps(self.chat, after=self.after)
+        steps = list(shown_steps(self.chat, after=self.after))
         waiting.release_connection()  # a slow reader can hold up any write
         for step in steps:
             self.after = step.pk

@@ -72,7 +72,7 @@ def offer_draft(chat: Chat, opening: str = "") -> None:
 
 def written(chat: Chat) -> list[str]:
     """What the customer typed, without their presses of a button."""
-    return [step.text for step in chat.steps.filter(kind=Kind.CUSTOMER, data__typed=True)]
+    return [step.text for step in chat.steps.filter(kind=Kind.CUSTOMER) if step.was_typed]
 
 
 def current_draft(chat: Chat) -> Draft | None:

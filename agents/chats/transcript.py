@@ -1,5 +1,7 @@
 from collections.abc import Iterable
 
+from django.db.models import QuerySet
+
 from agents.conversation import Said
 from agents.models import Chat, ChatStep
 from agents.models.chats import SPOKEN
@@ -8,10 +10,18 @@ from tickets.models import Party, Ticket
 
 def transcript(steps: Iterable[ChatStep]) -> list[Said]:
     return [
-        Said(Party.CUSTOMER if step.kind == ChatStep.Kind.CUSTOMER else Party.AI, step.text, is_new=False)
+        Said(Party.CUSTOMER, step.text, is_new=False, is_press=not step.was_typed)
+        if step.kind == ChatStep.Kind.CUSTOMER
+        else Said(Party.AI, step.text, is_new=False)
         for step in steps
         if step.kind in SPOKEN
     ]
+
+
+def shown_steps(chat: Chat, *, after: int = 0) -> QuerySet[ChatStep]:
+    """Tools' results are the agent's and staff's. A single question is no chat to be told the end of."""
+    hidden = [ChatStep.Kind.RESULT] if chat.is_conversation else [ChatStep.Kind.RESULT, ChatStep.Kind.NOTICE]
+    return chat.steps.filter(pk__gt=after).exclude(kind__in=hidden).defer("data")
 
 
 def steps_before(ticket: Ticket) -> list[ChatStep]:

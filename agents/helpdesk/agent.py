@@ -48,7 +48,7 @@ class HelpdeskAgent:
                 )
             case Waiting.CONSENT, _:
                 return doing.failed("web_search", "The customer did not consent.")
-            case Waiting.CONFIRM, False if not reply.data["typed"]:
+            case Waiting.CONFIRM, False if not reply.was_typed:
                 return lambda chat: moves.finish(chat, Outcome.ABORTED, "No ticket was opened.")
         return None
 

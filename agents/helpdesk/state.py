@@ -24,7 +24,7 @@ class State:
         self.chat = chat
         self.steps = list(chat.steps.all())
         self.conversation = transcript(self.steps)
-        self.written = "\n".join(step.text for step in self.of(Kind.CUSTOMER) if step.data.get("typed"))
+        self.written = "\n".join(step.text for step in self.steps if step.was_typed)
 
     def of(self, kind: Kind) -> list[ChatStep]:
         return [step for step in self.steps if step.kind == kind]

@@ -97,5 +97,10 @@ class ChatStep(models.Model):
     def __str__(self) -> str:
         return self.get_kind_display()
 
+    @property
+    def was_typed(self) -> bool:
+        """By the customer, rather than said for them by a button."""
+        return bool(self.data.get("typed"))
+
 
 SPOKEN = [ChatStep.Kind.CUSTOMER, ChatStep.Kind.QUESTION, ChatStep.Kind.SOLUTION]

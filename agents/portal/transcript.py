@@ -4,12 +4,13 @@ from itertools import takewhile
 from typing import Any
 
 from agents.chats.moves import Kind
+from agents.chats.transcript import shown_steps
 from agents.models import Chat
 
 
 def shown(chat: Chat) -> dict[str, list[Any]]:
     """What was said, and while the agent works, what it has been doing since."""
-    steps = list(chat.steps.exclude(kind=Kind.RESULT).values("id", "kind", "text", "citations", "created_at"))
+    steps = list(shown_steps(chat).values("id", "kind", "text", "citations", "created_at"))
     latest = takewhile(lambda step: step["kind"] == Kind.ACTIVITY, reversed(steps))
     return {
         "said": [step for step in steps if step["kind"] != Kind.ACTIVITY],

@@ -1,7 +1,5 @@
 """The local reasoner's rules for Ask and the helpdesk agent."""
 
-import re
-
 from django.utils.text import Truncator
 
 from agents.ask.answering import KbAnswer, ToAnswer
@@ -33,8 +31,6 @@ from agents.reasoners.local_tickets import (
 from knowledge.retrieval import Hit
 from knowledge.terms import stems_of
 from tickets.models import Party
-
-_PRESSED = re.compile(r"That did not help\.|No, mine is different\.")
 
 
 def answer(task: ToAnswer) -> KbAnswer:
@@ -104,8 +100,7 @@ def write_draft(task: ToDraft) -> WrittenDraft:
 
 
 def _written(conversation: list[Said]) -> list[str]:
-    said = [each.text for each in conversation if each.author == Party.CUSTOMER]
-    return said[:1] + [text for text in said[1:] if not _PRESSED.fullmatch(text)]
+    return [said.text for said in conversation if said.author == Party.CUSTOMER and not said.is_press]
 
 
 def _clear_match(articles: list[Hit]) -> Hit | None:
