@@ -10,7 +10,6 @@ GROUPS: dict[str, list[str | tuple[str, str]]] = {
     "Teach the AI": [
         "Article",
         "Import",
-        ("Import articles", "admin:knowledge_article_import"),
         ("Knowledge gaps", "admin:gaps"),
         "ArticleRequest",
         "Runbook",

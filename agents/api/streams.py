@@ -20,6 +20,7 @@ from agents.api.chat_outputs import ChatStepSerializer
 from agents.chats.transcript import shown_steps
 from agents.models import Chat
 from support.api.auth import caller
+from support.database import release_database
 from support.errors import Busy, Conflict
 
 logger = logging.getLogger(__name__)
@@ -106,7 +107,7 @@ class _Stream:
         except DatabaseError:
             logger.exception("The stream of chat %s lost the database.", self.chat.pk)
             ending = self._error("The database is unreachable.")
-        waiting.release_connection()
+        release_database()
         yield ending
 
     def _follow(self) -> Iterator[str]:
@@ -121,7 +122,7 @@ class _Stream:
     def _new_steps(self) -> Iterator[str]:
         """Read after the chat itself, so a turn that is seen to be over has all its steps here."""
         steps = list(shown_steps(self.chat, after=self.after))
-        waiting.release_connection()  # a slow reader can hold up any write
+        release_database()  # a slow reader can hold up any write
         for step in steps:
             self.after = step.pk
             yield _event("step", 2 * step.pk, ChatStepSerializer(step).data)

@@ -6,11 +6,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from django.db import connection
-
 from agents.chats import actions as chats
 from agents.models import Chat
 from support import limits
+from support.database import release_database
 from support.errors import Busy
 from support.models import User
 
@@ -38,14 +37,8 @@ def slot(user: User) -> Iterator[None]:
                 del _waiting[user.pk]
 
 
-def release_connection() -> None:
-    """There are far fewer in the pool than there are threads."""
-    if not connection.in_atomic_block:
-        connection.close()
-
-
 def pause(seconds: float) -> None:
-    release_connection()
+    release_database()
     time.sleep(seconds)
 
 

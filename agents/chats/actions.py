@@ -13,6 +13,7 @@ from agents import actions, stopping
 from agents.chats import moves
 from agents.chats.moves import Kind, Outcome, Waiting
 from agents.chats.subject import spent_daily_cap
+from agents.chats.ticket_drafts import category_named
 from agents.domains import HELPDESK
 from agents.models import Chat, ChatStep, Session
 from agents.registry import disabled_domains, enabled_domains, get_agent
@@ -20,7 +21,7 @@ from agents.waking import create_due_session, wake_session
 from policies.models import KillSwitch
 from support import limits
 from support.errors import Conflict, Forbidden, Refused, Unavailable
-from support.models import Category, Product, User
+from support.models import Product, User
 from tickets import actions as desk
 from tickets.actions import check_write_rate
 from tickets.attachments.storing import atomic_with_files
@@ -148,13 +149,10 @@ def leave_for_a_ticket(*, chat: Chat, actor: User, send_form: Callable[[], Ticke
 
 
 def file_draft(*, actor: User, product: Product, draft: Mapping[str, Any], channel: Channel) -> Ticket:
-    category: Category | None = None
-    if name := draft.get("category"):
-        category = next(
-            (each for each in product.categories.all() if each.name.casefold() == name.casefold()), None
-        )
-        if category is None:
-            raise Refused(f"“{name}” is not a category of {product}.")
+    name = draft.get("category")
+    category = category_named(product, name)
+    if name and category is None:
+        raise Refused(f"“{name}” is not a category of {product}.")
     return desk.open_ticket(
         actor=actor,
         product=product,

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from agents.chats.ticket_drafts import fitted
+from agents.chats.ticket_drafts import category_named, fitted
 from agents.conversation import Said, first_and_latest
 from agents.grounding.links import foreign_links
 from agents.grounding.sources import describe_articles
@@ -77,7 +77,7 @@ def clarify(turn: Turn, conversation: list[Said], articles: list[Hit]) -> str:
 def classify(turn: Turn, product: Product, conversation: list[Said]) -> dict[str, Any]:
     names = _categories(product)
     given = turn.ask(ToClassify(conversation, names), model=AskSettings.current().classifier_model).output
-    return given.model_dump() | {"category": _among(names, given.category)}
+    return given.model_dump() | {"category": _known_category(product, given.category)}
 
 
 def write_draft(
@@ -90,7 +90,7 @@ def write_draft(
     text = "\n\n".join([given.summary, given.subject, given.body])
     if not (given.subject and given.body) or foreign_links(text, [said.text for said in conversation]):
         return None
-    draft = fitted(subject=given.subject, body=given.body, category=_among(names, given.category))
+    draft = fitted(subject=given.subject, body=given.body, category=_known_category(product, given.category))
     return {"summary": given.summary or draft["subject"], "draft": draft}
 
 
@@ -98,5 +98,6 @@ def _categories(product: Product) -> list[str]:
     return list(product.categories.values_list("name", flat=True))
 
 
-def _among(names: list[str], name: str | None) -> str | None:
-    return next((each for each in names if each.casefold() == (name or "").casefold()), None)
+def _known_category(product: Product, name: str | None) -> str | None:
+    category = category_named(product, name)
+    return category.name if category else None
