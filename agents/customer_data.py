@@ -9,12 +9,7 @@ from agents.chats.transcript import shown_steps
 from agents.domains import DRAFTER
 from agents.models import ArticleRequest, Chat, Session
 from support.models import User
-from tickets import extensions
 from tickets.records.archive import each_with, fields_of
-
-
-def extend_the_desk() -> None:
-    extensions.customer_data["ai"] = export
 
 
 def export(customer: User) -> dict[str, Any]:

@@ -6,14 +6,7 @@ from django.db.models.functions import JSONObject
 from agents.authoring import actions
 from agents.models import ArticleRequest
 from support.models import User
-from tickets import extensions
 from tickets.models import Ticket
-
-
-def extend_the_desk() -> None:
-    extensions.buttons["draft-article"] = _request
-    extensions.facts["article_request"] = latest_request()
-    extensions.watched.append(ArticleRequest.objects.filter(ticket=OuterRef("pk"), session__ended_at=None))
 
 
 def latest_request() -> Subquery:
@@ -29,5 +22,5 @@ def latest_request() -> Subquery:
     return Subquery(requests.values(state=state)[:1])
 
 
-def _request(ticket: Ticket, actor: User, argument: str) -> None:
+def press(ticket: Ticket, actor: User, argument: str) -> None:
     actions.request_article(ticket=ticket, actor=actor)

@@ -9,7 +9,7 @@ from agents.models import Diagnosis, Mark
 from knowledge.models import Article
 from support.errors import Refused
 from support.models import SignedInRequest, User
-from tickets import access, extensions
+from tickets import access
 from tickets.access import team_only
 from tickets.desk.sidebar import sidebar_for
 from tickets.models import Ticket
@@ -17,10 +17,6 @@ from tickets.pages import posted_number
 
 MOST_ARTICLES = 6
 SEARCH_CHARACTERS = 200
-
-
-def extend_the_desk() -> None:
-    extensions.buttons["mark"] = _press
 
 
 @team_only
@@ -44,7 +40,7 @@ def right_article(request: SignedInRequest, ticket_id: int, diagnosis_id: int) -
     return render(request, "agents/right_article.html", context)
 
 
-def _press(ticket: Ticket, actor: User, argument: str) -> None:
+def press(ticket: Ticket, actor: User, argument: str) -> None:
     """The diagnosis, the event of the mark that was on the page, and what is said: `7:0:right`."""
     access.require_team(actor)
     diagnosis_id, _, rest = argument.partition(":")

@@ -1,6 +1,5 @@
 """Offers a new ticket the known issue that it matches. It needs no session, so it works with the AI off."""
 
-from functools import partial
 from typing import Any
 
 from agents.duplicates.finding import by_public_title, known_issues, problem_of
@@ -8,15 +7,9 @@ from agents.duplicates.ranking import rank
 from agents.models import ChatStep
 from support.celery import wake
 from support.models import User
-from tickets import access, actions, extensions
+from tickets import access, actions
 from tickets.models import IssueOffer, Ticket
 from tickets.pages import posted_number
-
-
-def extend_the_desk() -> None:
-    extensions.choices.append(_describe)
-    extensions.buttons["link"] = partial(_press, accept=True)
-    extensions.buttons["no-link"] = partial(_press, accept=False)
 
 
 def consider(ticket: Ticket) -> None:
@@ -48,10 +41,10 @@ def _likeliest_issue(ticket: Ticket) -> int | None:
     return next((each.report.ticket_id for each in rank(problem_of(ticket), issues) if each.is_likely), None)
 
 
-def _describe(ticket: Ticket) -> dict[str, Any] | None:
+def describe(ticket: Ticket) -> dict[str, Any] | None:
     issue = access.offered_issue(ticket)
     return issue and {"type": "link", "known_issue": issue}
 
 
-def _press(ticket: Ticket, actor: User, issue_id: str, *, accept: bool) -> None:
+def press(ticket: Ticket, actor: User, issue_id: str, *, accept: bool) -> None:
     answer(ticket=ticket, actor=actor, issue=posted_number(issue_id), accept=accept)

@@ -1,9 +1,9 @@
+"""The desk's queue of calls that await approval."""
+
 from django.contrib import messages
-from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from agents.diagnosis import pending
 from agents.tools.approvals import DECISIONS, awaiting_approval, visible_calls
 from support.errors import Refused
 from support.models import SignedInRequest, User
@@ -11,13 +11,6 @@ from tickets import access, pages
 from tickets.access import team_only
 from tickets.desk.sidebar import sidebar_for
 from tickets.queues import QUEUES
-
-
-@login_required
-def confirm_identity(request: SignedInRequest, ticket_id: int) -> HttpResponse:
-    """Where the AI's sign-in link leads."""
-    pending.confirm_identity(ticket=access.get_own_ticket(request.user, ticket_id), actor=request.user)
-    return redirect("portal:ticket", ticket_id)
 
 
 @team_only

@@ -1,4 +1,4 @@
-"""The AI's buttons on a ticket's pages, and the rows of its record that those pages follow."""
+"""All that the AI adds to the desk: buttons, facts, and the rows that a ticket's pages follow."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,13 +7,16 @@ from urllib.parse import unquote
 from django.db.models import Exists, OuterRef
 from django.shortcuts import get_object_or_404
 
+from agents import customer_data
 from agents.api.pending import describe
 from agents.authoring import pages as articles
 from agents.calibration import pages as marks
 from agents.chats.actions import writes_of
 from agents.diagnosis.pending import answer_step
+from agents.domains import DRAFTER
 from agents.drafts import pages as drafts
-from agents.models import CallStatus, Chat, Diagnosis, Session, Status, ToolCall
+from agents.duplicates import offers
+from agents.models import ArticleRequest, CallStatus, Chat, Diagnosis, Session, Status, Suggestion, ToolCall
 from agents.tools import approvals
 from support.models import User
 from tickets import extensions
@@ -22,21 +25,35 @@ from tickets.pages import posted_number
 
 
 def extend_the_desk() -> None:
-    extensions.choices.append(describe)
+    extensions.choices.extend([describe, offers.describe])
     extensions.writes.append(writes_of)
-    drafts.extend_the_desk()
-    articles.extend_the_desk()
-    marks.extend_the_desk()
-    extensions.buttons["answer"] = _answer
-    for name, decide in approvals.DECISIONS.items():
-        extensions.buttons[name] = partial(_decide, decide)
+    extensions.customer_data["ai"] = customer_data.export
 
+    extensions.buttons.update(
+        {
+            "answer": _answer,
+            **{name: partial(_decide, decide) for name, decide in approvals.DECISIONS.items()},
+            "link": partial(offers.press, accept=True),
+            "no-link": partial(offers.press, accept=False),
+            "draft": drafts.request,
+            "send-draft": drafts.send,
+            "discard-draft": drafts.discard,
+            "draft-article": articles.press,
+            "mark": marks.press,
+        }
+    )
+    extensions.inserts["edit-draft"] = drafts.edit
+
+    extensions.facts["article_request"] = articles.latest_request()
     extensions.facts["was_filed_from_a_chat"] = Exists(Chat.objects.led_to(OuterRef("pk")))
 
     # These change with no event on the ticket, and a call's result may even land after the hand-off.
     sessions = Session.objects.filter(ticket=OuterRef("pk"))
     calls = ToolCall.objects.filter(session__ticket=OuterRef("pk"))
     extensions.watched += [
+        sessions.active().filter(agent=DRAFTER),
+        Suggestion.objects.filter(session__ticket=OuterRef("pk"), editor__isnull=False),
+        ArticleRequest.objects.filter(ticket=OuterRef("pk"), session__ended_at=None),
         Diagnosis.objects.filter(session__ticket=OuterRef("pk")),
         sessions.filter(status=Status.VERIFYING),
         calls,

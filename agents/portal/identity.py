@@ -1,0 +1,14 @@
+from django.contrib.auth.decorators import login_required
+from django.http import HttpResponse
+from django.shortcuts import redirect
+
+from agents.diagnosis import pending
+from support.models import SignedInRequest
+from tickets import access
+
+
+@login_required
+def confirm_identity(request: SignedInRequest, ticket_id: int) -> HttpResponse:
+    """Where the AI's sign-in link leads."""
+    pending.confirm_identity(ticket=access.get_own_ticket(request.user, ticket_id), actor=request.user)
+    return redirect("portal:ticket", ticket_id)
