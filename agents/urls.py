@@ -1,9 +1,15 @@
+from django.contrib import admin
 from django.urls import include, path
 
 from agents.calibration.pages import right_article
 from agents.duplicates.views import likely_duplicates
+from agents.gaps.views import gaps
+from agents.insights.views import insights
+from agents.playground.admin import trials
 from agents.portal.identity import confirm_identity
 from agents.tools.views import approvals
+
+for_admins = admin.site.admin_view
 
 urlpatterns = [
     path("api/", include("agents.api.urls")),
@@ -11,6 +17,11 @@ urlpatterns = [
     path("desk/tickets/<int:ticket_id>/duplicates/", likely_duplicates, name="duplicates"),
     path("desk/tickets/<int:ticket_id>/diagnoses/<int:diagnosis_id>/", right_article, name="right-article"),
     path("desk/approvals/", approvals, name="approvals"),
+    path("admin/insights/", for_admins(insights), name="insights"),
+    path("admin/gaps/", for_admins(gaps), name="gaps"),
+    path("admin/playground/", for_admins(trials.playground), name="playground"),
+    path("admin/playground/<int:trial_id>/", for_admins(trials.trial), name="trial"),
+    path("admin/playground/case/<int:case_id>/", for_admins(trials.with_a_case), name="try-case"),
     path("", include("agents.portal.urls")),
     path("demo/", include("agents.demo.urls")),
 ]

@@ -78,11 +78,11 @@ def pages_of(product: Product) -> dict[str, str]:
     return {
         "Articles": reverse("admin:knowledge_article_changelist") + f"?product__id__exact={product.pk}",
         "Import articles": reverse("admin:knowledge_article_import") + chosen,
-        "Playground": reverse("admin:playground") + chosen,
+        "Playground": reverse("playground") + chosen,
         "Saved cases": reverse("admin:agents_savedcase_changelist") + f"?product__id__exact={product.pk}",
         "Confidence policy": reverse("admin:product_thresholds", args=[product.pk]),
-        "Insights": reverse("admin:insights") + chosen,
-        "Knowledge gaps": reverse("admin:gaps") + chosen,
+        "Insights": reverse("insights") + chosen,
+        "Knowledge gaps": reverse("gaps") + chosen,
         "Set-up checklist": reverse("admin:index") + f"{chosen}#set-up",
     }
 

@@ -170,6 +170,6 @@ def test_a_product_links_to_the_pages_about_it(pages, product):
 
     links = re.findall(r'href="(.*?)"', page.partition('"This product"')[2].partition("</nav>")[0])
 
-    for name in ["knowledge_article_import", "playground", "insights", "gaps"]:
-        assert f"{reverse(f'admin:{name}')}?product={product.pk}" in links
+    for name in ["admin:knowledge_article_import", "playground", "insights", "gaps"]:
+        assert f"{reverse(name)}?product={product.pk}" in links
     assert {pages.get(link, follow=True).status_code for link in links} == {200}

@@ -95,14 +95,14 @@ def test_the_local_reasoner_copies_the_answer_under_a_free_key_in_draft_mode_too
     Product.objects.update(mode="draft")
     ArticleFactory(product=solved.product, key="labels_jam")
     pages = signed_in(admin)
-    assert f'name="ticket" value="{solved.pk}"' in pages.get(reverse("admin:gaps")).text
+    assert f'name="ticket" value="{solved.pk}"' in pages.get(reverse("gaps")).text
 
-    pages.post(reverse("admin:gaps"), {"ticket": solved.pk})
+    pages.post(reverse("gaps"), {"ticket": solved.pk})
     work()
 
     article = Article.objects.get(status="draft")
     assert (article.key, article.body) == ("labels_jam_2", "Lower the feed speed for [email], [name].")
-    assert f"/admin/knowledge/article/{article.pk}/change/" in pages.get(reverse("admin:gaps")).text
+    assert f"/admin/knowledge/article/{article.pk}/change/" in pages.get(reverse("gaps")).text
 
 
 def test_a_second_press_makes_no_second_draft_unless_the_first_is_deleted(solved, desk):
@@ -164,7 +164,7 @@ def test_what_cannot_make_an_article_is_refused(solved, desk, staff, customer, s
     with pytest.raises(Forbidden):
         request_article(ticket=solved, actor=customer)
     for user in (staff, customer):
-        response = signed_in(user).post(reverse("admin:gaps"), {"ticket": solved.pk})
+        response = signed_in(user).post(reverse("gaps"), {"ticket": solved.pk})
         assert response.url.startswith("/admin/login/")
     Product.objects.update(mode="off")
     assert "The AI is off for Sync" in press(desk, solved).text

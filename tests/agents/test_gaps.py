@@ -22,7 +22,7 @@ PRINTERS = ["<b>Printer</b> jams on labels", "The printer jams"]
 @pytest.fixture
 def gaps(signed_in, admin):
     pages = signed_in(admin)
-    return lambda **query: pages.get(reverse("admin:gaps"), query)
+    return lambda **query: pages.get(reverse("gaps"), query)
 
 
 def unanswered(product, *subjects):

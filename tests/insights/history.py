@@ -79,7 +79,7 @@ def words(element):
 
 class Page:
     def __init__(self, browser, query):
-        self.response = browser.get(reverse("admin:insights"), query)
+        self.response = browser.get(reverse("insights"), query)
         self.html = BeautifulSoup(self.response.text, "html.parser").select_one(".insights")
         self.text = words(self.html)
 

@@ -15,7 +15,7 @@ from tests.insights.history import words
 
 
 def test_only_admins_see_it_and_their_menu_leads_there(client, signed_in, customer, staff, admin):
-    address = reverse("admin:insights")
+    address = reverse("insights")
 
     assert f'href="{address}"' in signed_in(admin).get("/admin/").text
     for visitor in (client, signed_in(customer), signed_in(staff)):

@@ -25,7 +25,7 @@ INVENTED = [{"article_key": "sync_paused", "quote": "Reinstall Windows twice, an
 
 def submit(pages, product, **fields):
     form = {"product": product.pk, "text": TEXT, "signed_in": "on"} | fields
-    return pages.post(reverse("admin:playground"), form)
+    return pages.post(reverse("playground"), form)
 
 
 def tried(pages, product, **fields):
@@ -192,8 +192,8 @@ def test_bad_input_starts_nothing(claude, pages, product, settings):
 
     assert not Session.objects.exists()
     for query in ["x", "9" * 30]:
-        assert pages.get(f"{reverse('admin:playground')}?product={query}").status_code == 200
-    for page in ["admin:trial", "admin:try_case", "admin:agents_caserun_change"]:
+        assert pages.get(f"{reverse('playground')}?product={query}").status_code == 200
+    for page in ["trial", "try-case", "admin:agents_caserun_change"]:
         assert pages.get(reverse(page, args=[10**30])).status_code == 404
 
 
@@ -206,7 +206,7 @@ def test_a_trial_is_saved_as_a_case_once(claude, pages, product, article):
     for form, expected in [({"expected": "sync_paused"}, "sync_paused"), ({"expected": ""}, "")]:
         pages.post(address, form)
         assert list(SavedCase.objects.values_list("text", "expected")) == [(TEXT, expected)]
-    assertContains(pages.get(reverse("admin:try_case", args=[SavedCase.objects.get().pk])), TEXT)
+    assertContains(pages.get(reverse("try-case", args=[SavedCase.objects.get().pk])), TEXT)
 
 
 def test_a_trials_words_go_after_a_week(claude, pages, product):

@@ -13,7 +13,6 @@ from django.utils.text import Truncator
 from agents.evaluation.cases import CASES_FILE, read_cases
 from agents.models import SavedCase
 from agents.playground import actions
-from agents.playground.admin import trials
 from agents.playground.admin.forms import SavedCaseForm, UploadForm, chosen_product, refusals_on
 from support.errors import Refused
 from support.models import Product, SignedInRequest
@@ -32,14 +31,8 @@ class SavedCaseAdmin(admin.ModelAdmin[SavedCase]):
     search_fields = ["text", "expected"]
 
     def get_urls(self) -> list[URLPattern]:
-        for_admins = self.admin_site.admin_view
-        return [
-            path("playground/", for_admins(trials.playground), name="playground"),
-            path("playground/<int:trial_id>/", for_admins(trials.trial), name="trial"),
-            path("playground/case/<int:case_id>/", for_admins(trials.with_a_case), name="try_case"),
-            path("upload/", for_admins(self.upload), name="upload_cases"),
-            *super().get_urls(),
-        ]
+        upload = path("upload/", self.admin_site.admin_view(self.upload), name="upload_cases")
+        return [upload, *super().get_urls()]
 
     def get_readonly_fields(self, request: HttpRequest, obj: SavedCase | None = None) -> list[str]:
         return ["product"] if obj else []  # its results belong to that product's runs

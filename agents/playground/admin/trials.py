@@ -18,7 +18,7 @@ def playground(request: SignedInRequest) -> HttpResponse:
     form = TrialForm(request.POST)
     if form.is_valid():
         with refusals_on(form):
-            return redirect("admin:trial", actions.try_ticket(actor=request.user, **form.cleaned_data).pk)
+            return redirect("trial", actions.try_ticket(actor=request.user, **form.cleaned_data).pk)
     return _page(request, form)
 
 

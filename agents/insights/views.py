@@ -4,28 +4,13 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import URLPattern, path
 from django.utils import timezone
-from simple_history.admin import SimpleHistoryAdmin
 
 from agents.insights import answers, assistance, costs, runbooks
 from agents.insights.outcomes import count_outcomes
 from agents.insights.scope import Scope, ScopeForm, first_of
-from policies.models import ModelPrice
 
 PERIODS = [7, 30, 90, 365]
-
-
-@admin.register(ModelPrice)
-class ModelPriceAdmin(SimpleHistoryAdmin):
-    list_display = ["model", "input", "output", "cache_write", "cache_read", "starts_at"]
-    fieldsets = [
-        (None, {"fields": ["model", "starts_at"]}),
-        ("US dollars for a million tokens", {"fields": costs.KINDS}),
-    ]
-
-    def get_urls(self) -> list[URLPattern]:
-        return [path("insights/", self.admin_site.admin_view(insights), name="insights"), *super().get_urls()]
 
 
 def insights(request: HttpRequest) -> HttpResponse:

@@ -5,13 +5,10 @@ from django.contrib import admin, messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import URLPattern, path
 from django.utils import timezone
 
-from agents.admin.display import KeyedBySession
 from agents.authoring import actions
 from agents.gaps import finding
-from agents.models import ArticleRequest
 from support.errors import Refused
 from support.models import Product, SignedInRequest
 from tickets import access
@@ -30,28 +27,17 @@ class GapsForm(forms.Form):
     )
 
 
-@admin.register(ArticleRequest)
-class ArticleRequestAdmin(KeyedBySession):
-    fields = ["ticket", "actor", "article", "failure", "session"]
-    list_display = ["__str__", "article", "article__status", "failure", "actor"]
-    list_filter = ["article__status", "ticket__product"]
-    list_select_related = ["article", "actor"]
-    ordering = ["-pk"]
-
-    def get_urls(self) -> list[URLPattern]:
-        return [path("gaps/", self.admin_site.admin_view(self.gaps), name="gaps"), *super().get_urls()]
-
-    def gaps(self, request: SignedInRequest) -> HttpResponse:
-        if request.method == "POST":
-            return _draft_article(request)
-        form = GapsForm({"days": USUAL_DAYS} | request.GET.dict())
-        context = self.admin_site.each_context(request) | {"title": "Knowledge gaps", "form": form}
-        if form.is_valid():
-            since = timezone.now() - timedelta(days=form.cleaned_data["days"])
-            survey = finding.survey(product=form.cleaned_data["product"], since=since)
-            page = Paginator(survey.gaps, GAPS_A_PAGE).get_page(request.GET.get("page"))
-            context |= {"survey": survey, "page": page}
-        return render(request, "admin/gaps/page.html", context, status=400 if form.errors else 200)
+def gaps(request: SignedInRequest) -> HttpResponse:
+    if request.method == "POST":
+        return _draft_article(request)
+    form = GapsForm({"days": USUAL_DAYS} | request.GET.dict())
+    context = admin.site.each_context(request) | {"title": "Knowledge gaps", "form": form}
+    if form.is_valid():
+        since = timezone.now() - timedelta(days=form.cleaned_data["days"])
+        survey = finding.survey(product=form.cleaned_data["product"], since=since)
+        page = Paginator(survey.gaps, GAPS_A_PAGE).get_page(request.GET.get("page"))
+        context |= {"survey": survey, "page": page}
+    return render(request, "admin/gaps/page.html", context, status=400 if form.errors else 200)
 
 
 def _draft_article(request: SignedInRequest) -> HttpResponse:
