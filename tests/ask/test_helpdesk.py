@@ -214,7 +214,7 @@ def test_a_known_issue_is_linked_only_when_the_customer_confirms(claude, custome
 
 
 def test_a_link_locks_the_ticket_before_the_chat_as_erasure_does(claude, customer, product, staff):
-    own = TicketFactory(product=product, requester=customer, subject=QUESTION, body=QUESTION)
+    own = TicketFactory(product=product, actor=customer, subject=QUESTION, body=QUESTION)
     desk.take(ticket=own, actor=staff)
     claude.script(choose("search_dups"))
     chat = start(customer, product)

@@ -230,8 +230,8 @@ def test_a_product_can_be_deleted_under_a_trial(claude, pages, product):
 
 
 def test_only_admins_reach_it(signed_in, staff, customer):
-    addresses = [reverse(f"admin:{name}") for name in ("playground", "upload_cases")]
-    addresses += [reverse(f"admin:{name}", args=[1]) for name in ("trial", "try_case")]
+    addresses = [reverse(name) for name in ("playground", "admin:upload_cases")]
+    addresses += [reverse(name, args=[1]) for name in ("trial", "try-case")]
     for visitor in map(signed_in, (staff, customer)):
         for address in addresses:
             assert visitor.post(address).url.startswith("/admin/login/")
