@@ -10,8 +10,8 @@ from typing import Any
 from django.db.models import Aggregate, Count, F, Q, QuerySet, Sum
 from django.utils import timezone
 
+from agents.domains import AUTHOR, DRAFTER, PLAYGROUND
 from agents.models import CallStatus, Chat, Diagnosis, MetricTotals, ModelCall, Session, Suggestion, ToolCall
-from agents.models.sessions import AUTHOR, DRAFTER, PLAYGROUND
 from policies.models import Tool
 from tickets.models import HandoffReason
 

@@ -4,17 +4,12 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from agents.api.chat_outputs import shown_steps
-from agents.gaps.actions import erase_drafts_of
+from agents.authoring.actions import erase_drafts_of
+from agents.chats.transcript import shown_steps
+from agents.domains import DRAFTER
 from agents.models import ArticleRequest, Chat, Session
-from agents.models.sessions import DRAFTER
 from support.models import User
-from tickets import extensions
 from tickets.records.archive import each_with, fields_of
-
-
-def extend_the_desk() -> None:
-    extensions.customer_data["ai"] = export
 
 
 def export(customer: User) -> dict[str, Any]:

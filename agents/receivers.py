@@ -5,12 +5,12 @@ from typing import Any
 from django.dispatch import receiver
 
 from agents import actions, customer_data
-from agents.diagnosis.agent import DOMAIN
+from agents.domains import DIAGNOSIS, DRAFTER
 from agents.drafts import actions as drafts
 from agents.duplicates import offers
 from agents.models import Session, Status
-from agents.models.sessions import DRAFTER
 from agents.playground import actions as playground
+from agents.tools import approvals
 from support.models import Product, User
 from tickets import actions as desk
 from tickets import signals
@@ -24,7 +24,7 @@ def start_on_new_ticket(ticket: Ticket, **kwargs: Any) -> None:
     only_drafts = Product.objects.filter(pk=ticket.product_id, mode=Product.Mode.DRAFT).exists()
     if only_drafts:
         desk.hand_off(ticket=ticket, reason=HandoffReason.DRAFT_MODE, notice="")
-    agent = DRAFTER if only_drafts else DOMAIN
+    agent = DRAFTER if only_drafts else DIAGNOSIS
     actions.start_session(ticket=ticket, agent=agent, trigger=Session.Trigger.NEW_TICKET)
 
 
@@ -36,14 +36,15 @@ def look_for_a_known_issue(ticket: Ticket, **kwargs: Any) -> None:
 @receiver(signals.handed_back)
 def start_again(ticket: Ticket, actor: User, **kwargs: Any) -> None:
     # Refusing rolls the hand-back back, which spares the customer a second hand-off notice.
-    actions.require_startable(ticket, agent=DOMAIN)
+    actions.require_startable(ticket, agent=DIAGNOSIS)
     drafts.withdraw(ticket=ticket, actor=actor)
-    actions.start_session(ticket=ticket, agent=DOMAIN, trigger=Session.Trigger.HANDED_BACK)
+    actions.start_session(ticket=ticket, agent=DIAGNOSIS, trigger=Session.Trigger.HANDED_BACK)
 
 
 @receiver(signals.customer_wrote)
-def take_a_turn(ticket: Ticket, **kwargs: Any) -> None:
+def take_a_turn(ticket: Ticket, actor: User, **kwargs: Any) -> None:
     if session := actions.active_session(ticket):
+        approvals.hear_a_plain_no(session=session, customer=actor)
         actions.hear_customer(session=session)
 
 
@@ -55,7 +56,7 @@ def settle_the_draft(ticket: Ticket, actor: User, message: Message, **kwargs: An
 @receiver(signals.person_requested)
 def hand_to_a_person(ticket: Ticket, actor: User, **kwargs: Any) -> None:
     session = actions.active_session(ticket)
-    if session and not session.is_for_staff:
+    if session and not session.drafts_reply:
         actions.escalate(session=session, reason=HandoffReason.HUMAN_REQUESTED, actor=actor)
 
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 from pydantic import Field
 
-from agents.diagnosis.links import foreign_links
+from agents.domains import KB_ANSWER
+from agents.grounding.links import foreign_links
 from agents.reasoners.base import ReasonerError, Schema, Section, Task, Text
 from agents.registry import enabled_domains, get_agent
-from agents.runner import HandOff, Turn
+from agents.runner import HandOff, Superseded, Turn
 from policies.models import AskSettings
 
 logger = logging.getLogger(__name__)
 
-KB_ANSWER = "kb_answer"
 _VENDORS = re.compile(r"(?i)anthropic|claude|sonnet|\bopus\b|haiku|openai|gpt|gemini")
 
 
@@ -27,13 +27,10 @@ class Route(Schema):
 @dataclass(frozen=True)
 class ToRoute(Task[Route]):
     prompt = "route"
+    output = Route
 
     question: str
     domains: dict[str, str]
-
-    @property
-    def output(self) -> type[Route]:
-        return Route
 
     def sections(self) -> list[Section]:
         return [Section("domains", self.domains, public=True), Section("untrusted_question", self.question)]
@@ -56,7 +53,7 @@ def classify_domain(question: str, *, turn: Turn) -> Route:
         route = turn.ask(ToRoute(question, domains), model=options.router_model).output
     except ReasonerError:
         return undecided("The router got no usable answer from its model.")
-    except HandOff:
+    except (HandOff, Superseded):
         return undecided("The router was not allowed to run.")
     except Exception:
         logger.exception("The router failed.")

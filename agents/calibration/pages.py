@@ -4,12 +4,12 @@ from django.db.models import Case, Q, QuerySet, When
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from agents.calibration import marking
+from agents.calibration import actions
 from agents.models import Diagnosis, Mark
 from knowledge.models import Article
 from support.errors import Refused
 from support.models import SignedInRequest, User
-from tickets import access, extensions
+from tickets import access
 from tickets.access import team_only
 from tickets.desk.sidebar import sidebar_for
 from tickets.models import Ticket
@@ -17,10 +17,6 @@ from tickets.pages import posted_number
 
 MOST_ARTICLES = 6
 SEARCH_CHARACTERS = 200
-
-
-def extend_the_desk() -> None:
-    extensions.buttons["mark"] = _press
 
 
 @team_only
@@ -44,18 +40,18 @@ def right_article(request: SignedInRequest, ticket_id: int, diagnosis_id: int) -
     return render(request, "agents/right_article.html", context)
 
 
-def _press(ticket: Ticket, actor: User, argument: str) -> None:
+def press(ticket: Ticket, actor: User, argument: str) -> None:
     """The diagnosis, the event of the mark that was on the page, and what is said: `7:0:right`."""
     access.require_team(actor)
     diagnosis_id, _, rest = argument.partition(":")
     event_id, _, said = rest.partition(":")
     diagnosis, seen = _diagnosis(ticket, posted_number(diagnosis_id)), posted_number(event_id)
     if said == "clear":
-        marking.unmark(diagnosis=diagnosis, actor=actor, seen=seen)
+        actions.unmark(diagnosis=diagnosis, actor=actor, seen=seen)
     elif said in Mark.Verdict.values:
-        marking.mark(diagnosis=diagnosis, actor=actor, verdict=Mark.Verdict(said), seen=seen)
+        actions.mark(diagnosis=diagnosis, actor=actor, verdict=Mark.Verdict(said), seen=seen)
     elif article := _articles(ticket).filter(pk=posted_number(said)).first():
-        marking.mark(diagnosis=diagnosis, actor=actor, verdict=Mark.Verdict.WRONG, article=article, seen=seen)
+        actions.mark(diagnosis=diagnosis, actor=actor, verdict=Mark.Verdict.WRONG, article=article, seen=seen)
     else:
         raise Refused("That article is no longer in use. Choose another.")
 

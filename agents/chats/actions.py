@@ -4,30 +4,30 @@ from collections.abc import Callable, Mapping
 from datetime import timedelta
 from typing import Any
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
-from agents import actions
+from agents import actions, stopping
 from agents.chats import moves
 from agents.chats.moves import Kind, Outcome, Waiting
+from agents.chats.subject import spent_daily_cap
+from agents.chats.ticket_drafts import category_named
+from agents.domains import HELPDESK
 from agents.models import Chat, ChatStep, Session
-from agents.registry import enabled_domains, get_agent
-from agents.runner.budget import spent_daily_cap
+from agents.registry import disabled_domains, enabled_domains, get_agent
+from agents.waking import create_due_session, wake_session
 from policies.models import KillSwitch
 from support import limits
-from support.celery import wake
 from support.errors import Conflict, Forbidden, Refused, Unavailable
-from support.models import Category, Product, User
+from support.models import Product, User
 from tickets import actions as desk
 from tickets.actions import check_write_rate
 from tickets.attachments.storing import atomic_with_files
 from tickets.models import Channel, Ticket
 from tickets.models import HandoffReason as Reason
 
-HELPDESK = "helpdesk"
 LIFETIME = timedelta(hours=24)
 
 # What a press of each button says, to accept and to refuse.
@@ -49,11 +49,11 @@ def get_chat(user: User, chat_id: int, **of_kind: Any) -> Chat:
     return get_object_or_404(visible_chats(user), session__id=chat_id, **of_kind)
 
 
-def require_running(domain: str = HELPDESK) -> None:
+def require_running(domain: str) -> None:
     if KillSwitch.stops_the_ai():
         raise Unavailable("The assistant is switched off. You can still open a ticket.")
-    if domain == HELPDESK and not settings.HELPDESK_AGENT_ENABLED:
-        raise Unavailable("The helpdesk agent is disabled. You can still open a ticket.")
+    if domain in disabled_domains():
+        raise Unavailable(f"The {domain} agent is disabled. You can still open a ticket.")
 
 
 @transaction.atomic
@@ -75,7 +75,7 @@ def create(*, actor: User, product: Product, question: str, domain: str, is_conv
     # One at a time for each customer, or parallel requests would all slip under the limits.
     User.objects.select_for_update(no_key=True).get(pk=actor.pk)
     check_write_rate(actor)
-    session = Session.objects.create(agent=domain, trigger=Session.Trigger.CUSTOMER, due_at=timezone.now())
+    session = create_due_session(agent=domain, trigger=Session.Trigger.CUSTOMER)
     chat = Chat.objects.create(
         session=session, product=product, customer=actor, question=question, is_conversation=is_conversation
     )
@@ -85,12 +85,12 @@ def create(*, actor: User, product: Product, question: str, domain: str, is_conv
 
 def set_going(chat: Chat) -> None:
     """One that may use no model does not wait for a worker to find that out."""
-    if reason := actions.why_stopped(chat.product_id):
+    if reason := stopping.why_stopped(chat.product_id, agent=chat.session.agent):
         moves.give_up(chat, reason)
     elif cap := spent_daily_cap(chat):
         moves.give_up(chat, Reason.BUDGET_EXHAUSTED, cap)
     else:
-        wake("agents.run_turn", chat.pk)
+        wake_session(chat.pk)
 
 
 @transaction.atomic
@@ -149,13 +149,10 @@ def leave_for_a_ticket(*, chat: Chat, actor: User, send_form: Callable[[], Ticke
 
 
 def file_draft(*, actor: User, product: Product, draft: Mapping[str, Any], channel: Channel) -> Ticket:
-    category: Category | None = None
-    if name := draft.get("category"):
-        category = next(
-            (each for each in product.categories.all() if each.name.casefold() == name.casefold()), None
-        )
-        if category is None:
-            raise Refused(f"“{name}” is not a category of {product}.")
+    name = draft.get("category")
+    category = category_named(product, name)
+    if name and category is None:
+        raise Refused(f"“{name}” is not a category of {product}.")
     return desk.open_ticket(
         actor=actor,
         product=product,
@@ -174,10 +171,10 @@ def abort(*, chat: Chat, actor: User) -> None:
 
 
 def sweep() -> None:
-    """Ends the chats that nobody came back to, and those of a helpdesk agent that has been disabled."""
+    """Ends the chats that nobody came back to, and those of an agent that has been disabled."""
     stale = Chat.objects.filter(outcome="", updated_at__lte=timezone.now() - LIFETIME)
-    if not settings.HELPDESK_AGENT_ENABLED:
-        stale |= Chat.objects.filter(outcome="", session__agent=HELPDESK)
+    if disabled := disabled_domains():
+        stale |= Chat.objects.filter(outcome="", session__agent__in=disabled)
     for chat in stale.select_related("customer"):
         with transaction.atomic():
             _lock(chat, chat.customer)

@@ -7,7 +7,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from agents import states
-from agents.chats.drafts import Draft, plain_draft
+from agents.chats.ticket_drafts import Draft, plain_draft
 from agents.models import Chat, ChatStep, Status
 from tickets.models import HandoffReason as Reason
 from tickets.models import Ticket
@@ -72,7 +72,7 @@ def offer_draft(chat: Chat, opening: str = "") -> None:
 
 def written(chat: Chat) -> list[str]:
     """What the customer typed, without their presses of a button."""
-    return [step.text for step in chat.steps.filter(kind=Kind.CUSTOMER, data__typed=True)]
+    return [step.text for step in chat.steps.filter(kind=Kind.CUSTOMER) if step.was_typed]
 
 
 def current_draft(chat: Chat) -> Draft | None:

@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from agents.conversation import Said
+from agents.grounding.sources import Citation, describe_articles
 from agents.models import ToolCall
 from agents.reasoners.base import Schema, Section, Task, Text
 from knowledge.retrieval import Hit
@@ -13,11 +15,6 @@ from policies.models import Tool
 from runbooks.engine import Step
 
 Reading = Literal["none", "answer", "done", "not_helped", "fixed", "question", "unclear"]
-
-
-class Citation(Schema):
-    article_key: Text
-    quote: Text = Field(description="Copied word for word from one passage of that article.")
 
 
 class ToolUse(Schema):
@@ -49,13 +46,6 @@ class Proposal(Schema):
 
 
 @dataclass(frozen=True)
-class Said:
-    author: str
-    text: str
-    is_new: bool
-
-
-@dataclass(frozen=True)
 class Enclosure:
     """An attachment, as far as the reasoner is shown it."""
 
@@ -70,6 +60,7 @@ class Enclosure:
 @dataclass(frozen=True)
 class Brief(Task[Proposal]):
     prompt = "diagnose"
+    output = Proposal
 
     product: str
     category: str
@@ -91,10 +82,6 @@ class Brief(Task[Proposal]):
     faults: list[str]
     enclosures: list[Enclosure] = field(default_factory=list)
     is_draft: bool = False  # staff will read the reply, and send it as their own
-
-    @property
-    def output(self) -> type[Proposal]:
-        return Proposal
 
     @property
     def new_text(self) -> str:
@@ -134,20 +121,6 @@ class Brief(Task[Proposal]):
             Section("untrusted_tool_results", [_describe_call(call) for call in self.calls]),
             Section("desk_state", state),
         ]
-
-
-def describe_articles(articles: list[Hit]) -> list[dict[str, Any]]:
-    return [
-        {
-            "article_key": hit.key,
-            "title": hit.title,
-            "problem_type": hit.problem_type,
-            "feature": hit.feature or None,
-            "passages": hit.passages,
-            "excerpt": hit.is_excerpt,
-        }
-        for hit in articles
-    ]
 
 
 def _describe_enclosures(enclosures: list[Enclosure]) -> list[Section]:
@@ -194,13 +167,10 @@ class Translation(Schema):
 @dataclass(frozen=True)
 class StepToTranslate(Task[Translation]):
     prompt = "translate"
+    output = Translation
 
     text: str
     language: str
-
-    @property
-    def output(self) -> type[Translation]:
-        return Translation
 
     def sections(self) -> list[Section]:
         return [Section("text", self.text, public=True), Section("language", self.language)]

@@ -4,8 +4,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from agents import actions
+from agents.domains import DRAFTER
 from agents.models import Session, Status, Suggestion
-from agents.models.sessions import DRAFTER
 from knowledge.models import Article
 from support.errors import Conflict
 from support.models import User
@@ -74,7 +74,7 @@ def record_reply(*, ticket: Ticket, actor: User, message: Message) -> None:
 def withdraw(*, ticket: Ticket, actor: User | None) -> None:
     """The ticket has moved on without its draft, whether finished or under way. The caller holds the lock."""
     session = actions.active_session(ticket)
-    if session and session.is_for_staff:
+    if session and session.drafts_reply:
         actions.end(session=session, status=Status.CANCELLED)
     if suggestion := _pending(ticket):
         _decide(suggestion, Outcome.UNUSED, actor if actor and actor.on_team else None)

@@ -5,20 +5,19 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from agents.chats.drafts import fitted
-from agents.diagnosis.links import foreign_links
-from agents.diagnosis.schema import Said, describe_articles
+from agents.chats.ticket_drafts import category_named, fitted
+from agents.conversation import Said, first_and_latest
+from agents.grounding.links import foreign_links
+from agents.grounding.sources import describe_articles
 from agents.reasoners.base import Output, Schema, Section, Task, Text
 from agents.runner import Turn
 from knowledge.retrieval import Hit
 from policies.models import AskSettings
 from support.models import Product
 
-MOST_MESSAGES = 24
-
 
 def describe_conversation(conversation: list[Said]) -> Section:
-    shown = conversation[:1] + conversation[1:][-(MOST_MESSAGES - 1) :]
+    shown = first_and_latest(conversation)
     return Section("untrusted_conversation", [{"from": said.author, "text": said.text} for said in shown])
 
 
@@ -44,10 +43,7 @@ class Clarification(Schema):
 
 class ToClarify(_OnAConversation[Clarification]):
     prompt = "clarify"
-
-    @property
-    def output(self) -> type[Clarification]:
-        return Clarification
+    output = Clarification
 
 
 class Classification(Schema):
@@ -58,10 +54,7 @@ class Classification(Schema):
 
 class ToClassify(_OnAConversation[Classification]):
     prompt = "classify"
-
-    @property
-    def output(self) -> type[Classification]:
-        return Classification
+    output = Classification
 
 
 class WrittenDraft(Schema):
@@ -73,10 +66,7 @@ class WrittenDraft(Schema):
 
 class ToDraft(_OnAConversation[WrittenDraft]):
     prompt = "write_draft"
-
-    @property
-    def output(self) -> type[WrittenDraft]:
-        return WrittenDraft
+    output = WrittenDraft
 
 
 def clarify(turn: Turn, conversation: list[Said], articles: list[Hit]) -> str:
@@ -87,7 +77,7 @@ def clarify(turn: Turn, conversation: list[Said], articles: list[Hit]) -> str:
 def classify(turn: Turn, product: Product, conversation: list[Said]) -> dict[str, Any]:
     names = _categories(product)
     given = turn.ask(ToClassify(conversation, names), model=AskSettings.current().classifier_model).output
-    return given.model_dump() | {"category": _among(names, given.category)}
+    return given.model_dump() | {"category": _known_category(product, given.category)}
 
 
 def write_draft(
@@ -100,7 +90,7 @@ def write_draft(
     text = "\n\n".join([given.summary, given.subject, given.body])
     if not (given.subject and given.body) or foreign_links(text, [said.text for said in conversation]):
         return None
-    draft = fitted(subject=given.subject, body=given.body, category=_among(names, given.category))
+    draft = fitted(subject=given.subject, body=given.body, category=_known_category(product, given.category))
     return {"summary": given.summary or draft["subject"], "draft": draft}
 
 
@@ -108,5 +98,6 @@ def _categories(product: Product) -> list[str]:
     return list(product.categories.values_list("name", flat=True))
 
 
-def _among(names: list[str], name: str | None) -> str | None:
-    return next((each for each in names if each.casefold() == (name or "").casefold()), None)
+def _known_category(product: Product, name: str | None) -> str | None:
+    category = category_named(product, name)
+    return category.name if category else None

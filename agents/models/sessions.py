@@ -4,6 +4,7 @@ from django.db import models
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
+from agents.domains import AUTHOR, DRAFTER
 from tickets.models import Message, Party, Ticket
 
 
@@ -19,9 +20,6 @@ class Status(models.TextChoices):
 
 
 ENDED = [Status.RESOLVED, Status.ESCALATED, Status.CANCELLED]
-DRAFTER = "draft"  # the agent that works for staff, and never speaks to the customer
-AUTHOR = "write_article"  # the agent that drafts an article, outside the ticket that it reads
-PLAYGROUND = "playground"  # the agent that works on an admin's trials, which have no ticket and no chat
 
 
 class SessionQuerySet(models.QuerySet["Session"]):
@@ -42,7 +40,7 @@ class SessionQuerySet(models.QuerySet["Session"]):
 
 
 class Session(models.Model):
-    """One agent's work on one ticket, or on one chat."""
+    """One agent's work on one ticket, chat, trial or article."""
 
     class Trigger(models.TextChoices):
         NEW_TICKET = "new_ticket"
@@ -99,7 +97,9 @@ class Session(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"Session {self.pk} on {f'ticket {self.ticket_id}' if self.ticket_id else 'a chat'}"
+        return f"Session {self.pk} " + (
+            f"on ticket {self.ticket_id}" if self.ticket_id else f"({self.agent})"
+        )
 
     @property
     def its_ticket(self) -> Ticket:
@@ -117,12 +117,8 @@ class Session(models.Model):
         return self.ended_at is None
 
     @property
-    def is_for_staff(self) -> bool:
+    def drafts_reply(self) -> bool:
         return self.agent == DRAFTER
-
-    @property
-    def is_trial(self) -> bool:
-        return self.agent == PLAYGROUND
 
     @property
     def writes_article(self) -> bool:

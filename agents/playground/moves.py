@@ -7,23 +7,21 @@ from django.utils import timezone
 
 from agents import handoff, states
 from agents.diagnosis.decision import could_proceed
+from agents.domains import PLAYGROUND
+from agents.evaluation.cases import IN_NO_SHARE
 from agents.models import CaseResult, CaseRun, Session, Status, Trial
-from agents.models.sessions import PLAYGROUND
-from support.celery import wake
+from agents.subjects import Subject
+from agents.waking import create_due_session, wake_session
 from tickets.models import HandoffReason as Reason
 
 FAILURES_IN_A_ROW = 3
-# These say nothing of how well the AI diagnoses. A refusal or a garbled answer does, so it is a miss.
-_FAILURES = {Reason.PROVIDER_FAILED, Reason.INTERNAL_ERROR}
 _STOPS_A_RUN = {Reason.KILL_SWITCH, Reason.BUDGET_EXHAUSTED}
 
 
 def start(trial: Trial) -> Trial:
-    trial.session = Session.objects.create(
-        agent=PLAYGROUND, trigger=Session.Trigger.STAFF, due_at=timezone.now()
-    )
+    trial.session = create_due_session(agent=PLAYGROUND, trigger=Session.Trigger.STAFF)
     trial.save()
-    wake("agents.run_turn", trial.pk)
+    wake_session(trial.pk)
     return trial
 
 
@@ -55,7 +53,7 @@ def finish(session: Session, findings: dict[str, Any]) -> None:
         _go_on(trial)
 
 
-def give_up(session: Session, reason: Reason, detail: str = "") -> None:
+def _give_up(session: Session, reason: Reason, detail: str) -> None:
     """It came to no diagnosis, so a real ticket would have gone to staff."""
     trial = _end(session, {"effects": handed_off(reason, detail)})
     if trial is None:
@@ -64,9 +62,13 @@ def give_up(session: Session, reason: Reason, detail: str = "") -> None:
     if trial.run and reason in _STOPS_A_RUN:
         end_run(trial.run, why)
     else:
-        failure = why if reason in _FAILURES else ""
+        failure = why if reason in IN_NO_SHARE else ""
         CaseResult.objects.filter(trial=trial).update(decision="escalate", failure=failure)
     _go_on(trial)
+
+
+# No product's mode stops it: a trial is how an admin tries a product before it goes live.
+TRIAL = Subject(give_up=_give_up, product_id=lambda session: None)
 
 
 def cancel(session: Session) -> None:

@@ -6,8 +6,8 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from agents.authoring.actions import request_article
 from agents.gaps import finding
-from agents.gaps.actions import request_article
 from agents.gaps.grouping import group
 from agents.models import Escalation
 from knowledge.actions import set_status
@@ -22,7 +22,7 @@ PRINTERS = ["<b>Printer</b> jams on labels", "The printer jams"]
 @pytest.fixture
 def gaps(signed_in, admin):
     pages = signed_in(admin)
-    return lambda **query: pages.get(reverse("admin:gaps"), query)
+    return lambda **query: pages.get(reverse("gaps"), query)
 
 
 def unanswered(product, *subjects):

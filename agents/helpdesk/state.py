@@ -9,9 +9,9 @@ from django.conf import settings
 from agents.chats import moves
 from agents.chats.moves import Kind, Waiting
 from agents.chats.transcript import transcript
-from agents.diagnosis.briefing import merge_rankings
-from agents.diagnosis.quotes import skeleton
-from agents.helpdesk.supervisor import State
+from agents.grounding.quotes import skeleton
+from agents.grounding.sources import merge_rankings
+from agents.helpdesk.supervisor import Progress
 from agents.models import Chat, ChatStep
 from knowledge.retrieval import Hit, retrieve
 from policies.models import AskSettings, Budget
@@ -19,12 +19,12 @@ from policies.models import AskSettings, Budget
 WEB = "web:"
 
 
-class View:
+class State:
     def __init__(self, chat: Chat) -> None:
         self.chat = chat
         self.steps = list(chat.steps.all())
         self.conversation = transcript(self.steps)
-        self.written = "\n".join(step.text for step in self.of(Kind.CUSTOMER) if step.data.get("typed"))
+        self.written = "\n".join(step.text for step in self.steps if step.was_typed)
 
     def of(self, kind: Kind) -> list[ChatStep]:
         return [step for step in self.steps if step.kind == kind]
@@ -75,16 +75,24 @@ class View:
             for key, page in self.pages.items()
         ]
 
+    @property
+    def ticket_to_link(self) -> int | None:
+        """The one that the customer has just said is their problem."""
+        last = self.steps[-1]
+        if last.kind == Kind.CUSTOMER and last.data.get("to") == Waiting.LINK and last.data["accept"]:
+            return self.of(Kind.LINK)[-1].data["ticket_id"]
+        return None
+
     def has_said(self, text: str) -> bool:
         said = self.of(Kind.QUESTION) + self.of(Kind.SOLUTION)
         return skeleton(text) in {skeleton(step.data.get("reply", step.text)) for step in said}
 
-    def state(self, caps: AskSettings, budget: Budget) -> State:
+    def progress(self, caps: AskSettings, budget: Budget) -> Progress:
         was_refused = any(
             step.data.get("to") == Waiting.CONSENT and not step.data["accept"]
             for step in self.of(Kind.CUSTOMER)
         )
-        return State(
+        return Progress(
             used=Counter(step.action for step in self.of(Kind.ACTIVITY)),
             solutions_left=budget.solutions - len(self.of(Kind.SOLUTION)),
             has_sources=bool(self.articles or self.pages),

@@ -2,27 +2,29 @@
 
 from django.conf import settings
 
+from agents.actions import TICKET
 from agents.ask.answering import AnswerAgent
-from agents.ask.one_shots import WRITE_UP, WriteUpAgent
-from agents.ask.router import KB_ANSWER
-from agents.chats.actions import HELPDESK
-from agents.diagnosis.agent import DOMAIN, TicketAgent
+from agents.ask.one_shots import WriteUpAgent
+from agents.authoring.agent import AuthorAgent
+from agents.authoring.moves import ARTICLE
+from agents.diagnosis.agent import TicketAgent
+from agents.domains import AUTHOR, DIAGNOSIS, DRAFTER, HELPDESK, KB_ANSWER, PLAYGROUND, WRITE_UP
 from agents.drafts.agent import DraftAgent
-from agents.gaps.agent import AuthorAgent
 from agents.helpdesk.agent import HelpdeskAgent
-from agents.models.sessions import AUTHOR, DRAFTER, PLAYGROUND
 from agents.playground.agent import PlaygroundAgent
+from agents.playground.moves import TRIAL
 from agents.registry import register_agent
 from agents.tools.built_in import HANDLERS
 
 register_agent(
-    DOMAIN,
+    DIAGNOSIS,
     name="Ticket diagnosis",
     factory=TicketAgent,
     description="Diagnoses a ticket, then answers, asks, fixes or hands off.",
     tools=list(HANDLERS),
     routable=False,
     converses=False,
+    subject=TICKET,
 )
 register_agent(
     DRAFTER,
@@ -32,6 +34,8 @@ register_agent(
     tools=list(HANDLERS),
     routable=False,
     converses=False,
+    subject=TICKET,
+    for_staff=True,
 )
 register_agent(
     PLAYGROUND,
@@ -40,6 +44,7 @@ register_agent(
     description="Shows an admin what the ticket agent would do, and does none of it.",
     routable=False,
     converses=False,
+    subject=TRIAL,
 )
 register_agent(
     KB_ANSWER,
@@ -74,4 +79,6 @@ register_agent(
     description="Drafts an article from a solved ticket, for an admin to validate.",
     routable=False,
     converses=False,
+    subject=ARTICLE,
+    for_staff=True,
 )
