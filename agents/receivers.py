@@ -4,7 +4,7 @@ from typing import Any
 
 from django.dispatch import receiver
 
-from agents import actions, customer_data
+from agents import actions, customer_data, stopping
 from agents.domains import DIAGNOSIS, DRAFTER
 from agents.drafts import actions as drafts
 from agents.duplicates import offers
@@ -21,7 +21,7 @@ from tickets.models import HandoffReason, Message, Ticket
 def start_on_new_ticket(ticket: Ticket, **kwargs: Any) -> None:
     if not ticket.is_with_ai:
         return
-    only_drafts = Product.objects.filter(pk=ticket.product_id, mode=Product.Mode.DRAFT).exists()
+    only_drafts = stopping.mode_of.first(ticket.product_id) == Product.Mode.DRAFT
     if only_drafts:
         desk.hand_off(ticket=ticket, reason=HandoffReason.DRAFT_MODE, notice="")
     agent = DRAFTER if only_drafts else DIAGNOSIS

@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,6 +38,7 @@ class Embedder:
         self._tokenizer = Tokenizer.from_file(tokenizer_path)
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MAX_TOKENS)
+        self._recent_vector = lru_cache(maxsize=512)(self._vector)
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """One unit row for each text."""
@@ -44,13 +46,22 @@ class Embedder:
         # One at a time: the model quantises activations over a whole batch, so neighbours would alter
         # a text's vector.
         for row, text in enumerate(texts):
-            # The tokenizer refuses lone surrogates, which JSON can carry.
-            clean = text[:MAX_CHARACTERS].encode(errors="ignore").decode()
-            ids = np.array([self._tokenizer.encode(clean).ids], dtype=np.int64)
-            feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
-            mean = self._session.run(None, feed)[0][0].mean(axis=0)
-            vectors[row] = mean / np.linalg.norm(mean)
+            vectors[row] = self._vector(self._tokens(text))
         return vectors
+
+    def embed_query(self, text: str) -> NDArray[np.float32]:
+        """Once a conversation is longer than the model reads, each turn asks for the same vector."""
+        return self._recent_vector(self._tokens(text))
+
+    def _tokens(self, text: str) -> tuple[int, ...]:
+        # The tokenizer refuses lone surrogates, which JSON can carry.
+        return tuple(self._tokenizer.encode(text[:MAX_CHARACTERS].encode(errors="ignore").decode()).ids)
+
+    def _vector(self, tokens: tuple[int, ...]) -> NDArray[np.float32]:
+        ids = np.array([tokens], dtype=np.int64)
+        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
+        mean: NDArray[np.float32] = self._session.run(None, feed)[0][0].mean(axis=0)
+        return mean / np.linalg.norm(mean)
 
 
 _lock = threading.Lock()

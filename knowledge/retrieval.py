@@ -19,7 +19,7 @@ def retrieve(
     ranker = current_ranker(product.pk, for_staff=for_staff, embedder=embedder)
     if ranker is None:
         return []
-    return ranker.rank(query, embedder.embed([query])[0] if embedder else None, limit=limit, keep=keep)
+    return ranker.rank(query, embedder.embed_query(query) if embedder else None, limit=limit, keep=keep)
 
 
 def warm_up(product: Product) -> None:

@@ -11,6 +11,7 @@ from django.shortcuts import get_object_or_404
 
 from support.errors import Forbidden
 from support.models import SignedInRequest, User
+from support.prepared import prepared
 from tickets import extensions
 from tickets.models import KNOWN_ISSUES, Attachment, Follower, IssueOffer, Message, SearchEntry, Ticket
 
@@ -34,9 +35,9 @@ def searchable_entries(user: User) -> QuerySet[SearchEntry]:
     return SearchEntry.objects.all() if user.on_team else SearchEntry.objects.filter(internal=False)
 
 
-def public_messages(ticket: Ticket) -> QuerySet[Message]:
+def public_messages(ticket: Ticket | int) -> QuerySet[Message]:
     """All that the portal, a mail or a prompt may draw on."""
-    return ticket.messages.filter(internal=False)
+    return Message.objects.filter(ticket=ticket, internal=False)
 
 
 def followed_issues(user: User) -> list[dict[str, Any]]:
@@ -59,7 +60,15 @@ def offered_issue(ticket: Ticket) -> dict[str, Any] | None:
 
 
 def get_ticket(user: User, ticket_id: int) -> Ticket:
-    return get_object_or_404(visible_tickets(user), pk=ticket_id)
+    ticket = _ticket.first(ticket_id)
+    if ticket is None or not (user.on_team or ticket.requester_id == user.pk):
+        raise Http404("No Ticket matches the given query.")
+    return ticket
+
+
+@prepared
+def _ticket(ticket_id: int) -> QuerySet[Ticket]:
+    return Ticket.objects.filter(pk=ticket_id).select_related(*SHOWN_WITH_A_TICKET, "offer")
 
 
 def get_own_ticket(user: User, ticket_id: int) -> Ticket:

@@ -25,8 +25,8 @@ facts: dict[str, Subquery] = {}
 choices: list[Callable[[Ticket], dict[str, Any] | None]] = []
 # Each gives one part of a customer's export.
 customer_data: dict[str, Callable[[User], Any]] = {}
-# Rows, with created_at, that count toward a customer's write rate.
-writes: list[Callable[[User], QuerySet[Any]]] = []
+# Rows, with created_at, that count toward the write rate of the customer with this id.
+writes: list[Callable[[int], QuerySet[Any]]] = []
 
 
 def press(value: str, *, ticket: Ticket, actor: User) -> None:

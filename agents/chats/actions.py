@@ -190,8 +190,8 @@ def _lock(chat: Chat, actor: User) -> None:
     chat.session = session
 
 
-def writes_of(customer: User) -> QuerySet[ChatStep]:
-    return ChatStep.objects.filter(chat__customer=customer, kind=Kind.CUSTOMER)
+def writes_of(customer_id: int) -> QuerySet[ChatStep]:
+    return ChatStep.objects.filter(chat__customer=customer_id, kind=Kind.CUSTOMER)
 
 
 def _carry_over_the_answer(chat: Chat) -> None:

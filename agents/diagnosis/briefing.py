@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from django.db.models import QuerySet
+
 from agents.chats.transcript import transcript
 from agents.conversation import Said, first_and_latest
 from agents.diagnosis import enclosures
@@ -10,6 +12,7 @@ from agents.diagnosis.work import Work
 from agents.grounding.sources import merge_rankings
 from agents.models import Session
 from knowledge.retrieval import retrieve
+from support.prepared import prepared
 from tickets import access
 from tickets.attachments.excerpts import error_lines
 from tickets.models import Message, Party
@@ -18,7 +21,12 @@ MOST_CALLS = 16
 
 
 def read_thread(session: Session) -> list[Message]:
-    return list(access.public_messages(session.its_ticket).annotate(has_files=enclosures.HAS_FILES))
+    return _thread(session.its_ticket.pk)
+
+
+@prepared
+def _thread(ticket_id: int) -> QuerySet[Message]:
+    return access.public_messages(ticket_id).annotate(has_files=enclosures.HAS_FILES).defer("html")
 
 
 def brief(work: Work, thread: list[Message]) -> Brief:

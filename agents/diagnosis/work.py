@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Any
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
@@ -16,6 +17,7 @@ from agents.runner import Turn
 from agents.tools import calls
 from policies.models import Tool
 from runbooks.models import Runbook, Version
+from support.prepared import prepared
 from tickets import actions as desk
 from tickets.models import HandoffReason as Reason
 from tickets.models import Priority, Ticket
@@ -51,11 +53,7 @@ class Work:
     @cached_property
     def runbooks(self) -> set[str]:
         """Their keys, casefolded. One that was walked and left is never started again."""
-        runbooks = Runbook.objects.filter(product=self.ticket.product_id, enabled=True)
-        if self.turn.standing.has_walks:
-            left = self.session.walks.exclude(outcome=Walk.Outcome.UNDER_WAY)
-            runbooks = runbooks.exclude(pk__in=left.values("version__runbook"))
-        return {key.casefold() for key in runbooks.values_list("key", flat=True).order_by()}
+        return {key.casefold() for key in _unwalked(self.ticket.product_id, self.session.pk)}
 
     @cached_property
     def chat(self) -> list[ChatStep]:
@@ -175,3 +173,10 @@ def waiting_notice(call: ToolCall) -> str:
     else:
         opening = "I have asked our team to approve this, and will carry on as soon as they decide."
     return f"{opening}\n\n> {call.description}"
+
+
+@prepared
+def _unwalked(product_id: int, session_id: int) -> QuerySet[Runbook, str]:
+    left = Walk.objects.filter(session=session_id).exclude(outcome=Walk.Outcome.UNDER_WAY)
+    runbooks = Runbook.objects.filter(product=product_id, enabled=True)
+    return runbooks.exclude(pk__in=left.values("version__runbook")).values_list("key", flat=True).order_by()

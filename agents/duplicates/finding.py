@@ -29,7 +29,7 @@ class Duplicate:
 def find_duplicates(*, product: Product, customer: User, text: str, limit: int = 5) -> list[Duplicate]:
     """Among the customer's own unfinished tickets and the product's known issues."""
     own = in_full(_unfinished(product).filter(requester=customer))
-    issues = by_public_title(known_issues(product).exclude(requester=customer))
+    issues = by_public_title(known_issues(product.pk).exclude(requester=customer))
     return [
         Duplicate(each.report.ticket_id, each.report.title, each.report in own, each.score, each.is_likely)
         for each in rank(text, own + issues, limit=limit)
@@ -62,8 +62,8 @@ def link(*, customer: User, ticket_id: int, text: str) -> Ticket:
     return ticket
 
 
-def known_issues(product: Product) -> QuerySet[Ticket]:
-    return product.tickets.filter(KNOWN_ISSUES)
+def known_issues(product_id: int) -> QuerySet[Ticket]:
+    return Ticket.objects.filter(KNOWN_ISSUES, product=product_id)
 
 
 def by_public_title(issues: QuerySet[Ticket]) -> list[Report]:

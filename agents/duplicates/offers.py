@@ -2,11 +2,14 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
+
 from agents.duplicates.finding import by_public_title, known_issues, problem_of
 from agents.duplicates.ranking import rank
 from agents.models import ChatStep
 from support.celery import wake
 from support.models import User
+from support.prepared import prepared
 from tickets import access, actions
 from tickets.models import IssueOffer, Ticket
 from tickets.pages import posted_number
@@ -14,9 +17,14 @@ from tickets.pages import posted_number
 
 def consider(ticket: Ticket) -> None:
     """A worker does the matching: opening a ticket never waits for the embedding model."""
-    if known_issues(ticket.product).exists():
+    if _a_known_issue(ticket.product_id):
         IssueOffer.objects.create(ticket=ticket)
         wake("agents.offer_known_issues")
+
+
+@prepared
+def _a_known_issue(product_id: int) -> QuerySet[Ticket, int]:
+    return known_issues(product_id).values_list("id", flat=True)[:1]
 
 
 def match_new_tickets() -> None:
@@ -37,7 +45,7 @@ def _likeliest_issue(ticket: Ticket) -> int | None:
     # Its chat went on to file it, so the customer turned down each link that the chat put to them.
     put_in_chat = ChatStep.objects.filter(chat__ticket=ticket, kind=ChatStep.Kind.LINK)
     passed_over = [ticket.pk, *(step.data["ticket_id"] for step in put_in_chat)]
-    issues = by_public_title(known_issues(ticket.product).exclude(pk__in=passed_over))
+    issues = by_public_title(known_issues(ticket.product_id).exclude(pk__in=passed_over))
     return next((each.report.ticket_id for each in rank(problem_of(ticket), issues) if each.is_likely), None)
 
 

@@ -37,9 +37,8 @@ class Grounding:
     def require_still_public(self, product_id: int) -> None:
         """In a commit: the step is redone if an article was withdrawn during the call."""
         keys = {hit.key for hit in self.cited}
-        if keys and Article.objects.retrievable().filter(product=product_id, key__in=keys).count() < len(
-            keys
-        ):
+        public = Article.objects.retrievable().filter(product=product_id, key__in=keys)
+        if public.count() < len(keys):
             raise Stale
 
 

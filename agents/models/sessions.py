@@ -26,9 +26,9 @@ class SessionQuerySet(models.QuerySet["Session"]):
     def active(self) -> "SessionQuerySet":
         return self.filter(ended_at=None)
 
-    def claimable(self) -> "SessionQuerySet":
+    def claimable(self, now: datetime | None = None) -> "SessionQuerySet":
         """Due, with no worker on them. A dead worker's session is still due, and its lease has run out."""
-        now = timezone.now()
+        now = now or timezone.now()
         return self.active().filter(Q(lease_until=None) | Q(lease_until__lt=now), due_at__lte=now)
 
     def with_news(self) -> "SessionQuerySet":

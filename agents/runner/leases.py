@@ -2,13 +2,14 @@
 
 import logging
 from contextlib import AbstractContextManager
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from django.db.models import Case, F, When
+from django.db.models import Case, F, QuerySet, When
 from django.utils import timezone
 
 from agents.models import Session
 from support import database
+from support.prepared import prepared
 
 logger = logging.getLogger(__name__)
 
@@ -16,10 +17,10 @@ LEASE = timedelta(seconds=15)
 
 
 def claim(session_id: int) -> Session | None:
-    claimable = Session.objects.claimable().filter(pk=session_id)
-    session = claimable.select_related("ticket__product", "ticket__category").first()
+    now = timezone.now()
+    session = _claimable.first(session_id, now)
     # Of the workers that read this fence, one moves it on.
-    if session and claimable.filter(fence=session.fence).update(
+    if session and Session.objects.claimable(now).filter(pk=session_id, fence=session.fence).update(
         fence=session.fence + 1,
         lease_until=timezone.now() + LEASE,
         crashes=F("crashes") + Case(When(lease_until=None, then=0), default=1),
@@ -27,6 +28,15 @@ def claim(session_id: int) -> Session | None:
         session.fence += 1
         return session
     return None
+
+
+@prepared
+def _claimable(session_id: int, now: datetime) -> QuerySet[Session]:
+    return (
+        Session.objects.claimable(now)
+        .filter(pk=session_id)
+        .select_related("ticket__product", "ticket__category")
+    )
 
 
 def renew(session_id: int, fence: int) -> None:

@@ -14,6 +14,7 @@ from agents.runner import leases, shutdown
 from agents.runner.turn import HandOff, Stale, Superseded, Turn
 from agents.waking import wake_session
 from support import logs
+from support.celery import stopping
 from tickets.models import HandoffReason as Reason
 
 logger = logging.getLogger(__name__)
@@ -65,7 +66,7 @@ def _wake(sessions: SessionQuerySet) -> None:
 
 def _run_steps(turn: Turn) -> None:
     agent = get_agent(turn.session.agent).factory(turn)
-    while not shutdown.requested.is_set():
+    while not stopping.is_set():
         turn.check()
         if turn.session.crashes >= MOST_CRASHES:
             raise HandOff(Reason.INTERNAL_ERROR, f"The worker stopped {MOST_CRASHES} times during this turn.")

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from celery.signals import worker_ready, worker_shutting_down
+from celery.signals import worker_ready
 
 from agents.models import Session
 from agents.runner import leases
+from support.celery import stopping
 
 PATIENCE_SECONDS = 15  # longer than a tool's default timeout, and shorter than `serve` waits
 
-requested = threading.Event()
 _in_flight: set[tuple[int, int]] = set()
 
 
@@ -33,18 +33,13 @@ def release_all() -> None:
         leases.release(session_id, fence)
 
 
-@worker_shutting_down.connect
-def _request(**kwargs: Any) -> None:
-    requested.set()
-
-
 @worker_ready.connect
 def _watch(**kwargs: Any) -> None:
     threading.Thread(target=_lose_patience, daemon=True).start()
 
 
 def _lose_patience() -> None:
-    requested.wait()
+    stopping.wait()
     time.sleep(PATIENCE_SECONDS)
     try:
         release_all()

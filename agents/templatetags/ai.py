@@ -6,11 +6,11 @@ from functools import partial
 from typing import Any
 
 from django import template
-from django.db.models import Prefetch, prefetch_related_objects
 
 from agents import health
 from agents.drafts.reasons import why_no_draft
-from agents.models import Diagnosis, Evidence, Session, ToolCall, Walk
+from agents.models import Evidence, Session, ToolCall
+from agents.panel import sessions_of
 from agents.tools.approvals import awaiting_approval
 from support.models import User
 from tickets.models import Party, Ticket
@@ -31,20 +31,6 @@ _TONES = {
     },
     "ai": {"approved", "waiting", "under_way", "pending"},
 }
-_SESSIONS = (
-    Session.objects.with_news()
-    .select_related(
-        *["escalation", "suggestion__diagnosis", "suggestion__editor"],
-        *["evidence__before__call", "evidence__after__call", "evidence__customer_message"],
-    )
-    .prefetch_related(
-        Prefetch("diagnoses", Diagnosis.objects.select_related("mark__actor", "mark__article")),
-        Prefetch("tool_calls", ToolCall.objects.select_related("decided_by", "as_check")),
-        Prefetch("walks", Walk.objects.select_related("version__runbook")),
-        "walks__steps",
-    )
-    .order_by()  # Django takes milliseconds to write an ORDER BY for so many columns
-)
 
 
 @register.inclusion_tag("agents/banners.html", takes_context=True)
@@ -57,7 +43,7 @@ def ai_banners(context: template.Context) -> dict[str, Any]:
 @register.inclusion_tag("agents/panel.html")
 def ai_panel(ticket: Ticket) -> dict[str, Any]:
     """From the live rows rather than the hand-off's copy: a call's result may land after the hand-off."""
-    sessions = _sessions(ticket)
+    sessions = sessions_of(ticket)
     # A draft must not fold away the hand-off that staff are working from.
     current = [each for each in sessions if not each.drafts_reply][:1]
     current += [each for each in sessions[:1] if each.drafts_reply]
@@ -70,13 +56,7 @@ def ai_panel(ticket: Ticket) -> dict[str, Any]:
 
 @register.simple_tag
 def latest_draft(ticket: Ticket) -> Session | None:
-    return next((each for each in _sessions(ticket)[:1] if each.drafts_reply), None)
-
-
-def _sessions(ticket: Ticket) -> list[Session]:
-    """Newest first. Kept on the ticket, so that its thread and its panel read them once."""
-    prefetch_related_objects([ticket], Prefetch("sessions", _SESSIONS))
-    return sorted(ticket.sessions.all(), key=lambda session: -session.pk)
+    return next((each for each in sessions_of(ticket)[:1] if each.drafts_reply), None)
 
 
 @register.simple_tag

@@ -1,7 +1,6 @@
 """A tool call's life: proposed, ruled on, started once, finished. The caller holds the session's lock."""
 
 import json
-from functools import cache
 from typing import Any
 
 from django.db.models import Q, QuerySet
@@ -15,6 +14,7 @@ from policies.gate import Ruling
 from policies.models import Budget, Grant, Tool
 from policies.outcomes import Outcome
 from support import limits
+from support.prepared import prepared
 from tickets import actions as desk
 from tickets.models import Event, Party, Ticket
 
@@ -34,10 +34,10 @@ def permissions(product_id: int) -> frozenset[str]:
 
 def usable_tools(ticket: Ticket) -> list[Tool]:
     """On, in the product and permitted. The gate still rules on each call."""
-    return list(_usable(ticket.product_id).all())
+    return _usable(ticket.product_id)
 
 
-@cache  # the query, which is slow to compose, and never its rows
+@prepared
 def _usable(product_id: int) -> QuerySet[Tool]:
     granted = Grant.objects.filter(product=product_id).values("permission")
     is_permitted = Q(permission="") | Q(permission__in=granted)

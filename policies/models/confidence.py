@@ -1,14 +1,13 @@
-from typing import Self
-
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Coalesce
 from simple_history.models import HistoricalRecords
 
 from policies.bands import Thresholds
 from support.models import Category, Product
+from support.prepared import prepared
 
 SHARE = [MinValueValidator(0.0), MaxValueValidator(1.0)]
 
@@ -78,10 +77,9 @@ class ConfidencePolicy(models.Model):
             raise ValidationError({"category": "This category belongs to another product."})
 
     @classmethod
-    def ruling(cls, *, product_id: int | None, category_id: int | None) -> Self:
+    def ruling(cls, *, product_id: int | None, category_id: int | None) -> "ConfidencePolicy":
         """The category's policy, else the product's, else the system default."""
-        candidates = cls.objects.filter(Q(product=product_id) | Q(product=None))
-        by_scope = {(policy.product_id, policy.category_id): policy for policy in candidates}
+        by_scope = {(policy.product_id, policy.category_id): policy for policy in _candidates(product_id)}
         scopes = [(product_id, category_id), (product_id, None), (None, None)]
         return next((by_scope[scope] for scope in scopes if scope in by_scope), cls())
 
@@ -96,3 +94,8 @@ class ConfidencePolicy(models.Model):
     def wants_person(self, *, problem_types: set[str], severity: str) -> bool:
         listed = {name.casefold() for name in self.person_problem_types}
         return severity in self.person_severities or any(name.casefold() in listed for name in problem_types)
+
+
+@prepared
+def _candidates(product_id: int | None) -> QuerySet[ConfidencePolicy]:
+    return ConfidencePolicy.objects.filter(Q(product=product_id) | Q(product=None)).order_by()

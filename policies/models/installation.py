@@ -88,4 +88,4 @@ class KillSwitch(Singleton):
 
     @classmethod
     def stops_the_ai(cls) -> bool:
-        return settings.HELPDESK_AGENT_KILL_SWITCH or cls.objects.filter(on=True).exists()
+        return settings.HELPDESK_AGENT_KILL_SWITCH or cls.current().on

@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from agents.reasoners.local import LocalReasoner
-from agents.runner import run_turn, shutdown
+from agents.runner import loop, run_turn, shutdown
 from agents.tools import running
 from tests.agents.driving import said_by_ai, session_of, work
 from tests.agents.fixing import last_call, using
@@ -11,7 +11,7 @@ from tests.agents.fixing import last_call, using
 
 @pytest.fixture(autouse=True)
 def _a_worker_of_its_own(monkeypatch):
-    monkeypatch.setattr(shutdown, "requested", threading.Event())
+    monkeypatch.setattr(loop, "stopping", threading.Event())
 
 
 def during(monkeypatch, owner, name, interruption):
@@ -24,12 +24,12 @@ def test_a_change_in_flight_is_finished_and_another_worker_does_the_rest(claude,
     sync.add_relink()
     claude.script(using())
     with monkeypatch.context() as patch:
-        during(patch, running, "run", lambda: sync.sent("/status") and shutdown.requested.set())
+        during(patch, running, "run", lambda: sync.sent("/status") and loop.stopping.set())
         run_turn(session_of(ticket).pk)
     assert (last_call().status, len(sync.sent("/status"))) == ("succeeded", 1)
     assert (session_of(ticket).is_active, session_of(ticket).lease_until) == (True, None)
 
-    shutdown.requested.clear()
+    loop.stopping.clear()
     work()
 
     assert (session_of(ticket).status, len(sync.sent("/relink")), len(claude.requests)) == ("resolved", 1, 1)

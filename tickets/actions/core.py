@@ -1,7 +1,7 @@
 """The moves that actions are made of."""
 
 from collections.abc import Mapping, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.db.models import QuerySet
@@ -12,6 +12,7 @@ from support import limits
 from support.celery import wake
 from support.errors import Conflict, TooFast
 from support.models import User
+from support.prepared import prepared
 from tickets import extensions
 from tickets.attachments.storing import Files, attach, check_limits
 from tickets.models import Event, Follower, Message, OutgoingMail, Party, Ticket
@@ -94,9 +95,17 @@ def check_write_rate(user: User) -> None:
     if user.on_team:
         return
     since = timezone.now() - timedelta(minutes=1)
-    on_tickets = Event.objects.filter(actor=user).exclude(kind__in=SIDE_EFFECTS)
-    writes = [on_tickets, *(writes_of(user) for writes_of in extensions.writes)]
-    if sum(rows.filter(created_at__gt=since).count() for rows in writes) >= limits.CUSTOMER_WRITES_A_MINUTE:
+    if len(_writes_since(since, user.pk)) >= limits.CUSTOMER_WRITES_A_MINUTE:
         raise TooFast(
             f"The limit is {limits.CUSTOMER_WRITES_A_MINUTE} writes a minute. Please wait a moment."
         )
+
+
+@prepared
+def _writes_since(since: datetime, user_id: int) -> QuerySet[Any]:
+    on_tickets = Event.objects.filter(actor=user_id).exclude(kind__in=SIDE_EFFECTS)
+    first, *others = (
+        rows.filter(created_at__gt=since).values_list("pk").order_by()
+        for rows in [on_tickets, *(writes_of(user_id) for writes_of in extensions.writes)]
+    )
+    return first.union(*others, all=True)

@@ -1,0 +1,74 @@
+"""The AI's record of a ticket, as its page in the desk shows it, in five queries at most."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.db.models import Exists, Model, OuterRef, QuerySet
+
+from agents.models import Diagnosis, Session, StepRecord, ToolCall, Walk
+from support.prepared import prepared
+from tickets.models import Ticket
+
+
+def sessions_of(ticket: Ticket) -> list[Session]:
+    """Newest first. Kept on the ticket, so that its thread and its panel read them once."""
+    if "ai_sessions" not in vars(ticket):
+        vars(ticket)["ai_sessions"] = _read(ticket)
+    found: list[Session] = vars(ticket)["ai_sessions"]
+    return found
+
+
+def _read(ticket: Ticket) -> list[Session]:
+    sessions = _sessions(ticket.pk)
+    for session in sessions:
+        session.ticket = ticket
+    has_calls, has_walks = (any(vars(each)[name] for each in sessions) for name in ("has_calls", "has_walks"))
+    walks = _walks(ticket.pk) if has_walks else []
+    _share_out(_diagnoses(ticket.pk) if sessions else [], sessions, by="session", into="diagnosis_list")
+    _share_out(_calls(ticket.pk) if has_calls else [], sessions, by="session", into="call_list")
+    _share_out(walks, sessions, by="session", into="walk_list")
+    _share_out(_steps(ticket.pk) if walks else [], walks, by="walk", into="step_list")
+    return sessions
+
+
+def _share_out(rows: Iterable[Model], owners: Sequence[Model], *, by: str, into: str) -> None:
+    """What prefetch_related does, for prepared queries. A row newer than its owner's query is left out."""
+    by_id: dict[int, Any] = {owner.pk: owner for owner in owners}
+    for owner in owners:
+        setattr(owner, into, [])
+    for row in rows:
+        if its := by_id.get(getattr(row, f"{by}_id")):
+            setattr(row, by, its)
+            getattr(its, into).append(row)
+
+
+@prepared
+def _sessions(ticket_id: int) -> QuerySet[Session]:
+    sessions = Session.objects.filter(ticket=ticket_id).with_news().order_by("-id")
+    return sessions.select_related(
+        *["escalation", "suggestion__diagnosis", "suggestion__editor"],
+        *["evidence__before__call", "evidence__after__call", "evidence__customer_message"],
+    ).annotate(
+        has_calls=Exists(ToolCall.objects.filter(session=OuterRef("pk"))),
+        has_walks=Exists(Walk.objects.filter(session=OuterRef("pk"))),
+    )
+
+
+@prepared
+def _diagnoses(ticket_id: int) -> QuerySet[Diagnosis]:
+    return Diagnosis.objects.filter(session__ticket=ticket_id).select_related("mark__actor", "mark__article")
+
+
+@prepared
+def _calls(ticket_id: int) -> QuerySet[ToolCall]:
+    return ToolCall.objects.filter(session__ticket=ticket_id).select_related("decided_by", "as_check")
+
+
+@prepared
+def _walks(ticket_id: int) -> QuerySet[Walk]:
+    return Walk.objects.filter(session__ticket=ticket_id).select_related("version__runbook")
+
+
+@prepared
+def _steps(ticket_id: int) -> QuerySet[StepRecord]:
+    return StepRecord.objects.filter(walk__session__ticket=ticket_id)
