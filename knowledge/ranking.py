@@ -3,10 +3,10 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import accumulate, chain
 
 import numpy as np
+from django.utils.functional import cached_property
 
 from knowledge.passages import split_body, window
 from knowledge.scoring import Bag, Floats, Meanings, Terms, bag_of

@@ -1,7 +1,6 @@
-from functools import cached_property
-
 from django.db import models
 from django.utils import timezone
+from django.utils.functional import cached_property
 from simple_history.models import HistoricalRecords
 
 from runbooks.engine import Flow, Step

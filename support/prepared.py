@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from copy import copy
-from functools import cached_property
 from inspect import signature
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import BigIntegerField, Expression, Field, QuerySet
 from django.db.models.sql.compiler import SQLCompiler
+from django.utils.functional import cached_property
 
 Arguments = ParamSpec("Arguments")
 Row = TypeVar("Row")

@@ -1,10 +1,10 @@
 """A chat as one step of the helpdesk agent sees it. All of it is read from the chat's steps."""
 
 from collections import Counter
-from functools import cached_property
 from typing import Any
 
 from django.conf import settings
+from django.utils.functional import cached_property
 
 from agents.chats import moves
 from agents.chats.moves import Kind, Waiting

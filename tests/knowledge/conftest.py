@@ -18,6 +18,9 @@ class RecordingEmbedder:
             self.meanwhile.pop()()
         return np.full((len(texts), embedding.DIMENSIONS), embedding.DIMENSIONS**-0.5, dtype=np.float32)
 
+    def embed_query(self, text):
+        return self.embed([text])[0]
+
 
 @pytest.fixture
 def embedder(monkeypatch):
