@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from django.contrib import messages
 from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
@@ -26,14 +26,17 @@ class Page:
     tickets: list[Ticket]
     has_next: bool
 
+    @classmethod
+    def of(cls, number: int, rows: list[Ticket]) -> Self:
+        return cls(number, rows[:PAGE_SIZE], has_next=len(rows) > PAGE_SIZE)
+
 
 def page_of(tickets: QuerySet[Ticket], request: HttpRequest) -> Page:
     asked = request.GET.get("page", "1")
     if not (asked.isdecimal() and len(asked) < 9 and (number := int(asked))):
         raise Http404
     start = (number - 1) * PAGE_SIZE
-    rows = list(tickets[start : start + PAGE_SIZE + 1])
-    return Page(number, rows[:PAGE_SIZE], has_next=len(rows) > PAGE_SIZE)
+    return Page.of(number, list(tickets[start : start + PAGE_SIZE + 1]))
 
 
 def render_live(

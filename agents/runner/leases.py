@@ -4,7 +4,7 @@ import logging
 from contextlib import AbstractContextManager
 from datetime import datetime, timedelta
 
-from django.db.models import Case, F, QuerySet, When
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from agents.models import Session
@@ -19,15 +19,17 @@ LEASE = timedelta(seconds=15)
 def claim(session_id: int) -> Session | None:
     now = timezone.now()
     session = _claimable.first(session_id, now)
-    # Of the workers that read this fence, one moves it on.
-    if session and Session.objects.claimable(now).filter(pk=session_id, fence=session.fence).update(
-        fence=session.fence + 1,
-        lease_until=timezone.now() + LEASE,
-        crashes=F("crashes") + Case(When(lease_until=None, then=0), default=1),
-    ):
-        session.fence += 1
-        return session
-    return None
+    if session is None:
+        return None
+    # Of the workers that read this fence, one moves it on, unless the lease was renewed meanwhile.
+    as_read = Session.objects.filter(
+        pk=session_id, fence=session.fence, lease_until=session.lease_until, due_at__lte=now, ended_at=None
+    )
+    session.fence += 1
+    session.crashes += session.lease_until is not None
+    session.lease_until = timezone.now() + LEASE
+    taken = as_read.update(fence=session.fence, lease_until=session.lease_until, crashes=session.crashes)
+    return session if taken else None
 
 
 @prepared

@@ -1,21 +1,38 @@
-"""Django's PostgreSQL backend, for a pool that gets over a restart at once."""
+"""Django's PostgreSQL backend, with its own check of the pool's connections.
 
+The pool's check asks the server each time, and pauses longer after each dead connection that it finds.
+After a restart, eight of them outlast its timeout.
+"""
+
+import select
+import time
 from typing import Any
 
 import psycopg
 from django.db.backends.postgresql import base
 
+TRUSTED_SECONDS = 1  # a turn takes a connection several times in a row
+
 
 class DatabaseWrapper(base.DatabaseWrapper):
     def get_new_connection(self, conn_params: dict[str, Any]) -> psycopg.Connection:
-        # The pool's own check pauses longer after each dead connection, and eight outlast its timeout.
         pool: Any = self.pool
         connection: psycopg.Connection = super().get_new_connection(conn_params)
-        if pool:
-            try:
-                pool.check_connection(connection)
-            except psycopg.OperationalError:
-                pool.putconn(connection)
-                pool.check()  # replaces the others that died with it
-                connection = super().get_new_connection(conn_params)
+        if pool and not _is_alive(connection):
+            pool.putconn(connection)
+            pool.check()  # replaces the others that died with it
+            connection = super().get_new_connection(conn_params)
         return connection
+
+
+def _is_alive(connection: psycopg.Connection) -> bool:
+    # A server that hangs up leaves something to read. A network that loses the line leaves nothing.
+    has_spoken = select.poll()
+    has_spoken.register(connection.fileno(), select.POLLIN)
+    if has_spoken.poll(0) or time.monotonic() > vars(connection).get("trusted_until", 0):
+        try:
+            connection.execute("")
+        except psycopg.OperationalError:
+            return False
+        vars(connection)["trusted_until"] = time.monotonic() + TRUSTED_SECONDS
+    return True

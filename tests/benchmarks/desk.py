@@ -69,7 +69,9 @@ def measure():
 def compare(theirs, ours, million):
     unfinished = their_list(filtering={"status__in": [1, 2]})
     peer, queue, large_queue = race(VISITS, (theirs, unfinished), (ours, our_list()), (million, our_list()))
-    yield faster("Queue, first page", peer, queue, times=20, most_queries=8)
+    yield faster("Queue, first page of the open tickets", peer, queue, times=20, most_queries=8)
+    everything = race(VISITS, (theirs, their_list()), (ours, our_list("?queue=all")))
+    yield faster("Queue, first page of all tickets", *everything, times=20, most_queries=8)
 
     for kind, word, rows in [("rare", corpus.RARE_WORD, 10), ("common", corpus.COMMON_WORD, 50)]:
         their_page, our_page = their_list(min(rows, 25), search_string=word), our_list(f"?q={word}", rows)

@@ -1,5 +1,6 @@
 """A queue's rows as plain text. A template is slow to call a model's methods, fifty times over."""
 
+from functools import cache
 from typing import Any
 
 from django.db.models import F, QuerySet, TextField, Value
@@ -7,21 +8,38 @@ from django.db.models.functions import Coalesce, NullIf
 from django.urls import reverse
 from django.utils import timezone
 
+from support.models import SignedInRequest
+from support.prepared import prepared
 from support.templatetags.text import age
+from tickets import pages
 from tickets.models import HandoffReason, Party, Priority, Status, Ticket
-from tickets.queues import for_the_desk
+from tickets.queues import QUEUES, Listing, for_the_desk
 
 _PRIORITIES, _REASONS = dict(Priority.choices), dict(HandoffReason.choices)
 
 
-def with_names(tickets: QuerySet[Ticket]) -> QuerySet[Ticket]:
-    """What `rows` needs, without building each ticket's product and people."""
+def page_of(listing: Listing, request: SignedInRequest) -> pages.Page:
+    if listing.key and not (listing.words or listing.tag or "page" in request.GET):
+        return pages.Page.of(1, _first_page(listing.key)(request.user.pk))  # which every open desk polls
+    return pages.page_of(_with_names(listing.tickets), request)
+
+
+@cache
+def _first_page(key: str) -> prepared[[int], Ticket]:
+    def tickets(viewer_id: int) -> QuerySet[Ticket]:
+        return _with_names(QUEUES[key].of(Ticket.objects.all(), viewer_id))[: pages.PAGE_SIZE + 1]
+
+    return prepared(tickets)
+
+
+def _with_names(tickets: QuerySet[Ticket]) -> QuerySet[Ticket]:
+    """What `as_text` needs, without building each ticket's product and people."""
     return for_the_desk(tickets.select_related(None)).annotate(
         product_name=F("product__name"), requester_name=_name("requester"), assignee_name=_name("assignee")
     )
 
 
-def rows(tickets: list[Ticket]) -> list[dict[str, Any]]:
+def as_text(tickets: list[Ticket]) -> list[dict[str, Any]]:
     before, _, after = reverse("desk:ticket", args=[0]).rpartition("0")
     zone = timezone.get_current_timezone()
     return [

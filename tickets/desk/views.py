@@ -89,8 +89,8 @@ def viewers(request: SignedInRequest, ticket_id: int) -> HttpResponse:
 
 def _show_queue(request: SignedInRequest, issue_id: int | None, *, status: int = 200) -> HttpResponse:
     shown = queues.listing(request.GET, request.user, issue_id)
-    page = pages.page_of(rows.with_names(shown.tickets), request)
-    listed = rows.rows(page.tickets)
+    page = rows.page_of(shown, request)
+    listed = rows.as_text(page.tickets)
     sidebar = sidebar_for(request.user)
     context = {
         "queue": shown.queue,

@@ -10,7 +10,7 @@ from support.models import Product
 from support.prepared import prepared
 from tickets.mail import threads
 from tickets.mail.links import rating_url, solved_url
-from tickets.models import Attachment, Channel, Follower, Mailbox, Message, OutgoingMail, Party
+from tickets.models import Attachment, Channel, Follower, Message, OutgoingMail, Party
 
 ATTACHED_BYTES = 15 * 1024 * 1024  # a third more once encoded, and many servers take no more than 25 MB
 # Exchange's way of asking for no absence notice.
@@ -79,13 +79,8 @@ def _reply(message: Message) -> EmailMessage:
 
 
 def _sender(product: Product) -> str | None:
-    mailbox = _mailbox.first(product.pk)
+    mailbox = getattr(product, "mailbox", None)
     return mailbox.sender if mailbox else None
-
-
-@prepared
-def _mailbox(product_id: int) -> QuerySet[Mailbox]:
-    return Mailbox.objects.filter(product=product_id)
 
 
 @prepared

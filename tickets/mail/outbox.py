@@ -67,7 +67,7 @@ def _claim(mail: OutgoingMail) -> bool:
 @prepared
 def _with_its_ticket(message_id: int) -> QuerySet[Message]:
     return Message.objects.filter(pk=message_id).select_related(
-        "author", "ticket__requester", "ticket__product"
+        "author", "ticket__requester", "ticket__product__mailbox"
     )
 
 
