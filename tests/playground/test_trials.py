@@ -89,12 +89,9 @@ def test_it_foretells_a_real_ticket_and_leaves_only_its_own_rows(
     assert grown == {"agents.Session", "agents.Trial", "agents.ModelCall"}
     assert sync.service.requests == []
     assert audit.violations() == []
-    counted = [
-        family.name for family in AgentMetrics().collect() if family.samples and family.type != "gauge"
-    ]
-    assert [
-        name for name in counted if "_model_" not in name
-    ] == []  # the calls were really made and paid for
+    counters = [family for family in AgentMetrics().collect() if family.type != "gauge"]
+    risen = [family.name for family in counters if any(sample.value for sample in family.samples)]
+    assert [name for name in risen if "_model_" not in name] == []  # the calls were really made and paid for
 
     claude.script(*answers)
     ticket = TicketFactory(actor=customer, product=product, subject="Nothing is syncing", body=TEXT)

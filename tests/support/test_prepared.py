@@ -20,7 +20,7 @@ def test_it_is_written_once_and_gives_fresh_rows_for_each_call(db, django_assert
 
     past, future = ticket.created_at, timezone.now() + timedelta(seconds=1)
     with django_assert_num_queries(3):
-        assert about.first(ticket.subject, past).product == ticket.product
+        assert about.first(ticket.subject, past).product.pk == ticket.product_id
         assert about(since=past, subject=other.subject) == [other]
         assert about.first(other.subject, future) is None
     Product.objects.update(name="Renamed")
