@@ -185,6 +185,7 @@ def sweep() -> None:
 def _lock(chat: Chat, actor: User) -> None:
     if chat.customer_id != actor.pk:
         raise Forbidden("Only the chat's customer may do this.")
+    User.objects.select_for_update(no_key=True).filter(pk=actor.pk).first()  # first, as erasure does
     session = Session.objects.select_for_update(no_key=True).get(pk=chat.pk)
     chat.refresh_from_db()
     chat.session = session

@@ -15,6 +15,7 @@ from agents.reasoners.base import Answer, Output, ReasonerError, Task, Usage
 from agents.runner.budget import spent_cap
 from agents.runner.standing import Standing, reload
 from policies.models import Budget, ModelSettings
+from support.models import User
 from tickets import actions as desk
 from tickets.models import HandoffReason, Ticket
 
@@ -122,6 +123,8 @@ class Turn:
                     raise Superseded from None
             if other_ticket_id:
                 Ticket.objects.select_for_update(no_key=True).filter(pk=other_ticket_id).first()
+                # The step may make its customer a follower, and erasure locks them before their chats.
+                User.objects.select_for_update(no_key=True, of=["self"]).filter(chats=self.session.pk).first()
             self._reload(lock=True)
             if self._answered:
                 self.session.failed_tries, self._answered = 0, False

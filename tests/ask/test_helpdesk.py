@@ -213,7 +213,7 @@ def test_a_known_issue_is_linked_only_when_the_customer_confirms(claude, custome
     assert "PRIVATE" not in json.dumps([claude.requests, list(accepted.steps.values("text", "data"))])
 
 
-def test_a_link_locks_the_ticket_before_the_chat_as_erasure_does(claude, customer, product, staff):
+def test_a_link_takes_its_locks_in_erasure_s_order(claude, customer, product, staff):
     own = TicketFactory(product=product, actor=customer, subject=QUESTION, body=QUESTION)
     desk.take(ticket=own, actor=staff)
     claude.script(choose("search_dups"))
@@ -222,7 +222,8 @@ def test_a_link_locks_the_ticket_before_the_chat_as_erasure_does(claude, custome
         assert resume(chat, accept=True).ticket == own
     statements = [query["sql"] for query in queries]
     session_lock = max(place for place, sql in enumerate(statements) if "kill_switch_is_on" in sql)
-    assert 'FROM "tickets_ticket"' in statements[session_lock - 1]
+    assert 'FROM "tickets_ticket"' in statements[session_lock - 2]
+    assert 'FROM "support_user"' in statements[session_lock - 1]
 
 
 def test_a_stale_reply_and_an_early_confirm_are_refused(claude, customer, product):

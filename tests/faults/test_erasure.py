@@ -1,7 +1,11 @@
+import time
+from threading import Event
+
 import pytest
 
 from agents.chats import actions as chats
 from agents.models import ModelCall, Session
+from support.models import User
 from tests.agents.driving import proposal, work
 from tests.agents.fixing import using
 from tests.ask.chatting import choose
@@ -43,3 +47,22 @@ def test_a_turn_in_flight_stops_quietly_and_stores_nothing(claude, article, prod
 
     assert [model.objects.count() for model in (Session, ModelCall, Message)] == [0, 0, 0]
     assert [record.message for record in caplog.records if record.levelname == "ERROR"] == []
+
+
+def test_it_waits_for_a_chat_that_is_becoming_a_ticket(product, customer):
+    chat, form_is_sent = chats.start(actor=customer, product=product, question="Is it down?"), Event()
+
+    def send_form():
+        form_is_sent.set()
+        time.sleep(0.3)  # for the erasure to take whatever locks it can
+        return TicketFactory(product=product, actor=customer)
+
+    def leave():
+        chats.leave_for_a_ticket(chat=chat, actor=customer, send_form=send_form)
+
+    def erase():
+        assert form_is_sent.wait(60)
+        erase_customer(customer=User.objects.get(pk=customer.pk), actor=None)
+
+    assert at_once(leave, erase) == [None, None]
+    assert [model.objects.count() for model in (Session, Message)] == [0, 0]
