@@ -2,6 +2,7 @@ import uuid
 from datetime import timedelta
 
 import pytest
+from django.db.models.signals import post_migrate
 from rest_framework.test import APIClient
 
 from agents import actions
@@ -11,6 +12,9 @@ from support.models import Role
 from tests import scripted_api, servers
 from tests.factories import ProductFactory, UserFactory
 from tests.tool_service import ToolService
+
+# Roles decide everything, and each test that commits would write Django's permissions again.
+post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
 
 
 @pytest.hookimpl(tryfirst=True)
