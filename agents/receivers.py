@@ -14,7 +14,7 @@ from agents.tools import approvals
 from support.models import Product, User
 from tickets import actions as desk
 from tickets import signals
-from tickets.models import HandoffReason, Message, Ticket
+from tickets.models import Channel, HandoffReason, Message, Ticket
 
 
 @receiver(signals.opened)
@@ -42,9 +42,10 @@ def start_again(ticket: Ticket, actor: User, **kwargs: Any) -> None:
 
 
 @receiver(signals.customer_wrote)
-def take_a_turn(ticket: Ticket, actor: User, **kwargs: Any) -> None:
+def take_a_turn(ticket: Ticket, actor: User, channel: Channel, **kwargs: Any) -> None:
     if session := actions.active_session(ticket):
-        approvals.hear_a_plain_no(session=session, customer=actor)
+        if channel != Channel.MAIL:  # a mail may answer any earlier question
+            approvals.hear_a_plain_no(session=session, customer=actor)
         actions.hear_customer(session=session)
 
 

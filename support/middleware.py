@@ -1,8 +1,10 @@
 import logging
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
+from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
 from support import logs, views
@@ -65,10 +67,13 @@ def refuse_unreadable(get_response: View) -> View:
     return middleware
 
 
-def release_before_streaming(get_response: View) -> View:
-    """Or eight slow downloads would hold all of the process's database connections."""
+def spare_the_pool(get_response: View) -> View:
+    """Or eight slow clients would hold all of the process's connections. Uploads see to their own."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
+        if request.content_type != "multipart/form-data":
+            with suppress(RequestDataTooBig):  # which whoever reads it next explains
+                _ = request.body
         response = get_response(request)
         if response.streaming:
             release_database()

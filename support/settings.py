@@ -122,7 +122,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "support.security.require_https",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "support.middleware.release_before_streaming",
+    "support.middleware.spare_the_pool",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

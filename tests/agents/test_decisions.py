@@ -15,6 +15,8 @@ from tests.agents.fixing import last_call, using
 from tests.factories import ArticleFactory, UserFactory
 from tests.scripted_api import sections
 from tickets import actions
+from tickets.actions import write_as_customer
+from tickets.models import Channel
 
 
 @pytest.fixture
@@ -203,3 +205,10 @@ def test_a_plain_no_declines_what_the_customer_was_asked(claude, ticket, propose
     reply(ticket, words)
     call.refresh_from_db()
     assert (call.status, session_of(ticket).is_active) == (status, True)
+
+
+def test_a_mailed_no_declines_nothing(ticket, proposed):
+    call = proposed("medium")
+    write_as_customer(ticket=ticket, actor=ticket.requester, body="No", channel=Channel.MAIL)
+    call.refresh_from_db()
+    assert call.status == "awaiting_consent"

@@ -1,3 +1,7 @@
+import pytest
+from django.db import connection
+from django.test.client import FakePayload
+
 from support import limits
 from tests.attachments.samples import file, pdf, picture, send
 from tickets.models import Attachment, Message
@@ -88,3 +92,21 @@ def test_the_schema_describes_uploads_and_downloads(client, db):
         assert fields["files"]["items"]["format"] == "binary"
     download = schema["paths"]["/api/attachments/{id}"]["get"]["responses"]["200"]
     assert list(download["content"]) == ["application/octet-stream"]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_no_connection_is_held_while_a_client_sends_or_receives(api, customer, product, monkeypatch):
+    client, held, read = api(customer), set(), FakePayload.read
+
+    def read_slowly(payload, *size):
+        held.add(connection.connection is not None)
+        return read(payload, *size)
+
+    monkeypatch.setattr(FakePayload, "read", read_slowly)
+    connection.close()
+    assert client.post("/api/tickets", NEW | {"body": "Help"}).status_code == 201
+    client.post("/api/tickets", NEW | {"files": [file("a.log", b"Log")]}, format="multipart")
+    download = client.get(f"/api/attachments/{Attachment.objects.get().pk}")
+    held.add(connection.connection is not None)
+
+    assert (download.getvalue(), held) == (b"Log", {False})

@@ -62,7 +62,7 @@ def write_as_customer(
         status=Status.OPEN,
         identity_confirmed=ticket.identity_confirmed or channel != Channel.MAIL,
     )
-    signals.customer_wrote.send(Ticket, ticket=ticket, actor=actor)
+    signals.customer_wrote.send(Ticket, ticket=ticket, actor=actor, channel=channel)
     return message
 
 
