@@ -10,6 +10,7 @@ from support.logs import JsonFormatter
 
 wsgi_app = "support.wsgi"
 threads = WEB_THREADS
+keepalive = 75  # longer than a proxy keeps a connection, or it may send a request on one that is closing
 graceful_timeout = 10
 limit_request_line = 8190
 loglevel = "warning"

@@ -30,12 +30,14 @@ def main():
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that scratch databases are still dropped
 
     results = []
-    for row in rows:
-        started = time.monotonic()
-        print(f"Measuring {row}...", file=sys.stderr)
-        results += import_module(f"{__package__}.{row}").measure()
-        print(f"Measured {row} in {time.monotonic() - started:.0f} s.", file=sys.stderr)
-    print(table(results))
+    try:
+        for row in rows:
+            started = time.monotonic()
+            print(f"Measuring {row}...", file=sys.stderr)
+            results += import_module(f"{__package__}.{row}").measure()
+            print(f"Measured {row} in {time.monotonic() - started:.0f} s.", file=sys.stderr)
+    finally:
+        print(table(results))
     return 0 if all(result.holds for result in results) else 1
 
 
