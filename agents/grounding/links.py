@@ -19,10 +19,12 @@ _BARE_DOMAIN = re.compile(
 
 def foreign_links(message: str, sources: Iterable[str]) -> list[str]:
     """The message's links that stand in none of the sources."""
+    if not (found := _links(message)):
+        return []
     known = {link for source in sources for link in _links(source)}
     # A site that an article links into may be named, too.
     known |= {re.split("[/?#]", link)[0] for link in known}
-    return sorted(_links(message) - known)
+    return sorted(found - known)
 
 
 def _links(text: str) -> set[str]:

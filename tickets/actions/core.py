@@ -23,7 +23,15 @@ SIDE_EFFECTS = [Event.Kind.REOPENED, Event.Kind.FOLLOWED_UP]
 
 def lock(ticket: Ticket) -> None:
     """Hold the ticket until the transaction ends, and read it afresh. Always the first lock taken."""
-    ticket.refresh_from_db(from_queryset=Ticket.objects.select_for_update(no_key=True))
+    fresh = _locked.first(ticket.pk)
+    if fresh is None:
+        raise Ticket.DoesNotExist
+    vars(ticket).update(vars(fresh))  # which also forgets its related rows, as refresh_from_db does
+
+
+@prepared
+def _locked(ticket_id: int) -> QuerySet[Ticket]:
+    return Ticket.objects.select_for_update(no_key=True).filter(pk=ticket_id)
 
 
 def record(ticket: Ticket, kind: Event.Kind, *, actor: User | None, role: Party, detail: str = "") -> Event:

@@ -104,14 +104,16 @@ class NewTicketSerializer(serializers.Serializer):
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         refuse_misspelt_fields(self)
-        product, name = attrs["product"], attrs["category"] or ""
+        product, name = attrs["product"], attrs["category"]
+        if not name:
+            return attrs | {"category": None}
         categories = {category.name.casefold(): category for category in product.categories.all()}
-        if name and name.casefold() not in categories:
+        if name.casefold() not in categories:
             known = ", ".join(category.name for category in categories.values()) or "none"
             raise serializers.ValidationError(
                 {"category": f"{product} has no category “{name}”. It has: {known}."}
             )
-        return attrs | {"category": categories.get(name.casefold())}
+        return attrs | {"category": categories[name.casefold()]}
 
 
 class NewMessageSerializer(serializers.Serializer):
