@@ -19,6 +19,7 @@ class prepared(Generic[Arguments, Row]):
 
     The function runs once, with a placeholder for each argument. So it may only compare fields with its
     arguments (ids, text or times), and whatever else it reads, such as the clock, stays as it was then.
+    It leans on how a queryset uses its compiler, so check it when Django's version changes.
     """
 
     def __init__(self, build: Callable[Arguments, QuerySet[Any, Row]]) -> None:
