@@ -1,6 +1,7 @@
 """Staff say whether a diagnosis was right. `seen` is the id of its mark's event on their page, or 0."""
 
 from django.db import transaction
+from django.utils.text import Truncator
 
 from agents.models import Diagnosis, Mark
 from knowledge.models import Article
@@ -56,4 +57,5 @@ def _begin(diagnosis: Diagnosis, actor: User, seen: int | None) -> Mark | None:
 
 
 def _note(diagnosis: Diagnosis, kind: Event.Kind, actor: User, detail: str) -> Event:
-    return desk.record(diagnosis.session.its_ticket, kind, actor=actor, role=Party.STAFF, detail=detail)
+    shown = Truncator(detail).chars(300)
+    return desk.record(diagnosis.session.its_ticket, kind, actor=actor, role=Party.STAFF, detail=shown)

@@ -271,3 +271,9 @@ def test_a_stale_page_does_not_resolve_over_an_unread_message(ticket, staff):
 
     with pytest.raises(Conflict, match="wrote"):
         actions.resolve(ticket=ticket, actor=staff, seen=seen)
+
+
+def test_an_event_s_detail_fits_its_column_however_many_marks_it_has(ticket):
+    actions.record(ticket, Event.Kind.BOUNCED, actor=None, role="system", detail="ก่" * 200)
+
+    assert ticket.events.last().detail == "ก่" * 150

@@ -6,7 +6,6 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.utils import timezone
-from django.utils.text import Truncator
 
 from support import limits
 from support.celery import wake
@@ -36,8 +35,7 @@ def _locked(ticket_id: int) -> QuerySet[Ticket]:
 
 def record(ticket: Ticket, kind: Event.Kind, *, actor: User | None, role: Party, detail: str = "") -> Event:
     """A line on the locked ticket's timeline. It leaves updated_at alone, which the customer is shown."""
-    shown = Truncator(detail).chars(300)
-    return Event.objects.create(ticket=ticket, kind=kind, actor=actor, actor_role=role, detail=shown)
+    return Event.objects.create(ticket=ticket, kind=kind, actor=actor, actor_role=role, detail=detail[:300])
 
 
 def change(
