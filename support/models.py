@@ -208,6 +208,11 @@ class Product(models.Model):
         if self.close_after_days and self.remind_after_days is None:
             raise ValidationError({"close_after_days": "It counts from the reminder, so set that too."})
 
+    def category_named(self, name: str | None) -> "Category | None":
+        """In any case, which SQLite cannot compare beyond ASCII."""
+        wanted = (name or "").casefold()
+        return next((each for each in self.categories.all() if each.name.casefold() == wanted), None)
+
 
 CATEGORY_TAKEN = "This product already has a category of that name."
 

@@ -13,7 +13,6 @@ from agents import actions, stopping
 from agents.chats import moves
 from agents.chats.moves import Kind, Outcome, Waiting
 from agents.chats.subject import spent_daily_cap
-from agents.chats.ticket_drafts import category_named
 from agents.domains import HELPDESK
 from agents.models import Chat, ChatStep, Session
 from agents.registry import disabled_domains, enabled_domains, get_agent
@@ -150,7 +149,7 @@ def leave_for_a_ticket(*, chat: Chat, actor: User, send_form: Callable[[], Ticke
 
 def file_draft(*, actor: User, product: Product, draft: Mapping[str, Any], channel: Channel) -> Ticket:
     name = draft.get("category")
-    category = category_named(product, name)
+    category = product.category_named(name)
     if name and category is None:
         raise Refused(f"“{name}” is not a category of {product}.")
     return desk.open_ticket(

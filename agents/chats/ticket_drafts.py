@@ -6,7 +6,6 @@ from typing import TypedDict
 from django.utils.text import Truncator
 
 from support import limits
-from support.models import Category, Product
 
 SUBJECT_CHARACTERS = 100
 
@@ -28,9 +27,3 @@ def fitted(*, subject: str, body: str, category: str | None) -> Draft:
         body=body[: limits.MESSAGE_CHARACTERS],
         category=category,
     )
-
-
-def category_named(product: Product, name: str | None) -> Category | None:
-    """In any case, which SQLite cannot compare beyond ASCII."""
-    wanted = (name or "").casefold()
-    return next((each for each in product.categories.all() if each.name.casefold() == wanted), None)

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from agents.chats.ticket_drafts import category_named, fitted
+from agents.chats.ticket_drafts import fitted
 from agents.conversation import Said, first_and_latest
 from agents.grounding.links import foreign_links
 from agents.grounding.sources import describe_articles
@@ -99,5 +99,5 @@ def _categories(product: Product) -> list[str]:
 
 
 def _known_category(product: Product, name: str | None) -> str | None:
-    category = category_named(product, name)
+    category = product.category_named(name)
     return category.name if category else None

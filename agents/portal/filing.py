@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from agents.chats import actions, moves
-from agents.chats.ticket_drafts import category_named, plain_draft
+from agents.chats.ticket_drafts import plain_draft
 from agents.domains import WRITE_UP
 from agents.models import Chat
 from support.errors import Refused
@@ -34,7 +34,7 @@ def new_ticket(request: SignedInRequest, chat_id: int) -> HttpResponse:
 
 
 def filled_in(chat: Chat, draft: Mapping[str, Any], posted: Mapping[str, Any] | None = None) -> TicketForm:
-    category = category_named(chat.product, draft.get("category"))
+    category = chat.product.category_named(draft.get("category"))
     words = {name: draft.get(name) for name in ("subject", "body")}
     return TicketForm(posted, initial={"product": chat.product, "category": category, **words})
 

@@ -105,15 +105,13 @@ class NewTicketSerializer(serializers.Serializer):
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         refuse_misspelt_fields(self)
         product, name = attrs["product"], attrs["category"]
-        if not name:
-            return attrs | {"category": None}
-        categories = {category.name.casefold(): category for category in product.categories.all()}
-        if name.casefold() not in categories:
-            known = ", ".join(category.name for category in categories.values()) or "none"
+        category = product.category_named(name) if name else None
+        if name and category is None:
+            known = ", ".join(each.name for each in product.categories.all()) or "none"
             raise serializers.ValidationError(
                 {"category": f"{product} has no category “{name}”. It has: {known}."}
             )
-        return attrs | {"category": categories[name.casefold()]}
+        return attrs | {"category": category}
 
 
 class NewMessageSerializer(serializers.Serializer):
