@@ -241,7 +241,6 @@ class Migration(migrations.Migration):
             ],
             options={
                 'ordering': ['id'],
-                'indexes': [models.Index(fields=['author', 'created_at'], name='message_rate_limit')],
                 'constraints': [models.CheckConstraint(condition=models.Q(('author_role', 'customer'), ('internal', True), _negated=True), name='customers_write_no_notes')],
             },
         ),

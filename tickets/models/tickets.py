@@ -209,7 +209,6 @@ class Message(Searched):
 
     class Meta:
         ordering = ["id"]
-        indexes = [models.Index(fields=["author", "created_at"], name="message_rate_limit")]
         constraints = [
             models.CheckConstraint(
                 condition=~Q(internal=True, author_role=Party.CUSTOMER), name="customers_write_no_notes"
