@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from knowledge.models import Article, Audience
-from knowledge.readers import pages, sheets, tables
+from knowledge.readers import html, markdown, pdf, sheets, tables
 from knowledge.readers.columns import FIELDS
 from knowledge.readers.tables import Layouts
 from support import files
@@ -22,12 +22,12 @@ JSON_READERS = {
     ".json": tables.read_json,
 }
 PAGE_READERS = {
-    ".md": pages.read_markdown,
-    ".markdown": pages.read_markdown,
-    ".html": pages.read_html,
-    ".htm": pages.read_html,
-    ".pdf": pages.read_pdf,
-    ".txt": pages.read_text,
+    ".md": markdown.read_markdown,
+    ".markdown": markdown.read_markdown,
+    ".html": html.read_html,
+    ".htm": html.read_html,
+    ".pdf": pdf.read_pdf,
+    ".txt": markdown.read_text,
 }
 SUFFIXES = (*SHEET_READERS, *JSON_READERS, *PAGE_READERS)
 CATEGORY_CHARACTERS = Category._meta.get_field("name").max_length or 0

@@ -13,7 +13,7 @@ from openpyxl.utils import get_column_letter
 
 from knowledge.readers import columns
 from knowledge.readers.columns import FIELDS, IGNORED
-from knowledge.readers.pages import html_to_markdown
+from knowledge.readers.html import html_to_markdown
 from knowledge.readers.sheets import MOST_COLUMNS, MOST_ROWS, TOO_LONG, Line, Sheet, Unreadable
 from support import files
 from support.problems import BadFile, Place, Problems
@@ -203,7 +203,7 @@ def _as_fields(cells: Row, layout: Layout, problems: Problems) -> Row:
             _set(row, about, max(value, row.get(about, value), key=list(columns.VALUES[about]).index))
     _set(row, "title", row.text("title").replace("\n", " "))  # as wrapped by hand in a cell
     if HTML.match(row.text("body")):
-        row["body"] = html_to_markdown(row["body"], row.place)
+        row["body"] = html_to_markdown(row["body"], row.place, problems)
         problems.warn(row.place, "Bodies written in HTML are turned into Markdown.")
     return row
 

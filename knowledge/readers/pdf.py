@@ -1,0 +1,29 @@
+"""A PDF file as one article."""
+
+from pathlib import Path
+
+from knowledge.readers.pages import page_row
+from support import files, limits, pdf
+from support.problems import BadFile, Place, Problems
+from support.rows import Row
+
+PDF_PAGES, PDF_SECONDS = 2000, 120
+
+
+def read_pdf(path: Path, problems: Problems) -> Row:
+    try:
+        text = pdf.read_pdf(files.read_bytes(path), most_pages=PDF_PAGES, seconds=PDF_SECONDS)
+    except pdf.UnreadablePdf as error:
+        raise BadFile(Place(path), str(error)) from error
+    if not text.is_whole:
+        cause = f"Only {len(text.pages):,} of its {text.page_count:,} pages could be read."
+        limit = f"It is damaged, or past the limit of {PDF_PAGES:,} pages or {PDF_SECONDS} seconds."
+        raise BadFile(Place(path), f"{cause} {limit}")
+    if blank := [str(number) for number, page in enumerate(text.pages, start=1) if not page.strip()]:
+        problems.warn(
+            Place(path), f"These pages of {path.name} have no text, and may be scans: {', '.join(blank)}."
+        )
+    # A font with no character map yields NULs.
+    return page_row(
+        path, "", limits.UNSTORABLE.sub("", "\n\n".join(filter(None, map(str.strip, text.pages))))
+    )
