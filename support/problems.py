@@ -38,6 +38,17 @@ class Problems:
         self.errors: list[str] = []
         self.warnings: list[str] = []
         self._warned: set[str] = set()
+        self._renamed: dict[str, str] = {}
+
+    def rename(self, temporary: str, known: str) -> None:
+        """From now on, messages call a temporary folder by the name that the user knows."""
+        self._renamed[temporary] = self.shown(known)
+
+    def shown(self, place_or_message: object) -> str:
+        text = str(place_or_message)
+        for temporary, known in self._renamed.items():
+            text = text.replace(temporary, known)
+        return text
 
     def add(self, place: Place, cause: str) -> None:
         self._keep(BadFile(place, cause))
@@ -46,7 +57,7 @@ class Problems:
         """Only the first place is named, however many rows share the cause."""
         if cause not in self._warned:
             self._warned.add(cause)
-            self.warnings.append(f"{place}: {cause}")
+            self.warnings.append(self.shown(f"{place}: {cause}"))
 
     @contextmanager
     def collect(self) -> Iterator[None]:
@@ -61,6 +72,6 @@ class Problems:
             raise Refused("\n".join(self.errors))
 
     def _keep(self, fault: BadFile) -> None:
-        self.errors.append(str(fault))
+        self.errors.append(self.shown(fault))
         if len(self.errors) == MOST_REPORTED:
             raise Refused("\n".join([*self.errors, f"Stopped after {MOST_REPORTED} errors."]))

@@ -16,6 +16,7 @@ from knowledge.importing import changes
 from knowledge.models import Embedding, Revision
 from knowledge.readers import Entry, read_articles
 from policies.models import Tool
+from support.folders import files_under
 from support.models import Product
 from support.problems import BadFile, Place, Problems
 
@@ -65,7 +66,7 @@ def load_product(folder: Path, embedder: Embedder | None = None) -> Loaded:
 
 def _read_articles(folder: Path, problems: Problems) -> list[Entry]:
     articles = layout.find(folder, layout.ARTICLES)
-    entries = read_articles(layout.files_under(articles), problems) if articles else []
+    entries = read_articles(files_under(articles), problems, root=articles) if articles else []
     if not entries:
         problems.warn(Place(folder / layout.ARTICLES), "There are no articles here.")
     return entries
@@ -77,7 +78,7 @@ def _save_settings(product_file: Path, problems: Problems) -> tuple[Product, int
     with problems.collect():
         earlier_tools = Tool.objects.in_bulk()
         product = save_product(read_fields(product_file), problems)
-        count = save_runbooks(layout.files_under(runbooks) if runbooks else [], product, problems)
+        count = save_runbooks(files_under(runbooks) if runbooks else [], product, problems)
         # Only now, because the folder may change a tool and its runbooks together.
         for tool in product.tools.filter(pk__in=earlier_tools):
             for error in dependents.broken_by_arguments(earlier_tools[tool.pk], tool.arguments):

@@ -14,6 +14,7 @@ from knowledge.readers import Entry, article_fields, read_articles
 from knowledge.readers.tables import Layout, Layouts
 from support import limits
 from support.database import release_database
+from support.folders import IMAGES
 from support.problems import BadFile, Problems
 
 BATCH = 500
@@ -40,12 +41,12 @@ def layouts_of(job: Import) -> Layouts:
 def prepare(job: Import) -> None:
     problems, layouts = _EveryFault(), layouts_of(job)
     with tempfile.TemporaryDirectory() as folder:
-        entries = changes.match_titles(
-            read_articles(_fetch(job, Path(folder)), problems, layouts), job.product
-        )
+        problems.rename(f"{folder}/", "")
+        entries = read_articles(_fetch(job, Path(folder)), problems, layouts, root=Path(folder))
+    entries = changes.match_titles(entries, job.product)
 
     def shown(text: object) -> str:
-        return limits.UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", str(text).replace(f"{folder}/", ""))
+        return limits.UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", problems.shown(text))
 
     refused = (
         ImportRow(job=job, outcome=ImportRow.Outcome.REFUSED, place=shown(place), detail=shown(cause))
@@ -69,15 +70,17 @@ def prepare(job: Import) -> None:
     )
 
 
-def _fetch(job: Import, folder: Path) -> Iterator[Path]:
-    """Each file under its own name, which gives its format and perhaps its title."""
+def _fetch(job: Import, folder: Path) -> list[Path]:
+    """Each file under its own path, which gives its format, its images and perhaps its title."""
+    paths = []
     for file in list(job.files.order_by("pk")):
         release_database()
-        path = folder / file.name
+        paths.append(path := folder / file.name)
+        path.parent.mkdir(parents=True, exist_ok=True)
         with file.content.open() as stored, path.open("wb") as copy:
             shutil.copyfileobj(stored, copy)
-        yield path
-        path.unlink()
+    # Images belong to the articles beside them. Alone, they are refused as files that cannot be read.
+    return [path for path in paths if path.suffix.lower() not in IMAGES] or paths
 
 
 def _notes(job: Import, entries: list[Entry], problems: _EveryFault) -> Iterator[str]:

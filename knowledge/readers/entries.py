@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from knowledge.models import Article, Audience
-from knowledge.readers import html, markdown, pdf, sheets, tables
-from knowledge.readers.columns import FIELDS
+from knowledge.readers import archives, html, markdown, pdf, sheets, tables
+from knowledge.readers.columns import FIELDS, quoted
 from knowledge.readers.tables import Layouts
 from support import files
+from support.folders import files_under
 from support.models import Category
 from support.problems import BadFile, Place, Problems
 from support.rows import Row
@@ -29,7 +30,10 @@ PAGE_READERS = {
     ".pdf": pdf.read_pdf,
     ".txt": markdown.read_text,
 }
-SUFFIXES = (*SHEET_READERS, *JSON_READERS, *PAGE_READERS)
+READABLE = (*SHEET_READERS, *JSON_READERS, *PAGE_READERS)
+SUFFIXES = (*READABLE, ".zip")
+# The folders of a docs site's source that are no part of the site.
+UNPUBLISHED = {"_drafts", "node_modules"}
 CATEGORY_CHARACTERS = Category._meta.get_field("name").max_length or 0
 BAD_CATEGORY = f"A category needs a name of up to {CATEGORY_CHARACTERS} characters."
 
@@ -39,23 +43,21 @@ class Entry:
     key: str
     fields: dict[str, Any]  # only those that the file gives, so that the others stay as they are
     place: Place
+    path: str = ""  # of its file, inside the upload, archive or folder
 
 
-def read_articles(paths: Iterable[Path], problems: Problems, layouts: Layouts | None = None) -> list[Entry]:
-    """`layouts` brings the columns that an admin chose, and is left with how each table was read."""
+def read_articles(
+    paths: Iterable[Path], problems: Problems, layouts: Layouts | None = None, *, root: Path | None = None
+) -> list[Entry]:
+    """`root` is the folder that holds the files.
+
+    `layouts` brings the columns that an admin chose, and is left with how each table was read.
+    """
     entries: dict[str, Entry] = {}
-    for path in paths:
-        with problems.collect():
-            faults = len(problems.errors)
-            # All of them first, so that a file that breaks half-way gives nothing.
-            rows = list(_rows(path, problems, {} if layouts is None else layouts))
-            if not rows and len(problems.errors) == faults:
-                problems.warn(Place(path), f"{path.name} gives no articles.")
-            for row in rows:
-                with problems.collect():
-                    entry = _entry(row)
-                    if (first := entries.setdefault(entry.key, entry)) is not entry:
-                        raise BadFile(entry.place, f"The key “{entry.key}” is also used at {first.place}.")
+    for path, folder in _files(paths, root, problems):
+        for entry in _read_file(path, folder, problems, {} if layouts is None else layouts):
+            if (first := entries.setdefault(entry.key, entry)) is not entry:
+                problems.add(entry.place, f"The key “{entry.key}” is also used at {first.place}.")
     return list(entries.values())
 
 
@@ -64,6 +66,43 @@ def article_fields(article: Article) -> dict[str, Any]:
     fields = {name: getattr(article, name) for name in FIELDS if name != "category"}
     category = article.category.name if article.category else ""
     return fields | {"body": _tidy_body(article.body), "category": category}
+
+
+def _files(paths: Iterable[Path], root: Path | None, problems: Problems) -> Iterator[tuple[Path, Path]]:
+    """Each file to read, with the folder or unpacked archive that it belongs to."""
+    for path in paths:
+        if path.suffix.lower() != ".zip":
+            yield path, root or path.parent
+            continue
+        with problems.collect(), archives.unpacked(path, problems) as folder:
+            inside = list(files_under(folder))
+            wanted = [file for file in inside if _is_article_file(file.relative_to(folder))]
+            if not wanted:
+                raise BadFile(
+                    Place(path), f"The archive holds no file of these kinds: {', '.join(READABLE)}."
+                )
+            if others := sorted({*inside} - {*wanted}):
+                names = quoted([file.relative_to(folder).as_posix() for file in others])
+                problems.warn(Place(path), f"These files are not articles, and are skipped: {names}.")
+            yield from ((file, folder) for file in wanted)
+
+
+def _is_article_file(path: Path) -> bool:
+    return path.suffix.lower() in READABLE and UNPUBLISHED.isdisjoint(path.parts)
+
+
+def _read_file(path: Path, folder: Path, problems: Problems, layouts: Layouts) -> list[Entry]:
+    entries = []
+    with problems.collect():
+        faults = len(problems.errors)
+        # All of them first, so that a file that breaks half-way gives nothing.
+        rows = list(_rows(path, problems, layouts))
+        if not rows and len(problems.errors) == faults:
+            problems.warn(Place(path), f"{path.name} gives no articles.")
+        for row in rows:
+            with problems.collect():
+                entries.append(_entry(row, path.relative_to(folder).as_posix()))
+    return entries
 
 
 def _rows(path: Path, problems: Problems, layouts: Layouts) -> Iterator[Row]:
@@ -79,7 +118,7 @@ def _rows(path: Path, problems: Problems, layouts: Layouts) -> Iterator[Row]:
         raise BadFile(Place(path), f"Articles cannot be read from {kind}. Use one of {', '.join(SUFFIXES)}.")
 
 
-def _entry(row: Row) -> Entry:
+def _entry(row: Row, path: str) -> Entry:
     fields: dict[str, Any] = {
         **{name: row.text(name).strip() for name in ("key", "title", "problem_type", "feature", "category")},
         "body": _tidy_body(row.text("body")),
@@ -97,7 +136,7 @@ def _entry(row: Row) -> Entry:
     # An empty cell clears its field, but is never a reason to publish.
     unsaid = [name for name in ("key", "audience", "status") if not fields[name]]
     given = {name: value for name, value in fields.items() if name in row and name not in unsaid}
-    return Entry(article.key, given, row.place_of("key"))
+    return Entry(article.key, given, row.place_of("key"), path)
 
 
 def _tidy_body(body: str) -> str:

@@ -1,0 +1,31 @@
+"""Lists a folder without whatever people's editors and systems leave there."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from support.problems import BadFile, Place
+
+CLUTTER = re.compile(
+    r"[.#].*|~\$.*|.*(~|\.(bak|orig|swp|tmp)|:Zone\.Identifier)|thumbs\.db|desktop\.ini|__macosx",
+    re.IGNORECASE,
+)
+IMAGES = {".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp"}
+
+
+def files_under(folder: Path, parents: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """Images are left out, since they belong to the articles that show them."""
+    if folder.resolve() in parents:
+        raise BadFile(Place(folder), "This link leads back to a folder that contains it.")
+    for path in children_of(folder):
+        if path.is_dir():
+            yield from files_under(path, (*parents, folder.resolve()))
+        elif path.suffix.lower() not in IMAGES:
+            yield path
+
+
+def children_of(folder: Path) -> list[Path]:
+    try:
+        return sorted(path for path in folder.iterdir() if not CLUTTER.fullmatch(path.name))
+    except OSError as error:
+        raise BadFile(Place(folder), f"This cannot be read as a folder: {error.strerror}.") from error
