@@ -1,4 +1,4 @@
-"""Raster images. Pages and prompts get a redrawn copy, which has the pixels and nothing else of the file."""
+"""Raster images. An attached one is shown as a redrawn copy, with the pixels and nothing else of the file."""
 
 import io
 import threading
@@ -13,13 +13,13 @@ LONGEST_SIDE = 1568  # Claude scales down anything larger
 _decoding = threading.BoundedSemaphore(2)  # each may take 4 bytes a pixel, twice over
 
 
-def is_picture(file: IO[bytes]) -> bool:
-    """By its header, whatever it is called."""
+def kind_of(file: IO[bytes]) -> str | None:
+    """Such as "png": by its header, whatever it is called. None if it is no picture."""
     try:
-        _open(file, LONGEST_SIDE)
+        kind = str(_open(file, LONGEST_SIDE).format).lower()
     except Exception:  # Pillow raises many kinds for a damaged file
-        return False
-    return True
+        return None
+    return "jpeg" if kind == "mpo" else kind  # Phones add a second picture to a JPEG.
 
 
 def redraw(file: IO[bytes], *, longest_side: int = LONGEST_SIDE) -> bytes | None:

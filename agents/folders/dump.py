@@ -10,7 +10,8 @@ from agents.folders import layout
 from agents.folders.documents import LITERAL
 from agents.folders.product_file import product_fields
 from agents.folders.runbooks import runbook_fields
-from knowledge.models import Article
+from knowledge import images
+from knowledge.models import Article, Image
 from knowledge.readers import article_fields
 from support.errors import Refused
 from support.models import Product
@@ -37,6 +38,7 @@ def _write_whole(product: Product, folder: Path) -> int:
         for article in product.articles.select_related("category").iterator():
             _create(articles / _file_name(article.key, ".md", names), _as_markdown(article))
         written = len(names)
+        _write_images(product, articles / images.FOLDER)
         for runbook in product.runbooks.all():
             runbooks.mkdir(exist_ok=True)
             _create(runbooks / _file_name(runbook.key, ".yaml", names), _as_yaml(runbook_fields(runbook)))
@@ -47,6 +49,14 @@ def _write_whole(product: Product, folder: Path) -> int:
             shutil.rmtree(ours, ignore_errors=True)
         raise
     return written
+
+
+def _write_images(product: Product, folder: Path) -> None:
+    shown = images.names_in(product.articles.values_list("body", flat=True).iterator())
+    for image in Image.objects.filter(product=product).iterator(images.BATCH):
+        if image.name in shown:
+            folder.mkdir(exist_ok=True)
+            (folder / image.name).write_bytes(image.content)
 
 
 def _file_name(key: str, suffix: str, taken: set[str]) -> str:

@@ -11,10 +11,12 @@ from agents.folders.product_file import save_product
 from agents.folders.runbooks import save_runbooks
 from agents.folders.saving import CHANGE_REASON
 from agents.tools import dependents
+from knowledge import images
 from knowledge.embedding import Embedder
 from knowledge.importing import changes
 from knowledge.models import Embedding, Revision
 from knowledge.readers import Entry, read_articles
+from knowledge.readers.images import Gatherer
 from policies.models import Tool
 from support.folders import files_under
 from support.models import Product
@@ -42,8 +44,8 @@ def load_product(folder: Path, embedder: Embedder | None = None) -> Loaded:
     product_file = layout.find(folder, *layout.PRODUCT_FILE)
     if product_file is None:
         raise BadFile(Place(folder), "There is no product.yaml in this folder.")
-    problems = Problems()
-    entries = _read_articles(folder, problems)
+    problems, pictures = Problems(), Gatherer()
+    entries = _read_articles(folder, problems, pictures)
 
     embeddings = {}
     if embedder:
@@ -57,6 +59,7 @@ def load_product(folder: Path, embedder: Embedder | None = None) -> Loaded:
 
     with transaction.atomic():
         product, runbooks = _save_settings(product_file, problems)
+        images.store(product, pictures.contents)
         loaded = _save_articles(entries, embeddings, product, runbooks, problems)
     for tool in product.tools.all():
         for warning in dependents.unknown_problem_types(tool).values():
@@ -64,9 +67,10 @@ def load_product(folder: Path, embedder: Embedder | None = None) -> Loaded:
     return replace(loaded, warnings=problems.warnings)
 
 
-def _read_articles(folder: Path, problems: Problems) -> list[Entry]:
+def _read_articles(folder: Path, problems: Problems, pictures: Gatherer) -> list[Entry]:
     articles = layout.find(folder, layout.ARTICLES)
-    entries = read_articles(files_under(articles), problems, root=articles) if articles else []
+    paths = files_under(articles) if articles else []
+    entries = read_articles(paths, problems, root=articles, pictures=pictures)
     if not entries:
         problems.warn(Place(folder / layout.ARTICLES), "There are no articles here.")
     return entries

@@ -1,4 +1,3 @@
-from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -47,10 +46,9 @@ class UploadForm(forms.Form):
 
     def clean_documents(self) -> list[UploadedFile]:
         uploads = self.cleaned_data["documents"]
-        names = Counter(file.name for file in uploads)
+        names = [file.name for file in uploads]
         faults = [
             *(f"{file.name}: {files.TOO_LARGE}" for file in uploads if file.size > limits.IMPORT_BYTES),
-            *(f"Two files are named {name}. Rename one." for name in names if names[name] > 1),
             *(f"{name}: The name is too long." for name in names if len(name.encode()) > NAME_BYTES),
         ]
         if faults:

@@ -2,15 +2,18 @@
 
 import shutil
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import chain, islice
 from pathlib import Path
 
+from knowledge import images
 from knowledge.importing import changes, lease
 from knowledge.importing.changes import Change
 from knowledge.models import Article, Audience, Import, ImportRow
 from knowledge.readers import Entry, article_fields, read_articles
+from knowledge.readers.images import Gatherer
 from knowledge.readers.tables import Layout, Layouts
 from support import limits
 from support.database import release_database
@@ -39,10 +42,12 @@ def layouts_of(job: Import) -> Layouts:
 
 
 def prepare(job: Import) -> None:
-    problems, layouts = _EveryFault(), layouts_of(job)
+    problems, layouts, pictures = _EveryFault(), layouts_of(job), Gatherer()
     with tempfile.TemporaryDirectory() as folder:
         problems.rename(f"{folder}/", "")
-        entries = read_articles(_fetch(job, Path(folder)), problems, layouts, root=Path(folder))
+        paths = _fetch(job, Path(folder))
+        entries = read_articles(paths, problems, layouts, root=Path(folder), pictures=pictures)
+    images.store(job.product, pictures.contents)
     entries = changes.match_titles(entries, job.product)
 
     def shown(text: object) -> str:
@@ -71,11 +76,14 @@ def prepare(job: Import) -> None:
 
 
 def _fetch(job: Import, folder: Path) -> list[Path]:
-    """Each file under its own path, which gives its format, its images and perhaps its title."""
-    paths = []
+    """Each file under its own name, which gives its format, its images and perhaps its title."""
+    paths, times_seen = [], Counter[str]()
     for file in list(job.files.order_by("pk")):
         release_database()
-        paths.append(path := folder / file.name)
+        times_seen[file.name] += 1
+        # Browsers send no folder names, so a second index.md gets a folder of ours.
+        copies = times_seen[file.name]
+        paths.append(path := folder / (f"({copies})" if copies > 1 else "") / file.name)
         path.parent.mkdir(parents=True, exist_ok=True)
         with file.content.open() as stored, path.open("wb") as copy:
             shutil.copyfileobj(stored, copy)

@@ -8,12 +8,13 @@ from pathlib import Path
 from django.db.models import F
 from django.utils import timezone
 
-from knowledge import embedding
+from knowledge import embedding, images
 from knowledge.importing import changes, lease, preview
 from knowledge.models import Import, ImportFile, ImportRow, Revision
 from knowledge.readers import Entry
 from support.celery import wake
 from support.database import release_database
+from support.models import Product
 from support.problems import Place
 
 logger = logging.getLogger(__name__)
@@ -43,12 +44,17 @@ def take_step() -> bool:
 
 
 def tidy_up() -> None:
-    """Erases uploads that are no longer needed."""
+    """Erases uploads, and pictures from them, that are no longer needed."""
     forgotten = Import.objects.filter(
         status=Import.Status.READY, created_at__lt=timezone.now() - PREVIEW_KEPT
     )
     forgotten.update(status=Import.Status.CANCELLED, version=F("version") + 1)
-    for file in ImportFile.objects.exclude(job__status__in=Import.OPEN):
+    ended, now = ImportFile.objects.exclude(job__status__in=Import.OPEN), timezone.now()
+    # A preview that is still open may need any of its product's pictures.
+    products = Product.objects.filter(imports__files__in=ended).exclude(imports__status__in=Import.OPEN)
+    for product in products.distinct():
+        images.delete_unused(product, imported_before=now)
+    for file in ended:
         ImportRow.objects.filter(job=file.job_id, is_pending=True).exclude(fields={}).update(fields={})
         release_database()
         file.content.delete(save=False)

@@ -1,4 +1,5 @@
 from knowledge.models.articles import Article, ArticleQuerySet, Audience, Embedding, Revision
+from knowledge.models.images import Image
 from knowledge.models.imports import Import, ImportFile, ImportRow
 
 __all__ = [
@@ -6,6 +7,7 @@ __all__ = [
     "ArticleQuerySet",
     "Audience",
     "Embedding",
+    "Image",
     "Import",
     "ImportFile",
     "ImportRow",

@@ -57,7 +57,7 @@ def _unpack(archive: ZipFile, folder: Path, place: Place) -> None:
             continue
         if member.flag_bits & IS_ENCRYPTED:
             raise BadFile(place, HAS_PASSWORD)
-        target = folder / inside(name)
+        target = folder / _inside(name)
         if target.exists():
             raise BadFile(place, f"It holds “{name}” twice. Zip the folder again.")
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -71,8 +71,8 @@ def _unpack(archive: ZipFile, folder: Path, place: Place) -> None:
                 raise BadFile(place, INFLATES)
 
 
-def inside(name: str) -> PurePosixPath:
-    """A file's path from an archive or an upload, without the parts that would lead out of its folder."""
+def _inside(name: str) -> PurePosixPath:
+    """Without the parts that would lead out of the archive's folder."""
     return PurePosixPath(*(part for part in name.split("/") if part not in ("", ".", "..")))
 
 

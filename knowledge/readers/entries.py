@@ -9,6 +9,7 @@ from typing import Any
 from knowledge.models import Article, Audience
 from knowledge.readers import archives, html, markdown, pdf, sheets, tables
 from knowledge.readers.columns import FIELDS, quoted
+from knowledge.readers.images import Gatherer
 from knowledge.readers.tables import Layouts
 from support import files
 from support.folders import files_under
@@ -47,15 +48,22 @@ class Entry:
 
 
 def read_articles(
-    paths: Iterable[Path], problems: Problems, layouts: Layouts | None = None, *, root: Path | None = None
+    paths: Iterable[Path],
+    problems: Problems,
+    layouts: Layouts | None = None,
+    *,
+    root: Path | None = None,
+    pictures: Gatherer | None = None,
 ) -> list[Entry]:
     """`root` is the folder that holds the files.
 
     `layouts` brings the columns that an admin chose, and is left with how each table was read.
+    `pictures` is left with those that the articles show.
     """
+    layouts, pictures = {} if layouts is None else layouts, pictures or Gatherer()
     entries: dict[str, Entry] = {}
     for path, folder in _files(paths, root, problems):
-        for entry in _read_file(path, folder, problems, {} if layouts is None else layouts):
+        for entry in _read_file(path, folder, problems, layouts, pictures):
             if (first := entries.setdefault(entry.key, entry)) is not entry:
                 problems.add(entry.place, f"The key “{entry.key}” is also used at {first.place}.")
     return list(entries.values())
@@ -91,7 +99,9 @@ def _is_article_file(path: Path) -> bool:
     return path.suffix.lower() in READABLE and UNPUBLISHED.isdisjoint(path.parts)
 
 
-def _read_file(path: Path, folder: Path, problems: Problems, layouts: Layouts) -> list[Entry]:
+def _read_file(
+    path: Path, folder: Path, problems: Problems, layouts: Layouts, pictures: Gatherer
+) -> list[Entry]:
     entries = []
     with problems.collect():
         faults = len(problems.errors)
@@ -101,6 +111,8 @@ def _read_file(path: Path, folder: Path, problems: Problems, layouts: Layouts) -
             problems.warn(Place(path), f"{path.name} gives no articles.")
         for row in rows:
             with problems.collect():
+                if "body" in row:
+                    row["body"] = pictures.gather(row.text("body"), row.place, folder, problems)
                 entries.append(_entry(row, path.relative_to(folder).as_posix()))
     return entries
 

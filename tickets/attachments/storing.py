@@ -96,7 +96,7 @@ def clean_name(name: str | None) -> str:
 def _kind(file: File) -> Attachment.Kind:
     file.seek(0)
     start = file.read(4096)
-    is_picture = pictures.is_picture(file)
+    is_picture = bool(pictures.kind_of(file))
     file.seek(0)
     if is_picture:
         return Attachment.Kind.IMAGE

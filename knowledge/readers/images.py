@@ -1,0 +1,76 @@
+"""Gathers the pictures that an article's file embeds, or that lie beside it."""
+
+import io
+import re
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+from urllib.request import urlopen
+
+from knowledge import images
+from support import pictures
+from support.problems import Place, Problems
+
+MOST_BYTES = 10 * 2**20
+LEFT_OUT = (
+    f"Some pictures are missing from the import, or are not PNG, JPEG, GIF or WebP files of up to "
+    f"{MOST_BYTES // 2**20} MB. Articles show their descriptions instead."
+)
+
+
+class Gatherer:
+    """Holds each picture once, however many articles show it."""
+
+    def __init__(self) -> None:
+        self.contents: dict[str, bytes] = {}  # by name
+        self._names: dict[Path, str] = {}
+
+    def gather(self, body: str, place: Place, folder: Path, problems: Problems) -> str:
+        """The body, with the addresses that its pictures will have once they are stored."""
+
+        def readdressed(image: re.Match[str]) -> str:
+            address = image["address"] or image["bracketed"]
+            if re.match(r"(?i)(https?:)?//", address):
+                return image[0]
+            if name := self._find(address, place.file, folder):
+                return f"![{image['words']}]({images.FOLDER}/{name})"
+            if not images.STORED.fullmatch(address):
+                problems.warn(place, LEFT_OUT)
+            return image["words"] if _is_embedded(address) else image[0]
+
+        return images.IMAGE.sub(readdressed, body)
+
+    def _find(self, address: str, file: Path, folder: Path) -> str:
+        with suppress(OSError, ValueError, RuntimeError):
+            if _is_embedded(address):
+                return self._keep(urlopen(address).read())  # This only decodes the address.
+            for path in _places_of(unquote(urlsplit(address).path), file, folder):
+                if path.is_file() and path.stat().st_size <= MOST_BYTES:
+                    if path not in self._names:
+                        self._names[path] = self._keep(path.read_bytes())
+                    return self._names[path]
+        return ""
+
+    def _keep(self, content: bytes) -> str:
+        """The picture's name, or nothing if it is not one that we can show."""
+        kind = pictures.kind_of(io.BytesIO(content))
+        if not kind or len(content) > MOST_BYTES:
+            return ""
+        name = images.name_of(content, kind)
+        self.contents[name] = content
+        return name
+
+
+def _places_of(address: str, file: Path, folder: Path) -> list[Path]:
+    """Never outside the folder that was imported."""
+    if address.startswith("/"):
+        # The site's root is one of the folders above the file. Generators copy these two folders into it.
+        roots = [parent / source for parent in file.parents for source in ("", "static", "public")]
+    else:
+        roots = [file.parent]
+    paths = [(root / address.lstrip("/")).resolve() for root in roots]
+    return [path for path in paths if path.is_relative_to(folder.resolve())]
+
+
+def _is_embedded(address: str) -> bool:
+    return address[:5].lower() == "data:"
