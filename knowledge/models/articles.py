@@ -1,13 +1,23 @@
+import re
 import uuid
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.core.validators import RegexValidator, URLValidator
 from django.db import models, transaction
 from django.utils.text import slugify
 from simple_history.models import HistoricalRecords
 
+from knowledge.models import edits
 from support.models import Category, Product
+
+LOCALE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{1,8}){0,3}\Z")
+
+
+def normalize_locale(tag: str) -> str:
+    """“pt_BR” as pt-br, which is how Django writes a language."""
+    return tag.strip().lower().replace("_", "-")
 
 
 class Audience(models.TextChoices):
@@ -64,8 +74,26 @@ class Article(models.Model):
     status = models.CharField(
         max_length=10, choices=Status, default=Status.VALIDATED, help_text="Only validated articles are used."
     )
+    locale = models.CharField(
+        max_length=35,
+        blank=True,
+        validators=[RegexValidator(LOCALE, "Use a language tag, such as de or pt-br.")],
+        help_text="Its language, such as de or pt-br. Empty if unknown.",
+    )
+    # A file's path or another desk's name. It is empty for an article that was written here.
+    source = models.CharField(max_length=500, blank=True)
+    source_id = models.CharField("id in the source", max_length=200, blank=True)
+    source_url = models.CharField(
+        "source URL",
+        max_length=2000,
+        blank=True,
+        validators=[URLValidator(schemes=["http", "https"])],
+        help_text="The page that it was taken from.",
+    )
+    # Left out of the history, so that going back to an earlier version counts as an edit.
+    imported_digests = models.JSONField(default=dict, blank=True, editable=False)
     updated_at = models.DateTimeField(auto_now=True)
-    history = HistoricalRecords(excluded_fields=["updated_at"])
+    history = HistoricalRecords(excluded_fields=["updated_at", "imported_digests"])
 
     objects = ArticleQuerySet.as_manager()
 
@@ -85,6 +113,9 @@ class Article(models.Model):
     @transaction.atomic
     def save(self, *args: Any, **kwargs: Any) -> None:
         self.fill_defaults()
+        if self._state.adding and not self.imported_digests:  # a script made it, which is no admin's edit
+            made = edits.digests(self.as_fields())
+            self.imported_digests = {name: made[name] for name in made if name not in edits.HIDING}
         moved_from = Article.objects.filter(pk=self.pk).values_list("product", flat=True) if self.pk else []
         Revision.advance(self.product_id, *moved_from)
         super().save(*args, **kwargs)
@@ -94,9 +125,28 @@ class Article(models.Model):
         Revision.advance(self.product_id)
         return super().delete(*args, **kwargs)
 
+    def as_fields(self) -> dict[str, Any]:
+        """The article as a file would give it."""
+        fields = {name: getattr(self, name) for name in (*edits.EDITABLE, "source", "source_id")}
+        category = self.category.name if self.category else ""
+        return fields | {"body": edits.tidy_body(self.body), "category": category}
+
+    @property
+    def edited_fields(self) -> list[str]:
+        """Those that are no longer as the last import gave them."""
+        return edits.edited(self.as_fields(), self.imported_digests)
+
+    @property
+    def is_edited(self) -> bool:
+        return bool(self.edited_fields)
+
     def fill_defaults(self) -> None:
         self.key = self.key or slugify(self.title, allow_unicode=True).replace("-", "_")[:200]
         self.problem_type = self.problem_type or self.key
+
+    def clean_fields(self, exclude: Collection[str] | None = None) -> None:
+        self.locale = normalize_locale(self.locale)
+        super().clean_fields(exclude)
 
     def clean(self) -> None:
         self.fill_defaults()

@@ -29,6 +29,7 @@ class Import(models.Model):
     status = models.CharField(max_length=10, choices=Status, default=Status.READING)
     layouts = models.JSONField(default=dict)
     notes = models.JSONField(default=list)
+    choices = models.JSONField(default=dict)  # the admin's, by row, kept while the files are read again
     created_at = models.DateTimeField("uploaded", auto_now_add=True)
     due_at = models.DateTimeField(null=True, db_index=True)  # while a worker has it, the end of its lease
     # Moves on with each claim and each decision, which shuts out an earlier worker and a stale page.
@@ -72,12 +73,27 @@ class ImportRow(models.Model):
         ADDED = "added"
         UNCHANGED = "unchanged"
 
+    class Match(models.TextChoices):
+        """What the row is to a stored article that it resembles."""
+
+        SAME = "same"
+        SEPARATE = "separate"
+
     job = models.ForeignKey(Import, on_delete=models.CASCADE, related_name="rows")
     outcome = models.CharField(max_length=10, choices=Outcome)
     place = models.TextField()
     key = models.CharField(max_length=200, blank=True)
     title = models.CharField(max_length=500, blank=True)
     detail = models.TextField(blank=True)  # what changes, or why it is refused
+    name = models.CharField(max_length=12, blank=True)  # the same each time that the files are read
+    has_updates = models.BooleanField(default=False)  # whatever the admin chooses below
+    is_edited = models.BooleanField(default=False)  # where the file differs
+    is_hidden = models.BooleanField(default=False)  # more than the file has it
+    lookalike = models.CharField(max_length=200, blank=True)  # the key of an article that it may be
+    match = models.CharField(max_length=10, choices=Match, blank=True)
+    # What the admin chose.
+    is_skipped = models.BooleanField(default=False)
+    overwrites = models.BooleanField(default=False)
     publishes = models.BooleanField(default=False)
     fields = models.JSONField(default=dict)  # emptied once they are saved
     seen_at = models.DateTimeField(null=True)  # when the article that the preview compared was last edited

@@ -1,17 +1,18 @@
 """Picks each file's reader, and checks every row in the same way."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from knowledge.models import Article, Audience
+from django.core.exceptions import ValidationError
+
+from knowledge.models import Article, Audience, edits
+from knowledge.models.articles import normalize_locale
 from knowledge.readers import archives, html, markdown, pdf, sheets, tables
-from knowledge.readers.columns import FIELDS, quoted
+from knowledge.readers.columns import quoted
 from knowledge.readers.images import Gatherer
 from knowledge.readers.tables import Layouts
-from support import files
 from support.folders import files_under
 from support.models import Category
 from support.problems import BadFile, Place, Problems
@@ -70,10 +71,7 @@ def read_articles(
 
 
 def article_fields(article: Article) -> dict[str, Any]:
-    """The article as a file would give it."""
-    fields = {name: getattr(article, name) for name in FIELDS if name != "category"}
-    category = article.category.name if article.category else ""
-    return fields | {"body": _tidy_body(article.body), "category": category}
+    return article.as_fields()
 
 
 def _files(paths: Iterable[Path], root: Path | None, problems: Problems) -> Iterator[tuple[Path, Path]]:
@@ -113,7 +111,7 @@ def _read_file(
             with problems.collect():
                 if "body" in row:
                     row["body"] = pictures.gather(row.text("body"), row.place, folder, problems)
-                entries.append(_entry(row, path.relative_to(folder).as_posix()))
+                entries.append(_entry(row, path.relative_to(folder).as_posix(), problems))
     return entries
 
 
@@ -130,10 +128,10 @@ def _rows(path: Path, problems: Problems, layouts: Layouts) -> Iterator[Row]:
         raise BadFile(Place(path), f"Articles cannot be read from {kind}. Use one of {', '.join(SUFFIXES)}.")
 
 
-def _entry(row: Row, path: str) -> Entry:
+def _entry(row: Row, path: str, problems: Problems) -> Entry:
     fields: dict[str, Any] = {
         **{name: row.text(name).strip() for name in ("key", "title", "problem_type", "feature", "category")},
-        "body": _tidy_body(row.text("body")),
+        "body": edits.tidy_body(row.text("body")),
         "examples": row.texts("examples"),
         "audience": row.choice("audience", Audience.values, default=""),
         "status": row.choice("status", Article.Status.values, default=""),
@@ -148,9 +146,18 @@ def _entry(row: Row, path: str) -> Entry:
     # An empty cell clears its field, but is never a reason to publish.
     unsaid = [name for name in ("key", "audience", "status") if not fields[name]]
     given = {name: value for name, value in fields.items() if name in row and name not in unsaid}
-    return Entry(article.key, given, row.place_of("key"), path)
+    return Entry(article.key, given | _origin(row, problems), row.place_of("key"), path)
 
 
-def _tidy_body(body: str) -> str:
-    """The first line keeps its indent, which in Markdown can make it code."""
-    return re.sub(r"\A\s*\n", "", files.unix_lines(body).rstrip())
+def _origin(row: Row, problems: Problems) -> dict[str, str]:
+    """Other tools use these names too, so a value that does not fit is no reason to refuse the article."""
+    origin = {}
+    for name in ("source", "source_id", "source_url", "locale"):
+        try:
+            if name in row:
+                text = normalize_locale(row.text(name)) if name == "locale" else row.text(name).strip()
+                origin[name] = Article._meta.get_field(name).clean(text, None)  # type: ignore[union-attr]
+        except (BadFile, ValidationError) as error:
+            cause = error.cause if isinstance(error, BadFile) else " ".join(error.messages)
+            problems.warn(row.place_of(name), f"The {name} is ignored. {cause}")
+    return origin
