@@ -5,7 +5,7 @@ import math
 from typing import Any
 
 from policies.echoes import mask_secret
-from support import files, limits
+from support import decoding, limits
 from support.credentials import MASK
 from support.outbound import Answer
 
@@ -19,7 +19,7 @@ class Unreadable(ValueError):
 
 def read(answer: Answer) -> Any:
     """Its JSON, its short plain text, or None if it is empty."""
-    text = files.decode(answer.body, answer.charset).strip()
+    text = decoding.decode(answer.body, answer.charset).strip()
     if not text:
         return None
     try:

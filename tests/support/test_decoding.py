@@ -1,6 +1,6 @@
 import pytest
 
-from support.files import decode
+from support.decoding import decode
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from django.db import IntegrityError
 
-from support import files, limits, pdf
+from support import decoding, limits, pdf
 from support.database import release_database
 from support.redaction import redact
 from tickets.attachments.excerpts import excerpt
@@ -30,7 +30,7 @@ def extract_of(attachment: Attachment) -> Extract:
     except OSError:
         return Extract(trouble="The storage did not give the file.")  # unsaved, so that it is tried again
     is_pdf = attachment.kind == Attachment.Kind.PDF
-    text, trouble = _read_pdf(content) if is_pdf else (files.decode(content), "")
+    text, trouble = _read_pdf(content) if is_pdf else (decoding.decode(content), "")
     text = _TERMINAL_CODES.sub("", limits.UNSTORABLE.sub("", text)).strip()
     extract = Extract(
         attachment=attachment, text=redact(cut(attachment, text, KEPT_CHARACTERS)), trouble=trouble
@@ -52,4 +52,4 @@ def _read_pdf(content: bytes) -> tuple[str, str]:
     except pdf.UnreadablePdf as reason:
         return "", str(reason)
     trouble = f"Only the first {len(read.pages)} of its {read.page_count:,} pages were read."
-    return files.unix_lines("\n\n".join(read.pages)), "" if read.is_whole else trouble
+    return decoding.unix_lines("\n\n".join(read.pages)), "" if read.is_whole else trouble

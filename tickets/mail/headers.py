@@ -11,7 +11,7 @@ from email.header import decode_header
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 
-from support import files, limits
+from support import decoding, limits
 
 LONGEST_ADDRESS = 254
 STRAY_DOTS = re.compile(r"[\w.+-]{1,64}(\.\.[\w.+-]{0,64}|\.)@")
@@ -26,7 +26,7 @@ NAME_OR_ADDRESS = re.compile(
 
 
 def storable_text(data: bytes, label: str | None = None) -> str:
-    return limits.UNSTORABLE.sub("", files.decode(data, label))
+    return limits.UNSTORABLE.sub("", decoding.decode(data, label))
 
 
 def decode_words(header: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 from django.core.files.base import ContentFile
 
-from support import files, limits
+from support import decoding, limits
 from tickets.mail.headers import storable_text
 from tickets.mail.html import read_html
 
@@ -89,4 +89,4 @@ def _text(value: bytes | str, label: str | None) -> str:
     """tnefparse decodes some properties, and leaves others as bytes."""
     if isinstance(value, bytes):
         return storable_text(value, label)
-    return limits.UNSTORABLE.sub("", files.unix_lines(value))
+    return limits.UNSTORABLE.sub("", decoding.unix_lines(value))

@@ -1,0 +1,1 @@
+"""HTML and Markdown as the article that a person sees."""
