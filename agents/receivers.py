@@ -1,7 +1,8 @@
-"""What the desk's signals mean for the AI. Each runs in the desk's transaction, with the ticket locked."""
+"""What signals mean for the AI. The desk sends its own in a transaction, with the ticket locked."""
 
 from typing import Any
 
+from django.db.models.signals import pre_save
 from django.dispatch import receiver
 
 from agents import actions, customer_data, stopping
@@ -11,6 +12,7 @@ from agents.duplicates import offers
 from agents.models import Session, Status
 from agents.playground import actions as playground
 from agents.tools import approvals
+from knowledge.models import Article
 from policies.models import KillSwitch
 from support.models import Product, User
 from tickets import actions as desk
@@ -82,3 +84,9 @@ def forget(customer: User, **kwargs: Any) -> None:
     playground.forget(customer)
     for flips in (KillSwitch.objects, KillSwitch.history):
         flips.filter(flipped_by__in=addresses_of(customer)).update(flipped_by="a former admin")
+
+
+@receiver(pre_save, sender=Article)
+def keep_cases_with_their_article(instance: Article, raw: bool, **kwargs: Any) -> None:
+    if instance.pk and not raw:
+        playground.follow(instance)

@@ -7,7 +7,9 @@ from django.core.paginator import Paginator
 from django.db.models import Count, Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 
+from knowledge.former_keys import FormerKeys
 from knowledge.models import Article
 from knowledge.retrieval import Hit, is_hybrid, retrieve
 from support.models import Product
@@ -38,7 +40,11 @@ def product_page(request: HttpRequest, slug: str) -> HttpResponse:
 def article_page(request: HttpRequest, slug: str) -> HttpResponse:
     # The key is in the query: in a path, browsers and proxies would rewrite one such as "../a".
     articles = Article.objects.retrievable().select_related("product", "category")
-    article = get_object_or_404(articles, product__slug=slug, key=request.GET.get("key", ""))
+    product, key = get_object_or_404(Product, slug=slug), request.GET.get("key", "")
+    article = articles.filter(product=product, key=key).first()
+    if article is None:  # Earlier answers and bookmarks link to the key that it had then.
+        key = FormerKeys(product.pk).key_now(key, at=timezone.now())
+        article = get_object_or_404(articles, product=product, key=key)
     return render(request, "help/article.html", {"article": article, "product": article.product})
 
 

@@ -4,6 +4,7 @@ from django.db import transaction
 from django.utils.text import Truncator
 
 from agents.models import Diagnosis, Mark
+from knowledge.former_keys import FormerKeys
 from knowledge.models import Article
 from support.errors import Refused
 from support.models import User
@@ -29,7 +30,7 @@ def mark(
     if article and article.product_id != diagnosis.session.its_ticket.product_id:
         raise Refused("That article belongs to another product.")
     if article:
-        is_cited = article.key in [citation["key"] for citation in diagnosis.citations[:1]]
+        is_cited = article.key in keys_now(diagnosis, [each["key"] for each in diagnosis.citations[:1]])
         verdict, article = (Verdict.RIGHT, None) if is_cited else (Verdict.WRONG, article)
     if earlier and (earlier.verdict, earlier.article) == (verdict, article):
         return
@@ -45,6 +46,12 @@ def unmark(*, diagnosis: Diagnosis, actor: User, seen: int | None = None) -> Non
     if earlier := _begin(diagnosis, actor, seen):
         earlier.delete()
         _note(diagnosis, Event.Kind.UNMARKED, actor, str(diagnosis))
+
+
+def keys_now(diagnosis: Diagnosis, keys: list[str]) -> list[str]:
+    """Today's keys of the articles that the diagnosis knew by these."""
+    former = FormerKeys(diagnosis.session.its_ticket.product_id)
+    return [former.key_now(key, at=diagnosis.created_at) for key in keys]
 
 
 def _begin(diagnosis: Diagnosis, actor: User, seen: int | None) -> Mark | None:

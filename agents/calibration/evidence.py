@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
 from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -10,6 +12,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from agents.calibration.curve import Example, Guess
 from agents.diagnosis.decision import could_proceed
 from agents.models import CaseResult, Diagnosis, Mark, ModelCall, SavedCase
+from knowledge.former_keys import FormerKeys
 from policies.models import ConfidencePolicy, ModelSettings
 from support.models import Product
 
@@ -38,6 +41,7 @@ class Evidence:
     cases: list[Example]
     other_models: list[str]  # whose evidence is left out
     cases_not_run: int
+    broken_cases: QuerySet[SavedCase]  # which are left out
 
 
 def products_without_a_policy() -> QuerySet[Product]:
@@ -59,15 +63,17 @@ def model_in_use() -> str:
 def gather(scope: Scope, model: str) -> Evidence:
     marks = Mark.objects.filter(scope.rows("diagnosis__session__ticket"))
     results = CaseResult.objects.filter(scope.rows("case"), failure="").exclude(model="")
+    cases = SavedCase.objects.filter(scope.rows())
     models = {
         *marks.order_by().values_list("diagnosis__model", flat=True).distinct(),
         *results.order_by().values_list("model", flat=True).distinct(),
     }
     return Evidence(
         tickets=_tickets(marks.filter(diagnosis__model=model)),
-        cases=_cases(results.filter(model=model)),
+        cases=_cases(results.filter(model=model), cases.usable()),
         other_models=sorted(models - {model}),
-        cases_not_run=SavedCase.objects.filter(scope.rows()).exclude(results__model=model).count(),
+        cases_not_run=cases.usable().exclude(results__model=model).count(),
+        broken_cases=cases.broken(),
     )
 
 
@@ -92,12 +98,16 @@ def _tickets(marks: QuerySet[Mark]) -> list[Example]:
     return list(guesses.values())
 
 
-def _cases(results: QuerySet[CaseResult]) -> list[Example]:
+def _cases(results: QuerySet[CaseResult], cases: QuerySet[Any]) -> list[Example]:
     """Each case's latest result, against what it expects now. The same text saved twice is one case."""
     later = results.filter(case=OuterRef("case"), pk__gt=OuterRef("pk"))
     by_text: dict[tuple[int, str], Example] = {}
+    right_keys, keys_of = dict(cases.values_list("pk", "right_key")), cache(FormerKeys)
     for result in results.filter(~Exists(later)).select_related("case"):
         case = result.case
-        guess = Guess(result.confidence, is_right=bool(result.cited) and result.cited == case.expected)
+        if case.pk not in right_keys:
+            continue
+        cited = keys_of(case.product_id).key_now(result.cited, at=result.judged_at)
+        guess = Guess(result.confidence, is_right=bool(cited) and cited == right_keys[case.pk])
         by_text[case.product_id, " ".join(case.text.casefold().split())] = [guess] if result.grounded else []
     return list(by_text.values())

@@ -25,10 +25,12 @@ def right_article(request: SignedInRequest, ticket_id: int, diagnosis_id: int) -
     ticket = access.get_ticket(request.user, ticket_id)
     diagnosis = _diagnosis(ticket, diagnosis_id)
     words = request.GET.get("q", "")[:SEARCH_CHARACTERS]
-    articles = _articles(ticket).exclude(key__in=[citation["key"] for citation in diagnosis.citations[:1]])
+    cited = actions.keys_now(diagnosis, [citation["key"] for citation in diagnosis.citations[:1]])
+    articles = _articles(ticket).exclude(key__in=cited)
     for word in words.split():
         articles = articles.filter(Q(title__icontains=word) | Q(key__icontains=word))
-    retrieved = [When(key=key, then=rank) for rank, key in enumerate(diagnosis.retrieved)]
+    keys = actions.keys_now(diagnosis, diagnosis.retrieved)
+    retrieved = [When(key=key, then=rank) for rank, key in enumerate(keys)]
     articles = articles.order_by(Case(*retrieved, default=len(retrieved)), "title")
     context = {
         "ticket": ticket,

@@ -24,8 +24,11 @@ class Case:
     expected: str | None
 
 
-def read_cases(path: Path, product: Product, problems: Problems) -> list[Case]:
-    """Every case, or a refusal that lists the file's faults."""
+def read_cases(path: Path, product: Product, problems: Problems, *, unusable: str = "miss") -> list[Case]:
+    """Every case, or a refusal that lists the file's faults.
+
+    `unusable` says what becomes of cases whose article the AI cannot cite.
+    """
     keys = set(product.articles.values_list("key", flat=True))
     usable = set(product.articles.retrievable().values_list("key", flat=True))
     cases = []
@@ -34,7 +37,8 @@ def read_cases(path: Path, product: Product, problems: Problems) -> list[Case]:
             case = _case(row.tidied(), keys)
             cases.append(case)
             if case.expected and case.expected not in usable:
-                problems.warn(row.place, f"“{case.expected}” is not public and validated, so its cases miss.")
+                warning = f"“{case.expected}” is not public and validated, so its cases {unusable}."
+                problems.warn(row.place, warning)
     problems.refuse_if_any()
     if not cases:
         raise BadFile(Place(path), f"There are no cases here. Each line holds {SHAPE}.")

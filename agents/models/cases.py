@@ -1,11 +1,39 @@
 """Tickets that an admin makes up to try the AI, and what it made of them. None of them is ever filed."""
 
+from typing import Any
+
 from django.db import models
-from django.db.models import Q
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
 from django.utils import timezone
 
 from agents.models.sessions import Session
+from knowledge.models import Article
 from support.models import Category, Product, User
+
+
+class SavedCaseQuerySet(QuerySet[Any]):
+    def with_right_key(self) -> "SavedCaseQuerySet":
+        """Once the article has left the product, its last key stands for it, so that it can come back."""
+        linked = When(article__product=F("product"), then="article__key")
+        return self.annotate(right_key=Case(linked, default="expected"))
+
+    def with_is_broken(self) -> "SavedCaseQuerySet":
+        """A broken case has a right article that the AI cannot cite, so it says nothing about the AI."""
+        is_broken = ~Q(expected="") & ~_is_among(Article.objects.retrievable())
+        return self.with_right_key().annotate(is_broken=is_broken)
+
+    def usable(self) -> "SavedCaseQuerySet":
+        return self.with_is_broken().filter(is_broken=False)
+
+    def broken(self) -> "SavedCaseQuerySet":
+        return self.with_is_broken().filter(is_broken=True)
+
+    def answered_by(self, articles: QuerySet[Article]) -> "SavedCaseQuerySet":
+        return self.with_right_key().filter(_is_among(articles))
+
+
+def _is_among(articles: QuerySet[Article]) -> Exists:
+    return Exists(articles.filter(product=OuterRef("product"), key=OuterRef("right_key")))
 
 
 class SavedCase(models.Model):
@@ -18,13 +46,23 @@ class SavedCase(models.Model):
         blank=True,
         help_text="The key of the article that answers it. Empty when none does.",
     )
+    # `expected` outlives the article, so that a case which lost it is never read as "none answers it".
+    article = models.ForeignKey(
+        Article, on_delete=models.SET_NULL, null=True, editable=False, related_name="+"
+    )
     created_at = models.DateTimeField(default=timezone.now)
+
+    objects = SavedCaseQuerySet.as_manager()
 
     class Meta:
         ordering = ["id"]
 
     def __str__(self) -> str:
         return f"Case {self.pk}"
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.article = Article.objects.filter(product=self.product_id, key=self.expected).first()
+        super().save(*args, **kwargs)
 
 
 class CaseRun(models.Model):
@@ -60,6 +98,7 @@ class CaseResult(models.Model):
     decision = models.CharField(max_length=20, blank=True, help_text="Empty until its turn has come.")
     retrieved = models.JSONField(default=list, blank=True, help_text="Keys of the articles sent, best first.")
     failure = models.TextField(blank=True, help_text="Why it says nothing of how well the AI diagnoses.")
+    judged_at = models.DateTimeField(default=timezone.now, help_text="Its keys are those of that time.")
 
     class Meta:
         ordering = ["id"]

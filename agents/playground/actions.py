@@ -9,6 +9,8 @@ from agents import health
 from agents.evaluation.cases import Case, require_article
 from agents.models import CaseResult, CaseRun, SavedCase, Trial
 from agents.playground import moves
+from knowledge.former_keys import as_removed
+from knowledge.models import Article
 from policies.models import KillSwitch
 from support import limits
 from support.errors import Conflict, Refused, Unavailable
@@ -63,14 +65,15 @@ def add_cases(*, actor: User, product: Product, cases: Sequence[Case]) -> tuple[
     wanted = {clean(case.text): case.expected or "" for case in cases}
     with transaction.atomic():
         _lock_cases(product)
-        stored = list(product.saved_cases.all())
-        changed = [case for case in stored if wanted.get(case.text, case.expected) != case.expected]
+        stored = list(product.saved_cases.with_right_key())
+        ids = dict(product.articles.values_list("key", "pk"))
+        changed = [case for case in stored if wanted.get(case.text, case.right_key) != case.right_key]
         for case in changed:
-            case.expected = wanted[case.text]
-        SavedCase.objects.bulk_update(changed, ["expected"], batch_size=500)
+            case.expected, case.article_id = wanted[case.text], ids.get(wanted[case.text])
+        SavedCase.objects.bulk_update(changed, ["expected", "article"], batch_size=500)
         known = {case.text for case in stored}
         added = SavedCase.objects.bulk_create(
-            SavedCase(product=product, text=text, expected=expected)
+            SavedCase(product=product, text=text, expected=expected, article_id=ids.get(expected))
             for text, expected in wanted.items()
             if text not in known
         )
@@ -85,7 +88,7 @@ def start_run(*, actor: User, product: Product) -> CaseRun:
         run = CaseRun.objects.create(product=product, actor=actor)
     except IntegrityError:
         raise Conflict(f"The cases of {product} are already running.") from None
-    cases = product.saved_cases.values_list("pk", flat=True)
+    cases = product.saved_cases.usable().values_list("pk", flat=True)
     CaseResult.objects.bulk_create(CaseResult(run=run, case_id=case) for case in cases)
     moves.start_next_case(run)
     return run
@@ -94,6 +97,15 @@ def start_run(*, actor: User, product: Product) -> CaseRun:
 def stop_run(*, actor: User, run: CaseRun) -> None:
     access.require_admin(actor)
     moves.end_run(run, "An admin stopped it.")
+
+
+def follow(article: Article) -> None:
+    """Just before a stored article is saved, its cases take the key that it is about to have."""
+    stored = Article.objects.filter(pk=article.pk, product=article.product_id)
+    if stored.exclude(key=article.key).exists():
+        cases = SavedCase.objects.with_right_key().filter(product=article.product_id)
+        cases.filter(right_key=article.key).update(expected=as_removed(article.key))
+        cases.answered_by(stored).update(article=article, expected=article.key)
 
 
 def forget(customer: User) -> None:
@@ -144,6 +156,8 @@ def require_runnable(product: Product) -> None:
         raise Conflict(f"{product} has no saved cases. Save some in the playground, or upload a file.")
     if not product.articles.retrievable().exists():
         raise Conflict(f"{product} has no validated public article, so every case would go to staff.")
+    if not product.saved_cases.usable().exists():
+        raise Conflict(f"Every saved case of {product} is broken, so there is nothing to run.")
 
 
 def _lock_cases(product: Product) -> None:

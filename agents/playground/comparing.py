@@ -8,7 +8,8 @@ from django.db.models import QuerySet
 from agents.evaluation import report
 from agents.evaluation.cases import Case
 from agents.evaluation.run import Outcome
-from agents.models import CaseRun
+from agents.models import CaseRun, SavedCase
+from knowledge.former_keys import FormerKeys
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,10 @@ class Comparison:
 
 def compare(run: CaseRun) -> Comparison:
     before = finished_runs(run.product_id).filter(pk__lt=run.pk).last()
-    return Comparison(_score(run), _score(before) if before else None)
+    usable = SavedCase.objects.filter(product=run.product_id).usable()
+    cases = {case.pk: Case(case.pk, case.text, case.right_key or None) for case in usable}
+    keys = FormerKeys(run.product_id)
+    return Comparison(_score(run, cases, keys), _score(before, cases, keys) if before else None)
 
 
 def finished_runs(product_id: int) -> QuerySet[CaseRun]:
@@ -97,14 +101,14 @@ def merit(outcome: Outcome) -> int:
     return 2 if outcome.decision == "escalate" else 1
 
 
-def _score(run: CaseRun) -> Scored:
-    results = run.results.exclude(decision="").select_related("case")
+def _score(run: CaseRun, cases: dict[int, Case], keys: FormerKeys) -> Scored:
+    results = [result for result in run.results.exclude(decision="") if result.case_id in cases]
     outcomes = {
         result.case_id: Outcome(
-            Case(result.case_id, result.case.text, result.case.expected or None),
+            cases[result.case_id],
             result.decision,
-            result.cited or None,
-            result.retrieved,
+            keys.key_now(result.cited, at=result.judged_at) or None,
+            [keys.key_now(key, at=result.judged_at) for key in result.retrieved],
             result.failure,
         )
         for result in results

@@ -9,7 +9,7 @@ from agents import handoff, states
 from agents.diagnosis.decision import could_proceed
 from agents.domains import PLAYGROUND
 from agents.evaluation.cases import IN_NO_SHARE
-from agents.models import CaseResult, CaseRun, Session, Status, Trial
+from agents.models import CaseResult, CaseRun, SavedCase, Session, Status, Trial
 from agents.subjects import Subject
 from agents.waking import create_due_session, wake_session
 from tickets.models import HandoffReason as Reason
@@ -27,7 +27,12 @@ def start(trial: Trial) -> Trial:
 
 def start_next_case(run: CaseRun) -> None:
     """One at a time, each from the back of the queue: a run holds one thread, and tickets go between."""
-    if result := run.results.filter(decision="").select_related("case").first():
+    waiting, broken = run.results.filter(decision="").select_related("case"), SavedCase.objects.broken()
+    result = waiting.first()
+    if result and broken.filter(pk=result.case_id).exists():  # Its article has gone since the run began.
+        waiting.filter(case__in=broken.values("pk")).delete()
+        result = waiting.first()
+    if result:
         case = result.case
         start(Trial(product=case.product, category=case.category, text=case.text, run=run, result=result))
     else:
@@ -49,6 +54,7 @@ def finish(session: Session, findings: dict[str, Any]) -> None:
             grounded=could_proceed(citations, diagnosis["grounding_faults"]),
             decision=diagnosis["decision"],
             retrieved=diagnosis["retrieved"],
+            judged_at=timezone.now(),
         )
         _go_on(trial)
 

@@ -51,6 +51,8 @@ def run(product, cases, **result):
 
 
 def judged(product, count, confidence, *, expected="a", category=None):
+    for key in ("a", "b"):
+        product.articles.get_or_create(key=key, title=key)
     cases = SavedCase.objects.bulk_create(
         SavedCase(product=product, category=category, text=f"Case {n} at {confidence}", expected=expected)
         for n in range(count)

@@ -1,5 +1,6 @@
 import json
 from pathlib import Path
+from typing import Any
 
 from django.contrib import admin, messages
 from django.core.files.uploadedfile import TemporaryUploadedFile
@@ -19,16 +20,30 @@ from support.models import Product, SignedInRequest
 from support.problems import Problems
 
 
+class BrokenFilter(admin.SimpleListFilter):
+    title = "state"
+    parameter_name = "broken"
+
+    def lookups(self, request: HttpRequest, model_admin: object) -> list[tuple[str, str]]:
+        return [("yes", "Broken"), ("no", "Usable")]
+
+    def queryset(self, request: HttpRequest, cases: QuerySet[Any]) -> QuerySet[Any]:
+        return cases.filter(is_broken=self.value() == "yes") if self.value() else cases
+
+
 @admin.register(SavedCase)
 class SavedCaseAdmin(admin.ModelAdmin[SavedCase]):
     actions = ["download"]
     change_list_template = "admin/playground/cases.html"
     form = SavedCaseForm
     list_display = ["opening", "right_article", "product", "category__name"]
-    list_filter = ["product"]
+    list_filter = ["product", BrokenFilter]
     list_select_related = ["product", "category"]
     ordering = ["-id"]
-    search_fields = ["text", "expected"]
+    search_fields = ["text", "expected", "article__key"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[SavedCase]:
+        return SavedCase.objects.with_is_broken()
 
     def get_urls(self) -> list[URLPattern]:
         upload = path("upload/", self.admin_site.admin_view(self.upload), name="upload_cases")
@@ -46,13 +61,13 @@ class SavedCaseAdmin(admin.ModelAdmin[SavedCase]):
     def opening(self, case: SavedCase) -> str:
         return Truncator(case.text).chars(100)
 
-    @admin.display(ordering="expected")
-    def right_article(self, case: SavedCase) -> str:
-        return case.expected or "(none)"
+    @admin.display(ordering="right_key")
+    def right_article(self, case: Any) -> str:
+        return f"{case.right_key} (broken)" if case.is_broken else case.right_key or "(none)"
 
     @admin.action(description=f"Download as {CASES_FILE}")
-    def download(self, request: HttpRequest, cases: QuerySet[SavedCase]) -> HttpResponse:
-        rows = ({"text": case.text, "expected": case.expected or None} for case in cases.order_by("id"))
+    def download(self, request: HttpRequest, cases: QuerySet[Any]) -> HttpResponse:
+        rows = ({"text": case.text, "expected": case.right_key or None} for case in cases.order_by("id"))
         return HttpResponse(
             "".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in rows),
             content_type="application/jsonl; charset=utf-8",
@@ -77,7 +92,7 @@ class SavedCaseAdmin(admin.ModelAdmin[SavedCase]):
 def _add_from(file: TemporaryUploadedFile, product: Product, request: SignedInRequest) -> None:
     spooled, name, problems = file.temporary_file_path(), file.name or CASES_FILE, Problems()
     try:
-        cases = read_cases(Path(spooled), product, problems)
+        cases = read_cases(Path(spooled), product, problems, unusable="are left out")
     except Refused as refusal:
         raise Refused(str(refusal).replace(spooled, name)) from refusal
     added, changed = actions.add_cases(actor=request.user, product=product, cases=cases)

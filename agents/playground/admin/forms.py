@@ -67,6 +67,10 @@ class SavedCaseForm(forms.ModelForm[SavedCase]):
         model = SavedCase
         fields = ["product", "category", "text", "expected"]
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial["expected"] = getattr(self.instance, "right_key", self.initial["expected"])
+
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
         if self.errors:

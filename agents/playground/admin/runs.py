@@ -69,7 +69,8 @@ class CaseRunAdmin(admin.ModelAdmin[CaseRun]):
             actions.stop_run(actor=request.user, run=run)
             messages.success(request, "No more cases will start.")
             return redirect(request.path)
-        context = {"run": run, "comparison": run.ended_at and comparing.compare(run)}
+        context: dict[str, Any] = {"run": run, "comparison": run.ended_at and comparing.compare(run)}
+        context["broken"] = run.product.saved_cases.broken()
         return self._page(request, "run", f"{run} of {run.product}", context)
 
     def _page(self, request: HttpRequest, name: str, title: str, context: dict[str, Any]) -> HttpResponse:
@@ -78,10 +79,11 @@ class CaseRunAdmin(admin.ModelAdmin[CaseRun]):
 
 
 def _cost(product: Product) -> dict[str, Any]:
-    count = product.saved_cases.count()
+    count = product.saved_cases.usable().count()
     last = comparing.finished_runs(product.pk).filter(tokens__gt=0).last()
     return {
         "count": count,
+        "broken": product.saved_cases.broken(),
         "most_calls": count * MOST_CALLS_A_CASE,
         "model": ModelSettings.current().model if settings.REASONER == "claude" else "",
         "tokens": last and round(last.tokens / max(last.results.count(), 1) * count),
