@@ -6,10 +6,9 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from knowledge.models import Article, Image
+from support.markdown.pictures import FOLDER, STORED
 from support.models import Product
 
-FOLDER = "images"
-STORED = re.compile(rf"{FOLDER}/([0-9a-f]{{32}}\.(?:png|jpeg|gif|webp))")
 # A picture in Markdown: its words, its address with or without angle brackets, and perhaps a title.
 IMAGE = re.compile(
     r"!\[(?P<words>(?:[^\[\]\\\n]|\\.){0,1000}+)\]"
@@ -29,7 +28,8 @@ def names_in(bodies: Iterable[str]) -> set[str]:
 
 def as_words(body: str) -> str:
     """For search and for the model, to which a picture's address says nothing."""
-    return IMAGE.sub(lambda image: image["words"], body)
+    # One with no description still leaves a mark, or a table's cell with a tick in it would look empty.
+    return IMAGE.sub(lambda image: image["words"] or "(picture)", body)
 
 
 def store(product: Product, contents: Mapping[str, bytes]) -> None:

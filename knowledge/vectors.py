@@ -8,6 +8,7 @@ from contextlib import suppress
 import numpy as np
 from django.db import IntegrityError
 
+from knowledge import images
 from knowledge.embedding import DIMENSIONS, MODEL_ID, Embedder
 from knowledge.models import Article, Embedding
 from knowledge.ranking import Document
@@ -26,7 +27,7 @@ def document_of(article: Article) -> Document:
         title=article.title,
         problem_type=article.problem_type,
         feature=article.feature,
-        body=article.body.strip() or article.title,
+        body=images.as_words(article.body).strip() or article.title,
         examples=tuple(article.examples),
     )
 

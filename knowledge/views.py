@@ -4,13 +4,14 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
-from django.db.models import Count, Q
+from django.db.models import Count, Exists, OuterRef, Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
+from django.views.decorators.cache import cache_control
 
 from knowledge.former_keys import FormerKeys
-from knowledge.models import Article
+from knowledge.models import Article, Image
 from knowledge.retrieval import Hit, is_hybrid, retrieve
 from support.models import Product
 
@@ -46,6 +47,15 @@ def article_page(request: HttpRequest, slug: str) -> HttpResponse:
         key = FormerKeys(product.pk).key_now(key, at=timezone.now())
         article = get_object_or_404(articles, product=product, key=key)
     return render(request, "help/article.html", {"article": article, "product": article.product})
+
+
+@login_required
+@cache_control(private=True, max_age=3600)
+def image(request: HttpRequest, slug: str, name: str) -> HttpResponse:
+    """A picture is as public as the most public article that shows it."""
+    shown_by = Article.objects.retrievable().filter(product=OuterRef("product"), body__contains=name)
+    found = get_object_or_404(Image, Exists(shown_by), product__slug=slug, name=name)
+    return HttpResponse(found.content, content_type=f"image/{name.rpartition('.')[2]}")
 
 
 def _search(product: Product, words: str) -> list[Hit]:

@@ -9,6 +9,7 @@ from urllib.request import urlopen
 
 from knowledge import images
 from support import pictures
+from support.markdown.pictures import FOLDER, REMOTE, STORED
 from support.problems import Place, Problems
 
 MOST_BYTES = 10 * 2**20
@@ -30,11 +31,11 @@ class Gatherer:
 
         def readdressed(image: re.Match[str]) -> str:
             address = image["address"] or image["bracketed"]
-            if re.match(r"(?i)(https?:)?//", address):
+            if REMOTE.match(address):
                 return image[0]
             if name := self._find(address, place.file, folder):
-                return f"![{image['words']}]({images.FOLDER}/{name})"
-            if not images.STORED.fullmatch(address):
+                return f"![{image['words']}]({FOLDER}/{name})"
+            if not STORED.fullmatch(address):
                 problems.warn(place, LEFT_OUT)
             return image["words"] if _is_embedded(address) else image[0]
 

@@ -12,7 +12,7 @@ from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
 from support import typed
-from support.markdown import bounds, dialect, plain
+from support.markdown import bounds, dialect, pictures, plain
 
 
 def _parser() -> MarkdownIt:
@@ -20,7 +20,7 @@ def _parser() -> MarkdownIt:
     return MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table").disable("image")
 
 
-_articles = _parser().use(bounds.plugin)
+_articles = _parser().use(pictures.plugin).use(bounds.plugin)
 _messages = _parser().use(dialect.plugin).use(bounds.plugin)
 
 
