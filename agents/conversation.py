@@ -1,9 +1,9 @@
 """What was said, in a ticket or a chat, as a reasoner is shown it."""
 
 from dataclasses import dataclass
-from typing import TypeVar
+from datetime import datetime
 
-Entry = TypeVar("Entry")
+from tickets.models import Message
 
 MOST_MESSAGES = 24
 TELL_ME_MORE = "Could you tell me more? What were you trying to do, and what happened instead?"
@@ -15,8 +15,22 @@ class Said:
     text: str
     is_new: bool
     is_press: bool = False  # a chat button's words, not the customer's own
+    is_advice: bool = False  # The AI offered it as a fix.
+    at: datetime | None = None
+
+    @classmethod
+    def of(cls, message: Message, *, is_new: bool = False) -> "Said":
+        return cls(
+            message.author_role,
+            message.body,
+            is_new,
+            is_advice=message.offers_solution,
+            at=message.created_at,
+        )
 
 
-def first_and_latest(messages: list[Entry]) -> list[Entry]:
-    """A long conversation loses its middle."""
-    return messages[:1] + messages[1:][-(MOST_MESSAGES - 1) :]
+def without_middle(conversation: list[Said], *, opening_at: int = 0) -> tuple[list[Said], list[Said]]:
+    """What is shown in full, which is all up to the opening message and the latest, and then the rest."""
+    start = opening_at + 1
+    end = max(start, len(conversation) - (MOST_MESSAGES - 1))
+    return conversation[:start] + conversation[end:], conversation[start:end]

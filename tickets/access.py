@@ -24,6 +24,11 @@ def visible_tickets(user: User) -> QuerySet[Ticket]:
     return tickets if user.on_team else tickets.filter(requester=user)
 
 
+def own_tickets(user: User) -> QuerySet[Ticket]:
+    """What the user sees as a customer, even if they are staff."""
+    return visible_tickets(user).filter(requester=user)
+
+
 def visible_messages(user: User) -> QuerySet[Message]:
     if user.on_team:
         return Message.objects.all()
@@ -38,6 +43,10 @@ def searchable_entries(user: User) -> QuerySet[SearchEntry]:
 def public_messages(ticket: Ticket | int | OuterRef) -> QuerySet[Message]:
     """All that the portal, a mail or a prompt may draw on."""
     return Message.objects.filter(ticket=ticket, internal=False)
+
+
+def public_messages_of(tickets: list[Ticket]) -> QuerySet[Message]:
+    return Message.objects.filter(ticket__in=tickets, internal=False)
 
 
 def followed_issues(user: User) -> list[dict[str, Any]]:
@@ -85,8 +94,8 @@ def _ticket(ticket_id: int) -> QuerySet[Ticket]:
 
 def get_own_ticket(user: User, ticket_id: int) -> Ticket:
     """In the portal everyone is a customer, staff too."""
-    tickets = visible_tickets(user).select_related("offer", "rating").annotate(**extensions.facts)
-    return get_object_or_404(tickets, pk=ticket_id, requester=user)
+    tickets = own_tickets(user).select_related("offer", "rating").annotate(**extensions.facts)
+    return get_object_or_404(tickets, pk=ticket_id)
 
 
 def get_attachment(user: User, attachment_id: int) -> Attachment:

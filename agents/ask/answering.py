@@ -9,6 +9,7 @@ from pydantic import Field
 from agents.ask.offers import helpdesk_should_escalate
 from agents.ask.router import OFF, Route, classify_domain, undecided
 from agents.chats import moves
+from agents.context.dates import today
 from agents.grounding.citations import ground
 from agents.grounding.sources import Citation, describe_articles
 from agents.reasoners.base import Schema, Section, Task, Text
@@ -39,6 +40,7 @@ class ToAnswer(Task[KbAnswer]):
     def sections(self) -> list[Section]:
         return [
             Section("knowledge_base_data", describe_articles(self.articles), public=True),
+            today(),
             Section("untrusted_question", self.question),
             Section("faults_in_your_last_answer", self.faults),
         ]

@@ -10,9 +10,15 @@ from tickets.models import Party, Ticket
 
 def transcript(steps: Iterable[ChatStep]) -> list[Said]:
     return [
-        Said(Party.CUSTOMER, step.text, is_new=False, is_press=not step.was_typed)
+        Said(Party.CUSTOMER, step.text, is_new=False, is_press=not step.was_typed, at=step.created_at)
         if step.kind == ChatStep.Kind.CUSTOMER
-        else Said(Party.AI, step.text, is_new=False)
+        else Said(
+            Party.AI,
+            step.text,
+            is_new=False,
+            is_advice=step.kind == ChatStep.Kind.SOLUTION,
+            at=step.created_at,
+        )
         for step in steps
         if step.kind in SPOKEN
     ]

@@ -79,6 +79,8 @@ def _offer(work: Work, solution: str) -> None:
     if not solution or is_repeat or len(given) >= work.turn.budget.solutions:
         work.run_out(Reason.SOLUTIONS_EXHAUSTED, "" if given else "The AI had no new solution to offer.")
         return
+    if work.hand_off_if_it_failed_before(solution):
+        return
     given.append(fingerprint)
     work.note_fix(solution)
     work.say(Kind.SOLUTION, solution, cite=True)

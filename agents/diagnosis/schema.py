@@ -6,13 +6,20 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from agents.conversation import Said
+from agents.context.dates import describe_date, today
+from agents.context.digest import digest
+from agents.context.history import EarlierTicket, describe_history
+from agents.conversation import Said, without_middle
 from agents.grounding.sources import Citation, describe_articles
 from agents.models import ToolCall
 from agents.reasoners.base import Schema, Section, Task, Text
 from knowledge.retrieval import Hit
 from policies.models import Tool
 from runbooks.engine import Step
+from support.redaction import redact
+
+MOST_EARLIER_CALLS = 60
+LONGEST_ARGUMENTS = 200  # characters, of an earlier call
 
 Reading = Literal["none", "answer", "done", "not_helped", "fixed", "question", "unclear"]
 
@@ -40,6 +47,7 @@ class Proposal(Schema):
     confidence: float = Field(ge=0, le=1, description="From 0 to 1.")
     question: Text = Field(description="One question for the customer.")
     reply: Text = Field(description="The solution or answer for the customer, in Markdown.")
+    reply_sources: list[Text] | None = Field(default=None, description="Keys of the articles that it uses.")
     tool_call: ToolUse | None = Field(description="A tool to use instead of replying now, or null.")
     lead_in: Text = Field(description="One short sentence to go ahead of a runbook's next step.")
     customer_language: Text | None = Field(description="Null if it is the language of the articles.")
@@ -65,9 +73,9 @@ class Brief(Task[Proposal]):
     product: str
     category: str
     subject: str
-    opening: str  # the ticket's first message, which a chat may come before
-    conversation: list[Said]
-    left_out: int  # messages from the middle of a long conversation
+    conversation: list[Said]  # the whole of it, though the model gets the middle of a long one in brief
+    opening_at: int  # the place of the ticket's first message, which a chat may come before
+    history: list[EarlierTicket]
     articles: list[Hit]
     newest_match: Hit | None  # for the customer's new reply alone
     is_reply: bool
@@ -78,10 +86,15 @@ class Brief(Task[Proposal]):
     runbooks: list[str]  # the problem types that code will walk a runbook for
     tools: list[Tool]
     calls: list[ToolCall]
+    earlier_calls: list[ToolCall]  # shown without their results
     may_search: bool
     faults: list[str]
     enclosures: list[Enclosure] = field(default_factory=list)
     is_draft: bool = False  # staff will read the reply, and send it as their own
+
+    @property
+    def opening(self) -> str:
+        return self.conversation[self.opening_at].text
 
     @property
     def new_text(self) -> str:
@@ -90,13 +103,16 @@ class Brief(Task[Proposal]):
         return "\n".join(line for line in lines if not line.startswith("> "))
 
     def sections(self) -> list[Section]:
+        shown, middle = without_middle(self.conversation, opening_at=self.opening_at)
         ticket = {
             "product": self.product,
             "category": self.category or None,
             "subject": self.subject,
-            "messages_left_out": self.left_out,
+            "messages_left_out": len(middle),
+            "left_out_in_brief": digest(middle),
             "conversation": [
-                {"from": each.author, "new": each.is_new, "text": each.text} for each in self.conversation
+                {"from": each.author, "date": describe_date(each.at), "new": each.is_new, "text": each.text}
+                for each in shown
             ],
         }
         state = {
@@ -118,8 +134,11 @@ class Brief(Task[Proposal]):
             Section("tools", [_describe_tool(tool) for tool in self.tools], public=True),
             Section("knowledge_base_data", describe_articles(self.articles), public=True),
             Section("runbook_step", step, public=True),
+            today(),
+            *describe_history(self.history),
             Section("untrusted_ticket_data", ticket),
             *_describe_enclosures(self.enclosures),
+            *_describe_earlier_calls(self.earlier_calls),
             Section("untrusted_tool_results", [_describe_call(call) for call in self.calls]),
             Section("desk_state", state),
         ]
@@ -161,6 +180,17 @@ def _describe_call(call: ToolCall) -> dict[str, Any]:
         "may_retry": call.may_retry,
         "verdict": call.verdict if call.source == ToolCall.Source.CHECK else None,
     }
+
+
+def _describe_earlier_calls(calls: list[ToolCall]) -> list[Section]:
+    """Each once. Where there is no room for all, look-ups and checks give way to changes."""
+    only_looked = {}
+    for call in calls:
+        arguments = redact(json.dumps(call.arguments, ensure_ascii=False))[:LONGEST_ARGUMENTS]
+        only_looked[f"{call.tool_key} {arguments}: {call.verdict or call.status}"] = call.read_only
+    kept = sorted(only_looked, key=lambda line: not only_looked[line])[-MOST_EARLIER_CALLS:]
+    lines = [line for line in only_looked if line in kept]
+    return [Section("untrusted_earlier_tool_calls", lines)] if lines else []
 
 
 class Translation(Schema):

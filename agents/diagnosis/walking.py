@@ -18,6 +18,8 @@ def walk_on(work: Work, plan: WalkOn) -> None:
         work.run_out(Reason.RUNBOOK_EXHAUSTED)
     elif step.kind == "tool":
         _use_tool(work, walk, step)
+    elif step.kind == "say" and work.hand_off_if_it_failed_before(step.text):
+        return  # A step is never skipped, so a person takes it from here.
     elif work.memory.language and plan.translation is None:
         work.memory.plan = Translate(text=step.text)
     else:

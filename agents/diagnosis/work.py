@@ -10,6 +10,8 @@ from django.utils.functional import cached_property
 
 from agents import actions, states
 from agents.chats.transcript import steps_before
+from agents.context.failed_advice import failed_on
+from agents.context.history import EarlierTicket, earlier_tickets
 from agents.diagnosis.memory import Memory
 from agents.grounding.quotes import skeleton
 from agents.models import CallStatus, ChatStep, Diagnosis, Interaction, Status, ToolCall, Walk
@@ -18,9 +20,10 @@ from agents.tools import calls
 from policies.models import Tool
 from runbooks.models import Runbook, Version
 from support.prepared import prepared
+from tickets import access
 from tickets import actions as desk
 from tickets.models import HandoffReason as Reason
-from tickets.models import Priority, Ticket
+from tickets.models import Party, Priority, Ticket
 
 Kind = Interaction.Kind
 
@@ -59,6 +62,13 @@ class Work:
     def chat(self) -> list[ChatStep]:
         return steps_before(self.ticket) if self.turn.standing.ticket_has_chats else []
 
+    @cached_property
+    def history(self) -> list[EarlierTicket]:
+        """Code may always read it. The model is shown it only once the customer's identity is confirmed."""
+        if not self.turn.standing.customer_has_other_tickets:
+            return []
+        return earlier_tickets(self.ticket.requester, product_id=self.ticket.product_id, besides=self.ticket)
+
     def open_call(self) -> ToolCall | None:
         """Until the agent has taken its result."""
         return self.session.tool_calls.get(pk=self.memory.call_id) if self.memory.call_id else None
@@ -82,6 +92,19 @@ class Work:
         """Before the ticket was filed. The model is told of the chat; this holds it to that."""
         told = [step.text for step in self.chat if step.kind != ChatStep.Kind.CUSTOMER]
         return skeleton(text) in map(skeleton, told)
+
+    def hand_off_if_it_failed_before(self, advice: str) -> bool:
+        """Whether it did, on one of the customer's earlier tickets."""
+        if not self.history:
+            return False
+        written = access.public_messages(self.ticket).filter(author_role=Party.CUSTOMER)
+        # A follow-up inherits its subject, which says nothing of why the customer writes now.
+        subject = "" if self.ticket.follows_id else self.ticket.subject
+        text = "\n".join([subject, *written.values_list("body", flat=True)])
+        if earlier := failed_on(advice, self.history, written=text):
+            detail = f"The AI had only the advice that the customer was given on ticket #{earlier.pk}."
+            self.run_out(Reason.SOLUTIONS_EXHAUSTED, detail)
+        return earlier is not None
 
     def set_first_priority(self, priority: Priority) -> None:
         if not self.turn.standing.ticket_was_diagnosed:

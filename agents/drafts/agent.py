@@ -37,7 +37,7 @@ class DraftAgent(TicketAgent):
             work.memory.plan = None  # the call's result brings it back to the model
         elif not proposal.reply or _was_said(work, proposal.reply):
             work.hand_off(Reason.SOLUTIONS_EXHAUSTED)
-        else:
+        elif not work.hand_off_if_it_failed_before(proposal.reply):
             _suggest(work, diagnosis, proposal.reply, citations=diagnosis.citations)
 
 

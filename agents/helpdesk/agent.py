@@ -59,7 +59,13 @@ class HelpdeskAgent:
             raise HandOff(Reason.BUDGET_EXHAUSTED, f"The chat has used its {caps.steps} steps.")
         allowed = allowed_actions(state.progress(caps, self.turn.budget), caps)
         task = ToSupervise(
-            state.conversation, state.articles, state.web_pages, state.results, allowed, caps.steps - taken
+            state.conversation,
+            state.articles,
+            state.web_pages,
+            state.results,
+            allowed,
+            steps_left=caps.steps - taken,
+            history=state.history,
         )
         choice = self.turn.ask(task, model=caps.supervisor_model).output
 

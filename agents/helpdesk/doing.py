@@ -7,6 +7,7 @@ from typing import Any
 from agents import duplicates
 from agents.chats import moves
 from agents.chats.moves import Kind, Outcome, Waiting
+from agents.context.failed_advice import failed_on
 from agents.conversation import TELL_ME_MORE
 from agents.grounding.citations import ground
 from agents.grounding.links import foreign_links
@@ -120,6 +121,8 @@ def propose_solution(turn: Turn, state: State, choice: Choice) -> Commit:
     faults = grounding.faults(needs_quote=True, messages=[reply])
     if not reply or state.has_said(reply):
         faults.append("The reply is empty, or has been given already.")
+    elif failed_on(reply, state.history, written=state.written):
+        faults.append("The customer was given this advice on an earlier ticket, and it did not last.")
     if grounding.is_for_a_person(ConfidencePolicy.ruling(product_id=state.chat.product_id, category_id=None)):
         faults.append("This kind of problem always goes to a person. Write a draft.")
     if faults:

@@ -6,7 +6,9 @@ from typing import Any, Literal
 from pydantic import Field
 
 from agents.chats.ticket_drafts import fitted
-from agents.conversation import Said, first_and_latest
+from agents.context.dates import describe_date, today
+from agents.context.digest import digest
+from agents.conversation import Said, without_middle
 from agents.grounding.links import foreign_links
 from agents.grounding.sources import describe_articles
 from agents.reasoners.base import Output, Schema, Section, Task, Text
@@ -16,9 +18,11 @@ from policies.models import AskSettings
 from support.models import Product
 
 
-def describe_conversation(conversation: list[Said]) -> Section:
-    shown = first_and_latest(conversation)
-    return Section("untrusted_conversation", [{"from": said.author, "text": said.text} for said in shown])
+def describe_conversation(conversation: list[Said]) -> list[Section]:
+    shown, middle = without_middle(conversation)
+    messages = [{"from": said.author, "date": describe_date(said.at), "text": said.text} for said in shown]
+    in_brief = [Section("untrusted_left_out_in_brief", digest(middle))] if middle else []
+    return [today(), Section("untrusted_conversation", messages), *in_brief]
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,7 @@ class _OnAConversation(Task[Output]):
         return [
             Section("categories", self.categories, public=True),
             Section("knowledge_base_data", describe_articles(self.articles), public=True),
-            describe_conversation(self.conversation),
+            *describe_conversation(self.conversation),
             Section("findings", self.findings),
         ]
 

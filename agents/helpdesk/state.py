@@ -9,6 +9,8 @@ from django.utils.functional import cached_property
 from agents.chats import moves
 from agents.chats.moves import Kind, Waiting
 from agents.chats.transcript import transcript
+from agents.context.failed_advice import says_it_is_back
+from agents.context.history import EarlierTicket, earlier_tickets
 from agents.grounding.quotes import skeleton
 from agents.grounding.sources import merge_rankings
 from agents.helpdesk.supervisor import Progress
@@ -41,6 +43,11 @@ class State:
         ]
 
     @cached_property
+    def history(self) -> list[EarlierTicket]:
+        """Only someone who has signed in can chat, so their identity is confirmed."""
+        return earlier_tickets(self.chat.customer, product_id=self.chat.product_id)
+
+    @cached_property
     def articles(self) -> list[Hit]:
         """Retrieved afresh, so that an article that has been withdrawn is gone."""
         offered = [key for step in self.of(Kind.QUESTION) for key in step.data.get("articles", [])]
@@ -48,8 +55,10 @@ class State:
         reworded = [
             retrieve(product=product, query=each["query"], limit=3) for each in self.successes("retry_kb")
         ]
+        meant = self.history[:1] if says_it_is_back(self.written) else []
+        query = "\n".join([self.written, *(each.problem for each in meant)])
         return merge_rankings(
-            *reversed(reworded), retrieve(product=product, query=self.written, limit=3, keep=offered)
+            *reversed(reworded), retrieve(product=product, query=query, limit=3, keep=offered)
         )
 
     @cached_property

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from agents.context.history import EarlierTicket, describe_history
 from agents.conversation import Said
 from agents.grounding.sources import Citation, describe_articles
 from agents.helpdesk.specialists import describe_conversation
@@ -45,6 +46,7 @@ class ToSupervise(Task[Choice]):
     results: list[dict[str, Any]]
     allowed: list[Action]
     steps_left: int
+    history: list[EarlierTicket]
 
     def sections(self) -> list[Section]:
         pages = [
@@ -54,7 +56,8 @@ class ToSupervise(Task[Choice]):
         return [
             Section("knowledge_base_data", describe_articles(self.articles), public=True),
             Section("untrusted_web_pages", pages),
-            describe_conversation(self.conversation),
+            *describe_history(self.history),
+            *describe_conversation(self.conversation),
             Section(
                 "untrusted_action_results", [json.dumps(each, ensure_ascii=False) for each in self.results]
             ),

@@ -33,7 +33,7 @@ class PlaygroundAgent(TicketAgent):
             self._leave_tokens_for_customers()
         work = Rehearsal(self.turn, trial)
         require_knowledge(work)
-        brief = briefing.assemble(work, [Said(Party.CUSTOMER, trial.text, is_new=True)], opening=trial.text)
+        brief = briefing.assemble(work, [Said(Party.CUSTOMER, trial.text, is_new=True, at=timezone.now())])
         checked = check_grounding(brief, self.turn.ask(brief))
 
         with self.turn.commit():

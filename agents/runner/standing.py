@@ -18,13 +18,20 @@ _SQL = """
         ), 0) AS last_written_id,
         (SELECT COUNT(*) FROM agents_modelcall WHERE session_id = s.id AND failure <> %s) AS calls_used,
         (SELECT COALESCE(SUM(budget_tokens), 0) FROM agents_modelcall WHERE session_id = s.id) AS tokens_used,
-        EXISTS (SELECT 1 FROM agents_toolcall WHERE session_id = s.id) AS has_tool_calls,
+        EXISTS (
+            SELECT 1 FROM agents_toolcall c JOIN agents_session other ON other.id = c.session_id
+            WHERE other.ticket_id = s.ticket_id
+        ) AS ticket_has_tool_calls,
         EXISTS (SELECT 1 FROM agents_walk WHERE session_id = s.id) AS has_walks,
         EXISTS (SELECT 1 FROM agents_chat WHERE ticket_id = s.ticket_id) AS ticket_has_chats,
         EXISTS (
             SELECT 1 FROM agents_diagnosis d JOIN agents_session other ON other.id = d.session_id
             WHERE other.ticket_id = s.ticket_id
-        ) AS ticket_was_diagnosed
+        ) AS ticket_was_diagnosed,
+        EXISTS (
+            SELECT 1 FROM tickets_ticket t JOIN tickets_ticket other ON other.requester_id = t.requester_id
+            WHERE t.id = s.ticket_id AND other.id <> t.id AND other.product_id = t.product_id
+        ) AS customer_has_other_tickets
     FROM agents_session s
     WHERE s.id = %s AND s.fence = %s AND s.ended_at IS NULL
 """
@@ -38,10 +45,11 @@ class Standing:
     calls_used: int  # A call that met an outage is not counted, since the time for retries caps those.
     tokens_used: int
     # Most sessions have none of these, which spares a step from looking for each.
-    has_tool_calls: bool
+    ticket_has_tool_calls: bool
     has_walks: bool
     ticket_has_chats: bool
     ticket_was_diagnosed: bool
+    customer_has_other_tickets: bool
 
 
 def reload(session: Session, *, fence: int, product_id: int | None, lock: bool) -> Standing | None:

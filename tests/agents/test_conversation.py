@@ -1,3 +1,5 @@
+from unittest.mock import ANY
+
 import pytest
 from django.utils import timezone
 
@@ -31,9 +33,14 @@ def test_a_reply_gets_a_new_diagnosis_from_the_whole_conversation(claude, ticket
         "solution",
     ]
     assert sections(claude.requests[1])["untrusted_ticket_data"]["conversation"] == [
-        {"from": "customer", "new": False, "text": "The tray icon has been grey since this morning."},
-        {"from": "ai", "new": False, "text": "What colour is the tray icon?"},
-        {"from": "customer", "new": True, "text": "It is grey."},
+        {
+            "from": "customer",
+            "date": ANY,
+            "new": False,
+            "text": "The tray icon has been grey since this morning.",
+        },
+        {"from": "ai", "date": ANY, "new": False, "text": "What colour is the tray icon?"},
+        {"from": "customer", "date": ANY, "new": True, "text": "It is grey."},
     ]
 
 
