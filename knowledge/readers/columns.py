@@ -8,7 +8,10 @@ from difflib import get_close_matches
 from support.problems import BadFile
 from support.rows import Row
 
-FIELDS = ("key", "title", "body", "examples", "problem_type", "feature", "category", "audience", "status")
+FIELDS = (
+    *("key", "title", "body", "examples", "problem_type", "feature", "category", "audience", "status"),
+    *("source", "source_id", "source_url", "locale"),
+)
 IGNORED = ""
 
 # Each field's other names, in tiers: a later tier is used only when no column has an earlier name.
