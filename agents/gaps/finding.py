@@ -5,18 +5,19 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from django.db.models import OuterRef, Subquery
-from django.db.models.functions import Left
+from django.db.models import CharField, Count, Exists, OuterRef, Q, QuerySet, Subquery, Value
+from django.db.models.functions import Coalesce, Left, NullIf
 
 from agents.authoring.pages import latest_request
+from agents.gaps import closing
 from agents.gaps.grouping import group
-from agents.models import ArticleRequest, Escalation
+from agents.models import Escalation
 from knowledge import embedding
 from knowledge.models import Article
 from support.database import release_database
 from support.models import Product
+from tickets.models import Event, Message, Party, Ticket
 from tickets.models import HandoffReason as Reason
-from tickets.models import Message, Party, Ticket
 
 LACK_OF_KNOWLEDGE = [
     Reason.NO_KNOWLEDGE,
@@ -37,12 +38,19 @@ class Gap:
     def reasons(self) -> list[tuple[str, int]]:
         return Counter(Reason(ticket.lacked).label for ticket in self.tickets).most_common()
 
+    @property
+    def as_posted(self) -> str:
+        """The id of the newest event that the page knows of, and the tickets: `90:4,7`."""
+        seen = max(ticket.seen for ticket in self.tickets)
+        return f"{seen}:{','.join(str(ticket.pk) for ticket in self.tickets)}"
+
 
 @dataclass(frozen=True)
 class Survey:
     gaps: list[Gap]  # the largest first
     total: int
     read: int  # the newest of the total
+    dismissed: int
     by_meaning: bool
 
     @property
@@ -50,48 +58,69 @@ class Survey:
         return self.read - sum(len(gap.tickets) for gap in self.gaps)
 
 
-def survey(*, product: Product | None, since: datetime) -> Survey:
-    endings = Escalation.objects.filter(reason__in=LACK_OF_KNOWLEDGE, created_at__gte=since)
-    handed_off = Ticket.objects.filter(pk__in=endings.values("session__ticket"))
+def lacking_knowledge() -> QuerySet[Any]:
+    """Each with its last such hand-off, and whether it has been dismissed since."""
+    endings = Escalation.objects.filter(reason__in=LACK_OF_KNOWLEDGE)
+    ending = endings.filter(session__ticket=OuterRef("pk")).order_by("-id")
+    restored = Event.objects.filter(
+        ticket=OuterRef("ticket"), kind=Event.Kind.GAP_RESTORED, pk__gt=OuterRef("pk")
+    )
+    return (
+        Ticket.objects.filter(pk__in=endings.values("session__ticket"))
+        .annotate(lacked=Subquery(ending.values("reason")[:1]))
+        .annotate(lacked_at=Subquery(ending.values("created_at")[:1]))
+        .annotate(is_dismissed=Exists(_dismissals().filter(~Exists(restored))))
+    )
+
+
+def survey(*, product: Product | None, since: datetime, dismissed: bool = False) -> Survey:
+    """The open gaps, or else the dismissed ones."""
+    handed_off = lacking_knowledge().filter(lacked_at__gte=since)
     if product:
         handed_off = handed_off.filter(product=product)
-    written = Message.objects.filter(ticket=OuterRef("pk"), author_role=Party.CUSTOMER)
-    ending = endings.filter(session__ticket=OuterRef("pk")).order_by("-id")
-    published = ArticleRequest.objects.filter(
-        ticket=OuterRef("pk"), article__in=Article.objects.retrievable()
+    counts = handed_off.aggregate(
+        total=Count("pk", filter=Q(is_dismissed=dismissed)),
+        dismissed=Count("pk", filter=Q(is_dismissed=True)),
     )
-    tickets = handed_off.select_related("product").annotate(
-        lacked=Subquery(ending.values("reason")[:1]),
-        lacked_at=Subquery(ending.values("created_at")[:1]),
-        answered_at=Subquery(published.values("article__updated_at")[:1]),
-        opening=Subquery(written.values(start=Left("body", CHARACTERS_READ))[:1]),
-        article_request=latest_request(),
-    )
-    newest, total = list(tickets.order_by("-id")[:MOST_TICKETS]), handed_off.count()
+    newest = list(_as_shown(handed_off.filter(is_dismissed=dismissed)).order_by("-id")[:MOST_TICKETS])
 
     release_database()  # the first call may download the model
     embedder = embedding.get_embedder() if newest else None
     by_product = defaultdict(list)
     for ticket in newest:
         by_product[ticket.product_id].append(ticket)
-    gaps = [
-        _gap(left)
-        for its_tickets in by_product.values()
-        for places in group([_text(ticket) for ticket in its_tickets], embedder)
-        if (left := _unanswered([its_tickets[place] for place in places]))
-    ]
+    gaps = []
+    for product_id, tickets in by_product.items():
+        if tickets[0].has_articles and not dismissed:
+            answered = closing.answered(product_id, tickets, embedder)
+            tickets = [ticket for ticket in tickets if ticket.pk not in answered]
+        groups = group([_text(ticket) for ticket in tickets], embedder)
+        gaps += [_gap([tickets[place] for place in places]) for places in groups]
     gaps.sort(key=lambda gap: (-len(gap.tickets), -gap.typical.pk))
-    return Survey(gaps, total, read=len(newest), by_meaning=embedder is not None)
+    return Survey(gaps, read=len(newest), by_meaning=embedder is not None, **counts)
+
+
+def _dismissals() -> QuerySet[Event]:
+    return Event.objects.filter(
+        ticket=OuterRef("pk"), kind=Event.Kind.GAP_DISMISSED, created_at__gte=OuterRef("lacked_at")
+    ).order_by("-id")
+
+
+def _as_shown(tickets: QuerySet[Any]) -> QuerySet[Any]:
+    written = Message.objects.filter(ticket=OuterRef("pk"), author_role=Party.CUSTOMER)
+    actor = Coalesce(NullIf("actor__name", Value("")), "actor__email", output_field=CharField())
+    return tickets.select_related("product").annotate(
+        opening=Subquery(written.values(start=Left("body", CHARACTERS_READ))[:1]),
+        article_request=latest_request(),
+        has_articles=Exists(Article.objects.retrievable().filter(product=OuterRef("product"))),
+        seen=Subquery(Event.objects.filter(ticket=OuterRef("pk")).order_by("-id").values("pk")[:1]),
+        dismissed_by=Subquery(_dismissals().values(name=actor)[:1]),
+        dismissed_at=Subquery(_dismissals().values("created_at")[:1]),
+    )
 
 
 def _text(ticket: Any) -> str:
     return f"{ticket.subject}\n{ticket.opening or ''}"[:CHARACTERS_READ]
-
-
-def _unanswered(tickets: list[Any]) -> list[Any]:
-    """An article drafted from one answers the group. Tickets handed off since show that it falls short."""
-    answered_at = max((ticket.answered_at for ticket in tickets if ticket.answered_at), default=None)
-    return [ticket for ticket in tickets if answered_at is None or ticket.lacked_at > answered_at]
 
 
 def _gap(tickets: list[Any]) -> Gap:

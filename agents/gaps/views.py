@@ -5,10 +5,11 @@ from django.contrib import admin, messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
-from agents.authoring import actions
-from agents.gaps import finding
+from agents.authoring.actions import request_article
+from agents.gaps import actions, finding
 from support.errors import Refused
 from support.models import Product, SignedInRequest
 from tickets import access
@@ -25,30 +26,49 @@ class GapsForm(forms.Form):
         choices=[(days, f"Last {days} days") for days in (7, USUAL_DAYS, 90, 365)],
         coerce=int,
     )
+    dismissed = forms.BooleanField(label="Dismissed", required=False)
 
 
 def gaps(request: SignedInRequest) -> HttpResponse:
     if request.method == "POST":
-        return _draft_article(request)
+        try:
+            if "dismiss" in request.POST or "restore" in request.POST:
+                _set_dismissed(request)
+            else:
+                _draft_article(request)
+        except Refused as refusal:
+            messages.error(request, str(refusal))
+        return redirect(request.get_full_path())
     form = GapsForm({"days": USUAL_DAYS} | request.GET.dict())
     context = admin.site.each_context(request) | {"title": "Knowledge gaps", "form": form}
     if form.is_valid():
-        since = timezone.now() - timedelta(days=form.cleaned_data["days"])
-        survey = finding.survey(product=form.cleaned_data["product"], since=since)
+        chosen = form.cleaned_data
+        since = timezone.now() - timedelta(days=chosen["days"])
+        survey = finding.survey(product=chosen["product"], since=since, dismissed=chosen["dismissed"])
         page = Paginator(survey.gaps, GAPS_A_PAGE).get_page(request.GET.get("page"))
-        context |= {"survey": survey, "page": page}
+        context |= {"survey": survey, "page": page, "dismissed": chosen["dismissed"]}
     return render(request, "admin/gaps/page.html", context, status=400 if form.errors else 200)
 
 
-def _draft_article(request: SignedInRequest) -> HttpResponse:
-    try:
-        ticket = access.get_ticket(request.user, posted_number(request.POST.get("ticket", "")))
-        asked = actions.request_article(ticket=ticket, actor=request.user)
-    except Refused as refusal:
-        messages.error(request, str(refusal))
+def _set_dismissed(request: SignedInRequest) -> None:
+    dismissed = "dismiss" in request.POST
+    seen, _, tickets = request.POST["dismiss" if dismissed else "restore"].partition(":")
+    ids = [posted_number(each) for each in tickets.split(",", finding.MOST_TICKETS - 1)]
+    count = actions.set_dismissed(
+        ticket_ids=ids, dismissed=dismissed, actor=request.user, seen=posted_number(seen)
+    )
+    if count:
+        messages.success(
+            request, f"{'Dismissed' if dismissed else 'Restored'} {count} ticket{pluralize(count)}."
+        )
     else:
-        if asked.article:
-            messages.success(request, f"#{ticket.pk} already has an article: {asked.article}")
-        else:
-            messages.success(request, f"The AI is drafting an article from #{ticket.pk}. Reload to see it.")
-    return redirect(request.get_full_path())
+        messages.info(request, "That gap has changed since you opened this page, so nothing more was done.")
+
+
+def _draft_article(request: SignedInRequest) -> None:
+    ticket = access.get_ticket(request.user, posted_number(request.POST.get("ticket", "")))
+    asked = request_article(ticket=ticket, actor=request.user)
+    if asked.article:
+        messages.success(request, f"#{ticket.pk} already has an article: {asked.article}")
+    else:
+        messages.success(request, f"The AI is drafting an article from #{ticket.pk}. Reload to see it.")

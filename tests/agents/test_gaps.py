@@ -74,7 +74,7 @@ def test_a_gap_goes_once_its_article_is_validated_and_returns_if_that_does_not_h
 
     set_status(articles=product.articles.all(), status="validated", actor=admin)
     assert grouped(gaps()) == [PRINTERS]
-    assert "validated for 3 of them" in gaps().text
+    assert "would now answer 3 of them" in gaps().text
 
     Escalation.objects.filter(session__ticket__subject=INVOICES[1]).update(created_at=timezone.now())
     assert grouped(gaps()) == [PRINTERS, INVOICES[1:2]]

@@ -23,6 +23,8 @@ class Event(models.Model):
         MARKED = "marked", "marked the diagnosis"
         UNMARKED = "unmarked", "took the mark off the diagnosis"
         ARTICLE_ASKED = "article_asked", "asked the AI to draft an article"
+        GAP_DISMISSED = "gap_dismissed", "dismissed it from the knowledge gaps"
+        GAP_RESTORED = "gap_restored", "restored it to the knowledge gaps"
         APPROVAL_ASKED = "approval_asked", "asked staff to approve"
         APPROVED = "approved", "approved"
         REJECTED = "rejected", "refused"
