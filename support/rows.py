@@ -25,6 +25,10 @@ class Row(dict[str, Any]):
         self[name] = value
         self.lines[name] = line
 
+    def set(self, name: str, value: Any) -> None:
+        """For a value that was worked out, and so stands on no line of its own."""
+        self[name], self.lines[name] = value, None
+
     def place_of(self, name: str) -> Place:
         return replace(self.place, line=self.lines.get(name) or self.place.line)
 

@@ -10,7 +10,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from knowledge.models import Import, ImportFile
-from knowledge.readers.tables import Layouts
+from knowledge.readers.layouts import Layouts
 from support.celery import wake
 from support.errors import Conflict
 from support.models import Product, User

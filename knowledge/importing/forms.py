@@ -7,7 +7,7 @@ from django.http import QueryDict
 
 from knowledge.models import Article, Audience
 from knowledge.readers import SUFFIXES, columns
-from knowledge.readers.tables import Layout, Layouts
+from knowledge.readers.layouts import Layout, Layouts
 from support import files, limits
 from support.errors import Refused
 from support.models import Product
@@ -85,11 +85,7 @@ class Table:
 
     @property
     def needs_choice(self) -> bool:
-        names, uses = self.layout.names, self.layout.uses
-        if self.layout.is_chosen and not any(uses):
-            return False
-        is_misspelt = not self.layout.is_chosen and columns.misspelling_in(names, uses)
-        return bool(columns.fault_in(names, uses) or is_misspelt)
+        return bool(self.layout.fault) and not self.layout.is_left_out
 
 
 def with_choice(layouts: Layouts, posted: QueryDict) -> Layouts:
@@ -98,4 +94,7 @@ def with_choice(layouts: Layouts, posted: QueryDict) -> Layouts:
     if layout is None or len(uses) != len(layout.uses) or not set(uses) <= set(columns.LABELS):
         raise Refused("Those columns are not this import's. Choose again.")
     has_header = None if layout.has_header is None else "has_header" in posted
-    return layouts | {label: replace(layout, uses=uses, has_header=has_header, is_chosen=True)}
+    chosen = replace(
+        layout, uses=uses, has_header=has_header, takes_part="takes_part" in posted, is_chosen=True
+    )
+    return layouts | {label: chosen}

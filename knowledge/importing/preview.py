@@ -14,7 +14,7 @@ from knowledge.importing.changes import Change
 from knowledge.models import Article, Audience, Import, ImportRow
 from knowledge.readers import Entry, article_fields, read_articles
 from knowledge.readers.images import Gatherer
-from knowledge.readers.tables import Layout, Layouts
+from knowledge.readers.layouts import Layout, Layouts
 from support import limits
 from support.database import release_database
 from support.folders import IMAGES

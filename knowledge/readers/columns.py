@@ -4,15 +4,28 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from difflib import get_close_matches
+from functools import lru_cache
 
-from support.problems import BadFile
-from support.rows import Row
+from knowledge.readers.hiding import SEGMENT, SEGMENTS, SPEAKS_OF_READERS, SWITCHES, VALUES
 
 FIELDS = (
     *("key", "title", "body", "examples", "problem_type", "feature", "category", "audience", "status"),
     *("source", "source_id", "source_url", "locale"),
 )
 IGNORED = ""
+SHOWN = ("title", "body", "examples", "category", "source_url")  # to customers
+# Objects that hold more of their article's own fields, and the list around it.
+FIELD_SETS = (
+    "fields",
+    "attributes",
+    "properties",
+    "metadata",
+    "meta",
+    "settings",
+    "options",
+    "flags",
+    "list",
+)
 
 # Each field's other names, in tiers: a later tier is used only when no column has an earlier name.
 SYNONYMS = {
@@ -27,7 +40,10 @@ SYNONYMS = {
         "text html article",
         "description details",
     ],
-    "key": ["id", "slug"],
+    "key": ["slug"],
+    "source_id": ["id", "external_id"],
+    "source_url": ["html_url", "public_url", "permalink", "url", "link"],
+    "locale": ["language_code", "language", "lang", "sprache langue idioma", "default_locale"],
     "examples": ["example phrasing utterance variation alternative_question similar_question", "question"],
     "problem_type": [],
     "feature": [],
@@ -36,46 +52,33 @@ SYNONYMS = {
         "collection section section_name folder",
         "topic",
     ],
-    "audience": ["visibility visible_to access"],
-    "status": ["state publish_status publication_status"],
 }
-
-# Other tools' ways to hide a page: the field that each stands for, and its value for a yes and for a no.
-SWITCHES = {
-    **dict.fromkeys(["internal", "private", "hidden", "staff", "unlisted"], ("audience", "staff", "public")),
-    **dict.fromkeys(["restricted", "confidential", "agent", "agents"], ("audience", "staff", "public")),
-    **dict.fromkeys(["public", "visible"], ("audience", "public", "staff")),
-    **dict.fromkeys(["published", "active"], ("status", "validated", "draft")),
-    **dict.fromkeys(["outdated", "archived"], ("status", "outdated", "validated")),
-    "draft": ("status", "draft", "validated"),
-}
-SEGMENT = "user_segment"  # Zendesk's: an article that has one is not for everybody
-YES, NO = {"true", "yes", "y", "1", "x"}, {"false", "no", "n", "0"}
-# From the most open to the most hidden, each with the words that other tools use for it.
-VALUES = {
-    "audience": {
-        "public": "everyone all customer customers external",
-        "staff": "internal private agent agents",
-    },
-    "status": {"validated": "published live active approved", "draft": "unpublished", "outdated": "archived"},
+# All such columns are read, since any of them may be the one that hides an article.
+HIDING = {
+    **dict.fromkeys(["audience", "audiences", "visibility", "visible_to", "access"], "audience"),
+    **dict.fromkeys(["status", "state", "publish_status", "publication_status"], "status"),
 }
 
 LABELS = {
     IGNORED: "Ignored",
     **{field: field.replace("_", " ").capitalize() for field in FIELDS},
+    "source_id": "Id",
+    "source_url": "Source URL",
     "internal": "Staff only, if yes",
     "public": "Staff only, if no",
     SEGMENT: "Staff only, if filled in",
     "draft": "Draft, if yes",
     "published": "Draft, if no",
     "outdated": "Outdated, if yes",
+    "ai_chatbot_availability": "Staff only, if not for the AI",
 }
 _SWITCH_BY_EFFECT = {effect: name for name, effect in SWITCHES.items() if name in LABELS}
 
 
+@lru_cache(maxsize=4096)
 def plain_name(name: str) -> str:
     """“Article Title *” and “articleTitle” as title."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", re.sub(r"\(.*?\)", "", name[:200]))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|ID|URL)", " ", re.sub(r"\(.*?\)", "", name[:200]))
     letters = "".join(
         each for each in unicodedata.normalize("NFKD", spaced) if not unicodedata.combining(each)
     )
@@ -85,7 +88,9 @@ def plain_name(name: str) -> str:
 def guess(names: Sequence[str]) -> list[str]:
     """What each column is read as. Equally good names all get the field, which `fault_in` then refuses."""
     plain = [plain_name(name) for name in names]
-    uses = [name if name in FIELDS else _special_use(name) for name in plain]
+    uses = [_use_of(name) for name in names]
+    if "source_id" not in plain:  # Alone, “Source” says where somebody found the answer.
+        uses = [IGNORED if use == "source" else use for use in uses]
     for field, tiers in SYNONYMS.items():
         for tier in [field, *tiers]:
             if field not in uses:
@@ -97,12 +102,25 @@ def guess(names: Sequence[str]) -> list[str]:
     return uses
 
 
-def _special_use(name: str) -> str:
-    if name in SWITCHES:
-        return _SWITCH_BY_EFFECT[SWITCHES[name]]
-    if name.startswith(SEGMENT):
-        return SEGMENT
-    return "examples" if re.fullmatch(r"(example|phrasing|utterance|variation)_?\d+", name) else IGNORED
+def _use_of(name: str) -> str:
+    if (plain := plain_name(name)) in FIELDS:
+        return plain
+    if re.fullmatch(r"(example|phrasing|utterance|variation)_?\d+", plain):
+        return "examples"
+    around, _, inner = name.rpartition(".")
+    plain = plain_name(inner) if around.lower() in FIELD_SETS else plain
+    if plain in SWITCHES:
+        return _SWITCH_BY_EFFECT[SWITCHES[plain]]
+    return SEGMENT if SEGMENTS.fullmatch(plain) else HIDING.get(plain, IGNORED)
+
+
+def is_about_readers(name: str) -> bool:
+    """Whether or not its values can be read."""
+    plain = plain_name(name)
+    if plain.startswith(("translated_content", "author_")) or plain.endswith(("_at", "_date", "_on")):
+        return False
+    use = _use_of(name)
+    return use in (*VALUES, *SWITCHES, SEGMENT) or bool(SPEAKS_OF_READERS.search(plain))
 
 
 def is_complete(uses: Sequence[str]) -> bool:
@@ -112,7 +130,7 @@ def is_complete(uses: Sequence[str]) -> bool:
 def fault_in(names: Sequence[str], uses: Sequence[str]) -> str | None:
     for field in FIELDS:
         rivals = [name for name, use in zip(names, uses, strict=True) if use == field]
-        if len(rivals) > 1 and field != "examples":
+        if len(rivals) > 1 and field not in ("examples", *VALUES):
             return (
                 f"{quoted(rivals)} could each be the {field.replace('_', ' ')}. Rename or ignore all but one."
             )
@@ -129,25 +147,6 @@ def misspelling_in(names: Sequence[str], uses: Sequence[str]) -> str | None:
         if not use and (meant := get_close_matches(plain_name(name), missing, n=1, cutoff=0.8)):
             return f"“{name}” is not a field. Did you mean “{meant[0]}”?"
     return None
-
-
-def hiding_of(row: Row, name: str, use: str) -> tuple[str, str] | None:
-    """The audience or status that one cell asks for."""
-    written = " ".join(row.texts(name))
-    word = written.lower()
-    if not word:
-        return None
-    if use == SEGMENT:
-        return "audience", "public" if word == "everyone" else "staff"
-    if use in VALUES:
-        for value, others in VALUES[use].items():
-            if word.removesuffix(" only") in (value, *others.split()):
-                return use, value
-        raise BadFile(row.place_of(name), f"{name} is “{written}”; use one of {', '.join(VALUES[use])}.")
-    if word not in YES | NO:
-        raise BadFile(row.place_of(name), f"{name} is “{written}”; use yes or no.")
-    field, if_yes, if_no = SWITCHES[use]
-    return field, if_yes if word in YES else if_no
 
 
 def quoted(names: Sequence[str], most: int = 12) -> str:

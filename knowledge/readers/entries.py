@@ -9,21 +9,19 @@ from django.core.exceptions import ValidationError
 
 from knowledge.models import Article, Audience, edits
 from knowledge.models.articles import normalize_locale
-from knowledge.readers import archives, html, markdown, pdf, sheets, tables
+from knowledge.readers import archives, documents, html, markdown, pdf, sheets, tables, workbooks
 from knowledge.readers.columns import quoted
+from knowledge.readers.exports import Exports
+from knowledge.readers.helpdesks import Listed
 from knowledge.readers.images import Gatherer
-from knowledge.readers.tables import Layouts
+from knowledge.readers.layouts import Layouts
 from support.folders import files_under
 from support.models import Category
 from support.problems import BadFile, Place, Problems
 from support.rows import Row
 
-SHEET_READERS = {".csv": sheets.read_csv, ".tsv": sheets.read_csv, ".xlsx": sheets.read_workbook}
-JSON_READERS = {
-    ".jsonl": tables.read_json_lines,
-    ".ndjson": tables.read_json_lines,
-    ".json": tables.read_json,
-}
+SHEET_READERS = {".csv": sheets.read_csv, ".tsv": sheets.read_csv, ".xlsx": workbooks.read_workbook}
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 PAGE_READERS = {
     ".md": markdown.read_markdown,
     ".markdown": markdown.read_markdown,
@@ -32,7 +30,7 @@ PAGE_READERS = {
     ".pdf": pdf.read_pdf,
     ".txt": markdown.read_text,
 }
-READABLE = (*SHEET_READERS, *JSON_READERS, *PAGE_READERS)
+READABLE = (*SHEET_READERS, *JSON_SUFFIXES, *PAGE_READERS)
 SUFFIXES = (*READABLE, ".zip")
 # The folders of a docs site's source that are no part of the site.
 UNPUBLISHED = {"_drafts", "node_modules"}
@@ -63,8 +61,9 @@ def read_articles(
     """
     layouts, pictures = {} if layouts is None else layouts, pictures or Gatherer()
     entries: dict[str, Entry] = {}
-    for path, folder in _files(paths, root, problems):
-        for entry in _read_file(path, folder, problems, layouts, pictures):
+    for row, path in _every_row(_files(paths, root, problems), problems, layouts, pictures):
+        with problems.collect():
+            entry = _entry(row, path, problems)
             if (first := entries.setdefault(entry.key, entry)) is not entry:
                 problems.add(entry.place, f"The key “{entry.key}” is also used at {first.place}.")
     return list(entries.values())
@@ -97,30 +96,46 @@ def _is_article_file(path: Path) -> bool:
     return path.suffix.lower() in READABLE and UNPUBLISHED.isdisjoint(path.parts)
 
 
+def _every_row(
+    files: Iterable[tuple[Path, Path]], problems: Problems, layouts: Layouts, pictures: Gatherer
+) -> Iterator[tuple[Row, str]]:
+    """Each with the path of its file."""
+    exports = Exports(problems, layouts)
+    for path, folder in files:
+        for row in _read_file(path, folder, problems, exports, pictures):
+            if isinstance(row, Listed):
+                exports.hold(row, path.relative_to(folder).as_posix())
+            else:
+                yield row, path.relative_to(folder).as_posix()
+    yield from exports.release()
+
+
 def _read_file(
-    path: Path, folder: Path, problems: Problems, layouts: Layouts, pictures: Gatherer
-) -> list[Entry]:
-    entries = []
+    path: Path, folder: Path, problems: Problems, exports: Exports, pictures: Gatherer
+) -> list[Row]:
+    read = []
     with problems.collect():
         faults = len(problems.errors)
         # All of them first, so that a file that breaks half-way gives nothing.
-        rows = list(_rows(path, problems, layouts))
-        if not rows and len(problems.errors) == faults:
+        rows = list(_rows(path, problems, exports))
+        if not rows and len(problems.errors) == faults and path not in exports.files:
             problems.warn(Place(path), f"{path.name} gives no articles.")
         for row in rows:
             with problems.collect():
                 if "body" in row:
                     row["body"] = pictures.gather(row.text("body"), row.place, folder, problems)
-                entries.append(_entry(row, path.relative_to(folder).as_posix(), problems))
-    return entries
+                read.append(row)
+    return read
 
 
-def _rows(path: Path, problems: Problems, layouts: Layouts) -> Iterator[Row]:
+def _rows(path: Path, problems: Problems, exports: Exports) -> Iterator[Row]:
     suffix = path.suffix.lower()
     if suffix in SHEET_READERS:
-        yield from tables.read_sheets(SHEET_READERS[suffix](path, problems), problems, layouts)
-    elif suffix in JSON_READERS:
-        yield from JSON_READERS[suffix](path, problems, layouts)
+        yield from tables.read_sheets(SHEET_READERS[suffix](path, problems), problems, exports.layouts)
+    elif suffix in JSON_SUFFIXES:
+        contents = documents.read(path, problems)
+        exports.note(path, contents)
+        yield from tables.read_records(contents.records, problems, exports.layouts)
     elif suffix in PAGE_READERS:
         yield PAGE_READERS[suffix](path, problems)
     else:

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 
-from knowledge.readers.columns import FIELDS, SWITCHES
+from knowledge.readers.columns import FIELDS
+from knowledge.readers.hiding import SWITCHES
 from knowledge.readers.pages import page_row, title_from_name
 from support import files
 from support.markdown import bounds

@@ -1,119 +1,103 @@
-"""Files with an article on each row: finds the header, and gives each cell to its field."""
+"""Files with an article on each row: finds the header, and reads the rows by the table's layout."""
 
-import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
-from pathlib import Path
-from typing import Any
 
 from openpyxl.utils import get_column_letter
 
-from knowledge.readers import columns
-from knowledge.readers.columns import FIELDS, IGNORED
-from knowledge.readers.html import html_to_markdown
-from knowledge.readers.sheets import MOST_COLUMNS, MOST_ROWS, TOO_LONG, Line, Sheet, Unreadable
-from support import files
+from knowledge.readers import cells, columns, helpdesks, hiding
+from knowledge.readers.columns import IGNORED
+from knowledge.readers.helpdesks import Record
+from knowledge.readers.layouts import Layout, Layouts, check, chosen_for, label_of, lay_out
+from knowledge.readers.sheets import MOST_COLUMNS, Line, Sheet
 from support.problems import BadFile, Place, Problems
 from support.rows import Row
 
 HEADER_WITHIN = 30  # rows that are not empty
-HTML = re.compile(
-    r"\s*<(p|div|h[1-6]|ul|ol|table|section|span|strong|b|blockquote|pre)[\s>].*</\w+>", re.S | re.I
-)
 SLIPPED = "This row has more cells than the header. Put quotes around text that has a separator in it."
-JSON_LIST = re.compile(r"\s*\[\s*\{")
-ROW_NUMBER = re.compile(r"\d{0,5}")
+TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|count)\b[\W\d]*(\w+[\W\d]*)?", re.I)
+FIGURE = re.compile(r"[\W\d]*(rows?|articles?|items?|records?)?", re.I)
+NOTE = re.compile(
+    r"\W*((notes?|source|total)\s*:|(exported|generated|printed|last updated|end of|page \d)\b)|[*#©]", re.I
+)
 
-
-@dataclass
-class Layout:
-    """How one table was read, for an admin to see and correct."""
-
-    names: list[str]
-    uses: list[str]
-    samples: list[str] = field(default_factory=list)
-    has_header: bool | None = None  # None in JSON, where every value has a name
-    is_chosen: bool = False
-
-
-Layouts = dict[str, Layout]  # by file name and sheet
-
-
-def label_of(place: Place) -> str:
-    return str(Place(Path(place.file.name), sheet=place.sheet))
+Family = list[Record]  # an article, and the translations that came inside it
 
 
 def read_sheets(sheets: Sequence[Sheet], problems: Problems, layouts: Layouts) -> Iterator[Row]:
     has_articles = any(_known_header(sheet) for sheet in sheets)
     for sheet in sheets:
-        chosen = _chosen(layouts, sheet.place)
+        chosen = chosen_for(sheet.place, layouts, problems)
         header = None if chosen and not chosen.has_header else _known_header(sheet) or _likely_header(sheet)
         start = sheet.lines.index(header) if header else 0
         names = _names(header.cells if header else [], max(len(line.cells) for line in sheet.lines))
         # A printed list repeats its header on each page.
         lines = [line for line in sheet.lines[start:] if not header or line.cells != header.cells]
-        rows = [_named(line, names) for line in lines]
-        layout = layouts[label_of(sheet.place)] = _layout(names, rows, chosen, has_header=bool(header))
+        footer = []
+        while header and lines and _is_footer(lines[-1]):
+            footer.append(lines.pop())
+        width = len(header.cells) if header and not sheet.place.sheet else MOST_COLUMNS
+        slipped = {line.place for line in lines if any(line.cells[width:])}
+        families = _families([_named(line, names) for line in lines])
+        hidden = [name for number, name in enumerate(names) if number in sheet.hidden_columns]
+        layout = layouts[label_of(sheet.place, problems)] = _layout(names, families, chosen, hidden)
+        layout.has_header = bool(header)
 
         if has_articles and not (chosen or _known_header(sheet)):
-            layout.uses = [IGNORED] * len(names)
+            layout.uses = [IGNORED] * len(layout.names)
             cause = f"“{sheet.place.sheet}” has no title and body columns, and is skipped."
             problems.warn(sheet.place, cause)
-        elif any(layout.uses) or not chosen:
-            with problems.collect():
-                _check(layout, sheet.lines[start].place, problems)
-                for above in sheet.lines[:start]:
-                    if _filled(above) > 1:
-                        problems.warn(above.place, "What stands above the header is skipped.")
-                for line, row in zip(lines, rows, strict=True):
-                    with problems.collect():
-                        if header and not sheet.place.sheet and any(line.cells[len(header.cells) :]):
-                            raise BadFile(line.place, SLIPPED)
-                        yield _as_fields(row, layout, problems)
-
-
-def read_json_lines(path: Path, problems: Problems, layouts: Layouts) -> Iterator[Row]:
-    text = files.read_text(path)
-    if JSON_LIST.match(text):
-        return _read_list(text, path, problems, layouts)
-    return _read_objects(files.parse_json_lines(text, path, problems), problems, layouts)
-
-
-def read_json(path: Path, problems: Problems, layouts: Layouts) -> Iterator[Row]:
-    return _read_list(files.read_text(path), path, problems, layouts)
-
-
-def _read_list(text: str, path: Path, problems: Problems, layouts: Layouts) -> Iterator[Row]:
-    """A list of articles: bare, or wrapped as Zendesk's and Intercom's APIs give it."""
-    listed = files.parse_json(text, path)
-    if isinstance(listed, Row):
-        listed = listed.get("articles", listed.get("data", [listed]))
-    if not isinstance(listed, list) or not all(isinstance(item, Row) for item in listed):
-        raise BadFile(Place(path, 1), 'Expected a list of objects, such as [{"title": "…", "body": "…"}].')
-    return _read_objects(iter(listed), problems, layouts)
-
-
-def _read_objects(objects: Iterator[Row], problems: Problems, layouts: Layouts) -> Iterator[Row]:
-    rows: list[Row] = []
-    for row in objects:
-        if len(rows) == MOST_ROWS:
-            raise BadFile(row.place, TOO_LONG)
+            continue
+        if unread := [name for name in hidden if not layout.uses[names.index(name)]]:
+            problems.warn(sheet.place, f"Hidden columns are not read: {columns.quoted(unread)}.")
+        for above in sheet.lines[:start]:
+            if _filled(above) > 1:
+                problems.warn(above.place, "What stands above the header is skipped.")
+        for below in reversed(footer):
+            text = next(filter(None, below.cells))
+            problems.warn(below.place, f"“{text[:60]}” looks like a total or a note, and is skipped.")
         with problems.collect():
-            rows.append(row.tidied())
-    if rows := [row for row in rows if row]:
-        place = rows[0].place
-        names = list(dict.fromkeys(name for row in rows for name in row))
-        if len(names) > MOST_COLUMNS:
-            raise BadFile(place, f"The file has more than {MOST_COLUMNS} different field names.")
-        layout = layouts[label_of(place)] = _layout(names, rows, _chosen(layouts, place), None)
-        if any(layout.uses) or not layout.is_chosen:
-            _check(layout, place, problems)
-            for row in rows:
-                with problems.collect():
-                    yield _as_fields(row, layout, problems)
+            yield from _read(families, layout, sheet.lines[start].place, problems, slipped)
+
+
+def read_records(records: Sequence[Record], problems: Problems, layouts: Layouts) -> Iterator[Row]:
+    if families := _families(records):
+        place = records[0].place
+        layout = _layout([], families, chosen_for(place, layouts, problems))
+        layouts[label_of(place, problems)] = layout
+        yield from _read(families, layout, place, problems, set())
+
+
+def _families(records: Sequence[Record]) -> list[Family]:
+    return [family for record in records if (family := list(helpdesks.with_translations(record)))]
+
+
+def _layout(
+    names: list[str], families: Sequence[Family], chosen: Layout | None, hidden: Sequence[str] = ()
+) -> Layout:
+    records = [record for family in families for record in family]
+    names = list(dict.fromkeys([*names, *(name for record in records for name in record)]))
+    if len(names) > MOST_COLUMNS:
+        raise BadFile(records[0].place, f"The file has more than {MOST_COLUMNS:,} different field names.")
+    return lay_out(names, records, chosen, hidden)
+
+
+def _read(
+    families: Sequence[Family], layout: Layout, place: Place, problems: Problems, slipped: set[Place]
+) -> Iterator[Row]:
+    if layout.is_left_out:
+        return
+    check(layout, place, problems, is_export=any(helpdesks.desk_of(first) for first, *_ in families[:1]))
+    for record, *translations in families:
+        with problems.collect():
+            if record.place in slipped:
+                raise BadFile(record.place, SLIPPED)
+            article = cells.as_article(record, layout, problems)
+            translated = [cells.as_article(each, layout, problems, article) for each in translations]
+            for translation in translated:
+                hiding.hide_like(translation, article)
+            yield from (article, *translated)
 
 
 def _known_header(sheet: Sheet) -> Line | None:
@@ -128,13 +112,14 @@ def _likely_header(sheet: Sheet) -> Line:
     return next(line for line in sheet.lines if _filled(line) > widest / 2)
 
 
+def _is_footer(line: Line) -> bool:
+    first, *others = (cell.strip()[:200] for cell in line.cells if cell)
+    has_only_figures = all(FIGURE.fullmatch(cell) for cell in others)
+    return has_only_figures and bool(NOTE.match(first) or TOTAL.fullmatch(first))
+
+
 def _filled(line: Line) -> int:
     return sum(map(bool, line.cells))
-
-
-def _chosen(layouts: Mapping[str, Layout], place: Place) -> Layout | None:
-    layout = layouts.get(label_of(place))
-    return layout if layout and layout.is_chosen else None
 
 
 def _names(header: Sequence[str], width: int) -> list[str]:
@@ -146,75 +131,8 @@ def _names(header: Sequence[str], width: int) -> list[str]:
     return names
 
 
-def _named(line: Line, names: Sequence[str]) -> Row:
-    row = Row(line.place)
+def _named(line: Line, names: Sequence[str]) -> Record:
+    record = Record(line.place)
     for name, cell in zip_longest(names, line.cells, fillvalue=""):
-        row.put(name, cell)
-    return row
-
-
-def _layout(names: list[str], rows: Sequence[Row], chosen: Layout | None, has_header: bool | None) -> Layout:
-    samples = [next((str(row[name])[:80] for row in rows if row.get(name)), "") for name in names]
-    if chosen and len(chosen.uses) == len(names):
-        return replace(chosen, names=names, samples=samples)
-    # Two files that both count from 1 would overwrite each other's articles.
-    counters = [
-        name
-        for name in names
-        if columns.plain_name(name) == "id"
-        and all(ROW_NUMBER.fullmatch(str(row.get(name) or "").strip()) for row in rows)
-    ]
-    return Layout(
-        names, columns.guess(["" if name in counters else name for name in names]), samples, has_header
-    )
-
-
-def _check(layout: Layout, place: Place, problems: Problems) -> None:
-    if fault := columns.fault_in(layout.names, layout.uses):
-        raise BadFile(place, fault)
-    if layout.is_chosen:
-        return
-    if fault := columns.misspelling_in(layout.names, layout.uses):
-        raise BadFile(place, fault)
-    described = zip(layout.names, layout.uses, layout.samples, strict=True)
-    if ignored := [name for name, use, sample in described if sample and not use]:
-        verb = (
-            "is not a field of an article, and is"
-            if len(ignored) == 1
-            else "are not fields of an article, and are"
-        )
-        problems.warn(place, f"{columns.quoted(ignored)} {verb} ignored.")
-
-
-def _as_fields(cells: Row, layout: Layout, problems: Problems) -> Row:
-    row = Row(cells.place)
-    for name, use in zip(layout.names, layout.uses, strict=True):
-        if not use or name not in cells:
-            continue
-        if isinstance(cells[name], Unreadable):
-            raise BadFile(cells.place, cells[name])
-        if use == "examples":
-            _set(row, use, [*row.get(use, []), *_examples(cells, name)])
-        elif use in FIELDS and use not in columns.VALUES:
-            _set(row, use, cells[name])
-        elif hiding := columns.hiding_of(cells, name, use):
-            # Of two columns that disagree, the one that hides the article wins.
-            about, value = hiding
-            _set(row, about, max(value, row.get(about, value), key=list(columns.VALUES[about]).index))
-    _set(row, "title", row.text("title").replace("\n", " "))  # as wrapped by hand in a cell
-    if HTML.match(row.text("body")):
-        row["body"] = html_to_markdown(row["body"], row.place, problems)
-        problems.warn(row.place, "Bodies written in HTML are turned into Markdown.")
-    return row
-
-
-def _examples(cells: Row, name: str) -> list[str]:
-    # A script that writes a list into a cell writes it as JSON.
-    if isinstance(cells[name], str) and re.match(r'\s*\[\s*["\]]', cells[name]):
-        with suppress(ValueError, RecursionError):
-            cells[name] = json.loads(cells[name])
-    return cells.texts(name)
-
-
-def _set(row: Row, name: str, value: Any) -> None:
-    row[name], row.lines[name] = value, None
+        record.put(name, cell)
+    return record

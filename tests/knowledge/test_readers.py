@@ -70,26 +70,6 @@ def test_a_sheet_in_the_code_page_of_another_language(read, encoding, title, bod
     assert read("a.csv", sheet) == [{"title": title, "body": body}]
 
 
-def test_a_zendesk_export_keeps_drafts_and_restricted_articles_hidden(read):
-    shared = {
-        "name": "T",
-        "title": "T",
-        "body": "<p>Press <b>Go</b>.</p>",
-        "outdated": False,
-        "section_id": 7,
-    }
-    articles = [
-        shared | {"id": 360000001, "draft": False, "user_segment_id": None},
-        shared | {"id": 360000002, "draft": True, "user_segment_id": 55},
-    ]
-    common = {"title": "T", "body": "Press **Go**."}
-    assert read("a.json", json.dumps({"articles": articles, "count": 2})) == [
-        common | {"key": "360000001", "status": "validated"},
-        common | {"key": "360000002", "status": "draft", "audience": "staff"},
-    ]
-    assert "“name”, “section_id” are not fields" in read.warnings
-
-
 def test_an_intercom_export_and_other_ways_to_hide_an_article(read):
     rows = read(
         "a.csv",

@@ -1,0 +1,159 @@
+"""JSON and JSON Lines files: finds the articles, however they are wrapped."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from knowledge.readers import columns, helpdesks, hiding, paging
+from knowledge.readers.helpdesks import Record
+from knowledge.readers.paging import Page
+from knowledge.readers.sheets import MOST_ROWS, TOO_LONG
+from support import files
+from support.problems import BadFile, Place, Problems
+from support.rows import Row
+
+NO_LIST = 'Expected a list of objects, such as [{"title": "…", "body": "…"}].'
+LISTS = {"articles", "internal_articles", "translations", "data", "results", "items"}
+SOMETHING = re.compile(r"\S")
+
+
+@dataclass
+class Contents:
+    records: list[Record] = field(default_factory=list)
+    pages: list[Page] = field(default_factory=list)
+    sections: list[Row] = field(default_factory=list)
+
+
+def read(path: Path, problems: Problems) -> Contents:
+    contents = Contents()
+    for document in _documents(files.read_text(path), path, problems):
+        for item in document if isinstance(document, list) else [document]:
+            with problems.collect():
+                _gather(item, contents, Record(item.place), is_whole_file=item is document)
+        if len(contents.records) > MOST_ROWS:
+            raise BadFile(Place(path), TOO_LONG)
+    return contents
+
+
+def _documents(text: str, path: Path, problems: Problems) -> Iterator[Row | list[Row]]:
+    """A script that saves an API's pages writes one after another, or one on each line."""
+    is_lines = path.suffix.lower() != ".json"
+    spans, is_broken = _spans(text, path)
+    if is_broken and is_lines and not re.match(r"\s*(\[\s*\{|\{\s*\n\s+\")", text):
+        yield from files.parse_json_lines(text, path, problems)  # which names each faulty line
+        return
+    line, counted = 1, 0
+    for start, end in spans:
+        line, counted = line + text.count("\n", counted, start), start
+        if len(spans) == 1 or (is_broken and end == len(text)):
+            # Padded, so that each object and fault has its own line.
+            whole = "\n" * (line - 1) + text[start:]
+            is_one_line = is_lines and "\n" not in whole.rstrip()
+            document = files.parse_json(whole, path, line=1 if is_one_line else None)
+        else:
+            document = files.parse_json(text[start:end], path, line=line)
+        if isinstance(document, Row) or document == [] or _is_list(document):
+            yield document
+        else:
+            problems.add(Place(path, line), files.ONE_OBJECT if is_lines else NO_LIST)
+
+
+def _spans(text: str, path: Path) -> tuple[list[tuple[int, int]], bool]:
+    """Where each value stands, and whether the last one is faulty."""
+    decoder, spans, end = json.JSONDecoder(parse_int=str), [], 0
+    while found := SOMETHING.search(text, end):
+        try:
+            end = decoder.raw_decode(text, found.start())[1]
+        except (ValueError, RecursionError):
+            return [*spans, (found.start(), len(text))], True
+        spans.append((found.start(), end))
+        if len(spans) > MOST_ROWS:
+            raise BadFile(Place(path), TOO_LONG)
+    return spans, False
+
+
+def _gather(item: Row, contents: Contents, around: Record, *, is_whole_file: bool = False) -> None:
+    """`around` is what the wrappers have said so far of everything inside them."""
+    item = _flattened(item)
+    if helpdesks.is_section(item) and not _is_article(item) and not any(map(_holds_articles, item.values())):
+        contents.sections.append(item)
+    elif _is_article(item) or not (lists := _lists_in(item, is_whole_file)):
+        if item:
+            contents.records.append(record := around.around(item))
+            if record.page:
+                record.page.items.append(f"{item.get('id') or item.place} {item.get('locale')}")
+    else:
+        contents.sections += [row.tidied() for row in _rows(item.get("sections", item.get("section")))]
+        for name in lists:
+            inner = _wrapping(item, name, around)
+            if not around.page and name == lists[0] and (page := paging.page_of(item, name)):
+                contents.pages.append(page)
+                inner.page = page
+            for child in _rows(item[name]):
+                _gather(child, contents, inner, is_whole_file=is_whole_file and child is item[name])
+
+
+def _lists_in(item: Row, is_whole_file: bool) -> list[str]:
+    names = [name for name, value in item.items() if _holds_articles(value)]
+    if "title" in item:  # An article with no body still has its translations.
+        names = [name for name in names if not name.startswith("translat")]
+    names = names or [name for name in item if name in LISTS and (item[name] == [] or _rows(item[name]))]
+    if not names and is_whole_file and "title" not in columns.guess(list(item)):
+        names = [name for name in item if _is_list(item[name])][:1]  # whose fields an admin may choose
+    sections_only = ["sections"] if _is_list(item.get("sections")) and not names else []
+    return sorted(names, key=lambda name: (name not in LISTS, name == "translations")) or sections_only
+
+
+def _wrapping(wrapper: Row, name: str, around: Record) -> Record:
+    """{"internal": true, "articles": […]} and {"drafts": […]} speak for each of their articles."""
+    said = Row(wrapper.place)
+    for key, value in wrapper.items():
+        is_outcome = key in ("status", "state") and str(value).lower() not in ("draft", "archived")
+        if columns.is_about_readers(key) and not is_outcome and not _holds_articles(value) and value != []:
+            said.set(key, value)
+    for word in name.split("_"):
+        if (switch := word.removesuffix("s")) in hiding.SWITCHES and _is_list(wrapper[name]):
+            said.set(switch, True)
+    inner = around.around(said)
+    inner.desk = helpdesks.desk_of_list(wrapper, name) or around.desk
+    return inner
+
+
+def _flattened(item: Row) -> Row:
+    item = item.tidied()
+    for name in [name for name in item if name in columns.FIELD_SETS and isinstance(item[name], Row)]:
+        for key, value in item.pop(name).tidied().items():
+            if key not in item:
+                item.set(key, value)
+            elif value != item[key] and columns.is_about_readers(key):
+                item.set(f"{name}.{key}", value)
+    return item
+
+
+def _holds_articles(value: Any) -> bool:
+    return any(_is_article(row) or any(map(_holds_articles, row.values())) for row in _rows(value)[:5])
+
+
+def _is_article(item: Row) -> bool:
+    """A wrapper or a section may have a title and a description too."""
+    names = tuple(name for name in item if name.lower() != "description" and not _rows(item[name]))
+    return _make_an_article(names)
+
+
+@lru_cache(maxsize=64)
+def _make_an_article(names: tuple[str, ...]) -> bool:
+    return columns.is_complete(columns.guess(names))
+
+
+def _is_list(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(item, Row) for item in value)
+
+
+def _rows(value: Any) -> list[Row]:
+    if isinstance(value, list):
+        return [item for item in value if isinstance(item, Row)]
+    return [value] if isinstance(value, Row) else []
