@@ -1,8 +1,10 @@
 """Cuts an article's body into passages that can be quoted as they stand."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
+
+from knowledge.outline import Outline, Span
 
 MAX_WORDS = 150
 MAX_CHARACTERS = 1200
@@ -29,26 +31,34 @@ _BOUNDARIES = [
 def split_body(body: str) -> list[str]:
     """Verbatim slices of about 150 words, in order; only the white space between them is lost."""
     passages = []
-    end = 0
+    outline, end = Outline(body if "|" in body else ""), 0
     while first := _NON_SPACE.search(body, end):
         end = _passage_end(body, first.start())
+        if (row := outline.row_at(end)) and row[1] - row[0] <= MAX_WINDOW:
+            end = row[0] if row[0] > first.start() else row[1]
         passages.append(body[first.start() : end].rstrip())
     return passages
 
 
-def window(body: str, passages: Sequence[str], around: int) -> str:
-    """One verbatim slice of whole passages, grown outwards from the one at `around` while it fits."""
-    starts, ends = [], [0]
+def spans_of(body: str, passages: Sequence[str]) -> list[Span]:
+    spans, end = [], 0
     for passage in passages:
-        starts.append(body.index(passage, ends[-1]))
-        ends.append(starts[-1] + len(passage))
-    start, end = starts[around], ends[around + 1]
+        start = body.index(passage, end)
+        end = start + len(passage)
+        spans.append((start, end))
+    return spans
+
+
+def window(passages: Sequence[Span], around: int, context: Callable[[int], str]) -> Span:
+    """One slice of whole passages, grown outwards from the one at `around` while it and its context fit."""
+    start, end = passages[around]
     # Nearest first, and of two as near the later one, because a fix follows its symptom.
     for place in sorted(range(len(passages)), key=lambda place: (abs(place - around), -place)):
-        wider = min(start, starts[place]), max(end, ends[place + 1])
-        if wider[1] - wider[0] <= MAX_WINDOW:
+        wider = min(start, passages[place][0]), max(end, passages[place][1])
+        room = MAX_WINDOW - (wider[1] - wider[0])
+        if room >= 0 and len(context(wider[0])) <= room:
             start, end = wider
-    return body[start:end]
+    return start, end
 
 
 def _passage_end(body: str, start: int) -> int:

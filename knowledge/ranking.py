@@ -8,7 +8,9 @@ from itertools import accumulate, chain
 import numpy as np
 from django.utils.functional import cached_property
 
-from knowledge.passages import split_body, window
+from knowledge.code_index import CodeIndex, Held, Verdict, held_by
+from knowledge.excerpts import Excerpts
+from knowledge.passages import split_body
 from knowledge.scoring import Bag, Floats, Meanings, Terms, bag_of
 from knowledge.terms import fragments_of, stems_of
 
@@ -20,13 +22,14 @@ ONE_STEM, ONE_WORD_OF_FRAGMENTS = 0.4, 2.0
 EVEN_HYBRID, EVEN_BM25 = 0.38, 0.25
 # The odds rise by a factor of e for each such step in score, and in lead over a rival.
 SCORE_STEP, LEAD_STEP = 0.08, 0.05
+DOUBT = 0.5  # what is left of the confidence in an article that has another code than the query
 
 
 @dataclass(frozen=True)
 class Bags:
     fragments: Bag  # of the title and examples
     stems: Bag  # of the whole article
-    passages: list[Bag]
+    passages: list[Bag]  # each with its headings and its table's header
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,17 @@ class Document:
         heading = "\n".join([self.title, *self.examples])
         passages = [stems_of(passage) for passage in self.passages]
         stems = bag_of(chain(stems_of(heading), *passages))
-        return Bags(bag_of(fragments_of(heading)), stems, [bag_of(passage) for passage in passages])
+        contexts = map(stems_of, self.excerpts.contexts())
+        in_context = [bag_of(context + passage) for context, passage in zip(contexts, passages, strict=True)]
+        return Bags(bag_of(fragments_of(heading)), stems, in_context)
+
+    @cached_property
+    def codes(self) -> Held:
+        return held_by(self.title, self.examples, self.passages)
+
+    @cached_property
+    def excerpts(self) -> Excerpts:
+        return Excerpts(self.title, self.body, self.passages)
 
     @property
     def texts(self) -> list[str]:
@@ -62,21 +75,32 @@ class Hit:
     title: str
     problem_type: str
     feature: str
-    passage: str  # the slice of the body that matches best, verbatim; the title if there is no body
-    passages: tuple[str, ...]  # one verbatim slice: the whole body, or as much around `passage` as fits
-    is_excerpt: bool  # the body goes on before or after that slice
+    # Each of these texts begins with the headings and the table header that it stands under.
+    passage: str  # what matches best: `rows`, or else `verbatim`; the title if there is no body
+    passages: tuple[str, ...]  # the whole body, or as much around `passage` as fits and any other named rows
+    is_excerpt: bool  # some of the body is left out
     score: float
     confidence: float  # 0 to 1, that this article is the right one
+    verbatim: str = ""  # the slice of the body that matches best
+    rows: tuple[str, ...] = ()  # the table rows that the query names
+    by_code: bool = False  # the query's error code or model number put it ahead
 
 
 class Ranker:
     """Never changes once built, so any number of threads may use it."""
 
-    def __init__(self, documents: Sequence[Document], vectors: Sequence[Floats] | None = None) -> None:
+    def __init__(
+        self,
+        documents: Sequence[Document],
+        vectors: Sequence[Floats] | None = None,
+        *,
+        codes_lead: bool = True,
+    ) -> None:
         """`vectors` has, for each document, a row for each of its texts. Without it BM25 ranks alone."""
         self._documents = documents
         self._rows = {document.key: row for row, document in enumerate(documents)}
         self._meanings = Meanings(vectors) if vectors else None
+        self._codes = CodeIndex([document.codes for document in documents] if codes_lead else [])
 
         bags = [document.bags for document in documents]
         self._fragments = Terms([each.fragments for each in bags])
@@ -101,32 +125,38 @@ class Ranker:
             by_meaning, cosines = self._meanings.scores(vector)
             scores = (1 - TERMS_SHARE) * by_meaning + TERMS_SHARE * by_terms
             by_passage += (1 - TERMS_SHARE) * cosines[self._is_passage]
-            confidences = _confidences(scores, even=EVEN_HYBRID)
-            rows = _best(scores, limit)
+            even, least = EVEN_HYBRID, -math.inf
         else:
             # Scaling hid how much of the query the best article matches, which confidence needs.
             scores = by_terms * min(1.0, float(by_stems.max()) / math.sqrt(len(stems) or 1))
-            confidences = _confidences(scores, even=EVEN_BM25)
-            rows = [row for row in _best(scores, limit) if scores[row] > 0]
+            even, least = EVEN_BM25, 0
 
+        verdict = self._codes.weigh(query, stems, scores, even=even)
+        scores = verdict.scores
+        confidences = _confidences(scores, even=even) * np.where(verdict.doubted, DOUBT, 1)
+        rows = [row for row in _best(scores, limit) if scores[row] > least]
         kept = {self._rows[key] for key in keep if key in self._rows}.difference(rows)
         rows += sorted(kept, key=lambda row: (-scores[row], row))
-        return [self._hit(row, by_passage, float(scores[row]), float(confidences[row])) for row in rows]
+        return [self._hit(row, stems, by_passage, verdict, float(confidences[row])) for row in rows]
 
-    def _hit(self, row: int, by_passage: Floats, score: float, confidence: float) -> Hit:
+    def _hit(self, row: int, stems: set[str], by_passage: Floats, verdict: Verdict, confidence: float) -> Hit:
         document = self._documents[row]
-        best = int(by_passage[self._passage_starts[row] : self._passage_starts[row + 1]].argmax())
-        shown = window(document.body, document.passages, best)
+        scores = by_passage[self._passage_starts[row] : self._passage_starts[row + 1]]
+        codes = {key: found for key in verdict.keys if (found := document.codes.passages.get(key))}
+        excerpt = document.excerpts.choose(scores, stems, codes)
         return Hit(
             key=document.key,
             title=document.title,
             problem_type=document.problem_type,
             feature=document.feature,
-            passage=document.passages[best],
-            passages=(shown,),
-            is_excerpt=len(shown) < len(document.body.strip()),
-            score=round(score, 4),
+            passage=excerpt.passage,
+            passages=excerpt.parts,
+            is_excerpt=excerpt.is_partial,
+            score=round(float(verdict.scores[row]), 4),
             confidence=round(confidence, 4),
+            verbatim=excerpt.verbatim,
+            rows=excerpt.rows,
+            by_code=bool(verdict.leaders[row]),
         )
 
 

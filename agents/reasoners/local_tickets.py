@@ -5,6 +5,7 @@ import re
 from django.utils.text import Truncator
 
 from agents.diagnosis.schema import Brief, Proposal, Reading
+from agents.grounding.quotes import SHORTEST_QUOTE, skeleton
 from agents.grounding.sources import Citation
 from agents.reasoners import replies
 from knowledge.retrieval import Hit
@@ -104,12 +105,16 @@ def _option(number: int, hit: Hit) -> str:
 
 
 def cite(hit: Hit) -> Citation:
-    opening = re.match(r"(?s).{40,240}?(?:[.!?](?=\s)|$)|.{40,240}(?=\s)", hit.passage)
-    return Citation(article_key=hit.key, quote=opening[0] if opening else hit.passage)
+    if row := next((row for row in hit.rows if len(skeleton(row)) >= SHORTEST_QUOTE), None):
+        return Citation(article_key=hit.key, quote=row)
+    passage = hit.verbatim or hit.passage
+    opening = re.match(r"(?s).{40,240}?(?:[.!?](?=\s)|$)|.{40,240}(?=\s)", passage)
+    return Citation(article_key=hit.key, quote=opening[0] if opening else passage)
 
 
 def quote_article(hit: Hit, *, whole: bool = True) -> str:
-    if whole:
+    # Of a long table, the rows that were asked about are the answer.
+    if whole and not (hit.rows and hit.is_excerpt):
         caveat = [ONLY_AN_EXCERPT] if hit.is_excerpt else []
         return "\n\n".join([f"This should help: **{hit.title}**", *caveat, *hit.passages])
     return f"This is what **{hit.title}** says:\n\n{hit.passage}"

@@ -1,8 +1,13 @@
+from functools import cache
+
 import numpy as np
 import pytest
 from django.db import connection
 
 from knowledge import embedding
+from knowledge.embedding import get_embedder
+from knowledge.ranking import Ranker
+from tests.needs import missing
 
 
 class RecordingEmbedder:
@@ -27,3 +32,21 @@ def embedder(monkeypatch):
     recorder = RecordingEmbedder()
     monkeypatch.setattr(embedding, "get_embedder", lambda: recorder)
     return recorder
+
+
+@cache
+def vectors_of(document, embedder):
+    return embedder.embed(document.texts)
+
+
+@pytest.fixture(params=["bm25", "hybrid"])
+def rank(request):
+    embedder = None
+    if request.param == "hybrid":
+        embedder = get_embedder() or missing("The embedding model cannot be downloaded here.")
+
+    def rank(documents, query, **options):
+        vectors = embedder and [vectors_of(each, embedder) for each in documents]
+        return Ranker(documents, vectors).rank(query, embedder and embedder.embed([query])[0], **options)
+
+    return rank

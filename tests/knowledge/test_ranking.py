@@ -1,43 +1,8 @@
 import pytest
 
-from knowledge.embedding import get_embedder
 from knowledge.passages import MAX_WINDOW
-from knowledge.ranking import Document, Ranker
-from policies.models import ConfidencePolicy
-from tests.needs import missing
-
-HIGH, LOW = ConfidencePolicy().high, ConfidencePolicy().low
-
-
-def document(key, title, body="", examples=()):
-    return Document(key, title, key, "", body or title, tuple(examples))
-
-
-PAUSED = document(
-    "paused",
-    "Files have stopped syncing",
-    "A grey tray icon means that syncing is paused. Open the tray menu and choose Resume.",
-)
-PASSWORD = document(
-    "password", "Reset your password", "Choose Forgot password on the sign-in page. We mail you a link."
-)
-INVOICES = document(
-    "invoices", "Download an invoice", "Receipts are under Billing.", examples=["Where is my VAT statement?"]
-)
-ALL = [PAUSED, PASSWORD, INVOICES]
-
-
-@pytest.fixture(params=["bm25", "hybrid"])
-def rank(request):
-    embedder = None
-    if request.param == "hybrid":
-        embedder = get_embedder() or missing("The embedding model cannot be downloaded here.")
-
-    def rank(documents, query, **options):
-        vectors = embedder and [embedder.embed(each.texts) for each in documents]
-        return Ranker(documents, vectors).rank(query, embedder and embedder.embed([query])[0], **options)
-
-    return rank
+from knowledge.ranking import Ranker
+from tests.knowledge.ranked import ALL, HIGH, INVOICES, LOW, document
 
 
 @pytest.mark.parametrize("size", [1, 2, 3])

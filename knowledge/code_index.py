@@ -1,0 +1,187 @@
+"""Puts first the articles that hold a query's codes, which neither meaning nor BM25 tells apart."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knowledge.codes import ABOUT_ERRORS, Code, Kind, codes_of
+from knowledge.scoring import Floats
+from knowledge.terms import stems_of
+
+# A model number in more articles than this is a topic, and says little of which one is meant.
+MOST_HOLDERS = 3
+MOST_SAID = 2  # a query with more error codes and model numbers holds a log
+LEAD = 0.2  # of the first article with the code over the first without
+SURE = 0.3  # how far the first article with the code is above an even chance, at least
+# A version counts for an article that reaches this share of the best score anyway.
+RELATED = 0.75
+SIBLING = 0.75  # what is left of the score of an article that is about another code
+MENTION = 0.02  # added for a code that decides nothing
+_VERSION_WORDS = frozenset(stems_of("version release"))
+
+Rows = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+
+class Place(IntEnum):
+    TEXT = 1
+    LINE_START = 2
+    TITLE = 3  # or an example
+
+
+@dataclass(frozen=True)
+class Held:
+    """One article's codes."""
+
+    codes: dict[str, tuple[Place, Kind]]
+    passages: dict[str, list[int]]  # where each code stands in its best place in the body
+    families: dict[str, Place]
+    topic: frozenset[str]  # the title's other words
+
+
+def held_by(title: str, examples: Iterable[str], passages: Sequence[str]) -> Held:
+    held = Held({}, {}, {}, frozenset(filter(str.isalpha, stems_of(title))) - _VERSION_WORDS)
+    found = [(number, code) for number, passage in enumerate(passages) for code in codes_of(passage)]
+    has_list = any(code.starts_line for _, code in found)
+    lists_errors = has_list and any(map(ABOUT_ERRORS.search, [title, *passages]))
+
+    def add(code: Code, place: Place, passage: int | None = None) -> None:
+        # Under "Error codes", whatever begins a row is one.
+        is_listed = lists_errors and place == Place.LINE_START and code.family != "v"
+        kind = Kind.ERROR if is_listed and code.kind == Kind.MODEL else code.kind
+        for key in (code.key, *(f"{wider}*" for wider in code.wider)):
+            known_place, known_kind = held.codes.get(key, (Place.TEXT, Kind.NAME))
+            held.codes[key] = max(place, known_place), max(kind, known_kind)
+            if passage is not None and place > known_place:
+                held.passages[key] = [passage]
+            elif passage is not None and known_place in (place, Place.TITLE):
+                held.passages.setdefault(key, []).append(passage)
+        if code.family:
+            held.families[code.family] = max(place, held.families.get(code.family, place))
+
+    for number, code in found:
+        # Any other bare number is an amount or a count.
+        if code.kind > Kind.NAME or not code.key.isdigit() or (code.starts_line and lists_errors):
+            add(code, Place.LINE_START if code.starts_line else Place.TEXT, number)
+    for code in codes_of(title):
+        add(code, Place.TITLE)
+    for code in codes_of("\n".join(examples)):
+        if code.kind > Kind.NAME:
+            add(code, Place.TITLE)
+    return held
+
+
+@dataclass(frozen=True)
+class Verdict:
+    scores: Floats
+    doubted: Mask  # the article has another code where the query has its own
+    leaders: Mask  # an error code or a model number put the article first
+    keys: set[str]  # the codes that the query shares with any article
+
+
+class CodeIndex:
+    def __init__(self, articles: Sequence[Held]) -> None:
+        self._articles = articles
+        self._topics = Counter(held.topic for held in articles)
+        self._holders: dict[str, list[tuple[int, Place, Kind]]] = defaultdict(list)
+        families = defaultdict(list)
+        for row, held in enumerate(articles):
+            for key, (place, kind) in held.codes.items():
+                self._holders[key].append((row, place, kind))
+            for family, place in held.families.items():
+                families[family].append((row, place))
+        self._families = {family: np.array(found).T for family, found in families.items()}
+
+    def weigh(self, query: str, stems: set[str], scores: Floats, *, even: float) -> Verdict:
+        """`even` is the score at which an article is as likely right as wrong."""
+        codes = list(dict.fromkeys(codes_of(query))) if self._holders else []
+        siblings, doubted = self._others(codes, len(scores))
+        weighed = np.where(siblings, scores * SIBLING, scores)
+        leaders = {kind: np.zeros(len(scores), dtype=bool) for kind in Kind}
+        said = list({code.key: code for code in codes if code.kind > Kind.NAME}.values())
+        keys = set()
+        for code in codes:
+            if key := next((key for key in _spellings(code) if key in self._holders), None):
+                rows, places, kinds = np.array(self._holders[key]).T
+                place = Place(places.max())
+                best = rows[places == place]
+                kind = _kind(code, Kind(kinds.max()), place, holders=len(best), said=said)
+                leaders[kind][best if kind > Kind.NAME else self._named(code, best, place, len(rows))] = True
+                if key not in keys and (kind > Kind.NAME or code.family == "v"):
+                    weighed[rows] += MENTION / len(rows) ** 0.5
+                keys.add(key)
+        scores = np.minimum(weighed, 1)
+
+        decisive = leaders[Kind.ERROR] if leaders[Kind.ERROR].any() else leaders[Kind.MODEL]
+        named = leaders[Kind.NAME]
+        if decisive.any():
+            scores, named = _lead(scores, decisive, least=even + SURE), named & decisive
+        for row in np.flatnonzero(named & (scores < RELATED * scores.max())):
+            topic = self._articles[row].topic
+            # The end of a long ticket adds little to a score, but it may repeat the title.
+            named[row] = len(topic & stems) > max(1, len(topic) / 2)
+        if named.any():
+            scores = _lead(scores, named, least=0)
+        return Verdict(scores, doubted & ~decisive, decisive, keys)
+
+    def _named(self, code: Code, best: Rows, place: Place, holders: int) -> list[int]:
+        """The articles that a name picks: the only one on a version, or one of a series with like titles."""
+        if holders == 1 and place == Place.TITLE and len(code.family) == 1:
+            return best.tolist()
+        return [
+            row
+            for row in best.tolist()
+            if code.key[-1].isdigit() and self._topics[self._articles[row].topic] > 1
+        ]
+
+    def _others(self, codes: list[Code], size: int) -> tuple[Mask, Mask]:
+        """The articles that are about a code like the query's, and those that it leaves in doubt."""
+        siblings, doubted = np.zeros(size, dtype=bool), np.zeros(size, dtype=bool)
+        families = defaultdict(list)
+        for code in codes:
+            families[code.family].append(code)
+        for family in families.keys() & self._families.keys():
+            rows, places = self._families[family]
+            keys = {key for code in families[family] for key in _spellings(code)}
+            others = ~np.isin(rows, [row for key in keys for row, _, _ in self._holders.get(key, ())])
+            is_telling = any(code.kind > Kind.NAME for code in families[family])
+            siblings[rows[others & (places == Place.TITLE)]] = True
+            doubted[rows[others & ((places == Place.TITLE) | is_telling)]] = True
+        return siblings, doubted
+
+
+def _spellings(code: Code) -> list[str]:
+    """Nearest first. An article on 4.2.1 is filed under `v4.2*` too, and one on KS-4011 under `4011*`."""
+    if code.key.isdigit() and code.kind == Kind.NAME:
+        return [code.key]
+    return [code.key, f"{code.key}*", *(code.wider if code.family == "v" else ())]
+
+
+def _kind(asked: Code, held: Kind, place: Place, *, holders: int, said: list[Code]) -> Kind:
+    """What a shared code is worth. `said` are the query's error codes and model numbers."""
+    is_number = asked.key.isdigit()
+    # Every program has an error 1, and a log shares many codes with others by chance.
+    if is_number and len(asked.key) < 3:
+        has_longer = any(code.kind == Kind.ERROR and len(code.key) > 2 for code in said)
+        if has_longer or (place == Place.TEXT and len(asked.key) == 1):
+            return Kind.NAME
+    if len(said) > MOST_SAID and place == Place.TEXT and holders > 1:
+        return Kind.NAME
+    # A bare number may be anything, whatever it is in an article.
+    kind = asked.kind if is_number else max(asked.kind, held)
+    return Kind.NAME if kind == Kind.MODEL and holders > MOST_HOLDERS else kind
+
+
+def _lead(scores: Floats, leaders: Mask, *, least: float) -> Floats:
+    """Keeps the order among the leaders, and among the rest."""
+    top = max(float(scores.max()), least)
+    behind = scores[leaders].max() - scores
+    rival, room = float(scores[~leaders].max(initial=0)), max(top - LEAD, top / 2)
+    rest = scores * room / rival if rival > room else scores
+    # However far behind its fellows a leader is, it stays ahead of the rest.
+    span = max(top - min(rival, room), 1e-6)
+    return np.where(leaders, top - 0.99 * span * np.tanh(behind / span), rest)
