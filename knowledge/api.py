@@ -27,7 +27,9 @@ class HitSerializer(serializers.Serializer):
     key = serializers.CharField()
     title = serializers.CharField()
     problem_type = serializers.CharField()
-    passage = serializers.CharField(help_text="The part of the body that matches best, verbatim.")
+    passage = serializers.CharField(
+        help_text="The part of the body that matches best, under its headings and its table's header."
+    )
     score = serializers.FloatField()
     confidence = serializers.FloatField(help_text="From 0 to 1, that this article is the right one.")
 

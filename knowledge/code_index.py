@@ -171,6 +171,11 @@ def _kind(asked: Code, held: Kind, place: Place, *, holders: int, said: list[Cod
             return Kind.NAME
     if len(said) > MOST_SAID and place == Place.TEXT and holders > 1:
         return Kind.NAME
+    # Beside “error KS-4011”, KS-4012 is one too.
+    if asked.kind == Kind.MODEL and any(
+        code.kind == Kind.ERROR and code.family == asked.family for code in said
+    ):
+        return Kind.ERROR
     # A bare number may be anything, whatever it is in an article.
     kind = asked.kind if is_number else max(asked.kind, held)
     return Kind.NAME if kind == Kind.MODEL and holders > MOST_HOLDERS else kind

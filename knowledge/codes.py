@@ -1,5 +1,6 @@
 """Finds the error codes, model numbers and versions in a text, however they are spelled."""
 
+import calendar
 import errno
 import re
 import unicodedata
@@ -7,6 +8,8 @@ from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
+
+from bm25s.stopwords import STOPWORDS_EN_PLUS
 
 LONGEST = 60  # characters; anything longer is a hash or a path
 CONTEXT = 40  # how many characters on either side can say what a number is
@@ -72,9 +75,9 @@ _ERROR_CONSTANT = re.compile(r"ERR|FAIL|INVALID|DENIED|EXCE|_.+_")
 _MODEL = re.compile(r"(?![A-Z]?[a-z]{5})(?=[A-Za-z]\d\d|.*\d\d\d|.*-\w*\d\d|.*\d[A-Za-z]+\d)[A-Za-z][\w-]*")
 # These look like model numbers, but name a standard.
 _STANDARD = re.compile(r"x(?:64|86).*|(?:win|utf|sha|aes|base|iso|rfc|amd|arm|covid)\d+|h26\d|[om]365")
-_NO_NAMES = frozenset(
-    ["a", "about", "after", "all", "an", "and", "are", "at", "before", "by", "for", "from", "have", "i", "if", "in", "is", "it", "my", "of", "on", "only", "or", "over", "since", "than", "the", "to", "top", "up", "was", "with", "within", "jan", "january", "feb", "february", "mar", "march", "apr", "april", "may", "jun", "june", "jul", "july", "aug", "august", "sep", "sept", "september", "oct", "october", "nov", "november", "dec", "december"]
-)
+_DESCRIBES_DEVICE = re.compile(r"(?i)\b(?:model|device|host|product|firmware|version)\b")
+_MONTHS = {name.lower() for name in (*calendar.month_name, *calendar.month_abbr)}
+_NO_NAMES = {*STOPWORDS_EN_PLUS, *_MONTHS, "since", "top", "within"}
 
 
 def codes_of(text: str) -> list[Code]:
@@ -107,6 +110,12 @@ class _Before(NamedTuple):
     name_starts_line: bool
 
 
+def lines_with_codes(log: str) -> list[str]:
+    """Those that report a code. Most logs also begin by saying what they ran on."""
+    lines = dict.fromkeys(line for line in log.splitlines() if not _DESCRIBES_DEVICE.search(line))
+    return [line for line in lines if any(code.kind > Kind.NAME for code in codes_of(line))]
+
+
 def _last_words(text: str, end: int) -> str:
     # Matched backwards, because a pattern that is tied to the end is tried from every place.
     found = _WORDS_BACKWARDS.match(text[max(0, end - CONTEXT) : end][::-1])
@@ -124,7 +133,7 @@ def _read_before(words: str) -> _Before:
         is_shown=bool(_AFTER_SHOWS.search(words)),
         is_version=bool(_AFTER_VERSION.search(words)),
         starts_line=bool(_LINE_START.search(words)),
-        name=name[1] if name and name[1].lower() not in _NO_NAMES else "",
+        name=name[1] if name and (name[1].isupper() or name[1].lower() not in _NO_NAMES) else "",
         name_is_error=bool(_AFTER_ERROR.search(earlier)),
         name_starts_line=bool(_LINE_START.search(earlier)),
     )
@@ -132,9 +141,8 @@ def _read_before(words: str) -> _Before:
 
 def _read(token: str, before: _Before, after: str) -> Iterator[Code]:
     is_error, starts_line = before.is_error, before.starts_line
-    if label := ABOUT_ERRORS.match(token):
-        if token[label.end() :].strip("-_.").isdigit():
-            token, is_error = token[label.end() :].strip("-_."), True
+    if (label := ABOUT_ERRORS.match(token)) and (number := token[label.end() :].strip("-_.")).isdigit():
+        token, is_error = number, True
     if token[0].isdigit() and not is_error and _BEFORE_UNIT.match(after):
         return
     if before.name and token[0].isdigit() and not is_error:

@@ -14,10 +14,11 @@ from agents.diagnosis.work import Work
 from agents.domains import DRAFTER
 from agents.grounding.sources import merge_rankings
 from agents.models import Session, ToolCall
+from knowledge.codes import lines_with_codes
 from knowledge.retrieval import Hit, retrieve
 from support.prepared import prepared
 from tickets import access
-from tickets.attachments.excerpts import error_lines
+from tickets.attachments.excerpts import MOST_ERRORS, error_lines
 from tickets.models import Message, Party
 
 MOST_CALLS = 16
@@ -67,11 +68,18 @@ def assemble(
         # A long first message would drown a reply that turns to something else.
         for_reply = retrieve(product=product, query="\n".join(new), limit=2) if is_reply else []
         searched = retrieve(product=product, query=query) if query else []
-        errors = "\n".join(line for each in enclosed for line in error_lines(each.text))
+        errors = _errors_in(enclosed)
         for_errors = retrieve(product=product, query=errors, limit=2) if errors else []
 
+    newest = for_reply[0] if for_reply else None
+    if newest and newest.by_code:
+        # The newest code leads, unless it is a model number beside an earlier error code.
+        if any(hit.by_code and hit.key == newest.key for hit in found):
+            found = [newest, *found]
+        else:
+            newest = None
     # "See the log" says less than the log does.
-    found, also = sorted([found, for_errors], key=lambda hits: -hits[0].confidence if hits else 1)
+    found, also = sorted([found, for_errors], key=_weight, reverse=True)
     articles = merge_rankings(searched, found + for_reply + also)
     walk = work.walk()
     at = walk and walk.position()
@@ -89,7 +97,7 @@ def assemble(
         opening_at=opening_at,
         history=history,
         articles=articles,
-        newest_match=for_reply[0] if for_reply else None,
+        newest_match=newest,
         is_reply=is_reply,
         problem_type=memory.problem.type,
         confidence=memory.problem.confidence,
@@ -105,6 +113,19 @@ def assemble(
         faults=memory.faults,
         enclosures=list(enclosed),
     )
+
+
+def _errors_in(enclosed: Sequence[Enclosure]) -> str:
+    lines = [
+        line
+        for each in enclosed
+        for line in error_lines(each.text) + lines_with_codes(each.text)[-MOST_ERRORS:]
+    ]
+    return "\n".join(dict.fromkeys(lines))
+
+
+def _weight(hits: list[Hit]) -> tuple[bool, float]:
+    return (hits[0].by_code, hits[0].confidence) if hits else (False, -1)
 
 
 def _with_the_earlier_problem(

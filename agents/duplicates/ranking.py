@@ -38,11 +38,14 @@ def rank(text: str, reports: Sequence[Report], *, limit: int = 5) -> list[Match]
     embedder = embedding.get_embedder()
     query = text[:CHARACTERS_READ]
     documents = [_document(place, report) for place, report in enumerate(reports)]
+    # Reports of different faults share versions and codes, so these count only as words.
     if embedder:
         vectors = [np.array([vector_of(embedder, text) for text in each.texts]) for each in documents]
-        hits = Ranker(documents, vectors).rank(query, vector_of(embedder, query), limit=limit)
+        hits = Ranker(documents, vectors, codes_lead=False).rank(
+            query, vector_of(embedder, query), limit=limit
+        )
     else:
-        hits = Ranker(documents).rank(query, limit=limit)
+        hits = Ranker(documents, codes_lead=False).rank(query, limit=limit)
     likely = LIKELY_HYBRID if embedder else LIKELY_BM25
     return [Match(reports[int(hit.key)], hit.score, hit.score >= likely) for hit in hits]
 

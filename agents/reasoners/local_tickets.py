@@ -73,7 +73,7 @@ def _choose(brief: Brief, last_told: str, reading: Reading) -> tuple[Hit | None,
         is_no_answer = reading == "unclear" or (reading == "answer" and len(brief.new_text) > LONGEST_ANSWER)
         is_off_topic = is_no_answer and not replies.shares_a_word(brief.new_text, brief.step.text)
     else:
-        is_off_topic = reading in ("none", "unclear", "question")
+        is_off_topic = reading in ("none", "unclear", "question") or bool(match and match.by_code)
     if match and match.confidence >= CLEAR_MATCH and is_off_topic:
         return match, match.confidence
     for hit in brief.articles:
