@@ -5,41 +5,18 @@ import re
 from support.problems import BadFile
 from support.rows import Row
 
-# Yes-or-no fields: the field that each stands for, and its value for a yes and for a no.
-SWITCHES = {
-    **dict.fromkeys(
-        [
-            "internal",
-            "intern",
-            "private",
-            "hidden",
-            "staff",
-            "unlisted",
-            "restricted",
-            "confidential",
-            "agent",
-            "agents",
-            "employees",
-            "internal_use",
-            "secret",
-            "login_required",
-            "requires_login",
-            "members",
-        ],
-        ("audience", "staff", "public"),
-    ),
-    **dict.fromkeys(
-        ["public", "visible", "external", "customer_facing", "customer_visible", "visible_to_customers"],
-        ("audience", "public", "staff"),
-    ),
-    **dict.fromkeys(["published", "publish", "active", "enabled", "live"], ("status", "validated", "draft")),
-    **dict.fromkeys(["outdated", "archived", "deleted", "deprecated"], ("status", "outdated", "validated")),
-    **dict.fromkeys(["draft", "unpublished", "disabled"], ("status", "draft", "validated")),
+# The field that each yes-or-no name stands for, and its value for a yes and for a no.
+EFFECTS = {
+    ("audience", "staff", "public"): "internal intern private hidden staff unlisted restricted confidential "
+    "agent agents employees internal_use login_required requires_login",
+    ("audience", "public", "staff"): "public visible customer_facing customer_visible visible_to_customers",
+    ("status", "validated", "draft"): "published publish active enabled",
+    ("status", "outdated", "validated"): "outdated archived deleted deprecated",
+    ("status", "draft", "validated"): "draft unpublished disabled",
     # Intercom's. That its bot may use an article does not make the article public.
-    **dict.fromkeys(
-        ["ai_chatbot_availability", "ai_agent_availability", "fin_availability"], ("audience", "", "staff")
-    ),
+    ("audience", "", "staff"): "ai_chatbot_availability ai_agent_availability fin_availability",
 }
+SWITCHES = {name: effect for effect, names in EFFECTS.items() for name in names.split()}
 SEGMENT = "user_segment"  # A field that names who may see the article, unless everybody may.
 SEGMENTS = re.compile(r"user_segments?(_\w+)?|help_cent(er|re)_audience|audience_ids?(_\d+)?")
 YES, NO = {"true", "yes", "y", "1", "1.0", "x"}, {"false", "no", "n", "0", "0.0"}

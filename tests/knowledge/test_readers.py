@@ -41,7 +41,7 @@ def short(value):
         ("a.csv", f'"Question";"ANSWER"\n{TITLE};{QUOTED}'.encode("utf-8-sig")),
         ("a.csv", f"Content\tArticle Title *\n{QUOTED}\t{TITLE}".encode("utf-16")),
         ("a.csv", f"sep=;\nOur FAQ, March;\n;\n\nFrage;Antwort\n\n{TITLE};{QUOTED}\n;\nFrage;Antwort\n"),
-        ("a.csv", f"ID, Name, Question, Description, Answer,\n1, Kim, {TITLE}, Short, {QUOTED},"),
+        ("a.csv", f"No., Name, Question, Description, Answer,\n1, Kim, {TITLE}, Short, {QUOTED},"),
         ("a.csv", f'Q,A\n"Café\nclosed?",{QUOTED}'),
         ("a.xlsx", workbook(Notes=[["Read me"]], FAQ=[["FAQ"], [], [None, "Q", "A"], [None, TITLE, BODY]])),
         ("a.jsonl", json.dumps({"Question": TITLE, "Answer": BODY})),
