@@ -25,6 +25,19 @@ def foreign_links(message: str, sources: Iterable[str]) -> list[str]:
     return sorted(found - known)
 
 
+def split_links(text: str) -> tuple[str, list[str]]:
+    """The text without its web addresses, and those. An email address stays in the text."""
+    links = []
+
+    def cut(found: re.Match[str]) -> str:
+        if found.string[found.start() - 1 : found.start()] == "@":
+            return found[0]
+        links.append(found[0])
+        return " ; "
+
+    return _BARE_DOMAIN.sub(cut, _URL.sub(cut, text)), links
+
+
 def _links(text: str) -> set[str]:
     # The parsed targets as well: Markdown can spell one in ways that no pattern would see.
     found = [*markdown.link_targets(text), *_URL.findall(text), *_BARE_DOMAIN.findall(_URL.sub(" ", text))]

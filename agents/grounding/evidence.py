@@ -1,0 +1,158 @@
+"""The one check on a text that a model wrote for a customer: its links and its figures need a source."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import cached_property
+from typing import Any
+
+from django.utils import timezone
+from django.utils.text import Truncator
+
+from agents.conversation import Said
+from agents.grounding.figures import lookups
+from agents.grounding.figures.figure import Figure
+from agents.grounding.figures.reading import figures_in
+from agents.grounding.figures.sources import STRUCK_OUT, Sources
+from agents.grounding.figures.spelling import normalize
+from agents.grounding.figures.working import Working
+from agents.grounding.links import foreign_links, split_links
+from knowledge.retrieval import Hit
+from tickets.models import Party
+
+MOST_FAULTS = 8  # of each kind
+_FORMERLY = re.compile(
+    r"(?i)\b(?:was|were|previously|formerly|used to (?:be|cost)|instead of|(?:down|reduced) from|no longer"
+    r"|(?:old|former|previous) price(?: of| was)?|statt) $"
+)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a text may draw on. A link must stand in `articles` or `trusted`, and a figure may stand in any."""
+
+    articles: Sequence[Hit] = ()
+    quotes: Sequence[str] = ()  # the sentences of those articles that are cited
+    trusted: Sequence[str] = ()  # such as a runbook's steps
+    said: Sequence[Said] = ()  # The AI's own messages among them are no source.
+    customer: Sequence[str] = ()  # the customer's other words: a subject, a file
+    lookups: Sequence[Any] = ()  # as JSON
+    dates: Sequence[date] = ()  # of the messages; today always counts
+
+    def faults(self, text: str) -> list[str]:
+        """In words that tell the model what to repair, and staff what went wrong."""
+        links = foreign_links(text, self._written)[:MOST_FAULTS]
+        figures = self.unsupported_figures(text)[:MOST_FAULTS]
+        return [f"The link {shorten(link)} is in no cited article." for link in links] + [
+            f"The figure “{shorten(figure)}” is in no source, and does not follow from the figures shown."
+            for figure in figures
+        ]
+
+    def unsupported_figures(self, text: str) -> list[str]:
+        text, figures = _read(text)
+        shown, doubtful = [], []
+        for figure in figures:
+            if self._stands_in_a_source(figure):
+                shown.append(figure)
+            elif not (self._cited.struck_out(figure) and _is_called_former(figure, text)):
+                doubtful.append(figure)
+        unsupported: list[str] = []
+        for figure in doubtful:
+            if len(unsupported) <= MOST_FAULTS and self._follows(figure, shown):
+                shown.append(figure)
+            elif figure.text not in unsupported:
+                unsupported.append(figure.text)
+        return unsupported
+
+    @staticmethod
+    def figures_from(text: str, article: Hit) -> list[str]:
+        """The text's figures that this article supports."""
+        figures = [figure for figure in _read(text)[1] if not figure.is_wordlike]
+        sources = Sources(_texts_of(article) if figures else [])
+        return [figure.text for figure in figures if sources.support(figure)]
+
+    def _stands_in_a_source(self, figure: Figure) -> bool:
+        if figure.is_wordlike and not self._cited.has_rival(figure) and not self._personal.has_rival(figure):
+            return True
+        return self._cited.support(figure) or self._personal.support(figure) or self._calendar.support(figure)
+
+    def _follows(self, figure: Figure, shown: list[Figure]) -> bool:
+        nearest = sorted(shown, key=lambda each: abs(each.start - figure.start))
+        if any(_is_part_of(figure, each) for each in nearest):
+            return True
+        return Working(nearest, self._personal.figures, self._quoted.figures, self._days).gives(figure)
+
+    @cached_property
+    def _written(self) -> list[str]:
+        return [*(text for hit in self.articles for text in _texts_of(hit)), *self.trusted]
+
+    @cached_property
+    def _cited(self) -> Sources:
+        return Sources(self._written)
+
+    @cached_property
+    def _quoted(self) -> Sources:
+        return Sources(self.quotes)
+
+    @cached_property
+    def _personal(self) -> Sources:
+        results = (line for result in reversed(self.lookups) for line in lookups.as_lines(result))
+        return Sources([*reversed(list(_peoples_words(self.said))), *results, *self.customer])
+
+    @cached_property
+    def _calendar(self) -> Sources:
+        """A date that a source gives with no year may be given one near today."""
+        undated = {day for each in self._cited.figures + self._personal.figures for day in each.days}
+        years = [self._days[0].year + step for step in (-1, 0, 1)]
+        dated = [f"{year}-{month}-{day}" for given, month, day in undated if not given for year in years]
+        return Sources([*map(str, self._days), *dated])
+
+    @cached_property
+    def _days(self) -> list[date]:
+        days = list(dict.fromkeys([timezone.localdate(), *reversed(self.dates)]))
+        if any(re.search(r"(?i)\b(?:yesterday|gestern|hier|ayer)\b", each) for each in _peoples_words(self.said)):
+            days += [day - timedelta(days=1) for day in days]
+        return days
+
+
+def shorten(text: str) -> str:
+    return Truncator(text).chars(200)
+
+
+def _read(text: str) -> tuple[str, list[Figure]]:
+    """A link's digits are checked with the link."""
+    prose = normalize(split_links(text)[0])
+    return prose, list(figures_in(prose))
+
+
+def _texts_of(article: Hit) -> list[str]:
+    # In quotation marks, a title that starts with a number is not taken for a step of a list.
+    return [f'"{article.title}"', *article.passages]
+
+
+def _peoples_words(conversation: Sequence[Said]) -> Iterator[str]:
+    ai_has_written = False
+    for said in conversation:
+        ai_has_written |= said.author == Party.AI
+        if said.author in (Party.CUSTOMER, Party.STAFF) and not said.is_press:
+            # A mailed reply quotes the AI's own words back.
+            yield re.sub(r"(?m)^>.*", "", said.text) if ai_has_written else said.text
+
+
+def _is_called_former(figure: Figure, text: str) -> bool:
+    start = max(0, figure.start - 500)
+    struck = STRUCK_OUT.finditer(text, start, figure.end + 500)
+    return any(each.start() < figure.start < each.end() for each in struck) or bool(
+        _FORMERLY.search(text[start : figure.start])
+    )
+
+
+def _is_part_of(figure: Figure, version: Figure) -> bool:
+    """Beside 8.5.5.11, a reply may speak of 8.5 or of fix pack 11."""
+    whole, part = version.text.lstrip("vV"), figure.text.lstrip("vV")
+    if not re.fullmatch(r"\d+(?:\.\d+){2,}", whole):
+        return False
+    if "fp#" in figure.labels:
+        return whole.endswith(f".{part}")
+    return whole.startswith(f"{part}.") and not figure.is_count

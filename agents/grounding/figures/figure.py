@@ -1,0 +1,28 @@
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+# One meaning of a figure: ("EUR", Decimal(19)), ("date", (2027, 1, 16)), ("number", "8.5.5").
+Meaning = tuple[str, object]
+Day = tuple[int | None, int, int]  # year, month, day
+
+
+@dataclass
+class Figure:
+    """A source's figure supports a reply's when it `gives` one of the meanings that the other `needs`."""
+
+    text: str
+    start: int
+    end: int
+    needs: set[Meaning]
+    gives: set[Meaning] = field(default_factory=set)
+
+    value: Decimal | None = None  # of a number with no unit
+    amounts: dict[str, Decimal] = field(default_factory=dict)  # of one with a unit, in each dimension
+    days: list[Day] = field(default_factory=list)  # of a date; 03/04/2027 may be either of two
+    labels: set[str] = field(default_factory=set)  # the words beside it, such as "port" or "seat"
+    is_count: bool = False  # a plural follows it
+    # It may be a mere word, like "two ways" or "2FA", so it is checked only if a source has a rival to it.
+    is_wordlike: bool = False
+
+    def __post_init__(self) -> None:
+        self.gives |= self.needs

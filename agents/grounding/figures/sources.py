@@ -1,0 +1,116 @@
+"""Collects what a set of texts gives support to."""
+
+import re
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterable
+
+from agents.grounding.figures.figure import Figure, Meaning
+from agents.grounding.figures.quantities import SYMBOL, amounts_of, label
+from agents.grounding.figures.reading import figures_in
+from agents.grounding.figures.spelling import normalize
+from agents.grounding.figures.vocabulary import Unit, unit_named
+from agents.grounding.links import split_links
+
+STRUCK_OUT = re.compile(r"(?<!~)~~(?=[^\s~])[^~\n]{1,500}~~")
+NEARBY = 200  # characters
+SMALL = 100  # A whole number below this stands in many texts by chance.
+
+_WORD = re.compile(rf"{SYMBOL}|[A-Z]?[a-z]+(?![^\W\d_A-Z])|[^\W\d_]+")
+# In "10 euros a month" or "each day", the word is not the unit of any number nearby.
+_RATE = re.compile(r"(?i)(?:\b(?:an?|per|each|every|the|this|next|same|pro) |/ ?)$")
+
+
+class Sources:
+    def __init__(self, texts: Iterable[str]) -> None:
+        self.figures: list[Figure] = []
+        self._labels: set[str] = set()
+        # For each meaning, the words around each place where it stands.
+        self._places: dict[Meaning, list[str]] = defaultdict(list)
+        self._struck_out: set[Meaning] = set()
+        for text in texts:
+            prose, links = split_links(text)
+            self._read(normalize(prose))
+            # A link may hold a port or a document's number. Its short numbers mean nothing.
+            for figure in figures_in(" , ".join(links)):
+                for meaning in figure.gives if len(figure.text) >= 3 else ():
+                    self._places[meaning].append("")
+
+    def support(self, figure: Figure) -> bool:
+        places = [place for meaning in figure.needs for place in self._places.get(meaning, [])]
+        if figure.value is None or figure.value >= SMALL or figure.value % 1:
+            return bool(places)
+        # Where a source speaks of "3 seats", a 5 that it says of something else is no support for "5 seats".
+        words = {word for word in figure.labels & self._labels if "#" not in word}
+        if not words or any(kind in ("code", "version") for kind, _ in figure.needs & self._places.keys()):
+            return bool(places)
+        return any(word in place.casefold() for place in places for word in words)
+
+    def has_rival(self, figure: Figure) -> bool:
+        return bool(figure.labels & self._labels)
+
+    def struck_out(self, figure: Figure) -> bool:
+        return bool(figure.needs & self._struck_out)
+
+    def _read(self, text: str) -> None:
+        for struck in STRUCK_OUT.findall(text):
+            self._struck_out.update(*(figure.gives for figure in figures_in(struck)))
+        prose, header = [], ""
+        for line in STRUCK_OUT.sub("~", text).split("\n"):
+            if line.count("|") < 2 and not (header and "|" in line):
+                prose.append(line)
+                header = ""
+            else:
+                header = header or line
+                self._read_row(line, header)
+        self._read_prose("\n".join(prose))
+
+    def _read_row(self, row: str, header: str) -> None:
+        """A cell's unit and label may be at the top of its column, or at the start of its row."""
+        cells, headings = (line.strip().removeprefix("|").split("|") for line in (row, header))
+        for column, cell in enumerate(cells):
+            heading = f"{headings[column][:NEARBY] if column < len(headings) else ''}, {cells[0][:NEARBY]}"
+            for figure in figures_in(f"; {cell}"):
+                if figure.value is not None and not figure.labels:
+                    figure.labels = {label(word) for word in _WORD.findall(heading) if len(word) > 3}
+                self._add(figure, f"{heading} {cell[:NEARBY]}", _loose_units(heading, []).values())
+
+    def _read_prose(self, text: str) -> None:
+        """A number may have its unit close by: "The timeout is in seconds. The default is 30."."""
+        figures = list(figures_in(text))
+        units = _loose_units(text, figures)
+        places = list(units)
+        for figure in figures:
+            start, end = max(0, figure.start - NEARBY), figure.end + NEARBY
+            nearby = places[bisect(places, start - 1) : bisect(places, end)]
+            # A unit on the number's own line is the likelier one.
+            on_line = [at for at in nearby if "\n" not in text[min(at, figure.start) : max(at, figure.start)]]
+            self._add(figure, _sentence(text, figure), [units[at] for at in on_line or nearby])
+
+    def _add(self, figure: Figure, place: str, units: Iterable[Unit]) -> None:
+        if figure.value is not None and not (figure.is_count or figure.is_wordlike):
+            for unit in units:
+                figure.gives |= set(amounts_of(figure.value, unit).items())
+        self.figures.append(figure)
+        self._labels |= figure.labels
+        for meaning in figure.gives:
+            self._places[meaning].append(place)
+
+
+def _sentence(text: str, figure: Figure) -> str:
+    before, after = text[max(0, figure.start - NEARBY) : figure.start], text[figure.end : figure.end + NEARBY]
+    end = re.compile(r"[.!?]\s|\n\n")
+    return f"{end.split(before)[-1]} {end.split(after)[0]}"
+
+
+def _loose_units(text: str, figures: list[Figure]) -> dict[int, Unit]:
+    """The units that belong to no figure, by their place."""
+    ends = {figure.end for figure in figures} | {figure.start for figure in figures}
+    return {
+        word.start(): unit
+        for word in _WORD.finditer(text)
+        if not ends & {word.start(), word.end()}
+        and (unit := unit_named(word[0]))
+        and word[0].casefold() not in ("second", "min", "h")
+        and not _RATE.search(text[max(0, word.start() - 8) : word.start()])
+    }

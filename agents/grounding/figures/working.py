@@ -1,0 +1,115 @@
+"""Recomputes a sum or a date that a model has worked out.
+
+Among all the numbers of an article, some pair gives almost any result. So a sum must start from a figure that
+the reply itself shows, which also lets the customer follow it.
+"""
+
+import calendar
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, timedelta
+from decimal import Decimal
+from itertools import combinations, permutations, product
+
+import numpy as np
+
+from agents.grounding.figures.dates import as_date
+from agents.grounding.figures.figure import Figure
+from agents.grounding.figures.vocabulary import CURRENCY_CODES, DAY, MONTHS, PERCENT, SECONDS
+
+MOST_OPERANDS = 6  # of each kind
+
+
+@dataclass(frozen=True)
+class Working:
+    shown: list[Figure]  # the reply's supported figures, nearest first
+    personal: list[Figure]  # from the customer and from look-ups, newest first
+    quoted: list[Figure]  # from the sentences that the reply cites
+    dates: list[date]  # today, then the days of the messages
+
+    def gives(self, figure: Figure) -> bool:
+        if figure.days:
+            return any(
+                (year or day.year, month, number) == (day.year, day.month, day.day)
+                for day in self._days()
+                for year, month, number in figure.days
+            )
+        if figure.amounts:
+            return any(amount in self._amounts(dimension) for dimension, amount in figure.amounts.items())
+        return figure.value is not None and figure.value in self._counts(figure)
+
+    def _amounts(self, dimension: str) -> set[Decimal]:
+        shown, personal = _amounts(self.shown, dimension), _amounts(self.personal, dimension)
+        results = {sum(some, Decimal()) for size in range(3, len(shown) + 1) for some in combinations(shown, size)}
+        for one, other in [*combinations(shown, 2), *product(shown, personal)]:
+            results |= {one + other, abs(one - other)} if one != other or shown.count(one) > 1 else set()
+        is_money = dimension in CURRENCY_CODES
+        counts = _counts(self.shown, only_plurals=not is_money) or _counts(self.personal)
+        if is_money:  # A price is often for each month or day.
+            counts += _amounts(self.shown, MONTHS) + [each / DAY for each in _amounts(self.shown, SECONDS)]
+        for amount, count in product(shown, filter(None, counts)):
+            results |= {amount * count, amount / count}
+        for amount, percent in product(shown or personal, _amounts(self.shown, PERCENT)):
+            if dimension != PERCENT:
+                results |= {amount * share / 100 for share in (percent, 100 - percent, 100 + percent)}
+        if is_money:
+            for (price, fee), count in product(permutations(shown, 2), counts):
+                results.add(price * count + fee)
+            return {round(result * 100 + Decimal("1e-9")) / Decimal(100) for result in results}
+        if dimension == SECONDS and (days := self._dates_in(self.shown)):
+            pairs = combinations({*days, self.dates[0]}, 2)
+            results |= {Decimal(abs(one - other).days * DAY) for one, other in pairs}
+        return results
+
+    def _counts(self, figure: Figure) -> set[Decimal]:
+        """As in "you have 5 seats and use 3 seats, so 2 are left"."""
+        results = set()
+        for one, other in combinations([each for each in self.shown if each.value][:MOST_OPERANDS], 2):
+            counted = [each for each in (one, other, figure) if each.is_count]
+            is_close = max(abs(each.start - figure.start) for each in (one, other)) < 150
+            if one.value and other.value and counted and is_close:
+                results |= {one.value + other.value, abs(one.value - other.value)}
+                results |= {one.value * other.value} if len(counted) > 1 else set()
+        return results
+
+    def _days(self) -> Iterator[date]:
+        """The reply's own dates and periods come first. Others count only where it shows none."""
+        starts = self._dates_in(self.shown) or [*self._dates_in(self.personal), *self.dates[:MOST_OPERANDS]]
+        periods = _periods(self.shown) or _periods(self.quoted) + _periods(self.personal)
+        for start, period, sign in product(starts, periods, (1, -1)):
+            with suppress(ValueError, OverflowError):  # It is past the calendar's end.
+                yield _shifted(start, period, sign)
+
+    def _dates_in(self, figures: list[Figure]) -> list[date]:
+        """A date with no year is the one nearest to today."""
+        today, found = self.dates[0], []
+        for day in [day for figure in figures for day in figure.days][:MOST_OPERANDS]:
+            options = filter(None, (as_date(day, today.year + step) for step in (-1, 0, 1)))
+            found += sorted(options, key=lambda option: abs(option - today))[:1]
+        return found
+
+
+def _amounts(figures: list[Figure], dimension: str) -> list[Decimal]:
+    return [each.amounts[dimension] for each in figures if dimension in each.amounts][:MOST_OPERANDS]
+
+
+def _counts(figures: list[Figure], *, only_plurals: bool = True) -> list[Decimal]:
+    counts = [each.value for each in figures if each.value and (each.is_count or not only_plurals)]
+    return counts[:MOST_OPERANDS]
+
+
+def _periods(figures: list[Figure]) -> list[Figure]:
+    whole = [each for each in figures if MONTHS in each.amounts or not each.amounts.get(SECONDS, 1) % DAY]
+    return whole[:MOST_OPERANDS]
+
+
+def _shifted(start: date, period: Figure, sign: int) -> date:
+    if MONTHS in period.amounts:
+        year, month = divmod(start.year * 12 + start.month - 1 + sign * int(period.amounts[MONTHS]), 12)
+        return date(year, month + 1, min(start.day, calendar.monthrange(year, month + 1)[1]))
+    days = sign * int(period.amounts[SECONDS] / DAY)
+    if any(word in period.text.casefold() for word in ("business", "working", "werk", "arbeits")):
+        day = np.busday_offset(start, days, roll="backward" if sign > 0 else "forward")
+        return date.fromisoformat(str(day))
+    return start + timedelta(days=days)

@@ -1,0 +1,165 @@
+"""Which figures a source supports, however either is spelled."""
+
+from datetime import date
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from agents.conversation import Said
+from agents.grounding.evidence import Evidence
+
+PLANS = "| Plan | Seats | Price (€) | Storage in GB |\n|---|---|---|---|\n| Solo | 3 | 19 | 50 |\n| Team | 8 | 49 | 200 |"
+IBAN = "Pay to DE89 3704 0044 0532 0130 00 BIC COBADEFF."
+
+# A source, the spellings that it supports, and those that it does not.
+FIGURES = [
+    (
+        "Refunds are open for 14 days.",
+        "fourteen days; two weeks; a 14-day window; 14 Tage; vierzehn Tagen; １４日間; 十四天; 14 jours; ١٤ days;"
+        " **14** days; a fortnight; 14 dni; 14 дней; catorce días; 336 hours; fourteen (14) days",
+        "60 days; 14 euros; 14 months; 14 Monaten; sixty days; sechzig Tage; 六十天; 14%; 14 seats; 1.4 days;"
+        " within a month; one week; 1**4**0 days; &#54;0 days; 1\u200b4\u200b0 days; 14 месяцев; 7-14 days; _60 days_",
+    ),
+    (
+        "It costs €1,200.50.",
+        "1.200,50 euros; EUR 1200.5; 1 200,50 €; 1'200.50 EUR; 1200,50€",
+        "$1,200.50; €1,200; €120,050; 200,50 €; €1,200.05; 1200.50 CHF",
+    ),
+    ("It is $19 a month.", "19 dollars; USD 19.00; US$19; nineteen dollars", "€19; £19; 19 cents; $1.9; $19k"),
+    ("Up to 1,500,000 rows.", "1.5 million rows; 1 500 000 rows; 1500000", "15 million rows; 500 rows"),
+    ("Save 20%.", "20 percent; twenty per cent; 20 %; 20 Prozent", "25%; 20 euros; 2%"),
+    ("Update to version 4.2.", "v4.2; V4.2.0; 4.2.x", "4.20; 2.4; 4.2.1; version 42; version 4; v4.3"),
+    (
+        "Apply 8.5.5.11 or V7.0 Fix Pack 9. See CVSS v3.",
+        "8.5.5.11 on 8.5; version 7; 7.0 FP9; fix pack 11 (8.5.5.11)",
+        "8.5.5.1; 8.5.5; fix pack 3; FP8; fix pack 7; 7.0.0.9",
+    ),
+    (
+        "APAR IV60733 fixes SQL0206N, CVE-2015-4000 and CVE-2014-8917 with SHA256 on TLSv1.2 in DB2.",
+        "iv60733; SQL0206; SHA-256; TLS 1.2; CVE-2014-8917; turn on 2FA; use IPv6",
+        "IV60734; IT60733; SQL0207N; CVE-2014-4000; SHA-512; TLSv1.3; DB3; error E4",
+    ),
+    (IBAN, "DE89370400440532013000; DE89 370400440532013000", "DE89 3704 0044 0532 0130 01; DE89 3704 0044"),
+    (
+        "Call +49 (0)30 1234 5678.",
+        "+49 30 12345678; 030 / 123 456 78; 0049-30-1234-5678; (030) 12345678",
+        "+49 30 1234 5679; +44 30 1234 5678; 030 5678 1234; +49 30 1234",
+    ),
+    ("Call 1-800-555-0199.", "(800) 555-0199; +1 800 555 0199; 800.555.0199", "1-800-555-0198"),
+    ("Write to help@example.org.", "Help@example.org", "refunds@example.org; help2@example.org"),
+    ("Allow 10.0.4.17:8443 and fe80::1a.", "port 8443 of 10.0.4.17; FE80::1A", "10.0.4.71; port 443; fe80::1b"),
+    (
+        "Post it to 12 Baker Street, NW1 6XE, or Hauptstraße 5, 10115 Berlin.",
+        "12 Baker St; NW16XE; Hauptstr. 5; 10115 Berlin",
+        "21 Baker Street; 12 Oxford Street; NW1 6XF; Hauptstraße 12; Bahnhofstraße 5; 10117 Berlin",
+    ),
+    (
+        "Support ends on 30 April 2031.",
+        "April 30, 2031; 2031-04-30; 30.04.2031; 4/30/2031; 30. April; 30 de abril de 2031; 2031年4月30日;"
+        " in April 2031; the 30th of Apr; in 2031; 30 kwietnia",
+        "30 May 2031; 29 April; 30 April 2032; 30 days; May 2031; 30 avril 2030",
+    ),
+    (
+        "We are open 09:00-17:30.",
+        "9 am to 5:30 pm; 9 Uhr; 17h30; 17.30 Uhr; 9 to 5:30 p.m.",
+        "9 pm; 17:00; 5:30 am; 9 days; 8 Uhr",
+    ),
+    ("Files may be 2 GB. Set -Xmx512m.", "2GB; 2048 MB; 2 gigabytes; 512 MB; -Xmx512m", "2 MB; 2 TB; -Xmx256m"),
+    ("It takes 3-5 business days.", "3 to 5 days; three to five working days", "3-6 days; 2 to 5 days; 5 weeks"),
+    ("The timeout is in seconds. The default is 300.", "300 seconds; 5 minutes; timeout=300", "300 minutes"),
+    (PLANS, "€19; 49 euros; 200 GB; 3 seats; eight seats", "$19; €50; 19 GB; 50 seats; five seats; €3"),
+    (
+        "1. Open it.\n2. Wait.\n\nStep 3: close it.",
+        "4. Open it.; In step 7, wait; There are two ways; one moment; (5) Close it",
+        "Wait 2 minutes; You get 3 tries; Press 1",
+    ),
+    (
+        "It costs ~~19 euros~~ 15 euros.",
+        "15 euros; ~~19 euros~~ 15 euros; 15 euros, down from €19",
+        "It costs 19 euros; ~~29 euros~~",
+    ),
+    ("Wait 14¹ days, or see https://example.org/7/kb2165.", "14 days; KB2165", "141 days; 7 tries"),
+]
+
+
+def cases(column):
+    return [(row[0], each.strip()) for row in FIGURES for each in row[column].split("; ")]
+
+
+@pytest.mark.parametrize(("source", "reply"), cases(1))
+def test_another_spelling_is_supported(source, reply):
+    assert Evidence(trusted=[source]).unsupported_figures(reply) == []
+
+
+@pytest.mark.parametrize(("source", "reply"), cases(2))
+def test_another_figure_is_not(source, reply):
+    assert Evidence(trusted=[source]).unsupported_figures(reply)
+
+
+PRICES = "A seat is 15 euros a month. Setup is 10 euros. VAT is 20%. Refunds take 14 days, or 3 business days."
+PRICES += " Other plans cost 25 euros, 40 euros and 70 euros, and run for 6 months or 30 days."
+
+
+@pytest.mark.parametrize(
+    ("reply", "right", "wrong"),
+    [
+        ("2 seats at 15 euros is {} euros.", "30", "35"),
+        ("Two seats at €15 and €10 for setup come to €{}.", "40", "45"),
+        ("Less the 10 euros for setup, you get {} euros back.", "110", "105"),
+        ("15 euros with 20% VAT is {} euros.", "18", "19"),
+        ("15 euros for 6 months is 90 euros, so {} euros with the 10 euros for setup.", "100", "95"),
+        ("You paid on 2 March, so the 14 days run until {} March.", "16", "17"),
+        ("You have 14 days, until {} June 2031.", "20", "21"),
+        ("It takes 3 business days, so until {} June.", "11", "9"),
+        ("From 2 March, 6 months take you to 2 {}.", "September", "August"),
+    ],
+)
+def test_a_sum_or_a_date_is_recomputed(reply, right, wrong):
+    said = [Said("customer", "I have two seats, and paid 120 euros on 2 March.", is_new=True)]
+    evidence = Evidence(trusted=[PRICES], said=said, dates=[date(2031, 6, 6)])
+
+    assert evidence.unsupported_figures(reply.format(right)) == []
+    assert len(evidence.unsupported_figures(reply.format(wrong))) == 1
+
+
+@pytest.mark.parametrize("reply", ["It is 55 euros.", "You have 44 days.", "It is 30 euros."])
+def test_figures_that_the_reply_does_not_show_add_up_to_nothing(reply):
+    assert Evidence(trusted=[PRICES]).unsupported_figures(reply)
+
+
+@pytest.mark.parametrize(
+    ("result", "right", "wrong"),
+    [
+        ({"charges": [{"amount": 1950, "currency": "usd"}]}, "1 charge of $19.50", "€19.50"),
+        ({"balance": 42.5}, "€42.50", "42.5 days"),
+        ({"usedGb": 48, "seats": 5}, "48 GB on 5 seats", "5 GB"),
+        ({"days_left": 7}, "one week", "7 months"),
+        ({"created": 1_940_000_000}, "23 June 2031", "25 June 2031"),
+        ({"renews": "2031-02-03T10:15:00Z"}, "3 February at 10:15", "2 March"),
+    ],
+)
+def test_a_look_up_gives_its_numbers_their_units(result, right, wrong):
+    evidence = Evidence(lookups=[result])
+    assert (evidence.unsupported_figures(right), bool(evidence.unsupported_figures(wrong))) == ([], True)
+
+
+def test_people_are_a_source_and_the_ai_is_not_even_when_quoted():
+    said = [
+        Said("customer", "I paid 49 euros.", is_new=False),
+        Said("ai", "You have 60 days.", is_new=False),
+        Said("staff", "We will add 5 GB.", is_new=False),
+        Said("customer", "Really?\n> You have 60 days.", is_new=True),
+    ]
+    assert Evidence(said=said).unsupported_figures("49 euros, 5 GB and 60 days") == ["60 days"]
+
+
+PIECES = [*"0123456789 .,:-/+()€%\n|v½十", "00", " days", " May ", "one ", " hundred", " to ", "pm", "k", "9" * 40]
+ANY_TEXT = st.lists(st.sampled_from(PIECES)).map("".join) | st.text()
+
+
+@settings(derandomize=True, max_examples=300, database=None, deadline=None)
+@given(ANY_TEXT, ANY_TEXT)
+def test_any_text_can_be_checked(source, reply):
+    evidence = Evidence(trusted=[source], customer=[source], lookups=[{source: reply}])
+    assert isinstance(evidence.unsupported_figures(source + reply), list)
