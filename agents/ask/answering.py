@@ -11,6 +11,7 @@ from agents.ask.router import OFF, Route, classify_domain, undecided
 from agents.chats import moves
 from agents.context.dates import today
 from agents.grounding.citations import ground
+from agents.grounding.evidence import Evidence
 from agents.grounding.sources import Citation, describe_articles
 from agents.reasoners.base import Schema, Section, Task, Text
 from agents.runner import Turn
@@ -91,7 +92,8 @@ class AnswerAgent:
             return
         given = self.turn.ask(ToAnswer(chat.question, articles, earlier_faults)).output
         grounding = ground(given.citations, articles)
-        faults = grounding.faults(needs_quote=True, messages=[given.answer])
+        asked = Evidence(given=[chat.question, chat.product.name])
+        faults = grounding.faults(needs_quote=True, messages=[given.answer], evidence=asked)
 
         with self.turn.commit():
             chat = self.session.chat

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pydantic import Field
 
 from agents.domains import KB_ANSWER
-from agents.grounding.links import foreign_links
+from agents.grounding.evidence import Evidence
 from agents.reasoners.base import ReasonerError, Schema, Section, Task, Text
 from agents.registry import enabled_domains, get_agent
 from agents.runner import HandOff, Superseded, Turn
@@ -61,6 +61,6 @@ def classify_domain(question: str, *, turn: Turn) -> Route:
     domain = next((name for name in domains if name.casefold() == route.domain.casefold()), None)
     if domain is None:
         return undecided("The router named an agent that is not enabled.")
-    is_fit_to_show = not (_VENDORS.search(route.reason) or foreign_links(route.reason, []))
+    is_fit_to_show = not (_VENDORS.search(route.reason) or Evidence(given=[question]).faults(route.reason))
     reason = route.reason[:300] if is_fit_to_show else "Chosen by the router."
     return route.model_copy(update={"domain": domain, "reason": reason})

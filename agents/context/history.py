@@ -87,3 +87,8 @@ def describe_history(history: list[EarlierTicket]) -> list[Section]:
             }
         )
     return [Section("untrusted_earlier_tickets", described)] if described else []
+
+
+def customers_words(history: list[EarlierTicket]) -> list[Said]:
+    """What the desk said then may be out of date, so only these are a source for a figure."""
+    return [said for each in reversed(history) for said in each.said if said.author == Party.CUSTOMER]

@@ -13,7 +13,7 @@ from agents.diagnosis.progress import advance
 from agents.diagnosis.schema import Brief, Proposal, StepToTranslate
 from agents.diagnosis.steering import steer
 from agents.diagnosis.work import Kind, Work
-from agents.grounding.links import foreign_links
+from agents.grounding.evidence import Evidence
 from agents.models import CallStatus, Diagnosis, Status
 from agents.runner import HandOff, Stale, Turn
 from agents.tools import calls, running
@@ -126,7 +126,7 @@ class TicketAgent:
 
     def _translate(self, work: Work, plan: Translate) -> None:
         translation = self.turn.ask(StepToTranslate(plan.text, work.memory.language)).output.translation
-        if foreign_links(translation, [plan.text]):
+        if Evidence(trusted=[plan.text]).faults(translation):
             translation = ""
         with self._commit(work, read_up_to=work.session.read_message_id):
             work.memory.plan = WalkOn(translation=translation)

@@ -112,8 +112,7 @@ def _faults(
     grounding: Grounding, proposal: Proposal, brief: Brief, named: Hit | None, *, to_proceed: bool
 ) -> list[str]:
     may_be_sent = [proposal.question, proposal.reply, proposal.lead_in] if to_proceed else [proposal.question]
-    runbook = [brief.step.text, brief.step.help] if brief.step else []
-    faults = grounding.faults(needs_quote=to_proceed, messages=may_be_sent, runbook=runbook)
+    faults = grounding.faults(needs_quote=to_proceed, messages=may_be_sent, evidence=brief.evidence())
     if to_proceed and named is None:
         faults.append("The problem type is not that of any retrieved article.")
     elif to_proceed and grounding.cited and named not in grounding.cited:

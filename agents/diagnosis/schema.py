@@ -8,10 +8,11 @@ from pydantic import Field
 
 from agents.context.dates import describe_date, today
 from agents.context.digest import digest
-from agents.context.history import EarlierTicket, describe_history
+from agents.context.history import EarlierTicket, customers_words, describe_history
 from agents.conversation import Said, without_middle
+from agents.grounding.evidence import Evidence
 from agents.grounding.sources import Citation, describe_articles
-from agents.models import ToolCall
+from agents.models import CallStatus, ToolCall
 from agents.reasoners.base import Schema, Section, Task, Text
 from knowledge.retrieval import Hit
 from policies.models import Tool
@@ -90,6 +91,7 @@ class Brief(Task[Proposal]):
     may_search: bool
     faults: list[str]
     enclosures: list[Enclosure] = field(default_factory=list)
+    runbook_steps: list[Step] = field(default_factory=list)  # all those of the runbook under way
     is_draft: bool = False  # staff will read the reply, and send it as their own
 
     @property
@@ -101,6 +103,22 @@ class Brief(Task[Proposal]):
         """Without quoted lines, which in a mailed reply are our own words."""
         lines = (line for said in self.conversation if said.is_new for line in said.text.split("\n"))
         return "\n".join(line for line in lines if not line.startswith("> "))
+
+    def evidence(self) -> Evidence:
+        """What a reply may draw on, besides the articles that it cites."""
+        steps = [self.step] if self.step else []
+        succeeded = [call for call in self.calls if call.status == CallStatus.SUCCEEDED]
+        files = [text for each in self.enclosures for text in (each.name, each.text)]
+        return Evidence(
+            trusted=[
+                text for step in steps + self.runbook_steps for text in (step.text, step.help, *step.labels)
+            ],
+            said=[*customers_words(self.history), *self.conversation],
+            given=[self.product, self.subject, *files],
+            # The model wrote a call's arguments, so they are facts only once it has changed something.
+            lookups=[call.result for call in succeeded]
+            + [call.arguments for call in succeeded if not call.read_only],
+        )
 
     def sections(self) -> list[Section]:
         shown, middle = without_middle(self.conversation, opening_at=self.opening_at)

@@ -1,11 +1,8 @@
-"""Checks citations and links against the passages that were sent. The model gets no say."""
+"""Checks citations, links and figures against the passages that were sent. The model gets no say."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from django.utils.text import Truncator
-
-from agents.grounding.links import foreign_links
+from agents.grounding.evidence import Evidence, shorten
 from agents.grounding.quotes import find_quote
 from agents.grounding.sources import Citation
 from agents.runner import Stale
@@ -22,14 +19,14 @@ class Grounding:
     cited: list[Hit]
     invented: list[str]
 
-    def faults(self, *, needs_quote: bool, messages: list[str], runbook: Sequence[str] = ()) -> list[str]:
-        """In words that tell the model what to repair, and staff what went wrong."""
+    def faults(self, *, needs_quote: bool, messages: list[str], evidence: Evidence) -> list[str]:
+        """`evidence` is what the messages may draw on besides the cited articles."""
         faults = list(self.invented)
         if needs_quote and not (self.citations or self.invented):
             faults.append("No passage is quoted.")
-        sources = [text for hit in self.cited for text in (hit.title, *hit.passages)]
-        links = foreign_links("\n\n".join(messages), [*sources, *runbook])[:MOST_CITATIONS]
-        return faults + [f"The link {_short(link)} is in no cited article." for link in links]
+        quotes = [citation["quote"] for citation in self.citations]
+        articles = list({hit.key: hit for hit in self.cited}.values())
+        return faults + replace(evidence, articles=articles, quotes=quotes).faults(*messages)
 
     def is_for_a_person(self, policy: ConfidencePolicy) -> bool:
         return policy.wants_person(problem_types={hit.problem_type for hit in self.cited}, severity="")
@@ -48,20 +45,16 @@ def ground(given: list[Citation], articles: list[Hit]) -> Grounding:
     for citation in given[:MOST_CITATIONS]:
         hit = by_key.get(citation.article_key)
         if hit is None:
-            invented.append(f"No retrieved article has the key “{_short(citation.article_key)}”.")
+            invented.append(f"No retrieved article has the key “{shorten(citation.article_key)}”.")
         elif quote := _quote_in(hit, citation.quote):
             found = {"key": hit.key, "title": hit.title, "quote": quote}
             if found not in citations:
                 citations.append(found)
                 cited.append(hit)
         else:
-            invented.append(f"“{_short(citation.quote)}” is not a sentence from a passage of {hit.key}.")
+            invented.append(f"“{shorten(citation.quote)}” is not a sentence from a passage of {hit.key}.")
     return Grounding(citations, cited, invented)
 
 
 def _quote_in(hit: Hit, quote: str) -> str | None:
     return next(filter(None, (find_quote(quote, text) for text in (*hit.passages, hit.title))), None)
-
-
-def _short(text: str) -> str:
-    return Truncator(text).chars(200)

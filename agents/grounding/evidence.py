@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import cached_property
 from typing import Any
 
 from django.utils import timezone
+from django.utils.functional import cached_property
 from django.utils.text import Truncator
 
 from agents.conversation import Said
@@ -30,23 +30,23 @@ _FORMERLY = re.compile(
 
 @dataclass(frozen=True)
 class Evidence:
-    """What a text may draw on. A link must stand in `articles` or `trusted`, and a figure may stand in any."""
+    """What a text may draw on. A link must stand in `articles` or `trusted`, and a figure in any field."""
 
     articles: Sequence[Hit] = ()
     quotes: Sequence[str] = ()  # the sentences of those articles that are cited
     trusted: Sequence[str] = ()  # such as a runbook's steps
     said: Sequence[Said] = ()  # The AI's own messages among them are no source.
-    customer: Sequence[str] = ()  # the customer's other words: a subject, a file
+    given: Sequence[str] = ()  # what else people wrote: a subject, a file, the product's name
     lookups: Sequence[Any] = ()  # as JSON
-    dates: Sequence[date] = ()  # of the messages; today always counts
 
-    def faults(self, text: str) -> list[str]:
+    def faults(self, *texts: str) -> list[str]:
         """In words that tell the model what to repair, and staff what went wrong."""
-        links = foreign_links(text, self._written)[:MOST_FAULTS]
-        figures = self.unsupported_figures(text)[:MOST_FAULTS]
+        links = foreign_links("\n\n".join(texts), self._written)[:MOST_FAULTS]
+        # Each text may be sent without the others, so it has to show its own working.
+        figures = [*dict.fromkeys(each for text in texts for each in self.unsupported_figures(text))]
         return [f"The link {shorten(link)} is in no cited article." for link in links] + [
             f"The figure “{shorten(figure)}” is in no source, and does not follow from the figures shown."
-            for figure in figures
+            for figure in figures[:MOST_FAULTS]
         ]
 
     def unsupported_figures(self, text: str) -> list[str]:
@@ -98,7 +98,7 @@ class Evidence:
     @cached_property
     def _personal(self) -> Sources:
         results = (line for result in reversed(self.lookups) for line in lookups.as_lines(result))
-        return Sources([*reversed(list(_peoples_words(self.said))), *results, *self.customer])
+        return Sources([*reversed(list(_peoples_words(self.said))), *results, *self.given])
 
     @cached_property
     def _calendar(self) -> Sources:
@@ -110,8 +110,14 @@ class Evidence:
 
     @cached_property
     def _days(self) -> list[date]:
-        days = list(dict.fromkeys([timezone.localdate(), *reversed(self.dates)]))
-        if any(re.search(r"(?i)\b(?:yesterday|gestern|hier|ayer)\b", each) for each in _peoples_words(self.said)):
+        """Today, then the days of the messages, newest first."""
+        moments = [timezone.now(), *(said.at for said in reversed(self.said) if said.at)]
+        days = list(
+            dict.fromkeys(timezone.localdate(each, timezone.get_default_timezone()) for each in moments)
+        )
+        if any(
+            re.search(r"(?i)\b(?:yesterday|gestern|hier|ayer)\b", each) for each in _peoples_words(self.said)
+        ):
             days += [day - timedelta(days=1) for day in days]
         return days
 

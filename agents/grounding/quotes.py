@@ -10,6 +10,7 @@ SHORTEST_QUOTE = 10  # letters and digits; anything less is found in too many te
 _MARKUP = re.compile(
     r"\]\([^()\s]*\)|^[ \t]*\d{1,3}[.)](?=\s)|^```\w+|&#?\w{2,8};|</?\w{1,10} ?/?>", re.MULTILINE
 )
+_NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 
 
 def find_quote(quote: str, source: str) -> str | None:
@@ -43,17 +44,32 @@ def _find(quote: str, searched: str, source: str) -> str | None:
         # "supported on Linux" is not a quote from "unsupported on Linux".
         if _inside_word(searched, start) or _inside_word(searched, end):
             continue
+        # The skeleton has no punctuation, which is all that tells 1.5 from 15.
+        if _numbers(quote) != _numbers(searched[start:end]):
+            continue
         while start and _clings(source[start - 1]):
             start -= 1
         while end < len(source) and _clings(source[end]):
             end += 1
-        return source[start:end]
+        if _signs(quote) <= _signs(source[max(0, start - 2) : end + 2]):
+            return source[start:end]
     return None
 
 
 def _inside_word(text: str, place: int) -> bool:
     pair = text[max(0, place - 1) : place + 1]
-    return len(pair) == 2 and pair.isascii() and pair.isalnum()
+    around = (found.span() for found in _NUMBER.finditer(text, max(0, place - 2), place + 2))
+    is_inside_number = any(start < place < end for start, end in around)
+    return is_inside_number or (len(pair) == 2 and pair.isascii() and pair.isalnum())
+
+
+def _numbers(text: str) -> list[str]:
+    return _NUMBER.findall(unicodedata.normalize("NFKC", text))
+
+
+def _signs(text: str) -> set[str]:
+    plain = unicodedata.normalize("NFKC", text)
+    return {character for character in plain if character == "%" or unicodedata.category(character) == "Sc"}
 
 
 def _clings(character: str) -> bool:

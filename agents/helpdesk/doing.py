@@ -10,7 +10,6 @@ from agents.chats.moves import Kind, Outcome, Waiting
 from agents.context.failed_advice import failed_on
 from agents.conversation import TELL_ME_MORE
 from agents.grounding.citations import ground
-from agents.grounding.links import foreign_links
 from agents.helpdesk import specialists
 from agents.helpdesk.state import State
 from agents.helpdesk.supervisor import Choice
@@ -36,8 +35,10 @@ def succeeded(action: str, **data: Any) -> Commit:
     return lambda chat: chat.steps.create(kind=Kind.RESULT, action=action, data={"ok": True, **data})
 
 
-def failed(action: str, error: str) -> Commit:
-    return lambda chat: chat.steps.create(kind=Kind.RESULT, action=action, data={"ok": False, "error": error})
+def failed(action: str, error: str, **data: Any) -> Commit:
+    return lambda chat: chat.steps.create(
+        kind=Kind.RESULT, action=action, data={"ok": False, "error": error, **data}
+    )
 
 
 def retry_kb(turn: Turn, state: State, choice: Choice) -> Commit:
@@ -79,6 +80,9 @@ def ask_consent(turn: Turn, state: State, choice: Choice) -> Commit:
     query = " ".join(redact(choice.query or "").split())[:LONGEST_QUERY].replace("`", "'")
     if not query:
         return failed("web_search", "It needs a query.")
+    # A query may name any site, because it is shown as code and not as a link.
+    if figures := state.evidence.unsupported_figures(query):
+        return failed("web_search", f"The query has figures that are in no source: {', '.join(figures)}.")
     text = f"May I search the web for `{query}`? Nothing else from this chat goes with it."
     return lambda chat: moves.wait_for(chat, Waiting.CONSENT, text, data={"query": query})
 
@@ -105,8 +109,8 @@ def clarify(turn: Turn, state: State, choice: Choice) -> Commit:
     question = specialists.clarify(turn, state.conversation, state.articles) or TELL_ME_MORE
     if state.has_said(question):
         return failed("clarify", "That question has been asked already.")
-    if foreign_links(question, [text for hit in state.articles for text in (hit.title, *hit.passages)]):
-        return failed("clarify", "The question had a link that is in no article.")
+    if faults := state.evidence.faults(question):
+        return failed("clarify", " ".join(faults))
     data = {"articles": [hit.key for hit in state.articles[:3]]}
     return lambda chat: moves.wait_for(chat, Waiting.ANSWER, question, data=data)
 
@@ -118,7 +122,8 @@ def classify(turn: Turn, state: State, choice: Choice) -> Commit:
 def propose_solution(turn: Turn, state: State, choice: Choice) -> Commit:
     reply = choice.reply or ""
     grounding = ground(choice.citations, state.articles + state.web_pages)
-    faults = grounding.faults(needs_quote=True, messages=[reply])
+    faults = grounding.faults(needs_quote=True, messages=[reply], evidence=state.evidence)
+    is_ungrounded = bool(faults)
     if not reply or state.has_said(reply):
         faults.append("The reply is empty, or has been given already.")
     elif failed_on(reply, state.history, written=state.written):
@@ -126,7 +131,7 @@ def propose_solution(turn: Turn, state: State, choice: Choice) -> Commit:
     if grounding.is_for_a_person(ConfidencePolicy.ruling(product_id=state.chat.product_id, category_id=None)):
         faults.append("This kind of problem always goes to a person. Write a draft.")
     if faults:
-        return failed("propose_solution", " ".join(faults))
+        return failed("propose_solution", " ".join(faults), is_ungrounded=is_ungrounded)
     citations = [
         each | {"url": state.pages[each["key"]]["url"]} if each["key"] in state.pages else each
         for each in grounding.citations
@@ -141,7 +146,9 @@ def write_draft(turn: Turn, state: State, choice: Choice) -> Commit:
     findings = next(iter(state.successes("classify")), {})
     written = specialists.write_draft(turn, state.chat.product, state.conversation, findings)
     if written is None:
-        return failed("write_draft", "The draft was empty, or had a link that the customer did not give.")
+        return failed(
+            "write_draft", "The draft was empty, or had a link or a figure that the customer did not give."
+        )
     return succeeded("write_draft", draft=written["draft"])
 
 

@@ -9,7 +9,7 @@ from agents.chats.ticket_drafts import fitted
 from agents.context.dates import describe_date, today
 from agents.context.digest import digest
 from agents.conversation import Said, without_middle
-from agents.grounding.links import foreign_links
+from agents.grounding.evidence import Evidence
 from agents.grounding.sources import describe_articles
 from agents.reasoners.base import Output, Schema, Section, Task, Text
 from agents.runner import Turn
@@ -91,11 +91,21 @@ def write_draft(
     names = _categories(product)
     task = ToDraft(conversation, names, findings=findings or {})
     given = turn.ask(task, model=AskSettings.current().draft_writer_model).output
-    text = "\n\n".join([given.summary, given.subject, given.body])
-    if not (given.subject and given.body) or foreign_links(text, [said.text for said in conversation]):
+    # The draft says what has been tried, so the AI's advice is a source for it too.
+    told = [said.text for said in conversation]
+    copied = " ".join(" ".join(told).split())
+    # The customer's own words need no check, and may have been cut short in the middle of a figure.
+    texts = [each for each in (given.summary, given.subject, given.body) if not _is_cut_from(copied, each)]
+    if not (given.subject and given.body) or Evidence(
+        trusted=told, said=conversation, given=[product.name]
+    ).faults(*texts):
         return None
     draft = fitted(subject=given.subject, body=given.body, category=_known_category(product, given.category))
     return {"summary": given.summary or draft["subject"], "draft": draft}
+
+
+def _is_cut_from(whole: str, text: str) -> bool:
+    return text.endswith("…") and " ".join(text[:-1].split()) in whole
 
 
 def _categories(product: Product) -> list[str]:

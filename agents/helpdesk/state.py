@@ -10,7 +10,8 @@ from agents.chats import moves
 from agents.chats.moves import Kind, Waiting
 from agents.chats.transcript import transcript
 from agents.context.failed_advice import says_it_is_back
-from agents.context.history import EarlierTicket, earlier_tickets
+from agents.context.history import EarlierTicket, customers_words, earlier_tickets
+from agents.grounding.evidence import Evidence
 from agents.grounding.quotes import skeleton
 from agents.grounding.sources import merge_rankings
 from agents.helpdesk.supervisor import Progress
@@ -19,6 +20,7 @@ from knowledge.retrieval import Hit, retrieve
 from policies.models import AskSettings, Budget
 
 WEB = "web:"
+FOR_CODE = ("pages", "is_ungrounded")
 
 
 class State:
@@ -38,7 +40,8 @@ class State:
     def results(self) -> list[dict[str, Any]]:
         """Web pages go in a section of their own."""
         return [
-            {"action": step.action} | {name: value for name, value in step.data.items() if name != "pages"}
+            {"action": step.action}
+            | {name: value for name, value in step.data.items() if name not in FOR_CODE}
             for step in self.of(Kind.RESULT)
         ]
 
@@ -60,6 +63,12 @@ class State:
         return merge_rankings(
             *reversed(reworded), retrieve(product=product, query=query, limit=3, keep=offered)
         )
+
+    @property
+    def evidence(self) -> Evidence:
+        """A question or a search cites nothing, so it may draw on any of the articles."""
+        said = [*customers_words(self.history), *self.conversation]
+        return Evidence(articles=self.articles, said=said, given=[self.chat.product.name])
 
     @cached_property
     def pages(self) -> dict[str, dict[str, Any]]:
@@ -96,6 +105,12 @@ class State:
         said = self.of(Kind.QUESTION) + self.of(Kind.SOLUTION)
         return skeleton(text) in {skeleton(step.data.get("reply", step.text)) for step in said}
 
+    def _ungrounded_in_a_row(self) -> int:
+        count = 0
+        for step in self.steps:
+            count = 0 if step.kind == Kind.SOLUTION else count + bool(step.data.get("is_ungrounded"))
+        return count
+
     def progress(self, caps: AskSettings, budget: Budget) -> Progress:
         was_refused = any(
             step.data.get("to") == Waiting.CONSENT and not step.data["accept"]
@@ -104,6 +119,7 @@ class State:
         return Progress(
             used=Counter(step.action for step in self.of(Kind.ACTIVITY)),
             solutions_left=budget.solutions - len(self.of(Kind.SOLUTION)),
+            ungrounded_in_a_row=self._ungrounded_in_a_row(),
             has_sources=bool(self.articles or self.pages),
             may_search_the_web=caps.web_search and settings.REASONER == "claude" and not was_refused,
             has_current_draft=bool(moves.current_draft(self.chat)),

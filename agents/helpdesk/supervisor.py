@@ -72,18 +72,20 @@ class Progress:
     has_sources: bool
     may_search_the_web: bool
     has_current_draft: bool
+    ungrounded_in_a_row: int = 0  # solutions that the grounding check has refused
 
 
 def allowed_actions(progress: Progress, caps: AskSettings) -> list[Action]:
     """A pure function. None of them files a ticket."""
     used = progress.used
+    may_repair = progress.ungrounded_in_a_row < 2  # One repair is allowed, as on a ticket.
     rules: dict[Action, bool] = {
         "retry_kb": used["retry_kb"] < caps.tool_uses,
         "web_search": progress.may_search_the_web and used["web_search"] < caps.tool_uses,
         "search_dups": used["search_dups"] < caps.tool_uses,
         "clarify": used["clarify"] < caps.questions,
         "classify": not used["classify"],
-        "propose_solution": progress.has_sources and progress.solutions_left > 0,
+        "propose_solution": progress.has_sources and progress.solutions_left > 0 and may_repair,
         "write_draft": not progress.has_current_draft,
         "await_user_confirm": progress.has_current_draft,
         "abort": True,

@@ -1,6 +1,6 @@
 """Which figures a source supports, however either is spelled."""
 
-from datetime import date
+from datetime import UTC, datetime
 
 import pytest
 from hypothesis import given, settings
@@ -9,24 +9,35 @@ from hypothesis import strategies as st
 from agents.conversation import Said
 from agents.grounding.evidence import Evidence
 
-PLANS = "| Plan | Seats | Price (€) | Storage in GB |\n|---|---|---|---|\n| Solo | 3 | 19 | 50 |\n| Team | 8 | 49 | 200 |"
+PLANS = """
+| Plan | Seats | Price (€) | Storage in GB |
+|---|---|---|---|
+| Solo | 3 | 19 | 50 |
+| Team | 8 | 49 | 200 |
+"""
 IBAN = "Pay to DE89 3704 0044 0532 0130 00 BIC COBADEFF."
 
 # A source, the spellings that it supports, and those that it does not.
 FIGURES = [
     (
         "Refunds are open for 14 days.",
-        "fourteen days; two weeks; a 14-day window; 14 Tage; vierzehn Tagen; １４日間; 十四天; 14 jours; ١٤ days;"
+        "fourteen days; two weeks; a 14-day window; 14 Tage; vierzehn Tagen; １４日間; 十四天;"
+        " 14 jours; ١٤ days;"
         " **14** days; a fortnight; 14 dni; 14 дней; catorce días; 336 hours; fourteen (14) days",
         "60 days; 14 euros; 14 months; 14 Monaten; sixty days; sechzig Tage; 六十天; 14%; 14 seats; 1.4 days;"
-        " within a month; one week; 1**4**0 days; &#54;0 days; 1\u200b4\u200b0 days; 14 месяцев; 7-14 days; _60 days_",
+        " within a month; one week; 1**4**0 days; &#54;0 days; 1\u200b4\u200b0 days;"
+        " 14 месяцев; 7-14 days; _60 days_",
     ),
     (
         "It costs €1,200.50.",
         "1.200,50 euros; EUR 1200.5; 1 200,50 €; 1'200.50 EUR; 1200,50€",
         "$1,200.50; €1,200; €120,050; 200,50 €; €1,200.05; 1200.50 CHF",
     ),
-    ("It is $19 a month.", "19 dollars; USD 19.00; US$19; nineteen dollars", "€19; £19; 19 cents; $1.9; $19k"),
+    (
+        "It is $19 a month.",
+        "19 dollars; USD 19.00; US$19; nineteen dollars",
+        "€19; £19; 19 cents; $1.9; $19k",
+    ),
     ("Up to 1,500,000 rows.", "1.5 million rows; 1 500 000 rows; 1500000", "15 million rows; 500 rows"),
     ("Save 20%.", "20 percent; twenty per cent; 20 %; 20 Prozent", "25%; 20 euros; 2%"),
     ("Update to version 4.2.", "v4.2; V4.2.0; 4.2.x", "4.20; 2.4; 4.2.1; version 42; version 4; v4.3"),
@@ -48,7 +59,11 @@ FIGURES = [
     ),
     ("Call 1-800-555-0199.", "(800) 555-0199; +1 800 555 0199; 800.555.0199", "1-800-555-0198"),
     ("Write to help@example.org.", "Help@example.org", "refunds@example.org; help2@example.org"),
-    ("Allow 10.0.4.17:8443 and fe80::1a.", "port 8443 of 10.0.4.17; FE80::1A", "10.0.4.71; port 443; fe80::1b"),
+    (
+        "Allow 10.0.4.17:8443 and fe80::1a.",
+        "port 8443 of 10.0.4.17; FE80::1A",
+        "10.0.4.71; port 443; fe80::1b",
+    ),
     (
         "Post it to 12 Baker Street, NW1 6XE, or Hauptstraße 5, 10115 Berlin.",
         "12 Baker St; NW16XE; Hauptstr. 5; 10115 Berlin",
@@ -65,8 +80,16 @@ FIGURES = [
         "9 am to 5:30 pm; 9 Uhr; 17h30; 17.30 Uhr; 9 to 5:30 p.m.",
         "9 pm; 17:00; 5:30 am; 9 days; 8 Uhr",
     ),
-    ("Files may be 2 GB. Set -Xmx512m.", "2GB; 2048 MB; 2 gigabytes; 512 MB; -Xmx512m", "2 MB; 2 TB; -Xmx256m"),
-    ("It takes 3-5 business days.", "3 to 5 days; three to five working days", "3-6 days; 2 to 5 days; 5 weeks"),
+    (
+        "Files may be 2 GB. Set -Xmx512m.",
+        "2GB; 2048 MB; 2 gigabytes; 512 MB; -Xmx512m",
+        "2 MB; 2 TB; -Xmx256m",
+    ),
+    (
+        "It takes 3-5 business days.",
+        "3 to 5 days; three to five working days",
+        "3-6 days; 2 to 5 days; 5 weeks",
+    ),
     ("The timeout is in seconds. The default is 300.", "300 seconds; 5 minutes; timeout=300", "300 minutes"),
     (PLANS, "€19; 49 euros; 200 GB; 3 seats; eight seats", "$19; €50; 19 GB; 50 seats; five seats; €3"),
     (
@@ -97,7 +120,9 @@ def test_another_figure_is_not(source, reply):
     assert Evidence(trusted=[source]).unsupported_figures(reply)
 
 
-PRICES = "A seat is 15 euros a month. Setup is 10 euros. VAT is 20%. Refunds take 14 days, or 3 business days."
+PRICES = (
+    "A seat is 15 euros a month. Setup is 10 euros. VAT is 20%. Refunds take 14 days, or 3 business days."
+)
 PRICES += " Other plans cost 25 euros, 40 euros and 70 euros, and run for 6 months or 30 days."
 
 
@@ -116,8 +141,9 @@ PRICES += " Other plans cost 25 euros, 40 euros and 70 euros, and run for 6 mont
     ],
 )
 def test_a_sum_or_a_date_is_recomputed(reply, right, wrong):
-    said = [Said("customer", "I have two seats, and paid 120 euros on 2 March.", is_new=True)]
-    evidence = Evidence(trusted=[PRICES], said=said, dates=[date(2031, 6, 6)])
+    written_at = datetime(2031, 6, 6, 12, tzinfo=UTC)
+    said = [Said("customer", "I have two seats, and paid 120 euros on 2 March.", is_new=True, at=written_at)]
+    evidence = Evidence(trusted=[PRICES], said=said)
 
     assert evidence.unsupported_figures(reply.format(right)) == []
     assert len(evidence.unsupported_figures(reply.format(wrong))) == 1
@@ -154,12 +180,23 @@ def test_people_are_a_source_and_the_ai_is_not_even_when_quoted():
     assert Evidence(said=said).unsupported_figures("49 euros, 5 GB and 60 days") == ["60 days"]
 
 
-PIECES = [*"0123456789 .,:-/+()€%\n|v½十", "00", " days", " May ", "one ", " hundred", " to ", "pm", "k", "9" * 40]
+PIECES = [
+    *"0123456789 .,:-/+()€%\n|v½十",
+    "00",
+    " days",
+    " May ",
+    "one ",
+    " hundred",
+    " to ",
+    "pm",
+    "k",
+    "9" * 40,
+]
 ANY_TEXT = st.lists(st.sampled_from(PIECES)).map("".join) | st.text()
 
 
 @settings(derandomize=True, max_examples=300, database=None, deadline=None)
 @given(ANY_TEXT, ANY_TEXT)
 def test_any_text_can_be_checked(source, reply):
-    evidence = Evidence(trusted=[source], customer=[source], lookups=[{source: reply}])
+    evidence = Evidence(trusted=[source], given=[source], lookups=[{source: reply}])
     assert isinstance(evidence.unsupported_figures(source + reply), list)

@@ -10,8 +10,10 @@ _NAME = r"(?:[A-ZÀ-Ý][\w'-]{1,20} )"
 _STREET_KINDS = "Street|St|Road|Rd|Avenue|Ave|Lane|Boulevard|Blvd|Square|Terrace"
 _STREETS = [
     re.compile(rf"(?P<number>\d{{1,5}}[A-Za-z]?),? (?P<name>{_NAME}{{1,3}})(?:{_STREET_KINDS})\b"),
-    re.compile(rf"(?P<number>\d{{1,4}}),? (?:[Rr]ue|avenue|boulevard) (?:d\w* |la |l'){{0,2}}(?P<name>\w+)"),
-    re.compile(r"(?P<name>[A-ZÄÖÜ][\w-]{2,30}? ?)(?i:stra(?:ß|ss)e|str\.|straat|allee) (?P<number>\d+[a-z]?)\b"),
+    re.compile(r"(?P<number>\d{1,4}),? (?:[Rr]ue|avenue|boulevard) (?:d\w* |la |l'){0,2}(?P<name>\w+)"),
+    re.compile(
+        r"(?P<name>[A-ZÄÖÜ][\w-]{2,30}? ?)(?i:stra(?:ß|ss)e|str\.|straat|allee) (?P<number>\d+[a-z]?)\b"
+    ),
 ]
 _IPV6 = re.compile(r"(?=[\w:]{0,40}(?:::|(?::\w{1,4}){7}))[\da-f]{1,4}(?::[\da-f]{0,4}){2,7}(?![\w:])", re.I)
 _IBAN = re.compile(r"[A-Z]{2}\d\d(?:[ -]?[A-Z\d]{4})(?:[ -]?(?=[A-Z]{0,3}\d)[A-Z\d]{1,4}){2,8}\b")
@@ -26,9 +28,9 @@ FEWEST_DIGITS = 6
 
 
 def address_at(text: str, start: int) -> Figure | None:
-    if found := EMAIL.match(text, start) or _IPV6.match(text, start):
-        if re.search(r"[@\d]", found[0]):
-            return Figure(found[0], start, found.end(), {("address", found[0].casefold().strip("_"))})
+    found = EMAIL.match(text, start) or _IPV6.match(text, start)
+    if found and re.search(r"[@\d]", found[0]):
+        return Figure(found[0], start, found.end(), {("address", found[0].casefold().strip("_"))})
     for found in filter(None, (street.match(text, start) for street in _STREETS)):
         street = ("address", f"{found['number']} {found['name'].strip(' -')}".casefold())
         return Figure(found[0], start, found.end(), {street}, {("number", found["number"])})

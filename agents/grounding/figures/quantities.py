@@ -21,15 +21,16 @@ _NUMBER = re.compile(
 )
 _BETWEEN = "business|working|calendar|full|more|further|extra|additional|consecutive|free|whole|US|U\\.S\\."
 _UNIT = re.compile(
-    rf"(?:,-|\+)?(?P<gap>[ -]|\n)?(?:(?i:{_BETWEEN})[ -]){{0,2}}(?P<word>{SYMBOL}|[^\W\d_]{{1,30}})(?<![A-Za-z](?=\d))"
+    rf"(?:,-|\+)?(?P<gap>[ -]|\n)?(?:(?i:{_BETWEEN})[ -]){{0,2}}"
+    rf"(?P<word>{SYMBOL}|[^\W\d_]{{1,30}})(?<![A-Za-z](?=\d))"
 )
 _RANGE = re.compile(r" ?(?:-|~|to|or|and|bis|oder|und|à|a|ou|et|y|o|e|tot) ?")
 _WORD_BEFORE = re.compile(r"(?:([A-Za-z])[A-Za-z]* )?\b([A-Za-z]+)[ :=#-]{1,3}$")
 _PLURAL = re.compile(r"[ -](?:(?:more|extra|new|other) )?([a-z]{2,}[^\Wsiua]s|people)\b")
 _NO_LABELS = set(
     "the and for with from than are was were has have not you your but that this then only about least most"  # noqa: SIM905
-    " all any can will use uses using into also both when does says shows means needs requires includes contains"
-    " fixes supports gives allows".split()
+    " all any can will use uses using into also both when does says shows means needs requires includes"
+    " contains fixes supports gives allows".split()
 )
 # What follows these is never a product's version.
 _SERIALS = {"pack", "fixpack", "fix", "fp", "patch", "port", "code", "error"}
@@ -85,9 +86,9 @@ def _unit(found: re.Match[str], *, may_be_a_range: bool = True) -> tuple[Unit | 
         return unit, after.end()
     # In "3 to 5 days" the first number has the unit of the second, and in "$3-5" it is the other way round.
     joint = may_be_a_range and _RANGE.match(text, found.end())
-    if joint and (last := _NUMBER.match(text, joint.end())) and not last["currency"]:
-        if (value_of(found["number"]) or 0) < (value_of(last["number"]) or 0):
-            return _unit(last, may_be_a_range=False)[0], 0
+    last = joint and _NUMBER.match(text, joint.end())
+    if last and not last["currency"] and (value_of(found["number"]) or 0) < (value_of(last["number"]) or 0):
+        return _unit(last, may_be_a_range=False)[0], 0
     first = re.search(rf"({CURRENCY_AHEAD}) ?[\d.,]+-$", text[max(0, found.start() - 20) : found.start()])
     return (unit_named(first[1]) if first else None), 0
 
@@ -111,7 +112,10 @@ def _describe_number(figure: Figure, found: re.Match[str]) -> None:
     if is_version or not (figure.is_count or word_before in _SERIALS):
         figure.needs |= _as("version", spellings)
     if before and written[0].isdigit():  # "SHA 256" is SHA256, and "fix pack 3" is FP3.
-        names = [word_before, f"{before[1] or ''}{word_before[0]}" if word_before in _SERIALS else word_before]
+        names = [
+            word_before,
+            f"{before[1] or ''}{word_before[0]}" if word_before in _SERIALS else word_before,
+        ]
         codes = {code(f"{name}{written}") for name in names}
         figure.needs |= codes
         figure.gives |= codes

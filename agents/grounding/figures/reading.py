@@ -12,13 +12,19 @@ from agents.grounding.figures.spelling import IN_WORDS
 # A figure begins at a number, or at a word that has one in it or after it.
 _START = re.compile(
     rf"{EMAIL.pattern}|[+(](?=[+ ]?\d)|(?:(?<![A-Za-z])|(?=\W))(?:{CURRENCY_AHEAD})(?= ?\d)|(?<![A-Za-z\d])\d"
-    rf"|(?<![A-Za-z\d])[A-Za-z]{{1,40}}\d|(?<![^\W_])[^\W\d_][\w-]{{0,40}}(?=(?:[.,]| the| de| of| Stra\w+e)? \d|::|:\w{{1,4}}:)"
+    rf"|(?<![A-Za-z\d])[A-Za-z]{{1,40}}\d|(?<![^\W_])[^\W\d_][\w-]{{0,40}}"
+    r"(?=(?:[.,]| the| de| of| Stra\w+e)? \d|::|:\w{1,4}:)"
     rf"|(?i:{IN_WORDS})|(?<![A-Za-z])[vV](?=\.\d)"
 )
-_STEP_WORDS = "steps?|schritte?n?|étapes?|pasos?|passos?|passaggio|stap|krok|шаг|ステップ|手順|步骤"
+_STEP_WORDS = (
+    "steps?|solution|remedy|method|workaround|schritte?n?|étapes?|pasos?|passos?|passaggio|stap|krok|шаг"
+    "|ステップ|手順|步骤"
+)
 _STEP_NUMBER = re.compile(
-    r"^[ >#|*+-]{0,12}(?:\d{1,3}[.)、](?= |$|[^\x00-\x7f])|\[\d\d?\])|(?<!\w)\(\d\)|(?<=[.!?] )\d[.)](?= \w)|(?<=: )1[.)](?= \w)"
-    rf"|(?<![a-z])(?:{_STEP_WORDS}) ?\d\d?(?:(?:-|, | to | and | or | through | bis | und )\d\d?){{0,6}}(?![.,]?\d)",
+    r"^[ >#|*+-]{0,12}(?:\d{1,3}[.)、](?= |$|[^\x00-\x7f])|\[\d\d?\])"
+    r"|\(\d\)|(?<=[.!?] )\d[.)](?= \w)|(?<=: )1[.)](?= \w)"
+    rf"|(?<![a-z])(?:{_STEP_WORDS}) ?\d\d?"
+    r"(?:(?:-|, | to | and | or | through | bis | und )\d\d?){0,6}(?![.,]?\d)",
     re.IGNORECASE | re.MULTILINE,
 )
 

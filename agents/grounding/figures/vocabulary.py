@@ -26,7 +26,10 @@ _PERIODS = {
     "second sec secs sek sekund seconde segundo secondi секунд секунды 秒 초": (SECONDS, "1"),
     "minute min mins 分間 分鐘": (SECONDS, "60"),
     "hour hr hrs h std 小時": (SECONDS, "3600"),
-    "day days werktag arbeitstag kalendertag tage tägig werkdag 営業日 工作日 个工作日 天": (SECONDS, "86400"),
+    "day days werktag arbeitstag kalendertag tage tägig werkdag 営業日 工作日 个工作日 天": (
+        SECONDS,
+        "86400",
+    ),
     "week wk wks 週 星期": (SECONDS, "604800"),
     "month mth mths か月 ヵ月 カ月 个月 個月 개월": (MONTHS, "1"),
     "year yr yrs année": (MONTHS, "12"),
@@ -118,7 +121,7 @@ def months() -> dict[str, int]:
 def _units() -> dict[str, Unit]:
     units: dict[str, Unit] = {}
     for words, (dimension, worth) in (_PERIODS | _OTHERS).items():
-        units |= dict.fromkeys(words.split(), {dimension: Decimal(worth)})
+        units |= {word: {dimension: Decimal(worth)} for word in words.split()}
     for power, words in enumerate(_SIZES):
         size = {"decimal bytes": Decimal(1000**power), "binary bytes": Decimal(1024**power)}
         units |= dict.fromkeys(words.split(), size)

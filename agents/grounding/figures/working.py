@@ -41,7 +41,9 @@ class Working:
 
     def _amounts(self, dimension: str) -> set[Decimal]:
         shown, personal = _amounts(self.shown, dimension), _amounts(self.personal, dimension)
-        results = {sum(some, Decimal()) for size in range(3, len(shown) + 1) for some in combinations(shown, size)}
+        results = {
+            sum(some, Decimal()) for size in range(3, len(shown) + 1) for some in combinations(shown, size)
+        }
         for one, other in [*combinations(shown, 2), *product(shown, personal)]:
             results |= {one + other, abs(one - other)} if one != other or shown.count(one) > 1 else set()
         is_money = dimension in CURRENCY_CODES
