@@ -9,8 +9,8 @@ from typing import Any
 from django.db.models import Q
 from django.db.models.functions import Left
 
-from agents.duplicates.ranking import vector_of
 from agents.gaps import edits
+from agents.gaps.grouping import meaning_of
 from knowledge.embedding import Embedder
 from knowledge.index import current_ranker
 from knowledge.models import Article, Audience
@@ -18,11 +18,11 @@ from policies.bands import Band
 from policies.models import ConfidencePolicy
 from tickets.models import Message, Party
 
-CHARACTERS_READ = 1000  # about as many as the embedding model reads
+CHARACTERS_READ = 1000  # the rest is mostly logs
 
 
-def answered(product_id: int, tickets: Sequence[Any], embedder: Embedder | None) -> set[int]:
-    """The ids of those whose best article reaches the high threshold, and has news for them.
+def answered(product_id: int, tickets: Sequence[Any], embedder: Embedder | None) -> dict[int, Article]:
+    """By ticket, its best article, if that reaches the high threshold and has news for it.
 
     An article that the AI already had when it gave up has been tried, however well it matches.
     """
@@ -30,7 +30,7 @@ def answered(product_id: int, tickets: Sequence[Any], embedder: Embedder | None)
     best = _confident_keys(product_id, tickets, words, embedder)
     versions = _Versions(product_id, set(best.values()))
     return {
-        ticket.pk
+        ticket.pk: versions.articles[best[ticket.pk]]
         for ticket in tickets
         if ticket.pk in best
         and versions.has_news(best[ticket.pk], words[ticket.pk], since=ticket.lacked_at, embedder=embedder)
@@ -59,7 +59,7 @@ def _confident_keys(
     ruling, keys = cache(ConfidencePolicy.ruling), {}
     for ticket in tickets:
         policy, query = ruling(product_id=product_id, category_id=ticket.category_id), words[ticket.pk]
-        hits = ranker.rank(query, vector_of(embedder, query) if embedder else None, limit=1)
+        hits = ranker.rank(query, meaning_of(query, embedder) if embedder else None, limit=1)
         if hits and policy.thresholds.band(hits[0].confidence) == Band.HIGH:
             keys[ticket.pk] = hits[0].key
     return keys
@@ -69,9 +69,9 @@ class _Versions:
     """Some articles as they are, and as they were."""
 
     def __init__(self, product_id: int, keys: set[str]) -> None:
-        self._articles = {each.key: each for each in Article.objects.filter(product=product_id, key__in=keys)}
+        self.articles = {each.key: each for each in Article.objects.filter(product=product_id, key__in=keys)}
         # By key too, since an article that is deleted and imported again is no news.
-        ids = [article.pk for article in self._articles.values()]
+        ids = [article.pk for article in self.articles.values()]
         history = Article.history.filter(Q(id__in=ids) | Q(product=product_id, key__in=keys))
         self._rows: dict[int | str, list[Any]] = defaultdict(list)
         columns = ["history_id", "history_date", "history_type", "id", "key", "product", "status", "audience"]
@@ -81,7 +81,7 @@ class _Versions:
         self._added = cache(self._added_since)
 
     def has_news(self, key: str, words: str, *, since: datetime, embedder: Embedder | None) -> bool:
-        article = self._articles.get(key)
+        article = self.articles.get(key)
         if article is None:  # It has just been deleted.
             return False
         then = next(
@@ -95,7 +95,7 @@ class _Versions:
         return edits.bear_on(self._added(key, then.history_id), words, embedder)
 
     def _added_since(self, key: str, history_id: int) -> list[edits.Addition]:
-        return edits.additions(_text(Article.history.get(pk=history_id)), _text(self._articles[key]))
+        return edits.additions(_text(Article.history.get(pk=history_id)), _text(self.articles[key]))
 
 
 def _text(article: Any) -> str:

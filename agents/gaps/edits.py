@@ -4,7 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 
-from agents.duplicates.ranking import vector_of
+from agents.gaps.grouping import meaning_of
 from knowledge.embedding import Embedder
 from knowledge.terms import stems_of
 
@@ -38,8 +38,8 @@ def bear_on(added: list[Addition], words: str, embedder: Embedder | None) -> boo
         return False
     # A sentence with one word corrected means what it meant before.
     rewritten = [each.sentence for each in added if 2 * len(each.new_stems) > len(each.stems)]
-    vector = vector_of(embedder, words)
-    return any(vector_of(embedder, text) @ vector >= ALIKE_IN_MEANING for text in rewritten[:MOST_EMBEDDED])
+    vector = meaning_of(words, embedder)
+    return any(meaning_of(text, embedder) @ vector >= ALIKE_IN_MEANING for text in rewritten[:MOST_EMBEDDED])
 
 
 def _sentences(text: str) -> dict[frozenset[str], str]:

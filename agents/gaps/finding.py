@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from django.db.models import CharField, Count, Exists, OuterRef, Q, QuerySet, Subquery, Value
+from django.db.models import CharField, Count, Exists, OuterRef, Q, QuerySet, Subquery, TextChoices, Value
 from django.db.models.functions import Coalesce, Left, NullIf
 
 from agents.authoring.pages import latest_request
 from agents.gaps import closing
-from agents.gaps.grouping import group
+from agents.gaps.grouping import CHARACTERS_EMBEDDED, group
 from agents.models import Escalation
 from knowledge import embedding
 from knowledge.models import Article
@@ -26,7 +26,12 @@ LACK_OF_KNOWLEDGE = [
     Reason.QUESTIONS_EXHAUSTED,
 ]
 MOST_TICKETS = 500  # each is embedded while the admin waits, the first time that a process sees it
-CHARACTERS_READ = 300  # a ticket says what is wrong at its start
+
+
+class State(TextChoices):
+    OPEN = "open"
+    ANSWERED = "answered", "Answered now"
+    DISMISSED = "dismissed"
 
 
 @dataclass(frozen=True)
@@ -50,12 +55,9 @@ class Survey:
     gaps: list[Gap]  # the largest first
     total: int
     read: int  # the newest of the total
+    answered: int  # of those that were read
     dismissed: int
     by_meaning: bool
-
-    @property
-    def answered(self) -> int:
-        return self.read - sum(len(gap.tickets) for gap in self.gaps)
 
 
 def lacking_knowledge() -> QuerySet[Any]:
@@ -73,8 +75,8 @@ def lacking_knowledge() -> QuerySet[Any]:
     )
 
 
-def survey(*, product: Product | None, since: datetime, dismissed: bool = False) -> Survey:
-    """The open gaps, or else the dismissed ones."""
+def survey(*, product: Product | None, since: datetime, state: str = State.OPEN) -> Survey:
+    dismissed = state == State.DISMISSED
     handed_off = lacking_knowledge().filter(lacked_at__gte=since)
     if product:
         handed_off = handed_off.filter(product=product)
@@ -89,15 +91,17 @@ def survey(*, product: Product | None, since: datetime, dismissed: bool = False)
     by_product = defaultdict(list)
     for ticket in newest:
         by_product[ticket.product_id].append(ticket)
-    gaps = []
+    gaps, answers = [], {}
     for product_id, tickets in by_product.items():
         if tickets[0].has_articles and not dismissed:
-            answered = closing.answered(product_id, tickets, embedder)
-            tickets = [ticket for ticket in tickets if ticket.pk not in answered]
+            answers |= closing.answered(product_id, tickets, embedder)
+        for ticket in tickets:
+            ticket.answer = answers.get(ticket.pk)
+        tickets = [ticket for ticket in tickets if bool(ticket.answer) == (state == State.ANSWERED)]
         groups = group([_text(ticket) for ticket in tickets], embedder)
         gaps += [_gap([tickets[place] for place in places]) for places in groups]
     gaps.sort(key=lambda gap: (-len(gap.tickets), -gap.typical.pk))
-    return Survey(gaps, read=len(newest), by_meaning=embedder is not None, **counts)
+    return Survey(gaps, read=len(newest), answered=len(answers), by_meaning=embedder is not None, **counts)
 
 
 def _dismissals() -> QuerySet[Event]:
@@ -110,7 +114,7 @@ def _as_shown(tickets: QuerySet[Any]) -> QuerySet[Any]:
     written = Message.objects.filter(ticket=OuterRef("pk"), author_role=Party.CUSTOMER)
     actor = Coalesce(NullIf("actor__name", Value("")), "actor__email", output_field=CharField())
     return tickets.select_related("product").annotate(
-        opening=Subquery(written.values(start=Left("body", CHARACTERS_READ))[:1]),
+        opening=Subquery(written.values(start=Left("body", CHARACTERS_EMBEDDED))[:1]),
         article_request=latest_request(),
         has_articles=Exists(Article.objects.retrievable().filter(product=OuterRef("product"))),
         seen=Subquery(Event.objects.filter(ticket=OuterRef("pk")).order_by("-id").values("pk")[:1]),
@@ -120,7 +124,7 @@ def _as_shown(tickets: QuerySet[Any]) -> QuerySet[Any]:
 
 
 def _text(ticket: Any) -> str:
-    return f"{ticket.subject}\n{ticket.opening or ''}"[:CHARACTERS_READ]
+    return f"{ticket.subject}\n{ticket.opening or ''}"[:CHARACTERS_EMBEDDED]
 
 
 def _gap(tickets: list[Any]) -> Gap:

@@ -11,6 +11,7 @@ from knowledge.embedding import Embedder
 from knowledge.scoring import Floats
 from knowledge.terms import stems_of
 
+CHARACTERS_EMBEDDED = 300  # a ticket says what is wrong at its start
 # The least cosine between a text and the centre of its group.
 ALIKE_IN_MEANING, ALIKE_IN_WORDS = 0.6, 0.35
 
@@ -23,7 +24,7 @@ def group(texts: Sequence[str], embedder: Embedder | None) -> list[list[int]]:
     if not texts:
         return []
     if embedder:
-        vectors = np.array([vector_of(embedder, text) for text in texts])
+        vectors = np.array([meaning_of(text, embedder) for text in texts])
         alike = vectors @ vectors.T >= ALIKE_IN_MEANING
     else:
         alike = _cosines_of_words(texts) >= ALIKE_IN_WORDS
@@ -37,6 +38,11 @@ def group(texts: Sequence[str], embedder: Embedder | None) -> list[list[int]]:
         neighbours -= alike[:, members].sum(axis=1)
         groups.append([centre, *(place for place in members.tolist() if place != centre)])
     return groups
+
+
+def meaning_of(text: str, embedder: Embedder) -> Floats:
+    """One vector for a ticket, whatever it is used for, since making it is most of the page's work."""
+    return vector_of(embedder, text[:CHARACTERS_EMBEDDED])
 
 
 def _cosines_of_words(texts: Sequence[str]) -> Floats:

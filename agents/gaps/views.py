@@ -26,7 +26,7 @@ class GapsForm(forms.Form):
         choices=[(days, f"Last {days} days") for days in (7, USUAL_DAYS, 90, 365)],
         coerce=int,
     )
-    dismissed = forms.BooleanField(label="Dismissed", required=False)
+    state = forms.ChoiceField(choices=finding.State.choices)
 
 
 def gaps(request: SignedInRequest) -> HttpResponse:
@@ -39,14 +39,14 @@ def gaps(request: SignedInRequest) -> HttpResponse:
         except Refused as refusal:
             messages.error(request, str(refusal))
         return redirect(request.get_full_path())
-    form = GapsForm({"days": USUAL_DAYS} | request.GET.dict())
+    form = GapsForm({"days": USUAL_DAYS, "state": finding.State.OPEN} | request.GET.dict())
     context = admin.site.each_context(request) | {"title": "Knowledge gaps", "form": form}
     if form.is_valid():
         chosen = form.cleaned_data
         since = timezone.now() - timedelta(days=chosen["days"])
-        survey = finding.survey(product=chosen["product"], since=since, dismissed=chosen["dismissed"])
+        survey = finding.survey(product=chosen["product"], since=since, state=chosen["state"])
         page = Paginator(survey.gaps, GAPS_A_PAGE).get_page(request.GET.get("page"))
-        context |= {"survey": survey, "page": page, "dismissed": chosen["dismissed"]}
+        context |= {"survey": survey, "page": page, "state": chosen["state"]}
     return render(request, "admin/gaps/page.html", context, status=400 if form.errors else 200)
 
 

@@ -64,6 +64,7 @@ def test_any_article_closes_a_gap_until_it_is_withdrawn(either_way, gaps, produc
 
     set_status(articles=product.articles.all(), status="validated", actor=admin)
     assert grouped(gaps()) == [PRINTERS]
+    assertContains(gaps(state="answered"), ANSWER["title"], count=3)
 
     save(article, status="validated", audience="staff")
     assert grouped(gaps()) == BOTH
@@ -133,8 +134,8 @@ def test_a_dismissed_gap_is_listed_apart_and_a_new_ticket_shows_again(gaps, page
 
     assertContains(press(pages, "dismiss", page), "3 dismissed tickets")
     assert grouped(gaps()) == [PRINTERS, ["Another VAT invoice"]]
-    assert grouped(gaps(dismissed="on")) == [sorted(INVOICES)]
-    assertContains(gaps(dismissed="on"), f"Dismissed by {admin}")
+    assert grouped(gaps(state="dismissed")) == [sorted(INVOICES)]
+    assertContains(gaps(state="dismissed"), f"Dismissed by {admin}")
     assertContains(pages.get(first.get_absolute_url()), "dismissed it from the knowledge gaps")
     assertNotContains(signed_in(first.requester).get(f"/tickets/{first.pk}/"), "knowledge gaps")
 
@@ -148,7 +149,7 @@ def test_a_second_press_and_a_stale_page_change_nothing(gaps, pages, product):
     press(pages, "dismiss", before)
     assertContains(press(pages, "dismiss", before), "nothing more was done")
 
-    assertContains(press(pages, "restore", gaps(dismissed="on")), "Restored 2 tickets")
+    assertContains(press(pages, "restore", gaps(state="dismissed")), "Restored 2 tickets")
     assert grouped(press(pages, "dismiss", before)) == [PRINTERS]
     assert Event.objects.filter(kind__startswith="gap_").count() == 4
     assert grouped(press(pages, "dismiss", gaps())) == []
