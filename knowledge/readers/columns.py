@@ -26,6 +26,7 @@ FIELD_SETS = (
     "flags",
     "list",
 )
+WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z][a-z]|ID|URL)")  # in camelCase
 
 # Each field's other names, in tiers: a later tier is used only when no column has an earlier name.
 SYNONYMS = {
@@ -78,7 +79,7 @@ _SWITCH_BY_EFFECT = {effect: name for name, effect in SWITCHES.items() if name i
 @lru_cache(maxsize=4096)
 def plain_name(name: str) -> str:
     """“Article Title *” and “articleTitle” as title."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|ID|URL)", " ", re.sub(r"\(.*?\)", "", name[:200]))
+    spaced = WORD_BREAK.sub(" ", re.sub(r"\(.*?\)", "", name[:200]))
     letters = "".join(
         each for each in unicodedata.normalize("NFKD", spaced) if not unicodedata.combining(each)
     )

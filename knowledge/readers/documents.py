@@ -87,7 +87,7 @@ def _gather(item: Row, contents: Contents, around: Record, *, is_whole_file: boo
             if record.page:
                 record.page.items.append(f"{item.get('id') or item.place} {item.get('locale')}")
     else:
-        contents.sections += [row.tidied() for row in _rows(item.get("sections", item.get("section")))]
+        contents.sections += [_tidied(row) for row in _rows(item.get("sections", item.get("section")))]
         for name in lists:
             inner = _wrapping(item, name, around)
             if not around.page and name == lists[0] and (page := paging.page_of(item, name)):
@@ -124,14 +124,22 @@ def _wrapping(wrapper: Row, name: str, around: Record) -> Record:
 
 
 def _flattened(item: Row) -> Row:
-    item = item.tidied()
+    item = _tidied(item)
     for name in [name for name in item if name in columns.FIELD_SETS and isinstance(item[name], Row)]:
-        for key, value in item.pop(name).tidied().items():
+        for key, value in _tidied(item.pop(name)).items():
             if key not in item:
                 item.set(key, value)
             elif value != item[key] and columns.is_about_readers(key):
                 item.set(f"{name}.{key}", value)
     return item
+
+
+def _tidied(item: Row) -> Row:
+    """With “isInternal” as is_internal."""
+    spaced = Row(item.place)
+    for name, value in item.items():
+        spaced.put(columns.WORD_BREAK.sub(" ", name), value)
+    return spaced.tidied()
 
 
 def _holds_articles(value: Any) -> bool:

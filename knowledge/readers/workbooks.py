@@ -17,6 +17,7 @@ from openpyxl import load_workbook
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.utils import range_boundaries
 from openpyxl.utils.escape import unescape
+from openpyxl.xml.functions import fromstring
 
 from knowledge.readers import archives
 from knowledge.readers.sheets import MOST_COLUMNS, MOST_ROWS, TOO_LONG, Formatted, Line, Sheet, Unreadable
@@ -27,6 +28,7 @@ OLE_FILE = b"\xd0\xcf\x11\xe0"
 NUMBER_FORMAT = re.compile(r"([^#0]*?)(#,##)?(0+)(?:\.(0+))?([^#0]*)")
 LINK_FORMULA = re.compile(r'=HYPERLINK\(\s*"([^"]+)"\s*[,;)]', re.I)
 ATTRIBUTE = re.compile(r'\s(?:\w+:)?(\w+)="([^"]*)"')
+INLINE_TEXT = re.compile(r'<c r="(\w+)"[^<>]*>\s*(<is>(?:(?!<c ).)*?</is>)', re.S)
 
 warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, which are not read
 
@@ -36,7 +38,8 @@ class _Markup:
     """What openpyxl leaves out when it reads a row at a time. Rows count from 1, and columns from 0."""
 
     merged_until: dict[tuple[int, int], int]
-    links: dict[tuple[int, int], str]
+    links: dict[str, str]  # by coordinate
+    rich_texts: dict[str, CellRichText]  # those that a cell holds itself, and that are partly struck out
     hidden_rows: set[int]
     hidden_columns: set[int]
     has_formulas: bool
@@ -90,12 +93,17 @@ def _markup(archive: ZipFile, name: str) -> _Markup:
     related = files.decode(archive.read(relations)) if relations in archive.namelist() else ""
     targets = {each["Id"]: unescape_xml(each["Target"]) for each in _elements(related, "Relationship")}
     merged = (range_boundaries(each["ref"]) for each in _elements(xml, "mergeCell"))
-    linked = [(range_boundaries(each["ref"]), each) for each in _elements(xml, "hyperlink") if "id" in each]
+    linked = (each for each in _elements(xml, "hyperlink") if "id" in each)
     return _Markup(
         merged_until={(top, left - 1): bottom for left, top, _, bottom in merged},
         links={
-            (top, left - 1): f"{targets[each['id']]}#{unescape_xml(each.get('location', ''))}".rstrip("#")
-            for (left, top, _, _), each in linked
+            each["ref"].partition(":")[0]: f"{targets[each['id']]}#{each.get('location', '')}".rstrip("#")
+            for each in linked
+        },
+        rich_texts={
+            cell: CellRichText.from_tree(fromstring(text))
+            for cell, text in (INLINE_TEXT.findall(xml) if "<strike" in xml else ())
+            if "<strike" in text
         },
         hidden_rows={
             int(row.get("r", number))
@@ -126,8 +134,8 @@ def _sheet_lines(values: Any, formulas: Any, markup: _Markup, place: Place) -> I
     formulas.reset_dimensions()
     written_rows = formulas.rows if markup.has_formulas else ()
     for number, (row, written) in enumerate(zip_longest(values.rows, written_rows, fillvalue=()), start=1):
-        pairs = enumerate(zip_longest(row[:MOST_COLUMNS], written[:MOST_COLUMNS]))
-        cells = [_formatted(*pair, markup.links.get((number, column), "")) for column, pair in pairs]
+        pairs = zip_longest(row[:MOST_COLUMNS], written[:MOST_COLUMNS])
+        cells = [_formatted(cell, formula, markup) for cell, formula in pairs]
         if not any(cells):
             continue
         for column, (bottom, text) in carried.items():
@@ -142,15 +150,16 @@ def _sheet_lines(values: Any, formulas: Any, markup: _Markup, place: Place) -> I
         yield Line(replace(place, row=number), cells)
 
 
-def _formatted(cell: Any, written: Any, link: str) -> str:
+def _formatted(cell: Any, written: Any, markup: _Markup) -> str:
     text = _text(cell, written)
     if not text or isinstance(text, Unreadable):
         return text
+    link, value = markup.links.get(cell.coordinate, ""), markup.rich_texts.get(cell.coordinate, cell.value)
     if written and (formula := LINK_FORMULA.match(str(written.value))):
         link = formula[1]
     runs = [
         (unescape(str(run)), run.font.strike if isinstance(run, TextBlock) else cell.font.strike)
-        for run in (cell.value if isinstance(cell.value, CellRichText) else [text])
+        for run in (value if isinstance(value, CellRichText) else [text])
     ]
     link = link if re.match(r"(?i)https?://|mailto:", link) else ""
     return Formatted.of(runs, link) if link or any(is_struck for _, is_struck in runs) else text

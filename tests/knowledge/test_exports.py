@@ -258,6 +258,8 @@ def test_articles_are_found_however_they_are_wrapped(read, content):
     [
         {"internal_articles": [ARTICLE]},
         {"drafts": [ARTICLE]},
+        [ARTICLE | {"isInternal": True}],
+        [ARTICLE | {"aiChatbotAvailability": False}],
         {"visibility": "private", "articles": [ARTICLE | {"visibility": "public"}]},
         [ARTICLE | {"metadata": {"internal": True}}],
         [ARTICLE | {"audience": "public", "visibility": "internal"}],
