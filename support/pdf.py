@@ -1,10 +1,13 @@
-"""A PDF's text. It is read in a process of its own, since a small file can take pypdf hours or gigabytes."""
+"""A PDF's text. It is read in a process of its own, since a small file can take hours or gigabytes."""
 
 import io
 import json
 import subprocess
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import resolve_name
 
 SECONDS = 10
 MEMORY_BYTES = 2**30
@@ -28,8 +31,9 @@ class PdfText:
         return len(self.pages) == self.page_count
 
 
-def read_pdf(content: bytes, *, most_pages: int, seconds: float = SECONDS) -> PdfText:
-    command = [sys.executable, "-P", __file__, str(most_pages)]
+def read_pdf(content: bytes, *, most_pages: int, seconds: float = SECONDS, reader: str = "") -> PdfText:
+    """`reader` names a function, as `module:name`, to use in place of `_plain_text`."""
+    command = [sys.executable, "-P", __file__, str(most_pages), reader]
     try:
         output = subprocess.run(command, input=content, capture_output=True, timeout=seconds).stdout
         trouble = BROKEN
@@ -46,23 +50,31 @@ def read_pdf(content: bytes, *, most_pages: int, seconds: float = SECONDS) -> Pd
     raise UnreadablePdf(trouble)
 
 
-def _print_pages(most_pages: int) -> None:
-    """A line of JSON for the number of pages (null if they are locked), then one for each page."""
-    import resource
-
+def _plain_text(content: bytes, most_pages: int) -> Iterator[int | str | None]:
+    """The number of pages (None if they are locked), then the text of each."""
     from pypdf import PdfReader
+
+    reader = PdfReader(io.BytesIO(content))
+    # Many are encrypted only to forbid editing, and open with no password.
+    if reader.is_encrypted and not reader.decrypt(""):
+        yield None
+        return
+    yield len(reader.pages)
+    for page in reader.pages[:most_pages]:
+        yield page.extract_text()
+
+
+def _print_pages(most_pages: int, reader: str) -> None:
+    """A line of JSON for each thing that the reader yields."""
+    import resource
 
     if sys.platform == "linux":
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
-    reader = PdfReader(io.BytesIO(sys.stdin.buffer.read()))
-    # Many are encrypted only to forbid editing, and open with no password.
-    if reader.is_encrypted and not reader.decrypt(""):
-        print("null")
-        return
-    print(len(reader.pages), flush=True)
-    for page in reader.pages[:most_pages]:
-        print(json.dumps(page.extract_text()), flush=True)
+    sys.path.insert(0, str(Path(__file__).parents[1]))  # The reader comes from this copy of the project.
+    read = resolve_name(reader) if reader else _plain_text
+    for item in read(sys.stdin.buffer.read(), most_pages):
+        print(json.dumps(item), flush=True)
 
 
 if __name__ == "__main__":
-    _print_pages(int(sys.argv[1]))
+    _print_pages(int(sys.argv[1]), sys.argv[2])

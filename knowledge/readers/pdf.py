@@ -2,17 +2,20 @@
 
 from pathlib import Path
 
+from knowledge.pdf import blocks
+from knowledge.pdf.article import write_article
 from knowledge.readers.pages import page_row
-from support import files, limits, pdf
+from support import files, pdf
 from support.problems import BadFile, Place, Problems
 from support.rows import Row
 
-PDF_PAGES, PDF_SECONDS = 2000, 120
+PDF_PAGES, PDF_SECONDS = 2000, 300
+READER = "knowledge.pdf.layout:read_document"
 
 
 def read_pdf(path: Path, problems: Problems) -> Row:
     try:
-        text = pdf.read_pdf(files.read_bytes(path), most_pages=PDF_PAGES, seconds=PDF_SECONDS)
+        text = pdf.read_pdf(files.read_bytes(path), most_pages=PDF_PAGES, seconds=PDF_SECONDS, reader=READER)
     except pdf.UnreadablePdf as error:
         raise BadFile(Place(path), str(error)) from error
     if not text.is_whole:
@@ -23,7 +26,4 @@ def read_pdf(path: Path, problems: Problems) -> Row:
         problems.warn(
             Place(path), f"These pages of {path.name} have no text, and may be scans: {', '.join(blank)}."
         )
-    # A font with no character map yields NULs.
-    return page_row(
-        path, "", limits.UNSTORABLE.sub("", "\n\n".join(filter(None, map(str.strip, text.pages))))
-    )
+    return page_row(path, "", write_article([blocks.load(page) for page in text.pages]))

@@ -1,0 +1,136 @@
+"""Reads each page as blocks, in the order in which a person reads them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import groupby
+
+import pypdfium2 as pdfium
+
+from knowledge.pdf.aligned_tables import bands_of, build_table, table_length
+from knowledge.pdf.blocks import Block, Paragraph, dump
+from knowledge.pdf.columns import split_columns
+from knowledge.pdf.geometry import Box, Line, Style, Word, bounds, lines_of
+from knowledge.pdf.inline import markdown_of
+from knowledge.pdf.margins import Page, split_margins
+from knowledge.pdf.paragraphs import is_code, text_blocks
+from knowledge.pdf.ruled_tables import fold_ruled_tables
+from knowledge.pdf.sheet import Sheet
+from knowledge.pdf.visibility import seen_words
+from knowledge.pdf.words import read_words
+
+NEIGHBOURS = 2  # on each side, since left-hand and right-hand pages may have different headers
+DEEPEST_SPLIT = 12
+LEADER = re.compile(r"[.·…]{5,}")
+
+
+def read_document(content: bytes, most_pages: int) -> Iterator[int | str | None]:
+    """A reader for `support.pdf`: the number of pages (None if they are locked), then the blocks of each."""
+    try:
+        document = pdfium.PdfDocument(content)
+    except pdfium.PdfiumError as error:
+        if error.err_code not in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
+            raise
+        yield None
+        return
+    yield len(document)
+    yield from read_pages(document[index] for index in range(min(len(document), most_pages)))
+
+
+def read_pages(pages: Iterable[pdfium.PdfPage]) -> Iterator[str]:
+    """Only a few pages are held at a time."""
+    held: list[Page] = []
+    done = 0
+    with suppress(pdfium.PdfiumError):  # The pages before a damaged one are still reported.
+        for number, page in enumerate(pages, start=1):
+            held = [*held[-2 * NEIGHBOURS :], _read_page(number, page)]
+            if len(held) > NEIGHBOURS:
+                yield _written(held[-1 - NEIGHBOURS], held)
+                done += 1
+    yield from (_written(page, held) for page in held if page.number > done)
+
+
+def _read_page(number: int, page: pdfium.PdfPage) -> Page:
+    sheet = Sheet(page)
+    every = read_words(sheet)
+    words = _without_leaders(seen_words(sheet, every))
+    words += _bullets(sheet, words) + _linked_images(sheet, every)
+    dividers = [rule for rule in sheet.rules if rule.width > rule.height and not _underlines(rule, words)]
+    dividers += [Box(s.left, y, s.right, y) for s in sheet.shades for y in (s.top, s.bottom)]
+    page.close()
+    return Page(number, sheet.box, fold_ruled_tables(sheet, words), dividers, sheet.icons)
+
+
+def _without_leaders(words: list[Word]) -> list[Word]:
+    """The dots that lead to a price or a page number stand for a gap."""
+    kept = []
+    for is_dots, group in groupby(words, key=lambda word: not word.text.strip(".·…")):
+        run = list(group)
+        if not (is_dots and LEADER.match("".join(word.text for word in run))):
+            kept += run
+    return kept
+
+
+def _underlines(rule: Box, words: list[Word]) -> bool:
+    above = [word for word in words if word.top < rule.y < word.bottom + 1 and word.shared_width(rule) > 0]
+    return bool(above) and sum(word.width for word in above) > 0.7 * rule.width
+
+
+def _bullets(sheet: Sheet, words: list[Word]) -> list[Word]:
+    bullets = []
+    for dot in sheet.dots[:500]:
+        beside = (
+            w for w in words if w.top < dot.y < w.bottom and 0 < w.left - dot.right < 1.5 * w.style.size
+        )
+        if item := next(beside, None):
+            bullets.append(Word(dot.left, item.top, dot.right, item.bottom, "•", item.style, item.order))
+    return bullets
+
+
+def _linked_images(sheet: Sheet, words: list[Word]) -> list[Word]:
+    """A link on an image has no words, so it is written as its address."""
+    worded = {word.link for word in words}
+    pictures = [box for box, _ in sheet.images] + sheet.icons + sheet.shades
+    areas = {address: area for area, address in sheet.links if address not in worded}
+    return [
+        Word(
+            area.left, area.y - 5, area.right, area.y + 5, "", Style(10), _order_at(area, words), link=address
+        )
+        for address, area in areas.items()
+        if any(min(area.shared_width(box), area.shared_height(box)) > 0 for box in pictures)
+    ]
+
+
+def _order_at(area: Box, words: list[Word]) -> int:
+    nearest = min(words, key=lambda word: abs(word.y - area.y) + abs(word.left - area.left), default=None)
+    return nearest.order if nearest else 0
+
+
+def _written(page: Page, held: list[Page]) -> str:
+    words, facts = split_margins(page, [other for other in held if other is not page])
+    running = [Paragraph(markdown_of([fact]), is_running=True) for fact in facts]
+    return dump([*_blocks(words, page), *running])
+
+
+def _blocks(words: list[Word], page: Page, depth: int = 0) -> list[Block]:
+    if not (lines := lines_of(words)):
+        return []
+    if depth < DEEPEST_SPLIT and (parts := split_columns(lines, page.dividers)):
+        return [block for part in parts for block in _blocks(part, page, depth + 1)]
+    found: list[Block] = []
+    text: list[Line] = []
+    bands, right = bands_of(lines), bounds(lines).right
+    start = 0
+    while start < len(bands):
+        band = bands[start]
+        length = 0 if all(map(is_code, band.lines)) else table_length(bands[start:], page.dividers)
+        # One row alone is a table only where a page break may have cut it off from the rest.
+        is_table = length > 1 or (length == 1 and start in (0, len(bands) - 1))
+        table = build_table(bands[start : start + length], page.dividers, page.icons) if is_table else None
+        if table or band.is_table:
+            found += [*text_blocks(text, right), *([table] if table else band.lines[0].words[0].blocks)]
+            text = []
+        else:
+            text += band.lines
+        start += length if table else 1
+    return found + text_blocks(text, right)

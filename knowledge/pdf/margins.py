@@ -1,0 +1,78 @@
+"""Drops running headers, footers and page numbers."""
+
+import re
+from dataclasses import dataclass
+
+from knowledge.pdf.geometry import Box, Line, Word, lines_of
+
+MARGIN = 0.13  # of the page's height
+EDGE = 0.045  # No body text stands this far out.
+PAGE_NUMBER = re.compile(
+    r"[-–— ]*(?:page )?(\d{1,4}|[ivx]{1,5})(?: ?(?:/|of) ?\d{1,4})?[-–— ]*", re.IGNORECASE
+)
+FIGURE = re.compile(r"\d{1,9}")
+# A phone number, mail address, version or price, which the document may state nowhere else.
+FACT = re.compile(r"\d{3}[ -]\d{3}|\w@\w|\d\.\d|[$€£] ?\d|\d ?(?:[$€£%]|[A-Z]{3}\b)")
+
+
+@dataclass
+class Page:
+    number: int
+    box: Box
+    words: list[Word]
+    dividers: list[Box]
+    icons: list[Box]
+
+    def __post_init__(self) -> None:
+        lines = lines_of(self.words)
+        self.margin_lines = self._outer(lines) + self._outer(lines[::-1])
+
+    def _outer(self, inwards: list[Line]) -> list[Line]:
+        """Up to three lines at one end of the page that stand apart from its body."""
+        sizes = sorted(word.style.size for word in self.words)
+        outer: list[Line] = []
+        for index, line in enumerate(inwards[:3]):
+            depth = min(line.y, self.box.height - line.y) / self.box.height
+            is_heading = line.size > (1.05 if line.is_bold else 1.3) * sizes[len(sizes) // 2]
+            if depth > MARGIN or line.words[0].blocks or (is_heading and depth > EDGE):
+                break
+            gaps = [-inwards[i].shared_height(inwards[i + 1]) for i in range(index, len(inwards) - 1)[:2]]
+            # The first row of a table is as far from the second as that is from the third.
+            is_row = len(gaps) > 1 and len(inwards[index + 1].phrases()) > 1 and gaps[0] < gaps[1] + line.size
+            if gaps and (depth < EDGE or gaps[0] > line.size) and not (is_row and depth > EDGE):
+                outer = inwards[: index + 1]
+        return outer
+
+
+def split_margins(page: Page, neighbours: list[Page]) -> tuple[list[Word], list[Line]]:
+    """The words of the body, and those parts of the headers and footers that are worth keeping once."""
+    running = [line for line in page.margin_lines if _is_running(line, page, neighbours)]
+    dropped = {word for line in running for word in line.words}
+    if not (body := [word for word in page.words if word not in dropped]):
+        return page.words, []
+    others = {p.text for other in neighbours for line in other.margin_lines for p in line.phrases()}
+    phrases = [phrase for line in running for phrase in line.phrases() if phrase.text in others]
+    return body, [p for p in phrases if FACT.search(p.text) or any(word.link for word in p.words)]
+
+
+def _is_running(line: Line, page: Page, neighbours: list[Page]) -> bool:
+    if (found := PAGE_NUMBER.fullmatch(line.text)) and (found[1] == str(page.number) or found[1].isalpha()):
+        return True
+    # A header may name its chapter beside the page number, so that only the number recurs.
+    return any(
+        _recurs(one.text, other.text, page.number - neighbour.number, is_whole=one is line)
+        for neighbour in neighbours
+        for twin in neighbour.margin_lines
+        if abs(twin.y - line.y) < 3 or abs(neighbour.box.height - twin.y - page.box.height + line.y) < 3
+        for one in (line, *line.phrases())
+        for other in (twin, *twin.phrases())
+    )
+
+
+def _recurs(text: str, other: str, pages_apart: int, *, is_whole: bool) -> bool:
+    """Whether the two are the same but for a page number."""
+    if FIGURE.sub("0", text) != FIGURE.sub("0", other):
+        return False
+    figures = zip(FIGURE.findall(text), FIGURE.findall(other), strict=True)
+    steps = [step for one, two in figures if (step := int(one) - int(two))]
+    return steps == [pages_apart] or (is_whole and not steps)
