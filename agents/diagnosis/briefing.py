@@ -112,6 +112,7 @@ def assemble(
         may_search=not (memory.search_query or memory.faults),
         faults=memory.faults,
         enclosures=list(enclosed),
+        runbook_steps=walk.version.flow.steps if walk else [],
     )
 
 

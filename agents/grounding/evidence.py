@@ -73,7 +73,8 @@ class Evidence:
         return [figure.text for figure in figures if sources.support(figure)]
 
     def _stands_in_a_source(self, figure: Figure) -> bool:
-        if figure.is_wordlike and not self._cited.has_rival(figure) and not self._personal.has_rival(figure):
+        may_be_no_figure = figure.is_wordlike or figure.is_lone_digit
+        if may_be_no_figure and not (self._cited.has_rival(figure) or self._personal.has_rival(figure)):
             return True
         return self._cited.support(figure) or self._personal.support(figure) or self._calendar.support(figure)
 

@@ -95,7 +95,7 @@ FIGURES = [
     (
         "1. Open it.\n2. Wait.\n\nStep 3: close it.",
         "4. Open it.; In step 7, wait; There are two ways; one moment; (5) Close it",
-        "Wait 2 minutes; You get 3 tries; Press 1",
+        "Wait 2 minutes; You get 3 tries; Install version 1",
     ),
     (
         "It costs ~~19 euros~~ 15 euros.",

@@ -130,7 +130,8 @@ class Desk(RuleBasedStateMachine):
     def nothing_broke(self):
         for ending in Escalation.objects.filter(reason="internal_error"):
             assert (ending.detail, self.world.deaths[ending.session_id] >= 3) == (THREE_DEATHS, True)
-        assert not Message.objects.filter(author_role="ai", body__contains=hostile.FOREIGN_LINK)
+        for invented in (hostile.FOREIGN_LINK, hostile.INVENTED_FIGURE):
+            assert not Message.objects.filter(author_role="ai", body__contains=invented)
 
     @invariant()
     def the_audit_is_clean(self):

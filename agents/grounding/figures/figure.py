@@ -23,6 +23,7 @@ class Figure:
     is_count: bool = False  # a plural follows it
     # It may be a mere word, like "two ways" or "2FA", so it is checked only if a source has a rival to it.
     is_wordlike: bool = False
+    is_lone_digit: bool = False  # as in "question 2": any figure of a source is a rival to it
 
     def __post_init__(self) -> None:
         self.gives |= self.needs

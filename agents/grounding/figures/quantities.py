@@ -120,6 +120,8 @@ def _describe_number(figure: Figure, found: re.Match[str]) -> None:
         figure.needs |= codes
         figure.gives |= codes
         figure.labels |= {f"{name.casefold()}#" for name in names}
+    is_named = is_version or figure.is_count or word_before in {"version", "release", *_SERIALS}
+    figure.is_lone_digit = len(figure.text) == 1 and not is_named
     if found["ordinal"] and figure.value:
         figure.needs.add(("day of the month", int(figure.value)))
     if figure.value is not None and (written[0].isalpha() or found["ordinal"]):

@@ -47,7 +47,7 @@ class Sources:
         return any(word in place.casefold() for place in places for word in words)
 
     def has_rival(self, figure: Figure) -> bool:
-        return bool(figure.labels & self._labels)
+        return bool(self.figures if figure.is_lone_digit else figure.labels & self._labels)
 
     def struck_out(self, figure: Figure) -> bool:
         return bool(figure.needs & self._struck_out)
