@@ -68,5 +68,5 @@ def _value(cell: object, field: str) -> object:
         case "locale", str(language):
             return LANGUAGES.get(language.strip().lower(), language)
         case "source_id", str() | float():
-            return re.sub(r"^(\d{6,})\.0$", r"\1", str(cell))  # as pandas writes a column with gaps
+            return re.sub(r"^(\d+)\.0$", r"\1", str(cell))  # as pandas writes a column with gaps
     return str(cell) if isinstance(cell, Formatted) else cell

@@ -18,6 +18,7 @@ from support.rows import Row
 
 NO_LIST = 'Expected a list of objects, such as [{"title": "…", "body": "…"}].'
 LISTS = {"articles", "internal_articles", "translations", "data", "results", "items"}
+OUTCOME = re.compile(r"ok|success\w*|complete\w*|done|true|\d+", re.I)  # of a request
 SOMETHING = re.compile(r"\S")
 
 
@@ -81,20 +82,22 @@ def _gather(item: Row, contents: Contents, around: Record, *, is_whole_file: boo
     item = _flattened(item)
     if helpdesks.is_section(item) and not _is_article(item) and not any(map(_holds_articles, item.values())):
         contents.sections.append(item)
-    elif _is_article(item) or not (lists := _lists_in(item, is_whole_file)):
-        if item:
-            contents.records.append(record := around.around(item))
-            if record.page:
-                record.page.items.append(f"{item.get('id') or item.place} {item.get('locale')}")
-    else:
+    elif not _is_article(item) and (lists := _lists_in(item, is_whole_file)):
         contents.sections += [_tidied(row) for row in _rows(item.get("sections", item.get("section")))]
+        if page := paging.page_of(item, lists[0]):
+            contents.pages.append(page)
+            if around.page:  # Whatever that wrapper counts, it is not articles.
+                around.page.holds_pages = True
         for name in lists:
             inner = _wrapping(item, name, around)
-            if not around.page and name == lists[0] and (page := paging.page_of(item, name)):
-                contents.pages.append(page)
-                inner.page = page
+            inner.page = page or around.page
             for child in _rows(item[name]):
                 _gather(child, contents, inner, is_whole_file=is_whole_file and child is item[name])
+    elif item:
+        contents.records.append(record := around.around(item))
+        if record.page and ("source_type" not in item or record.page.kind == "translations"):
+            name = item.get("id") or f"{item.place.file} {len(contents.records)}"
+            record.page.items.append(f"{name} {item.get('locale')}")
 
 
 def _lists_in(item: Row, is_whole_file: bool) -> list[str]:
@@ -112,7 +115,7 @@ def _wrapping(wrapper: Row, name: str, around: Record) -> Record:
     """{"internal": true, "articles": […]} and {"drafts": […]} speak for each of their articles."""
     said = Row(wrapper.place)
     for key, value in wrapper.items():
-        is_outcome = key in ("status", "state") and str(value).lower() not in ("draft", "archived")
+        is_outcome = key in ("status", "state") and OUTCOME.fullmatch(str(value))
         if columns.is_about_readers(key) and not is_outcome and not _holds_articles(value) and value != []:
             said.set(key, value)
     for word in name.split("_"):

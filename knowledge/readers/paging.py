@@ -25,6 +25,7 @@ class Page:
     has_previous: bool
     address: str  # of the whole list, which tells one language's from another's
     source: str = ""
+    holds_pages: bool = False
     items: list[str] = field(default_factory=list)  # what tells each article from the others
 
 
@@ -66,7 +67,7 @@ def page_of(envelope: Row, kind: str) -> Page | None:
 
 def incomplete(pages: Iterable[Page]) -> Iterator[tuple[list[Page], str]]:
     """The pages of each list that lacks some, and what it lacks."""
-    lists = [list(pages)]
+    lists = [[page for page in pages if not page.holds_pages]]
     keys: list[Callable[[Page], Hashable]] = [
         lambda page: page.kind,
         lambda page: page.source,

@@ -15,6 +15,7 @@ from support.problems import BadFile, Place, Problems
 
 MOST_ROWS, MOST_COLUMNS = 100_000, 200
 TOO_LONG = f"The file has more than {MOST_ROWS:,} rows. Split it."
+HEADER_WITHIN = 30  # rows that are not empty
 SEPARATORS = ",;\t|"
 
 csv.field_size_limit(limits.IMPORT_BYTES)
@@ -69,11 +70,19 @@ def read_csv(path: Path, problems: Problems) -> list[Sheet]:
     return [Sheet(Place(path), lines)] if lines else []
 
 
+def refuse_if_it_hides(unread: Sequence[str], place: Place) -> None:
+    """Columns past the limit are dropped, unless that might publish an article."""
+    for name in unread if (place.row or 0) <= HEADER_WITHIN else ():
+        if columns.is_about_readers(name) or name.startswith("translated_content"):
+            cause = f"“{name[:60]}” stands past the limit of {MOST_COLUMNS} columns. Delete some others."
+            raise BadFile(place, cause)
+
+
 def _fit(text: str, separator: str, path: Path) -> tuple[bool, int]:
     """The right separator makes a header, or failing that the most rows with several cells."""
     lines: list[Line] = []
     with suppress(BadFile):
-        lines.extend(islice(_csv_lines(text, separator, path), 30))
+        lines.extend(islice(_csv_lines(text, separator, path), HEADER_WITHIN))
     has_header = any(columns.is_complete(columns.guess(line.cells)) for line in lines)
     return has_header, sum(len(line.cells) > 1 for line in lines)
 
@@ -84,6 +93,7 @@ def _csv_lines(text: str, separator: str, path: Path) -> Iterator[Line]:
     place = Place(path, line=1, row=1)
     try:
         for number, cells in enumerate(reader, start=2):
+            refuse_if_it_hides(cells[MOST_COLUMNS:], place)
             if "".join(cells).strip():
                 yield Line(place, [cell if cell.strip() else "" for cell in cells[:MOST_COLUMNS]])
             place = Place(path, line=reader.line_num + 1, row=number)

@@ -10,17 +10,16 @@ from knowledge.readers import cells, columns, helpdesks, hiding
 from knowledge.readers.columns import IGNORED
 from knowledge.readers.helpdesks import Record
 from knowledge.readers.layouts import Layout, Layouts, check, chosen_for, label_of, lay_out
-from knowledge.readers.sheets import MOST_COLUMNS, Line, Sheet
+from knowledge.readers.sheets import HEADER_WITHIN, MOST_COLUMNS, Line, Sheet, Unreadable
 from support.problems import BadFile, Place, Problems
 from support.rows import Row
 
-HEADER_WITHIN = 30  # rows that are not empty
 SLIPPED = "This row has more cells than the header. Put quotes around text that has a separator in it."
-TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|count)\b[\W\d]*(\w+[\W\d]*)?", re.I)
-FIGURE = re.compile(r"[\W\d]*(rows?|articles?|items?|records?)?", re.I)
-NOTE = re.compile(
-    r"\W*((notes?|source|total)\s*:|(exported|generated|printed|last updated|end of|page \d)\b)|[*#©]", re.I
-)
+COUNTED = r"[\W\d]*((rows?|articles?|items?|records?|questions?|entries|count)[\W\d]*)?"
+FIGURE = re.compile(COUNTED, re.I)
+TOTAL = re.compile(rf"((grand |sub)?totals?|sum|summe|gesamt|count){COUNTED}", re.I)
+STAMP = re.compile(r"\W*(exported|generated|printed|last updated)( on| at)?\W*(\d|$)|Page \d+ of", re.I)
+NOTE = re.compile(r"\W*((notes?|source|total)\s*:|(exported|generated|printed|end of)\b)|[*#©]", re.I)
 
 Family = list[Record]  # an article, and the translations that came inside it
 
@@ -113,9 +112,13 @@ def _likely_header(sheet: Sheet) -> Line:
 
 
 def _is_footer(line: Line) -> bool:
-    first, *others = (cell.strip()[:200] for cell in line.cells if cell)
-    has_only_figures = all(FIGURE.fullmatch(cell) for cell in others)
-    return has_only_figures and bool(NOTE.match(first) or TOTAL.fullmatch(first))
+    """An article's body is more than a figure, or else its title is more than “Total”."""
+    first, *others = [
+        cell[:200].strip() for cell in line.cells if not isinstance(cell, Unreadable) and cell
+    ] or [""]
+    if not all(map(FIGURE.fullmatch, others)):
+        return False
+    return bool(TOTAL.fullmatch(first) or STAMP.match(first) or (NOTE.match(first) and not others))
 
 
 def _filled(line: Line) -> int:

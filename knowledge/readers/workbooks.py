@@ -20,7 +20,16 @@ from openpyxl.utils.escape import unescape
 from openpyxl.xml.functions import fromstring
 
 from knowledge.readers import archives
-from knowledge.readers.sheets import MOST_COLUMNS, MOST_ROWS, TOO_LONG, Formatted, Line, Sheet, Unreadable
+from knowledge.readers.sheets import (
+    MOST_COLUMNS,
+    MOST_ROWS,
+    TOO_LONG,
+    Formatted,
+    Line,
+    Sheet,
+    Unreadable,
+    refuse_if_it_hides,
+)
 from support import files, limits
 from support.problems import BadFile, Place, Problems
 
@@ -134,6 +143,9 @@ def _sheet_lines(values: Any, formulas: Any, markup: _Markup, place: Place) -> I
     formulas.reset_dimensions()
     written_rows = formulas.rows if markup.has_formulas else ()
     for number, (row, written) in enumerate(zip_longest(values.rows, written_rows, fillvalue=()), start=1):
+        refuse_if_it_hides(
+            [str(cell.value) for cell in row[MOST_COLUMNS:] if cell.value], replace(place, row=number)
+        )
         pairs = zip_longest(row[:MOST_COLUMNS], written[:MOST_COLUMNS])
         cells = [_formatted(cell, formula, markup) for cell, formula in pairs]
         if not any(cells):

@@ -150,7 +150,7 @@ def test_sections_and_collections_become_categories(read):
     [
         lambda pages: {f"p{number}.json": page for number, page in enumerate(reversed(pages))},
         lambda pages: {"a.json": pages},
-        lambda pages: {"a.json": {"responses": pages}},
+        lambda pages: {"a.json": {"total": 3, "responses": pages}},
         lambda pages: {"a.json": "".join(json.dumps(page, indent=2) for page in pages)},
         lambda pages: {"a.jsonl": as_lines([*pages, pages[0]])},
         lambda pages: {"a.zip": zipped(pages)},
@@ -277,3 +277,12 @@ def test_any_field_that_hides_an_article_counts(read, content):
 def test_a_field_about_readers_that_cannot_be_read_stops_the_file(read, field):
     assert read({"a.json": [ARTICLE | field]}) == {}
     assert "seems to say who may see an article" in read.errors
+
+
+def test_a_whole_list_that_states_its_count_is_no_part(read):
+    lists = {
+        "count": 3,
+        "faqs": [ARTICLE, ARTICLE | {"Question": "U"}],
+        "more": [ARTICLE | {"Question": "V"}],
+    }
+    assert set(read({"a.json": json.dumps(lists)})) == {"T", "U", "V"}

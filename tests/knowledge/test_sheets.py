@@ -65,3 +65,8 @@ def test_links_and_struck_text_in_cells_are_kept(read):
     assert linked["source_url"] == "https://a.test/a"
     assert corrected["body"] == "~~$20~~ $15"
     assert (struck["title"], struck["body"], struck["status"]) == ("C", "~~Old~~", "outdated")
+
+
+def test_a_column_that_hides_is_not_lost_past_the_limit(read):
+    assert read("a.csv", f"title,body{',' * 200}internal\nT,Text{',' * 200}yes") == []
+    assert "“internal” stands past the limit of 200 columns" in read.errors
