@@ -45,7 +45,8 @@ def _as_fields(cells: Record, layout: Layout) -> Row:
         if isinstance(cells[name], Unreadable):
             raise BadFile(cells.place, cells[name])
         if use == "examples":
-            cells[name] = helpdesks.parsed(cells[name])
+            if isinstance(listed := helpdesks.parsed(cells[name]), list):
+                cells[name] = listed
             row.set(use, [*row.get(use, []), *cells.texts(name)])
         elif use in FIELDS and use not in hiding.VALUES:
             row.set(use, _value(cells[name], use))

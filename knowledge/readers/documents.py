@@ -116,7 +116,8 @@ def _wrapping(wrapper: Row, name: str, around: Record) -> Record:
     said = Row(wrapper.place)
     for key, value in wrapper.items():
         is_outcome = key in ("status", "state") and OUTCOME.fullmatch(str(value))
-        if columns.is_about_readers(key) and not is_outcome and not _holds_articles(value) and value != []:
+        is_sideload = key == "user_segments" or value == [] or _holds_articles(value)
+        if columns.is_about_readers(key) and not (is_outcome or is_sideload):
             said.set(key, value)
     for word in name.split("_"):
         if (switch := word.removesuffix("s")) in hiding.SWITCHES and _is_list(wrapper[name]):

@@ -39,7 +39,7 @@ class Exports:
             is_original = section.get("locale") == section.get("source_locale")
             if is_original or str(section.get("id")) not in self._sections:
                 self._sections[str(section.get("id"))] = section
-        if contents.sections or any(page.has_previous or page.total for page in contents.pages):
+        if contents.sections or (contents.pages and len(self._pages) > 1):
             self.files.add(path)
 
     def hold(self, row: Listed, path: str) -> None:

@@ -1,5 +1,6 @@
 """What Zendesk's and Intercom's articles mean, whether they come as their APIs give them or flattened."""
 
+import ast
 import json
 import re
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ MARKS = {
     INTERCOM: {"workspace_id", "translated_content", "help_center_audience", "ai_chatbot_availability"},
 }
 ZENDESK_URL = re.compile(r"https?://([^/\s]{1,100})/(hc|api/v2/help_center)/")
+MOST_PRINTED = 2**20  # characters, since Python's parser takes far more memory than JSON's
 FLAT_TRANSLATION = re.compile(r"translated_content[./]([a-z]{2,3}(?:[-_][a-z]+)?)[./](\w+)", re.I)
 
 
@@ -84,7 +86,7 @@ def with_translations(record: Record) -> Iterator[Record]:
         translation = Record(fields.place if isinstance(fields, Row) else record.place)
         translation.page, translation.desk, translation.original = record.page, desk_of(record), record
         for name, value in fields.items():
-            translation.set(names.get(columns.plain_name(name), name), value)
+            translation.set(names.get(columns.plain_name(str(name)), str(name)), value)
         translation.set(names.get("locale", "locale"), locale)
         if "title" in columns.guess([name for name, value in translation.items() if _text(value)]):
             yield translation
@@ -166,10 +168,12 @@ def _by_plain_name(record: Row) -> dict[str, Any]:
 
 
 def parsed(value: Any) -> Any:
-    """A script that writes a list or an object into a cell writes it as JSON."""
-    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+    """A script that writes a list or an object into a cell writes it as JSON, or as Python prints it."""
+    if isinstance(value, str) and re.match(r"""\s*[\[{]\s*["'{\]\d]""", value):
         with suppress(ValueError, RecursionError):
             return json.loads(value)
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return ast.literal_eval(value.strip()) if len(value) < MOST_PRINTED else value
     return value
 
 

@@ -87,8 +87,5 @@ def as_lines(objects):
 def as_csv(objects):
     writer = csv.DictWriter(text := io.StringIO(), list({name: None for each in objects for name in each}))
     writer.writeheader()
-    for each in objects:
-        writer.writerow(
-            {name: json.dumps(value) if isinstance(value, dict) else value for name, value in each.items()}
-        )
+    writer.writerows(objects)
     return text.getvalue()
