@@ -1,5 +1,6 @@
 """Puts first the articles that hold a query's codes, which neither meaning nor BM25 tells apart."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from knowledge.codes import ABOUT_ERRORS, Code, Kind, codes_of
+from knowledge.codes import ABOUT_ERRORS, Code, Kind, as_title, codes_of
 from knowledge.scoring import Floats
 from knowledge.terms import stems_of
 
@@ -68,7 +69,7 @@ def held_by(title: str, examples: Iterable[str], passages: Sequence[str]) -> Hel
         if code.kind > Kind.NAME or not code.key.isdigit() or (code.starts_line and lists_errors):
             add(code, Place.LINE_START if code.starts_line else Place.TEXT, number)
     for code in codes_of(title):
-        add(code, Place.TITLE)
+        add(as_title(code), Place.TITLE)
     for code in codes_of("\n".join(examples)):
         if code.kind > Kind.NAME:
             add(code, Place.TITLE)
@@ -103,7 +104,7 @@ class CodeIndex:
         weighed = np.where(siblings, scores * SIBLING, scores)
         leaders = {kind: np.zeros(len(scores), dtype=bool) for kind in Kind}
         said = list({code.key: code for code in codes if code.kind > Kind.NAME}.values())
-        keys = set()
+        keys, sharers = set(), np.zeros(len(scores), dtype=bool)
         for code in codes:
             if key := next((key for key in _spellings(code) if key in self._holders), None):
                 rows, places, kinds = np.array(self._holders[key]).T
@@ -111,6 +112,9 @@ class CodeIndex:
                 best = rows[places == place]
                 kind = _kind(code, Kind(kinds.max()), place, holders=len(best), said=said)
                 leaders[kind][best if kind > Kind.NAME else self._named(code, best, place, len(rows))] = True
+                if code.family == "v" and self._has_other_version(int(scores.argmax()), code):
+                    leaders[Kind.NAME][best] = True
+                sharers[rows] |= kind > Kind.NAME and len(rows) <= MOST_HOLDERS
                 if key not in keys and (kind > Kind.NAME or code.family == "v"):
                     weighed[rows] += MENTION / len(rows) ** 0.5
                 keys.add(key)
@@ -118,6 +122,8 @@ class CodeIndex:
 
         decisive = leaders[Kind.ERROR] if leaders[Kind.ERROR].any() else leaders[Kind.MODEL]
         named = leaders[Kind.NAME]
+        if (sharers & ~decisive).any():
+            scores = _lead(scores, sharers | decisive, least=0)
         if decisive.any():
             scores, named = _lead(scores, decisive, least=even + SURE), named & decisive
         for row in np.flatnonzero(named & (scores < RELATED * scores.max())):
@@ -137,6 +143,11 @@ class CodeIndex:
             for row in best.tolist()
             if code.key[-1].isdigit() and self._topics[self._articles[row].topic] > 1
         ]
+
+    def _has_other_version(self, row: int, code: Code) -> bool:
+        """Whether the article names a single version, which is not this one."""
+        versions = [key for key in self._articles[row].codes if re.fullmatch(r"v\d+\.[\d.]+", key)]
+        return len(versions) == 1 and not any(key in self._articles[row].codes for key in _spellings(code))
 
     def _others(self, codes: list[Code], size: int) -> tuple[Mask, Mask]:
         """The articles that are about a code like the query's, and those that it leaves in doubt."""

@@ -45,19 +45,21 @@ _ERROR_WORD = (
 ABOUT_ERRORS = re.compile(rf"(?i){_ERROR_WORD}(?![a-z])")
 _GAP = r"(?:\s(?:is|was|number|no|nr|id|message))?[\s:=#*`\"'“„「(\[.-]{0,4}"
 _AFTER_ERROR = re.compile(rf"(?i){_ERROR_WORD}(?!\.\s){_GAP}(?:\d{{2,}}(?:, | and | or |/))*$")
-_BEFORE_ERROR = re.compile(r"(?i)[*`\"']{0,2} ?(?:error\b|エラー)")
+_BEFORE_ERROR = re.compile(r"(?i)[*`\"']{0,2} ?(?:(?:error|response|status)\b|エラー)")
 _AFTER_SHOWS = re.compile(rf"(?i)\b(?:show|display|say|flashe?|blink)(?:s|ed|ing)?{_GAP}$")
 _AFTER_VERSION = re.compile(
     rf"(?i)(?:\b(?:versi[oó]ne?|ver|v|release|firmware|build)|バージョン|版本){_GAP}$"
 )
-# What follows these is the customer's own number, or a place in a text.
-_AFTER_OTHER = re.compile(
-    r"(?i)(?:[$€£¥] ?|\b(?:(?:order|invoice|ticket|case|serial|ref|reference|account|tracking|step|page"
-    r"|section|table|figure|paid|charged|usd|eur|gbp)(?: number| no| id)?"
+# What follows these is the customer's own number.
+_AFTER_OWN = re.compile(
+    r"(?i)(?:[$€£¥] ?|\b(?:(?:order|invoice|ticket|serial|ref|reference|tracking)(?: number| no| id)?"
+    r"|(?:case|account|customer|phone) (?:number|no|id)"
     rf"|(?:zip|postal|post|area|country|sort|verification|security|pin|sms) code)(?!\.\s){_GAP})$"
 )
+# A number after these is an amount, or a place in a text.
+_AFTER_COUNTED = re.compile(rf"(?i)\b(?:step|page|section|table|figure|case|paid|charged|usd|eur|gbp){_GAP}$")
 _UNITS = (
-    r"[kmgt]i?b(?:ps)?|[kmg]hz|ms|[ap]m|st|nd|rd|th|kg|[kcm]m|bits?|px|(?:sec|second|min|minute|hr|hour|day|week"
+    r"[kmgt]i?b(?:ps)?|[kmg]hz|ms|[ap]m|st|nd|rd|th|kg|[kcm]m|bits?|px?|(?:sec|second|min|minute|hr|hour|day|week"
     r"|month|year|time|file|item|user|seat|star|dollar|euro|pound)s?|usd|eur|gbp|percent"
 )
 _BEFORE_UNIT = re.compile(rf"(?i) ?[%€£円]|[ -](?:{_UNITS})\b|[:/,]\d\d?\d?\b(?!\.\d)")
@@ -67,14 +69,15 @@ _BEFORE_LATER = re.compile(r"(?i)\+|,? (?:and|or) (?:later|newer|above|higher|up
 _WORDS_BACKWARDS = re.compile(
     r"(?:(?: dna | ro | ,)\d+)*(?:\W{1,3}s(?:i|aw)\b)?(?:[^\w\n]*\w+){0,2}[^\w\n]*\n?"
 )
-_AFTER_NAME = re.compile(r"(?<![A-Za-z0-9])([A-Za-z]+) $")
+_AFTER_NAME = re.compile(r"(?<![A-Za-z0-9])([A-Za-z]+)(?: | ?[:#] ?| - )$")
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _LINE_START = re.compile(r"\n[ \t#>*|`_-]*$")
 _VERSION = re.compile(r"(?i)(v(?:er(?:sion)?)?\.?)?(\d+(?:\.\d+)*)(\.x)?(?:-?(?:beta|rc|alpha)[.\d]*)?")
-_ERROR_CONSTANT = re.compile(r"ERR|FAIL|INVALID|DENIED|EXCE|_.+_")
+_ERROR_CONSTANT = re.compile(r"(?i:err|fail|invalid|denied|declined|expired|exce|not_found)|_[A-Z]+_")
 # E42, XR-50 and WF450, but not a word with a number, such as Windows2016 or FP10.
 _MODEL = re.compile(r"(?![A-Z]?[a-z]{5})(?=[A-Za-z]\d\d|.*\d\d\d|.*-\w*\d\d|.*\d[A-Za-z]+\d)[A-Za-z][\w-]*")
 # These look like model numbers, but name a standard.
-_STANDARD = re.compile(r"x(?:64|86).*|(?:win|utf|sha|aes|base|iso|rfc|amd|arm|covid)\d+|h26\d|[om]365")
+_STANDARD = re.compile(r"x(?:64|86).*|(?:win|utf|sha|aes|base|iso|rfc|amd|arm|covid)\d+|h26\d|[a-z]+36[05]")
 _DESCRIBES_DEVICE = re.compile(r"(?i)\b(?:model|device|host|product|firmware|version)\b")
 _MONTHS = {name.lower() for name in (*calendar.month_name, *calendar.month_abbr)}
 _NO_NAMES = {*STOPWORDS_EN_PLUS, *_MONTHS, "since", "top", "within"}
@@ -91,7 +94,7 @@ def codes_of(text: str) -> list[Code]:
         token = _GLUED_WORDS.sub("", found[0].strip("._-"))
         before = _read_before(_last_words(text, found.start()))
         end = found.start() + len(found[0].rstrip("._-"))
-        if token and not (before.is_other or _QUANTITY.fullmatch(token)):
+        if token and not (before.is_own or _QUANTITY.fullmatch(token)):
             codes += _read(token, before, text[end : end + CONTEXT])
     return codes
 
@@ -99,7 +102,8 @@ def codes_of(text: str) -> list[Code]:
 class _Before(NamedTuple):
     """What the words before a token say of it."""
 
-    is_other: bool
+    is_own: bool
+    is_counted: bool
     is_error: bool
     is_errno: bool
     is_shown: bool
@@ -108,6 +112,15 @@ class _Before(NamedTuple):
     name: str
     name_is_error: bool
     name_starts_line: bool
+
+
+def as_title(code: Code) -> Code:
+    """In a title, a name with a long number is a model's, as LaserJet 4250 and 3200X are."""
+    number = re.search(r"\d{3,}", code.key)
+    if not number or _YEAR.fullmatch(number[0]) or _STANDARD.fullmatch(code.key) or "." in code.key:
+        return code
+    is_name = bool(code.family) or (code.key[0].isdigit() and not code.key.isdigit())
+    return code._replace(kind=max(code.kind, Kind.MODEL)) if is_name else code
 
 
 def lines_with_codes(log: str) -> list[str]:
@@ -127,7 +140,8 @@ def _read_before(words: str) -> _Before:
     name = _AFTER_NAME.search(words)
     earlier = words[: name.start()] if name else ""
     return _Before(
-        is_other=bool(_AFTER_OTHER.search(words)),
+        is_own=bool(_AFTER_OWN.search(words)),
+        is_counted=bool(_AFTER_COUNTED.search(words)),
         is_error=bool(_AFTER_ERROR.search(words)),
         is_errno="errno" in words.lower(),
         is_shown=bool(_AFTER_SHOWS.search(words)),
@@ -143,7 +157,7 @@ def _read(token: str, before: _Before, after: str) -> Iterator[Code]:
     is_error, starts_line = before.is_error, before.starts_line
     if (label := ABOUT_ERRORS.match(token)) and (number := token[label.end() :].strip("-_.")).isdigit():
         token, is_error = number, True
-    if token[0].isdigit() and not is_error and _BEFORE_UNIT.match(after):
+    if token[0].isdigit() and not is_error and (before.is_counted or _BEFORE_UNIT.match(after)):
         return
     if before.name and token[0].isdigit() and not is_error:
         yield _named(before, token.partition(".")[0])
@@ -155,7 +169,11 @@ def _read(token: str, before: _Before, after: str) -> Iterator[Code]:
         # "4.0 or later" rules out no other version.
         yield Code("v" + version[2], Kind.NAME, "" if _BEFORE_LATER.match(after) else "v", wider, starts_line)
     elif token.isdigit():
-        if is_error or (len(token) > 2 and _BEFORE_ERROR.match(after)):
+        if (
+            is_error
+            or (len(token) > 2 and _BEFORE_ERROR.match(after))
+            or (len(token) > 3 and before.is_shown and not _YEAR.fullmatch(token))
+        ):
             # The system's numbers are not the product's.
             family = "errno" if before.is_errno else "error"
             yield Code(f"errno{token}" if before.is_errno else token, Kind.ERROR, family, (), starts_line)
@@ -177,7 +195,7 @@ def _named(before: _Before, number: str) -> Code:
 def _mixed(token: str, *, is_error: bool, starts_line: bool) -> Code:
     key = re.sub(r"[-_]", "", token).lower()
     digits = sum(map(str.isdigit, key))
-    is_hex, is_constant = key.startswith("0x"), token.isupper() and not digits
+    is_hex, is_constant = key.startswith("0x"), not digits
     if is_error or is_hex or (is_constant and (token in _ERRNO or _ERROR_CONSTANT.search(token))):
         kind = Kind.ERROR
     elif _MODEL.fullmatch(token) and not _STANDARD.fullmatch(key):

@@ -14,6 +14,7 @@ SHELF = [
     document("hex5", "Access is refused", "The installer ends with 0x80070005. Run it as an administrator."),
     document("hex2", "A file is missing", "The installer ends with 0x80070002. Download it again."),
     document("e42", "The drum is blocked", "If the panel reads E42, clear the drum."),
+    document("ink", "Inkwell 4250 set-up", "Load the tray."),
     document("e4", "Error E4", "Open the tap."),
     document("cert", "Untrusted certificates", "Install the root if you see ERR\\_CERT\\_INVALID."),
     document("space", "No room", "ENOSPC means that the disk is full."),
@@ -42,6 +43,9 @@ def assert_leads(hits, key):
         *((f"Then came {code}.", "pd7301") for code in ("PD\u20117301", "PD\u20137301", "error 7301")),
         ("同期するとＰＤ－７３０１が表示されます", "pd7301"),
         ("See https://example.com/errors/PD-7301?from=app", "pd7301"),
+        ("In that case PD-7301 appears.", "pd7301"),
+        ("It shows 7301.", "pd7301"),
+        ("Mine is the Inkwell 4250.", "ink"),
         ("A PD-7301-related stop.", "pd7301"),
         ("(0X80070005)", "hex5"),
         ("There is an e42 on it.", "e42"),
@@ -118,6 +122,17 @@ def test_articles_that_share_a_code_lead_and_the_words_order_them(rank):
 def test_the_article_about_a_code_leads_one_that_mentions_it(rank):
     mention = document("mention", "Syncing has stopped", STORY + "This is not PD-7301.")
     assert_leads(rank([*SHELF, mention], STORY + "I see PD-7301."), "pd7301")
+
+
+def test_an_article_that_mentions_the_code_comes_next(rank):
+    mention = document("mention", "Printing", "Old printers can give PD-7301 too.")
+    assert [hit.key for hit in rank([*SHELF, mention], STORY + "I see PD-7301.")[:2]] == ["pd7301", "mention"]
+
+
+def test_a_version_in_the_body_chooses_between_two_articles(rank):
+    old = document("old", "Share a folder", "In version 1.9, choose File to share a folder.")
+    new = document("new", "Share a folder by link", "In version 7.3, choose Link to share a folder.")
+    assert rank([*ALL, old, new], "How do I share a folder in 7.3?")[0].key == "new"
 
 
 @pytest.mark.parametrize("piece", ["a.", "1.", "-", "A_", "error 1, ", "E", " "])
