@@ -1,3 +1,4 @@
+import json
 from datetime import timedelta
 
 import pytest
@@ -14,6 +15,7 @@ from support import limits
 from support.errors import Refused
 from tests.agents.folders import write_folder
 from tests.factories import ArticleFactory, CategoryFactory
+from tests.knowledge.helpdesks import offset_page
 
 UPLOAD = "/admin/knowledge/article/import/"
 THREE = "question,answer\nA,one\nB,two\nC,three\n"
@@ -125,6 +127,21 @@ def test_an_admin_chooses_the_columns_of_a_file_with_no_header(upload, press, pa
         "Reset it": "Press Reset",
         "Pause it": "Press Pause",
     }
+
+
+def test_part_of_an_export_is_imported_only_if_the_admin_chooses(upload, press, pages):
+    job = upload({"one.json": json.dumps(offset_page(1)), "two.json": json.dumps(offset_page(2))})
+    page = pages.get(page_of(job))
+    assert "It has 4 of its 6 articles, and page 3 of 3 is missing." in page.text
+    assert (page.context["counts"]["total"], page.text.count('name="takes_part"')) == (0, 1)
+
+    press(job, "columns", table="one.json", use=job.layouts["one.json"]["uses"], takes_part="on")
+    finish()
+    assert "page 3 of 3 is missing" in pages.get(page_of(job)).text
+    press(job, "confirm")
+    finish()
+
+    assert Article.objects.count() == 4
 
 
 def test_each_text_is_embedded_once_and_never_by_a_retrieval(upload, press, product, embedder, tmp_path):
