@@ -10,6 +10,7 @@ from django.db import IntegrityError
 
 from knowledge import images
 from knowledge.embedding import DIMENSIONS, MODEL_ID, Embedder
+from knowledge.markup import as_seen
 from knowledge.models import Article, Embedding
 from knowledge.ranking import Document
 from knowledge.scoring import Floats
@@ -27,7 +28,7 @@ def document_of(article: Article) -> Document:
         title=article.title,
         problem_type=article.problem_type,
         feature=article.feature,
-        body=images.as_words(article.body).strip() or article.title,
+        body=images.as_words(as_seen(article.body)).strip() or article.title,
         examples=tuple(article.examples),
     )
 

@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.views.decorators.cache import cache_control
 
 from knowledge.former_keys import FormerKeys
+from knowledge.markup import as_seen
 from knowledge.models import Article, Image
 from knowledge.retrieval import Hit, is_hybrid, retrieve
 from support.models import Product
@@ -46,7 +47,8 @@ def article_page(request: HttpRequest, slug: str) -> HttpResponse:
     if article is None:  # Earlier answers and bookmarks link to the key that it had then.
         key = FormerKeys(product.pk).key_now(key, at=timezone.now())
         article = get_object_or_404(articles, product=product, key=key)
-    return render(request, "help/article.html", {"article": article, "product": article.product})
+    shown = {"article": article, "body": as_seen(article.body), "product": article.product}
+    return render(request, "help/article.html", shown)
 
 
 @login_required

@@ -9,16 +9,29 @@ Grid = Sequence[Sequence[str]]
 
 def markdown_table(grid: Grid, *, header_rows: int = 1) -> str:
     """Cells are Markdown. Several header rows become one, as “Price / Monthly”; none leaves it blank."""
+    header, body = _header_and_body(grid, header_rows)
+    if not any(header) and not body:
+        return ""
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *body])
+
+
+def table_as_lines(grid: Grid, *, header_rows: int = 1) -> str:
+    """For a table within a cell, where Markdown allows none: a line for each row, with its headings."""
+    header, body = _header_and_body(grid, header_rows)
+    return "\n".join(
+        ", ".join(f"{name}: {cell}" if name else cell for name, cell in zip(header, row, strict=True) if cell)
+        for row in body
+    ) or ", ".join(header)
+
+
+def _header_and_body(grid: Grid, header_rows: int) -> tuple[list[str], list[list[str]]]:
     width = max(map(len, grid), default=0)
     rows = [[*map(_one_line, row), *[""] * (width - len(row))] for row in grid]
-    if not any(map(any, rows)):
-        return ""
     header = [
         " / ".join(dict.fromkeys(row[column] for row in rows[:header_rows] if row[column]))
         for column in range(width)
     ]
-    body = [row for row in rows[header_rows:] if any(row)]
-    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * width, *body])
+    return header, [row for row in rows[header_rows:] if any(row)]
 
 
 def _one_line(cell: str) -> str:

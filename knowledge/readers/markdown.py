@@ -5,16 +5,17 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 
-from knowledge.readers.columns import FIELDS
-from knowledge.readers.hiding import SWITCHES
+from knowledge.readers import front_matter
+from knowledge.readers.html import seen_in_markdown
 from knowledge.readers.pages import page_row, title_from_name
 from support import files
 from support.markdown import bounds
-from support.problems import BadFile, Place, Problems
+from support.problems import Place, Problems
 from support.rows import Row
 
-FRONT_MATTER = re.compile(r"(\s*^---[ \t]*\n.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
-BROKEN_FRONT_MATTER = re.compile(rf"\s*(\+\+\+|[-–—]+\s*\n[\w -]+:|({'|'.join(FIELDS)}):)")
+# The JavaScript at the top of an MDX file. Each statement ends at a blank line.
+SCRIPT = re.compile(r"\A\s*(?:(?:import|export) (?:.+\n?)++\s*+)+")
+HEADING_ID = re.compile(r" \{:? ?#[\w-]+ ?\}$")
 # A short line that stands alone and does not end as a sentence or a greeting does.
 TEXT_HEADING = re.compile(r"\s*(\S.{0,119})(?<![.,:;\s])[ \t]*\n(?:[-=]{3,}|[ \t]*)\n(?=\s*\S)")
 
@@ -22,18 +23,14 @@ _markdown = MarkdownIt("commonmark").disable("inline").use(bounds.plugin)
 
 
 def read_markdown(path: Path, problems: Problems) -> Row:
-    text = files.read_text(path)
-    if front := FRONT_MATTER.match(text):
-        row = files.parse_yaml_fields(front[1], path)
-        text = text[front.end() :]
-    elif BROKEN_FRONT_MATTER.match(text):
-        raise BadFile(Place(path, 1), "Front matter must be YAML between two lines of ---.")
-    else:
-        row = Row(Place(path, 1))
-    _check_names(row, problems)
+    front, text = front_matter.split(files.read_text(path), path)
+    row = Row(Place(path, 1)) if front is None else front_matter.as_fields(front, problems)
+    if path.suffix.lower() == ".mdx":
+        text = SCRIPT.sub("", text)
     if not row.text("title").strip():
-        heading, text = _split_heading(text)
-        row["title"], row.lines["title"] = heading or title_from_name(path), None
+        # A heading that is commented out is no title.
+        heading, text = _split_heading(seen_in_markdown(text, row.place, problems))
+        row.set("title", HEADING_ID.sub("", heading) or title_from_name(path))
     if text.strip() or "body" not in row:
         row.put("body", text)
     return row
@@ -41,8 +38,9 @@ def read_markdown(path: Path, problems: Problems) -> Row:
 
 def read_text(path: Path, problems: Problems) -> Row:
     text = files.read_text(path)
-    if FRONT_MATTER.match(text):  # which may say that it is for staff
+    if front_matter.YAML.match(text) or front_matter.TOML.match(text):  # which may say that it is for staff
         return read_markdown(path, problems)
+    text = seen_in_markdown(text, Place(path), problems)
     if heading := TEXT_HEADING.match(text):
         return page_row(path, heading[1].removeprefix("# "), text[heading.end() :])
     return page_row(path, "", text)
@@ -56,17 +54,3 @@ def _split_heading(text: str) -> tuple[str, str]:
             rest = text.split("\n")[token.map[1] :] if index == 0 and token.map else [text]
             return tokens[index + 1].content, "\n".join(rest)
     return "", text
-
-
-def _check_names(row: Row, problems: Problems) -> None:
-    for name in row:
-        if name in FIELDS:
-            continue
-        place = row.place_of(name)
-        # Other tools' ways to hide a page. Ignoring one would publish the article.
-        hides = name.removeprefix("is_").removesuffix("_only") in (*SWITCHES, "visibility")
-        if meant := row.meant_by(name, FIELDS):
-            raise BadFile(place, f"“{name}” is not a field. Did you mean “{meant}”?")
-        if hides and not (row.text("audience") or row.text("status")):
-            raise BadFile(place, f"“{name}” is not a field. Say who may see this with audience or status.")
-        problems.warn(place, f"“{name}” is not a field of an article, and is ignored.")

@@ -17,7 +17,8 @@ from support.markdown import bounds, dialect, pictures, plain
 
 def _parser() -> MarkdownIt:
     # No raw HTML, and no images: a remote one would tell its host who read the ticket.
-    return MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table").disable("image")
+    parser = MarkdownIt("commonmark", {"html": False, "breaks": True})
+    return parser.enable(["table", "strikethrough"]).disable("image")
 
 
 _articles = _parser().use(pictures.plugin).use(bounds.plugin)

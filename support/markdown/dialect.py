@@ -41,6 +41,7 @@ _CLOSES_ITALIC = re.compile(rf"(?<![\s(/\\])\*(?:$|[{_GAP})\]]|[.,;:!?]+(?![\w/\
 _OPENS_BOLD = re.compile(rf"(?<![^{_GAP}(\[])\*{{2,3}}(?![\s*,;)])|(?<=[/:>-])\*{{2,3}}(?=\w)")
 _CLOSES_BOLD = re.compile(r"(?a)(?<![\s(/\\])\*{2,3}(?![\w*(])")
 _ESCAPED_EMPHASIS = re.compile(r"(?<!\S)((?:\\\*){1,3})\w[^\\\n]*(?<!\s)\1")
+_TILDES = re.compile("~+")
 _LINK_TARGET = re.compile(r"(?i)\]\( ?<?(https?://|mailto:|/)")
 
 
@@ -54,6 +55,7 @@ def plugin(parser: MarkdownIt) -> None:
     parser.inline.ruler.at("newline", _newline)
     parser.inline.ruler.at("escape", _escaped_emphasis)
     parser.inline.ruler.at("emphasis", _emphasis)
+    parser.inline.ruler.at("strikethrough", _strikethrough)
     parser.inline.ruler.at("link", _link)
     parser.core.ruler.after("block", "typed_numbers", _keep_typed_numbers)
     parser.core.ruler.push("bare_links", _link_bare_addresses)
@@ -150,6 +152,23 @@ def _emphasis(state: StateInline, silent: bool) -> bool:
     rules_inline.emphasis.tokenize(state, silent)
     for delimiter in state.delimiters[-count:]:
         delimiter.open, delimiter.close = opens, closes
+    return True
+
+
+def _strikethrough(state: StateInline, silent: bool) -> bool:
+    """Two tildes around whole words. Those in `a~~b`, `~~/bin` and a compiler's `^~~~~` are text."""
+    tildes = _TILDES.match(state.src, state.pos, state.posMax)
+    if silent or not tildes:
+        return False
+    before, after = state.src[max(state.pos - 1, 0) : state.pos], state.src[tildes.end() : tildes.end() + 1]
+    opens = not (before.isalnum() or after.isspace()) and before != "^" and after not in ("", "/")
+    closes = not (after.isalnum() or before.isspace()) and before not in ("", "^")
+    if len(tildes[0]) != 2 or not (opens or closes):
+        state.append_pending(tildes[0])
+        state.pos = tildes.end()
+        return True
+    rules_inline.strikethrough.tokenize(state, silent)
+    state.delimiters[-1].open, state.delimiters[-1].close = opens, closes
     return True
 
 

@@ -28,6 +28,8 @@ def _text(node: SyntaxTreeNode) -> str:
             return "\n"
         case "hr":
             return "---"
+        case "s":  # Without its marks, an old price would read as the price.
+            return f"~~{_join(node)}~~"
         case "link":
             return _link(node)
         case "blockquote":

@@ -1,3 +1,4 @@
+import re
 from datetime import datetime
 from html import unescape
 
@@ -15,8 +16,8 @@ register.filter("as_typed", typed.render)
 
 @register.filter
 def plain(text: str) -> str:
-    """An article's words without their marks."""
-    return unescape(strip_tags(markdown.render_article(text)))
+    """An article's words without their marks, but for those that say what is struck out."""
+    return unescape(strip_tags(re.sub("</?s>", "~~", markdown.render_article(text))))
 
 
 @register.filter(expects_localtime=True)

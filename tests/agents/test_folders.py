@@ -198,11 +198,10 @@ def test_faults_in_the_product_file(refusal, text, expected):
     ("name", "text", "expected"),
     [
         ("a.md", "---\ntitle: A\naudiance: staff\n---\nText", ", line 3: “audiance” is not a field. Did you"),
-        ("a.md", "---\ndraft: true\n---\nText", ", line 2: “draft” is not a field"),
         ("a.md", "---\nstatus: done\n---\nText", ", line 2: status is “done”"),
         ("a.md", "---\naudience: staff\nText", ", line 1: Front matter must be"),
         ("a.md", "audience: staff\n---\nText", ", line 1: Front matter must be"),
-        ("a.md", "+++\ndraft = true\n+++\nText", ", line 1: Front matter must be"),
+        ("a.md", "+++\ndraft = true\nText", ", line 1: Front matter must be"),
         ("a.md", "---\nexamples:\n- Error: 404\n---\nText", ", line 2: examples has a list or fields"),
         ("a.md", "# Title alone", ", line 1: body: An article needs a body or examples"),
         ("a.md", "# A\n\nB\0", ", line 3: There is a NUL"),

@@ -1,0 +1,50 @@
+"""An HTML file as one article, and HTML bodies as Markdown."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from knowledge.markup import Seen, UnreadableHtml, html, read_markdown
+from knowledge.readers.pages import page_row
+from support import decoding, files
+from support.problems import BadFile, Place, Problems
+from support.rows import Row
+
+LEFT_OUT = "Hidden text and comments, which a reader does not see, are left out."
+
+
+def read_html(path: Path, problems: Problems) -> Row:
+    place = Place(path)
+    with _refusing(place):
+        page = html.read_page(files.read_text(path, decoding.decode_page))
+    if not page.body.text:
+        raise BadFile(place, "The page has no text. If a script draws it, save it from a browser.")
+    row = page_row(path, page.title, _noted(page.body, place, problems))
+    for name, value in {"source_url": page.url, "locale": page.language}.items():
+        if value:
+            row.put(name, value)
+    return row
+
+
+def html_to_markdown(source: str, place: Place, problems: Problems, base_url: str = "") -> str:
+    with _refusing(place):
+        return _noted(html.read_fragment(source, base_url), place, problems)
+
+
+def seen_in_markdown(source: str, place: Place, problems: Problems) -> str:
+    with _refusing(place):
+        return _noted(read_markdown(source), place, problems)
+
+
+def _noted(seen: Seen, place: Place, problems: Problems) -> str:
+    if seen.left_out:
+        problems.warn(place, LEFT_OUT)
+    return seen.text
+
+
+@contextmanager
+def _refusing(place: Place) -> Iterator[None]:
+    try:
+        yield
+    except UnreadableHtml as error:
+        raise BadFile(place, str(error)) from error
