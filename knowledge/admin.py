@@ -1,3 +1,5 @@
+from typing import Any
+
 from django import forms
 from django.contrib import admin, messages
 from django.db.models import QuerySet
@@ -7,7 +9,7 @@ from simple_history.admin import SimpleHistoryAdmin
 
 from knowledge import actions
 from knowledge.importing.admin import upload
-from knowledge.models import Article, Revision
+from knowledge.models import Article, Revision, edits
 from support.forms import LinesField
 from support.models import SignedInRequest
 
@@ -17,11 +19,12 @@ class ArticleForm(forms.ModelForm[Article]):
         model = Article
         fields = [
             *["product", "title", "body", "examples", "audience", "status"],
-            *["key", "problem_type", "feature", "category"],
+            *["key", "problem_type", "feature", "category", "locale", "source_url"],
         ]
         field_classes = {"examples": LinesField}
         widgets = {
             "title": forms.TextInput(attrs={"class": "vLargeTextField"}),
+            "source_url": forms.TextInput(attrs={"class": "vLargeTextField"}),
             "body": forms.Textarea(attrs={"class": "vLargeTextField", "rows": 20}),
         }
 
@@ -31,14 +34,27 @@ class ArticleForm(forms.ModelForm[Article]):
     def clean_body(self) -> str:
         return self.cleaned_data["body"].replace("\r\n", "\n")  # as browsers send it
 
+    def clean(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        if self.instance._state.adding and "product" in given:
+            Revision.advance(given["product"].pk)  # so that the key that it gets stays free
+            self.instance.imported_digests = edits.written_here()
+            # As on a second press. Another article of the same title just gets another key.
+            same = {name: given.get(name) for name in ("product", "title", "body")}
+            examples = Article.objects.filter(**same).values_list("examples", flat=True)
+            if not given.get("key") and (given.get("examples") or []) in examples:
+                raise forms.ValidationError("This product already has an article with that title and text.")
+        return super().clean() or given
+
 
 @admin.register(Article)
 class ArticleAdmin(SimpleHistoryAdmin):
     form = ArticleForm
-    list_display = ["title", "key", "product", "short_audience", "status", "updated_at"]
-    list_filter = ["product", "status", "audience", ("category", admin.RelatedOnlyFieldListFilter)]
-    list_select_related = ["product"]
-    search_fields = ["title", "key", "problem_type", "feature", "body", "examples"]
+    list_display = ["title", "key", "product", "short_audience", "status", "locale", "edited", "updated_at"]
+    readonly_fields = ["origin", "edited_since_import"]
+    list_filter = ["product", "status", "audience", "locale", ("category", admin.RelatedOnlyFieldListFilter)]
+    list_select_related = ["product", "category"]
+    search_fields = ["title", "key", "problem_type", "feature", "body", "examples", "source", "source_id"]
     history_list_display = ["status", "audience"]
     actions = ["mark_validated", "mark_draft", "mark_outdated"]
     change_list_template = "admin/knowledge/list_with_import.html"
@@ -50,6 +66,23 @@ class ArticleAdmin(SimpleHistoryAdmin):
     @admin.display(description="audience", ordering="audience")
     def short_audience(self, article: Article) -> str:
         return article.audience.capitalize()
+
+    @admin.display(description="edited")
+    def edited(self, article: Article) -> str:
+        return "Yes" if article.source and article.is_edited else ""
+
+    @admin.display(description="source")
+    def origin(self, article: Article) -> str:
+        if not article.source:
+            return "Not recorded" if article.imported_digests.get("title") else "Written here"
+        return f"{article.source}, id {article.source_id}" if article.source_id else article.source
+
+    @admin.display(description="edited since the import")
+    def edited_since_import(self, article: Article) -> str:
+        if not (article.source or article.imported_digests.get("title")):
+            return "Never imported"
+        names = [name.replace("_", " ") for name in article.edited_fields]
+        return f"Yes: {', '.join(names)}. Importing again keeps these edits." if names else "No"
 
     @admin.action(description="Mark as validated: the AI may use them")
     def mark_validated(self, request: SignedInRequest, articles: QuerySet[Article]) -> None:

@@ -1,5 +1,6 @@
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import repeat
 from pathlib import Path
 
 from django.db import transaction
@@ -13,7 +14,9 @@ from agents.folders.saving import CHANGE_REASON
 from agents.tools import dependents
 from knowledge import images
 from knowledge.embedding import Embedder
-from knowledge.importing import changes
+from knowledge.importing import changes, matching
+from knowledge.importing.changes import Change
+from knowledge.importing.merging import Choice
 from knowledge.models import Embedding, Revision
 from knowledge.readers import Entry, read_articles
 from knowledge.readers.images import Gatherer
@@ -36,11 +39,15 @@ class Loaded:
     runbooks: int = 0
 
 
-def load_product(folder: Path, embedder: Embedder | None = None) -> Loaded:
+def load_product(
+    folder: Path, embedder: Embedder | None = None, *, overwrite: bool = False, publish: bool = False
+) -> Loaded:
     """Stores the whole folder, or raises Refused with every fault found and stores nothing.
 
     With an embedder the articles arrive with their vectors, so that a running desk never waits for them.
+    `overwrite` replaces what admins edited, and `publish` shows what they hid, wherever the files differ.
     """
+    choice = Choice(overwrites=overwrite, publishes=publish, is_folder=True)
     product_file = layout.find(folder, *layout.PRODUCT_FILE)
     if product_file is None:
         raise BadFile(Place(folder), "There is no product.yaml in this folder.")
@@ -53,18 +60,18 @@ def load_product(folder: Path, embedder: Embedder | None = None) -> Loaded:
         with transaction.atomic():
             product, _ = _save_settings(product_file, problems)
             transaction.set_rollback(True)
-        planned = changes.compare(changes.match_titles(entries, product), product)
+        planned = _plan(entries, product, choice, problems)
         progress = tqdm(planned, total=len(entries), unit=" articles", delay=2, disable=None)
         embeddings = {change.entry.key: changes.embed(change, embedder) for change in progress}
 
     with transaction.atomic():
         product, runbooks = _save_settings(product_file, problems)
         images.store(product, pictures.contents)
-        loaded = _save_articles(entries, embeddings, product, runbooks, problems)
+        loaded = _save_articles(entries, embeddings, product, choice, problems)
     for tool in product.tools.all():
         for warning in dependents.unknown_problem_types(tool).values():
             problems.warn(Place(product_file), warning)
-    return replace(loaded, warnings=problems.warnings)
+    return replace(loaded, runbooks=runbooks, warnings=problems.warnings)
 
 
 def _read_articles(folder: Path, problems: Problems, pictures: Gatherer) -> list[Entry]:
@@ -95,22 +102,39 @@ def _save_articles(
     entries: list[Entry],
     embeddings: Mapping[str, Embedding | None],
     product: Product,
-    runbooks: int,
+    choice: Choice,
     problems: Problems,
 ) -> Loaded:
     Revision.advance(product.pk)  # so that no edit lands between the comparison and the write
     for entry in changes.new_categories(entries, product):
         problems.warn(entry.place, f"The category “{entry.fields['category']}” is new, and was added.")
-    planned = changes.compare(changes.match_titles(entries, product), product)
-    needed = [change for change in planned if change.is_needed]
-    for change in needed:
+    planned = list(_plan(entries, product, choice, problems))
+    for change in planned:
         change.embedding = embeddings.get(change.entry.key)
-        if change.publishes:
-            warning = f"“{change.entry.key}” was hidden from customers, and is now published."
-            problems.warn(change.entry.place, warning)
-    changes.save(changes=needed, product=product, actor=None, reason=CHANGE_REASON)
+        for warning in _warnings(change):
+            problems.warn(change.entry.place, f"“{change.entry.key}” {warning}")
+    changes.save(changes=planned, product=product, actor=None, reason=CHANGE_REASON)
 
+    needed = [change for change in planned if change.is_needed]
     added = sum(change.old is None for change in needed)
     kept = product.articles.count() - len(entries)
     unchanged = len(entries) - len(needed)
-    return Loaded(product, added, len(needed) - added, unchanged, kept, problems.warnings, runbooks)
+    return Loaded(product, added, len(needed) - added, unchanged, kept, problems.warnings)
+
+
+def _plan(entries: list[Entry], product: Product, choice: Choice, problems: Problems) -> Iterator[Change]:
+    matched = matching.match(entries, product, problems, is_folder=True)
+    problems.refuse_if_any()
+    return changes.compare(list(matched.values()), product, choices=repeat(choice))
+
+
+def _warnings(change: Change) -> Iterator[str]:
+    if change.publishes:
+        yield "was hidden from customers, and is now published."
+    kept = [name for name in change.merge.edited if name not in change.merge.taken]
+    if kept:
+        yield f"keeps what was edited in Admin: {', '.join(kept)}. Use --overwrite for the file's version."
+    if set(change.merge.hidden) - set(change.merge.taken):
+        yield "stays hidden from customers. Use --publish to show it as the file does."
+    if change.entry.lookalike and not change.old:
+        yield f"was added as another article than “{change.entry.lookalike}”, because its text differs."

@@ -6,10 +6,11 @@ from typing import Any
 
 from django.core.files import File
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from knowledge.models import Import, ImportFile
+from knowledge.importing import choices
+from knowledge.models import Import, ImportFile, ImportRow
 from knowledge.readers.layouts import Layouts
 from support.celery import wake
 from support.errors import Conflict
@@ -45,7 +46,23 @@ def start(*, product: Product, files: Sequence[File], audience: str, status: str
 
 def choose_columns(*, job: Import, version: int, layouts: Layouts, actor: User) -> None:
     chosen = {label: asdict(layout) for label, layout in layouts.items()}
-    _hand_to_worker(job, version, status=Import.Status.READING, layouts=chosen, actor=actor)
+    kept = choices.remember(job)
+    _hand_to_worker(job, version, status=Import.Status.READING, layouts=chosen, choices=kept, actor=actor)
+
+
+@transaction.atomic
+def choose(*, job: Import, version: int, rows: QuerySet[ImportRow], choice: str, actor: User) -> None:
+    """`choice` is one of `choices.CHOICES`. It is set on those of the rows that it applies to."""
+    applies, field, value = choices.CHOICES[choice]
+    affected = rows.filter(applies, job=job).exclude(**{field: value})
+    if not affected.exists():  # as on a second press
+        return
+    if field == "match":  # which changes what the other rows can be, so the files are read again
+        kept = choices.remember(job, matches=dict.fromkeys(affected, str(value)))
+        _hand_to_worker(job, version, status=Import.Status.READING, choices=kept, actor=actor)
+    else:
+        _move_on(job, version, actor=actor)
+        affected.update(**{field: value})
 
 
 def confirm(*, job: Import, version: int, actor: User) -> None:
@@ -60,7 +77,11 @@ def cancel(*, job: Import) -> None:
 
 
 def _hand_to_worker(job: Import, version: int, **changes: Any) -> None:
-    as_previewed = Import.objects.filter(pk=job.pk, status=Import.Status.READY, version=version)
-    if not as_previewed.update(due_at=timezone.now(), version=version + 1, **changes):
-        raise Conflict(STALE)
+    _move_on(job, version, due_at=timezone.now(), **changes)
     wake("knowledge.work_on_imports")
+
+
+def _move_on(job: Import, version: int, **changes: Any) -> None:
+    as_previewed = Import.objects.filter(pk=job.pk, status=Import.Status.READY, version=version)
+    if not as_previewed.update(version=version + 1, **changes):
+        raise Conflict(STALE)

@@ -6,7 +6,8 @@ from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from knowledge.importing import actions
+from knowledge.importing import actions, choices
+from knowledge.importing.differences import shown_rows
 from knowledge.importing.forms import Table, UploadForm, with_choice
 from knowledge.importing.preview import layouts_of
 from knowledge.models import Import, ImportRow
@@ -16,6 +17,18 @@ from support.errors import Refused
 from support.models import Product, SignedInRequest, User
 
 ROWS_A_PAGE = 50
+Outcome = ImportRow.Outcome
+# Rows that deserve a second look, each also listed under its outcome.
+FLAGGED = {
+    "edited": Q(is_edited=True),
+    "hidden": Q(is_hidden=True),
+    "assumed": ~Q(match=""),
+    "skipped": Q(is_skipped=True),
+}
+LISTS = {outcome: Q(outcome=outcome) for outcome in Outcome.values} | FLAGGED
+TAKES_EFFECT = Q(is_skipped=False, outcome__in=[Outcome.ADDED, Outcome.CHANGED]) & (
+    Q(has_updates=True) | Q(overwrites=True) | Q(publishes=True)
+)
 
 
 def upload(request: SignedInRequest) -> HttpResponse:
@@ -56,6 +69,10 @@ class ImportAdmin(ReadOnlyAdmin):
             _decide(request, job)
         except Refused as refusal:
             messages.error(request, str(refusal))
+        else:
+            if "choice" in request.POST:  # back to the same row of the same page
+                row = request.POST.get("row", "")
+                return redirect(request.get_full_path() + (f"#row-{row}" if row.isalnum() else ""))
         return redirect("admin:knowledge_import_change", job.pk)
 
 
@@ -63,6 +80,10 @@ def _decide(request: HttpRequest, job: Import) -> None:
     actor = cast(User, request.user)
     if "cancel" in request.POST:
         actions.cancel(job=job)
+    elif (choice := request.POST.get("choice")) in choices.CHOICES:
+        rows = job.rows.filter(name=request.POST["row"]) if "row" in request.POST else job.rows.all()
+        version = job.version if request.POST.get("version") == str(job.version) else -1
+        actions.choose(job=job, version=version, rows=rows, choice=choice, actor=actor)
     elif request.POST.get("version") != str(job.version):
         raise Refused(actions.STALE)
     elif "confirm" in request.POST:
@@ -73,24 +94,31 @@ def _decide(request: HttpRequest, job: Import) -> None:
 
 
 def _preview(request: HttpRequest, job: Import) -> dict[str, Any]:
-    counts = job.rows.aggregate(
-        pending=Count("pk", filter=Q(is_pending=True)),
-        publishing=Count("pk", filter=Q(publishes=True)),
-        **{outcome: Count("pk", filter=Q(outcome=outcome)) for outcome in ImportRow.Outcome.values},
-    )
-    outcomes = {outcome: counts[outcome] for outcome in ImportRow.Outcome.values}
+    counted = LISTS | {
+        "adding": TAKES_EFFECT & LISTS[Outcome.ADDED],
+        "changing": TAKES_EFFECT & LISTS[Outcome.CHANGED],
+        "saved": TAKES_EFFECT & Q(is_pending=False),
+        "recording": Q(is_pending=True, outcome=Outcome.UNCHANGED),
+        "overwriting": TAKES_EFFECT & Q(overwrites=True),
+        "publishing": TAKES_EFFECT & Q(publishes=True),
+    }
+    counts = job.rows.aggregate(**{name: Count("pk", filter=rows) for name, rows in counted.items()})
+    outcomes = {outcome: counts[outcome] for outcome in Outcome.values}
     shown = request.GET.get("show", "")
-    if shown not in outcomes:
+    if shown not in LISTS:
         shown = next((outcome for outcome in outcomes if outcomes[outcome]), "")
-    rows = job.rows.filter(outcome=shown).defer("fields").order_by("-publishes", "pk")
-    total = counts["added"] + counts["changed"]
+    rows = job.rows.filter(LISTS[shown]) if shown and not job.is_working else job.rows.none()
+    in_order = rows.order_by("-is_hidden", "-is_edited", "pk")
+    page = Paginator(in_order, ROWS_A_PAGE).get_page(request.GET.get("page"))
     return {
         "title": f"Import into {job.product}",
         "job": job,
-        "counts": counts | {"total": total, "saved": total - counts["pending"]},
+        "counts": counts | {"total": counts["adding"] + counts["changing"]},
         "outcomes": outcomes,
+        "lists": outcomes | {name: counts[name] for name in FLAGGED if counts[name]},
         "shown": shown,
-        "page": Paginator(rows, ROWS_A_PAGE).get_page(request.GET.get("page")),
+        "page": page,
+        "rows": shown_rows(job, list(page)),
         "tables": [Table(label, layout) for label, layout in sorted(layouts_of(job).items())],
         "uses": columns.LABELS,
     }

@@ -1,18 +1,20 @@
 """What a file's entries would do to a product's articles, and the bulk write that does it."""
 
-import unicodedata
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import repeat
 
 from knowledge import vectors
 from knowledge.embedding import Embedder
-from knowledge.models import Article, Audience, Embedding
-from knowledge.readers import FIELDS, Entry, article_fields
+from knowledge.importing.merging import Choice, Merge, merge, merge_new
+from knowledge.models import Article, Embedding, edits
+from knowledge.models.edits import folded
+from knowledge.readers import Entry
 from support.models import Category, Product, User
 
 BATCH = 500
+# They say where an article came from. A change to them alone is no change to the article.
+RECORDS = ("source", "source_id", "imported_digests")
 
 
 @dataclass
@@ -20,54 +22,45 @@ class Change:
     entry: Entry
     old: Article | None
     new: Article  # unsaved, and with no category until it is saved
-    category: str
-    differences: list[str]  # the names of the fields, if there is an old article
+    merge: Merge
     embedding: Embedding | None = None
 
     @property
+    def category(self) -> str:
+        return self.merge.fields["category"]
+
+    @property
     def is_needed(self) -> bool:
-        return self.old is None or bool(self.differences)
+        return self.old is None or bool(self.merge.taken)
+
+    @property
+    def changes_records(self) -> bool:
+        return any(getattr(self.old, name, None) != getattr(self.new, name) for name in RECORDS)
 
     @property
     def publishes(self) -> bool:
         return self.old is not None and _is_published(self.new) and not _is_published(self.old)
 
 
-def match_titles(entries: Sequence[Entry], product: Product) -> list[Entry]:
-    """A row with no key means the article with its title, or a staff article would get a public twin."""
-    stored = dict(product.articles.values_list("key", "title"))
-    unclaimed = defaultdict(list)
-    for key in sorted(stored.keys() - {entry.key for entry in entries}):
-        unclaimed[folded(stored[key])].append(key)
-
-    def matched(entry: Entry) -> Entry:
-        keys = unclaimed[folded(entry.fields["title"])]
-        if keys and "key" not in entry.fields and entry.key not in stored:
-            return replace(entry, key=keys.pop(0))
-        return entry
-
-    return [matched(entry) for entry in entries]
-
-
 def compare(
-    entries: Sequence[Entry], product: Product, defaults: Mapping[str, str] | None = None
+    entries: Sequence[Entry],
+    product: Product,
+    defaults: Mapping[str, str] | None = None,
+    choices: Iterable[Choice] | None = None,
 ) -> Iterator[Change]:
-    """`defaults` are for new articles. A stored one keeps every field that its entry leaves out."""
-    blank = article_fields(Article(**defaults or {}))
+    """`defaults` are for new articles. `choices` has one for each entry."""
+    blank, each_choice = Article(**defaults or {}).as_fields(), iter(choices or repeat(Choice()))
     for start in range(0, len(entries), BATCH):
         batch = entries[start : start + BATCH]
         found = product.articles.filter(key__in=[entry.key for entry in batch]).select_related("category")
         stored = {article.key: article for article in found}
-        for entry in batch:
+        for entry, choice in zip(batch, each_choice, strict=False):
             old = stored.get(entry.key)
-            before = article_fields(old) if old else blank
-            after: dict[str, Any] = before | entry.fields | {"key": entry.key}
-            after["problem_type"] = after["problem_type"] or entry.key
-            if folded(after["category"]) == folded(before["category"]):
-                after["category"] = before["category"]
-            differences = [name for name in FIELDS if old and before[name] != after[name]]
-            category = after.pop("category")
-            yield Change(entry, old, Article(product=product, **after), category, differences)
+            merged = merge(old, entry.fields, choice) if old else merge_new(blank, entry.key, entry.fields)
+            values = {name: value for name, value in merged.fields.items() if name != "category"}
+            yield Change(
+                entry, old, Article(product=product, imported_digests=merged.digests, **values), merged
+            )
 
 
 def embed(change: Change, embedder: Embedder | None) -> Embedding | None:
@@ -79,6 +72,7 @@ def embed(change: Change, embedder: Embedder | None) -> Embedding | None:
 
 def save(*, changes: Sequence[Change], product: Product, actor: User | None, reason: str) -> None:
     """In the transaction that compared them, with the product's revision locked. A command has no actor."""
+    _upsert([change for change in changes if change.changes_records and not change.is_needed], RECORDS)
     changes = [change for change in changes if change.is_needed]
     if not changes:
         return
@@ -89,13 +83,7 @@ def save(*, changes: Sequence[Change], product: Product, actor: User | None, rea
             category._history_user, category._change_reason = actor, reason  # type: ignore[attr-defined]
             category.save()
         change.new.category = categories.get(folded(change.category))
-    Article.objects.bulk_create(
-        [change.new for change in changes],
-        batch_size=BATCH,
-        update_conflicts=True,
-        unique_fields=["product", "key"],
-        update_fields=[*(name for name in FIELDS if name != "key"), "updated_at"],
-    )
+    _upsert(changes, [*(name for name in edits.EDITABLE if name != "key"), *RECORDS, "updated_at"])
     for is_update in (False, True):
         articles = [change.new for change in changes if bool(change.old) == is_update]
         Article.history.bulk_history_create(
@@ -116,9 +104,16 @@ def new_categories(entries: Sequence[Entry], product: Product) -> list[Entry]:
     return [entry for name, entry in first.items() if name not in known]
 
 
-def folded(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).lower()
+def _upsert(changes: Sequence[Change], fields: Sequence[str]) -> None:
+    if changes:
+        Article.objects.bulk_create(
+            [change.new for change in changes],
+            batch_size=BATCH,
+            update_conflicts=True,
+            unique_fields=["product", "key"],
+            update_fields=fields,
+        )
 
 
 def _is_published(article: Article) -> bool:
-    return (article.audience, article.status) == (Audience.PUBLIC, Article.Status.VALIDATED)
+    return all(getattr(article, name) == value for name, value in edits.OPEN.items())

@@ -9,10 +9,10 @@ from itertools import chain, islice
 from pathlib import Path
 
 from knowledge import images
-from knowledge.importing import changes, lease
+from knowledge.importing import changes, choices, lease, matching
 from knowledge.importing.changes import Change
 from knowledge.models import Article, Audience, Import, ImportRow
-from knowledge.readers import Entry, article_fields, read_articles
+from knowledge.readers import Entry, read_articles
 from knowledge.readers.images import Gatherer
 from knowledge.readers.layouts import Layout, Layouts
 from support import limits
@@ -48,17 +48,23 @@ def prepare(job: Import) -> None:
         paths = _fetch(job, Path(folder))
         entries = read_articles(paths, problems, layouts, root=Path(folder), pictures=pictures)
     images.store(job.product, pictures.contents)
-    entries = changes.match_titles(entries, job.product)
 
     def shown(text: object) -> str:
         return limits.UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", problems.shown(text))
 
+    names = choices.row_names([(shown(entry.place), entry.fields["title"]) for entry in entries])
+    matched = matching.match(entries, job.product, problems, chosen=choices.matches_chosen(job, names))
+    entries = list(matched.values())
     refused = (
         ImportRow(job=job, outcome=ImportRow.Outcome.REFUSED, place=shown(place), detail=shown(cause))
         for place, cause in problems.faults
     )
     planned = changes.compare(entries, job.product, job.defaults)
-    rows = chain(refused, (_row(job, change, shown(change.entry.place)) for change in planned))
+    read = (
+        choices.restore(_row(job, change, shown(change.entry.place), names[position]))
+        for position, change in zip(matched, planned, strict=True)
+    )
+    rows = chain(refused, read)
     with lease.holding(job):
         job.rows.all().delete()  # of an earlier reading
     while batch := list(islice(rows, BATCH)):
@@ -99,17 +105,24 @@ def _notes(job: Import, entries: list[Entry], problems: _EveryFault) -> Iterator
     yield from problems.warnings
 
 
-def _row(job: Import, change: Change, place: str) -> ImportRow:
-    row = ImportRow(job=job, place=place, key=change.entry.key, title=change.new.title)
-    row.outcome = ImportRow.Outcome.UNCHANGED
-    if change.is_needed:
-        row.fields, row.is_pending, row.publishes = change.entry.fields, True, change.publishes
+def _row(job: Import, change: Change, place: str, name: str) -> ImportRow:
+    entry, merge = change.entry, change.merge
+    row = ImportRow(job=job, place=place, name=name, key=entry.key, title=change.new.title)
+    row.has_updates, row.is_edited, row.is_hidden = change.is_needed, bool(merge.edited), bool(merge.hidden)
+    if entry.lookalike:
+        row.lookalike, row.match = (
+            entry.lookalike,
+            ImportRow.Match.SAME if change.old else ImportRow.Match.SEPARATE,
+        )
     if change.old is None:
         row.outcome, row.detail = ImportRow.Outcome.ADDED, _describe_new(change.new)
-    elif change.is_needed:
-        row.outcome, row.seen_at = ImportRow.Outcome.CHANGED, change.old.updated_at
-        before, after = article_fields(change.old), article_fields(change.new) | {"category": change.category}
-        row.detail = " ".join(_describe(name, before[name], after[name]) for name in change.differences)
+    else:
+        differs = row.has_updates or row.is_edited or row.is_hidden
+        row.outcome = ImportRow.Outcome.CHANGED if differs else ImportRow.Outcome.UNCHANGED
+        row.seen_at, before = change.old.updated_at, change.old.as_fields()
+        row.detail = " ".join(_describe(name, before[name], merge.fields[name]) for name in merge.taken)
+    if row.outcome != ImportRow.Outcome.UNCHANGED or change.changes_records:
+        row.fields, row.is_pending = entry.fields, True
     return row
 
 

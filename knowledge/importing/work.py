@@ -3,19 +3,16 @@
 import logging
 from contextlib import suppress
 from datetime import timedelta
-from pathlib import Path
 
 from django.db.models import F
 from django.utils import timezone
 
 from knowledge import embedding, images
-from knowledge.importing import changes, lease, preview
+from knowledge.importing import changes, choices, lease, preview
 from knowledge.models import Import, ImportFile, ImportRow, Revision
-from knowledge.readers import Entry
 from support.celery import wake
 from support.database import release_database
 from support.models import Product
-from support.problems import Place
 
 logger = logging.getLogger(__name__)
 
@@ -63,8 +60,8 @@ def tidy_up() -> None:
 
 def _save_batch(job: Import) -> None:
     rows = list(job.rows.filter(is_pending=True).order_by("pk")[:BATCH])
-    entries = [Entry(row.key, row.fields, Place(Path(row.place))) for row in rows]
-    planned = list(changes.compare(entries, job.product, job.defaults))
+    wanted = [row for row in rows if not row.is_skipped]
+    planned = choices.changes_of(job, wanted)
     release_database()  # the first call may download the model
     embedder = embedding.get_embedder()
     embeddings = [changes.embed(change, embedder) for change in planned]
@@ -72,8 +69,8 @@ def _save_batch(job: Import) -> None:
     with lease.holding(job):
         Revision.advance(job.product_id)  # so that no edit lands between the comparison and the write
         confirmed, overtaken = [], []
-        current = changes.compare(entries, job.product, job.defaults)
-        for row, change, vectors in zip(rows, current, embeddings, strict=True):
+        current = choices.changes_of(job, wanted)
+        for row, change, vectors in zip(wanted, current, embeddings, strict=True):
             change.embedding = vectors
             if change.is_needed and row.seen_at != (change.old.updated_at if change.old else None):
                 overtaken.append(row.pk)

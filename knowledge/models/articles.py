@@ -6,10 +6,9 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator, URLValidator
 from django.db import models, transaction
-from django.utils.text import slugify
 from simple_history.models import HistoricalRecords
 
-from knowledge.models import edits
+from knowledge.models import edits, keys
 from support.models import Category, Product
 
 LOCALE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{1,8}){0,3}\Z")
@@ -32,6 +31,15 @@ class ArticleQuerySet(models.QuerySet["Article"]):
 
     def product_ids(self) -> list[int]:
         return list(self.values_list("product", flat=True).order_by().distinct())
+
+    def keys_taken(self) -> set[str]:
+        """With any problem type that is left over from a change of key, or a new article would share it."""
+        taken = set()
+        for key, title, problem_type in self.order_by().values_list("key", "title", "problem_type"):
+            taken.add(key)
+            if problem_type != key and problem_type == keys.key_from(title):
+                taken.add(problem_type)
+        return taken
 
     @transaction.atomic
     def bulk_create(self, objs: Iterable[Any], *args: Any, **kwargs: Any) -> list[Any]:
@@ -112,12 +120,12 @@ class Article(models.Model):
 
     @transaction.atomic
     def save(self, *args: Any, **kwargs: Any) -> None:
+        moved_from = Article.objects.filter(pk=self.pk).values_list("product", flat=True) if self.pk else []
+        Revision.advance(self.product_id, *moved_from)  # first, so that a key that is free stays free
         self.fill_defaults()
         if self._state.adding and not self.imported_digests:  # a script made it, which is no admin's edit
             made = edits.digests(self.as_fields())
             self.imported_digests = {name: made[name] for name in made if name not in edits.HIDING}
-        moved_from = Article.objects.filter(pk=self.pk).values_list("product", flat=True) if self.pk else []
-        Revision.advance(self.product_id, *moved_from)
         super().save(*args, **kwargs)
 
     @transaction.atomic
@@ -141,7 +149,9 @@ class Article(models.Model):
         return bool(self.edited_fields)
 
     def fill_defaults(self) -> None:
-        self.key = self.key or slugify(self.title, allow_unicode=True).replace("-", "_")[:200]
+        if not self.key:
+            others = Article.objects.filter(product=self.product_id).exclude(pk=self.pk)
+            self.key = keys.free_key(keys.key_from(self.title), others.keys_taken())
         self.problem_type = self.problem_type or self.key
 
     def clean_fields(self, exclude: Collection[str] | None = None) -> None:
@@ -150,8 +160,6 @@ class Article(models.Model):
 
     def clean(self) -> None:
         self.fill_defaults()
-        if self.title and not self.key:
-            raise ValidationError({"key": "The title has no letters or digits to make a key from; give one."})
         if not (self.body.strip() or self.examples):
             raise ValidationError({"body": "An article needs a body or examples."})
         if self.category and self.category.product_id != self.product_id:

@@ -1,13 +1,14 @@
 """Picks each file's reader, and checks every row in the same way."""
 
+import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from django.core.exceptions import ValidationError
 
-from knowledge.models import Article, Audience, edits
+from knowledge.models import Article, Audience, edits, keys
 from knowledge.models.articles import normalize_locale
 from knowledge.readers import archives, documents, html, markdown, pdf, sheets, tables, workbooks
 from knowledge.readers.columns import quoted
@@ -15,6 +16,7 @@ from knowledge.readers.exports import Exports
 from knowledge.readers.helpdesks import Listed
 from knowledge.readers.images import Gatherer
 from knowledge.readers.layouts import Layouts
+from support import limits
 from support.folders import files_under
 from support.models import Category
 from support.problems import BadFile, Place, Problems
@@ -35,15 +37,30 @@ SUFFIXES = (*READABLE, ".zip")
 # The folders of a docs site's source that are no part of the site.
 UNPUBLISHED = {"_drafts", "node_modules"}
 CATEGORY_CHARACTERS = Category._meta.get_field("name").max_length or 0
+SOURCE_CHARACTERS = Article._meta.get_field("source").max_length or 0
+ROW_NUMBER = re.compile(r"\d{0,5}")
 BAD_CATEGORY = f"A category needs a name of up to {CATEGORY_CHARACTERS} characters."
 
 
 @dataclass(frozen=True)
 class Entry:
-    key: str
+    key: str  # the one that it asks for, until it is matched with the stored articles
     fields: dict[str, Any]  # only those that the file gives, so that the others stay as they are
     place: Place
     path: str = ""  # of its file, inside the upload, archive or folder
+    lookalike: str = ""  # the key of an article that only a guess takes it for, or tells it from
+
+    @property
+    def is_page(self) -> bool:
+        return PurePosixPath(self.path).suffix.lower() in PAGE_READERS
+
+    @property
+    def source(self) -> str:
+        # A dump says so where an article was written here. A table's empty cell says nothing.
+        if self.fields.get("source") or {"source", edits.DUMPED} <= self.fields.keys():
+            return self.fields["source"]
+        name = f"{self.path}#{self.place.sheet}" if self.place.sheet else self.path
+        return limits.UNSTORABLE.sub("", name)[-SOURCE_CHARACTERS:]
 
 
 def read_articles(
@@ -60,17 +77,39 @@ def read_articles(
     `pictures` is left with those that the articles show.
     """
     layouts, pictures = {} if layouts is None else layouts, pictures or Gatherer()
-    entries: dict[str, Entry] = {}
+    entries: dict[object, Entry] = {}
     for row, path in _every_row(_files(paths, root, problems), problems, layouts, pictures):
         with problems.collect():
             entry = _entry(row, path, problems)
-            if (first := entries.setdefault(entry.key, entry)) is not entry:
-                problems.add(entry.place, f"The key “{entry.key}” is also used at {first.place}.")
-    return list(entries.values())
+            if (first := entries.setdefault(_identity(entry), entry)) is entry:
+                continue
+            if "key" in entry.fields:
+                raise BadFile(entry.place, f"The key “{entry.key}” is also used at {first.place}.")
+            problems.warn(entry.place, "An article that is given twice is imported once.")
+    return _keyed_by_id(list(entries.values()))
 
 
 def article_fields(article: Article) -> dict[str, Any]:
     return article.as_fields()
+
+
+def _identity(entry: Entry) -> object:
+    """Titles and ids may repeat, but a key names one article in each language."""
+    if "key" in entry.fields:
+        return entry.key, entry.fields.get("locale", "")
+    return entry.fields["title"], edits.digest(sorted(entry.fields.items()))
+
+
+def _keyed_by_id(entries: list[Entry]) -> list[Entry]:
+    """A table's ids make its keys, unless they are only row numbers."""
+    with_ids = [entry for entry in entries if "key" not in entry.fields and entry.fields.get("source_id")]
+    tables = {entry.source for entry in with_ids if not ROW_NUMBER.fullmatch(entry.fields["source_id"])}
+    return [
+        replace(entry, key=entry.fields.get("key") or entry.fields.get("source_id") or entry.key)
+        if entry.source in tables
+        else entry
+        for entry in entries
+    ]
 
 
 def _files(paths: Iterable[Path], root: Path | None, problems: Problems) -> Iterator[tuple[Path, Path]]:
@@ -156,11 +195,14 @@ def _entry(row: Row, path: str, problems: Problems) -> Entry:
     if len(fields["category"]) > CATEGORY_CHARACTERS:
         raise BadFile(row.place_of("category"), BAD_CATEGORY)
     article = Article(**{name: value for name, value in fields.items() if value and name != "category"})
+    article.key = article.key or keys.key_from(article.title)
     with row.validating():
         article.full_clean(exclude=["product"], validate_unique=False, validate_constraints=False)
     # An empty cell clears its field, but is never a reason to publish.
     unsaid = [name for name in ("key", "audience", "status") if not fields[name]]
     given = {name: value for name, value in fields.items() if name in row and name not in unsaid}
+    if dumped := row.text(edits.DUMPED):
+        given[edits.DUMPED] = dumped
     return Entry(article.key, given | _origin(row, problems), row.place_of("key"), path)
 
 

@@ -44,8 +44,9 @@ def test_examples_can_be_cleared(site, form, product):
     ("changes", "cause"),
     [
         ({"body": "", "examples": ""}, "needs a body or examples"),
-        ({"title": "Taken"}, "already has an article with that key"),
-        ({"title": "???"}, "no letters or digits"),
+        ({"key": "taken"}, "already has an article with that key"),
+        ({"source_url": "javascript:alert(1)"}, "valid URL"),
+        ({"locale": "German"}, "language tag"),
         ({"examples": "a\0b"}, "Null characters"),
         ({"product": ""}, "required"),
     ],

@@ -9,14 +9,16 @@ from support.errors import Refused
 
 
 class Command(DatabaseCommand):
-    help = "Reads a product folder, all or nothing. Loading it again updates by key."
+    help = "Reads a product folder, all or nothing. Loading it again updates it, and keeps edits."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("folder", type=Path)
+        parser.add_argument("--overwrite", action="store_true", help="Replace edits made in Admin.")
+        parser.add_argument("--publish", action="store_true", help="Show hidden articles whose file says so.")
 
-    def handle(self, *, folder: Path, **options: Any) -> None:
+    def handle(self, *, folder: Path, overwrite: bool, publish: bool, **options: Any) -> None:
         try:
-            loaded = load_product(folder, embedding.get_embedder())
+            loaded = load_product(folder, embedding.get_embedder(), overwrite=overwrite, publish=publish)
         except Refused as refusal:
             raise Refused(f"Nothing was loaded.\n{refusal}") from refusal
         for warning in loaded.warnings:

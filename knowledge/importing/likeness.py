@@ -1,0 +1,129 @@
+"""Judges whether an entry with no key is a new edition of a stored article, or another article."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import pairwise
+from math import inf, sqrt
+from typing import Any
+
+from django.utils.functional import cached_property
+
+from knowledge.models.edits import folded
+from knowledge.models.keys import key_from
+from knowledge.terms import stems_of
+
+# What browsers and file managers add to the name of a second copy.
+COPY = re.compile(r"^(\(\d+\)/|copy of )|( ?\(\d+\)|( -)? copy( \d+)?)(?=\.\w+($|#))")
+COUNTER = re.compile(r"[^\W\d]{0,10}[-_ #]?\d{1,5}")  # 7 or KB-7, which any other sheet may use too
+DESK = re.compile(r"(zendesk|intercom)$|[a-z]+:\S")
+MODEL_NUMBER = re.compile(r"(?!v\d)[a-z]+\d\w*")
+COMMON_TITLE = re.compile(
+    r"((the|user|product|quick|general) )?(overview|introduction|intro|index|readme|home|about|welcome|faqs?"
+    r"|manual|guide|handbook|help|docs|documentation|getting started|start|quickstart|setup|install(ation)?"
+    r"|configuration|settings|usage|reference|troubleshooting|notes|summary|untitled)"
+)
+FEW_WORDS, MANY_WORDS, MOST_CHARACTERS = 4, 40, 200_000
+# How alike two texts have to be, from 0 to 1.
+ANY, RELATED, ALIKE, CLOSE, IDENTICAL, NEVER = 0.0, 0.2, 0.5, 0.8, 1.0, inf
+
+
+@dataclass(eq=False)
+class Text:
+    """What tells one article from another, whether it is stored or in a file."""
+
+    key: str
+    title: str
+    body: str
+    source: str
+    source_id: str
+    locale: str
+    hiding: dict[str, Any] = field(default_factory=dict)  # a stored article's audience or status, if hidden
+
+    @cached_property
+    def name(self) -> str:
+        return folded(self.title)
+
+    @cached_property
+    def origin(self) -> str:
+        return origin_of(self.source)
+
+    @cached_property
+    def firm_id(self) -> str:
+        """Its id, unless that may be a mere row number."""
+        return self.source_id if DESK.match(self.source) or not COUNTER.fullmatch(self.source_id) else ""
+
+    @cached_property
+    def words(self) -> list[str]:
+        in_title = set(stems_of(self.title))
+        return [stem for stem in stems_of(self.body[:MOST_CHARACTERS]) if stem not in in_title]
+
+    def could_be(self, other: "Text") -> bool:
+        pairs = [(self.locale, other.locale), (self.firm_id, other.firm_id if other.source else "")]
+        return not any(ours and theirs and ours != theirs for ours, theirs in pairs)
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What the files around an entry say about it and a stored article."""
+
+    is_page: bool  # the entry is a whole file, and no row of a table
+    is_same_file: bool  # by its path in a product folder, or by the other rows of its table
+    ids_hold: bool  # the table's other rows have kept their ids
+
+
+def origin_of(source: str) -> str:
+    return COPY.sub("", folded(source))
+
+
+def likeness(new: Text, old: Text) -> float:
+    if new.body == old.body:
+        return IDENTICAL
+    share = _shared(set(new.words), set(old.words))
+    if _are_long(new, old):  # any two long texts on one subject have many words in common
+        share = (share + _shared(set(pairwise(new.words)), set(pairwise(old.words)))) / 2
+    # One maker's manuals differ in little but the model.
+    ours, theirs = (set(filter(MODEL_NUMBER.fullmatch, text.words)) for text in (new, old))
+    return share * (0.45 if ours and theirs and ours.isdisjoint(theirs) else 0.99)
+
+
+def likeness_needed(new: Text, old: Text, setting: Setting) -> float:
+    """The more that names, ids and titles agree, the less the texts have to."""
+    # An article with no source may have come from any file, before sources were recorded.
+    is_near = old.origin in (new.origin, "")
+    has_same_id = bool(new.source_id) and new.source_id == old.source_id
+    if has_same_id and setting.ids_hold:
+        return ANY
+    if new.name == old.name:
+        if setting.is_same_file or (has_same_id and new.firm_id):
+            return ANY
+        if COMMON_TITLE.fullmatch(new.name) or new.origin.endswith(".pdf"):  # which is named by its file
+            return ALIKE if is_near or _are_long(new, old) else CLOSE
+        # A hidden article gets the benefit of the doubt, because its twin would be public.
+        if (is_near and setting.is_page) or not old.source or old.hiding:
+            return RELATED if _are_long(new, old) else ANY
+        return ALIKE
+    if has_same_id and old.origin == new.origin:
+        return CLOSE if _are_variants(new, old) else ALIKE
+    if _are_variants(new, old):
+        return IDENTICAL if old.origin == new.origin else NEVER
+    if setting.is_page and setting.is_same_file and old.source:
+        return ALIKE
+    if len(new.words) < FEW_WORDS and not (old.origin == new.origin and setting.is_same_file):
+        return IDENTICAL if setting.is_page and old.origin == new.origin else NEVER
+    if is_near or setting.is_same_file or has_same_id:
+        return CLOSE
+    return IDENTICAL if setting.is_page and _are_long(new, old) else NEVER
+
+
+def _are_variants(new: Text, old: Text) -> bool:
+    """As “C# SDK” and “C++ SDK” are, or “Error 401” and “Error 403”. Their texts may be nearly the same."""
+    ours, theirs = (re.sub(r"\d+", "", key_from(text.title)) for text in (new, old))
+    return ours == theirs
+
+
+def _are_long(new: Text, old: Text) -> bool:
+    return min(len(new.words), len(old.words)) >= MANY_WORDS
+
+
+def _shared(ours: set[Any], theirs: set[Any]) -> float:
+    return len(ours & theirs) / sqrt(len(ours) * len(theirs) or 1)
