@@ -32,7 +32,10 @@ class PdfText:
 
 
 def read_pdf(content: bytes, *, most_pages: int, seconds: float = SECONDS, reader: str = "") -> PdfText:
-    """`reader` names a function, as `module:name`, to use in place of `_plain_text`."""
+    """`reader` names a function, as `module:name`, to use in place of `_plain_text`.
+
+    In place of the number of pages, it may yield why it refuses the file.
+    """
     command = [sys.executable, "-P", __file__, str(most_pages), reader]
     try:
         output = subprocess.run(command, input=content, capture_output=True, timeout=seconds).stdout
@@ -41,6 +44,8 @@ def read_pdf(content: bytes, *, most_pages: int, seconds: float = SECONDS, reade
         output, trouble = late.stdout or b"", TOO_SLOW
     # A line counts once it is ended.
     match [json.loads(line) for line in output.split(b"\n")[:-1]]:
+        case [str(refusal)]:
+            raise UnreadablePdf(refusal)
         case [None]:
             raise UnreadablePdf(ENCRYPTED)
         case [page_count, *pages] if any(page.strip() for page in pages):

@@ -113,16 +113,16 @@ def _heading_levels(blocks: list[Block]) -> dict[int, int]:
 
 
 def _unwrapper(blocks: list[Block]) -> Callable[[str], str]:
-    """A hyphen at the end of a line is dropped only if the document has the word without it elsewhere."""
-    known = {
-        word
-        for block in blocks
-        if isinstance(block, Paragraph)
-        for word in re.findall(r"\w+", block.text.lower())
-    }
+    """The rest of the document tells whether a hyphen that ends a line is part of its word."""
+    text = " ".join(block.text for block in blocks if isinstance(block, Paragraph)).lower()
+    known = set(re.findall(r"\w+(?:-\w+)?", re.sub(r"(?<!\w)\w+[-‐]\n\w+", "", text)))
+    is_hyphenated = sum(start + end in known for start, _, end in BROKEN_WORD.findall(text)) > 2
 
     def mend(found: re.Match[str]) -> str:
-        is_one_word = found[2] == "‐" or (found[1] + found[3]).lower() in known  # Browsers add U+2010.
+        start, end = found[1].lower(), found[3].lower()
+        is_compound = f"{start}-{end}" in known or {start, end} <= known or not found[3].islower()
+        # A browser hyphenates with U+2010.
+        is_one_word = found[2] == "‐" or start + end in known or (is_hyphenated and not is_compound)
         return found[1] if is_one_word else found[0]
 
     return lambda text: SEAMLESS.sub("", BROKEN_WORD.sub(mend, text)).replace("\n", " ")

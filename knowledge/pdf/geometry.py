@@ -10,7 +10,7 @@ from knowledge.pdf.blocks import Block
 
 BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·➢➤►▶❖◆*–-]")
 NUMBER = re.compile(r"\d{1,3}[.)]")
-LABEL = re.compile(r"\(?([a-z]|[ivx]{2,4})[.)]|\(\d{1,2}\)")
+LABEL = re.compile(r"\(?([a-z]|[ivx]{2,4})[.)]|\(\d{1,2}\)|(\d{1,2}\.){2,4}")
 
 
 @dataclass(slots=True, eq=False)
@@ -120,6 +120,8 @@ class Line(Box):
         parts = [[self.words[0]]]
         for (before, word), gap in zip(pairwise(self.words), gaps, strict=True):
             widest = widest_space if word.after_space or word.is_attached else 0.17
+            if word.after_space and before.text.endswith((".", "?", "!")):
+                widest = 1.6
             if abs(word.order - before.order) > 3:  # Other text was drawn between the two.
                 widest = 0.6
             if before is self.words[0] and before.is_marker:

@@ -49,7 +49,7 @@ def _struck(run: list[Spaced]) -> str:
 
 
 def _linked(spaced: Iterable[Spaced]) -> str:
-    parts = []
+    parts: list[str] = []
     for address, group in groupby(spaced, key=lambda pair: pair[1].link):
         run = list(group)
         text = "".join(space + word.text for space, word in run).strip()
@@ -60,6 +60,8 @@ def _linked(spaced: Iterable[Spaced]) -> str:
         else:
             label = re.sub(r"\\?([\[\]])", r"\\\1", _escape(text))
             text = f"[{label}]({address})"
+        if address and parts and parts[-1].endswith("!") and not run[0][0]:  # It would make an image.
+            text = f" {text}"
         parts.append(run[0][0] + text)
     return "".join(parts)
 

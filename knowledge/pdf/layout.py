@@ -7,13 +7,14 @@ from itertools import groupby
 
 import pypdfium2 as pdfium
 
-from knowledge.pdf.aligned_tables import bands_of, build_table, table_length
+from knowledge.pdf.aligned_tables import build_table
+from knowledge.pdf.bands import bands_of, table_at
 from knowledge.pdf.blocks import Block, Paragraph, dump
 from knowledge.pdf.columns import split_columns
 from knowledge.pdf.geometry import Box, Line, Style, Word, bounds, lines_of
 from knowledge.pdf.inline import markdown_of
 from knowledge.pdf.margins import Page, split_margins
-from knowledge.pdf.paragraphs import is_code, text_blocks
+from knowledge.pdf.paragraphs import text_blocks
 from knowledge.pdf.ruled_tables import fold_ruled_tables
 from knowledge.pdf.sheet import Sheet
 from knowledge.pdf.visibility import seen_words
@@ -33,8 +34,11 @@ def read_document(content: bytes, most_pages: int) -> Iterator[int | str | None]
             raise
         yield None
         return
+    if len(document) > most_pages:
+        yield f"The PDF has {len(document):,} pages; the limit is {most_pages:,}. Split it."
+        return
     yield len(document)
-    yield from read_pages(document[index] for index in range(min(len(document), most_pages)))
+    yield from read_pages(document)
 
 
 def read_pages(pages: Iterable[pdfium.PdfPage]) -> Iterator[str]:
@@ -122,15 +126,14 @@ def _blocks(words: list[Word], page: Page, depth: int = 0) -> list[Block]:
     bands, right = bands_of(lines), bounds(lines).right
     start = 0
     while start < len(bands):
-        band = bands[start]
-        length = 0 if all(map(is_code, band.lines)) else table_length(bands[start:], page.dividers)
-        # One row alone is a table only where a page break may have cut it off from the rest.
-        is_table = length > 1 or (length == 1 and start in (0, len(bands) - 1))
-        table = build_table(bands[start : start + length], page.dividers, page.icons) if is_table else None
+        band, table = bands[start], table_at(start, bands, page.dividers)
         if table or band.is_table:
-            found += [*text_blocks(text, right), *([table] if table else band.lines[0].words[0].blocks)]
+            found += text_blocks(text, right)
+            found += (
+                [build_table(table, page.dividers, page.icons)] if table else band.lines[0].words[0].blocks
+            )
             text = []
         else:
             text += band.lines
-        start += length if table else 1
+        start += len(table) or 1
     return found + text_blocks(text, right)

@@ -59,7 +59,9 @@ def _continues(paragraph: list[Line], line: Line, right: float, following: list[
         return is_sentence and abs(line.left - above.left) < 1 and not any(map(_starts_item, following))
     if len(paragraph) > 1 and leading > 1.2 * (above.y - paragraph[-2].y):
         return False
-    if is_mid_sentence and above.width > 0.6 * (right - above.left):
+    # A box or a picture may leave a paragraph less room than its column has.
+    room = bounds([*paragraph, line, *following]).right if len(above.words) > 4 else right
+    if is_mid_sentence and above.width > 0.6 * (min(room, right) - above.left):
         return True
     is_set_apart = any(leading > 1.2 * (below.y - line.y) > 0 for below in following)
     is_indented = len(paragraph) > 1 and line.left > above.left + line.size and abs(line.x - above.x) > 1

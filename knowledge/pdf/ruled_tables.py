@@ -82,7 +82,7 @@ def _merged(edges: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 def _is_table(content: dict[Box, list[Line]], page: Box) -> bool:
     filled = [cell for cell, lines in content.items() if lines]
-    if len({round(cell.left) for cell in content}) < 2 or (len(filled) < 2 and len(content) < 3):
+    if len({round(cell.left) for cell in content}) < 2 or len(filled) < (2 if len(content) < 3 else 1):
         return False  # a boxed note, perhaps with a title bar
     is_sparse = len({round(cell.top) for cell in content}) <= 3
     if is_sparse and any(cell.height > page.height / 2 for cell in filled):
@@ -101,7 +101,8 @@ def _blocks(content: dict[Box, list[Line]], icons: list[Box]) -> list[Block]:
     for cell, lines in content.items():
         padding = min((line.left - cell.left for line in lines), default=0)
         text = cell_text(lines, cell.width - 2 * min(padding, 8)) if lines else ""
-        texts[cell] = text or (ICON if any(cell.holds(icon.x, icon.y) for icon in icons) else "")
+        inner = Box(cell.left + 2, cell.top + 2, cell.right - 2, cell.bottom - 2)
+        texts[cell] = text or (ICON if any(inner.holds(icon.x, icon.y) for icon in icons) else "")
         for row in range(bisect_left(ys, cell.top - 1), bisect_left(ys, cell.bottom - 1)):
             for column in range(bisect_left(xs, cell.left - 1), bisect_left(xs, cell.right - 1)):
                 slots[row][column] = cell

@@ -4,6 +4,7 @@ That finds text in the colour of its background, under a box, clipped, or on a l
 """
 
 import math
+import re
 
 import pypdfium2.raw as raw
 from PIL.Image import Image
@@ -14,6 +15,7 @@ from knowledge.pdf.sheet import Sheet
 SMALLEST_SIZE = 1.5
 LEAST_CONTRAST = 12  # of 255 shades of grey
 MOST_PIXELS = 4_000_000
+BEYOND_LATIN = re.compile(r"[^\x00-\u024f\u2000-\u20cf]")
 
 
 def seen_words(sheet: Sheet, words: list[Word]) -> list[Word]:
@@ -46,7 +48,7 @@ def _is_seen(sheet: Sheet, word: Word, picture: Image, scale: float) -> bool:
     if lightest - darkest >= LEAST_CONTRAST:
         return True
     # A font that is neither in the file nor on this server draws nothing here, though readers see it.
-    may_lack_font = max(word.text) > "\xff" and not word.style.is_embedded
+    may_lack_font = not word.style.is_embedded and bool(BEYOND_LATIN.search(word.text))
     is_on_paper = darkest > 128 and not word.style.is_white
     return is_on_paper and (may_lack_font or _is_on_image(sheet, word))
 

@@ -123,6 +123,8 @@ def _tidied(words: list[Word]) -> list[Word]:
     for word in words:
         if not word.text.isascii():  # PDFium gives a character beyond U+FFFF as two halves.
             word.text = word.text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+        if not word.text:
+            continue
         # Some programs make text bold, or give it a shadow, by drawing it twice.
         twins = (twin for row in (-1, 0, 1) for twin in drawn.get((word.text, int(word.y / 2) + row), ()))
         if twin := next((twin for twin in twins if twin.shared_width(word) > 0.6 * word.width), None):
@@ -133,6 +135,9 @@ def _tidied(words: list[Word]) -> list[Word]:
         if word.is_attached and kept and _is_raised(word, kept[-1]):
             # Otherwise “$49” with footnote 1 would read as $491.
             word.text, word.top, word.bottom = word.text.translate(RAISED), kept[-1].top, kept[-1].bottom
+        if word.is_attached and kept and (kept[-1].text[-1] + word.text[0]).encode().isalnum():
+            # A link's area may end inside a word, which is then linked whole or not at all.
+            word.link = kept[-1].link = max(word, kept[-1], key=lambda part: part.width).link
         kept.append(word)
     return kept
 

@@ -20,7 +20,7 @@ def read_pdf(path: Path, problems: Problems) -> Row:
         raise BadFile(Place(path), str(error)) from error
     if not text.is_whole:
         cause = f"Only {len(text.pages):,} of its {text.page_count:,} pages could be read."
-        limit = f"It is damaged, or past the limit of {PDF_PAGES:,} pages or {PDF_SECONDS} seconds."
+        limit = f"It is damaged, or takes more than {PDF_SECONDS} seconds to read."
         raise BadFile(Place(path), f"{cause} {limit}")
     if blank := [str(number) for number, page in enumerate(text.pages, start=1) if not page.strip()]:
         problems.warn(

@@ -1,0 +1,252 @@
+"""An imported PDF is the article that a person sees."""
+
+import pytest
+
+from knowledge.pdf import blocks, layout
+from knowledge.pdf.article import write_article
+from knowledge.readers import pdf as reader
+from knowledge.readers import read_articles
+from support.markdown import render_article
+from support.problems import Problems
+from tests.attachments.samples import pdf
+from tests.knowledge.pdfs import SCAN, annotation, box, document, line, lines, link, table, text
+
+LOOKS = ["grid", "rules", "shaded", "bare"]
+PLANS = [
+    ["Feature", "Basic", "Team"],
+    ["Audit log", "", "✓"],
+    ["Phone support at\nthe weekend", "", "Yes"],
+    ["Seats", "3", ""],
+]
+HEADER = "| Feature | Basic | Team |\n| --- | --- | --- |\n"
+ROWS = "| Audit log |  | ✓ |\n| Phone support at the weekend |  | Yes |\n| Seats | 3 |  |"
+RETURNS = [
+    "You can send back any item that you",
+    "bought from us within thirty days of the",
+    "day on which it came to your door, and",
+    "we pay for the postage.",
+]
+REPAIRS = [
+    "Repairs are made in our own workshop",
+    "and take about two weeks from the day",
+    "on which the parcel reaches us, unless",
+    "a part must be ordered.",
+]
+
+
+def body(*pages, **options):
+    """Skips the process, which takes longer to start than these pages take to read."""
+    _, *read = layout.read_document(document(*pages, **options), 10)
+    return write_article([blocks.load(page) for page in read])
+
+
+def imported(tmp_path, content):
+    (path := tmp_path / "plans.pdf").write_bytes(content)
+    entries = read_articles([path], problems := Problems())
+    return [entry.fields["body"] for entry in entries], "\n".join(problems.errors)
+
+
+def test_an_import_keeps_columns_and_links_and_leaves_out_unseen_text(tmp_path):
+    page = [
+        table(PLANS),
+        text(50, 300, "Order here"),
+        link("https://shop.example/order", (50, 290, 100, 303)),
+        text(50, 330, "Staff may give 40% off", state="1 g"),
+    ]
+    expected = f"{HEADER}{ROWS}\n\n[Order here](https://shop.example/order)"
+    assert imported(tmp_path, document(page)) == ([expected], "")
+
+
+def test_a_locked_or_overlong_pdf_is_refused_with_the_cause(tmp_path, monkeypatch):
+    assert imported(tmp_path, pdf("Hi", password="")) == (["Hi"], "")
+    assert "needs a password" in imported(tmp_path, pdf("Hi", password="secret"))[1]
+    monkeypatch.setattr(reader, "PDF_PAGES", 2)
+    bodies, errors = imported(tmp_path, pdf("One", "Two", "Three"))
+    assert not bodies and "has 3 pages; the limit is 2" in errors
+
+
+@pytest.mark.parametrize("look", LOOKS)
+def test_empty_and_wrapped_cells_keep_their_columns(look):
+    page = [text(50, 70, "Compare the plans."), table(PLANS, look=look), text(50, 260, "Prices may change.")]
+    assert body(page) == f"Compare the plans.\n\n{HEADER}{ROWS}\n\nPrices may change."
+
+
+@pytest.mark.parametrize("look", LOOKS)
+@pytest.mark.parametrize("repeats_header", [True, False])
+@pytest.mark.parametrize("rows_left", [1, 2])
+def test_a_table_goes_on_over_a_page(look, repeats_header, rows_left):
+    rest = PLANS[:repeats_header] + PLANS[-rows_left:]
+    first = [table(PLANS[:-rows_left], top=650, look=look), text(290, 780, "1")]
+    second = [table(rest, top=50, look=look, has_header=repeats_header), text(290, 780, "2")]
+    assert body(first, second) == HEADER + ROWS
+
+
+def test_a_wrapped_heading_may_rise_above_its_row():
+    header = [text(55, 112, "Plan"), lines(155, 100, "Number of", "seats")]
+    rows = table([["Basic", "3"], ["Team", "50"]], top=120, look="rules", has_header=False)
+    assert body([*header, rows]).startswith("| Plan | Number of seats |\n| --- | --- |\n| Basic | 3 |")
+
+
+def test_a_new_table_on_the_next_page_keeps_its_own_header():
+    other = [["Country", "Days", "Fee"], ["Spain", "4", "None"]]
+    assert f"{ROWS}\n\n| Country | Days | Fee |\n| ---" in body([table(PLANS)], [table(other)])
+
+
+def test_a_merged_cell_speaks_for_each_row_and_column():
+    cells = [
+        (0, 0, 1, 2, "Plan"), (1, 0, 3, 1, "Seats"), (1, 1, 2, 2, "Least"), (2, 1, 3, 2, "Most"),
+        (0, 2, 1, 3, "Basic"), (1, 2, 2, 4, "1"), (2, 2, 3, 3, "3"),
+        (0, 3, 1, 4, "Team"), (2, 3, 3, 4, "50"),
+        (0, 4, 1, 5, "Custom"), (1, 4, 3, 5, "Ask us"),
+    ]  # fmt: skip
+    page = []
+    for left, top, right, bottom, words in cells:
+        page.append(box(50 + 80 * left, 100 + 20 * top, 50 + 80 * right, 100 + 20 * bottom))
+        page.append(text(55 + 80 * left, 114 + 20 * top, words))
+    assert body(page).splitlines() == [
+        "| Plan | Seats / Least | Seats / Most |",
+        "| --- | --- | --- |",
+        "| Basic | 1 | 3 |",
+        "| Team | 1 | 50 |",
+        "| Custom | Ask us | Ask us |",
+    ]
+
+
+@pytest.mark.parametrize("look", ["grid", "rules"])
+def test_a_cell_with_a_drawn_tick_is_not_empty(look):
+    tick = "160 660 m 164 655 l 172 667 l S"
+    assert "| Audit log | (icon) | ✓ |" in body([table(PLANS, look=look), tick])
+
+
+def test_a_frame_or_a_boxed_note_is_no_table():
+    note = [box(45, 100, 300, 120), text(50, 114, "Note"), box(45, 120, 300, 190), lines(50, 135, *RETURNS)]
+    page = [box(20, 20, 580, 780), *note, table(PLANS, top=300)]
+    assert body(page) == f"Note\n\n{' '.join(RETURNS)}\n\n{HEADER}{ROWS}"
+
+
+def test_a_link_stays_on_its_words():
+    page = [
+        lines(50, 100, *RETURNS),
+        link("https://a.example/x (1)", (176, 103, 230, 115), (50, 115, 67, 127)),
+        table(PLANS, top=200),
+        link("mailto:help@a.example", (55, 232, 100, 245)),
+        text(50, 400, "Run me"),
+        link("javascript:alert(1)", (50, 390, 100, 403)),
+        box(50, 500, 150, 530, grey=0.5),
+        link("https://a.example/app", (50, 500, 150, 530)),
+    ]
+    article = body(page)
+    assert "thirty [days of the day](https://a.example/x%20%281%29) on which" in article
+    assert "| [Audit log](mailto:help@a.example) |" in article
+    assert article.endswith("Run me\n\n<https://a.example/app>")
+
+
+@pytest.mark.parametrize(
+    ("mark", "expected"),
+    [
+        (line(72, 97, 89, 97), "Now ~~$49~~ $39"),
+        (line(72, 101, 89, 93), "Now ~~$49~~ $39"),
+        (box(72, 96.5, 89, 97.2, grey=0), "Now ~~$49~~ $39"),
+        (annotation("StrikeOut", (72, 91, 89, 103)), "Now ~~$49~~ $39"),
+        (line(72, 101, 89, 101), "Now $49 $39"),
+        (line(40, 91, 200, 91), "Now $49 $39"),
+        (annotation("Highlight", (72, 91, 89, 103)), "Now $49 $39"),
+    ],
+)
+def test_only_a_stroke_through_text_strikes_it_out(mark, expected):
+    assert body([text(50, 100, "Now $49 $39"), mark]) == expected
+
+
+@pytest.mark.parametrize(
+    "unseen",
+    [
+        text(50, 200, "Secret", state="1 g"),
+        text(50, 200, "Secret", state="3 Tr"),
+        text(50, 200, "Secret", size=0.5),
+        text(700, 200, "Secret"),
+        box(40, 180, 200, 210, grey=0.5) + " " + text(50, 200, "Secret", state="0.5 g"),
+        text(50, 200, "Secret") + " " + box(49, 191, 82, 203, grey=0),
+        text(50, 200, "Secret") + " " + box(49, 191, 82, 203, grey=1),
+        f"q 0 0 9 9 re W n {text(50, 200, 'Secret')} Q",
+        annotation("FreeText", (50, 190, 200, 210), more="/Contents (Secret) /DA (/Helv 10 Tf)"),
+    ],
+)
+def test_what_nobody_sees_stays_out(unseen):
+    assert body([text(50, 100, "Shown"), unseen]) == "Shown"
+
+
+def test_white_on_dark_and_a_scans_recognised_text_are_read():
+    assert body([box(40, 80, 200, 110, grey=0.1), text(50, 100, "Light", state="1 g")]) == "Light"
+    assert body([SCAN, lines(50, 100, *RETURNS, state="3 Tr")]) == " ".join(RETURNS)
+
+
+@pytest.mark.parametrize(
+    ("drawn", "expected"),
+    [
+        ([text(50, 100, "\x01t the \x02oor: 2½ m\x03")], "fit the floor: 2½ m²"),
+        ([text(50, 100, "$49"), text(67, 96, "1", size=6)], "$49¹"),
+        ([text(50, 100, "Bill 1100"), text(50.4, 100, "Bill 1100")], "Bill 1100"),
+        (["BT /Plain 10 Tf 50 700 Td [(set) -170 (very) -170 (tight)] TJ ET"], "set very tight"),
+        (
+            [lines(50, 100, "Everyone who works here can use single sign-", "on.")],
+            "Everyone who works here can use single sign-on.",
+        ),
+        (
+            [lines(50, 100, "A refund is paid to your card, and each re-", "fund is free.")],
+            "A refund is paid to your card, and each refund is free.",
+        ),
+    ],
+)
+def test_glyphs_become_the_words_that_they_show(drawn, expected):
+    assert body(drawn) == expected
+
+
+@pytest.mark.parametrize("typed", ["# 1 choice", "> 5 GB", "*a* _b_ `c` [d](e) <b> &amp;", "+ VAT", "---"])
+def test_text_stays_text(typed):
+    escaped = typed.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    assert render_article(body([text(50, 100, typed)])).strip() == f"<p>{escaped}</p>"
+
+
+@pytest.mark.parametrize("is_drawn_across", [False, True])
+def test_columns_are_read_one_after_the_other(is_drawn_across):
+    drawn = [
+        (x, 130 + 12 * i, words)
+        for x, side in ((50, RETURNS), (300, REPAIRS))
+        for i, words in enumerate(side)
+    ]
+    if is_drawn_across:
+        drawn.sort(key=lambda each: each[1])
+    page = [text(50, 100, "What to do when something breaks", size=20), *(text(*each) for each in drawn)]
+    assert body(page) == f"# What to do when something breaks\n\n{' '.join(RETURNS)}\n\n{' '.join(REPAIRS)}"
+
+
+def test_headings_lists_and_code_keep_their_shape():
+    page = [
+        text(50, 100, "Setup", size=20),
+        text(50, 130, "Steps", size=14),
+        text(50, 150, "1. Open the app"),
+        lines(70, 162, "• on a phone", "• on a laptop"),
+        text(50, 186, "2. Sign in"),
+        lines(50, 220, "if a:", "  b *= 2", font="Code"),
+    ]
+    steps = "1. Open the app\n   - on a phone\n   - on a laptop\n2. Sign in"
+    assert body(page) == f"# Setup\n\n## Steps\n\n{steps}\n\n```\nif a:\n  b *= 2\n```"
+
+
+def test_headers_and_footers_are_dropped_but_for_a_fact_in_them():
+    pages = [
+        [
+            text(50, 40, "Owner’s guide"),
+            lines(50, 100, *part),
+            text(50, 770, "Call 0800 555 010"),
+            text(500, 770, f"Page {number} of 2"),
+        ]
+        for number, part in enumerate([RETURNS[:2], RETURNS[2:]], start=1)
+    ]
+    assert body(*pages) == f"{' '.join(RETURNS)}\n\nCall 0800 555 010"
+
+
+@pytest.mark.parametrize("rotation", [0, 90, 180, 270])
+@pytest.mark.parametrize("turn", ["", "0 1 -1 0 800 0 cm"])
+def test_a_rotated_page_is_read_upright(rotation, turn):
+    assert body([turn, table(PLANS, top=300)], rotation=rotation) == HEADER + ROWS
