@@ -126,7 +126,7 @@ class CodeIndex:
             scores = _lead(scores, sharers | decisive, least=0)
         if decisive.any():
             scores, named = _lead(scores, decisive, least=even + SURE), named & decisive
-        for row in np.flatnonzero(named & (scores < RELATED * scores.max())):
+        for row in np.flatnonzero(named & (scores < RELATED * scores.max())).tolist():
             topic = self._articles[row].topic
             # The end of a long ticket adds little to a score, but it may repeat the title.
             named[row] = len(topic & stems) > max(1, len(topic) / 2)
@@ -158,7 +158,9 @@ class CodeIndex:
         for family in families.keys() & self._families.keys():
             rows, places = self._families[family]
             keys = {key for code in families[family] for key in _spellings(code)}
-            others = ~np.isin(rows, [row for key in keys for row, _, _ in self._holders.get(key, ())])
+            holds = np.zeros(size, dtype=bool)
+            holds[[row for key in keys for row, _, _ in self._holders.get(key, ())]] = True
+            others = ~holds[rows]
             is_telling = any(code.kind > Kind.NAME for code in families[family])
             siblings[rows[others & (places == Place.TITLE)]] = True
             doubted[rows[others & ((places == Place.TITLE) | is_telling)]] = True

@@ -51,9 +51,9 @@ class Excerpts:
         weights: dict[Span, float] = defaultdict(float)
         named = np.zeros(len(self._spans))
         for stem in stems & self._names.keys():
-            for name, rows in self._names[stem].items():
-                if name <= stems and len(rows) <= MOST_NAMESAKES:
-                    for number, row in rows:
+            for name, namesakes in self._names[stem].items():
+                if name <= stems and len(namesakes) <= MOST_NAMESAKES:
+                    for number, row in namesakes:
                         weights[row] += len(name)
                         named[number] = max(named[number], weights[row])
         for numbers in codes.values():
