@@ -103,6 +103,11 @@ class Converter(MarkdownConverter):
             return text.removesuffix("\n") + "\n"
         return super().convert_div(el, text, parent_tags)
 
+    def convert_list(self, el: Tag, text: str, parent_tags: Parents) -> str:
+        return super().convert_list(el, text, parent_tags) if text.strip() else "\n\n"
+
+    convert_ul = convert_ol = convert_list
+
     def convert_li(self, el: Tag, text: str, parent_tags: Parents) -> str:
         if not (text := text.strip()):
             return ""

@@ -24,7 +24,7 @@ KNOWN = {
     *("label", "colgroup", "svg", "path", "use", "title", "style", "script", "picture", "nav"),
 }
 HIDES = re.compile(r"(?i)\shidden\b|display\s*:\s*['\"]?none|visibility\s*:\s*['\"]?hidden|\bd-none\b")
-HAS_A_LOOK = re.compile(r"(?i)\s(style|class|className|id|href|onclick)\s*=|\shidden\b")
+HAS_A_LOOK = re.compile(r"(?i)\s(style|class|className|id|onclick)\s*=|\shidden\b|\shref=.?(https?|mailto):")
 # Their text is laid out by HTML's rules. In any other element it is still Markdown.
 FLOWING = {"td", "th", "_cell", "p", "li", "dt", "dd", "summary", "caption", "_inline", "ul", "ol"}
 
@@ -49,6 +49,7 @@ def rewrite(text: str, shelf: Shelf) -> Seen:
     if text.count("<") > MOST_TAGS:
         raise UnreadableHtml(f"The HTML has more than {MOST_TAGS:,} tags. Split it.")
     text = "\n".join(map(_without_breaks, text.split("\n")))
+    text = re.sub("&lt;", lambda found: shelf.keep_whole(found[0]), text)  # or it would become a tag
     parts, position = [], 0
     for start, end, source in _elements(text):
         parts += [_as_text(text[position:start], shelf), source]
