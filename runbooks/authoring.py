@@ -5,7 +5,7 @@ from typing import Any
 
 from runbooks.engine import END, Answer, Step
 from runbooks.faults import BadSteps, Fault
-from support.files import unix_lines
+from support.decoding import unix_lines
 
 KINDS = ("ask", "say", "tool")
 FIELDS = ("id", *KINDS, "arguments", "answers", "then", "help")

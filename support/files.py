@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from support import limits
-from support.decoding import decode, unix_lines  # noqa: F401
+from support.decoding import decode
 from support.problems import BadFile, Place, Problems
 from support.rows import Row
 

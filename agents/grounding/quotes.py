@@ -10,6 +10,7 @@ SHORTEST_QUOTE = 10  # letters and digits; anything less is found in too many te
 _MARKUP = re.compile(
     r"\]\([^()\s]*\)|^[ \t]*\d{1,3}[.)](?=\s)|^```\w+|&#?\w{2,8};|</?\w{1,10} ?/?>", re.MULTILINE
 )
+_STRUCK_OUT = re.compile(r"(?<!~)~~(?=[^\s~])(?:[^~\n]|~(?!~))++~~")
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 
 
@@ -52,8 +53,17 @@ def _find(quote: str, searched: str, source: str) -> str | None:
         while end < len(source) and _clings(source[end]):
             end += 1
         if _signs(quote) <= _signs(source[max(0, start - 2) : end + 2]):
-            return source[start:end]
+            return _with_strike_marks(source, start, end)
     return None
+
+
+def _with_strike_marks(source: str, start: int, end: int) -> str:
+    """A quote that begins or ends inside struck-out text is still shown as struck out."""
+    opening = closing = ""
+    for struck in _STRUCK_OUT.finditer(source):
+        opening += "~~" if struck.start() < start < struck.end() - 2 else ""
+        closing += "~~" if struck.start() + 2 < end < struck.end() else ""
+    return opening + source[start:end] + closing
 
 
 def _inside_word(text: str, place: int) -> bool:

@@ -10,9 +10,10 @@ from django.core.exceptions import ValidationError
 
 from knowledge.models import Article, Audience, edits, keys
 from knowledge.models.articles import normalize_locale
-from knowledge.readers import archives, documents, html, markdown, pdf, sheets, tables, workbooks
+from knowledge.readers import archives, documents, html, markdown, pdf, sheets, tables, word, workbooks
 from knowledge.readers.columns import quoted
 from knowledge.readers.exports import Exports
+from knowledge.readers.front_matter import DUMPED
 from knowledge.readers.helpdesks import Listed
 from knowledge.readers.images import Gatherer
 from knowledge.readers.layouts import Layouts
@@ -27,8 +28,10 @@ JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 PAGE_READERS = {
     ".md": markdown.read_markdown,
     ".markdown": markdown.read_markdown,
+    ".mdx": markdown.read_markdown,
     ".html": html.read_html,
     ".htm": html.read_html,
+    ".docx": word.read_word,
     ".pdf": pdf.read_pdf,
     ".txt": markdown.read_text,
 }
@@ -162,9 +165,16 @@ def _read_file(
         for row in rows:
             with problems.collect():
                 if "body" in row:
-                    row["body"] = pictures.gather(row.text("body"), row.place, folder, problems)
+                    row["body"] = pictures.gather(_body(row, problems), row.place, folder, problems)
                 read.append(row)
     return read
+
+
+def _body(row: Row, problems: Problems) -> str:
+    """A dump keeps the comments that an admin typed. They are taken out wherever the body is shown."""
+    if row.get(DUMPED):
+        return row.text("body")
+    return html.seen_in_markdown(row.text("body"), row.place, problems)
 
 
 def _rows(path: Path, problems: Problems, exports: Exports) -> Iterator[Row]:
@@ -177,6 +187,8 @@ def _rows(path: Path, problems: Problems, exports: Exports) -> Iterator[Row]:
         yield from tables.read_records(contents.records, problems, exports.layouts)
     elif suffix in PAGE_READERS:
         yield PAGE_READERS[suffix](path, problems)
+    elif suffix == ".doc":
+        raise BadFile(Place(path), word.OLD_FORMAT)
     else:
         kind = f"{path.suffix} files" if path.suffix else "files with no extension"
         raise BadFile(Place(path), f"Articles cannot be read from {kind}. Use one of {', '.join(SUFFIXES)}.")

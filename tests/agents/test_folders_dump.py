@@ -27,7 +27,15 @@ KEYS = [
     "1.10",
     "null",
 ]
-BODIES = ["---\ntitle: Not mine\n---\nText", "# Heading\nText", "    code", "+++", "...", ""]
+BODIES = [
+    "Open. <!-- For staff. -->",
+    "---\ntitle: Not mine\n---\nText",
+    "# Heading\nText",
+    "    code",
+    "+++",
+    "...",
+    "",
+]
 POLICY_FIELDS = [
     "category__name",
     "high",

@@ -2,6 +2,7 @@
 
 import pytest
 
+from agents.grounding.quotes import find_quote
 from knowledge.markup import as_seen
 from support import markdown
 
@@ -90,3 +91,15 @@ def test_struck_text_is_shown_struck_and_keeps_its_marks_in_plain_text():
         assert "<s>€8</s> €9" in render("~~€8~~ €9")
     assert markdown.to_plain_text("**Now** ~~€8~~ €9") == "Now ~~€8~~ €9"
     assert "<s>" not in markdown.render("a~~b~~c ^~~~~ x ~~~~")
+
+
+@pytest.mark.parametrize(
+    ("quote", "shown"),
+    [
+        ("costs 8 euros a month", "costs ~~8 euros a month~~"),
+        ("euros a month for teams, 9 now", "~~euros a month for teams~~, 9 now."),
+        ("8 euros a month for teams", "~~8 euros a month for teams~~,"),
+    ],
+)
+def test_a_quote_of_struck_out_text_stays_struck_out(quote, shown):
+    assert find_quote(quote, "It costs ~~8 euros a month for teams~~, 9 now.") == shown
