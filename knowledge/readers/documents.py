@@ -65,7 +65,8 @@ def _documents(text: str, path: Path, problems: Problems) -> Iterator[Row | list
 
 def _spans(text: str, path: Path) -> tuple[list[tuple[int, int]], bool]:
     """Where each value stands, and whether the last one is faulty."""
-    decoder, spans, end = json.JSONDecoder(parse_int=str), [], 0
+    decoder, end = json.JSONDecoder(parse_int=str), 0
+    spans: list[tuple[int, int]] = []
     while found := SOMETHING.search(text, end):
         try:
             end = decoder.raw_decode(text, found.start())[1]

@@ -93,7 +93,7 @@ class Exports:
         return refused
 
     def _file_under_section(self, row: Listed) -> None:
-        if row.section and (section := self._sections.get(row.section)):
+        if row.section_id and (section := self._sections.get(row.section_id)):
             if name := str(section.get("name") or "").strip():
                 row.set("category", row.get("category") or name[:CATEGORY_CHARACTERS])
             if section.get("user_segment_id"):

@@ -45,7 +45,7 @@ class Listed(Row):
 
     page: Page | None = None
     desk: str = ""
-    section: str = ""
+    section_id: str = ""
     is_translation: bool = False
     needs_original: bool = False  # to say who may see it
 
@@ -121,7 +121,7 @@ def listed(record: Record, row: Row) -> Row:
 
 
 def _from_zendesk(article: Listed, said: dict[str, Any]) -> dict[str, str]:
-    article.section, article.needs_original = _id(said.get("section_id")), _is_zendesk_translation(said)
+    article.section_id, article.needs_original = _id(said.get("section_id")), _is_zendesk_translation(said)
     is_other_language = _text(said.get("source_locale")) not in ("", _text(said.get("locale")))
     article.is_translation |= article.needs_original or is_other_language
     hosts = [found[1] for name in ("url", "html_url") if (found := ZENDESK_URL.match(str(said.get(name))))]
@@ -130,7 +130,7 @@ def _from_zendesk(article: Listed, said: dict[str, Any]) -> dict[str, str]:
 
 
 def _from_intercom(article: Listed, said: dict[str, Any]) -> dict[str, str]:
-    article.section = _id(said.get("parent_id")) or _id(said.get("parent_ids"))
+    article.section_id = _id(said.get("parent_id")) or _id(said.get("parent_ids"))
     # Internal articles are numbered apart from the others.
     account = "internal" if _is_internal(said) else _text(said.get("workspace_id"))
     return {"source": f"{INTERCOM}:{account}".removesuffix(":")}
