@@ -17,7 +17,7 @@ def build_table(bands: list[Band], dividers: list[Box], icons: list[Box]) -> Tab
     rules = [found if sum(rule.width for rule in found) > box.width / 3 else [] for found in rules]
     gaps = [(below.box.top - above.box.bottom) / below.size for above, below in pairwise(bands)]
     widest_in_cell = min(0.75, min(gaps, default=0) + 0.15)
-    is_ruled = sum(map(bool, rules)) > 1
+    is_ruled = sum(map(bool, rules)) > max(1, sum(bool(row[0] and row[-1]) for row in cells) / 3)
     is_spaced = any(gap > widest_in_cell for gap in gaps[1:])
     firsts = [row[0][0].words[0].order for row in cells[1:] if row[0]]
     is_drawn_by_row = any(
@@ -27,7 +27,13 @@ def build_table(bands: list[Band], dividers: list[Box], icons: list[Box]) -> Tab
     for row, rule, gap in zip(cells[1:], rules, gaps, strict=True):
         is_apart = gap > widest_in_cell and not (is_ruled and not row[0] and gap < 1.2)
         is_drawn_along = is_drawn_by_row and _is_drawn_along(rows[-1], row)
-        is_new = is_apart or _starts_row(rows[-1], row, columns, is_ruled or is_spaced)
+        # A label may wrap before its figures, which then stand beside its last line.
+        is_label = not (is_ruled or any(row[1:])) and row[0][0].text[:1].isupper()
+        is_new = (
+            is_apart
+            or (is_label and is_drawn_by_row)
+            or _starts_row(rows[-1], row, columns, is_ruled or is_spaced)
+        )
         if rule or (is_new and not is_drawn_along):
             rows.append(row)
             rules_above.append(rule)

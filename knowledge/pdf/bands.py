@@ -73,9 +73,11 @@ def _length(bands: list[Band], dividers: list[Box]) -> int:
             break
         covered = [[c for c in columns if c.shared_width(stack) > 0] for stack in band.stacks]
         if len(band.stacks) > 1:
-            if length > 1 and _starts_another(bands[index - 2], above, band):
+            if length > 1 and _starts_another(band, bands[:index], covered):
                 break
-            columns, length = columns_of(bands[: index + 1]) if index < 8 else columns, index + 1
+            length = index + 1
+            if length <= 8 or not all(covered):
+                columns = columns_of(bands[:length])
         elif band.box.left < columns[0].left - 2 * band.size and not covered[0]:
             break
         elif is_ruled:
@@ -87,9 +89,18 @@ def _length(bands: list[Band], dividers: list[Box]) -> int:
     return length
 
 
-def _starts_another(before: Band, above: Band, band: Band) -> bool:
-    gap, usual = band.box.top - above.box.bottom, above.box.top - before.box.bottom
-    return gap > usual + band.size / 2 and all(line.is_bold for line in band.lines)
+def _starts_another(band: Band, table: list[Band], covered: list[list[Box]]) -> bool:
+    """`covered` has the table's columns that each of the band's stacks meets."""
+    if all(line.is_bold for row in table for line in row.lines):  # Only the header has come so far.
+        return False
+    usual = max(below.box.top - above.box.bottom for above, below in pairwise(table))
+    is_set_apart = band.box.top - table[-1].box.bottom > usual + band.size / 2
+    is_bold = all(line.is_bold for line in band.lines)
+    met = [column for columns in covered for column in columns]
+    is_misfit = len(set(met)) < len(met) or not all(covered)
+    if is_set_apart:
+        return is_bold or is_misfit or len(met) > len(covered)
+    return is_bold and is_misfit and len(table) > 2
 
 
 def _is_ruled_in(band: Band, first: Band, following: list[Band], dividers: list[Box]) -> bool:

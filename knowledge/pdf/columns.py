@@ -17,7 +17,7 @@ def split_columns(lines: list[Line], dividers: list[Box]) -> list[list[Word]] | 
         round(phrase.left)
         for parts in phrases.values()
         for phrase in parts
-        if phrase.left > box.left + NARROWEST * phrase.size and phrase.width > NARROWEST * phrase.size / 2
+        if phrase.left - box.left > NARROWEST * phrase.size / 2
     )
     splits = []
     for x in sorted(start - 1 for start, count in starts.most_common(6) if count > 1):
@@ -56,7 +56,8 @@ def _sides(run: list[Line], x: float, dividers: list[Box]) -> tuple[list[Word], 
     rules = {round(r.y) for r in dividers if beside.top < r.y < beside.bottom and r.left < x - 2 < r.right}
     if turns <= 2:  # drawn one after the other, where a table is drawn row by row
         is_level = all(any(abs(line.y - other.y) < 1 for other in sides[0]) for line in sides[1])
-        are_columns = not is_level or (len(rules) < 2 and (all(map(_is_wide, sides)) or _is_prose(sides[0])))
+        is_text = all(map(_is_wide, sides)) or any(map(_is_prose, sides)) or all(map(_has_list, sides))
+        are_columns = not is_level or (len(rules) < 2 and is_text)
     else:  # Columns may be drawn line by line across the page, but a table's cells are drawn whole.
         are_columns = not rules and turns > 1.5 * min(map(len, sides)) and all(map(_is_prose, sides))
     return (left, right) if are_columns else None
@@ -64,6 +65,10 @@ def _sides(run: list[Line], x: float, dividers: list[Box]) -> tuple[list[Word], 
 
 def _is_wide(lines: list[Line]) -> bool:
     return any(phrase.width > NARROWEST * phrase.size for line in lines for phrase in line.phrases())
+
+
+def _has_list(lines: list[Line]) -> bool:
+    return any(line.words[0].is_marker and len(line.phrases()[0].words) > 1 for line in lines)
 
 
 def _is_prose(lines: list[Line]) -> bool:

@@ -126,6 +126,8 @@ class Line(Box):
                 widest = 0.6
             if before is self.words[0] and before.is_marker:
                 widest = 3
+            if before.text == "•" and not word.is_marker:
+                widest = max(widest, 1.2)
             if gap > widest:
                 parts.append([])
             parts[-1].append(word)

@@ -88,9 +88,15 @@ def _is_table(content: dict[Box, list[Line]], page: Box) -> bool:
     if is_sparse and any(cell.height > page.height / 2 for cell in filled):
         return False  # a frame around the page's columns
     # Rows with no lines between them are told apart as in a table that has no lines at all.
-    left = bounds(content).left
-    stacks = [cell for cell in filled if cell_text(content[cell], cell.width).count("\n\n") >= 1]
-    return not (is_sparse and len(stacks) > 1 and any(c.left == left and len(content[c]) > 2 for c in stacks))
+    box = bounds(content)
+    stacks = [
+        cell
+        for cell in filled
+        if cell.height > box.height / 2
+        and cell_text(content[cell], cell.width).count("\n\n") > 0
+        and not any(line.words[0].is_marker and len(line.words) > 1 for line in content[cell])
+    ]
+    return not (is_sparse and len(stacks) > 1 and any(cell.left == box.left for cell in stacks))
 
 
 def _blocks(content: dict[Box, list[Line]], icons: list[Box]) -> list[Block]:

@@ -87,6 +87,16 @@ def test_a_wrapped_heading_may_rise_above_its_row():
     assert body([*header, rows]).startswith("| Plan | Number of seats |\n| --- | --- |\n| Basic | 3 |")
 
 
+def test_tables_that_follow_each_other_stay_apart():
+    sizes = [text(55, 260, "Size"), text(100, 260, "20 cm"), text(55, 275, "Weight"), text(100, 275, "3 kg")]
+    assert body([table(PLANS, look="bare"), *sizes]).startswith(f"{HEADER}{ROWS}\n\n| Size | 20 cm |\n")
+
+
+def test_cards_side_by_side_are_read_one_by_one():
+    cards = [lines(50, 100, "Basic", "• 3 seats", "• Mail"), lines(200, 100, "Team", "• 50 seats", "• Phone")]
+    assert body(cards) == "Basic\n\n- 3 seats\n- Mail\n\nTeam\n\n- 50 seats\n- Phone"
+
+
 def test_a_new_table_on_the_next_page_keeps_its_own_header():
     other = [["Country", "Days", "Fee"], ["Spain", "4", "None"]]
     assert f"{ROWS}\n\n| Country | Days | Fee |\n| ---" in body([table(PLANS)], [table(other)])
