@@ -13,6 +13,7 @@ from agents.gaps import edits
 from agents.gaps.grouping import meaning_of
 from knowledge.embedding import Embedder
 from knowledge.index import current_ranker
+from knowledge.markup import as_seen
 from knowledge.models import Article, Audience
 from policies.bands import Band
 from policies.models import ConfidencePolicy
@@ -99,4 +100,4 @@ class _Versions:
 
 
 def _text(article: Any) -> str:
-    return "\n".join([article.title, article.body, *article.examples])
+    return "\n".join([article.title, as_seen(article.body), *article.examples])

@@ -91,7 +91,8 @@ def survey(*, product: Product | None, since: datetime, state: str = State.OPEN)
     by_product = defaultdict(list)
     for ticket in newest:
         by_product[ticket.product_id].append(ticket)
-    gaps, answers = [], {}
+    gaps = []
+    answers: dict[int, Article] = {}
     for product_id, tickets in by_product.items():
         if tickets[0].has_articles and not dismissed:
             answers |= closing.answered(product_id, tickets, embedder)

@@ -1,9 +1,10 @@
+from django.apps.registry import Apps
 from django.db import migrations
 from django.db.models import OuterRef, Subquery
 from django.db.models.functions import Coalesce
 
 
-def link_cases(apps, schema_editor):
+def link_cases(apps: Apps, schema_editor: object) -> None:
     """A key that no article has now leads to the last one that had it. The key itself stays as it is."""
     articles = apps.get_model("knowledge", "Article").objects.all()
     versions = apps.get_model("knowledge", "HistoricalArticle").objects.order_by(
@@ -19,7 +20,7 @@ def link_cases(apps, schema_editor):
         cases.filter(pk=case).update(article=article)
 
 
-def date_results(apps, schema_editor):
+def date_results(apps: Apps, schema_editor: object) -> None:
     run = apps.get_model("agents", "CaseRun").objects.filter(pk=OuterRef("run"))
     ended_at = run.values(at=Coalesce("ended_at", "started_at"))[:1]
     apps.get_model("agents", "CaseResult").objects.update(judged_at=Subquery(ended_at))

@@ -19,7 +19,7 @@ class SavedCaseQuerySet(QuerySet[Any]):
 
     def with_is_broken(self) -> "SavedCaseQuerySet":
         """A broken case has a right article that the AI cannot cite, so it says nothing about the AI."""
-        is_broken = ~Q(expected="") & ~_is_among(Article.objects.retrievable())
+        is_broken = ~Q(expected="") & ~Q(_is_among(Article.objects.retrievable()))
         return self.with_right_key().annotate(is_broken=is_broken)
 
     def usable(self) -> "SavedCaseQuerySet":

@@ -87,6 +87,7 @@ def test_an_article_that_the_ai_had_closes_nothing_until_it_gains_an_answer(eith
         {"status": "validated"},
         {"body": BILLING.replace("recieve", "receive").replace(". ", ".\n\n")},
         {"body": f"{BILLING} Our office is closed on Sundays."},
+        {"body": f"{BILLING}\n\n<!-- Say how to change the address on an invoice. -->"},
     ]:
         save(tried, **changes)
         assert grouped(gaps()) == [[ASKED]], changes
