@@ -31,6 +31,7 @@ from knowledge.readers.sheets import (
     refuse_if_it_hides,
 )
 from support import files, limits
+from support.decoding import decode
 from support.problems import BadFile, Place, Problems
 
 OLE_FILE = b"\xd0\xcf\x11\xe0"
@@ -97,9 +98,9 @@ def read_workbook(path: Path, problems: Problems) -> list[Sheet]:
 
 
 def _markup(archive: ZipFile, name: str) -> _Markup:
-    xml = files.decode(archive.read(name))
+    xml = decode(archive.read(name))
     relations = posixpath.join(posixpath.dirname(name), "_rels", f"{posixpath.basename(name)}.rels")
-    related = files.decode(archive.read(relations)) if relations in archive.namelist() else ""
+    related = decode(archive.read(relations)) if relations in archive.namelist() else ""
     targets = {each["Id"]: unescape_xml(each["Target"]) for each in _elements(related, "Relationship")}
     merged = (range_boundaries(each["ref"]) for each in _elements(xml, "mergeCell"))
     linked = (each for each in _elements(xml, "hyperlink") if "id" in each)
