@@ -91,7 +91,8 @@ def _length(bands: list[Band], dividers: list[Box]) -> int:
 
 def _starts_another(band: Band, table: list[Band], covered: list[list[Box]]) -> bool:
     """`covered` has the table's columns that each of the band's stacks meets."""
-    if all(line.is_bold for row in table for line in row.lines):  # Only the header has come so far.
+    is_header = all(line.is_bold for row in table for line in row.lines)
+    if is_header or sum(len(row.stacks) > 1 for row in table) < 2:  # Its columns are not yet known.
         return False
     usual = max(below.box.top - above.box.bottom for above, below in pairwise(table))
     is_set_apart = band.box.top - table[-1].box.bottom > usual + band.size / 2
