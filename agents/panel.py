@@ -1,11 +1,11 @@
-"""The AI's record of a ticket, as its page in the desk shows it, in five queries at most."""
+"""The AI's record of a ticket, as its page in the desk shows it, in four queries at most."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from django.db.models import Exists, Model, OuterRef, QuerySet
+from django.db.models import Exists, FilteredRelation, Model, OuterRef, QuerySet
 
-from agents.models import Diagnosis, Session, StepRecord, ToolCall, Walk
+from agents.models import Diagnosis, Session, ToolCall, Walk
 from support.prepared import prepared
 from tickets.models import Ticket
 
@@ -23,11 +23,13 @@ def _read(ticket: Ticket) -> list[Session]:
     for session in sessions:
         session.ticket = ticket
     has_calls, has_walks = (any(vars(each)[name] for each in sessions) for name in ("has_calls", "has_walks"))
-    walks = _walks(ticket.pk) if has_walks else []
+    rows = _walks_with_steps(ticket.pk) if has_walks else []
+    walks = list({row.pk: row for row in rows}.values())
+    steps = [step for row in rows if (step := getattr(row, "step_record", None))]
     _share_out(_diagnoses(ticket.pk) if sessions else [], sessions, by="session", into="diagnosis_list")
     _share_out(_calls(ticket.pk) if has_calls else [], sessions, by="session", into="call_list")
     _share_out(walks, sessions, by="session", into="walk_list")
-    _share_out(_steps(ticket.pk) if walks else [], walks, by="walk", into="step_list")
+    _share_out(steps, walks, by="walk", into="step_list")
     return sessions
 
 
@@ -65,10 +67,8 @@ def _calls(ticket_id: int) -> QuerySet[ToolCall]:
 
 
 @prepared
-def _walks(ticket_id: int) -> QuerySet[Walk]:
-    return Walk.objects.filter(session__ticket=ticket_id).select_related("version__runbook")
-
-
-@prepared
-def _steps(ticket_id: int) -> QuerySet[StepRecord]:
-    return StepRecord.objects.filter(walk__session__ticket=ticket_id)
+def _walks_with_steps(ticket_id: int) -> QuerySet[Walk]:
+    """A row for each step, and one for a walk that has none."""
+    walks = Walk.objects.filter(session__ticket=ticket_id).annotate(step_record=FilteredRelation("steps"))
+    rows = walks.select_related("version__runbook", "step_record")  # type: ignore[misc]
+    return rows.order_by("id", "step_record__id")

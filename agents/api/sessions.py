@@ -11,6 +11,7 @@ from rest_framework.response import Response
 
 from agents.api.calls import ToolCallSerializer
 from agents.domains import DIAGNOSIS, DRAFTER
+from agents.drafts.review import Review
 from agents.models import Check, Diagnosis, Escalation, Evidence, Session, StepRecord, Suggestion, ToolCall
 from policies.outcomes import Verdict
 from support.api.auth import caller
@@ -80,9 +81,15 @@ class EvidenceSerializer(serializers.ModelSerializer[Evidence]):
 
 
 class SuggestionSerializer(serializers.ModelSerializer[Suggestion]):
+    is_outdated = serializers.SerializerMethodField()
+
     class Meta:
         model = Suggestion
-        fields = ["id", "body", "citations", "outcome", "decided_at", "message"]
+        fields = ["id", "body", "citations", "outcome", "is_outdated", "decided_at", "message"]
+
+    def get_is_outdated(self, suggestion: Suggestion) -> bool:
+        product_id = suggestion.session.its_ticket.product_id
+        return suggestion.is_pending and bool(Review(suggestion, product_id=product_id).why_outdated)
 
 
 class SessionSerializer(serializers.ModelSerializer[Session]):

@@ -94,10 +94,11 @@ class AnswerAgent:
         grounding = ground(given.citations, articles)
         asked = Evidence(given=[chat.question, chat.product.name])
         faults = grounding.faults(needs_quote=True, messages=[given.answer], evidence=asked)
+        sources = grounding.sources_of(given.answer)
 
         with self.turn.commit():
             chat = self.session.chat
-            grounding.require_still_public(chat.product_id)
+            grounding.require_current(chat.product_id, reply=given.answer)
             policy = ConfidencePolicy.ruling(product_id=chat.product_id, category_id=None)
             band = policy.thresholds.band(given.confidence)
             may_answer = band != Band.LOW and given.answer and not grounding.is_for_a_person(policy)
@@ -105,7 +106,7 @@ class AnswerAgent:
                 self.session.memory["faults"] = faults
                 return
             if may_answer and not faults:
-                self._finish(result(route, given.answer, grounding.citations, kb_resolved=band == Band.HIGH))
+                self._finish(result(route, given.answer, sources, kb_resolved=band == Band.HIGH))
             else:
                 self._finish(result(route, NO_ANSWER))
 

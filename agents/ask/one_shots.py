@@ -1,11 +1,11 @@
 """Single questions: an answer, a summary or a draft. Each starts with a result that needs no model."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 from django.db import transaction
 from django.utils.text import Truncator
+from pydantic import TypeAdapter
 
 from agents.ask import answering
 from agents.chats import actions as chats
@@ -19,6 +19,8 @@ from agents.runner import Turn
 from support.errors import Refused
 from support.models import Product, User
 from tickets.models import Party
+
+_CONVERSATION = TypeAdapter(list[Said])
 
 
 def ask(*, actor: User, product: Product, question: str) -> Chat:
@@ -35,7 +37,7 @@ def write_up(*, actor: User, product: Product, conversation: Sequence[Said]) -> 
         "summary": Truncator(" ".join(" ".join(written).split())).chars(500),
         "draft": plain_draft(written),
     }
-    memory = {"conversation": [asdict(said) for said in conversation]}
+    memory = {"conversation": _CONVERSATION.dump_python(list(conversation), mode="json")}
     return _start(actor, product, written[0], WRITE_UP, plain, memory)
 
 
@@ -61,7 +63,7 @@ class WriteUpAgent:
         self.turn, self.session = turn, turn.session
 
     def step(self) -> None:
-        conversation = [Said(**said) for said in self.session.memory["conversation"]]
+        conversation = _CONVERSATION.validate_python(self.session.memory["conversation"])
         written = specialists.write_draft(self.turn, self.session.chat.product, conversation)
         with self.turn.commit():
             chat = self.session.chat

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from datetime import datetime
 
 from agents.conversation import TELL_ME_MORE
-from agents.diagnosis import briefing, checks
+from agents.diagnosis import briefing, checks, waiting_reply
 from agents.diagnosis.decision import Move
 from agents.diagnosis.judging import check_grounding, judge
 from agents.diagnosis.memory import Diagnose, Translate, Verify, WalkOn
@@ -51,7 +51,9 @@ class TicketAgent:
     @contextmanager
     def _commit(self, work: Work, *, read_up_to: int | None = None) -> Iterator[None]:
         with self.turn.commit(read_up_to=read_up_to):
+            waiting_reply.drop_if_outdated(work)
             yield
+            waiting_reply.forget_unless_waiting(work)
             work.session.memory = work.memory.model_dump(mode="json")
 
     def _diagnose(self, work: Work) -> None:

@@ -1,12 +1,15 @@
 """Puts a proposal to the policy and the grounding check, and records the diagnosis."""
 
+import json
 from dataclasses import dataclass
 
 from agents.diagnosis.decision import Facts, Move, decide
+from agents.diagnosis.memory import Reply
 from agents.diagnosis.schema import Brief, Proposal
 from agents.diagnosis.work import Kind, Work
 from agents.grounding.citations import Grounding, ground
-from agents.models import Diagnosis, Interaction
+from agents.grounding.usage import used_citations
+from agents.models import Diagnosis, Interaction, ToolCall
 from agents.reasoners.base import Answer
 from knowledge.retrieval import Hit
 from policies.bands import Band
@@ -29,6 +32,7 @@ class Checked:
     answer: Answer[Proposal]
     grounding: Grounding
     named: Hit | None  # the article of the problem type that it names
+    used: list[dict[str, str]]  # the citations that its reply draws on
     faults_to_proceed: list[str]
     faults_to_ask: list[str]
 
@@ -44,6 +48,7 @@ def check_grounding(brief: Brief, answer: Answer[Proposal]) -> Checked:
         answer,
         grounding,
         named,
+        used=_used(grounding, proposal, brief, named),
         faults_to_proceed=_faults(grounding, proposal, brief, named, to_proceed=True),
         faults_to_ask=_faults(grounding, proposal, brief, named, to_proceed=False),
     )
@@ -62,7 +67,7 @@ def judge(work: Work, brief: Brief, checked: Checked) -> tuple[Diagnosis, Move |
 
     policy = ConfidencePolicy.ruling(product_id=ticket.product_id, category_id=ticket.category_id)
     band = policy.thresholds.band(proposal.confidence)
-    grounding.require_still_public(ticket.product_id)
+    sources = grounding.require_current(ticket.product_id, reply=f"{proposal.reply}\n{proposal.question}")
     problem_type = named.problem_type if named else proposal.problem_type[:200]
     faults = checked.faults_to_proceed if band == Band.HIGH else checked.faults_to_ask
     # An answer draws on every article that it cites, so each one's problem type is put to the policy.
@@ -85,6 +90,10 @@ def judge(work: Work, brief: Brief, checked: Checked) -> tuple[Diagnosis, Move |
 
     work.set_first_priority(PRIORITIES[proposal.severity])
     memory.search_query, memory.faults = "", []
+    read_before = work.session.read_message_id
+    memory.replies.append(
+        Reply(text=proposal.reply, citations=checked.used, sources=sources, read_before=read_before)
+    )
     memory.cited = list(dict.fromkeys([*memory.cited, *(hit.key for hit in grounding.cited)]))
     diagnosis = Diagnosis.objects.create(
         session=work.session,
@@ -106,6 +115,20 @@ def judge(work: Work, brief: Brief, checked: Checked) -> tuple[Diagnosis, Move |
         decision="escalate" if isinstance(move, Reason) else move,
     )
     return diagnosis, move
+
+
+def _used(grounding: Grounding, proposal: Proposal, brief: Brief, named: Hit | None) -> list[dict[str, str]]:
+    # A check's result is the desk's own business, and no reply is written from it.
+    results = [call.result for call in brief.calls if call.result and call.source != ToolCall.Source.CHECK]
+    runbook = [brief.step.text, brief.step.help] if brief.step else []
+    return used_citations(
+        proposal.reply,
+        grounding.citations,
+        grounding.cited,
+        other_sources=[*runbook, *(json.dumps(result, ensure_ascii=False) for result in results)],
+        claimed=proposal.reply_sources,
+        likeliest=named.key if named else "",
+    )
 
 
 def _faults(

@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from agents.grounding.freshness import Snapshot
+
 
 class Diagnose(BaseModel):
     """Ask the model: at the start, or because there is a result for it to see."""
@@ -59,6 +61,19 @@ class Problem(BaseModel):
     claim_was_disproved: bool = False  # and nothing new has been tried since
 
 
+class Reply(BaseModel):
+    """A reply that the model wrote, with what it was written from."""
+
+    text: str
+    citations: list[dict[str, str]] = []  # those that it uses
+    sources: list[Snapshot] = []  # every article that its diagnosis cites
+    read_before: int = 0  # the last of the customer's messages that an earlier diagnosis had read
+
+    @property
+    def with_quotes(self) -> str:
+        return "\n".join([self.text, *(citation["quote"] for citation in self.citations)])
+
+
 class Memory(BaseModel):
     # For the whole session.
     cited: list[str] = []
@@ -80,4 +95,5 @@ class Memory(BaseModel):
     unknown_call_id: int | None = None  # A change that goes to staff, unless the check now passes.
     checked_at: datetime | None = None  # When the check last decided, if nothing has happened since.
     plan: Plan | None = Field(default=Diagnose(), discriminator="do")
+    replies: list[Reply] = []  # those that still wait to be sent, in the plan, the preface or a draft
     preface: list[str] = []  # goes ahead of the next message

@@ -1,4 +1,3 @@
-from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -112,14 +111,17 @@ class Work:
 
     def say(self, kind: Kind, body: str, *, diagnosis: Diagnosis | None = None, cite: bool = False) -> None:
         diagnosis = diagnosis or self.diagnosis
-        citations: Sequence[Mapping[str, str]] = diagnosis.citations if cite else ()
         message = desk.post_ai_message(
             ticket=self.ticket,
             body=self.with_preface(body),
             offers_solution=bool(self.memory.problem.fix) and kind not in (Kind.QUESTION, Kind.NOTICE),
-            citations=citations,
+            citations=self.citations_for(body) if cite else [],
         )
         Interaction.objects.create(session=self.session, kind=kind, message=message, diagnosis=diagnosis)
+
+    def citations_for(self, body: str) -> list[dict[str, str]]:
+        """Only the model's reply has any. A runbook's help may be sent in its place."""
+        return next((reply.citations for reply in reversed(self.memory.replies) if reply.text == body), [])
 
     def post_notice(self, body: str) -> None:
         desk.post_notice(ticket=self.ticket, body=body)

@@ -2,11 +2,13 @@
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.text import Truncator
 
 from agents import actions
 from agents.domains import DRAFTER
+from agents.drafts.review import Review
 from agents.models import Session, Status, Suggestion
-from knowledge.models import Article
+from agents.wording import sentences
 from support.errors import Conflict
 from support.models import User
 from tickets import access
@@ -14,6 +16,8 @@ from tickets import actions as desk
 from tickets.models import Event, Message, Party, Ticket
 
 Outcome = Suggestion.Outcome
+
+DRAFTS_CHECKED = 5  # A reply is compared with this many of the ticket's latest unsent drafts.
 
 
 @transaction.atomic
@@ -39,8 +43,8 @@ def send(*, ticket: Ticket, actor: User, suggestion_id: int) -> Message:
     suggestion = _begin(ticket, actor, suggestion_id)
     if actions.last_customer_message(ticket).pk > suggestion.session.read_message_id:
         raise Conflict("The customer has written since this was drafted. Edit it, or draft again.")
-    if _still_public(ticket, suggestion) != suggestion.citations:
-        raise Conflict("An article that this draft cites is no longer public. Edit it, or draft again.")
+    if why := Review(suggestion, product_id=ticket.product_id).why_outdated:
+        raise Conflict(f"{why} Edit it, or draft again.")
     return desk.reply(ticket=ticket, actor=actor, body=suggestion.body)
 
 
@@ -61,10 +65,13 @@ def discard(*, ticket: Ticket, actor: User, suggestion_id: int) -> None:
 
 def record_reply(*, ticket: Ticket, actor: User, message: Message) -> None:
     """Every reply by staff settles the draft, from whichever page or API. The caller holds the lock."""
-    if suggestion := _pending(ticket):
+    unsent = Suggestion.objects.filter(session__ticket=ticket, message=None).select_related("session")
+    reviews = [Review(each, product_id=ticket.product_id) for each in unsent.order_by("-id")[:DRAFTS_CHECKED]]
+    _refuse_outdated_words(message.body, reviews, actor)
+    if reviews and (suggestion := reviews[0].suggestion).is_pending:
         is_unchanged = message.body.split() == suggestion.body.split()
         if is_unchanged or (message.body and suggestion.editor_id == actor.pk):
-            message.citations = _still_public(ticket, suggestion)
+            message.citations = reviews[0].citations_for(message.body)
             message.save(update_fields=["citations"])
             suggestion.message = message
             _decide(suggestion, Outcome.SENT if is_unchanged else Outcome.EDITED, actor)
@@ -98,10 +105,19 @@ def _decide(suggestion: Suggestion, outcome: Outcome, actor: User | None) -> Non
     suggestion.save()
 
 
-def _still_public(ticket: Ticket, suggestion: Suggestion) -> list[dict[str, str]]:
-    """A draft may wait for days, and the customer is shown its quotes."""
-    cited = Article.objects.retrievable().filter(
-        product=ticket.product_id, key__in=[citation["key"] for citation in suggestion.citations]
-    )
-    keys = set(cited.values_list("key", flat=True))
-    return [citation for citation in suggestion.citations if citation["key"] in keys]
+def _refuse_outdated_words(text: str, reviews: list[Review], actor: User) -> None:
+    """A draft's text stays in the reply box when it is discarded or drafted again, so those count too."""
+    for review in reviews:
+        draft = review.suggestion
+        if draft.is_pending and not review.why_outdated:
+            # What it says was written from the articles as they are, even if an older draft said it too.
+            fresh = set(sentences(draft.body))
+            text = "\n".join(each for each in sentences(text) if each not in fresh)
+        elif words := review.outdated_words_in(
+            text, is_edit=draft.is_pending and draft.editor_id == actor.pk
+        ):
+            raise Conflict(
+                f"Not sent: “{Truncator(words).chars(120)}” comes from an outdated draft. "
+                f"{review.why_outdated} Correct it, or draft again. "
+                "To say it all the same, discard the draft and use your own words."
+            )

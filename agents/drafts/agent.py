@@ -27,7 +27,7 @@ class DraftAgent(TicketAgent):
         if _was_said(work, question):
             work.hand_off(Reason.QUESTIONS_EXHAUSTED)
         else:
-            _suggest(work, diagnosis, question, citations=[])
+            _suggest(work, diagnosis, question)
 
     def proceed(self, work: Work, diagnosis: Diagnosis, proposal: Proposal, *, written_at: datetime) -> None:
         work.drop_call("The customer wrote first.")
@@ -38,10 +38,11 @@ class DraftAgent(TicketAgent):
         elif not proposal.reply or _was_said(work, proposal.reply):
             work.hand_off(Reason.SOLUTIONS_EXHAUSTED)
         elif not work.hand_off_if_it_failed_before(proposal.reply):
-            _suggest(work, diagnosis, proposal.reply, citations=diagnosis.citations)
+            _suggest(work, diagnosis, proposal.reply)
 
 
-def _suggest(work: Work, diagnosis: Diagnosis, body: str, *, citations: list[dict[str, str]]) -> None:
+def _suggest(work: Work, diagnosis: Diagnosis, body: str) -> None:
+    citations = work.citations_for(body)
     Suggestion.objects.create(session=work.session, diagnosis=diagnosis, body=body, citations=citations)
     work.hand_off(Reason.DRAFTED)
 

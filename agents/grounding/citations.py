@@ -3,10 +3,11 @@
 from dataclasses import dataclass, replace
 
 from agents.grounding.evidence import Evidence, shorten
+from agents.grounding.freshness import Comparison, Snapshot
 from agents.grounding.quotes import find_quote
 from agents.grounding.sources import Citation
+from agents.grounding.usage import used_citations
 from agents.runner import Stale
-from knowledge.models import Article
 from knowledge.retrieval import Hit
 from policies.models import ConfidencePolicy
 
@@ -31,12 +32,17 @@ class Grounding:
     def is_for_a_person(self, policy: ConfidencePolicy) -> bool:
         return policy.wants_person(problem_types={hit.problem_type for hit in self.cited}, severity="")
 
-    def require_still_public(self, product_id: int) -> None:
-        """In a commit: the step is redone if an article was withdrawn during the call."""
-        keys = {hit.key for hit in self.cited}
-        public = Article.objects.retrievable().filter(product=product_id, key__in=keys)
-        if public.count() < len(keys):
+    def require_current(self, product_id: int, *, reply: str) -> list[Snapshot]:
+        """In a commit: the step is redone if an article was withdrawn or corrected during the call."""
+        said = "\n".join([reply, *(citation["quote"] for citation in self.citations)])
+        articles = Comparison(Snapshot.of_hits(self.cited), product_id=product_id, reply=said)
+        if articles.is_outdated:
             raise Stale
+        return list(articles.current.values())
+
+    def sources_of(self, answer: str) -> list[dict[str, str]]:
+        """The citations to show with an answer that has nothing but articles to draw on."""
+        return used_citations(answer, self.citations, self.cited) or self.citations[:1]
 
 
 def ground(given: list[Citation], articles: list[Hit]) -> Grounding:

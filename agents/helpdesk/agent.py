@@ -3,6 +3,7 @@
 from agents import duplicates
 from agents.chats import moves
 from agents.chats.moves import Kind, Outcome, Waiting
+from agents.grounding.freshness import Snapshot
 from agents.helpdesk import doing
 from agents.helpdesk.doing import Commit
 from agents.helpdesk.state import State
@@ -68,14 +69,16 @@ class HelpdeskAgent:
             history=state.history,
         )
         choice = self.turn.ask(task, model=caps.supervisor_model).output
+        # A solution is sent by the next step, and must still fit the articles that it was written from.
+        cited = {citation.article_key for citation in choice.citations}
+        sources = Snapshot.of_hits(hit for hit in state.articles if hit.key in cited)
+        data = choice.model_dump() | {"sources": [each.model_dump() for each in sources]}
 
         def commit(chat: Chat) -> None:
             self.session.memory = {"steps": taken + 1}
             if choice.action in allowed:
                 text = doing.ACTIONS[choice.action][1]
-                chat.steps.create(
-                    kind=Kind.ACTIVITY, action=choice.action, text=text, data=choice.model_dump()
-                )
+                chat.steps.create(kind=Kind.ACTIVITY, action=choice.action, text=text, data=data)
             else:
                 doing.failed(choice.action, "That action is not allowed now.")(chat)
 

@@ -10,6 +10,7 @@ from agents.chats.moves import Kind, Outcome, Waiting
 from agents.context.failed_advice import failed_on
 from agents.conversation import TELL_ME_MORE
 from agents.grounding.citations import ground
+from agents.grounding.freshness import Comparison, Snapshot
 from agents.helpdesk import specialists
 from agents.helpdesk.state import State
 from agents.helpdesk.supervisor import Choice
@@ -132,14 +133,23 @@ def propose_solution(turn: Turn, state: State, choice: Choice) -> Commit:
         faults.append("This kind of problem always goes to a person. Write a draft.")
     if faults:
         return failed("propose_solution", " ".join(faults), is_ungrounded=is_ungrounded)
+    used = grounding.sources_of(reply)
+    # A page from the web is always named, since the customer is warned that the reply draws on one.
     citations = [
         each | {"url": state.pages[each["key"]]["url"]} if each["key"] in state.pages else each
         for each in grounding.citations
+        if each in used or each["key"] in state.pages
     ]
     text = f"{FROM_THE_WEB}\n\n{reply}" if any("url" in each for each in citations) else reply
-    return lambda chat: moves.wait_for(
-        chat, Waiting.FEEDBACK, text, citations=citations, data={"reply": reply}
-    )
+    sources = [Snapshot(**each) for each in state.steps[-1].data.get("sources", [])]
+
+    def commit(chat: Chat) -> None:
+        if Comparison(sources, product_id=chat.product_id, reply=reply).is_outdated:
+            failed("propose_solution", "An article changed meanwhile. Write the reply again.")(chat)
+        else:
+            moves.wait_for(chat, Waiting.FEEDBACK, text, citations=citations, data={"reply": reply})
+
+    return commit
 
 
 def write_draft(turn: Turn, state: State, choice: Choice) -> Commit:

@@ -9,7 +9,8 @@ from django import template
 
 from agents import health
 from agents.drafts.reasons import why_no_draft
-from agents.models import Evidence, Session, ToolCall
+from agents.drafts.review import Review
+from agents.models import Evidence, Session, Suggestion, ToolCall
 from agents.panel import sessions_of
 from agents.tools.approvals import awaiting_approval
 from support.models import User
@@ -59,6 +60,11 @@ def ai_panel(ticket: Ticket) -> dict[str, Any]:
 @register.simple_tag
 def latest_draft(ticket: Ticket) -> Session | None:
     return next((each for each in sessions_of(ticket)[:1] if each.drafts_reply), None)
+
+
+@register.simple_tag
+def why_outdated(suggestion: Suggestion, ticket: Ticket) -> str:
+    return Review(suggestion, product_id=ticket.product_id).why_outdated
 
 
 @register.simple_tag

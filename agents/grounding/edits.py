@@ -1,0 +1,63 @@
+"""Whether an edit to an article bears on a reply that was written from it. When in doubt, it does."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from agents.wording import is_english, is_negated, plain, sentences, terms, tokens
+
+# With one of these, a new sentence may take back another with which it shares no word.
+_QUALIFIES = re.compile(
+    r"\b(?:only|except|unless|instead|now|correction|changed|ended|discontinued|must)\b|~~"
+)
+_SHORT_AND_NUMBERED = re.compile(r".{0,100}\d")  # “Seats: 5” also stands in “Seats: 50”.
+_STEP = re.compile(r"(?m)^[ \t]*\d{1,3}[.)] ")
+
+
+@dataclass(frozen=True)
+class Edit:
+    old: str  # whole sentences, or none
+    new: str
+    before: str = ""  # the sentences on either side
+    after: str = ""
+
+
+def edits_that_matter(old: str, new: str, *, reply: str, is_excerpt: bool = False) -> list[Edit]:
+    """`is_excerpt` says that `old` is only a part of the article, so what is new cannot be told."""
+    if old == new:
+        return []
+    edits = list(_losses(old, new) if is_excerpt else _edits(old, new))
+    if not (is_english(old) and is_english(reply)):
+        return edits  # Their words cannot be compared.
+    said, has_new_step = terms(reply), len(_STEP.findall(new)) > len(_STEP.findall(old))
+    return [edit for edit in edits if _bears_on(edit, said, may_be_a_step=has_new_step)]
+
+
+def _edits(old: str, new: str) -> Iterator[Edit]:
+    was, now = sentences(old), sentences(new)
+    matcher = SequenceMatcher(None, [plain(each) for each in was], [plain(each) for each in now])
+    for _, start, end, new_start, new_end in matcher.get_opcodes():
+        lost, gained = "\n".join(was[start:end]), "\n".join(now[new_start:new_end])
+        if tokens(lost) != tokens(gained):
+            yield Edit(lost, gained, "".join(was[max(0, start - 1) : start]), "".join(was[end : end + 1]))
+
+
+def _losses(excerpt: str, new: str) -> Iterator[Edit]:
+    # An excerpt may be cut in the middle of a word, so a line that still stands as it is has lost nothing.
+    lines = [line for line in excerpt.split("\n") if line not in new or _SHORT_AND_NUMBERED.fullmatch(line)]
+    whole = plain(new)
+    return (
+        Edit(each, "") for each in sentences("\n".join(lines)) if tokens(each) and plain(each) not in whole
+    )
+
+
+def _bears_on(edit: Edit, said: set[str], *, may_be_a_step: bool) -> bool:
+    if said & terms(f"{edit.old}\n{edit.new}"):
+        return True
+    if said & terms(edit.before) and (may_be_a_step or (said & terms(edit.after) and not edit.old)):
+        return True  # It was put among what the reply says.
+    is_newly_negated = is_negated(edit.new) and not is_negated(edit.old)
+    return is_newly_negated or bool(
+        _QUALIFIES.search(" ".join(set(tokens(edit.new)) - set(tokens(edit.old))))
+    )

@@ -1,0 +1,87 @@
+"""Which of its citations a reply uses. A customer is shown no others."""
+
+from collections.abc import Collection, Sequence
+
+from agents.grounding.evidence import Evidence
+from agents.wording import is_english, numbers, sentences, terms
+from knowledge.retrieval import Hit
+
+Cited = dict[str, str]  # key, title and quote
+
+# A reply uses a sentence if it has this many of its terms, and this share of them.
+FEWEST_TERMS, LEAST_SHARE = 2, 0.4
+
+
+def used_citations(
+    reply: str,
+    citations: Sequence[Cited],
+    articles: Sequence[Hit],
+    *,
+    other_sources: Sequence[str] = (),
+    claimed: Collection[str] | None = None,
+    likeliest: str = "",
+) -> list[Cited]:
+    """`other_sources` are tools' results and a runbook's text.
+
+    Words cannot be compared across languages. Then the keys that the model has `claimed` decide, or failing
+    that the `likeliest`.
+    """
+    said = terms(reply)
+    texts = {hit.key: "\n".join([hit.title, *hit.passages]) for hit in articles}
+    taken = {key: terms_taken(said, text) for key, text in texts.items()}
+    for citation in citations:
+        taken[citation["key"]] |= terms_taken(said, citation["quote"])
+    from_others = said & terms("\n".join(other_sources))
+    figures = numbers(reply)
+    if len(texts) > 1:  # A figure may be spelled otherwise than its article has it.
+        for hit in articles:
+            spelled = {
+                each for each in Evidence.figures_from(reply, hit) if not numbers(each) & taken[hit.key]
+            }
+            taken[hit.key] |= spelled
+            figures |= spelled
+    used = _fewest_that_explain(taken, from_others, figures)
+
+    foreign = [key for key, text in texts.items() if not (is_english(text) and is_english(reply))]
+    if claimed is not None:
+        used |= {
+            key
+            for key in claimed
+            if key in foreign or (key in texts and not used and said & terms(texts[key]))
+        }
+    elif not used and not from_others:
+        # It is worded too freely for any one sentence to match.
+        shared = {key: len(said & terms(text)) for key, text in texts.items()}
+        possible = [key for key in texts if shared[key] or key in foreign]
+        used = set(sorted(possible, key=lambda key: (-shared[key], key != likeliest))[:1])
+    return _telling_quotes([each for each in citations if each["key"] in used], said)
+
+
+def terms_taken(said: set[str], source: str) -> set[str]:
+    """What the reply has from the source: its figures, and the terms of each sentence that it follows."""
+    taken = said & numbers(source)
+    for sentence in map(terms, sentences(source)):
+        if len(shared := said & sentence) >= max(FEWEST_TERMS, LEAST_SHARE * len(sentence)):
+            taken |= shared
+    return taken
+
+
+def _fewest_that_explain(taken: dict[str, set[str]], from_others: set[str], figures: set[str]) -> set[str]:
+    """An article that adds nothing to a closer source is not used, however well it matches."""
+    used: set[str] = set()
+    explained: set[str] = set()
+    for key in sorted(taken, key=lambda key: -len(taken[key])):
+        if len(from_others) > len(taken[key]):
+            explained |= from_others
+        added = taken[key] - explained
+        if len(added) >= FEWEST_TERMS or added & figures:
+            used.add(key)
+            explained |= added
+    return used
+
+
+def _telling_quotes(citations: list[Cited], said: set[str]) -> list[Cited]:
+    """Of an article's quotes, one that the reply shares no word with gives way to one that it does."""
+    telling = [each for each in citations if said & terms(each["quote"])]
+    keys = {each["key"] for each in telling}
+    return [each for each in citations if each in telling or each["key"] not in keys]
