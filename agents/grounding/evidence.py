@@ -18,6 +18,7 @@ from agents.grounding.figures.sources import STRUCK_OUT, Sources
 from agents.grounding.figures.spelling import normalize
 from agents.grounding.figures.working import Working
 from agents.grounding.links import foreign_links, split_links
+from agents.reasoners.prompting import LONGEST_TEXT
 from knowledge.retrieval import Hit
 from tickets.models import Party
 
@@ -45,7 +46,7 @@ class Evidence:
         # Each text may be sent without the others, so it has to show its own working.
         figures = [*dict.fromkeys(each for text in texts for each in self.unsupported_figures(text))]
         return [f"The link {shorten(link)} is in no cited article." for link in links] + [
-            f"The figure “{shorten(figure)}” is in no source, and does not follow from the figures shown."
+            f"The figure “{shorten(figure)}” is in no source, and is no sum of the figures beside it."
             for figure in figures[:MOST_FAULTS]
         ]
 
@@ -59,7 +60,7 @@ class Evidence:
                 doubtful.append(figure)
         unsupported: list[str] = []
         for figure in doubtful:
-            if len(unsupported) <= MOST_FAULTS and self._follows(figure, shown):
+            if len(unsupported) <= MOST_FAULTS and self._follows(figure, shown, text):
                 shown.append(figure)
             elif figure.text not in unsupported:
                 unsupported.append(figure.text)
@@ -78,11 +79,14 @@ class Evidence:
             return True
         return self._cited.support(figure) or self._personal.support(figure) or self._calendar.support(figure)
 
-    def _follows(self, figure: Figure, shown: list[Figure]) -> bool:
+    def _follows(self, figure: Figure, shown: list[Figure], text: str) -> bool:
         nearest = sorted(shown, key=lambda each: abs(each.start - figure.start))
         if any(_is_part_of(figure, each) for each in nearest):
             return True
-        return Working(nearest, self._personal.figures, self._quoted.figures, self._days).gives(figure)
+        wording = text[max(0, figure.start - 100) : figure.end + 30]
+        return Working(wording, nearest, self._personal.figures, self._quoted.figures, self._days).gives(
+            figure
+        )
 
     @cached_property
     def _written(self) -> list[str]:
@@ -99,7 +103,10 @@ class Evidence:
     @cached_property
     def _personal(self) -> Sources:
         results = (line for result in reversed(self.lookups) for line in lookups.as_lines(result))
-        return Sources([*reversed(list(_peoples_words(self.said))), *results, *self.given])
+        texts = [*reversed(list(_peoples_words(self.said))), *results, *self.given]
+        # The model was not shown the middle of a long text.
+        most = LONGEST_TEXT
+        return Sources(text if len(text) <= 2 * most else f"{text[:most]}\n{text[-most:]}" for text in texts)
 
     @cached_property
     def _calendar(self) -> Sources:

@@ -102,6 +102,12 @@ FIGURES = [
         "15 euros; ~~19 euros~~ 15 euros; 15 euros, down from €19",
         "It costs 19 euros; ~~29 euros~~",
     ),
+    (
+        "Version 8 came on 2015 April 30. It uses port 80 and port 443 on 64bit systems.",
+        "Open two ports; Both of the two versions; 64-bit; 30 April 2015; Save it as UTF-8; Option 2: wait;"
+        " Switch to a monthly plan; Wait a minute or two",
+        "port 8; 32-bit; Choose option 2",
+    ),
     ("Wait 14¹ days, or see https://example.org/7/kb2165.", "14 days; KB2165", "141 days; 7 tries"),
 ]
 
@@ -132,6 +138,7 @@ PRICES += " Other plans cost 25 euros, 40 euros and 70 euros, and run for 6 mont
         ("2 seats at 15 euros is {} euros.", "30", "35"),
         ("Two seats at €15 and €10 for setup come to €{}.", "40", "45"),
         ("Less the 10 euros for setup, you get {} euros back.", "110", "105"),
+        ("A seat is 15 euros a month, or {} euros a year.", "180", "150"),
         ("15 euros with 20% VAT is {} euros.", "18", "19"),
         ("15 euros for 6 months is 90 euros, so {} euros with the 10 euros for setup.", "100", "95"),
         ("You paid on 2 March, so the 14 days run until {} March.", "16", "17"),
@@ -149,8 +156,11 @@ def test_a_sum_or_a_date_is_recomputed(reply, right, wrong):
     assert len(evidence.unsupported_figures(reply.format(wrong))) == 1
 
 
-@pytest.mark.parametrize("reply", ["It is 55 euros.", "You have 44 days.", "It is 30 euros."])
-def test_figures_that_the_reply_does_not_show_add_up_to_nothing(reply):
+@pytest.mark.parametrize(
+    "reply",
+    ["It is 55 euros in all.", "You have 44 days.", "It is 30 euros.", "Plans cost €25, €40 and €65."],
+)
+def test_figures_do_not_add_up_by_chance(reply):
     assert Evidence(trusted=[PRICES]).unsupported_figures(reply)
 
 

@@ -16,6 +16,7 @@ _DATES = [
         rf"(?P<either>\d\d?)([-/.])(?P<other>\d\d?)\2{_YEAR}",
         r"(?P<either>\d\d?)/(?P<other>\d\d?)/(?P<year>\d\d)",
         rf"(?:{_YEAR} ?[年년] ?)?(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?) ?[日일号]",
+        rf"{_YEAR}[ -](?=\D){_MONTH}[ -]{_DAY}",
         rf"{_DAY}\.?(?: of | de |[ -])?{_MONTH}(?:\.?(?:,? | de |-){_YEAR})?",
         rf"{_MONTH}\.? (?:the )?{_DAY}(?![a-z%])(?:,? {_YEAR})?",
         rf"{_MONTH}\.?(?:,? | de | of ){_YEAR}",

@@ -65,7 +65,7 @@ def code_at(text: str, start: int) -> Figure | None:
     word = found[0]
     needs, gives = {code(word)}, {code(word.rstrip("ABCDEFGHIJKLMNOPQRSTUVWXYZ"))}
     gives |= {number(each) for each in numbers if len(each) >= 3}
-    if re.fullmatch(r"[A-Za-z]+\d+\.[\d.]+", word):
+    if re.fullmatch(r"[A-Za-z]+\d+\.[\d.]+|\d+[a-z]{3,}", word):  # "WAS8.5" and "64bit" lack only a space.
         needs.add(number(numbers[0]))
     shape = re.sub(r"\d[\d.]*", "#", word.casefold())
     is_wordlike = len(word) > 2 and len("".join(numbers)) == 1

@@ -100,8 +100,10 @@ def _describe_number(figure: Figure, found: re.Match[str]) -> None:
     word_before = before[2].casefold() if before else ""
     plural = _PLURAL.match(text, figure.end)
     after = plural or re.compile(r"[ -]([a-z]+)").match(text, figure.end)
-    words = [after[1] if after else "", "" if written[0].isalpha() else word_before]
-    figure.labels = {label(word) for word in words if len(word) > 2 and word not in _NO_LABELS}
+    if after and len(after[1]) > 2 and after[1] not in _NO_LABELS and (plural or after[0][0] == "-"):
+        figure.labels.add(label(after[1]))
+    if word_before in _SERIALS and written[0].isdigit():
+        figure.labels.add(f"{word_before} ")  # The space keeps "port 80" from being a rival to "two ports".
     is_version = bool(found["v"]) or (written.endswith(".0") and written.count(".") > 0)
     figure.is_count = bool(plural and plural[1] not in _NO_LABELS and "." not in written and not is_version)
 
@@ -122,6 +124,8 @@ def _describe_number(figure: Figure, found: re.Match[str]) -> None:
         figure.labels |= {f"{name.casefold()}#" for name in names}
     is_named = is_version or figure.is_count or word_before in {"version", "release", *_SERIALS}
     figure.is_lone_digit = len(figure.text) == 1 and not is_named
+    # Names such as UTF-8 are written with a hyphen.
+    figure.is_wordlike = bool(figure.is_lone_digit and before and re.search("[A-Z]{3}-$", before[0]))
     if found["ordinal"] and figure.value:
         figure.needs.add(("day of the month", int(figure.value)))
     if figure.value is not None and (written[0].isalpha() or found["ordinal"]):

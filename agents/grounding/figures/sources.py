@@ -41,13 +41,13 @@ class Sources:
         if figure.value is None or figure.value >= SMALL or figure.value % 1:
             return bool(places)
         # Where a source speaks of "3 seats", a 5 that it says of something else is no support for "5 seats".
-        words = {word for word in figure.labels & self._labels if "#" not in word}
+        words = {word.strip() for word in figure.labels & self._labels if "#" not in word}
         if not words or any(kind in ("code", "version") for kind, _ in figure.needs & self._places.keys()):
             return bool(places)
         return any(word in place.casefold() for place in places for word in words)
 
     def has_rival(self, figure: Figure) -> bool:
-        return bool(self.figures if figure.is_lone_digit else figure.labels & self._labels)
+        return bool(figure.labels & self._labels if figure.is_wordlike else self.figures)
 
     def struck_out(self, figure: Figure) -> bool:
         return bool(figure.needs & self._struck_out)

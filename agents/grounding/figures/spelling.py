@@ -4,6 +4,7 @@ import html
 import re
 import unicodedata
 from decimal import Decimal
+from functools import lru_cache
 
 from text_to_num import text2num
 
@@ -26,13 +27,14 @@ _PHRASES = [
         r"\b24[/x]7\b": "24 hours, 7 days",
         r"(?<=-\d\d)T(?=\d\d:)": " ",
         r"\bhalf an hour\b": "30 minutes",
+        r"\ba dozen\b": "12",
         r"\bhalf a year\b": "6 months",
         r"\b(?:a|one) fortnight\b": "14 days",
         r"\b(?:12 )?(?:noon|midday)\b": "12:00",
         r"\b(?:per cent|por ciento|pour cent|per cento|por cento)\b": "percent",
         # "Within a month" is a period, and "10 euros a month" is not.
         r"\b(within|after|for|to|about|than|wait|takes?|lasts?) an? "
-        r"(?=minute|hour|day|week|month|year)": r"\1 1 ",
+        r"(?=(?:minute|hour|day|week|month|year)(?![\w-]| or ))": r"\1 1 ",
         r"\b(?:eine[mrs]?) (?=Stunde|Tag|Woche|Monat|Jahr)": "1 ",
         r"\b[a-z-]{3,20} \((\d{1,3})\)(?= (?:business |working |calendar )?(?:day|week|month|year))": r"\1",
     }.items()
@@ -100,6 +102,7 @@ def _foreign_words_as_digits(text: str) -> str:
     return "".join(pieces) + text[done:]
 
 
+@lru_cache(maxsize=5000)
 def _in_words(words: str, language: str) -> Decimal | None:
     try:
         return Decimal(text2num(words, language))

@@ -4,7 +4,7 @@ import gettext
 import re
 from collections.abc import Iterator
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 # What one of a unit is worth in each dimension that it may mean: a gigabyte is 1000 or 1024 megabytes, and
@@ -88,6 +88,7 @@ _OTHERS = {
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]")
 
 
+@lru_cache(maxsize=5000)
 def unit_named(word: str) -> Unit | None:
     units, word = _units(), word.casefold()
     if _UNSPACED.match(word):  # These scripts put no space after a word.

@@ -5,6 +5,7 @@ the reply itself shows, which also lets the customer follow it.
 """
 
 import calendar
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,10 +20,19 @@ from agents.grounding.figures.figure import Figure
 from agents.grounding.figures.vocabulary import CURRENCY_CODES, DAY, MONTHS, PERCENT, SECONDS
 
 MOST_OPERANDS = 6  # of each kind
+# Of three prices or periods in a list, one is often the sum of the others. A real sum says that it is one.
+_SAYS_IT_ADDS = re.compile(
+    r"(?i)[=+]| - |\b(?:total\w*|(?:al)?together|in all|overall|sum|c[oa]mes? to|makes?|add\w*|plus|minus|less"
+    r"|more|extra|left|leav\w+|remain\w*|back|after|so|differ\w+|sav(?:e|es|ing)|deduct\w*|subtract\w*"
+    r"|bring\w*|(?:that|which)(?: is|'s)|you(?:'ll|'d| will| would)? (?:get|pay|receive|owe)|refund (?:is|of|will)"
+    r"|\w*gesamt\w*|zusammen|\w*bleib\w+|abzüglich|zurück|soit|rest\w+|moins|menos|más|mais|meno|totaal|samen)\b"
+)
+_YEARLY = re.compile(r"(?i)year|annual|jahr|jähr|par an\b|año|\bano\b|anno|jaar")
 
 
 @dataclass(frozen=True)
 class Working:
+    wording: str  # around the figure in question
     shown: list[Figure]  # the reply's supported figures, nearest first
     personal: list[Figure]  # from the customer and from look-ups, newest first
     quoted: list[Figure]  # from the sentences that the reply cites
@@ -46,8 +56,12 @@ class Working:
         }
         for one, other in [*combinations(shown, 2), *product(shown, personal)]:
             results |= {one + other, abs(one - other)} if one != other or shown.count(one) > 1 else set()
+        if not _SAYS_IT_ADDS.search(self.wording):
+            results.clear()
         is_money = dimension in CURRENCY_CODES
         counts = _counts(self.shown, only_plurals=not is_money) or _counts(self.personal)
+        if is_money and _YEARLY.search(self.wording):
+            counts.append(Decimal(12))
         if is_money:  # A price is often for each month or day.
             counts += _amounts(self.shown, MONTHS) + [each / DAY for each in _amounts(self.shown, SECONDS)]
         for amount, count in product(shown, filter(None, counts)):
@@ -70,7 +84,7 @@ class Working:
         for one, other in combinations([each for each in self.shown if each.value][:MOST_OPERANDS], 2):
             counted = [each for each in (one, other, figure) if each.is_count]
             is_close = max(abs(each.start - figure.start) for each in (one, other)) < 150
-            if one.value and other.value and counted and is_close:
+            if one.value and other.value and counted and is_close and _SAYS_IT_ADDS.search(self.wording):
                 results |= {one.value + other.value, abs(one.value - other.value)}
                 results |= {one.value * other.value} if len(counted) > 1 else set()
         return results
