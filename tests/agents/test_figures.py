@@ -44,7 +44,7 @@ FIGURES = [
     (
         "Apply 8.5.5.11 or V7.0 Fix Pack 9. See CVSS v3.",
         "8.5.5.11 on 8.5; version 7; 7.0 FP9; fix pack 11 (8.5.5.11)",
-        "8.5.5.1; 8.5.5; fix pack 3; FP8; fix pack 7; 7.0.0.9",
+        "8.5.5.1; 8.5.5; fix pack 3; FP8; fix pack 7; 7.0.0.9; V9.0",
     ),
     (
         "APAR IV60733 fixes SQL0206N, CVE-2015-4000 and CVE-2014-8917 with SHA256 on TLSv1.2 in DB2.",

@@ -27,6 +27,7 @@ _UNIT = re.compile(
 _RANGE = re.compile(r" ?(?:-|~|to|or|and|bis|oder|und|à|a|ou|et|y|o|e|tot) ?")
 _WORD_BEFORE = re.compile(r"(?:([A-Za-z])[A-Za-z]* )?\b([A-Za-z]+)[ :=#-]{1,3}$")
 _PLURAL = re.compile(r"[ -](?:(?:more|extra|new|other) )?([a-z]{2,}[^\Wsiua]s|people)\b")
+_HYPHENATED = re.compile(r"-([a-z]+)")
 _NO_LABELS = set(
     "the and for with from than are was were has have not you your but that this then only about least most"  # noqa: SIM905
     " all any can will use uses using into also both when does says shows means needs requires includes"
@@ -99,20 +100,25 @@ def _describe_number(figure: Figure, found: re.Match[str]) -> None:
     before = _WORD_BEFORE.search(text[max(0, figure.start - 40) : figure.start])
     word_before = before[2].casefold() if before else ""
     plural = _PLURAL.match(text, figure.end)
-    after = plural or re.compile(r"[ -]([a-z]+)").match(text, figure.end)
-    if after and len(after[1]) > 2 and after[1] not in _NO_LABELS and (plural or after[0][0] == "-"):
+    after = plural or _HYPHENATED.match(text, figure.end)
+    if after and len(after[1]) > 2 and after[1] not in _NO_LABELS:
         figure.labels.add(label(after[1]))
     if word_before in _SERIALS and written[0].isdigit():
         figure.labels.add(f"{word_before} ")  # The space keeps "port 80" from being a rival to "two ports".
-    is_version = bool(found["v"]) or (written.endswith(".0") and written.count(".") > 0)
+    is_version = bool(found["v"]) or written.endswith(".0")
     figure.is_count = bool(plural and plural[1] not in _NO_LABELS and "." not in written and not is_version)
 
+    # Version 9.0 is also "version 9" and "MQ 9", but it is not any other 9.
+    versions = _as("version", spellings)
     if is_version:
-        figure.value, figure.gives = None, _as("version", spellings)
-    if not figure.is_count:
-        figure.needs |= _as("measure", spellings) if not is_version else set()
-    if is_version or not (figure.is_count or word_before in _SERIALS):
-        figure.needs |= _as("version", spellings)
+        figure.value, figure.needs, figure.gives = None, set(versions), set(versions)
+        figure.needs |= {each for each in spellings if "." in str(each[1])}
+    elif not figure.is_count:
+        figure.needs |= _as("measure", spellings)
+        if word_before not in _SERIALS:
+            figure.needs |= versions
+            is_after_a_name = word_before in ("version", "release") or (before and not before[2].islower())
+            figure.gives |= versions if is_after_a_name or "." in written else set()
     if before and written[0].isdigit():  # "SHA 256" is SHA256, and "fix pack 3" is FP3.
         names = [
             word_before,

@@ -23,7 +23,7 @@ _STEP_WORDS = (
 _STEP_NUMBER = re.compile(
     r"^[ >#|*+-]{0,12}(?:\d{1,3}[.)、](?= |$|[^\x00-\x7f])|\[\d\d?\]"
     r"|(?:option|case|scenario|part|approach) \d(?=[:.)]| [-—(]|$))"
-    r"|\(\d\)|(?<=[.!?] )\d[.)](?= \w)|(?<=: )1[.)](?= \w)"
+    r"|(?<!\w)\(\d\)|(?<=[.!?] )\d[.)](?= \w)|(?<=: )1[.)](?= \w)"
     rf"|(?<![a-z])(?:{_STEP_WORDS}) ?\d\d?"
     r"(?:(?:-|, | to | and | or | through | bis | und )\d\d?){0,6}(?![.,]?\d)",
     re.IGNORECASE | re.MULTILINE,

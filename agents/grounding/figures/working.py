@@ -22,10 +22,11 @@ from agents.grounding.figures.vocabulary import CURRENCY_CODES, DAY, MONTHS, PER
 MOST_OPERANDS = 6  # of each kind
 # Of three prices or periods in a list, one is often the sum of the others. A real sum says that it is one.
 _SAYS_IT_ADDS = re.compile(
-    r"(?i)[=+]| - |\b(?:total\w*|(?:al)?together|in all|overall|sum|c[oa]mes? to|makes?|add\w*|plus|minus|less"
-    r"|more|extra|left|leav\w+|remain\w*|back|after|so|differ\w+|sav(?:e|es|ing)|deduct\w*|subtract\w*"
-    r"|bring\w*|(?:that|which)(?: is|'s)|you(?:'ll|'d| will| would)? (?:get|pay|receive|owe)|refund (?:is|of|will)"
-    r"|\w*gesamt\w*|zusammen|\w*bleib\w+|abzüglich|zurück|soit|rest\w+|moins|menos|más|mais|meno|totaal|samen)\b"
+    r"(?i)[=+]| - |\b(?:total\w*|(?:al)?together|in all|overall|sum|c[oa]mes? to|makes?|add\w*|plus"
+    r"|minus|less|more|extra|left|leav\w+|remain\w*|back|after|so|differ\w+|sav(?:e|es|ing)|deduct\w*"
+    r"|subtract\w*|bring\w*|(?:that|which)(?: is|'s)|you(?:'ll|'d| will| would)? (?:get|pay|receive|owe)"
+    r"|refund (?:is|of|will)|(?:ins)?gesamt\w*|zusammen|(?:ver)?bleib\w+|abzüglich|zurück"
+    r"|soit|rest\w+|moins|menos|más|mais|meno|totaal|samen)\b"
 )
 _YEARLY = re.compile(r"(?i)year|annual|jahr|jähr|par an\b|año|\bano\b|anno|jaar")
 
