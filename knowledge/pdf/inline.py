@@ -9,6 +9,7 @@ from knowledge.pdf.geometry import Line, Word, is_right_to_left
 # Only what Markdown would act on is escaped, so that codes such as ERR_SYNC_42 can be searched for.
 MARKS = re.compile(
     r"[*`]|\\(?=\W|_|$)|(?<![^\W_])_|_(?![^\W_])|\](?=[(:\[])|<(?=[A-Za-z/!?])|~(?=~)|&(?=#?\w+;)"
+    r"|%(?=%)|\{(?=[%#/{])"  # These would start a comment, which an import removes.
 )
 ADDRESS = re.compile(r"https?://[^\s*`<\]]+")
 

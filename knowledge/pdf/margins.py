@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from knowledge.pdf.geometry import Box, Line, Word, lines_of
 
-MARGIN = 0.13  # of the page's height
+TOP, BOTTOM = 0.085, 0.13  # the margins, as shares of the page's height
 EDGE = 0.045  # No body text stands this far out.
 PAGE_NUMBER = re.compile(
     r"[-–— ]*(?:page )?(\d{1,4}|[ivx]{1,5})(?: ?(?:/|of) ?\d{1,4})?[-–— ]*", re.IGNORECASE
 )
+PAGE_WORD = re.compile(r"\b(?:page|pagina|página|seite|p\.) ?\d|\d ?[/|·–—-]", re.IGNORECASE)
 FIGURE = re.compile(r"\d{1,9}")
 # A phone number, mail address, version or price, which the document may state nowhere else.
 FACT = re.compile(r"\d{3}[ -]\d{3}|\w@\w|\d\.\d|[$€£] ?\d|\d ?(?:[$€£%]|[A-Z]{3}\b)")
@@ -25,22 +26,24 @@ class Page:
 
     def __post_init__(self) -> None:
         lines = lines_of(self.words)
-        self.margin_lines = self._outer(lines) + self._outer(lines[::-1])
+        self.margin_lines = self._outer(lines, TOP) + self._outer(lines[::-1], BOTTOM)
 
-    def _outer(self, inwards: list[Line]) -> list[Line]:
+    def _outer(self, inwards: list[Line], margin: float) -> list[Line]:
         """Up to three lines at one end of the page that stand apart from its body."""
         sizes = sorted(word.style.size for word in self.words)
         outer: list[Line] = []
         for index, line in enumerate(inwards[:3]):
-            depth = min(line.y, self.box.height - line.y) / self.box.height
+            depth = (line.y if margin == TOP else self.box.height - line.y) / self.box.height
             is_heading = line.size > (1.05 if line.is_bold else 1.3) * sizes[len(sizes) // 2]
-            if depth > MARGIN or line.words[0].blocks or (is_heading and depth > EDGE):
+            if depth > margin or line.words[0].blocks or (is_heading and depth > EDGE):
                 break
             gaps = [-inwards[i].shared_height(inwards[i + 1]) for i in range(index, len(inwards) - 1)[:2]]
             # The first row of a table is as far from the second as that is from the third.
             is_row = len(gaps) > 1 and len(inwards[index + 1].phrases()) > 1 and gaps[0] < gaps[1] + line.size
-            if gaps and (depth < EDGE or gaps[0] > line.size) and not (is_row and depth > EDGE):
+            if depth < EDGE or not gaps or (gaps[0] > line.size and not is_row):
                 outer = inwards[: index + 1]
+                if depth >= EDGE:
+                    break
         return outer
 
 
@@ -49,7 +52,8 @@ def split_margins(page: Page, neighbours: list[Page]) -> tuple[list[Word], list[
     running = [line for line in page.margin_lines if _is_running(line, page, neighbours)]
     dropped = {word for line in running for word in line.words}
     if not (body := [word for word in page.words if word not in dropped]):
-        return page.words, []
+        # What is left of an empty page is its number. Anything else that stands alone is its text.
+        return [w for line in running if not PAGE_NUMBER.fullmatch(line.text) for w in line.words], []
     others = {p.text for other in neighbours for line in other.margin_lines for p in line.phrases()}
     phrases = [phrase for line in running for phrase in line.phrases() if phrase.text in others]
     return body, [p for p in phrases if FACT.search(p.text) or any(word.link for word in p.words)]
@@ -75,4 +79,5 @@ def _recurs(text: str, other: str, pages_apart: int, *, is_whole: bool) -> bool:
         return False
     figures = zip(FIGURE.findall(text), FIGURE.findall(other), strict=True)
     steps = [step for one, two in figures if (step := int(one) - int(two))]
-    return steps == [pages_apart] or (is_whole and not steps)
+    is_numbered = text[0].isdigit() or text[-1].isdigit() or PAGE_WORD.search(text) is not None
+    return (steps == [pages_apart] and is_numbered) or (is_whole and not steps)

@@ -35,13 +35,14 @@ class Styles:
             raw.FPDFFont_GetBaseFontName(font, buffer := ctypes.create_string_buffer(256), len(buffer))
             name = str(buffer.value).lower()[2:-1]
             turn = (math.degrees(math.atan2(matrix.b, matrix.a)) - self._sheet.rotation) % 360
+            grey = 0.3 * colour[0] + 0.59 * colour[1] + 0.11 * colour[2]
             self._known[key] = Style(
                 size=max(0.1, round(size, 1)) if size > glyph.height / 8 else 10,  # Bitmap fonts state none.
                 font=name,
                 is_bold=bool(BOLD_FONT.search(name)) or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE,
                 is_code=bool(CODE_FONT.search(name)),
                 is_upright=not 10 < turn < 350,
-                is_white=mode == raw.FPDF_TEXTRENDERMODE_FILL and min(colour[:3]) > 240,
+                is_white=mode == raw.FPDF_TEXTRENDERMODE_FILL and grey > 240,
                 is_painted=mode != raw.FPDF_TEXTRENDERMODE_INVISIBLE and colour[3] > 0,
                 is_embedded=bool(raw.FPDFFont_GetIsEmbedded(font)),
             )

@@ -49,8 +49,7 @@ def _is_seen(sheet: Sheet, word: Word, picture: Image, scale: float) -> bool:
         return True
     # A font that is neither in the file nor on this server draws nothing here, though readers see it.
     may_lack_font = not word.style.is_embedded and bool(BEYOND_LATIN.search(word.text))
-    is_on_paper = darkest > 128 and not word.style.is_white
-    return is_on_paper and (may_lack_font or _is_on_image(sheet, word))
+    return may_lack_font and darkest > 128 and not word.style.is_white
 
 
 def _is_on_image(sheet: Sheet, word: Word) -> bool:

@@ -57,6 +57,11 @@ def test_an_import_keeps_columns_and_links_and_leaves_out_unseen_text(tmp_path):
     assert imported(tmp_path, document(page)) == ([expected], "")
 
 
+def test_printed_comment_marks_are_not_taken_for_comments(tmp_path):
+    (article,), _ = imported(tmp_path, document([text(50, 100, "Type %% a %% or {# b #} or <!-- c -->")]))
+    assert render_article(article).strip() == "<p>Type %% a %% or {# b #} or &lt;!-- c --&gt;</p>"
+
+
 def test_a_locked_or_overlong_pdf_is_refused_with_the_cause(tmp_path, monkeypatch):
     assert imported(tmp_path, pdf("Hi", password="")) == (["Hi"], "")
     assert "needs a password" in imported(tmp_path, pdf("Hi", password="secret"))[1]
@@ -183,6 +188,18 @@ def test_only_a_stroke_through_text_strikes_it_out(mark, expected):
 )
 def test_what_nobody_sees_stays_out(unseen):
     assert body([text(50, 100, "Shown"), unseen]) == "Shown"
+
+
+def test_covered_text_stays_out_on_a_background_picture():
+    assert (
+        body([SCAN, text(50, 100, "Shown"), text(50, 200, "Secret"), box(45, 185, 90, 205, grey=1)])
+        == "Shown"
+    )
+
+
+def test_text_that_only_resembles_a_running_header_stays():
+    pages = [[text(50, 50, f"Error E{n} means no paper"), text(50, 300, cure)] for n, cure in enumerate("AB")]
+    assert body(*pages) == "Error E0 means no paper\n\nA\n\nError E1 means no paper\n\nB"
 
 
 def test_white_on_dark_and_a_scans_recognised_text_are_read():
