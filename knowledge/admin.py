@@ -69,17 +69,17 @@ class ArticleAdmin(SimpleHistoryAdmin):
 
     @admin.display(description="edited")
     def edited(self, article: Article) -> str:
-        return "Yes" if article.source and article.is_edited else ""
+        return "Yes" if article.is_edited else ""
 
     @admin.display(description="source")
     def origin(self, article: Article) -> str:
         if not article.source:
-            return "Not recorded" if article.imported_digests.get("title") else "Written here"
+            return "Not recorded" if article.was_imported else "Written here"
         return f"{article.source}, id {article.source_id}" if article.source_id else article.source
 
     @admin.display(description="edited since the import")
     def edited_since_import(self, article: Article) -> str:
-        if not (article.source or article.imported_digests.get("title")):
+        if not article.was_imported:
             return "Never imported"
         names = [name.replace("_", " ") for name in article.edited_fields]
         return f"Yes: {', '.join(names)}. Importing again keeps these edits." if names else "No"

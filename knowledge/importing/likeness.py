@@ -57,6 +57,11 @@ class Text:
         in_title = set(stems_of(self.title))
         return [stem for stem in stems_of(self.body[:MOST_CHARACTERS]) if stem not in in_title]
 
+    @cached_property
+    def outline(self) -> str:
+        """The title without its numbers and punctuation."""
+        return re.sub(r"\d+", "", key_from(self.title))
+
     def could_be(self, other: "Text") -> bool:
         pairs = [(self.locale, other.locale), (self.firm_id, other.firm_id if other.source else "")]
         return not any(ours and theirs and ours != theirs for ours, theirs in pairs)
@@ -108,17 +113,16 @@ def likeness_needed(new: Text, old: Text, setting: Setting) -> float:
         return IDENTICAL if old.origin == new.origin else NEVER
     if setting.is_page and setting.is_same_file and old.source:
         return ALIKE
+    if not (is_near or setting.is_same_file or has_same_id):
+        return IDENTICAL if new.body == old.body and setting.is_page and _are_long(new, old) else NEVER
     if len(new.words) < FEW_WORDS and not (old.origin == new.origin and setting.is_same_file):
         return IDENTICAL if setting.is_page and old.origin == new.origin else NEVER
-    if is_near or setting.is_same_file or has_same_id:
-        return CLOSE
-    return IDENTICAL if setting.is_page and _are_long(new, old) else NEVER
+    return CLOSE
 
 
 def _are_variants(new: Text, old: Text) -> bool:
     """As “C# SDK” and “C++ SDK” are, or “Error 401” and “Error 403”. Their texts may be nearly the same."""
-    ours, theirs = (re.sub(r"\d+", "", key_from(text.title)) for text in (new, old))
-    return ours == theirs
+    return new.outline == old.outline
 
 
 def _are_long(new: Text, old: Text) -> bool:

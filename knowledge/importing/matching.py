@@ -17,7 +17,8 @@ from knowledge.readers import Entry
 from support.models import Product
 from support.problems import Problems
 
-MOST_COMPARED = 10  # for each sign that an entry shares with stored articles
+# For each sign, an entry is compared with this many stored articles, or more while the total allows.
+MOST_COMPARED, MOST_IN_TOTAL = 5, 20_000
 
 Sign = Callable[[Text], Hashable]  # a false one says nothing
 SURE_SIGNS: list[Sign] = [
@@ -108,16 +109,17 @@ class _Matcher:
             lambda old: not old.source and (old.key, old.name),
         )
         self._pair_by(lambda new: new.firm_id, lambda old: not old.source and old.key)
+        self._pair_by(self.tables.sign_of, self.tables.sign_of)
 
     def pair_by_likeness(self) -> None:
         index = defaultdict(list)
         for old in self.unclaimed.values():
             for sign in _weak_signs(old, old.key if not old.source else ""):
                 index[sign].append(old)
-        guesses = []
+        guesses, most = [], max(MOST_COMPARED, MOST_IN_TOTAL // (len(self.open) or 1))
         for new in self.open if index else ():
             signs = [*_weak_signs(new, new.key), ("key", keys.key_from(PurePosixPath(new.source).stem))]
-            found = dict.fromkeys(old for sign in signs for old in index.get(sign, [])[:MOST_COMPARED])
+            found = dict.fromkeys(old for sign in signs for old in index.get(sign, [])[:most])
             guesses += [(self._weigh(new, old), new, old) for old in found if new.could_be(old)]
         guesses.sort(key=lambda guess: guess[0], reverse=True)
         for (is_same, is_namesake, is_in_place, _), new, old in guesses:
@@ -160,10 +162,11 @@ class _Matcher:
             setting = Setting(is_page=True, is_same_file=is_same_file, ids_hold=False)
         else:
             setting = self.tables.setting(new, old)
-        share = likeness.likeness(new, old)
         has_same_id = bool(new.source_id) and new.source_id == old.source_id
         is_in_place = new.origin == old.origin and (setting.is_page or has_same_id)
-        return share >= likeness.likeness_needed(new, old, setting), new.name == old.name, is_in_place, share
+        needed = likeness.likeness_needed(new, old, setting)
+        share = likeness.likeness(new, old) if needed != likeness.NEVER else 0.0
+        return share >= needed, new.name == old.name, is_in_place, share
 
     def _pair_by(self, sign_of_new: Sign, sign_of_old: Sign) -> None:
         index: dict[Hashable, dict[Text, None]] = defaultdict(dict)
@@ -172,7 +175,7 @@ class _Matcher:
                 index[sign][old] = None
         for new in list(self.open) if index else ():
             alike = index.get(sign_of_new(new), {})
-            if found := next(filter(new.could_be, islice(alike, MOST_COMPARED * 10)), None):
+            if found := next(filter(new.could_be, islice(alike, MOST_COMPARED * 20)), None):
                 del alike[found]
                 self._pair(new, found)
 

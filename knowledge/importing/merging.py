@@ -7,8 +7,6 @@ from typing import Any
 from knowledge.importing.likeness import origin_of
 from knowledge.models import Article, edits
 
-UNKNOWN = "?"  # the digest of a value that was imported into another desk
-
 
 @dataclass(frozen=True)
 class Choice:
@@ -37,7 +35,7 @@ def merge_new(blank: Mapping[str, Any], key: str, given: Mapping[str, Any]) -> M
             if fields[name] != edits.OPEN[name] and (name not in given or name in dumped):
                 del digests[name]  # because it was not the file that hid it
         elif dumped.get(name) == digests[name]:
-            digests[name] = UNKNOWN
+            digests[name] = edits.UNKNOWN
     return Merge(fields, digests)
 
 

@@ -55,19 +55,27 @@ class Tables:
         self.new_sizes, self.old_sizes = Counter[str](), Counter[str]()
         self.shared, self.renumbered = Counter[tuple[str, str]](), set()
         ids: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))  # by title and origin
+        self.new_titles, self.old_titles = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
         for old in stored:
+            self.old_titles[old.origin, old.name] += 1
             self.old_sizes[old.origin] += 1
             ids[old.name][old.origin].add(old.source_id)
-        counted = set()
         for new in rows:
             self.new_sizes[new.origin] += 1
-            if (new.origin, new.name) in counted:
+            self.new_titles[new.origin, new.name] += 1
+            if self.new_titles[new.origin, new.name] > 1:
                 continue
-            counted.add((new.origin, new.name))
             for origin, known in ids.get(new.name, {}).items():
                 self.shared[new.origin, origin] += 1
                 if new.source_id not in known:
                     self.renumbered.add((new.origin, origin))
+
+    def sign_of(self, row: Text) -> tuple[str, str] | None:
+        """Its title, where that is enough: the table has come again, and each edition has the title once."""
+        title = row.origin, row.name
+        is_unique = self.new_titles[title] == self.old_titles[title] == 1
+        has_come_again = self.shared[row.origin, row.origin] > 1 and self.setting(row, row).is_same_file
+        return title if is_unique and has_come_again else None
 
     def setting(self, new: Text, old: Text) -> Setting:
         pair, sizes = (new.origin, old.origin), (self.new_sizes[new.origin], self.old_sizes[old.origin])

@@ -6,8 +6,8 @@ import re
 import unicodedata
 
 from django.db import migrations
-from django.db.models import F
-from django.utils import timezone
+from django.db.models import CharField, F
+from django.db.models.functions import Cast
 
 BATCH = 500
 CONTENT = ("key", "title", "body", "examples", "problem_type", "feature", "category")
@@ -59,9 +59,7 @@ def record_imports(apps, schema_editor):
 
     rows = apps.get_model("knowledge", "ImportRow").objects
     rows.filter(outcome__in=["added", "changed"]).update(has_updates=True)
-    # A waiting preview knows nothing of edits, so its files are read again.
-    waiting = apps.get_model("knowledge", "Import").objects.filter(status="ready")
-    waiting.update(status="reading", due_at=timezone.now(), version=F("version") + 1)
+    rows.update(name=Cast("pk", CharField()), is_hidden=F("publishes"))
 
 
 class Migration(migrations.Migration):

@@ -145,8 +145,12 @@ class Article(models.Model):
         return edits.edited(self.as_fields(), self.imported_digests)
 
     @property
+    def was_imported(self) -> bool:
+        return bool(self.source or self.imported_digests.get("title", "") not in ("", edits.UNKNOWN))
+
+    @property
     def is_edited(self) -> bool:
-        return bool(self.edited_fields)
+        return self.was_imported and bool(self.edited_fields)
 
     def fill_defaults(self) -> None:
         if not self.key:

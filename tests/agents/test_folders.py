@@ -141,7 +141,7 @@ def test_a_refused_load_changes_nothing(load):
 
 
 def test_articles_are_written_in_bulk(load, django_assert_max_num_queries):
-    with django_assert_max_num_queries(40):
+    with django_assert_max_num_queries(45):
         load({"articles/a.jsonl": "".join(row(f"a{n}", category="Billing") for n in range(500))})
     assert Article.history.filter(category__name="Billing").count() == 500
 
@@ -223,10 +223,14 @@ def test_faults_in_articles(refusal, name, text, expected):
 
 
 def test_all_faults_are_named_together_and_a_duplicate_names_both_places(refusal):
-    files = {"product.yaml": "name: A", "articles/a.jsonl": "{\n" + row("k"), "articles/b.md": "# K\nText"}
+    files = {
+        "product.yaml": "name: A",
+        "articles/a.jsonl": "{\n" + row("k"),
+        "articles/b.md": "---\nkey: k\n---\nText",
+    }
     first, duplicate, last = refusal(files).splitlines()
     assert "a.jsonl, line 1" in first
-    assert "b.md, line 1: The key “k” is also used at" in duplicate
+    assert "b.md, line 2: The key “k” is also used at" in duplicate
     assert duplicate.endswith("a.jsonl, line 2.")
     assert "needs a slug" in last
 

@@ -99,7 +99,7 @@ def test_a_file_that_lacks_a_column_neither_publishes_nor_wipes(upload, press, p
 def test_publishing_is_announced_and_a_later_edit_is_not_undone(upload, press, pages, product):
     article = ArticleFactory(product=product, title="A", key="a", audience="staff")
     job = upload({"a.csv": "title,body,audience\nA,New,public\nB,New,"}, audience="staff", status="draft")
-    assert "This publishes 1 article that" in pages.get(page_of(job)).text
+    assert "This publishes 1 article that" in press(job, "choice", choice="publish").text
     article.body = "A secret"
     article.save()
 
