@@ -117,8 +117,8 @@ def _save_articles(
 
     needed = [change for change in planned if change.is_needed]
     added = sum(change.old is None for change in needed)
-    kept = product.articles.count() - len(entries)
-    unchanged = len(entries) - len(needed)
+    kept = product.articles.count() - len(planned)
+    unchanged = len(planned) - len(needed)
     return Loaded(product, added, len(needed) - added, unchanged, kept, problems.warnings)
 
 

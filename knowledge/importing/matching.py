@@ -12,7 +12,7 @@ from pathlib import PurePosixPath
 from knowledge.importing import likeness
 from knowledge.importing.likeness import Setting, Text
 from knowledge.importing.stored import Tables, body_of, stored_texts
-from knowledge.models import ImportRow, edits, keys
+from knowledge.models import Audience, ImportRow, edits, keys
 from knowledge.readers import Entry
 from support.models import Product
 from support.problems import Problems
@@ -39,6 +39,7 @@ def match(
 ) -> dict[int, Entry]:
     """Each entry with its article's key, by its position. One whose key belongs to another is left out.
 
+    Entries for translations that have to be hidden with their original come last.
     `chosen` has an admin's decisions: an article's key, and whether the entry is the same or separate.
     """
     matcher = _Matcher(entries, product, is_folder)
@@ -48,7 +49,8 @@ def match(
     matcher.pair_by_sure_signs()
     matcher.pair_by_likeness()
     found = matcher.with_keys(product.articles.keys_taken())
-    return {position: found[new] for position, new in enumerate(matcher.texts) if new in found}
+    matched = {position: found[new] for position, new in enumerate(matcher.texts) if new in found}
+    return matched | dict(enumerate(matcher.translations_to_hide(), start=len(entries)))
 
 
 class _Matcher:
@@ -151,6 +153,17 @@ class _Matcher:
                 replace(entry, key=key, fields=fields, lookalike=lookalike.key if lookalike else ""),
             )
         return dict(found.values())
+
+    def translations_to_hide(self) -> Iterator[Entry]:
+        """A desk restricts an article in every language, also in those that the files leave out."""
+        restricted = {
+            (new.origin, new.firm_id): entry.place
+            for new, entry in self.entries.items()
+            if new.firm_id and entry.fields.get("audience") == Audience.STAFF
+        }
+        for old in self.unclaimed.values() if restricted else ():
+            if "audience" not in old.hiding and (place := restricted.get((old.origin, old.firm_id))):
+                yield Entry(old.key, {"audience": Audience.STAFF.value}, place)
 
     def _weigh(self, new: Text, old: Text) -> tuple[bool, bool, bool, float]:
         """Whether they are one article, share a title and share a place, and how alike their texts are."""

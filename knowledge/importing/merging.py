@@ -6,6 +6,7 @@ from typing import Any
 
 from knowledge.importing.likeness import origin_of
 from knowledge.models import Article, edits
+from knowledge.models.articles import UNKNOWN
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ def merge_new(blank: Mapping[str, Any], key: str, given: Mapping[str, Any]) -> M
             if fields[name] != edits.OPEN[name] and (name not in given or name in dumped):
                 del digests[name]  # because it was not the file that hid it
         elif dumped.get(name) == digests[name]:
-            digests[name] = edits.UNKNOWN
+            digests[name] = UNKNOWN
     return Merge(fields, digests)
 
 

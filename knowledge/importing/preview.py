@@ -55,6 +55,9 @@ def prepare(job: Import) -> None:
     names = choices.row_names([(shown(entry.place), entry.fields["title"]) for entry in entries])
     matched = matching.match(entries, job.product, problems, chosen=choices.matches_chosen(job, names))
     entries = list(matched.values())
+    names += choices.row_names(
+        [(entry.key, "") for position, entry in matched.items() if position >= len(names)]
+    )
     refused = (
         ImportRow(job=job, outcome=ImportRow.Outcome.REFUSED, place=shown(place), detail=shown(cause))
         for place, cause in problems.faults

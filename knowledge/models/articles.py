@@ -11,6 +11,7 @@ from simple_history.models import HistoricalRecords
 from knowledge.models import edits, keys
 from support.models import Category, Product
 
+UNKNOWN = "?"  # the digest of a value that was imported into another desk
 LOCALE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{1,8}){0,3}\Z")
 
 
@@ -146,7 +147,7 @@ class Article(models.Model):
 
     @property
     def was_imported(self) -> bool:
-        return bool(self.source or self.imported_digests.get("title", "") not in ("", edits.UNKNOWN))
+        return bool(self.source or self.imported_digests.get("title", "") not in ("", UNKNOWN))
 
     @property
     def is_edited(self) -> bool:

@@ -180,6 +180,16 @@ def test_a_file_may_always_hide(bring, edit):
     assert Article.objects.get().audience == "staff"
 
 
+def test_restricting_an_article_hides_its_stored_translations(bring):
+    def export(*rows):
+        return {"a.csv": sheet(*rows, header="id,locale,title,body,audience")}
+
+    other = (360002, "en", "Lid", "Two", "")
+    bring(export((360001, "en", "Kettle", "One", ""), (360001, "de", "Kessel", "Eins", ""), other))
+    bring(export((360001, "en", "Kettle", "One", "staff")))
+    assert Article.objects.retrievable().get().title == "Lid"
+
+
 def test_a_load_names_the_edits_that_it_keeps(edit, tmp_path, capsys):
     folder = write_folder(tmp_path, {"articles/a.csv": PUBLIC})
     load_product(folder)
