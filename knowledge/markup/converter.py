@@ -144,6 +144,11 @@ class Converter(MarkdownConverter):
         gap = " " if str(el.get("alt", "")).startswith(" ") else ""
         return "{}![{}]({})".format(gap, re.sub(r"[\[\]]", r"\\\g<0>", alt), address)
 
+    def convert_video(self, el: Tag, text: str, parent_tags: Parents) -> str:
+        """Its own text is only for a browser that cannot play it."""
+        address = _resolved(attribute(el.find("source") or el, "src"), self.base_url)
+        return f"<{address}>" if re.match(r"(?i)https?://", address) else ""
+
     def _number(self, steps: Tag) -> None:
         items = [item for item in steps.find_all("li") if item.find_parent(["ol", "ul"]) is steps]
         step = -1 if steps.has_attr("reversed") else 1

@@ -17,14 +17,14 @@ LABEL = "x-label"  # a heading whose level depends on where it stands
 TABS = """[role=tab], .tabbed-labels > label, .tabbed-set > label, .tab-set > label, .tabs > label,
     .sd-tab-label, .tab-label, .tablink, .tablinks, .tab-link, .tabs-link, .tab-button, .tab-btn, .tab-title,
     .tabs-menu a, .nav-tabs a, .tabs > ul a[href^='#'], ul.tabs a[href^='#'], .tabs > button, .tab > button,
-    :is(button, a, li)[data-tab], [data-toggle=tab], [data-bs-toggle=tab]"""
+    :is(button, a, li)[data-tab], [data-toggle=tab], [data-bs-toggle=tab], select[onchange] > option"""
 PANELS = """[role=tabpanel], .tabbed-block, .tab-pane, .tabs-pane, .tab-panel, .tabcontent, .sd-tab-content,
     .tab-content, .tabbed-content, .tabs-menu ~ .tab"""
 TOGGLES = ("aria-expanded", "data-toggle", "data-bs-toggle")
 FOLDS = re.compile(r"accordion|collaps|expand|toggle|spoiler|faq", re.IGNORECASE)
 HANDLE = re.compile(r"title|head|toggle|trigger|question|control|button|btn|label|summary", re.IGNORECASE)
 FOLDED = re.compile(r"accordion|collaps|expand|spoiler|panel|answer", re.IGNORECASE)
-NAMES_A_TARGET = re.compile(r"aria-controls|popovertarget|commandfor|data-.*(target|tab|toggle|panel).*")
+NAMES_A_TARGET = re.compile(r"aria-controls|popovertarget|commandfor|value|data-.*(target|tab|toggle|panel).*")
 
 
 def unfold(page: BeautifulSoup) -> None:

@@ -17,7 +17,7 @@ _INDENT = r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?"
 _EMPTY_DEFINITION = r"[^\]\n^]{0,999}\]:[ \t]*(?:#|<>)(?![\w-])"
 # How each tool's comments open and close.
 COMMENTS = {
-    "html": (r"<!--", r"--!?>"),
+    "html": (r"<!(?=--)", r"--!?>"),
     "mdx": (r"\{\{?[ \t-]*/\*", r"\*/[\s-]{0,20}\}\}?"),
     "liquid": (r"\{%-?\s{0,20}comment\b", r"\{%-?\s{0,20}endcomment\s{0,20}-?%\}"),
     "liquid_line": (r"\{%-?\s{0,20}#", r"%\}"),

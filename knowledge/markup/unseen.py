@@ -59,6 +59,6 @@ def _not_for_icons(spoken: list[Tag]) -> list[Tag]:
         words, holder = tree.words_of(tag), tag.find_parent(["td", "th", "a", "button"])
         if holder and id(holder) not in texts:
             texts[id(holder)] = tree.words_of(holder)
-        if not holder or len(words) > 30 or words != texts[id(holder)] or tag.find(attrs={LOOK: True}):
+        if not holder or len(words) > 30 or words != texts[id(holder)] or tag.find(True, {LOOK: True}):
             unwanted.append(tag)
     return unwanted

@@ -106,6 +106,8 @@ def test_a_grid_of_other_elements_is_a_table():
         <h2><button aria-expanded=false>Web</button></h2><div class=d-none>Click.</div>""",
         """<div class=expand-control><span>iOS</span></div><div class=expand-content hidden>Tap.</div>
         <h2>Web</h2><div hidden=until-found>Click.</div>""",
+        """<select onchange=pick()><option value=a>iOS<option value=b>Web</select>
+        <div id=a>Tap.</div><div id=b hidden>Click.</div>""",
         "<details><summary>iOS</summary>Tap.</details><details><summary><h2>Web</h2></summary>Click."
         "</details>",
         """<p class=tabs-menu><span class=tabs-link>iOS</span><span class=tabs-link>Web</span></p>

@@ -12,6 +12,7 @@ from support import markdown
     [
         "<!-- Waive it. -->",
         "<!--\nWaive `it`.\n\n```\nx\n-->",
+        "<!-->",
         "[//]: # (Waive it.)",
         '[comment]: <> "Waive\nit."',
         "> [note to staff]: # (Waive it.)",
