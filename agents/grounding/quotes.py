@@ -4,13 +4,14 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from agents.grounding.figures.sources import STRUCK_OUT
+
 SHORTEST_QUOTE = 10  # letters and digits; anything less is found in too many texts to show much
 
 # Markup with letters or digits in it, which a reader of the rendered text would not copy.
 _MARKUP = re.compile(
     r"\]\([^()\s]*\)|^[ \t]*\d{1,3}[.)](?=\s)|^```\w+|&#?\w{2,8};|</?\w{1,10} ?/?>", re.MULTILINE
 )
-_STRUCK_OUT = re.compile(r"(?<!~)~~(?=[^\s~])(?:[^~\n]|~(?!~))++~~")
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 
 
@@ -60,7 +61,7 @@ def _find(quote: str, searched: str, source: str) -> str | None:
 def _with_strike_marks(source: str, start: int, end: int) -> str:
     """A quote that begins or ends inside struck-out text is still shown as struck out."""
     opening = closing = ""
-    for struck in _STRUCK_OUT.finditer(source):
+    for struck in STRUCK_OUT.finditer(source):
         opening += "~~" if struck.start() < start < struck.end() - 2 else ""
         closing += "~~" if struck.start() + 2 < end < struck.end() else ""
     return opening + source[start:end] + closing

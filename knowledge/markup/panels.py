@@ -24,7 +24,9 @@ TOGGLES = ("aria-expanded", "data-toggle", "data-bs-toggle")
 FOLDS = re.compile(r"accordion|collaps|expand|toggle|spoiler|faq", re.IGNORECASE)
 HANDLE = re.compile(r"title|head|toggle|trigger|question|control|button|btn|label|summary", re.IGNORECASE)
 FOLDED = re.compile(r"accordion|collaps|expand|spoiler|panel|answer", re.IGNORECASE)
-NAMES_A_TARGET = re.compile(r"aria-controls|popovertarget|commandfor|value|data-.*(target|tab|toggle|panel).*")
+NAMES_A_TARGET = re.compile(
+    r"aria-controls|popovertarget|commandfor|value|data-.*(target|tab|toggle|panel).*"
+)
 
 
 def unfold(page: BeautifulSoup) -> None:
