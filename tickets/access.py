@@ -1,6 +1,6 @@
 """Who may see what. Pages and API ask here, and whatever is not visible is a 404."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any
 
@@ -45,7 +45,7 @@ def public_messages(ticket: Ticket | int | OuterRef) -> QuerySet[Message]:
     return Message.objects.filter(ticket=ticket, internal=False)
 
 
-def public_messages_of(tickets: list[Ticket]) -> QuerySet[Message]:
+def public_messages_of(tickets: Sequence[Ticket]) -> QuerySet[Message]:
     return Message.objects.filter(ticket__in=tickets, internal=False)
 
 

@@ -16,12 +16,13 @@ _IS_BACK = re.compile(
     r"|(?:as|like) (?:before|last (?:time|week|month))|same (?:problem|error|issue|thing|fault))\b"
 )
 _HAS_FAILED = re.compile(
-    r"(?i)(?:\bnot|n['’]t) (?:help|work|fix|solve)|\bno (?:use|luck|change|difference|effect)\b|\bstill\b"
+    r"(?i)(?:\bnot|n['’]t) (?:help|work|fix|solve)|\bno (?:use|luck|change|difference|effect)\b"
+    r"|\bstill (?:not|no|cannot|\w+n['’]t|broken|stuck|fail\w*|happen\w*|getting|the same)\b"
 )
 _AGAIN = re.compile(r"(?i)\b(?:again|still)\b")
 _ASKS_HOW = re.compile(
     r"(?i)\b(?:how (?:do|can|would|to|long|much|many)|where (?:is|are|do|can)|what (?:is|are|was|were)"
-    r"|remind me|forgot\w*|(?:tell|send|show) me)\b"
+    r"|(?:can|may) I (?:still|get|have)|is there|do you|remind me|forgot\w*|(?:tell|send|show) me)\b"
 )
 _COURTESY = terms("please try help thanks sorry hello hi first next let know")
 
@@ -52,6 +53,7 @@ def _failed_advice(earlier: EarlierTicket, written: str) -> Iterator[str]:
     if earlier.is_followed_up or is_back or _AGAIN.search(written):
         up_to = len(earlier.said)
     else:
-        complaints = (place for place, each in enumerate(earlier.said) if _HAS_FAILED.search(each.text))
+        by_people = ((place, each) for place, each in enumerate(earlier.said) if each.author != Party.AI)
+        complaints = (place for place, each in by_people if _HAS_FAILED.search(each.text))
         up_to = max([earlier.advice_failed_up_to, *complaints])
     yield from (each.text for each in earlier.said[:up_to] if each.author != Party.CUSTOMER)

@@ -1,6 +1,7 @@
 """A customer's other tickets about the same product, as far as a model may be shown them."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -57,7 +58,7 @@ def earlier_tickets(customer: User, *, product_id: int, besides: Ticket | None =
     return [_earlier(each, threads[each.pk], is_followed_up=each.steps_back < 3) for each in tickets]
 
 
-def _earlier(ticket: Ticket, thread: list[Message], *, is_followed_up: bool) -> EarlierTicket:
+def _earlier(ticket: Ticket, thread: Sequence[Message], *, is_followed_up: bool) -> EarlierTicket:
     # Anyone can send mail in a customer's name, and such words must not steer the tools on their account.
     # A signed-in reply to a ticket vouches for it, as it does while the ticket is open.
     is_vouched_for = ticket.identity_confirmed or is_followed_up

@@ -131,7 +131,10 @@ def test_other_advice_is_given(claude, closed):
     assert said_by_ai(again) == [advice]
 
 
-@pytest.mark.parametrize("body", ["How do I resume syncing again?", "The icon on my other laptop is grey."])
+@pytest.mark.parametrize(
+    "body",
+    ["How do I resume syncing again?", "Can I still resume syncing?", "The icon on my other laptop is grey."],
+)
 def test_a_repeated_question_gets_its_answer_again(claude, closed, body):
     again = another(closed, body=body)
     claude.script(proposal())
