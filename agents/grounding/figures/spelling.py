@@ -33,7 +33,7 @@ _PHRASES = [
         r"\b(?:12 )?(?:noon|midday)\b": "12:00",
         r"\b(?:per cent|por ciento|pour cent|per cento|por cento)\b": "percent",
         # "Within a month" is a period, and "10 euros a month" is not.
-        r"\b(within|after|for|to|about|than|wait|takes?|lasts?) an? "
+        r"\b(within|after|for|to|in|than|wait|takes?|lasts?) (?:about )?an? "
         r"(?=(?:minute|hour|day|week|month|year)(?![\w-]| or ))": r"\1 1 ",
         r"\b(?:eine[mrs]?) (?=Stunde|Tag|Woche|Monat|Jahr)": "1 ",
         r"\b[a-z-]{3,20} \((\d{1,3})\)(?= (?:business |working |calendar )?(?:day|week|month|year))": r"\1",
