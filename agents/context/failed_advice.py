@@ -24,6 +24,7 @@ _ASKS_HOW = re.compile(
     r"(?i)\b(?:how (?:do|can|would|to|long|much|many)|where (?:is|are|do|can)|what (?:is|are|was|were)"
     r"|(?:can|may) I (?:still|get|have)|is there|do you|remind me|forgot\w*|(?:tell|send|show) me)\b"
 )
+_CLAUSE_END = re.compile(r"[,;.!?\n]")
 _COURTESY = terms("please try help thanks sorry hello hi first next let know")
 
 
@@ -33,15 +34,28 @@ def says_it_is_back(written: str) -> bool:
 
 def failed_on(solution: str, history: list[EarlierTicket], *, written: str) -> Ticket | None:
     """The earlier ticket on which it did. `written` is what the customer says now."""
-    # The problem's own words stand in any advice about it, so they show nothing.
-    wanted = terms(solution) - terms(written) - _COURTESY or terms(solution)
+    # "Since restarting did not help" advises nothing, and the problem's own words stand in any advice on it.
+    advised = terms(" ".join(each for each in _CLAUSE_END.split(solution) if not _HAS_FAILED.search(each)))
+    wanted = advised - terms(written) - _COURTESY or advised
     for earlier in history:
+        is_continued = earlier.is_followed_up or says_it_is_back(written)
+        if is_continued and any(each <= wanted for each in _ruled_out(earlier)):
+            return earlier.ticket
         for advice in _failed_advice(earlier, written):
             given = terms(advice)
             is_copied = len(given) >= SHORTEST_ADVICE and plain(advice) in plain(solution)
             if is_copied or (wanted and len(wanted & given) >= SAME_ADVICE * len(wanted)):
                 return earlier.ticket
     return None
+
+
+def _ruled_out(earlier: EarlierTicket) -> Iterator[set[str]]:
+    """What a person said was no use, such as "restarting", whether or not anyone had advised it."""
+    for said in earlier.said:
+        for clause in _CLAUSE_END.split(said.text) if said.author != Party.AI else ():
+            failure = _HAS_FAILED.search(clause)
+            if failure and (named := terms(clause[: failure.start()]) - terms(earlier.problem) - _COURTESY):
+                yield named
 
 
 def _failed_advice(earlier: EarlierTicket, written: str) -> Iterator[str]:

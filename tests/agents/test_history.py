@@ -124,6 +124,15 @@ def test_advice_that_failed_goes_to_staff_instead(claude, closed, advice, body):
     assert f"#{closed.pk}" in session_of(again).escalation.detail
 
 
+def test_what_staff_ruled_out_is_not_advised(claude, ticket, staff):
+    actions.reply(ticket=ticket, actor=staff, body="Resuming is no use on your model; reinstall the app.")
+    actions.close(ticket=ticket, actor=staff)
+    again = follow_up(ticket)
+    claude.script(proposal())
+    work()
+    assert (handed_off(again), said_by_ai(again)) == ("solutions_exhausted", [])
+
+
 def test_other_advice_is_given(claude, closed):
     again, advice = follow_up(closed), "Since Resume did not last, check that battery saver is switched off."
     claude.script(proposal(reply=advice))
