@@ -214,7 +214,7 @@ def test_faults_in_the_product_file(refusal, text, expected):
         ("a.jsonl", row("a", category="c" * 101), ", line 1: A category needs a name of up to 100"),
         ("a.jsonl", row("a", body="\0"), ", line 1: body contains a NUL"),
         ("a.jsonl", '{"title": "\\ud800", "body": "b"}', ", line 1: title contains a NUL or an invalid"),
-        ("a.docx", "PK", ": Articles cannot be read from .docx files"),
+        ("a.pptx", "PK", ": Articles cannot be read from .pptx files"),
     ],
     ids=lambda value: value[:40],
 )
