@@ -20,14 +20,16 @@ class Grounding:
     cited: list[Hit]
     invented: list[str]
 
-    def faults(self, *, needs_quote: bool, messages: list[str], evidence: Evidence) -> list[str]:
+    def faults(
+        self, *, needs_quote: bool, messages: list[str], evidence: Evidence | None = None
+    ) -> list[str]:
         """`evidence` is what the messages may draw on besides the cited articles."""
         faults = list(self.invented)
         if needs_quote and not (self.citations or self.invented):
             faults.append("No passage is quoted.")
         quotes = [citation["quote"] for citation in self.citations]
         articles = list({hit.key: hit for hit in self.cited}.values())
-        return faults + replace(evidence, articles=articles, quotes=quotes).faults(*messages)
+        return faults + replace(evidence or Evidence(), articles=articles, quotes=quotes).faults(*messages)
 
     def is_for_a_person(self, policy: ConfidencePolicy) -> bool:
         return policy.wants_person(problem_types={hit.problem_type for hit in self.cited}, severity="")
