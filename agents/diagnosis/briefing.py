@@ -133,7 +133,7 @@ def _with_the_earlier_problem(
     work: Work, found: list[Hit], history: list[EarlierTicket], *, written: str
 ) -> list[Hit]:
     """“It is back” names no problem, so the ticket that it most likely means is searched for as well."""
-    is_clear = found and found[0].confidence >= CLEAR_MATCH
+    is_clear = found and (found[0].by_code or found[0].confidence >= CLEAR_MATCH)
     refers_back = history and (history[0].is_followed_up or says_it_is_back(written))
     if not history or not (refers_back or (not is_clear and len(written) <= LONGEST_VAGUE_TICKET)):
         return found
