@@ -58,6 +58,10 @@ class Text:
         return [stem for stem in stems_of(self.body[:MOST_CHARACTERS]) if stem not in in_title]
 
     @cached_property
+    def models(self) -> set[str]:
+        return set(filter(MODEL_NUMBER.fullmatch, [*stems_of(self.title), *self.words]))
+
+    @cached_property
     def outline(self) -> str:
         """The title without its numbers and punctuation."""
         return re.sub(r"\d+", "", key_from(self.title))
@@ -87,7 +91,7 @@ def likeness(new: Text, old: Text) -> float:
     if _are_long(new, old):  # any two long texts on one subject have many words in common
         share = (share + _shared(set(pairwise(new.words)), set(pairwise(old.words)))) / 2
     # One maker's manuals differ in little but the model.
-    ours, theirs = (set(filter(MODEL_NUMBER.fullmatch, text.words)) for text in (new, old))
+    ours, theirs = new.models, old.models
     return share * (0.45 if ours and theirs and ours.isdisjoint(theirs) else 0.99)
 
 
@@ -107,6 +111,8 @@ def likeness_needed(new: Text, old: Text, setting: Setting) -> float:
         if (is_near and setting.is_page) or not old.source or old.hiding:
             return RELATED if _are_long(new, old) else ANY
         return ALIKE
+    if new.origin == old.origin and new.origin.endswith((".pdf", ".docx")) and _are_long(new, old):
+        return ALIKE  # a manual's title often names its edition
     if has_same_id and old.origin == new.origin:
         return CLOSE if _are_variants(new, old) else ALIKE
     if _are_variants(new, old):

@@ -193,8 +193,8 @@ class _Matcher:
                 self._pair(new, found)
 
     def _pair(self, new: Text, old: Text) -> None:
-        if new not in self.pairs and self.unclaimed.pop(old.key, None):
-            self.pairs[new] = old
+        if new not in self.pairs and old.key in self.unclaimed:
+            self.pairs[new] = self.unclaimed.pop(old.key)
             self.open.pop(new, None)
 
 

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import unicodedata
+from typing import Any
 
 from django.db import migrations
 from django.db.models import CharField, F
@@ -16,7 +17,7 @@ FOLDER = "Loaded from a product folder"
 UPLOAD = re.compile(r"Import \d+")
 
 
-def digest(name, value):
+def digest(name: str, value: Any) -> str:
     if name == "body":
         value = value.replace("\r\n", "\n").replace("\r", "\n").strip()
     elif name == "category":
@@ -24,9 +25,10 @@ def digest(name, value):
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:12] if value else ""
 
 
-def imported_values(versions):
+def imported_values(versions: list[dict[str, Any]]) -> dict[str, Any]:
     """An import that left a field as it was may not have had that field, so an edit to it still stands."""
-    imported, before = dict.fromkeys(CONTENT, ""), {}
+    imported = dict.fromkeys(CONTENT, "")
+    before: dict[str, Any] = {}
     for version in versions:
         reason = version["history_change_reason"] or ""
         is_by_script = not (before or reason or version["history_user_id"])
@@ -41,12 +43,12 @@ def imported_values(versions):
     return imported
 
 
-def record_imports(apps, schema_editor):
+def record_imports(apps: Any, schema_editor: Any) -> None:
     Article, History = apps.get_model("knowledge", "Article"), apps.get_model("knowledge", "HistoricalArticle")
     categories = dict(apps.get_model("support", "Category").objects.values_list("pk", "name"))
     ids = list(Article.objects.order_by("pk").values_list("pk", flat=True))
     for start in range(0, len(ids), BATCH):
-        versions = {pk: [] for pk in ids[start : start + BATCH]}
+        versions: dict[int, list[Any]] = {pk: [] for pk in ids[start : start + BATCH]}
         history = History.objects.filter(id__in=versions).order_by("history_date", "history_id")
         for version in history.values("id", "history_change_reason", "history_user_id", *CONTENT, *OPEN):
             versions[version["id"]].append(version | {"category": categories.get(version["category"], "")})

@@ -6,6 +6,7 @@ from itertools import permutations
 import pytest
 
 from agents.folders import load_product
+from knowledge.importing.likeness import Setting, Text, likeness, likeness_needed
 from knowledge.models import Article
 from support.errors import Refused
 from tests.agents.folders import write_folder
@@ -130,6 +131,14 @@ def test_a_changed_file_updates_its_article(bring, before, after):
     key = Article.objects.get().key
     bring(after)
     assert (Article.objects.get().key, Article.history.count()) == (key, 2)
+
+
+@pytest.mark.parametrize(("title", "is_same"), [("AX100 manual 2027", True), ("BZ200 manual 2026", False)])
+def test_a_manual_s_title_may_name_another_edition_but_not_another_model(title, is_same):
+    old = Text("", "AX100 manual 2026", f"{KETTLE} {TOASTER} " * 5, "manual.pdf", "", "")
+    new = Text("", title, old.body + "Rinse it twice.", "manual (1).pdf", "", "")
+    setting = Setting(is_page=True, is_same_file=False, ids_hold=False)
+    assert (likeness(new, old) >= likeness_needed(new, old, setting)) == is_same
 
 
 def test_a_renamed_sheet_is_known_by_its_other_rows(bring):
