@@ -20,7 +20,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name='article',
             name='locale',
-            field=models.CharField(blank=True, help_text='Its language, such as de or pt-br. Empty if unknown.', max_length=35, validators=[django.core.validators.RegexValidator(re.compile('[a-z]{2,3}(-[a-z0-9]{1,8}){0,3}\\Z'), 'Use a language tag, such as de or pt-br.')]),
+            field=models.CharField(blank=True, help_text='Its language, such as de or pt-br. Empty if unknown.', max_length=35, validators=[django.core.validators.RegexValidator(re.compile('^[a-z]{2,3}(-[a-z0-9]{1,8}){0,3}\\Z'), 'Use a language tag, such as de or pt-br.')]),
         ),
         migrations.AddField(
             model_name='article',
@@ -40,7 +40,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name='historicalarticle',
             name='locale',
-            field=models.CharField(blank=True, help_text='Its language, such as de or pt-br. Empty if unknown.', max_length=35, validators=[django.core.validators.RegexValidator(re.compile('[a-z]{2,3}(-[a-z0-9]{1,8}){0,3}\\Z'), 'Use a language tag, such as de or pt-br.')]),
+            field=models.CharField(blank=True, help_text='Its language, such as de or pt-br. Empty if unknown.', max_length=35, validators=[django.core.validators.RegexValidator(re.compile('^[a-z]{2,3}(-[a-z0-9]{1,8}){0,3}\\Z'), 'Use a language tag, such as de or pt-br.')]),
         ),
         migrations.AddField(
             model_name='historicalarticle',

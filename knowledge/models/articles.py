@@ -12,7 +12,7 @@ from knowledge.models import edits, keys
 from support.models import Category, Product
 
 UNKNOWN = "?"  # the digest of a value that was imported into another desk
-LOCALE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{1,8}){0,3}\Z")
+LOCALE = re.compile(r"^[a-z]{2,3}(-[a-z0-9]{1,8}){0,3}\Z")
 
 
 def normalize_locale(tag: str) -> str:
