@@ -1,8 +1,10 @@
-"""Lists a folder without whatever people's editors and systems leave there."""
+"""Finds the files of a folder, without whatever people's editors and systems leave there."""
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 from support.problems import BadFile, Place
 
@@ -29,3 +31,17 @@ def children_of(folder: Path) -> list[Path]:
         return sorted(path for path in folder.iterdir() if not CLUTTER.fullmatch(path.name))
     except OSError as error:
         raise BadFile(Place(folder), f"This cannot be read as a folder: {error.strerror}.") from error
+
+
+def linked_file(address: str, page: Path, folder: Path) -> Path | None:
+    """The file that an address in a page names, if that is inside the folder."""
+    with suppress(OSError, ValueError, RuntimeError):
+        name, roots = unquote(urlsplit(address).path), [page.parent]
+        if name.startswith("/"):
+            # The site's root is one of the folders above the page. Generators copy these two folders into it.
+            roots = [parent / source for parent in page.parents for source in ("", "static", "public")]
+        for root in roots:
+            path = (root / name.lstrip("/")).resolve()
+            if path.is_relative_to(folder.resolve()) and path.is_file():
+                return path
+    return None

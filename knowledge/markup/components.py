@@ -3,6 +3,8 @@
 import re
 from html import escape
 
+from knowledge.markup import marks
+
 # MkDocs indents the content under a line such as `=== "Windows"` or `!!! note "Mind"`.
 INDENTED = re.compile(r"([ \t]*)(?:(===)[+!]{0,2}|(?:!!!|\?\?\?\+?) +([\w-]+)[\w -]*?)(?: +\"(.*)\")?[ \t]*")
 _NAMES = "TabItem|Tab|Accordion|Expandable|Collapsible"
@@ -33,18 +35,21 @@ def _as_details(panel: re.Match[str]) -> str:
 
 def _dedent_blocks(text: str) -> str:
     lines: list[str] = []
-    indents: list[int] = []  # of the line that opened each block
+    blocks: list[re.Match[str]] = []  # the line that opened each
     for line in text.split("\n"):
-        if indents and line.strip():
+        ends_a_tab = False
+        if blocks and line.strip():
             line = line.expandtabs(4)
-            while indents and len(line) - len(line.lstrip()) < indents[-1] + 4:
-                indents.pop()
+            while blocks and len(line) - len(line.lstrip()) < len(blocks[-1][1].expandtabs(4)) + 4:
+                ends_a_tab |= bool(blocks.pop()[2])
         opener = INDENTED.fullmatch(line) if len(line) < 300 else None
-        line = line[4 * len(indents) :]
+        line = line[4 * len(blocks) :]
+        margin = line[: len(line) - len(line.lstrip())]
         if opener and (opener[3] or opener[4]):
-            margin = line[: len(line) - len(line.lstrip())]
-            indents.append(len(opener[1].expandtabs(4)))
+            blocks.append(opener)
             label = opener[4] or opener[3].capitalize()
             line = f"{margin}#### {label}" if opener[2] else f"{margin}**{label}**"
+        if ends_a_tab and not line.lstrip().startswith("#"):
+            lines += [margin + marks.PANEL_END, ""]
         lines.append(line)
     return "\n".join(lines)

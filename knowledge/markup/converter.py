@@ -13,8 +13,13 @@ from knowledge.markup.styles import RAISED, STRUCK
 from knowledge.markup.tree import BLOCKS, attribute, words_of
 from knowledge.markup.unseen import looks_of
 
+_NAMES = "|".join(sorted(tree.ELEMENTS))
 # Text that would be taken for a mark, a comment or a tag when the article is read as Markdown.
-FALSE_MARK = re.compile(r"~(?=~)|(?<=~)~|%(?=%)|<(?=!--|/?[a-zA-Z][^<>]{0,500}=|/[a-zA-Z])|\{(?=[%#/:>{])")
+FALSE_MARK = re.compile(
+    r"~(?=~)|(?<=~)~|%(?=%)|\{(?=[%#/:>{])|<(?=!--)"
+    rf"|<(?=(?:{_NAMES})\s[^<>]{{0,500}}=|/(?:{_NAMES})>|\w[^<>]{{0,500}}(?:hidden|none))",
+    re.IGNORECASE,
+)
 LONGEST_REPEATED = 100  # of a note that runs across a whole table
 Parents = set[str]
 
@@ -73,6 +78,9 @@ class Converter(MarkdownConverter):
 
     def convert_x_struck(self, el: Tag, text: str, parent_tags: Parents) -> str:
         return marks.struck(text)
+
+    def convert_x_panel_end(self, el: Tag, text: str, parent_tags: Parents) -> str:
+        return "" if "_cell" in parent_tags else f"\n\n{marks.PANEL_END}\n\n"
 
     def convert_sup(self, el: Tag, text: str, parent_tags: Parents) -> str:
         return marks.raised(text)

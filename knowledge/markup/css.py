@@ -1,7 +1,8 @@
-"""Reads the rules of a page's own style sheets that bear on what is seen."""
+"""Reads the rules of a page's style sheets that bear on what is seen."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any
 
 import tinycss2
@@ -13,7 +14,7 @@ MOST_MATCHES = 200_000_000  # of a selector against an element
 PROPERTIES = re.compile(
     r"display|(content-)?visibility|opacity|font-size|text-(decoration|indent)|vertical-align|overflow(-y)?"
     r"|(max-)?(height|width)|position|left|top|clip(-path)?|transform|transition|animation|mso-hide|color"
-    r"|background(-color)?"
+    r"|background(-color|-image)?"
 )
 ALIASES = {
     "text-decoration-line": "text-decoration",
@@ -26,16 +27,25 @@ ALWAYS = re.compile(r"(^|,)\s*((only\s+)?(screen|all)\s*(,|$)|not\s+print)|^\s*$
 ZERO = re.compile(r"0*\.?0+[a-z%]*")
 
 Declared = dict[str, tuple[bool, str]]  # whether each property is !important, and its value
+LinkedSheets = Callable[[str], str]  # gives the text of the sheet at an address, or none
 
 
-def rules_that_may_match(page: LexborHTMLParser, nodes: dict[int, LexborNode]) -> list[tuple[str, Declared]]:
+def sheets_of(page: LexborHTMLParser, linked: LinkedSheets | None) -> list[tuple[str, str]]:
+    """The text and the media of each. The text of a linked one that is not at hand is empty."""
+    sheets = []
+    for node in page.css("style, link[rel=stylesheet i]:not([disabled])"):
+        if node.parent and node.parent.tag == "noscript":
+            continue
+        text = linked(node.attributes.get("href") or "") if node.tag == "link" and linked else node.text()
+        sheets.append((text, node.attributes.get("media") or ""))
+    return sheets
+
+
+def rules_that_may_match(
+    page: LexborHTMLParser, sheets: list[tuple[str, str]], nodes: dict[int, LexborNode]
+) -> list[tuple[str, Declared]]:
     """A site's style sheet is mostly about its other pages."""
-    rules = [
-        rule
-        for sheet in page.css("style")
-        if not (sheet.parent and sheet.parent.tag == "noscript")
-        for rule in _rules(tinycss2.parse_stylesheet(sheet.text()), sheet.attributes.get("media") or "")
-    ]
+    rules = [rule for text, media in sheets for rule in _rules_in(text, media)]
     if not rules:
         return []
     names = {
@@ -51,6 +61,11 @@ def rules_that_may_match(page: LexborHTMLParser, nodes: dict[int, LexborNode]) -
     if len(rules) * len(nodes) > MOST_MATCHES:
         raise UnreadableHtml("The HTML has too many style rules for its size. Split it.")
     return rules
+
+
+@lru_cache(maxsize=16)  # A site's pages all link the same few.
+def _rules_in(sheet: str, media: str) -> list[tuple[str, Declared]]:
+    return list(_rules(tinycss2.parse_stylesheet(sheet), media))
 
 
 def _rules(parsed: list[Any], media: str, depth: int = 0) -> Iterator[tuple[str, Declared]]:

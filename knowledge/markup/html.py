@@ -8,6 +8,7 @@ from bs4 import BeautifulSoup, Tag
 
 from knowledge.markup import panels, styles, tree, unseen
 from knowledge.markup.converter import Converter
+from knowledge.markup.css import LinkedSheets
 from knowledge.markup.tree import UnreadableHtml, attribute
 
 NOT_CONTENT = (
@@ -37,9 +38,9 @@ def read_fragment(html: str, base_url: str = "") -> Seen:
     return write(open_page(html), Converter(size=len(html), base_url=base_url, images_url=base_url))
 
 
-def read_page(html: str) -> Page:
+def read_page(html: str, linked: LinkedSheets | None = None) -> Page:
     """A whole page, without what the site puts around its article."""
-    page = open_page(html)
+    page = open_page(html, linked)
     url = _web_address(page, "link[rel=canonical i]") or _web_address(page, "meta[property='og:url']")
     base = _web_address(page, "base[href]", relative_to=url)
     articles = [each for each in page.find_all("article") if not unseen.is_hidden(each)]
@@ -54,11 +55,11 @@ def read_page(html: str) -> Page:
     return Page(title, Seen(body.text, body.left_out or left_out), url, language)
 
 
-def open_page(html: str) -> BeautifulSoup:
+def open_page(html: str, linked: LinkedSheets | None = None) -> BeautifulSoup:
     """With its panels open, and with the look of each element noted on it."""
     parsed = tree.parse(html)
     try:
-        styles.mark_looks(parsed)
+        styles.mark_looks(parsed, linked)
     except RecursionError:
         raise UnreadableHtml(tree.TOO_DEEP) from None
     for node in reversed(parsed.css(NOT_CONTENT)):
@@ -72,6 +73,7 @@ def open_page(html: str) -> BeautifulSoup:
 def write(content: Tag, converter: Converter, first_level: int = 2) -> Seen:
     tree.remove(content.select("head, title:not(svg *)"))
     left_out = unseen.remove_unseen(content)
+    panels.mark_ends(content)
     panels.name_labels(content, first_level)
     try:
         return Seen(converter.write(content).strip(), left_out)

@@ -10,6 +10,7 @@ from knowledge.markup.tree import BLOCKS
 # Unicode sets these apart for a program's own use. They stand for ~~ until its neighbours are known.
 START, END = "\ufdd0", "\ufdd1"
 LONGEST_STRUCK = 300
+PANEL_END = "* * *"  # a rule, where a tab ends and the text for everyone goes on
 RAISED = str.maketrans("0123456789+-−()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾ⁿ")
 LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 

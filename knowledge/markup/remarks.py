@@ -25,8 +25,8 @@ COMMENTS = {
     "hugo": (r"\{\{[<%] ?comment\b", r"\{\{[<%] ?/comment ?[>%]\}\}"),
     "kramdown": (r"\{::comment\}", r"\{:/(comment)?\}"),
     "critic": (r"\{>>", r"<<\}"),
-    # Not “100%%”, a batch file's “%%i”, or a template's “%%NAME%%”.
-    "obsidian": (r"(?<![\d%'\"=])%%(?![%~]|[a-zA-Z]\s+(?i:in)\b|[a-zA-Z](?![\w ]))", r"%%"),
+    # Not “100%%”, a batch file's “%%i”, a template's “%%NAME%%” or a notebook's “%%time”.
+    "obsidian": (r"(?<![\d%'\"=])%%(?![%~=\[]|[a-zA-Z]\s+(?i:in)\b|[a-zA-Z](?![\w ])|[a-z]+$)", r"%%"),
 }
 CLOSERS = {name: re.compile(closer) for name, (_, closer) in COMMENTS.items()}
 OPENER = re.compile(
@@ -36,7 +36,7 @@ OPENER = re.compile(
             # A link definition that leads nowhere, which is how plain Markdown has always held a comment.
             rf"(?P<definition>^{_INDENT}\[(?:(?://|(?i:comment))\]:|{_EMPTY_DEFINITION}))",
             r"(?P<indented>^(?: {4}|\t))",
-            r"(?P<text>\\[^\w\s]|%%\w+%%)",
+            r"(?P<text>\\[^\w\s]|%%[\w.-]+%%|(?<!\S)[\"“]<!--[^<>\n]{0,200}-->[\"”])",
             r"(?P<span>`+)",
             *(f"(?P<{name}>{opener})" for name, (opener, _) in COMMENTS.items()),
         ]
@@ -104,10 +104,12 @@ class _Scanner:
             return self._definition_end(end), True
         if kind in ("text", "indented"):
             return end, False
-        if closer := self._next(CLOSERS[kind], end):
+        opens_line = not self.text[max(start - 4, 0) : start].rpartition("\n")[2].strip()
+        closer = self._next(CLOSERS[kind], end)
+        # Two sentences that each mention “%%” have no comment between them.
+        if closer and (kind != "obsidian" or opens_line or closer.end() <= self._paragraph_end(end)):
             return closer.end(), True
         # One that opens a line and is never closed hides the rest, as it does in the author's preview.
-        opens_line = not self.text[max(start - 4, 0) : start].rpartition("\n")[2].strip()
         return (len(self.text), True) if opens_line and kind in ("html", "liquid") else (end, False)
 
     def _next(self, pattern: re.Pattern[str], position: int) -> re.Match[str] | None:

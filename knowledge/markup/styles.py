@@ -5,13 +5,15 @@ from collections import defaultdict
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
-from knowledge.markup.css import STATE, ZERO, Declared, declarations, rules_that_may_match
+from knowledge.markup import css
+from knowledge.markup.css import STATE, ZERO, Declared, LinkedSheets
 
 LOOK = "data-proofdesk-look"
 GONE, STRUCK, RAISED = "gone", "struck", "raised"
 SPOKEN = "spoken"  # only by a screen reader
 # These pass down to the children, which may undo them.
 INVISIBLE, VISIBLE, TINY, SIZED = "invisible", "visible", "tiny", "sized"
+WHITE_ON_WHITE, COLOURED = "white-on-white", "coloured"
 
 # The style sheet that defines these is seldom saved with the page.
 CLASSES = {
@@ -27,13 +29,17 @@ AT_ANOTHER_WIDTH = re.compile(
     r"d-(sm|md|lg|x+l)-(?!none).+|((max-|min-)?(sm|md|lg|\d?xl|\[.+\])|[\w-]*hover):(tw-)?"
     r"(block|flex|grid|inline|table|contents|visible).*"
 )
+# Bootstrap's folded panel. Foundation and daisyUI give the same class to things that are seen.
+COLLAPSED = ".collapse:not(.show, .in, .row, [class*='-block'], [class*='-flex'], :has(.collapse-title))"
+OPENS_BY_CLASS = ":is([data-target^='.'], [data-bs-target^='.']):not([class*=navbar])"
+WHITE = re.compile(r"white|#fff(fff)?|rgb\(255[, ]+255[, ]+255\)")
 FAR_AWAY = re.compile(r"-\d{3,}(?<!-[1-8]\d\d)(\.\d+)?[a-z]*")
 
 Rank = tuple[bool, int, int, int, int]
 
 
-def mark_looks(page: LexborHTMLParser) -> None:
-    nodes = {node.mem_id: node for node in page.css("body *")}
+def mark_looks(page: LexborHTMLParser, linked: LinkedSheets | None) -> None:
+    nodes = {node.mem_id: node for node in page.css("html, body, body *")}
     styles: dict[int, dict[str, tuple[Rank, str]]] = defaultdict(dict)
 
     def apply(node: LexborNode, declared: Declared, weight: tuple[int, int, int, int]) -> None:
@@ -42,19 +48,49 @@ def mark_looks(page: LexborHTMLParser) -> None:
             if name not in style or (is_important, *weight) >= style[name][0]:
                 style[name] = (is_important, *weight), value
 
-    for selector, declared in rules_that_may_match(page, nodes):
+    if not page.css_first(OPENS_BY_CLASS):
+        for node in page.css(COLLAPSED):
+            apply(node, {"display": (False, "none")}, (0, 0, 0, 0))
+    sheets = css.sheets_of(page, linked)
+    for selector, declared in css.rules_that_may_match(page, sheets, nodes):
         weight = _specificity(selector)
         for node in _matches(page, STATE.sub("", selector)):
             apply(node, declared, weight)
+    knows_classes = bool(sheets) and all(text for text, _ in sheets)
+    on_white: set[int] = set()
     for key, node in nodes.items():
         attributes = node.attributes
         if inline := attributes.get("style"):
-            apply(node, declarations(inline), (1, 0, 0, 0))
-        looks = _looks_by_attributes(node.tag or "", attributes)
-        if key in styles:
-            looks |= _looks_by_style({name: value for name, (_, value) in styles[key].items()})
+            apply(node, css.declarations(inline), (1, 0, 0, 0))
+        style = {name: value for name, (_, value) in styles.get(key, {}).items()}
+        is_on_white = node.tag == "html" or (node.parent and node.parent.mem_id in on_white)
+        if is_on_white and not _may_have_a_background(style, attributes, knows_classes):
+            on_white.add(key)
+        if node.tag in ("html", "body"):  # Scripts hide these only while the page loads.
+            continue
+        looks = _looks_by_attributes(node.tag or "", attributes) | (
+            _looks_by_style(style) if style else set()
+        )
+        colour = style.get("color") or (attributes.get("color") or "").lower()
+        if key in on_white and WHITE.fullmatch(colour):
+            looks.add(WHITE_ON_WHITE)
+        elif colour or node.tag == "a" or (is_on_white and key not in on_white):
+            looks.add(COLOURED)
         if looks or LOOK in attributes:
             node.attrs[LOOK] = " ".join(looks)
+
+
+def _may_have_a_background(
+    style: dict[str, str], attributes: dict[str, str | None], knows_classes: bool
+) -> bool:
+    colour = style.get("background-color") or (attributes.get("bgcolor") or "").lower()
+    return bool(
+        (colour not in ("", "none", "transparent") and not WHITE.fullmatch(colour))
+        or style.get("background-image")
+        or "background" in attributes
+        or style.get("position") in ("absolute", "fixed")  # It may lie over a picture.
+        or (not knows_classes and ("class" in attributes or "id" in attributes))
+    )
 
 
 def _looks_by_attributes(name: str, attributes: dict[str, str | None]) -> set[str]:

@@ -22,6 +22,13 @@ BLOCKS = {
     *("ul", "ol", "li", "dl", "dt", "dd", "table", "caption", "thead", "tbody", "tfoot", "tr", "td", "th"),
 }
 VOID = {"br", "hr", "img", "input", "meta", "link", "col", "wbr", "source", "area", "base"}
+ELEMENTS = {
+    *(BLOCKS | VOID),
+    *("a", "b", "i", "u", "s", "em", "strong", "span", "font", "small", "mark", "ins", "del", "strike"),
+    *("sup", "sub", "kbd", "code", "abbr", "button", "label", "colgroup", "svg", "path", "use", "title"),
+    *("style", "script", "template", "picture", "nav", "noscript", "iframe", "video", "audio", "select"),
+    *("option", "textarea", "tt", "big", "q", "cite", "var", "samp", "nobr"),
+}
 SELF_ENDING = {"p", "li", "dt", "dd", "tr", "td", "th", "thead", "tbody", "tfoot", "option"}
 # One of these that is left open is opened again in each later paragraph.
 FORMATTING = {"a", "b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u"}

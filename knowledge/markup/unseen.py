@@ -3,7 +3,20 @@
 from bs4 import NavigableString, PageElement, Tag
 
 from knowledge.markup import tree
-from knowledge.markup.styles import GONE, INVISIBLE, LOOK, SIZED, SPOKEN, TINY, VISIBLE
+from knowledge.markup.styles import (
+    COLOURED,
+    GONE,
+    INVISIBLE,
+    LOOK,
+    SIZED,
+    SPOKEN,
+    TINY,
+    VISIBLE,
+    WHITE_ON_WHITE,
+)
+
+# Each look that passes down to the children, and the look that undoes it.
+INHERITED = {INVISIBLE: VISIBLE, TINY: SIZED, WHITE_ON_WHITE: COLOURED}
 
 
 def looks_of(tag: Tag) -> set[str]:
@@ -26,21 +39,20 @@ def remove_unseen(content: Tag) -> bool:
     """Whether any text was hidden."""
     hidden: list[PageElement] = []
     spoken: list[Tag] = []
-    stack = [(content, False, False)]
+    stack: list[tuple[Tag, set[str]]] = [(content, set())]
     while stack:
-        tag, is_invisible, is_tiny = stack.pop()
+        tag, inherited = stack.pop()
         looks = looks_of(tag)
-        is_invisible = INVISIBLE in looks or (is_invisible and VISIBLE not in looks)
-        is_tiny = TINY in looks or (is_tiny and SIZED not in looks)
-        if GONE in looks or (is_invisible and tag.name in ("img", "svg", "i", "input")):
+        inherited = {look for look in inherited if INHERITED[look] not in looks} | (looks & INHERITED.keys())
+        if GONE in looks or (INVISIBLE in inherited and tag.name in ("img", "svg", "i", "input")):
             hidden.append(tag)
         elif SPOKEN in looks:
             spoken.append(tag)
         else:
             for child in tag.contents:
                 if isinstance(child, Tag):
-                    stack.append((child, is_invisible, is_tiny))
-                elif type(child) is not NavigableString or ((is_invisible or is_tiny) and child.text.strip()):
+                    stack.append((child, inherited))
+                elif type(child) is not NavigableString or (inherited and child.text.strip()):
                     hidden.append(child)  # The other kinds of string are comments and the like.
     tree.remove(hidden)
     hidden += (unwanted := _not_for_icons(spoken))

@@ -29,13 +29,13 @@ PAGE_READERS = {
     ".md": markdown.read_markdown,
     ".markdown": markdown.read_markdown,
     ".mdx": markdown.read_markdown,
-    ".html": html.read_html,
-    ".htm": html.read_html,
     ".docx": word.read_word,
     ".pdf": pdf.read_pdf,
     ".txt": markdown.read_text,
 }
-READABLE = (*SHEET_READERS, *JSON_SUFFIXES, *PAGE_READERS)
+HTML_SUFFIXES = (".html", ".htm")
+PAGE_SUFFIXES = (*HTML_SUFFIXES, *PAGE_READERS)
+READABLE = (*SHEET_READERS, *JSON_SUFFIXES, *PAGE_SUFFIXES)
 SUFFIXES = (*READABLE, ".zip")
 # The folders of a docs site's source that are no part of the site.
 UNPUBLISHED = {"_drafts", "node_modules"}
@@ -55,7 +55,7 @@ class Entry:
 
     @property
     def is_page(self) -> bool:
-        return PurePosixPath(self.path).suffix.lower() in PAGE_READERS
+        return PurePosixPath(self.path).suffix.lower() in PAGE_SUFFIXES
 
     @property
     def source(self) -> str:
@@ -118,6 +118,8 @@ def _keyed_by_id(entries: list[Entry]) -> list[Entry]:
 def _files(paths: Iterable[Path], root: Path | None, problems: Problems) -> Iterator[tuple[Path, Path]]:
     """Each file to read, with the folder or unpacked archive that it belongs to."""
     for path in paths:
+        if path.suffix.lower() == ".css":  # The pages that link it read it.
+            continue
         if path.suffix.lower() != ".zip":
             yield path, root or path.parent
             continue
@@ -159,7 +161,7 @@ def _read_file(
     with problems.collect():
         faults = len(problems.errors)
         # All of them first, so that a file that breaks half-way gives nothing.
-        rows = list(_rows(path, problems, exports))
+        rows = list(_rows(path, folder, problems, exports))
         if not rows and len(problems.errors) == faults and path not in exports.files:
             problems.warn(Place(path), f"{path.name} gives no articles.")
         for row in rows:
@@ -177,7 +179,7 @@ def _body(row: Row, problems: Problems) -> str:
     return html.seen_in_markdown(row.text("body"), row.place, problems)
 
 
-def _rows(path: Path, problems: Problems, exports: Exports) -> Iterator[Row]:
+def _rows(path: Path, folder: Path, problems: Problems, exports: Exports) -> Iterator[Row]:
     suffix = path.suffix.lower()
     if suffix in SHEET_READERS:
         yield from tables.read_sheets(SHEET_READERS[suffix](path, problems), problems, exports.layouts)
@@ -185,6 +187,8 @@ def _rows(path: Path, problems: Problems, exports: Exports) -> Iterator[Row]:
         contents = documents.read(path, problems)
         exports.note(path, contents)
         yield from tables.read_records(contents.records, problems, exports.layouts)
+    elif suffix in HTML_SUFFIXES:
+        yield html.read_html(path, problems, folder)
     elif suffix in PAGE_READERS:
         yield PAGE_READERS[suffix](path, problems)
     elif suffix == ".doc":

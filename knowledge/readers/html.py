@@ -6,17 +6,25 @@ from pathlib import Path
 
 from knowledge.markup import Seen, UnreadableHtml, html, read_markdown
 from knowledge.readers.pages import page_row
-from support import decoding, files
+from support import decoding, files, folders
 from support.problems import BadFile, Place, Problems
 from support.rows import Row
 
+LARGEST_SHEET = 2 * 2**20
 LEFT_OUT = "Hidden text and comments, which a reader does not see, are left out."
 
 
-def read_html(path: Path, problems: Problems) -> Row:
+def read_html(path: Path, problems: Problems, folder: Path) -> Row:
+    """`folder` is all that was imported, in which the page's style sheets may lie."""
+
+    def linked_sheet(address: str) -> str:
+        sheet = folders.linked_file(address, path, folder)
+        is_readable = sheet and sheet.stat().st_size <= LARGEST_SHEET
+        return decoding.decode(files.read_bytes(sheet)) if sheet and is_readable else ""
+
     place = Place(path)
     with _refusing(place):
-        page = html.read_page(files.read_text(path, decoding.decode_page))
+        page = html.read_page(files.read_text(path, decoding.decode_page), linked_sheet)
     if not page.body.text:
         raise BadFile(place, "The page has no text. If a script draws it, save it from a browser.")
     row = page_row(path, page.title, _noted(page.body, place, problems))

@@ -4,11 +4,10 @@ import io
 import re
 from contextlib import suppress
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
 from urllib.request import urlopen
 
 from knowledge import images
-from support import pictures
+from support import folders, pictures
 from support.markdown.pictures import FOLDER, REMOTE, STORED
 from support.problems import Place, Problems
 
@@ -42,14 +41,14 @@ class Gatherer:
         return images.IMAGE.sub(readdressed, body)
 
     def _find(self, address: str, file: Path, folder: Path) -> str:
-        with suppress(OSError, ValueError, RuntimeError):
+        with suppress(OSError, ValueError):
             if _is_embedded(address):
                 return self._keep(urlopen(address).read())  # This only decodes the address.
-            for path in _places_of(unquote(urlsplit(address).path), file, folder):
-                if path.is_file() and path.stat().st_size <= MOST_BYTES:
-                    if path not in self._names:
-                        self._names[path] = self._keep(path.read_bytes())
-                    return self._names[path]
+            path = folders.linked_file(address, file, folder)
+            if path and path.stat().st_size <= MOST_BYTES:
+                if path not in self._names:
+                    self._names[path] = self._keep(path.read_bytes())
+                return self._names[path]
         return ""
 
     def _keep(self, content: bytes) -> str:
@@ -60,17 +59,6 @@ class Gatherer:
         name = images.name_of(content, kind)
         self.contents[name] = content
         return name
-
-
-def _places_of(address: str, file: Path, folder: Path) -> list[Path]:
-    """Never outside the folder that was imported."""
-    if address.startswith("/"):
-        # The site's root is one of the folders above the file. Generators copy these two folders into it.
-        roots = [parent / source for parent in file.parents for source in ("", "static", "public")]
-    else:
-        roots = [file.parent]
-    paths = [(root / address.lstrip("/")).resolve() for root in roots]
-    return [path for path in paths if path.is_relative_to(folder.resolve())]
 
 
 def _is_embedded(address: str) -> bool:

@@ -15,7 +15,12 @@ from support.rows import Row
 
 MOST_TAGS = 1_000_000
 OLE_FILE = b"\xd0\xcf\x11\xe0"  # Word's old format, and the wrapping of a file that has a password
-STYLE_MAP = "p[style-name='Title'] => h1.title:fresh"
+STYLE_MAP = r"""
+p[style-name='Title'] => h1.title:fresh
+p[style-name='Code'] => pre:separator('\n')
+p[style-name='Source Code'] => pre:separator('\n')
+p[style-name='HTML Preformatted'] => pre:separator('\n')
+"""
 TITLE = re.compile(r'<h1 class="title">(.*?)</h1>')
 FIRST_HEADING = re.compile(r"\A<h[1-3]>(.*?)</h[1-3]>")
 NUMBERED = re.compile(rf'<li><a id="{word_xml.NUMBER}(\d+)"></a>')

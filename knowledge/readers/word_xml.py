@@ -5,6 +5,7 @@ from collections import defaultdict
 from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+FLOATING = "{http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing}anchor"
 STRICT = b"http://purl.oclc.org/ooxml/wordprocessingml/main"
 TEXT_PART = re.compile(r"word/(document\d*|footnotes|endnotes)\.xml")
 NUMBER = "proofdesk-number-"  # the name of a bookmark that carries a list item's number through mammoth
@@ -20,6 +21,7 @@ def prepare(parts: dict[str, bytes]) -> bool:
     for name in filter(TEXT_PART.fullmatch, list(parts)):
         root = _parse(parts, name)
         had_hidden_text |= any(each.tag in (f"{W}delText", f"{W}commentReference") for each in root.iter())
+        _hide_white_text(root, styles)
         had_hidden_text |= _settle_runs(root, None, styles)
         _number_lists(root, numbering, styles)
         _fill_rows(root)
@@ -44,6 +46,19 @@ def _styled(element: Element, style_path: str, path: str, styles: dict[str | Non
             return None if style is None else value
         style = styles.get(_value(style, "basedOn"))
     return None
+
+
+def _hide_white_text(root: Element, styles: dict[str | None, Element]) -> None:
+    """Only where nothing can lie behind it: no table, shading, page colour or floating shape."""
+    if root.find(f"{W}background") is not None or root.find(f".//{FLOATING}") is not None:
+        return
+    for paragraph in root.findall(f"{W}body/{W}p"):
+        behind = {each.tag for each in paragraph.iter()} & {f"{W}shd", f"{W}highlight", f"{W}pict"}
+        if behind or _styled(paragraph, "pPr/pStyle", "pPr/shd", styles):
+            continue
+        for settings in paragraph.findall(f".//{W}r/{W}rPr"):
+            if (_value(settings, "color") or "").upper() == "FFFFFF" and not _value(settings, "rStyle"):
+                settings.insert(0, Element(f"{W}vanish"))
 
 
 def _settle_runs(parent: Element, paragraph: Element | None, styles: dict[str | None, Element]) -> bool:

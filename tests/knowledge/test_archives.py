@@ -61,6 +61,22 @@ def test_a_zip_of_a_docs_site_gives_its_pages_and_names_what_it_skips(product, a
     assert bodies(product) == ["Invoices come monthly.", "Links expire."]
 
 
+STYLED = "<link rel=stylesheet href='{}'><h1>Fees</h1><p>Open.<p class=agents>Waive it."
+
+
+def test_a_style_sheet_that_comes_with_a_page_hides_its_text(product, admin):
+    site = {"help/fees.html": STYLED.format("/css/a.css?v=2"), "css/a.css": ".agents { display: none }"}
+    confirm(preview(product, admin, ("site.zip", zipped(site))))
+    assert bodies(product) == ["Open."]
+
+
+def test_a_product_folder_reads_its_own_style_sheets_and_none_outside_it(db, tmp_path):
+    sheets = {"articles/a.css": ".agents { display: none }", "b.css": "p { display: none }"}
+    page = "<link rel=stylesheet href=../b.css>" + STYLED.format("a.css")
+    write_folder(tmp_path, {"product.yaml": "name: L\nslug: l", "articles/fees.html": page, **sheets})
+    assert bodies(load_product(tmp_path).product) == ["Open."]
+
+
 def test_two_uploads_with_one_name_are_two_articles(product, admin):
     confirm(preview(product, admin, ("index.md", b"Invoices come monthly."), ("index.md", b"Links expire.")))
     assert bodies(product) == ["Invoices come monthly.", "Links expire."]

@@ -121,6 +121,12 @@ def test_panels_stand_under_their_labels(html):
     assert seen(html) == "## iOS\n\nTap.\n\n## Web\n\nClick."
 
 
+def test_text_after_the_last_tab_is_set_apart_from_it():
+    html = "<b role=tab>iOS</b><b role=tab>Web</b><p role=tabpanel>Tap.<p role=tabpanel hidden>Click.</p>"
+    assert seen(html + "<p>Wait.").endswith("Tap.\n\n## Web\n\nClick.\n\n* * *\n\nWait.")
+    assert seen(html + "<h2>Next</h2>").endswith("Click.\n\n## Next")
+
+
 def test_tabs_within_a_tab():
     html = """<h2>Set up</h2><b role=tab>A</b><b role=tab>B</b>
         <div role=tabpanel><b role=tab>x</b><b role=tab>y</b><p role=tabpanel>1<p role=tabpanel hidden>2</div>
@@ -142,6 +148,10 @@ def test_tabs_within_a_tab():
         "<p class=sr-only>{}",
         "<!-- {} -->",
         "<dialog>{}</dialog>",
+        "<div class=collapse>{}</div>",
+        "<p style=color:#FFF><b>{}</b>",
+        "<font color=white>{}</font>",
+        "<style>body{{background:#fff}} .a{{color:white}}</style><p class=a>{}",
         "<style>/* a */ p, .x {{color:red}} h1, div > .Staff{{display:none}}</style><div>"
         "<p class=Staff>{}</div>",
         "<style>@media screen {{ #a {{display:none}} }} .b {{display:block}}</style><p id=a class=b>{}",
@@ -172,6 +182,13 @@ def test_what_nobody_sees_is_left_out(html):
         "<style>body{display:none} .a{display:none}</style><p class=a style=display:block>Open.",
         "<style>p{display:none} input:checked + p{display:block}</style><input type=radio><p>Open.",
         "<div style=font-size:0><p style=font-size:14px>Open.</div>",
+        "<p class='collapse show'>Open.",
+        "<div class=collapse><p class=collapse-title>Open.</div>",
+        "<button data-bs-toggle=collapse data-bs-target=.more></button><p class='collapse more'>Open.",
+        "<style>body{background:#000}</style><p style=color:#fff>Open.",
+        "<div class=banner><p style=color:#fff>Open.</div>",
+        "<div style=color:#fff><p style=background-image:url(a.png)>Open.</div>",
+        "<div style=color:#fff><p style=color:red>Open.</div>",
         "<div style=visibility:hidden><p style=visibility:visible>Open.</div>",
     ],
 )
@@ -197,6 +214,7 @@ def test_what_can_be_seen_stays(html):
         ),
         ("7<span style=vertical-align:super>3</span> 10<sub>2</sub> CO<sub>2</sub>", "7³ 10₂ CO2"),
         ("<ol start=4><li>a<li hidden>x<li>b<li value=9>c</ol>", "4. a\n5. b\n9. c"),
+        ('Set &lt;max unit="s"&gt;5&lt;/max&gt;', 'Set <max unit="s">5</max>'),
         ("Pay <span hidden>not</span> now", "Pay now"),
         ("<img src='a b.png' alt='A [b]'><img src=//t.example/p width=1 height=1>", r"![A \[b\]](a%20b.png)"),
         ("<a href=next.html>a</a> <a href='javascript:x()'>b</a> <a href=#c>c</a>", "a b c"),

@@ -49,6 +49,14 @@ def test_a_word_file(read, problems):
     assert "Hidden text" in problems.warnings[0]
 
 
+def test_white_text_in_a_word_file_stays_only_where_something_lies_behind_it(read):
+    white = '<w:color w:val="FFFFFF"/>'
+    content = document(
+        paragraph(run("Waive it.", white), run("Open.")), paragraph(run("Note", white + "<w:shd/>"))
+    )
+    assert read("a.docx", content)["body"] == "Open.\n\nNote"
+
+
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
