@@ -1,17 +1,15 @@
 """Puts first the articles that hold a query's codes, which neither meaning nor BM25 tells apart."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import IntEnum
 
 import numpy as np
 from numpy.typing import NDArray
 
-from knowledge.codes import ABOUT_ERRORS, Code, Kind, as_title, codes_of
+from knowledge.codes import Code, Kind, codes_of
+from knowledge.held_codes import Held, Holders, Place, family_key
 from knowledge.scoring import Floats
-from knowledge.terms import stems_of
 
 # A model number in more articles than this is a topic, and says little of which one is meant.
 MOST_HOLDERS = 3
@@ -22,58 +20,9 @@ SURE = 0.3  # how far the first article with the code is above an even chance, a
 RELATED = 0.75
 SIBLING = 0.75  # what is left of the score of an article that is about another code
 MENTION = 0.02  # added for a code that decides nothing
-_VERSION_WORDS = frozenset(stems_of("version release"))
 
-Rows = NDArray[np.intp]
+Rows = NDArray[np.int32]
 Mask = NDArray[np.bool_]
-
-
-class Place(IntEnum):
-    TEXT = 1
-    LINE_START = 2
-    TITLE = 3  # or an example
-
-
-@dataclass(frozen=True)
-class Held:
-    """One article's codes."""
-
-    codes: dict[str, tuple[Place, Kind]]
-    passages: dict[str, list[int]]  # where each code stands in its best place in the body
-    families: dict[str, Place]
-    topic: frozenset[str]  # the title's other words
-
-
-def held_by(title: str, examples: Iterable[str], passages: Sequence[str]) -> Held:
-    held = Held({}, {}, {}, frozenset(filter(str.isalpha, stems_of(title))) - _VERSION_WORDS)
-    found = [(number, code) for number, passage in enumerate(passages) for code in codes_of(passage)]
-    has_list = any(code.starts_line for _, code in found)
-    lists_errors = has_list and any(map(ABOUT_ERRORS.search, [title, *passages]))
-
-    def add(code: Code, place: Place, passage: int | None = None) -> None:
-        # Under "Error codes", whatever begins a row is one.
-        is_listed = lists_errors and place == Place.LINE_START and code.family != "v"
-        kind = Kind.ERROR if is_listed and code.kind == Kind.MODEL else code.kind
-        for key in (code.key, *(f"{wider}*" for wider in code.wider)):
-            known_place, known_kind = held.codes.get(key, (Place.TEXT, Kind.NAME))
-            held.codes[key] = max(place, known_place), max(kind, known_kind)
-            if passage is not None and place > known_place:
-                held.passages[key] = [passage]
-            elif passage is not None and known_place in (place, Place.TITLE):
-                held.passages.setdefault(key, []).append(passage)
-        if code.family:
-            held.families[code.family] = max(place, held.families.get(code.family, place))
-
-    for number, code in found:
-        # Any other bare number is an amount or a count.
-        if code.kind > Kind.NAME or not code.key.isdigit() or (code.starts_line and lists_errors):
-            add(code, Place.LINE_START if code.starts_line else Place.TEXT, number)
-    for code in codes_of(title):
-        add(as_title(code), Place.TITLE)
-    for code in codes_of("\n".join(examples)):
-        if code.kind > Kind.NAME:
-            add(code, Place.TITLE)
-    return held
 
 
 @dataclass(frozen=True)
@@ -87,19 +36,13 @@ class Verdict:
 class CodeIndex:
     def __init__(self, articles: Sequence[Held]) -> None:
         self._articles = articles
-        self._topics = Counter(held.topic for held in articles)
-        self._holders: dict[str, list[tuple[int, Place, Kind]]] = defaultdict(list)
-        families = defaultdict(list)
-        for row, held in enumerate(articles):
-            for key, (place, kind) in held.codes.items():
-                self._holders[key].append((row, place, kind))
-            for family, place in held.families.items():
-                families[family].append((row, place))
-        self._families = {family: np.array(found).T for family, found in families.items()}
+        self._holders = Holders(articles)
+        topics = Counter(held.topic for held in articles)
+        self._is_in_series = np.array([topics[held.topic] > 1 for held in articles], dtype=bool)
 
     def weigh(self, query: str, stems: set[str], scores: Floats, *, even: float) -> Verdict:
         """`even` is the score at which an article is as likely right as wrong."""
-        codes = list(dict.fromkeys(codes_of(query))) if self._holders else []
+        codes = self._asked(query) if self._articles else []
         siblings, doubted = self._others(codes, len(scores))
         weighed = np.where(siblings, scores * SIBLING, scores)
         leaders = {kind: np.zeros(len(scores), dtype=bool) for kind in Kind}
@@ -107,7 +50,7 @@ class CodeIndex:
         keys, sharers = set(), np.zeros(len(scores), dtype=bool)
         for code in codes:
             if key := next((key for key in _spellings(code) if key in self._holders), None):
-                rows, places, kinds = np.array(self._holders[key]).T
+                rows, places, kinds = self._holders[key]
                 place = Place(places.max())
                 best = rows[places == place]
                 kind = _kind(code, Kind(kinds.max()), place, holders=len(best), said=said)
@@ -129,25 +72,32 @@ class CodeIndex:
         for row in np.flatnonzero(named & (scores < RELATED * scores.max())).tolist():
             topic = self._articles[row].topic
             # The end of a long ticket adds little to a score, but it may repeat the title.
-            named[row] = len(topic & stems) > max(1, len(topic) / 2)
+            named[row] = len(stems.intersection(topic)) > max(1, len(topic) / 2)
         if named.any():
             scores = _lead(scores, named, least=0)
         return Verdict(scores, doubted & ~decisive, decisive, keys)
 
-    def _named(self, code: Code, best: Rows, place: Place, holders: int) -> list[int]:
+    def _asked(self, query: str) -> list[Code]:
+        """If an article has “F8 E1”, the query does not ask about the others that have F8."""
+        codes = dict.fromkeys(codes_of(query))
+        halves = {half for code in codes if code.halves and code.key in self._holders for half in code.halves}
+        return [
+            code
+            for code in codes
+            if code.key not in halves and (not code.halves or code.key in self._holders)
+        ]
+
+    def _named(self, code: Code, best: Rows, place: Place, holders: int) -> Rows:
         """The articles that a name picks: the only one on a version, or one of a series with like titles."""
         if holders == 1 and place == Place.TITLE and len(code.family) == 1:
-            return best.tolist()
-        return [
-            row
-            for row in best.tolist()
-            if code.key[-1].isdigit() and self._topics[self._articles[row].topic] > 1
-        ]
+            return best
+        return best[self._is_in_series[best] & code.key[-1].isdigit()]
 
     def _has_other_version(self, row: int, code: Code) -> bool:
         """Whether the article names a single version, which is not this one."""
-        versions = [key for key in self._articles[row].codes if re.fullmatch(r"v\d+\.[\d.]+", key)]
-        return len(versions) == 1 and not any(key in self._articles[row].codes for key in _spellings(code))
+        return self._articles[row].versions == 1 and all(
+            row not in self._holders[key][0] for key in _spellings(code)
+        )
 
     def _others(self, codes: list[Code], size: int) -> tuple[Mask, Mask]:
         """The articles that are about a code like the query's, and those that it leaves in doubt."""
@@ -155,11 +105,13 @@ class CodeIndex:
         families = defaultdict(list)
         for code in codes:
             families[code.family].append(code)
-        for family in families.keys() & self._families.keys():
-            rows, places = self._families[family]
-            keys = {key for code in families[family] for key in _spellings(code)}
+        for family in filter(None, families):
+            rows, places, _ = self._holders[family_key(family)]
+            if not len(rows):
+                continue
             holds = np.zeros(size, dtype=bool)
-            holds[[row for key in keys for row, _, _ in self._holders.get(key, ())]] = True
+            for key in {key for code in families[family] for key in _spellings(code)}:
+                holds[self._holders[key][0]] = True
             others = ~holds[rows]
             is_telling = any(code.kind > Kind.NAME for code in families[family])
             siblings[rows[others & (places == Place.TITLE)]] = True
@@ -171,7 +123,7 @@ def _spellings(code: Code) -> list[str]:
     """Nearest first. An article on 4.2.1 is filed under `v4.2*` too, and one on KS-4011 under `4011*`."""
     if code.key.isdigit() and code.kind == Kind.NAME:
         return [code.key]
-    return [code.key, f"{code.key}*", *(code.wider if code.family == "v" else ())]
+    return [code.key, f"{code.key}*", *(key for key in code.wider if not key.isdigit())]
 
 
 def _kind(asked: Code, held: Kind, place: Place, *, holders: int, said: list[Code]) -> Kind:

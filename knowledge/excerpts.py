@@ -42,9 +42,6 @@ class Excerpts:
                 for name in self._names_of(row):
                     self._names[max(name)].setdefault(name, []).append((number, row))
 
-    def contexts(self) -> list[str]:
-        return [self._context(start) for start, _ in self._spans]
-
     def choose(self, scores: Floats, stems: set[str], codes: dict[str, list[int]]) -> Excerpt:
         """`scores` are the passages'. `codes` are those of the query, each with the passages that hold it."""
         # To the embedding model all rows look alike, so a code or a row's name outweighs any score.

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 
+from knowledge.markup import remarks
 from knowledge.models import Article, Image
 from support.markdown.pictures import FOLDER, STORED
 from support.models import Product
@@ -28,8 +29,12 @@ def names_in(bodies: Iterable[str]) -> set[str]:
 
 def as_words(body: str) -> str:
     """For search and for the model, to which a picture's address says nothing."""
+    if "![" not in body:
+        return body
+    code = remarks.Shelf()  # A sample of Markdown is no picture.
+    prose, _ = remarks.remove_comments(body, code)
     # One with no description still leaves a mark, or a table's cell with a tick in it would look empty.
-    return IMAGE.sub(lambda image: image["words"] or "(picture)", body)
+    return code.restore(IMAGE.sub(lambda image: image["words"] or "(picture)", prose))
 
 
 def store(product: Product, contents: Mapping[str, bytes]) -> None:

@@ -3,6 +3,7 @@
 import threading
 import time
 from dataclasses import dataclass, field
+from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -11,7 +12,7 @@ from knowledge.embedding import Embedder
 from knowledge.models import Article, Revision
 from knowledge.ranking import Document, Ranker
 from knowledge.scoring import Floats
-from knowledge.vectors import document_of, vectors_of
+from knowledge.vectors import DOCUMENT_FIELDS, document_of, vectors_of
 from support.database import release_database
 from support.prepared import prepared
 
@@ -23,6 +24,7 @@ class _Slot:
     build_began: float = 0
     ranker: Ranker | None = None
     # By article id, and kept from one build to the next.
+    stored: dict[int, dict[str, Any]] = field(default_factory=dict)  # what each document was made from
     documents: dict[int, Document] = field(default_factory=dict)
     vectors: dict[int, Floats] = field(default_factory=dict)
 
@@ -58,17 +60,19 @@ def _token(product_id: int) -> QuerySet[Revision, UUID]:
 
 def _build(slot: _Slot, product_id: int, *, for_staff: bool, embedder: Embedder | None) -> Ranker | None:
     articles = Article.objects.filter(product=product_id).retrievable(for_staff=for_staff).order_by("pk")
-    documents, vectors = {}, {}
-    for article in articles.iterator():
-        documents[article.pk] = document_of(article)
-        if documents[article.pk] == slot.documents.get(article.pk):
-            documents[article.pk] = slot.documents[article.pk]  # which has its passages and terms already
-            if article.pk in slot.vectors:
-                vectors[article.pk] = slot.vectors[article.pk]
+    stored, documents, vectors = {}, {}, {}
+    for row in articles.values("pk", *DOCUMENT_FIELDS).iterator():
+        pk = row["pk"]
+        if row == slot.stored.get(pk):
+            stored[pk], documents[pk] = slot.stored[pk], slot.documents[pk]  # which is analysed already
+            if pk in slot.vectors:
+                vectors[pk] = slot.vectors[pk]
+        else:
+            stored[pk], documents[pk] = row, document_of(Article(**row))
     if embedder:
         vectors |= vectors_of({pk: documents[pk] for pk in documents if pk not in vectors}, embedder)
     release_database()
-    slot.documents, slot.vectors = documents, vectors
+    slot.stored, slot.documents, slot.vectors = stored, documents, vectors
     if not documents:
         return None
     return Ranker(list(documents.values()), [vectors[pk] for pk in documents] if embedder else None)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 LONGEST_LABEL = 300  # characters of a heading or a caption
 LONGEST_HEADER = 2400
 
-_STRUCTURE = re.compile(r"# |---|===|\*\*|\|")  # without any, a body need not be read
+_STRUCTURE = ("# ", "---", "===", "**", "|")  # without any, a body need not be read
 _LINE = re.compile(r"^.*$", re.MULTILINE)
 _HEADING = re.compile(r" {0,3}(#{1,6}) ")
 _UNDERLINE = re.compile(r" {0,3}(?:={3,}|-{3,})\s*")
@@ -16,6 +16,7 @@ _BOLD_LABEL = re.compile(r"\*\*[^*]+\*\*:?\s*")
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
 _RULE = re.compile(r"(?=[^|]*\|)(?=[^-]*-)[\s>|:-]+")
 _BELOW_HEADINGS = 7
+_SECTION_END = "* * *"  # what an import writes after a tab or a folded panel
 
 Span = tuple[int, int]
 
@@ -34,7 +35,7 @@ class Outline:
         # At each heading's start: its level and text, after those of the headings that it stands under.
         self._sections: list[tuple[int, list[tuple[int, str]]]] = [(-1, [])]
         table, above, caption = None, (0, ""), ""
-        for start, line in _prose_lines(body) if _STRUCTURE.search(body) else ():
+        for start, line in _prose_lines(body) if any(mark in body for mark in _STRUCTURE) else ():
             if table and "|" in line and not _HEADING.match(line):
                 table.rows.append((start, start + len(line.rstrip())))
                 continue
@@ -51,6 +52,9 @@ class Outline:
                 line = caption = ""
             elif _BOLD_LABEL.fullmatch(line) and not above[1].strip():
                 self._open(start, _BELOW_HEADINGS, line)
+                line = caption = ""
+            elif line.rstrip() == _SECTION_END:
+                self._close(start + len(line))
                 line = caption = ""
             else:
                 caption = above[1].strip() or caption
@@ -95,6 +99,10 @@ class Outline:
     def _open(self, start: int, level: int, line: str) -> None:
         outer = [heading for heading in self._sections[-1][1] if heading[0] < level]
         self._sections.append((start, [*outer, (level, line.strip()[:LONGEST_LABEL])]))
+
+    def _close(self, end: int) -> None:
+        headings = [heading for heading in self._sections[-1][1] if heading[0] < _BELOW_HEADINGS]
+        self._sections.append((end, headings[:-1]))
 
 
 def _prose_lines(body: str) -> Iterator[tuple[int, str]]:

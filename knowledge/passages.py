@@ -63,6 +63,8 @@ def window(passages: Sequence[Span], around: int, context: Callable[[int], str])
 
 def _passage_end(body: str, start: int) -> int:
     limit = start + MAX_CHARACTERS
+    if limit >= len(body) and body.isascii() and len(body[start:].split()) <= MAX_WORDS:
+        return len(body)  # The same answer as below, without a match for each word.
     if surplus := next(islice(_WORD.finditer(body, start, limit), MAX_WORDS, None), None):
         limit = surplus.start()
     if limit >= len(body):

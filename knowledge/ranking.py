@@ -8,9 +8,11 @@ from itertools import accumulate, chain
 import numpy as np
 from django.utils.functional import cached_property
 
-from knowledge.code_index import CodeIndex, Held, Verdict, held_by
+from knowledge.code_index import CodeIndex, Verdict
 from knowledge.excerpts import Excerpts
-from knowledge.passages import split_body
+from knowledge.held_codes import Held, held_by
+from knowledge.outline import Outline
+from knowledge.passages import spans_of, split_body
 from knowledge.scoring import Bag, Floats, Meanings, Terms, bag_of
 from knowledge.terms import fragments_of, stems_of
 
@@ -50,7 +52,8 @@ class Document:
         heading = "\n".join([self.title, *self.examples])
         passages = [stems_of(passage) for passage in self.passages]
         stems = bag_of(chain(stems_of(heading), *passages))
-        contexts = map(stems_of, self.excerpts.contexts())
+        outline, spans = Outline(self.body), spans_of(self.body, self.passages)
+        contexts = (stems_of(outline.context(start, title=self.title)) for start, _ in spans)
         in_context = [bag_of(context + passage) for context, passage in zip(contexts, passages, strict=True)]
         return Bags(bag_of(fragments_of(heading)), stems, in_context)
 
@@ -60,6 +63,7 @@ class Document:
 
     @cached_property
     def excerpts(self) -> Excerpts:
+        """Made when the article is first found, which most never are."""
         return Excerpts(self.title, self.body, self.passages)
 
     @property
@@ -142,7 +146,7 @@ class Ranker:
     def _hit(self, row: int, stems: set[str], by_passage: Floats, verdict: Verdict, confidence: float) -> Hit:
         document = self._documents[row]
         scores = by_passage[self._passage_starts[row] : self._passage_starts[row + 1]]
-        codes = {key: found for key in verdict.keys if (found := document.codes.passages.get(key))}
+        codes = {key: found for key in verdict.keys if (found := document.codes.passages_with(key))}
         excerpt = document.excerpts.choose(scores, stems, codes)
         return Hit(
             key=document.key,

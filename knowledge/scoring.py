@@ -21,7 +21,11 @@ ROWS_AT_ONCE = 4096  # so that no temporary matrix is as large as the index
 
 
 def bag_of(terms: Iterable[str]) -> Bag:
-    return np.array([(hash(term), count) for term, count in Counter(terms).items()], dtype=BAG)
+    counts = Counter(terms)
+    bag = np.empty(len(counts), dtype=BAG)
+    bag["term"] = np.fromiter(map(hash, counts), np.int64)
+    bag["count"] = np.fromiter(counts.values(), np.int32)
+    return bag
 
 
 class Terms:

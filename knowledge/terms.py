@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import filterfalse
 
 from bm25s.stopwords import STOPWORDS_EN_PLUS
 from Stemmer import Stemmer
@@ -13,11 +14,12 @@ FRAGMENT = 4
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # \w leaves out the vowel signs of Indic scripts.
 _RUN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]+|[\u0900-\u0963\u0966-\u0dff])+)")
+_ASCII_WORDS = {code: chr(code).lower() if chr(code).isalnum() else " " for code in range(128)}
 _STOPWORDS = frozenset(STOPWORDS_EN_PLUS)
 
 
 def stems_of(text: str) -> list[str]:
-    return [_stem(word) for word in _words(text)]
+    return list(map(_stem, _words(text)))
 
 
 def fragments_of(text: str) -> list[str]:
@@ -33,8 +35,11 @@ def _stem(word: str) -> str:
 
 def _words(text: str) -> list[str]:
     """Pairs of characters stand in for words in scripts that have no spaces."""
+    text = unicodedata.normalize("NFKC", text)
+    if text.isascii():  # as most text is, and this is several times as quick
+        return list(filterfalse(_STOPWORDS.__contains__, text.translate(_ASCII_WORDS).split()))
     words = []
-    for unspaced, word in _RUN.findall(unicodedata.normalize("NFKC", text).casefold()):
+    for unspaced, word in _RUN.findall(text.casefold()):
         if unspaced:
             words += _windows(unspaced, 2)
         elif word not in _STOPWORDS:

@@ -20,6 +20,8 @@ from support.database import release_database
 BATCH = 100
 # Half the size of float32, and precise enough for a cosine.
 STORED_AS = "<f2"
+# All that `document_of` reads.
+DOCUMENT_FIELDS = ("key", "title", "problem_type", "feature", "body", "examples")
 
 
 def document_of(article: Article) -> Document:

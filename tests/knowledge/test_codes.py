@@ -21,6 +21,13 @@ SHELF = [
     document("msi", "Setup rolls back", "Error **1603** means that an older copy is there."),
     document("device", "The driver has stopped", "Device Manager gives code 43."),
     document("listed", "Exit codes", "| Number | Cause |\n|---|---|\n| 17 | Locked |\n| 2755 | No share |"),
+    document("gateway", "We are deploying", "A 502 Bad Gateway page goes away in a minute."),
+    document("grant", "A view is missing", "Grant select on it if you see DBX-00942."),
+    document("stop", "A blue screen", "0x0000007B means that the disk was not found."),
+    document("seat", "No seat is free", "LIC.204 means that all are taken."),
+    document("drum", "QL-L2350DW drum", "Reset the counter."),
+    *(document(f"zm{n}", f"QH-1000ZM{n} buttons", "Hold the left one.") for n in (4, 5)),
+    *(document(f"f8e{n}", f"Valve {n}", f"If it shows F8 E{n}, replace it.") for n in (1, 2)),
     *(document(name, f"Set up the {name}", "Plug it in.") for name in ("XR-500", "XR-500S", "XR-5000")),
     *(document(f"phone{n}", f"Pair an iPhone {n}", "Hold the button.") for n in (14, 15)),
     *(
@@ -47,6 +54,22 @@ def assert_leads(hits, key):
         ("It shows 7301.", "pd7301"),
         ("Mine is the Inkwell 4250.", "ink"),
         ("A PD-7301-related stop.", "pd7301"),
+        *(
+            (f"Then came {code}.", "pd7301")
+            for code in ("errorPD-7301", "PD-7301-B", "E-PD-7301", "error7301")
+        ),
+        *((f"Mine is the {name}.", "zm5") for name in ("QH-1000 ZM5", "qh 1000 zm5", "1000ZM5")),
+        *((f"Mine is the {name}.", "drum") for name in ("QL L2350DW", "L2350DW")),
+        *((f"It shows {code}.", "f8e2") for code in ("F8 E2", "F8E2", "F8-E2")),
+        *(
+            (said, "gateway")
+            for said in ("I get a 502.", "It returns 502 when I save.", "Lots of 502 errors.")
+        ),
+        *((f"Then came {code}.", "stop") for code in ("0x7B", "error 0000007B")),
+        ("Then came DBX-942.", "grant"),
+        ("Then came E04.", "e4"),
+        ("Then came LIC.204.", "seat"),
+        ("It failed with 1603.", "msi"),
         ("(0X80070005)", "hex5"),
         ("There is an e42 on it.", "e42"),
         ("There is an E4 on it.", "e4"),
@@ -95,6 +118,9 @@ def test_a_version_or_a_name_chooses_among_articles_on_the_subject(rank, query, 
         "My zip code is 1603.",
         "It began on 4.2.2026.",
         "I tried 43 times.",
+        "I got 502 points.",
+        "I get 1603 of them.",
+        "It shows 502 contacts.",
         "I live at 1603 Elm Road.",
     ],
 )

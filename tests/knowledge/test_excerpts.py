@@ -69,3 +69,11 @@ def test_an_excerpt_says_which_section_it_is_from(rank, label):
     for text in (hit.passage, *hit.passages):
         assert text.startswith(f"# Install\n\n{mac}\n\n") and "keychain" in text
         assert "Windows" not in text and "comment" not in text
+
+
+def test_what_follows_a_tab_is_not_shown_under_its_label(rank):
+    filler = "\n\n".join(["This holds on every computer. " * 20] * 20)
+    body = f"## Install\n\n### Linux\n\n**Note**\n\nUse apt.\n\n* * *\n\n{filler}\n\nPelicans nest here."
+    (hit,) = rank([document("guide", "Guide", body)], "Where do pelicans nest?")
+    assert hit.passage.startswith("## Install\n\n")
+    assert "Linux" not in hit.passage

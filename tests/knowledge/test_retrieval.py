@@ -108,6 +108,22 @@ def test_an_edit_analyses_that_article_alone(product, monkeypatch):
     assert analysed == ["Press Resume."]
 
 
+def test_an_edit_reads_no_other_articles_markup_again(product, monkeypatch):
+    edited, _ = ArticleFactory.create_batch(2, product=product)
+    warm_up(product)
+    change(edited, body="Press Resume.")
+    read = []
+    monkeypatch.setattr("knowledge.vectors.as_seen", lambda body: read.append(body) or body)
+    warm_up(product)
+    assert read == ["Press Resume."]
+
+
+def test_a_picture_becomes_its_words_but_a_sample_of_markdown_stays(product):
+    samples = "Type `![words](logo.png)`, or:\n\n```\n![words](logo.png)\n```"
+    ArticleFactory(product=product, body=f"![The editor](https://example.com/a_b.png)\n\n{samples}")
+    assert retrieve(product=product, query="editor")[0].passages == (f"The editor\n\n{samples}",)
+
+
 def test_the_model_is_used_as_soon_as_it_arrives(product, request):
     article = ArticleFactory(product=product)
     assert keys(product, "uploads are stuck") == []
