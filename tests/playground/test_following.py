@@ -70,6 +70,13 @@ def test_cases_and_earlier_runs_follow_a_new_key_and_a_revert(pages, product, ar
     assert (downloaded(pages), scores(product)) == (["sync_paused", "invoices"], BOTH_RIGHT)
 
 
+def test_a_case_that_is_added_in_admin_follows_too(pages, product, article):
+    assert pages.get(f"{CASES}add/").status_code == 200
+    pages.post(f"{CASES}add/", {"product": product.pk, "text": STOPPED, "expected": article.key})
+    edit(pages, article, key="paused")
+    assert downloaded(pages) == ["paused"]
+
+
 def test_they_follow_two_articles_that_swap_keys(pages, product, article, invoices, ran):
     for each, key in [(article, "spare"), (invoices, "sync_paused"), (article, "invoices")]:
         edit(pages, each, key=key)

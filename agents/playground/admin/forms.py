@@ -69,7 +69,8 @@ class SavedCaseForm(forms.ModelForm[SavedCase]):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.initial["expected"] = getattr(self.instance, "right_key", self.initial["expected"])
+        if hasattr(self.instance, "right_key"):  # A case that is being added has none.
+            self.initial["expected"] = self.instance.right_key
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
