@@ -151,6 +151,72 @@ def test_a_repeated_question_gets_its_answer_again(claude, closed, body):
     assert said_by_ai(again) == [REPLY]
 
 
+UPDATE, RESTART = "The update will not install", "Restart the computer and run the update again."
+INVOICE, DOWNLOAD = "I need my March invoice", "Open Billing and choose Download."
+CAUSE = "A damaged or partial download can stop the installer before it has finished."
+
+
+@pytest.fixture
+def is_sent(claude, product, customer, staff):
+    """Whether advice reaches a customer who was given other advice, or the same, on a closed ticket."""
+
+    def advise(text):
+        cited = [{"article_key": "help", "quote": text}]
+        claude.otherwise = proposal(problem_type="help", citations=cited, reply=text)
+        work()
+
+    def play(problem, given, written, advice, *, then="", is_new=False):
+        ArticleFactory(product=product, key="help", title=f"{problem} {written}", body=f"{given}\n\n{advice}")
+        first = TicketFactory(product=product, actor=customer, subject=problem, body=problem)
+        advise(given)
+        if then == "solved":
+            actions.mark_solved(ticket=first, actor=customer)
+        elif then:
+            write(first, then)
+        actions.close(ticket=first, actor=staff)
+        second = another(first, subject=written, body=written) if is_new else follow_up(first, written)
+        advise(advice)
+        return said_by_ai(second) == [advice]
+
+    return play
+
+
+@pytest.mark.parametrize(
+    ("written", "is_new", "sent"),
+    [
+        ("Thanks. Now the April invoice too.", False, True),
+        ("Danke! Wo finde ich die Rechnung für April?", False, True),
+        ("Hello again! I still need the April invoice.", True, True),
+        ("That failed again. What is wrong?", False, False),
+    ],
+)
+def test_the_answer_to_a_question_fails_only_if_the_customer_says_so(is_sent, written, is_new, sent):
+    assert is_sent(INVOICE, DOWNLOAD, written, DOWNLOAD, is_new=is_new) == sent
+
+
+@pytest.mark.parametrize(
+    ("written", "sent"), [("My colleague cannot update either.", True), ("It has stopped again.", False)]
+)
+def test_a_fix_that_worked_is_given_again_unless_it_did_not_last(is_sent, written, sent):
+    assert is_sent(UPDATE, RESTART, written, RESTART, then="solved") == sent
+
+
+def test_what_failed_for_one_problem_may_fix_another(is_sent):
+    written, then = "The printer is still offline.", "That did not help."
+    assert is_sent(UPDATE, RESTART, written, "Restart the computer.", then=then, is_new=True)
+
+
+@pytest.mark.parametrize(
+    ("advice", "then"),
+    [
+        (f"{CAUSE} Use the offline package instead.", ""),
+        ("Switch off the VPN while you patch.", "Patching still does not work."),
+    ],
+)
+def test_a_new_step_is_no_repeat(is_sent, advice, then):
+    assert is_sent(UPDATE, f"{CAUSE} {RESTART}", "It is back.", advice, then=then)
+
+
 def test_advice_that_the_customer_said_was_no_help_is_not_given_on_a_new_ticket(claude, ticket):
     claude.script(proposal(), proposal(reading="not_helped", reply=""), proposal())
     work()
