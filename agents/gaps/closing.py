@@ -15,11 +15,13 @@ from knowledge.embedding import Embedder
 from knowledge.index import current_ranker
 from knowledge.markup import as_seen
 from knowledge.models import Article, Audience
-from policies.bands import Band
+from knowledge.ranking import Hit
+from knowledge.terms import stems_of
 from policies.models import ConfidencePolicy
 from tickets.models import Message, Party
 
 CHARACTERS_READ = 1000  # the rest is mostly logs
+MOST_OF_A_SUBJECT = 0.75  # of its words
 
 
 def answered(product_id: int, tickets: Sequence[Any], embedder: Embedder | None) -> dict[int, Article]:
@@ -61,9 +63,16 @@ def _confident_keys(
     for ticket in tickets:
         policy, query = ruling(product_id=product_id, category_id=ticket.category_id), words[ticket.pk]
         hits = ranker.rank(query, meaning_of(query, embedder) if embedder else None, limit=1)
-        if hits and policy.thresholds.band(hits[0].confidence) == Band.HIGH:
+        if hits and hits[0].confidence >= _bar(hits[0], ticket.subject, high=policy.thresholds.high):
             keys[ticket.pk] = hits[0].key
     return keys
+
+
+def _bar(hit: Hit, subject: str, *, high: float) -> float:
+    """An article on a neighbouring subject often reaches `high`, and must not hide the gap."""
+    asked = set(stems_of(subject))
+    covered = asked.intersection(stems_of("\n".join([hit.title, *hit.passages])))
+    return high if len(covered) >= MOST_OF_A_SUBJECT * len(asked) else (1 + high) / 2
 
 
 class _Versions:

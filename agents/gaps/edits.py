@@ -1,14 +1,13 @@
 """Whether an edit to an article bears on a ticket, with no database."""
 
 import math
-import re
 from dataclasses import dataclass
 
 from agents.gaps.grouping import meaning_of
+from agents.wording import sentences
 from knowledge.embedding import Embedder
 from knowledge.terms import stems_of
 
-SENTENCE_END = re.compile(r"[\n。！？]|(?<=[.!?]) ")
 ALIKE_IN_MEANING = 0.5  # the least cosine between a new sentence and the ticket
 MOST_EMBEDDED = 30  # sentences of one edit
 
@@ -43,4 +42,4 @@ def bear_on(added: list[Addition], words: str, embedder: Embedder | None) -> boo
 
 
 def _sentences(text: str) -> dict[frozenset[str], str]:
-    return {frozenset(stems_of(sentence)): sentence for sentence in SENTENCE_END.split(text)}
+    return {frozenset(stems_of(sentence)): sentence for sentence in sentences(text)}

@@ -9,6 +9,7 @@ from agents.gaps.edits import additions, bear_on
 from knowledge import embedding
 from knowledge.actions import set_status
 from knowledge.embedding import get_embedder
+from knowledge.retrieval import retrieve
 from policies.models import ConfidencePolicy
 from support.errors import Forbidden
 from tests.agents.driving import proposal, work
@@ -77,6 +78,15 @@ def test_the_products_high_threshold_decides(gaps, product):
 
     ConfidencePolicy.objects.create(product=product, high=1)
     assert grouped(gaps()) == [sorted(INVOICES)]
+
+
+def test_an_article_without_the_subjects_words_needs_more_than_the_threshold(gaps, product):
+    subjects = ["Find a VAT invoice", "Correct a wrong VAT invoice"]
+    unanswered(product, *subjects)
+    ArticleFactory(product=product, **ANSWER)
+    lowest = min(retrieve(product=product, query=each)[0].confidence for each in subjects)
+    ConfidencePolicy.objects.create(product=product, low=0, high=lowest)
+    assert grouped(gaps()) == [subjects[1:]]
 
 
 def test_an_article_that_the_ai_had_closes_nothing_until_it_gains_an_answer(either_way, gaps, tried):
