@@ -39,8 +39,9 @@ def terms(text: str) -> set[str]:
     return {stem for stem in stems_of(text) if not stem.isdigit()} | numbers(text)
 
 
-def is_english(text: str) -> bool:
-    return bool(_ENGLISH.search(text))
+def are_comparable(*texts: str) -> bool:
+    """Whether all are in English. Otherwise they may say the same with no word in common."""
+    return all(_ENGLISH.search(text) for text in texts)
 
 
 def is_negated(text: str) -> bool:

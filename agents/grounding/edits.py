@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from agents.wording import is_english, is_negated, plain, sentences, terms, tokens
+from agents.wording import are_comparable, is_negated, numbers, plain, sentences, terms, tokens
 
 # With one of these, a new sentence may take back another with which it shares no word.
 _QUALIFIES = re.compile(
     r"\b(?:only|except|unless|instead|now|correction|changed|ended|discontinued|must)\b|~~"
 )
 _SHORT_AND_NUMBERED = re.compile(r".{0,100}\d")  # “Seats: 5” also stands in “Seats: 50”.
+_SAYS_NOTHING = {"a", "an", "the", "your", "our", "please", "simply"}
 _STEP = re.compile(r"(?m)^[ \t]*\d{1,3}[.)] ")
 
 
@@ -28,10 +29,17 @@ def edits_that_matter(old: str, new: str, *, reply: str, is_excerpt: bool = Fals
     if old == new:
         return []
     edits = list(_losses(old, new) if is_excerpt else _edits(old, new))
-    if not (is_english(old) and is_english(reply)):
-        return edits  # Their words cannot be compared.
+    if not are_comparable(old, reply):
+        return edits
     said, has_new_step = terms(reply), len(_STEP.findall(new)) > len(_STEP.findall(old))
-    return [edit for edit in edits if _bears_on(edit, said, may_be_a_step=has_new_step)]
+    # A reply with none of the article's words may still give its figure, as "a month" gives 30 days.
+    is_freely_worded = not said & terms(old)
+    return [
+        edit
+        for edit in edits
+        if _bears_on(edit, said, may_be_a_step=has_new_step)
+        or (is_freely_worded and numbers(edit.old) - numbers(edit.new))
+    ]
 
 
 def _edits(old: str, new: str) -> Iterator[Edit]:
@@ -39,8 +47,12 @@ def _edits(old: str, new: str) -> Iterator[Edit]:
     matcher = SequenceMatcher(None, [plain(each) for each in was], [plain(each) for each in now])
     for _, start, end, new_start, new_end in matcher.get_opcodes():
         lost, gained = "\n".join(was[start:end]), "\n".join(now[new_start:new_end])
-        if tokens(lost) != tokens(gained):
+        if _telling_tokens(lost) != _telling_tokens(gained):
             yield Edit(lost, gained, "".join(was[max(0, start - 1) : start]), "".join(was[end : end + 1]))
+
+
+def _telling_tokens(text: str) -> list[str]:
+    return [token for token in tokens(text) if token not in _SAYS_NOTHING]
 
 
 def _losses(excerpt: str, new: str) -> Iterator[Edit]:

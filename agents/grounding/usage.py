@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from agents.grounding.evidence import Evidence
-from agents.wording import is_english, numbers, sentences, terms
+from agents.wording import are_comparable, numbers, sentences, terms
 from knowledge.retrieval import Hit
 
 Cited = dict[str, str]  # key, title and quote
@@ -23,8 +23,8 @@ def used_citations(
 ) -> list[Cited]:
     """`other_sources` are tools' results and a runbook's text.
 
-    Words cannot be compared across languages. Then the keys that the model has `claimed` decide, or failing
-    that the `likeliest`.
+    Words cannot be compared across languages, or in a reply that has none of its article's. Then the keys
+    that the model has `claimed` decide, or failing that the `likeliest`.
     """
     said = terms(reply)
     texts = {hit.key: "\n".join([hit.title, *hit.passages]) for hit in articles}
@@ -42,18 +42,15 @@ def used_citations(
             figures |= spelled
     used = _fewest_that_explain(taken, from_others, figures)
 
-    foreign = [key for key, text in texts.items() if not (is_english(text) and is_english(reply))]
-    if claimed is not None:
-        used |= {
-            key
-            for key in claimed
-            if key in foreign or (key in texts and not used and said & terms(texts[key]))
-        }
-    elif not used and not from_others:
+    foreign = {key for key, text in texts.items() if not are_comparable(text, reply)}
+    claims = [key for key in claimed or () if key in texts]
+    shared = {key: len(said & terms(text)) for key, text in texts.items()}
+    if not used and not from_others:
         # It is worded too freely for any one sentence to match.
-        shared = {key: len(said & terms(text)) for key, text in texts.items()}
         possible = [key for key in texts if shared[key] or key in foreign]
-        used = set(sorted(possible, key=lambda key: (-shared[key], key != likeliest))[:1])
+        closest = sorted(possible, key=lambda key: (-shared[key], key != likeliest))[:1]
+        used = set(closest if claimed is None else claims)
+    used |= {key for key in claims if key in foreign or (shared[key] and not used)}
     return _telling_quotes([each for each in citations if each["key"] in used], said)
 
 

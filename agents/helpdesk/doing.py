@@ -18,6 +18,7 @@ from agents.models import Chat
 from agents.reasoners.base import ReasonerError
 from agents.reasoners.web import WebSearch
 from agents.runner import Turn
+from agents.wording import are_comparable
 from knowledge.retrieval import retrieve
 from policies.models import AskSettings, ConfidencePolicy
 from support.markdown import escape
@@ -134,11 +135,11 @@ def propose_solution(turn: Turn, state: State, choice: Choice) -> Commit:
     if faults:
         return failed("propose_solution", " ".join(faults), is_ungrounded=is_ungrounded)
     used = grounding.sources_of(reply)
-    # A page from the web is always named, since the customer is warned that the reply draws on one.
+    # Where there is no telling, a page from the web counts as used, so that the customer is warned.
     citations = [
         each | {"url": state.pages[each["key"]]["url"]} if each["key"] in state.pages else each
         for each in grounding.citations
-        if each in used or each["key"] in state.pages
+        if each in used or (each["key"] in state.pages and not are_comparable(each["quote"], reply))
     ]
     text = f"{FROM_THE_WEB}\n\n{reply}" if any("url" in each for each in citations) else reply
     sources = [Snapshot(**each) for each in state.steps[-1].data.get("sources", [])]

@@ -95,6 +95,7 @@ def test_a_corrected_figure_is_sent_in_no_way(
         (DRAFT, BODY.replace("30 days", "~~30 days~~")),
         (DRAFT, f"{BODY}\n\nThis offer has ended."),
         (DRAFT, BODY.replace(" You can", " Erase everything first. You can")),
+        ("You have a month to send it back.", CORRECTED),
         ("Sie haben dreißig Tage Zeit.", CORRECTED),
     ],
 )
@@ -110,6 +111,7 @@ def test_other_edits_that_matter(drafted, desk, called, text, body):
         {},
         {"examples": ["send it back"], "title": "Returning a device"},
         {"key": "device_returns"},
+        {"body": BODY.replace("a device", "your device").replace("Open", "Please open")},
         {"body": BODY.replace("Billing", "**Billing**").replace(" within", "\nwithin")},
         {"body": BODY.replace("Leeds", "York") + "\n\nParking is free."},
     ],

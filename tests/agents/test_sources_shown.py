@@ -35,6 +35,7 @@ def keys(citations):
             ["sync_paused", "battery"],
         ),
         ({"reply": QUOTE, "reply_sources": ["sync_paused", "battery"]}, ["sync_paused"]),
+        ({"reply": "It will go on once you plug it in.", "reply_sources": ["battery"]}, ["battery"]),
         ({"reply": "Please send us your logs."}, []),
         ({"reply": f"{GERMAN} Warten Sie 10 Minuten."}, ["battery"]),
         ({"reply": GERMAN, "reply_sources": ["battery", "invented"]}, ["battery"]),

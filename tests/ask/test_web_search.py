@@ -5,7 +5,7 @@ import json
 import pytest
 
 from policies.models import AskSettings
-from tests.ask.chatting import DRAFTING, QUESTION, choose, last_result, resume, start
+from tests.ask.chatting import CITED, DRAFTING, QUESTION, choose, last_result, resume, start
 from tests.scripted_api import error, message, sections
 
 URL = "https://help.example.org/vpn"
@@ -69,6 +69,16 @@ def test_only_the_words_consented_to_leave_and_the_answer_is_marked(claude, aske
         URL,
         True,
     )
+
+
+@pytest.mark.parametrize(("more", "is_marked"), [("", False), (" Your VPN may block port 443.", True)])
+def test_a_page_is_named_only_if_the_reply_uses_it(claude, asked, more, is_marked):
+    cited = [*CITED, {"article_key": "web:1", "quote": SAID}]
+    reply = f"Choose Resume in the tray menu.{more}"
+    claude.script(searched(USE, FOUND, citing()), choose("propose_solution", citations=cited, reply=reply))
+    solution = resume(asked, accept=True).steps.last()
+    assert [each["key"] for each in solution.citations] == ["sync_paused", "web:1"][: 1 + is_marked]
+    assert ("from the web" in solution.text) == is_marked
 
 
 def test_a_paused_search_is_sent_back_as_it_came(claude, asked):
