@@ -11,13 +11,15 @@ from itertools import islice
 from bs4 import BeautifulSoup, Tag
 
 from knowledge.markup import tree, unseen
+from knowledge.markup.labels import LABEL
 from knowledge.markup.tree import HEADINGS, attribute
 
-LABEL = "x-label"  # a heading whose level depends on where it stands
 TABS = """[role=tab], .tabbed-labels > label, .tabbed-set > label, .tab-set > label, .tabs > label,
     .sd-tab-label, .tab-label, .tablink, .tablinks, .tab-link, .tabs-link, .tab-button, .tab-btn, .tab-title,
     .tabs-menu a, .nav-tabs a, .tabs > ul a[href^='#'], ul.tabs a[href^='#'], .tabs > button, .tab > button,
-    :is(button, a, li)[data-tab], [data-toggle=tab], [data-bs-toggle=tab], select[onchange] > option"""
+    :is(button, a, li)[data-tab], [data-toggle=tab], [data-bs-toggle=tab], select[onchange] > option,
+    :is(ul.tabs, .tabs > ul) > li, #tabs > ul a[href^='#'], .ui-tabs-anchor, .tabs > .tab:not(:has(> *)),
+    :is(.tab-nav, .tabs-nav, .tab-list, .tab-menu, .tab-buttons, .tab-headers) > :is(li, a, button, span)"""
 PANELS = """[role=tabpanel], .tabbed-block, .tab-pane, .tabs-pane, .tab-panel, .tabcontent, .sd-tab-content,
     .tab-content, .tabbed-content, .tabs-menu ~ .tab"""
 TOGGLES = ("aria-expanded", "data-toggle", "data-bs-toggle")
@@ -32,12 +34,13 @@ NAMES_A_TARGET = re.compile(
 def unfold(page: BeautifulSoup) -> None:
     tags = page.find_all()
     by_id = {attribute(tag, "id"): tag for tag in reversed(tags) if tag.has_attr("id")}
-    tabs = _innermost(page.select(TABS))
     # Some tools give the box around the panels the class that others give to each panel.
     panels = {id(tag): tag for tag in page.select(PANELS)}
     for panel in list(panels.values()):
         if panel.parent and panel.parent.get("role") != "tabpanel":
             panels.pop(id(panel.parent), None)
+    links = [a for a in page.select("li > a[href^='#']") if id(by_id.get(attribute(a, "href")[1:])) in panels]
+    tabs = _innermost([*page.select(TABS), *links]) - panels.keys()
     targets = {id(tag): list(_named_targets(tag, by_id, id(tag) in tabs)) for tag in tags}
     for tag in tags:
         if id(tag) in panels or tag.get("role") == "region":
@@ -62,38 +65,19 @@ def unfold(page: BeautifulSoup) -> None:
             if len(own) == 1 and _label(page, panel, control, is_tab):
                 moved.append(control)
     tree.remove(moved)
+    _open_self_labelled(page, panels, targets)
     for summary in page.find_all("summary"):
         summary.name = "div" if summary.find(HEADINGS) else LABEL
 
 
-def mark_ends(content: Tag) -> None:
-    """Or the text after the last tab would stand under that tab's label."""
-    panels = {id(label.parent) for label in content.find_all(LABEL)}
-    ended, current = [], None
-    for text in content.strings if panels else ():
-        if not text.strip():
-            continue
-        around = list(text.parents)
-        is_heading = text.lstrip().startswith("#") or any(tag.name in (*HEADINGS, LABEL) for tag in around)
-        if current and not is_heading and not any(tag is current for tag in around):
-            ended.append(current)
-        current = next((tag for tag in around if id(tag) in panels), None)
-    for panel in ended:
-        panel.append(Tag(name="x-panel-end"))
-
-
-def name_labels(content: Tag, first_level: int) -> None:
-    """Each label becomes a heading, one level below the heading or label that it stands under."""
-    inside: dict[int, int] = {}  # the level of each panel's label
-    outside: dict[int, int] = {}  # the level of each heading's section, by the panel that holds it
-    for tag in content.find_all([*HEADINGS, LABEL]):
-        around = next((id(each) for each in tag.parents if id(each) in inside), 0)
-        if tag.name == LABEL:
-            level = outside.get(around) or inside.get(around, first_level - 1)
-            inside[id(tag.parent)] = min(level + 1, 6)
-            tag.name = f"h{inside[id(tag.parent)]}"
-        else:
-            outside[around] = int(tag.name[1])
+def _open_self_labelled(page: BeautifulSoup, panels: dict[int, Tag], targets: dict[int, list[Tag]]) -> None:
+    """Some scripts draw the tabs from the labels that the panels carry."""
+    have_tabs = {id(panel.parent) for own in targets.values() for panel in own}
+    for panel in panels.values():
+        words = attribute(panel, "aria-label", "data-title", "data-label", "data-tab-title", "title")
+        if words and id(panel.parent) not in have_tabs:
+            unseen.reveal(panel)
+            panel.insert(0, page.new_tag(LABEL, string=words))
 
 
 def _innermost(tags: list[Tag]) -> set[int]:
@@ -158,11 +142,19 @@ def _panel_beside(control: Tag) -> list[Tag]:
         panel = control.parent.find_next_sibling(True)
     if not panel:
         return []
+    is_named_a_panel = FOLDED.search(attribute(panel, "class"))
+    after = panel.find_next_sibling(True)
+    # A hidden remark may follow a question too, but then the answer is still to come.
+    is_all_that_follows = (
+        not after or after.name in (*HEADINGS, "dt") or FOLDS.search(attribute(after, "class"))
+    )
+    box = control.parent if control.name in (*HEADINGS, "dt") else None
     folds = (
-        FOLDS.search(classes)
-        or control.has_attr("aria-expanded")
+        control.has_attr("aria-expanded")
         or re.search("next(Element)?Sibling|next\\(", attribute(control, "onclick"))
-        or (_is_control(control) and FOLDED.search(attribute(panel, "class")))
+        or (_is_control(control) and (FOLDS.search(classes) or is_named_a_panel))
+        or (FOLDS.search(classes) and (is_named_a_panel or is_all_that_follows))
+        or (box and is_all_that_follows and FOLDS.search(f"{attribute(box, 'class')} {attribute(box, 'id')}"))
     )
     return [panel] if folds and not control.has_attr("aria-controls") else []
 

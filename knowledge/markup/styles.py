@@ -128,6 +128,7 @@ def _looks_by_style(declared: dict[str, str]) -> set[str]:
         INVISIBLE: style["visibility"] in ("hidden", "collapse"),
         VISIBLE: style["visibility"] == "visible",
         TINY: is_zero("font-size")
+        or style["font-size"] in ("1px", "1pt")
         or (style["color"] == "transparent" and not style["background-color"])
         or (style["color"].startswith(("#", "rgb", "white")) and style["color"] == style["background-color"]),
         SIZED: style["font-size"] and not re.search(r"\d(em|%)", style["font-size"]),

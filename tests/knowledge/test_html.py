@@ -114,7 +114,19 @@ def test_a_grid_of_other_elements_is_a_table():
         <div class=tab>Tap.</div><div class='tab is-hidden'>Click.</div>""",
         """<b role=tab>iOS</b><b role=tab hidden>Staff</b><b role=tab>Web</b><div role=tabpanel>Tap.</div>
         <div role=tabpanel hidden>Waive it.</div><div role=tabpanel hidden>Click.<p hidden>Waive it.</div>
-        <div role=tabpanel hidden>Waive it.</div>""",
+        <div role=tabpanel hidden aria-label=Staff>Waive it.</div>""",
+        """<ul class=tabs><li>iOS<li>Web</ul>
+        <div class=tab-content>Tap.</div><div class=tab-content hidden>Click.</div>""",
+        """<div class=tabs><div class=tab>iOS</div><div class=tab>Web</div></div>
+        <div class=tab-panel>Tap.</div><div class=tab-panel hidden>Click.</div>""",
+        """<ul><li><a href=#a>iOS</a><li><a href=#b>Web</a></ul>
+        <div id=a class=tab-pane>Tap.</div><div id=b class=tab-pane hidden>Click.</div>""",
+        """<div id=tabs><ul><li><a href=#a>iOS</a><li><a href=#b>Web</a></ul>
+        <div id=a>Tap.</div><div id=b hidden>Click.</div></div>""",
+        "<div role=tabpanel aria-label=iOS>Tap.</div><div class=tab-pane data-title=Web hidden>Click.</div>",
+        "<div id=accordion><h2>iOS</h2><div hidden>Tap.</div><h2>Web</h2><div hidden>Click.</div></div>",
+        """<div class=faq><h2 class=faq-title>iOS</h2><p hidden>Waive it.<p>Tap.</p>
+        <h2>Web</h2><p hidden>Waive it.<p>Click.</div>""",
     ],
 )
 def test_panels_stand_under_their_labels(html):
@@ -142,6 +154,7 @@ def test_tabs_within_a_tab():
         "<p style=visibility:hidden><b>{}</b>",
         "<p style=opacity:0>{}",
         "<p style=font-size:0px>{}",
+        "<p style=font-size:1px>{}",
         "<p style='position:absolute;left:-9999px'>{}",
         "<p hidden=false>{}",
         "<p class='note d-none d-print-block'>{}",
