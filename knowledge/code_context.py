@@ -21,7 +21,7 @@ _BEFORE_ERROR = re.compile(r"(?i)[*`\"']{0,2} ?(?:(?:error|response|status)\b|ã‚
 _AFTER_SHOWS = re.compile(rf"(?i)\b(?:show|display|say|flashe?|blink)(?:s|ed|ing)?{_GAP}$")
 _AFTER_RESULT = re.compile(
     r"(?i)\b(?:(?:get|gett|got|give|gave|return|throw|threw)(?:s|ed|ing)?"
-    r"|(?:fail|end|exit|crash)\w* with)(?: an?)? $"
+    r"|(?:fail|ended|exit|crash)\w* with)(?: an?)? $"
 )
 _NEXT_WORD = re.compile(r"[ +-]([^\W\d]+|\d)")
 _HTTP_ERRORS = {str(status.value): status.phrase.lower() for status in HTTPStatus if status >= 400}

@@ -14,6 +14,7 @@ from knowledge.scoring import Floats
 # A model number in more articles than this is a topic, and says little of which one is meant.
 MOST_HOLDERS = 3
 MOST_SAID = 2  # a query with more error codes and model numbers holds a log
+LONGEST_BY_CHANCE = 6  # digits of a number that may equal an error code and mean something else
 LEAD = 0.2  # of the first article with the code over the first without
 SURE = 0.3  # how far the first article with the code is above an even chance, at least
 # A version counts for an article that reaches this share of the best score anyway.
@@ -121,16 +122,19 @@ class CodeIndex:
 
 def _spellings(code: Code) -> list[str]:
     """Nearest first. An article on 4.2.1 is filed under `v4.2*` too, and one on KS-4011 under `4011*`."""
-    if code.key.isdigit() and code.kind == Kind.NAME:
+    if _may_be_anything(code) and code.kind == Kind.NAME:
         return [code.key]
     return [code.key, f"{code.key}*", *(key for key in code.wider if not key.isdigit())]
 
 
+def _may_be_anything(code: Code) -> bool:
+    return code.key.isdigit() and len(code.key) <= LONGEST_BY_CHANCE
+
+
 def _kind(asked: Code, held: Kind, place: Place, *, holders: int, said: list[Code]) -> Kind:
     """What a shared code is worth. `said` are the query's error codes and model numbers."""
-    is_number = asked.key.isdigit()
     # Every program has an error 1, and a log shares many codes with others by chance.
-    if is_number and len(asked.key) < 3:
+    if asked.key.isdigit() and len(asked.key) < 3:
         has_longer = any(code.kind == Kind.ERROR and len(code.key) > 2 for code in said)
         if has_longer or (place == Place.TEXT and len(asked.key) == 1):
             return Kind.NAME
@@ -141,8 +145,7 @@ def _kind(asked: Code, held: Kind, place: Place, *, holders: int, said: list[Cod
         code.kind == Kind.ERROR and code.family == asked.family for code in said
     ):
         return Kind.ERROR
-    # A bare number may be anything, whatever it is in an article.
-    kind = asked.kind if is_number else max(asked.kind, held)
+    kind = asked.kind if _may_be_anything(asked) else max(asked.kind, held)
     return Kind.NAME if kind == Kind.MODEL and holders > MOST_HOLDERS else kind
 
 

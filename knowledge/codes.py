@@ -53,9 +53,8 @@ _ERRNO = {*errno.errorcode.values(), "ENOTFOUND"}
 _VERSION = re.compile(r"(?i)(v(?:er(?:sion)?)?\.?)?(\d+(?:\.\d+)*)(\.x)?(?:-?(?:beta|rc|alpha)[.\d]*)?")
 _ERROR_CONSTANT = re.compile(r"(?i:err|fail|invalid|denied|declined|expired|exce|not_found)|_[A-Z]+_")
 # E42, XR-50 and WF450, but not a word with a number, such as Windows2016 or FP10.
-_MODEL = re.compile(
-    r"(?![A-Z]?[a-z]{5})(?=[A-Za-z]\d\d|.*\d\d\d|.*-\w*\d\d|.*\d[A-Za-z]+\d)[A-Za-z][\w-]*|[A-Z]{2,}\.\d{3,}"
-)
+_MODEL = re.compile(r"(?![A-Z]?[a-z]{5})(?=[A-Za-z]\d\d|.*\d\d\d|.*-\w*\d\d|.*\d[A-Za-z]+\d)[A-Za-z][\w-]*")
+_DOTTED = re.compile(r"[A-Z]+\.\d\d+")  # F.28
 _FAMILY = re.compile(r"[\d_-].*")
 _NUMBERED = re.compile(r"(0x|[a-z]+(?=\d+$))([\da-f]+)")
 _WHOLE_CODE = re.compile(r"(?=.*[a-z])[a-z\d]*\d{3}[a-z\d]*")
@@ -152,6 +151,8 @@ def _joined(first: Code, second: Code) -> Code:
 
 @lru_cache(maxsize=5000)
 def _mixed(token: str, *, is_error: bool, starts_line: bool) -> Code:
+    if _DOTTED.fullmatch(token):
+        token = token.replace(".", "-")
     key = _key_of(token)
     is_hex, is_constant = key.startswith("0x"), not any(map(str.isdigit, key))
     if is_error or is_hex or (is_constant and (token in _ERRNO or _ERROR_CONSTANT.search(token))):
