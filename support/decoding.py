@@ -13,6 +13,7 @@ from w3lib.encoding import (
 )
 
 NOT_PLAIN_ASCII = re.compile(rb"[\x1b\x80-\xff]")  # Japanese mail switches alphabets with an escape.
+UNMARKED_UTF16 = re.compile(rb"(?:[^\0]\0){4}")  # Latin letters, with no byte order mark
 # For a tag that stands below the head, or names a charset that browsers have dropped.
 META_CHARSET = re.compile(rb"<meta\s[^<>]{0,200}?charset=[\"']?([\w-]+)", re.IGNORECASE)
 
@@ -59,6 +60,8 @@ def _charset_of_mail_alone(label: str) -> str | None:
 
 def _charset(data: bytes, label: str) -> str:
     """Programs write “utf-8” and “us-ascii” over anything, and other labels over UTF-8."""
+    if not label and UNMARKED_UTF16.match(data):
+        return "utf-16-le"
     named = resolve_encoding(label) or html_body_declared_encoding(data)
     if named in (None, "utf-8", "replacement") or "ascii" in label.lower():
         return "utf-8" if _is_utf8(data) else _guess(data)
@@ -75,7 +78,10 @@ def _guess(data: bytes) -> str:
 
     lines = data[max(first.start() - 200, 0) : first.start() + 100_000].splitlines()
     sample = b"".join(line + b"\n" for line in lines if NOT_PLAIN_ASCII.search(line))
-    guesses = chardet.detect_all(sample, ignore_threshold=True, encoding_era=chardet.EncodingEra.MODERN_WEB)
+    era = chardet.EncodingEra.MODERN_WEB
+    if b"\r" in data and b"\r\n" not in data:  # as in Excel's “CSV (Macintosh)”
+        era |= chardet.EncodingEra.LEGACY_MAC
+    guesses = chardet.detect_all(sample, ignore_threshold=True, encoding_era=era)
     # A word such as “Problème” fits several code pages about as well, and then the commonest should win.
     best = max(
         guesses, key=lambda each: each["confidence"] * (1.45 if each["encoding"] == "Windows-1252" else 1)

@@ -10,11 +10,13 @@ from django.template.loader import render_to_string
 
 from agents.models import SavedCase
 from knowledge import admin as knowledge
-from knowledge.models import Article
+from knowledge.importing import admin as importing
+from knowledge.importing.choices import articles_to_hide
+from knowledge.models import Article, Import
 
 MOST_NAMED = 20
 
-admin.site.unregister(Article)
+admin.site.unregister([Article, Import])
 
 
 @admin.register(Article)
@@ -50,6 +52,13 @@ class ArticleAdmin(knowledge.ArticleAdmin):
         return response
 
 
+@admin.register(Import)
+class ImportAdmin(importing.ImportAdmin):
+    def warning(self, job: Import) -> str:
+        cases = SavedCase.objects.answered_by(articles_to_hide(job)).usable()
+        return _naming(list(cases), "This import would break")
+
+
 def _cases_of(articles: Iterable[Article]) -> list[SavedCase]:
     if not isinstance(articles, QuerySet):
         articles = Article.objects.filter(pk__in=[article.pk for article in articles])
@@ -58,5 +67,9 @@ def _cases_of(articles: Iterable[Article]) -> list[SavedCase]:
 
 def _warn(request: HttpRequest, cases: Sequence[SavedCase], what: str) -> None:
     if cases:
-        context = {"what": what, "count": len(cases), "cases": cases[:MOST_NAMED]}
-        messages.warning(request, render_to_string("admin/playground/breaks.html", context))
+        messages.warning(request, _naming(cases, what))
+
+
+def _naming(cases: Sequence[SavedCase], what: str) -> str:
+    context = {"what": what, "count": len(cases), "cases": cases[:MOST_NAMED]}
+    return render_to_string("admin/playground/breaks.html", context) if cases else ""

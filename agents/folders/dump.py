@@ -12,7 +12,6 @@ from agents.folders.product_file import product_fields
 from agents.folders.runbooks import runbook_fields
 from knowledge import images
 from knowledge.models import Article, Image, edits
-from knowledge.readers import article_fields
 from support.errors import Refused
 from support.models import Product
 
@@ -70,7 +69,7 @@ def _file_name(key: str, suffix: str, taken: set[str]) -> str:
 
 def _as_markdown(article: Article) -> str:
     """With every field, since a load leaves alone those that a file does not give."""
-    fields = article_fields(article)
+    fields = article.as_fields()
     fields[edits.DUMPED] = edits.write_dumped(fields, article.imported_digests) or "unedited"
     body = fields.pop("body")
     return f"---\n{_as_yaml(fields)}---\n\n{body}\n"

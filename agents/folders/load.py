@@ -111,7 +111,7 @@ def _save_articles(
     planned = list(_plan(entries, product, choice, problems))
     for change in planned:
         change.embedding = embeddings.get(change.entry.key)
-        for warning in _warnings(change):
+        for warning in _warnings(change, choice):
             problems.warn(change.entry.place, f"“{change.entry.key}” {warning}")
     changes.save(changes=planned, product=product, actor=None, reason=CHANGE_REASON)
 
@@ -128,13 +128,16 @@ def _plan(entries: list[Entry], product: Product, choice: Choice, problems: Prob
     return changes.compare(list(matched.values()), product, choices=repeat(choice))
 
 
-def _warnings(change: Change) -> Iterator[str]:
+def _warnings(change: Change, choice: Choice) -> Iterator[str]:
     if change.publishes:
         yield "was hidden from customers, and is now published."
     kept = [name for name in change.merge.edited if name not in change.merge.taken]
     if kept:
         yield f"keeps what was edited in Admin: {', '.join(kept)}. Use --overwrite for the file's version."
-    if set(change.merge.hidden) - set(change.merge.taken):
+    if change.merge.hidden and not change.old:
+        if not choice.publishes:
+            yield "is hidden, because it may be an edition or a translation of a hidden article."
+    elif set(change.merge.hidden) - set(change.merge.taken):
         yield "stays hidden from customers. Use --publish to show it as the file does."
     if change.entry.lookalike and not change.old:
         yield f"was added as another article than “{change.entry.lookalike}”, because its text differs."

@@ -61,10 +61,15 @@ class ImportAdmin(ReadOnlyAdmin):
     def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
         return True  # or its product could not be deleted; the articles stay
 
+    def warning(self, job: Import) -> str:
+        """What confirming would do beyond the articles, which only the apps above this one know."""
+        return ""
+
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         job = get_object_or_404(Import, pk=object_id if object_id.isdecimal() else None)
         if request.method != "POST":
-            return _page(request, "import", _preview(request, job))
+            warning = self.warning(job) if job.status == Import.Status.READY else ""
+            return _page(request, "import", _preview(request, job) | {"warning": warning})
         try:
             _decide(request, job)
         except Refused as refusal:

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 
+from django.utils.functional import cached_property
+
 from knowledge import vectors
 from knowledge.embedding import Embedder
 from knowledge.importing.merging import Choice, Merge, merge, merge_new
@@ -21,9 +23,15 @@ RECORDS = ("source", "source_id", "imported_digests")
 class Change:
     entry: Entry
     old: Article | None
-    new: Article  # unsaved, and with no category until it is saved
+    product: Product
     merge: Merge
     embedding: Embedding | None = None
+
+    @cached_property
+    def new(self) -> Article:
+        """Unsaved, and with no category until it is saved."""
+        values = {name: value for name, value in self.merge.fields.items() if name != "category"}
+        return Article(product=self.product, imported_digests=self.merge.digests, **values)
 
     @property
     def category(self) -> str:
@@ -35,11 +43,12 @@ class Change:
 
     @property
     def changes_records(self) -> bool:
-        return any(getattr(self.old, name, None) != getattr(self.new, name) for name in RECORDS)
+        records = self.merge.fields | {"imported_digests": self.merge.digests}
+        return any(getattr(self.old, name, None) != records[name] for name in RECORDS)
 
     @property
     def publishes(self) -> bool:
-        return self.old is not None and _is_published(self.new) and not _is_published(self.old)
+        return self.old is not None and not _is_published(self.old) and _is_published(self.new)
 
 
 def compare(
@@ -55,12 +64,10 @@ def compare(
         found = product.articles.filter(key__in=[entry.key for entry in batch]).select_related("category")
         stored = {article.key: article for article in found}
         for entry, choice in zip(batch, each_choice, strict=False):
-            old = stored.get(entry.key)
-            merged = merge(old, entry.fields, choice) if old else merge_new(blank, entry.key, entry.fields)
-            values = {name: value for name, value in merged.fields.items() if name != "category"}
-            yield Change(
-                entry, old, Article(product=product, imported_digests=merged.digests, **values), merged
-            )
+            if old := stored.get(entry.key):
+                yield Change(entry, old, product, merge(old, entry.fields, choice))
+            else:
+                yield Change(entry, None, product, merge_new(blank, entry.key, entry.fields, choice))
 
 
 def embed(change: Change, embedder: Embedder | None) -> Embedding | None:

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from knowledge.importing import changes
 from knowledge.importing.merging import Choice
-from knowledge.models import Import, ImportRow, edits
+from knowledge.models import Article, Audience, Import, ImportRow, edits
 from knowledge.readers import Entry
 from support.problems import Place
 
@@ -32,6 +32,14 @@ def changes_of(job: Import, rows: Sequence[ImportRow]) -> list[changes.Change]:
     entries = [Entry(row.key, row.fields, Place(Path(row.place))) for row in rows]
     chosen = [Choice(overwrites=row.overwrites, publishes=row.publishes) for row in rows]
     return list(changes.compare(entries, job.product, job.defaults, chosen))
+
+
+def articles_to_hide(job: Import) -> QuerySet[Article]:
+    """Those that customers can see now, and could not once the import is confirmed."""
+    hidden = [Article.Status.DRAFT, Article.Status.OUTDATED]
+    hides = Q(fields__audience=Audience.STAFF) | Q(fields__status__in=hidden)
+    rows = job.rows.filter(hides, outcome=ImportRow.Outcome.CHANGED, is_skipped=False)
+    return job.product.articles.retrievable().filter(key__in=rows.values("key"))
 
 
 def row_names(rows: Sequence[tuple[str, str]]) -> list[str]:

@@ -10,6 +10,7 @@ from knowledge.readers import SUFFIXES, columns
 from knowledge.readers.layouts import Layout, Layouts
 from support import files, limits
 from support.errors import Refused
+from support.folders import IMAGES
 from support.models import Product
 
 NAME_BYTES = 250
@@ -31,7 +32,7 @@ class UploadForm(forms.Form):
     documents = _FilesField(
         label="Files",
         allow_empty_file=True,  # the preview names it, and the others go on
-        widget=_FilesInput(attrs={"accept": ",".join(SUFFIXES)}),
+        widget=_FilesInput(attrs={"accept": ",".join([*SUFFIXES, *sorted(IMAGES), ".css"])}),
         help_text=f"One or several, each up to {limits.IMPORT_BYTES // 2**20} MB.",
     )
     audience = forms.ChoiceField(

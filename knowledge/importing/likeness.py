@@ -8,20 +8,14 @@ from typing import Any
 
 from django.utils.functional import cached_property
 
+from knowledge.importing import names
 from knowledge.models.edits import folded
 from knowledge.models.keys import key_from
 from knowledge.terms import stems_of
 
-# What browsers and file managers add to the name of a second copy.
-COPY = re.compile(r"^(\(\d+\)/|copy of )|( ?\(\d+\)|( -)? copy( \d+)?)(?=\.\w+($|#))")
 COUNTER = re.compile(r"[^\W\d]{0,10}[-_ #]?\d{1,5}")  # 7 or KB-7, which any other sheet may use too
 DESK = re.compile(r"(zendesk|intercom)$|[a-z]+:\S")
 MODEL_NUMBER = re.compile(r"(?!v\d)[a-z]+\d\w*")
-COMMON_TITLE = re.compile(
-    r"((the|user|product|quick|general) )?(overview|introduction|intro|index|readme|home|about|welcome|faqs?"
-    r"|manual|guide|handbook|help|docs|documentation|getting started|start|quickstart|setup|install(ation)?"
-    r"|configuration|settings|usage|reference|troubleshooting|notes|summary|untitled)"
-)
 FEW_WORDS, MANY_WORDS, MOST_CHARACTERS = 4, 40, 200_000
 # How alike two texts have to be, from 0 to 1.
 ANY, RELATED, ALIKE, CLOSE, IDENTICAL, NEVER = 0.0, 0.2, 0.5, 0.8, 1.0, inf
@@ -45,12 +39,25 @@ class Text:
 
     @cached_property
     def origin(self) -> str:
-        return origin_of(self.source)
+        return names.origin_of(self.source)
 
     @cached_property
     def firm_id(self) -> str:
         """Its id, unless that may be a mere row number."""
         return self.source_id if DESK.match(self.source) or not COUNTER.fullmatch(self.source_id) else ""
+
+    @property
+    def is_translation(self) -> bool:
+        return self.locale.partition("-")[0] not in ("", "en")
+
+    @property
+    def has_vague_title(self) -> bool:
+        """A PDF is named by its file."""
+        return bool(names.COMMON.fullmatch(self.name)) or self.origin.endswith(".pdf")
+
+    @cached_property
+    def subject(self) -> set[str]:
+        return set(names.subject_of(f"{self.title} / {names.headline_of(self.body)}"))
 
     @cached_property
     def words(self) -> list[str]:
@@ -76,12 +83,9 @@ class Setting:
     """What the files around an entry say about it and a stored article."""
 
     is_page: bool  # the entry is a whole file, and no row of a table
-    is_same_file: bool  # by its path in a product folder, or by the other rows of its table
+    is_same_file: bool  # by its path in a product folder, or by the files or rows that came with it
     ids_hold: bool  # the table's other rows have kept their ids
-
-
-def origin_of(source: str) -> str:
-    return COPY.sub("", folded(source))
+    is_folder: bool = False  # which is loaded whole, so a file that it lacks may have moved
 
 
 def likeness(new: Text, old: Text) -> float:
@@ -102,10 +106,13 @@ def likeness_needed(new: Text, old: Text, setting: Setting) -> float:
     has_same_id = bool(new.source_id) and new.source_id == old.source_id
     if has_same_id and setting.ids_hold:
         return ANY
+    is_known = setting.is_same_file or (has_same_id and (new.firm_id or not new.source_id.isdecimal()))
+    if not is_known and _are_siblings(new, old, setting):
+        return NEVER
     if new.name == old.name:
-        if setting.is_same_file or (has_same_id and new.firm_id):
+        if is_known:
             return ANY
-        if COMMON_TITLE.fullmatch(new.name) or new.origin.endswith(".pdf"):  # which is named by its file
+        if new.has_vague_title:
             return ALIKE if is_near or _are_long(new, old) else CLOSE
         # A hidden article gets the benefit of the doubt, because its twin would be public.
         if (is_near and setting.is_page) or not old.source or old.hiding:
@@ -124,6 +131,26 @@ def likeness_needed(new: Text, old: Text, setting: Setting) -> float:
     if len(new.words) < FEW_WORDS and not (old.origin == new.origin and setting.is_same_file):
         return IDENTICAL if setting.is_page and old.origin == new.origin else NEVER
     return CLOSE
+
+
+def _are_siblings(new: Text, old: Text, setting: Setting) -> bool:
+    """Written from one template, as ios.md and android.md are, or a kettle's manual and a toaster's."""
+    if new.body == old.body:
+        return False
+    file = names.path_of(new.origin).file
+    is_vague = new.has_vague_title or names.COMMON.fullmatch(" ".join(file))
+    if setting.is_page and is_vague and _each_has_more(new.subject, old.subject):
+        return True
+    if not old.source or names.paths_agree(new.origin, old.origin):
+        return False
+    if setting.is_folder and (file == names.path_of(old.origin).file or _are_long(new, old)):
+        return False
+    # Under another name, an edition may add words or correct figures, but not put one word for another.
+    return _each_has_more(*({word for word in text.words if not word.isdecimal()} for text in (new, old)))
+
+
+def _each_has_more(ours: set[str], theirs: set[str]) -> bool:
+    return not (ours <= theirs or theirs <= ours)
 
 
 def _are_variants(new: Text, old: Text) -> bool:

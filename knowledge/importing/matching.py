@@ -9,10 +9,11 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import PurePosixPath
 
-from knowledge.importing import likeness
+from knowledge.importing import editions, likeness, twins
 from knowledge.importing.likeness import Setting, Text
-from knowledge.importing.stored import Tables, body_of, stored_texts
-from knowledge.models import Audience, ImportRow, edits, keys
+from knowledge.importing.merging import INHERITED
+from knowledge.importing.stored import body_of, stored_texts
+from knowledge.models import ImportRow, edits, keys
 from knowledge.readers import Entry
 from support.models import Product
 from support.problems import Problems
@@ -50,7 +51,8 @@ def match(
     matcher.pair_by_likeness()
     found = matcher.with_keys(product.articles.keys_taken())
     matched = {position: found[new] for position, new in enumerate(matcher.texts) if new in found}
-    return matched | dict(enumerate(matcher.translations_to_hide(), start=len(entries)))
+    translations = twins.translations_to_hide(matcher.entries, matcher.unclaimed.values())
+    return matched | dict(enumerate(translations, start=len(entries)))
 
 
 class _Matcher:
@@ -62,7 +64,9 @@ class _Matcher:
         self.unclaimed = dict(self.stored)
         # Only entries with no key are matched by anything else.
         self.open = {new: None for new, entry in self.entries.items() if "key" not in entry.fields}
-        self.tables = Tables((new for new in self.entries if not self.entries[new].is_page), stored)
+        self.tables = editions.Tables([new for new in self.entries if not self.entries[new].is_page], stored)
+        pages = [new for new in self.entries if self.entries[new].is_page]
+        self.paths_hold = is_folder or editions.pages_came_before(pages, stored)
         self.pairs: dict[Text, Text] = {}
         self.lookalikes: dict[Text, Text] = {}
 
@@ -119,6 +123,9 @@ class _Matcher:
             for sign in _weak_signs(old, old.key if not old.source else ""):
                 index[sign].append(old)
         guesses, most = [], max(MOST_COMPARED, MOST_IN_TOTAL // (len(self.open) or 1))
+        # The first few rows of a large table are no likelier than any others.
+        for sign in [sign for sign in index if sign[0] == "origin" and len(index[sign]) > 10 * most]:
+            del index[sign]
         for new in self.open if index else ():
             signs = [*_weak_signs(new, new.key), ("key", keys.key_from(PurePosixPath(new.source).stem))]
             found = dict.fromkeys(old for sign in signs for old in index.get(sign, [])[:most])
@@ -134,6 +141,7 @@ class _Matcher:
 
     def with_keys(self, taken: set[str]) -> dict[Text, Entry]:
         found = {}
+        originals = {(old.origin, old.firm_id): old for old in reversed(self.stored.values()) if old.firm_id}
         for new in sorted(self.entries, key=lambda new: "key" not in self.entries[new].fields):
             entry, lookalike = self.entries[new], self.lookalikes.get(new)
             fields = entry.fields | {"source": new.source}
@@ -145,8 +153,10 @@ class _Matcher:
                 marks = [new.origin, new.source_id, new.title]
                 suffixes = [new.locale, edits.digest(marks)[:6], edits.digest([*marks, new.body])[:6]]
                 key = keys.free_key(new.key, taken, suffixes)
-                if lookalike and likeness.likeness(new, lookalike) >= likeness.RELATED:
-                    fields = lookalike.hiding | fields  # in case it is that article after all
+                original = originals.get((new.origin, new.firm_id))
+                original = self.stored.get(new.key) if "key" in entry.fields else original
+                if hiding := twins.hiding_to_inherit(new, entry, lookalike=lookalike, original=original):
+                    fields[INHERITED] = hiding
             taken.add(key)
             found[key] = (
                 new,
@@ -154,25 +164,13 @@ class _Matcher:
             )
         return dict(found.values())
 
-    def translations_to_hide(self) -> Iterator[Entry]:
-        """A desk restricts an article in every language, also in those that the files leave out."""
-        restricted = {
-            (new.origin, new.firm_id): entry.place
-            for new, entry in self.entries.items()
-            if new.firm_id and entry.fields.get("audience") == Audience.STAFF
-        }
-        for old in self.unclaimed.values() if restricted else ():
-            if "audience" not in old.hiding and (place := restricted.get((old.origin, old.firm_id))):
-                yield Entry(old.key, {"audience": Audience.STAFF.value}, place)
-
     def _weigh(self, new: Text, old: Text) -> tuple[bool, bool, bool, float]:
         """Whether they are one article, share a title and share a place, and how alike their texts are."""
         if self.entries[new].is_page:
-            # A folder keeps its paths, but a PDF is often replaced by another of the same name.
-            is_same_file = (
-                self.is_folder and old.source in (new.source, "") and not new.origin.endswith(".pdf")
-            )
-            setting = Setting(is_page=True, is_same_file=is_same_file, ids_hold=False)
+            # A PDF is often replaced by another of the same name.
+            is_at_path = old.source == new.source or (self.is_folder and not old.source)
+            is_same_file = self.paths_hold and is_at_path and not new.origin.endswith(".pdf")
+            setting = Setting(True, is_same_file, ids_hold=False, is_folder=self.is_folder)
         else:
             setting = self.tables.setting(new, old)
         has_same_id = bool(new.source_id) and new.source_id == old.source_id
@@ -206,19 +204,11 @@ def _text(entry: Entry) -> Text:
 
 def _rank(text: Text) -> tuple[object, ...]:
     """Of several that want one key, the first gets it: English before its translations."""
-    is_translation = text.locale.partition("-")[0] not in ("", "en")
-    return (
-        is_translation,
-        text.origin.count("/"),
-        text.origin,
-        text.source_id,
-        text.title,
-        text.locale,
-        text.body,
-    )
+    place = text.origin.count("/"), text.origin, text.source_id
+    return text.is_translation, place, text.title, text.locale, text.body
 
 
-def _weak_signs(text: Text, key: str) -> Iterator[Hashable]:
+def _weak_signs(text: Text, key: str) -> Iterator[tuple[str, ...]]:
     yield from [("title", text.name), ("body", text.body), ("origin", text.origin)]
     yield "title in origin", text.origin, text.name
     if text.source_id:

@@ -4,9 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from knowledge.importing.likeness import origin_of
+from knowledge.importing.names import origin_of
 from knowledge.models import Article, edits
 from knowledge.models.articles import UNKNOWN
+
+# Among a new article's fields: the audience or status of a hidden article that it may be another form of.
+INHERITED = "inherited"
 
 
 @dataclass(frozen=True)
@@ -27,17 +30,21 @@ class Merge:
     hidden: list[str] = field(default_factory=list)
 
 
-def merge_new(blank: Mapping[str, Any], key: str, given: Mapping[str, Any]) -> Merge:
+def merge_new(blank: Mapping[str, Any], key: str, given: Mapping[str, Any], choice: Choice) -> Merge:
     fields = {name: given.get(name, value) for name, value in blank.items()} | {"key": key}
+    inherited = given.get(INHERITED, {})
+    hidden = [name for name in inherited if fields[name] == edits.OPEN[name]]
+    if not choice.publishes:
+        fields |= {name: inherited[name] for name in hidden}
     fields["problem_type"] = fields["problem_type"] or key
     digests, dumped = edits.digests(fields), edits.read_dumped(given)
     for name in edits.EDITABLE:
         if name in edits.HIDING:
-            if fields[name] != edits.OPEN[name] and (name not in given or name in dumped):
+            if fields[name] != edits.OPEN[name] and (fields[name] != given.get(name) or name in dumped):
                 del digests[name]  # because it was not the file that hid it
         elif dumped.get(name) == digests[name]:
             digests[name] = UNKNOWN
-    return Merge(fields, digests)
+    return Merge(fields, digests, hidden=hidden)
 
 
 def merge(article: Article, given: Mapping[str, Any], choice: Choice) -> Merge:
@@ -56,7 +63,7 @@ def merge(article: Article, given: Mapping[str, Any], choice: Choice) -> Merge:
         # The file starts from the stored value if it gave that value, or was dumped with it.
         is_from_file = now[name] in (imported.get(name), dumped.get(name))
         if given[name] == edits.OPEN.get(name):
-            if not (is_from_file and choice.is_folder):
+            if not (is_from_file and choice.is_folder and _is_own_file(given, article)):
                 merged.hidden.append(name)
                 if not choice.publishes:
                     continue
@@ -75,6 +82,10 @@ def _with_problem_type(given: Mapping[str, Any], article: Article) -> Mapping[st
         return given
     was_the_key = edits.digest(article.problem_type) == article.imported_digests.get("key")
     return {**given, "problem_type": article.problem_type if was_the_key else article.key}
+
+
+def _is_own_file(given: Mapping[str, Any], article: Article) -> bool:
+    return origin_of(article.source) in ("", origin_of(given.get("source", "")))
 
 
 def _source(given: Mapping[str, Any], article: Article) -> dict[str, str]:

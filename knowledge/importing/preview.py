@@ -11,7 +11,8 @@ from pathlib import Path
 from knowledge import images
 from knowledge.importing import changes, choices, lease, matching
 from knowledge.importing.changes import Change
-from knowledge.models import Article, Audience, Import, ImportRow
+from knowledge.importing.merging import Merge
+from knowledge.models import Audience, Import, ImportRow
 from knowledge.readers import Entry, read_articles
 from knowledge.readers.images import Gatherer
 from knowledge.readers.layouts import Layout, Layouts
@@ -22,6 +23,7 @@ from support.problems import BadFile, Problems
 
 BATCH = 500
 MOST_FAULTS, MOST_NOTES = 10_000, 50
+INHERITS = "It may be an edition or a translation of a hidden article."
 
 
 class _EveryFault(Problems):
@@ -110,7 +112,7 @@ def _notes(job: Import, entries: list[Entry], problems: _EveryFault) -> Iterator
 
 def _row(job: Import, change: Change, place: str, name: str) -> ImportRow:
     entry, merge = change.entry, change.merge
-    row = ImportRow(job=job, place=place, name=name, key=entry.key, title=change.new.title)
+    row = ImportRow(job=job, place=place, name=name, key=entry.key, title=merge.fields["title"])
     row.has_updates, row.is_edited, row.is_hidden = change.is_needed, bool(merge.edited), bool(merge.hidden)
     if entry.lookalike:
         row.lookalike, row.match = (
@@ -118,7 +120,7 @@ def _row(job: Import, change: Change, place: str, name: str) -> ImportRow:
             ImportRow.Match.SAME if change.old else ImportRow.Match.SEPARATE,
         )
     if change.old is None:
-        row.outcome, row.detail = ImportRow.Outcome.ADDED, _describe_new(change.new)
+        row.outcome, row.detail = ImportRow.Outcome.ADDED, _describe_new(merge)
     else:
         differs = row.has_updates or row.is_edited or row.is_hidden
         row.outcome = ImportRow.Outcome.CHANGED if differs else ImportRow.Outcome.UNCHANGED
@@ -129,10 +131,12 @@ def _row(job: Import, change: Change, place: str, name: str) -> ImportRow:
     return row
 
 
-def _describe_new(article: Article) -> str:
-    audience = "Staff only" if article.audience == Audience.STAFF else "Public"
-    text = " ".join((article.body[:500] or article.examples[0]).split())
-    return f"{audience}, {article.status}. {text[:140]}{'…' if len(text) > 140 else ''}"
+def _describe_new(merge: Merge) -> str:
+    fields = merge.fields
+    text = " ".join((fields["body"][:500] or fields["examples"][0]).split())
+    audience = "Staff only" if fields["audience"] == Audience.STAFF else "Public"
+    state = INHERITS if merge.hidden else f"{audience}, {fields['status']}."
+    return f"{state} {text[:140]}{'…' if len(text) > 140 else ''}"
 
 
 def _describe(name: str, before: object, after: object) -> str:

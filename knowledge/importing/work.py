@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from knowledge import embedding, images
 from knowledge.importing import changes, choices, lease, preview
-from knowledge.models import Import, ImportFile, ImportRow, Revision
+from knowledge.models import Embedding, Import, ImportFile, ImportRow, Revision
 from support.celery import wake
 from support.database import release_database
 from support.models import Product
@@ -61,10 +61,7 @@ def tidy_up() -> None:
 def _save_batch(job: Import) -> None:
     rows = list(job.rows.filter(is_pending=True).order_by("pk")[:BATCH])
     wanted = [row for row in rows if not row.is_skipped]
-    planned = choices.changes_of(job, wanted)
-    release_database()  # the first call may download the model
-    embedder = embedding.get_embedder()
-    embeddings = [changes.embed(change, embedder) for change in planned]
+    embeddings = _embed(job, wanted)
 
     with lease.holding(job):
         Revision.advance(job.product_id)  # so that no edit lands between the comparison and the write
@@ -83,3 +80,12 @@ def _save_batch(job: Import) -> None:
         )
         goes_on = job.rows.filter(is_pending=True).exists()
         lease.release(job, Import.Status.SAVING if goes_on else Import.Status.DONE)
+
+
+def _embed(job: Import, rows: list[ImportRow]) -> list[Embedding | None]:
+    release_database()  # the first call may download the model
+    if not (embedder := embedding.get_embedder()):
+        return [None] * len(rows)
+    planned = choices.changes_of(job, rows)
+    release_database()
+    return [changes.embed(change, embedder) for change in planned]

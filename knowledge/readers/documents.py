@@ -57,6 +57,8 @@ def _documents(text: str, path: Path, problems: Problems) -> Iterator[Row | list
             document = files.parse_json(whole, path, line=1 if is_one_line else None)
         else:
             document = files.parse_json(text[start:end], path, line=line)
+        if isinstance(document, list):  # An empty row of a sheet may have become a null.
+            document = [item for item in document if item is not None]
         if isinstance(document, Row) or document == [] or _is_list(document):
             yield document
         else:

@@ -70,6 +70,12 @@ def read_csv(path: Path, problems: Problems) -> list[Sheet]:
     return [Sheet(Place(path), lines)] if lines else []
 
 
+def is_tab_separated(path: Path) -> bool:
+    with suppress(BadFile):  # which the file's reader reports
+        return _fit(files.read_text(path), "\t", path)[0]
+    return False
+
+
 def refuse_if_it_hides(unread: Sequence[str], place: Place) -> None:
     """Columns past the limit are dropped, unless that might publish an article."""
     for name in unread if (place.row or 0) <= HEADER_WITHIN else ():

@@ -4,7 +4,6 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from agents.folders import dump, dump_product, load_product
-from knowledge.readers import article_fields
 from policies.models import ConfidencePolicy
 from support.errors import Refused
 from tests.agents.folders import write_folder
@@ -87,7 +86,7 @@ def test_any_text_survives(tmp_path_factory, key, title, body, example):
     folder = tmp_path_factory.mktemp("dump")
     dump_product(article.product, folder)
     article.product.articles.all().delete()
-    assert article_fields(load_product(folder).product.articles.get()) == article_fields(article)
+    assert load_product(folder).product.articles.get().as_fields() == article.as_fields()
 
 
 @pytest.mark.parametrize("name", ["product.yaml", "product.yml", "articles/mine.md", "runbooks/mine.yaml"])

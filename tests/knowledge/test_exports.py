@@ -226,7 +226,7 @@ def test_an_article_with_no_text_does_not_stop_its_export(read):
         ("Write `<p>Hi</p>` there.", None),
         ("Paste:\n\n```html\n<div><p>Hi</p></div>\n```", None),
         ("<https://a.test> is the address. Send <name> to <kim@a.test>.", None),
-        ("## Keys\n\n- Press <kbd>Esc</kbd>", None),
+        ("## Keys\n\n- Press <kbd>Esc</kbd>", "## Keys\n\n- Press `Esc`"),  # still Markdown
     ],
 )
 def test_only_a_body_that_is_html_is_converted(read, body, expected):

@@ -8,6 +8,7 @@ from django.apps import apps
 from django.core.management import call_command
 
 from agents.folders import dump_product, load_product
+from agents.models import SavedCase
 from knowledge.importing import admin as import_admin
 from knowledge.importing.differences import compare_texts
 from knowledge.models import Article
@@ -170,6 +171,77 @@ def test_a_hidden_article_stays_hidden(bring, edit, upload, press, confirm, tmp_
     choose(press, job := upload({"a.csv": PUBLIC}), "publish", "a")
     confirm(job)
     assert Article.objects.retrievable().count() == 1
+
+
+OTHER_FORMS = {
+    "retitled and rewritten": [{"a.md": page("Escalation", "Call us.")}, {"a.md": page("Rota", KETTLE)}],
+    "common title": [{"index.md": page("Overview", "Call us.")}, {"index.md": page("Overview", KETTLE)}],
+    "renamed and reworded": [{"a.md": page("Rota", "Call us.")}, {"b.md": page("Rota", KETTLE)}],
+    "translation": [
+        {"a.csv": "id,locale,title,body,audience\n360001,en,Rota,Call us.,public"},
+        {"a.csv": "id,locale,title,body,audience\n360001,de,Dienstplan,Anrufen.,public"},
+    ],
+}
+
+
+@pytest.mark.parametrize(("before", "after"), OTHER_FORMS.values(), ids=OTHER_FORMS)
+@pytest.mark.parametrize("publishes", [False, True])
+def test_what_may_be_a_hidden_article_is_added_hidden(
+    bring, edit, upload, press, confirm, pages, before, after, publishes
+):
+    bring(before)
+    edit(Article.objects.get().key, audience="staff")
+
+    job = upload(after)
+    assert "Stays hidden." in pages.get(page_of(job)).text
+    if publishes:
+        press(job, "choice", choice="publish")
+    confirm(job)
+
+    assert (Article.objects.count(), Article.objects.retrievable().count()) == (2, publishes)
+
+
+def test_a_folder_hides_a_rewritten_file_as_its_article_was(db, tmp_path):
+    hidden = "---\ninternal: true\n---\n" + page("Escalation", "Call us.")
+    load_product(write_folder(tmp_path, {"articles/a.md": hidden}))
+    rewritten = write_folder(tmp_path, {"articles/a.md": page("Rota", KETTLE)})
+    assert "is hidden, because" in load_product(rewritten).warnings[0]
+    load_product(rewritten)
+    assert not Article.objects.retrievable().exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "is_published"),
+    [("a.csv", PUBLIC, True), ("a.csv", "title,body\nA,Two", False), ("b.csv", PUBLIC, False)],
+)
+def test_a_folder_publishes_only_if_the_file_that_hid_an_article_says_so(
+    db, tmp_path, name, text, is_published
+):
+    load_product(write_folder(tmp_path / "1", {"articles/a.csv": PUBLIC.replace("public", "staff")}))
+    load_product(write_folder(tmp_path / "2", {f"articles/{name}": text}))
+    assert (Article.objects.get().audience == "public") == is_published
+
+
+def test_a_public_article_does_not_replace_a_staff_one_of_its_title(bring):
+    bring({"staff.csv": "title,body,audience\nRefunds,Offer a voucher first,staff"})
+    bring({"help.csv": "title,body,audience\nRefunds,Within 30 days,public"})
+    assert dict(Article.objects.values_list("audience", "body")) == {
+        "staff": "Offer a voucher first",
+        "public": "Within 30 days",
+    }
+
+
+def test_a_preview_names_the_cases_that_an_import_would_break(bring, upload, press, pages, product):
+    bring(FIRST)
+    for key in ("refunds", "seats"):
+        SavedCase.objects.create(product=product, text=f"<i>About {key}</i>", expected=key)
+
+    job = upload({"faq.csv": "title,body,status\nRefunds,Within 30 days,outdated\nSeats,Up to 9,"})
+
+    shown = pages.get(page_of(job)).text
+    assert "This import would break 1 saved case" in shown
+    assert "&lt;i&gt;About refunds" in shown
+    assert "would break" not in choose(press, job, "skip", "refunds").text
 
 
 def test_a_file_may_always_hide(bring, edit):

@@ -57,6 +57,18 @@ DIFFERENT = {
         ("manual.txt", "Hold the reset button on the AX100 router for ten seconds."),
         ("manual.txt", "Hold the reset button on the BZ200 router for ten seconds."),
     ],
+    "one maker": [
+        ("manual.txt", f"Manual\n\nAcme kettle\n{KETTLE}"),
+        ("manual.txt", f"Manual\n\nAcme urn\n{KETTLE}"),
+    ],
+    "one file name": [
+        ("README.md", page("iOS app", f"Get the iOS app. {KETTLE}")),
+        ("README.md", page("Android app", f"Get the Android app. {KETTLE}")),
+    ],
+    "platforms": [
+        ("ios.md", page("Sending a message", f"{KETTLE} Swipe left.")),
+        ("android.md", page("Sending a message", f"{KETTLE} Swipe right.")),
+    ],
     "symbols": [
         ("sdk.md", page("C++ SDK", "Install the package, add your token and call the client in C++.")),
         ("sdk.md", page("C# SDK", "Install the package, add your token and call the client in C#.")),
@@ -121,6 +133,22 @@ SAME = {
     "moved": [{"a.md": page("Descaling", KETTLE)}, {"b.md": page("Descaling", KETTLE + " Rinse it.")}],
     "row retitled": [{"a.csv": sheet(("Descaling", KETTLE))}, {"a.csv": sheet(("Limescale", KETTLE))}],
     "row with an id": [{"a.csv": numbered((7, "Old", "One"))}, {"a (1).csv": numbered((7, "New", "Two"))}],
+    "ids of its own": [
+        {"a.csv": numbered(("KB-1", "Old", "One"))},
+        {"a.csv": numbered(("KB-1", "New", "Two"))},
+    ],
+    "id and title": [
+        {"a.csv": numbered(("KB-1", "Care", KETTLE))},
+        {"b.csv": numbered(("KB-1", "Care", "Call us instead."))},
+    ],
+    "dated heading": [
+        {"manual.txt": f"Manual\n\nAcme kettle v1.0, March 2026\n{KETTLE}"},
+        {"manual.txt": f"Manual\n\nAcme kettle v1.1, June 2027\n{KETTLE}"},
+    ],
+    "next version": [
+        {"care.md": page("Descaling", KETTLE)},
+        {"care_v2.md": page("Descaling", KETTLE.replace("vinegar", "lemon"))},
+    ],
     "saved again": [{"faq.csv": sheet(("Overview", "One"))}, {"faq (1).csv": sheet(("Overview", "Two"))}],
 }
 
@@ -145,6 +173,33 @@ def test_a_renamed_sheet_is_known_by_its_other_rows(bring):
     bring({"faq.csv": sheet(("A", "One"), ("B", "Two"), ("C", "Three"))})
     bring({"faq-march.csv": sheet(("A", "One"), ("B", "Two"), ("C", "Rewritten"))})
     assert bodies() == {"a": "One", "b": "Two", "c": "Rewritten"}
+
+
+def test_two_products_sheets_may_ask_the_same_questions(bring):
+    bring({"kettle.csv": sheet(("How do I clean it?", KETTLE), ("What does it cost?", "Thirty euros"))})
+    bring({"toaster.csv": sheet(("How do I clean it?", TOASTER), ("What does it cost?", "Forty euros"))})
+    assert len(bodies()) == 4
+
+
+@pytest.mark.parametrize(("names", "rows"), [(("kb-jan", "kb-feb"), 2), (("kb", "kb"), 3)])
+def test_ids_hold_in_a_sheet_that_has_come_again(bring, names, rows):
+    others = [(number, f"Title {number}", "Text") for number in range(2, rows + 1)]
+    bring({f"{names[0]}.csv": numbered((1, "Old", "One"), *others)})
+    bring({f"{names[1]}.csv": numbered((1, "New", "Two"), *others)})
+    assert (len(bodies()), bodies()["old"]) == (rows, "Two")
+
+
+@pytest.mark.parametrize(("beside", "count"), [(KETTLE, 2), (TOASTER, 4)])
+def test_a_path_names_its_article_if_the_files_beside_it_have_come_again(bring, beside, count):
+    bring({"index.md": page("Overview", "Billing runs monthly."), "usage.md": page("Usage", KETTLE)})
+    bring({"index.md": page("Overview", "Invoices come by post."), "usage.md": page("Usage", beside)})
+    assert len(bodies()) == count
+
+
+def test_a_file_that_moves_in_a_folder_may_be_reworded_too(db, tmp_path):
+    load_product(write_folder(tmp_path / "1", {"articles/help/care.md": page("Descaling", KETTLE)}))
+    moved = {"articles/kettles/care.md": page("Descaling", KETTLE.replace("vinegar", "lemon"))}
+    assert load_product(write_folder(tmp_path / "2", moved)).changed == 1
 
 
 def test_renumbered_rows_keep_their_articles(bring):

@@ -26,6 +26,23 @@ def test_ids_addresses_and_languages_are_read(read):
     assert row.get("source") != "Kim"
 
 
+TITLE, BODY = "Rückgabe", "Größere Geräte holen wir für 5 € ab."
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", f"Title\tBody\r\n{TITLE}\t{BODY}\r\n".encode("utf-16")),
+        ("a.txt", f"{TITLE}\n\n{BODY}"),
+        ("a.csv", f"Title,Body\r{TITLE},{BODY}\r".encode("mac-roman")),
+        ("a.csv", f"Title,Body\r\n{TITLE},{BODY}\r\n".encode("utf-16-le")),
+        ("a.json", f'[null, {{"title": "{TITLE}", "body": "{BODY}"}}]'),
+    ],
+)
+def test_other_ways_to_save_a_sheet(read, name, content):
+    assert read(name, content) == [{"title": TITLE, "body": BODY}]
+
+
 def test_an_id_that_a_spreadsheet_rounded_is_refused(read):
     assert read("a.csv", "id,title,body\n3.6E+11,T,Text") == []
     assert "has rounded this id to 3.6E+11" in read.errors

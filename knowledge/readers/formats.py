@@ -1,0 +1,129 @@
+"""Picks each file's reader, and opens archives."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from knowledge.readers import archives, documents, html, markdown, pdf, sheets, tables, word, workbooks
+from knowledge.readers.columns import quoted
+from knowledge.readers.exports import Exports
+from knowledge.readers.front_matter import DUMPED
+from knowledge.readers.helpdesks import Listed
+from knowledge.readers.images import Gatherer
+from knowledge.readers.layouts import Layouts
+from support.folders import files_under
+from support.problems import BadFile, Place, Problems
+from support.rows import Row
+
+SHEET_READERS = {
+    ".csv": sheets.read_csv,
+    ".tsv": sheets.read_csv,
+    ".txt": sheets.read_csv,
+    ".xlsx": workbooks.read_workbook,
+}
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+PAGE_READERS = {
+    ".md": markdown.read_markdown,
+    ".markdown": markdown.read_markdown,
+    ".mdx": markdown.read_markdown,
+    ".docx": word.read_word,
+    ".pdf": pdf.read_pdf,
+    ".txt": markdown.read_text,
+}
+HTML_SUFFIXES = (".html", ".htm")
+PAGE_SUFFIXES = (*HTML_SUFFIXES, *PAGE_READERS)
+READABLE = tuple(dict.fromkeys([*SHEET_READERS, *JSON_SUFFIXES, *PAGE_SUFFIXES]))
+SUFFIXES = (*READABLE, ".zip")
+# The folders of a docs site's source that are no part of the site.
+UNPUBLISHED = {"_drafts", "node_modules"}
+
+
+def read_rows(
+    paths: Iterable[Path], root: Path | None, problems: Problems, layouts: Layouts, pictures: Gatherer
+) -> Iterator[tuple[Row, str, bool]]:
+    """Each with the path of its file, and whether it is that whole file."""
+    exports = Exports(problems, layouts)
+    for path, folder in _files(paths, root, problems):
+        name, is_page = path.relative_to(folder).as_posix(), _is_page(path)
+        for row in _read_file(path, folder, is_page, problems, exports, pictures):
+            if isinstance(row, Listed):
+                exports.hold(row, name)
+            else:
+                yield row, name, is_page
+    yield from ((row, name, False) for row, name in exports.release())
+
+
+def _is_page(path: Path) -> bool:
+    """Excel's “Text” and “Unicode Text” are tables in a .txt file."""
+    suffix = path.suffix.lower()
+    return suffix in PAGE_SUFFIXES and not (suffix == ".txt" and sheets.is_tab_separated(path))
+
+
+def _files(paths: Iterable[Path], root: Path | None, problems: Problems) -> Iterator[tuple[Path, Path]]:
+    """Each file to read, with the folder or unpacked archive that it belongs to."""
+    for path in paths:
+        if path.suffix.lower() == ".css":  # The pages that link it read it.
+            continue
+        if path.suffix.lower() != ".zip":
+            yield path, root or path.parent
+            continue
+        with problems.collect(), archives.unpacked(path, problems) as folder:
+            inside = list(files_under(folder))
+            wanted = [file for file in inside if _is_article_file(file.relative_to(folder))]
+            if not wanted:
+                raise BadFile(
+                    Place(path), f"The archive holds no file of these kinds: {', '.join(READABLE)}."
+                )
+            if others := sorted(file for file in {*inside} - {*wanted} if file.suffix.lower() != ".css"):
+                names = quoted([file.relative_to(folder).as_posix() for file in others])
+                problems.warn(Place(path), f"These files are not articles, and are skipped: {names}.")
+            yield from ((file, folder) for file in wanted)
+
+
+def _is_article_file(path: Path) -> bool:
+    return path.suffix.lower() in READABLE and UNPUBLISHED.isdisjoint(path.parts)
+
+
+def _read_file(
+    path: Path, folder: Path, is_page: bool, problems: Problems, exports: Exports, pictures: Gatherer
+) -> list[Row]:
+    read = []
+    with problems.collect():
+        faults = len(problems.errors)
+        # All of them first, so that a file that breaks half-way gives nothing.
+        rows = [_page(path, folder, problems)] if is_page else list(_table_rows(path, problems, exports))
+        if not rows and len(problems.errors) == faults and path not in exports.files:
+            problems.warn(Place(path), f"{path.name} gives no articles.")
+        for row in rows:
+            with problems.collect():
+                if "body" in row:
+                    row["body"] = pictures.gather(_body(row, problems), row.place, folder, problems)
+                read.append(row)
+    return read
+
+
+def _body(row: Row, problems: Problems) -> str:
+    """A dump keeps the comments that an admin typed. They are taken out wherever the body is shown."""
+    if row.get(DUMPED):
+        return row.text("body")
+    return html.seen_in_markdown(row.text("body"), row.place, problems)
+
+
+def _page(path: Path, folder: Path, problems: Problems) -> Row:
+    if path.suffix.lower() in HTML_SUFFIXES:
+        return html.read_html(path, problems, folder)
+    return PAGE_READERS[path.suffix.lower()](path, problems)
+
+
+def _table_rows(path: Path, problems: Problems, exports: Exports) -> Iterator[Row]:
+    suffix = path.suffix.lower()
+    if suffix in SHEET_READERS:
+        yield from tables.read_sheets(SHEET_READERS[suffix](path, problems), problems, exports.layouts)
+    elif suffix in JSON_SUFFIXES:
+        contents = documents.read(path, problems)
+        exports.note(path, contents)
+        yield from tables.read_records(contents.records, problems, exports.layouts)
+    elif suffix == ".doc":
+        raise BadFile(Place(path), word.OLD_FORMAT)
+    else:
+        kind = f"{path.suffix} files" if path.suffix else "files with no extension"
+        raise BadFile(Place(path), f"Articles cannot be read from {kind}. Use one of {', '.join(SUFFIXES)}.")
