@@ -73,9 +73,9 @@ def _files(paths: Iterable[Path], root: Path | None, problems: Problems) -> Iter
                 raise BadFile(
                     Place(path), f"The archive holds no file of these kinds: {', '.join(READABLE)}."
                 )
-            if others := sorted(file for file in {*inside} - {*wanted} if file.suffix.lower() != ".css"):
+            if others := sorted({*inside} - {*wanted}):
                 names = quoted([file.relative_to(folder).as_posix() for file in others])
-                problems.warn(Place(path), f"These files are not articles, and are skipped: {names}.")
+                problems.warn(Place(path), f"These files are not articles: {names}.")
             yield from ((file, folder) for file in wanted)
 
 
