@@ -56,7 +56,11 @@ def read_pdf(content: bytes, *, most_pages: int, seconds: float = SECONDS, reade
 
 
 def _plain_text(content: bytes, most_pages: int) -> Iterator[int | str | None]:
-    """The number of pages (None if they are locked), then the text of each."""
+    """The number of pages (None if they are locked), then the text of each.
+
+    Anyone can attach a file, so no native code parses it. PDFium's plain text also gives some pages that a
+    browser printed as one letter to a line, and pdfminer takes twice as long.
+    """
     from pypdf import PdfReader
 
     reader = PdfReader(io.BytesIO(content))

@@ -1,17 +1,19 @@
 """Tables whose columns show only in how their text lines up. Rules or shading may part their rows."""
 
+from dataclasses import replace
 from itertools import pairwise
 
-from knowledge.pdf.bands import Band, columns_of, rules_between
+from knowledge.pdf.bands import Band, bands_of, columns_of, rules_between
 from knowledge.pdf.blocks import Table
 from knowledge.pdf.geometry import Box, Line, bounds, lines_of
+from knowledge.pdf.merged_cells import merged_across, merged_down
 from knowledge.pdf.paragraphs import cell_text
 from knowledge.pdf.ruled_tables import ICON
 
 
 def build_table(bands: list[Band], dividers: list[Box], icons: list[Box]) -> Table:
     columns = columns_of(bands)
-    cells = [_cells(band, columns) for band in bands]
+    bands, cells = _unmerged(bands, columns)
     box = bounds(columns)
     rules = [rules_between(dividers, above.box.y, below.box.y, box) for above, below in pairwise(bands)]
     rules = [found if sum(rule.width for rule in found) > box.width / 3 else [] for found in rules]
@@ -27,6 +29,8 @@ def build_table(bands: list[Band], dividers: list[Box], icons: list[Box]) -> Tab
     for row, rule, gap in zip(cells[1:], rules, gaps, strict=True):
         is_apart = gap > widest_in_cell and not (is_ruled and not row[0] and gap < 1.2)
         is_drawn_along = is_drawn_by_row and _is_drawn_along(rows[-1], row)
+        if _is_lone_label(rows[-1], row, columns[0], is_apart):
+            is_drawn_along = False
         # A label may wrap before its figures, which then stand beside its last line.
         is_label = not (is_ruled or any(row[1:])) and row[0][0].text[:1].isupper()
         is_new = (
@@ -50,6 +54,24 @@ def build_table(bands: list[Band], dividers: list[Box], icons: list[Box]) -> Tab
     )
 
 
+def _unmerged(bands: list[Band], columns: list[Box]) -> tuple[list[Band], list[list[list[Line]]]]:
+    """The bands and their cells, with a merged cell in each row and column that it covers."""
+    rooms = merged_across(bands[0].stacks, [band.stacks for band in bands[1:]])
+    tall = merged_down([phrase for band in bands for phrase in band.phrases])
+    if lifted := {word for cell, _ in tall for phrase in cell for word in phrase.words}:
+        words = (word for band in bands for line in band.lines for word in line.words)
+        bands = bands_of(lines_of(word for word in words if word not in lifted))
+    cells = []
+    for band in bands:
+        phrases = list(band.phrases)
+        for cell, neighbours in tall:
+            if beside := next((other for other in neighbours if band.box.holds(other.x, other.y)), None):
+                order = beside.words[0].order
+                phrases += [Line.of([replace(word, order=order) for word in line.words]) for line in cell]
+        cells.append(_cells(phrases, columns, rooms))
+    return bands, cells
+
+
 def _is_grouped(rows: list[list[list[Line]]], texts: list[list[str]]) -> bool:
     has_span = any(one and one == other for one, other in pairwise(rows[0]))
     has_gap = any(below and not above for above, below in zip(texts[0][1:], texts[1][1:], strict=True))
@@ -69,6 +91,14 @@ def _is_drawn_along(above: list[list[Line]], row: list[list[Line]]) -> bool:
     last, column = max((p.words[-1].order, index) for index, cell in enumerate(above) for p in cell)
     first, place = min((p.words[0].order, index) for index, cell in enumerate(row) for p in cell)
     return first < last or (first == last + 1 and place == column and above[column][-1].text[-1:].isalpha())
+
+
+def _is_lone_label(above: list[list[Line]], row: list[list[Line]], column: Box, is_apart: bool) -> bool:
+    """Whether the line above is a row with no values, and not the start of this row's label."""
+    if any(above[1:]) or not row[0] or row[0][0].text[:1].islower():
+        return False
+    label = above[0][-1]
+    return is_apart or len(label.words) < 2 or not label.wraps_to(row[0][0], column.width)
 
 
 def _starts_row(above: list[list[Line]], row: list[list[Line]], columns: list[Box], is_parted: bool) -> bool:
@@ -118,10 +148,11 @@ def _text(row: list[list[Line]], index: int, columns: list[Box], icons: list[Box
     return ICON if has_icon else ""
 
 
-def _cells(band: Band, columns: list[Box]) -> list[list[Line]]:
+def _cells(phrases: list[Line], columns: list[Box], rooms: dict[Box, Box]) -> list[list[Line]]:
     cells: list[list[Line]] = [[] for _ in columns]
-    for phrase in band.phrases:
-        shares = [column.shared_width(phrase) for column in columns]
+    for phrase in phrases:
+        room = next((room for cell, room in rooms.items() if cell.holds(phrase.x, phrase.y)), phrase)
+        shares = [column.shared_width(room) for column in columns]
         for index in [i for i, share in enumerate(shares) if share > 0] or _nearest(shares):
             cells[index].append(phrase)
     return cells

@@ -8,6 +8,7 @@ from knowledge.markup.grids import markdown_table
 from knowledge.pdf.blocks import Block, Paragraph, Table
 
 LONGEST_HEADING = 150
+PRICE = re.compile(r"[$€£] ?\d|\d ?[$€£]")
 BLOCK_MARK = re.compile(r"^(#{1,6}(?= |$)|>|[-+](?= |$)|[-=]{2,}$|~~~)|^(\d{1,9})([.)])(?= |$)")
 BROKEN_WORD = re.compile(r"(?<![^\W\d_])([^\W\d_]+)([-‐])\n(?=([^\W\d_]+))")
 # No space belongs after a hyphen or slash that ends a line, nor in Chinese or Japanese.
@@ -73,12 +74,18 @@ def _join_tables(above: Table, below: Table) -> bool:
         return True
     # Without lines, a column that is empty on this page does not show at all.
     places = [_column_at(above, left, right) for left, right in below.columns]
-    if below.has_bold_header or None in places or len(set(places)) < len(places):
+    is_new = below.has_bold_header or (not above.has_bold_header and _has_figures_under_words(below))
+    if is_new or None in places or len(set(places)) < len(places):
         return False
     for row in below.rows:
         cells = dict(zip(places, row, strict=True))
         above.rows.append([cells.get(index, "") for index in range(len(above.columns))])
     return True
+
+
+def _has_figures_under_words(table: Table) -> bool:
+    first, *rest = ([bool(re.search(r"\d", cell)) for cell in row] for row in table.rows)
+    return all(table.rows[0]) and not any(first) and bool(rest) and all(map(any, rest))
 
 
 def _column_at(table: Table, left: float, right: float) -> int | None:
@@ -90,8 +97,9 @@ def _table(table: Table, unwrap: Callable[[str], str]) -> str:
     rows = [["\n".join(map(unwrap, cell.split("\n\n"))) for cell in row] for row in table.rows]
     if len(rows) == 1:
         return _as_text(" ".join(" ".join(dict.fromkeys(rows[0])).split()))
-    # Numbered steps, and labels with their values, start with no header.
-    is_headless = not table.has_bold_header and (rows[0][0] == "1" or rows[0][0].endswith(":"))
+    # Numbered steps, and labels with their values or prices, start with no header.
+    is_priced = len(rows[0]) == 2 and PRICE.search(rows[0][1])
+    is_headless = not table.has_bold_header and (rows[0][0] == "1" or rows[0][0].endswith(":") or is_priced)
     return markdown_table(rows, header_rows=0 if is_headless else table.header_rows)
 
 

@@ -1,9 +1,12 @@
 """Finds where text lines up in columns, as it does in a table that has no vertical lines."""
 
+from bisect import bisect
+from collections.abc import Container
 from dataclasses import dataclass
 from itertools import pairwise
 
 from knowledge.pdf.geometry import Box, Line, bounds
+from knowledge.pdf.merged_cells import merged_across
 from knowledge.pdf.paragraphs import is_code
 
 
@@ -69,7 +72,8 @@ def _length(bands: list[Band], dividers: list[Box]) -> int:
     for index, (above, band) in enumerate(pairwise(bands), start=1):
         gap = band.box.top - above.box.bottom
         is_ruled = _is_ruled_in(band, bands[0], bands[index + 1 : index + 2], dividers)
-        if band.is_table or gap > (5 if is_ruled else 3) * band.size or band.size > 1.2 * bands[0].size:
+        is_heading = band.size > (1.12 if band.lines[0].is_bold else 1.2) * bands[0].size
+        if band.is_table or is_heading or gap > (5 if is_ruled else 3) * band.size:
             break
         covered = [[c for c in columns if c.shared_width(stack) > 0] for stack in band.stacks]
         if len(band.stacks) > 1:
@@ -128,6 +132,26 @@ def _is_last_row(bands: list[Band], is_indented: bool) -> bool:
 
 
 def columns_of(bands: list[Band]) -> list[Box]:
+    headings, *rows = (band.stacks for band in bands)
+    if columns := _spreadsheet_columns(headings, rows):
+        return columns
+    return _overlapping_columns(bands, merged_across(headings, rows))
+
+
+def _spreadsheet_columns(headings: list[Box], rows: list[list[Box]]) -> list[Box]:
+    """A spreadsheet sets text to the left and figures to the right, so each heading starts a column."""
+    starts = [heading.left - 1 for heading in headings]
+    columns = [[], *([heading] for heading in headings)]  # The first column may have no heading.
+    for row in rows:
+        places = [bisect(starts, cell.left) for cell in row]
+        if len(set(places)) < len(row) or places != [bisect(starts, cell.right - 2) for cell in row]:
+            return []
+        for place, cell in zip(places, row, strict=True):
+            columns[place].append(cell)
+    return [bounds(cells) for cells in columns if cells] if all(len(c) > 1 for c in columns[1:]) else []
+
+
+def _overlapping_columns(bands: list[Band], merged: Container[Box]) -> list[Box]:
     """The fullest rows set the columns, so that a cell across two of them does not make them one."""
     fullest = max(bands, key=lambda band: len(band.stacks))
     columns = list(fullest.stacks)
@@ -135,6 +159,7 @@ def columns_of(bands: list[Band]) -> list[Box]:
         stack
         for band in [*sorted(bands[1:], key=lambda b: -len(b.stacks)), bands[0]]
         for stack in band.stacks
+        if stack not in merged
     ]
     # A phrase starts a column only if it meets none once all have their full width.
     for may_start in (False, True):

@@ -11,6 +11,7 @@ from knowledge.pdf.blocks import Block
 BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·➢➤►▶❖◆*–-]")
 NUMBER = re.compile(r"\d{1,3}[.)]")
 LABEL = re.compile(r"\(?([a-z]|[ivx]{2,4})[.)]|\(\d{1,2}\)|(\d{1,2}\.){2,4}")
+CURRENCIES = {"$", "€", "£", "¥"}
 
 
 @dataclass(slots=True, eq=False)
@@ -128,6 +129,8 @@ class Line(Box):
                 widest = 3
             if before.text == "•" and not word.is_marker:
                 widest = max(widest, 1.2)
+            if len(parts[-1]) == 1 and before.text in CURRENCIES and word.text[:1].isdigit():
+                widest = 12  # A spreadsheet sets the sign at the far side of the amount's cell.
             if gap > widest:
                 parts.append([])
             parts[-1].append(word)

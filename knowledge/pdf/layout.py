@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import groupby
 
 import pypdfium2 as pdfium
@@ -12,6 +13,7 @@ from knowledge.pdf.bands import bands_of, table_at
 from knowledge.pdf.blocks import Block, Paragraph, dump
 from knowledge.pdf.columns import split_columns
 from knowledge.pdf.geometry import Box, Line, Style, Word, bounds, lines_of
+from knowledge.pdf.icons import read_icons
 from knowledge.pdf.inline import markdown_of
 from knowledge.pdf.margins import Page, split_margins
 from knowledge.pdf.paragraphs import text_blocks
@@ -57,8 +59,9 @@ def read_pages(pages: Iterable[pdfium.PdfPage]) -> Iterator[str]:
 def _read_page(number: int, page: pdfium.PdfPage) -> Page:
     sheet = Sheet(page)
     every = read_words(sheet)
+    signs = _signs(sheet, every) if every else []
     words = _without_leaders(seen_words(sheet, every))
-    words += _bullets(sheet, words) + _linked_images(sheet, every)
+    words += signs + _bullets(sheet, words) + _linked_images(sheet, every)
     dividers = [rule for rule in sheet.rules if rule.width > rule.height and not _underlines(rule, words)]
     dividers += [Box(s.left, y, s.right, y) for s in sheet.shades for y in (s.top, s.bottom)]
     page.close()
@@ -71,8 +74,26 @@ def _without_leaders(words: list[Word]) -> list[Word]:
     for is_dots, group in groupby(words, key=lambda word: not word.text.strip(".·…")):
         run = list(group)
         if not (is_dots and LEADER.match("".join(word.text for word in run))):
-            kept += run
+            kept += [part for word in run for part in _around_leader(word)]
     return kept
+
+
+def _around_leader(word: Word) -> list[Word]:
+    """A word processor types the dots with no space on either side."""
+    if len(parts := LEADER.split(word.text)) != 2:
+        return [word]
+    before, after = (min(0.5 * word.style.size * len(part), word.width / 2) for part in parts)
+    first = replace(word, text=parts[0], right=word.left + before)
+    second = replace(word, text=parts[1], left=word.right - after, is_attached=False, after_space=True)
+    return [part for part in (first, second) if part.text]
+
+
+def _signs(sheet: Sheet, words: list[Word]) -> list[Word]:
+    return [
+        _word_at(icon, words, text=sign)
+        for icon, sign in read_icons(sheet).items()
+        if not any(icon.holds(word.x, word.y) for word in words)
+    ]
 
 
 def _underlines(rule: Box, words: list[Word]) -> bool:
@@ -97,17 +118,18 @@ def _linked_images(sheet: Sheet, words: list[Word]) -> list[Word]:
     pictures = [box for box, _ in sheet.images] + sheet.icons + sheet.shades
     areas = {address: area for area, address in sheet.links if address not in worded}
     return [
-        Word(
-            area.left, area.y - 5, area.right, area.y + 5, "", Style(10), _order_at(area, words), link=address
-        )
+        _word_at(area, words, link=address)
         for address, area in areas.items()
         if any(min(area.shared_width(box), area.shared_height(box)) > 0 for box in pictures)
     ]
 
 
-def _order_at(area: Box, words: list[Word]) -> int:
-    nearest = min(words, key=lambda word: abs(word.y - area.y) + abs(word.left - area.left), default=None)
-    return nearest.order if nearest else 0
+def _word_at(area: Box, words: list[Word], *, text: str = "", link: str = "") -> Word:
+    """Stands for a picture, and takes its size and its place in the order from the word beside it."""
+    beside = min(words, key=lambda word: 50 * abs(word.y - area.y) + abs(word.x - area.x), default=None)
+    size, order = (beside.style.size, beside.order) if beside else (10, 0)
+    top, bottom = area.y - size / 2, area.y + size / 2
+    return Word(area.left, top, area.right, bottom, text, Style(size), order, link=link)
 
 
 def _written(page: Page, held: list[Page]) -> str:

@@ -11,6 +11,7 @@ PAGE_NUMBER = re.compile(
     r"[-–— ]*(?:page )?(\d{1,4}|[ivx]{1,5})(?: ?(?:/|of) ?\d{1,4})?[-–— ]*", re.IGNORECASE
 )
 PAGE_WORD = re.compile(r"\b(?:page|pagina|página|seite|p\.) ?\d|\d ?[/|·–—-]", re.IGNORECASE)
+LAST_PAGE_NUMBER = re.compile(r"(?: [|·–—-])? page \d+(?: ?(?:/|of) ?\d+)?$", re.IGNORECASE)
 FIGURE = re.compile(r"\d{1,9}")
 # A phone number, mail address, version or price, which the document may state nowhere else.
 FACT = re.compile(r"\d{3}[ -]\d{3}|\w@\w|\d\.\d|[$€£] ?\d|\d ?(?:[$€£%]|[A-Z]{3}\b)")
@@ -27,6 +28,7 @@ class Page:
     def __post_init__(self) -> None:
         lines = lines_of(self.words)
         self.margin_lines = self._outer(lines, TOP) + self._outer(lines[::-1], BOTTOM)
+        self.body_text = " ".join(line.text for line in lines if line not in self.margin_lines).casefold()
 
     def _outer(self, inwards: list[Line], margin: float) -> list[Line]:
         """Up to three lines at one end of the page that stand apart from its body."""
@@ -50,13 +52,35 @@ class Page:
 def split_margins(page: Page, neighbours: list[Page]) -> tuple[list[Word], list[Line]]:
     """The words of the body, and those parts of the headers and footers that are worth keeping once."""
     running = [line for line in page.margin_lines if _is_running(line, page, neighbours)]
+    phrases = [p for line in running for p in line.phrases() if not PAGE_NUMBER.fullmatch(p.text)]
     dropped = {word for line in running for word in line.words}
     if not (body := [word for word in page.words if word not in dropped]):
         # What is left of an empty page is its number. Anything else that stands alone is its text.
         return [w for line in running if not PAGE_NUMBER.fullmatch(line.text) for w in line.words], []
-    others = {p.text for other in neighbours for line in other.margin_lines for p in line.phrases()}
-    phrases = [phrase for line in running for phrase in line.phrases() if phrase.text in others]
-    return body, [p for p in phrases if FACT.search(p.text) or any(word.link for word in p.words)]
+    worth_keeping = []
+    for phrase in phrases:
+        if not _is_running(phrase, page, neighbours):
+            # It may be all that names the page's product, unless it repeats a heading.
+            title = phrase.text.casefold().partition(" ")[2] or phrase.text.casefold()
+            if not any(title in each.body_text for each in (page, *neighbours)):
+                body += phrase.words
+        elif _says_something(phrase := _without_page_number(phrase)) and _is_fixed(phrase, neighbours):
+            worth_keeping.append(phrase)
+    return body, worth_keeping
+
+
+def _without_page_number(phrase: Line) -> Line:
+    found = LAST_PAGE_NUMBER.search(phrase.text)
+    return Line.of(phrase.words[: -len(found[0].split())]) if found else phrase
+
+
+def _says_something(phrase: Line) -> bool:
+    is_statement = len(phrase.words) > 2 and sum(word.text.isalpha() for word in phrase.words) > 1
+    return is_statement or bool(FACT.search(phrase.text)) or any(word.link for word in phrase.words)
+
+
+def _is_fixed(phrase: Line, neighbours: list[Page]) -> bool:
+    return any(phrase.text in line.text for other in neighbours for line in other.margin_lines)
 
 
 def _is_running(line: Line, page: Page, neighbours: list[Page]) -> bool:

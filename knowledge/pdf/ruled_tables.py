@@ -14,7 +14,7 @@ from knowledge.pdf.sheet import Sheet
 
 TOLERANCE = 3  # Lines that are this close are one line.
 MOST_CROSSINGS = 5000  # More is graph paper, and pdfplumber's work grows with their square.
-ICON = "(icon)"  # A cell with a drawn tick or cross must not read as empty.
+ICON = "(icon)"  # A cell with a picture must not read as empty.
 
 
 def fold_ruled_tables(sheet: Sheet, words: list[Word]) -> list[Word]:
@@ -25,7 +25,7 @@ def fold_ruled_tables(sheet: Sheet, words: list[Word]) -> list[Word]:
         if not inside or any(word.blocks for word in inside):  # A frame around a table is not one.
             continue
         content = {cell: lines_of(w for w in inside if cell.holds(w.x, w.y)) for cell in cells}
-        if _is_table(content, sheet.box):
+        if _is_table(content, sheet.box) and not _lacks_lines(content):
             taken = {word for lines in content.values() for line in lines for word in line.words}
             order = min(word.order for word in inside)
             table = Word(box.left, box.top, box.right, box.bottom, "", Style(10), order)
@@ -99,6 +99,31 @@ def _is_table(content: dict[Box, list[Line]], page: Box) -> bool:
     return not (is_sparse and len(stacks) > 1 and any(cell.left == box.left for cell in stacks))
 
 
+def _lacks_lines(content: dict[Box, list[Line]]) -> bool:
+    """Whether some columns are not parted by lines. The table is then read by how its text lines up."""
+    placed = [word for lines in content.values() for line in lines for word in line.words]
+    if len(set(placed)) < len(placed):  # Where lines stop short, the cells that they suggest overlap.
+        return True
+    gaps = [
+        (cell, one.right, other.left)
+        for cell, lines in content.items()
+        for line in lines
+        for one, other in pairwise(line.phrases())
+        if other.left - one.right > 1.5 * line.size
+    ]
+    borders = {round(cell.left) for cell in content}
+    if any(left < x < right for _, left, right in gaps for x in borders):
+        return True
+    # Two headings may share a box, with values under the second.
+    top = bounds(content).top
+    return any(
+        head.top == top < cell.top and head.left == cell.left and line.phrases()[-1].left > left
+        for head, left, _ in gaps
+        for cell, lines in content.items()
+        for line in lines
+    )
+
+
 def _blocks(content: dict[Box, list[Line]], icons: list[Box]) -> list[Block]:
     xs = _borders([edge for cell in content for edge in (cell.left, cell.right)])
     ys = _borders([edge for cell in content for edge in (cell.top, cell.bottom)])
@@ -114,7 +139,7 @@ def _blocks(content: dict[Box, list[Line]], icons: list[Box]) -> list[Block]:
                 slots[row][column] = cell
     slots = [row for row in slots if any(texts[cell] for cell in row)]
     blocks: list[Block] = []
-    if len(slots) > 2 and len(set(slots[0])) == 1:  # a title across the whole table
+    while len(slots) > 2 and _is_title(slots[0], texts):
         blocks.append(Paragraph(texts[slots.pop(0)[0]]))
     if not slots:
         return blocks
@@ -127,6 +152,11 @@ def _blocks(content: dict[Box, list[Line]], icons: list[Box]) -> list[Block]:
     size = median(line.size for lines in content.values() for line in lines)
     rows = [[texts[cell] for cell in row] for row in slots]
     return [*blocks, Table(rows, list(pairwise(xs)), size, 1 + is_grouped, is_bold)]
+
+
+def _is_title(row: list[Box | None], texts: dict[Box | None, str]) -> bool:
+    """A spreadsheet's title runs over the lines of the cells beside it, as far as it is long."""
+    return row[0] is row[1] and all(cell is row[0] or not texts[cell] for cell in row)
 
 
 def _borders(edges: list[float]) -> list[float]:

@@ -10,11 +10,13 @@ from urllib.parse import quote
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
+from PIL.Image import Image
 
 from knowledge.pdf.geometry import Box
 
 THIN = 3  # A filled shape no thicker than this is a line.
 MOST_SEGMENTS = 20_000  # The rest of a page that has more is a map or a drawing.
+MOST_PIXELS = 9_000_000
 
 Point = tuple[float, float]
 
@@ -54,6 +56,12 @@ class Sheet:
     def place_box(self, left: float, bottom: float, right: float, top: float) -> Box:
         return _between(self.place(left, top), self.place(right, bottom))
 
+    def picture(self, scale: float) -> tuple[Image, float]:
+        """The page in grey, and its scale, which is less than was asked for if the page is very large."""
+        scale = min(scale, math.sqrt(MOST_PIXELS / (self.box.width * self.box.height)))
+        drawn = self.page.render(scale, grayscale=True, draw_annots=False, may_draw_forms=False)
+        return drawn.to_pil(), scale
+
     def _text_rotation(self) -> int:
         count, matrix = self.text.count_chars(), raw.FS_MATRIX()
         turns = Counter(
@@ -62,6 +70,8 @@ class Sheet:
             if not raw.FPDFText_IsGenerated(self.text, index)
             and raw.FPDFText_GetMatrix(self.text, index, matrix)
         )
+        # Headings set sideways may have more letters than the rest of a table.
+        turns[self.page.get_rotation() // 90] *= 4
         return 90 * max(turns, key=turns.__getitem__, default=0)
 
     def _read_objects(self, parent: object, outer: pdfium.PdfMatrix, *, is_form: bool) -> None:
@@ -97,7 +107,8 @@ class Sheet:
                 self.rules += [side for side in sides if min(side.width, side.height) < 1]
                 if len(points) == 2 and 1 <= box.height < box.width:
                     self.slashes.append(box)
-            if is_filled or (is_stroked and len(points) > 2 and max(box.width, box.height) < 30):
+            is_shape = len(points) > 2 or 0.5 * box.width < box.height < 2 * box.width
+            if is_filled or (is_stroked and is_shape and max(box.width, box.height) < 30):
                 self._add_filled(box, is_rectangle=is_rectangle, is_round=is_round)
 
     def _outlines(self, path: object, matrix: pdfium.PdfMatrix) -> Iterator[tuple[list[Point], list[Box]]]:

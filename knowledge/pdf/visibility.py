@@ -3,7 +3,6 @@
 That finds text in the colour of its background, under a box, clipped, or on a layer that is switched off.
 """
 
-import math
 import re
 
 import pypdfium2.raw as raw
@@ -14,7 +13,6 @@ from knowledge.pdf.sheet import Sheet
 
 SMALLEST_SIZE = 1.5
 LEAST_CONTRAST = 12  # of 255 shades of grey
-MOST_PIXELS = 4_000_000
 BEYOND_LATIN = re.compile(r"[^\x00-\u024f\u2000-\u20cf]")
 
 
@@ -26,8 +24,7 @@ def seen_words(sheet: Sheet, words: list[Word]) -> list[Word]:
     if not any(word.style.is_white for word in words):
         for _, image in sheet.images:
             raw.FPDFPageObj_SetIsActive(image, False)
-    scale = min(1, math.sqrt(MOST_PIXELS / (sheet.box.width * sheet.box.height)))
-    picture = sheet.page.render(scale, grayscale=True, draw_annots=False, may_draw_forms=False).to_pil()
+    picture, scale = sheet.picture(1)
     return [word for word in words if _is_seen(sheet, word, picture, scale)]
 
 

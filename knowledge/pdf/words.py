@@ -15,6 +15,8 @@ LETTERS = {
     **dict.fromkeys([*range(32), 0x200B, 0xFEFF, 0xFFFF], ""),
     **dict.fromkeys([0x2, 0xFFFE, 0xAD], "-"),  # PDFium's codes for a hyphen that ends a line
     0xF0B7: "•",
+    0xF00C: "✓",  # in Font Awesome
+    0xF00D: "✗",
 }
 # Word's ticks and bullets are letters of this font, and come with or without a private-use offset.
 WINGDINGS = dict(zip(b"\xfb\xfc\xfd\xfe\xa7\xa8\x6c\x6e\x6f\x76\xd8\xe0", "✗✓☒☑▪☐●■☐❖➢→", strict=True))
@@ -47,7 +49,7 @@ def read_words(sheet: Sheet) -> list[Word]:
             after_space = after_space or run in sheet.runs_after_space
             middle = baseline - 0.3 * style.size
             links = [link for link in sheet.links if link[0].top <= middle <= link[0].bottom]
-            strikes = [line for line in strokes if _strikes(line, baseline, style.size)]
+            strikes = [line for line in strokes if style.is_upright and _strikes(line, baseline, style.size)]
         if style.is_upright:
             box.top, box.bottom = baseline - 0.8 * style.size, baseline + 0.2 * style.size
         elif style.size > WATERMARK_SIZE:

@@ -127,10 +127,26 @@ def test_a_merged_cell_speaks_for_each_row_and_column():
     ]
 
 
-@pytest.mark.parametrize("look", ["grid", "rules"])
-def test_a_cell_with_a_drawn_tick_is_not_empty(look):
-    tick = "160 660 m 164 655 l 172 667 l S"
-    assert "| Audit log | (icon) | ✓ |" in body([table(PLANS, look=look), tick])
+@pytest.mark.parametrize("look", LOOKS)
+@pytest.mark.parametrize(
+    ("drawing", "expected"),
+    [
+        ("160 660 m 164 655 l 172 667 l S", "✓"),
+        ("160 656 m 170 666 l S 160 666 m 170 656 l S", "✗"),
+        (
+            "q 158 661 m 166 669 l 174 661 l 166 653 l f 1 G 163 658 m 169 664 l S 163 664 m 169 658 l S Q",
+            "✗",
+        ),
+        ("160 666 m 165 656 l 170 666 l S", "(icon)"),
+    ],
+)
+def test_a_drawn_tick_is_told_from_a_cross_and_from_an_empty_cell(look, drawing, expected):
+    assert f"| Audit log | {expected} | ✓ |" in body([table(PLANS, look=look), drawing])
+
+
+def test_an_x_in_drawn_lettering_is_no_cross():
+    logo = "50 756 m 55 766 l 60 756 l S 62 756 m 72 766 l S 62 766 m 72 756 l S"
+    assert body([logo, text(50, 100, "Shown")]) == "Shown"
 
 
 def test_a_frame_or_a_boxed_note_is_no_table():
@@ -277,3 +293,109 @@ def test_headers_and_footers_are_dropped_but_for_a_fact_in_them():
 @pytest.mark.parametrize("turn", ["", "0 1 -1 0 800 0 cm"])
 def test_a_rotated_page_is_read_upright(rotation, turn):
     assert body([turn, table(PLANS, top=300)], rotation=rotation) == HEADER + ROWS
+
+
+def test_sideways_headings_do_not_turn_their_table():
+    grid = [
+        box(50 + 60 * x, top, 110 + 60 * x, end) for x in range(3) for top, end in ((100, 180), (180, 200))
+    ]
+    headings = [
+        f"q 0 1 -1 0 {x} 625 cm {text(0, 800, words)} Q"
+        for x, words in ((140, "Bluetooth"), (200, "Fast charging"))
+    ]
+    page = [*grid, text(55, 175, "Model"), *headings, text(55, 194, "A1"), text(175, 194, "Yes")]
+    assert body(page) == "| Model | Bluetooth | Fast charging |\n| --- | --- | --- |\n| A1 |  | Yes |"
+
+
+@pytest.mark.parametrize(
+    "posts",
+    [
+        [line(x, top, x, top + 30) for x in (150, 250) for top in (130, 190)],
+        [line(x, 100, x, 130) for x in (150, 250)],
+        [line(150, 100, 150, 220)],
+    ],
+    ids=["in every other row", "in the header", "after the first column"],
+)
+def test_a_table_with_only_some_vertical_lines_keeps_its_columns(posts):
+    assert body([table(PLANS, look="rules"), box(50, 100, 350, 220), *posts]) == HEADER + ROWS
+
+
+def test_a_spreadsheets_figures_stay_under_headings_that_are_set_to_the_left():
+    page = [
+        *(text(x, 100, words, font="Bold") for x, words in ((150, "Basic"), (220, "Plus"), (290, "Pro"))),
+        *(text(x, 115, words) for x, words in ((50, "Export"), (150, "x"), (290, "x"))),
+        text(50, 130, "Fax"),
+        *(text(x, 145, words) for x, words in ((50, "Seats"), (212, "3"), (346, "50"))),
+        *(text(x, 160, words) for x, words in ((50, "Price"), (220, "$"), (276, "19"))),
+    ]
+    assert body(page).splitlines() == [
+        "|  | Basic | Plus | Pro |",
+        "| --- | --- | --- | --- |",
+        "| Export | x |  | x |",
+        "| Fax |  |  |  |",
+        "| Seats | 3 |  | 50 |",
+        "| Price |  | $ 19 |  |",
+    ]
+
+
+def test_a_spreadsheets_title_is_not_part_of_its_headings():
+    title = [box(50, 70, 250, 100), box(250, 70, 350, 100), text(55, 90, "Plans and prices for next year")]
+    assert body([*title, table(PLANS)]) == f"Plans and prices for next year\n\n{HEADER}{ROWS}"
+
+
+@pytest.mark.parametrize(("count", "baseline"), [(2, 127), (3, 134), (4, 141), (2, 134)])
+def test_a_cell_over_several_rows_needs_no_lines(count, baseline):
+    rows = [
+        ("Region", "Days", "Fee"),
+        *(("", f"{n + 1}", f"${n}0") for n in range(count)),
+        ("Asia", "9", "$7"),
+    ]
+    page = []
+    for index, row in enumerate(rows):
+        if index == 1:
+            page.append(text(50, baseline, "Europe"))
+        page += [text(50 + 100 * x, 106 + 14 * index, cell) for x, cell in enumerate(row) if cell]
+    europe = [f"| Europe | {n + 1} | ${n}0 |" for n in range(count)]
+    assert body(page).splitlines()[2:] == [*europe, "| Asia | 9 | $7 |"]
+
+
+def test_a_cell_centred_under_two_columns_needs_no_lines():
+    rows = [
+        [(50, "Plan"), (150, "2025"), (250, "2026"), (350, "2027")],
+        [(50, "Seats"), (150, "1000"), (250, "2000"), (350, "3000")],
+        [(50, "Calls"), (200, "5000"), (350, "9000")],
+    ]
+    page = [text(x, 100 + 20 * index, words) for index, row in enumerate(rows) for x, words in row]
+    assert body(page).endswith("| Seats | 1000 | 2000 | 3000 |\n| Calls | 5000 | 5000 | 9000 |")
+
+
+def test_a_new_table_on_the_next_page_needs_no_bold_header():
+    tables = [[["Plan", "Seats"], ["Basic", "3"]], [["Country", "Days"], ["Spain", "4"]]]
+    assert "| Basic | 3 |\n\n| Country | Days |\n| ---" in body(
+        *([table(t, has_header=False)] for t in tables)
+    )
+
+
+def test_dots_that_lead_to_a_price_part_two_columns():
+    prices = lines(50, 100, f"Screen{'.' * 60}$129", f"Battery{'.' * 60}$59")
+    hours = [
+        text(50, 135, "Hours", size=12, font="Bold"),
+        table([["Day", "Open"], ["Monday", "9"]], top=140, look="bare"),
+    ]
+    assert body([prices, *hours]).startswith(
+        "|  |  |\n| --- | --- |\n| Screen | $129 |\n| Battery | $59 |\n\n# Hours\n"
+    )
+
+
+def test_what_only_a_header_or_footer_says_is_kept():
+    pages = [
+        [
+            text(50, 40, product),
+            text(500, 40, f"Page {number}"),
+            text(50, 100, f"Covered for {number + 1} years."),
+            text(50, 770, f"Prices exclude VAT | Page {number} of 2"),
+        ]
+        for number, product in enumerate(["Kettle", "Toaster"], start=1)
+    ]
+    expected = ["Kettle", "Covered for 2 years.", "Toaster", "Covered for 3 years.", "Prices exclude VAT"]
+    assert body(*pages).split("\n\n") == expected
