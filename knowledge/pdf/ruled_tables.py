@@ -101,9 +101,6 @@ def _is_table(content: dict[Box, list[Line]], page: Box) -> bool:
 
 def _lacks_lines(content: dict[Box, list[Line]]) -> bool:
     """Whether some columns are not parted by lines. The table is then read by how its text lines up."""
-    placed = [word for lines in content.values() for line in lines for word in line.words]
-    if len(set(placed)) < len(placed):  # Where lines stop short, the cells that they suggest overlap.
-        return True
     gaps = [
         (cell, one.right, other.left)
         for cell, lines in content.items()

@@ -399,3 +399,67 @@ def test_what_only_a_header_or_footer_says_is_kept():
     ]
     expected = ["Kettle", "Covered for 2 years.", "Toaster", "Covered for 3 years.", "Prices exclude VAT"]
     assert body(*pages).split("\n\n") == expected
+
+
+def row(y, *cells, **options):
+    """Each cell is where it starts, and its words."""
+    return "\n".join(text(x, y, words, **options) for x, words in cells)
+
+
+def test_a_rule_that_stops_short_leaves_a_cell_open_to_the_next_row():
+    rows = [
+        ["Region", "Service", "Fee"],
+        ["Europe", "Post", "$4"],
+        ["", "Express", "$9"],
+        ["Asia", "Post", "$7"],
+    ]
+    rules = [line(50, 125, 350, 125), line(150, 155, 350, 155), line(50, 185, 350, 185)]
+    assert "| Europe | Express | $9 |\n| Asia |" in body([table(rows, look="bare"), *rules])
+
+
+def test_an_underline_does_not_end_a_row():
+    page = [
+        row(100, (50, "Fault"), (150, "Cure"), font="Bold"),
+        row(125, (50, "E1"), (150, "Send us the form for repairs")),
+        line(150, 126, 272, 126),
+        text(150, 137, "by post"),
+        row(162, (50, "E2"), (150, "Wait")),
+    ]
+    assert "| E1 | Send us the form for repairs by post |" in body(page)
+
+
+def test_a_label_may_wrap_before_its_figures():
+    page = [
+        row(100, (50, "Item"), (200, "Fee"), font="Bold"),
+        row(112, (50, "Delivery to any address"), (200, "$4")),
+        text(50, 124, "Repair of a cracked"),
+        row(136, (50, "screen"), (200, "$90")),
+    ]
+    assert body(page).endswith("| Delivery to any address | $4 |\n| Repair of a cracked screen | $90 |")
+
+
+def test_a_heading_between_two_columns_heads_both():
+    page = [
+        row(100, (50, "Plan"), (200, "Price"), (350, "Seats"), font="Bold"),
+        row(120, (150, "EUR"), (250, "USD"), font="Bold"),
+        row(140, (50, "Basic"), (150, "9.00"), (250, "9.90"), (350, "3")),
+        row(160, (50, "Team"), (150, "19.00"), (250, "21.00"), (350, "50")),
+    ]
+    assert body(page).startswith("| Plan | Price / EUR | Price / USD | Seats |\n")
+
+
+def test_rows_between_vertical_lines_alone_stay_apart():
+    posts = [box(x, 100, x + 100, 220) for x in (50, 150, 250)]
+    assert body([table(PLANS, look="bare"), *posts]) == HEADER + ROWS
+
+
+def test_drawn_bullets_make_a_list():
+    dots = [box(50, y, 54, y + 4, grey=0) for y in (95, 107)]
+    assert body([*dots, lines(60, 100, "Mail", "Phone")]) == "- Mail\n- Phone"
+
+
+def test_words_that_only_gaps_part_are_no_table():
+    drawn = [
+        f"BT /Plain 10 Tf 50 {y} Td [(Plan) -400 (seats) -400 ({n})] TJ ET" for n, y in ((3, 700), (5, 670))
+    ]
+    assert body(drawn) == "Plan seats 3\n\nPlan seats 5"
