@@ -4,7 +4,8 @@ import io
 import re
 from contextlib import suppress
 from pathlib import Path
-from urllib.request import urlopen
+
+from w3lib.url import parse_data_uri
 
 from knowledge import images
 from support import folders, pictures
@@ -43,7 +44,7 @@ class Gatherer:
     def _find(self, address: str, file: Path, folder: Path) -> str:
         with suppress(OSError, ValueError):
             if _is_embedded(address):
-                return self._keep(urlopen(address).read())  # This only decodes the address.
+                return self._keep(parse_data_uri(address).data)
             path = folders.linked_file(address, file, folder)
             if path and path.stat().st_size <= MOST_BYTES:
                 if path not in self._names:
