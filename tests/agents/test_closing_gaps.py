@@ -12,7 +12,7 @@ from knowledge.embedding import get_embedder
 from knowledge.retrieval import retrieve
 from policies.models import ConfidencePolicy
 from support.errors import Forbidden
-from tests.agents.driving import proposal, work
+from tests.agents.driving import proposal, work, write
 from tests.agents.test_gaps import INVOICES, PRINTERS, grouped, unanswered
 from tests.factories import ArticleFactory, ProductFactory
 from tickets import actions
@@ -69,6 +69,13 @@ def test_any_article_closes_a_gap_until_it_is_withdrawn(either_way, gaps, produc
 
     save(article, status="validated", audience="staff")
     assert grouped(gaps()) == BOTH
+
+
+def test_what_the_customer_then_asks_of_staff_closes_nothing(gaps, product):
+    [ticket] = unanswered(product, "Printer")
+    write(ticket, "And where do I find each VAT invoice? Under Billing?")
+    ArticleFactory(product=product, **ANSWER)
+    assert grouped(gaps()) == [["Printer"]]
 
 
 def test_the_products_high_threshold_decides(gaps, product):

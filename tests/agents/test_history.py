@@ -9,8 +9,10 @@ from django.utils import timezone
 from agents.chats import actions as chats
 from agents.context.digest import digest
 from agents.conversation import Said
+from agents.diagnosis.pending import answer_step
 from agents.helpdesk.specialists import ToDraft
-from tests.agents.drafting import REPLY, press
+from agents.models import Suggestion
+from tests.agents.drafting import REPLY, press, set_mode
 from tests.agents.driving import handed_off, proposal, reply, said_by_ai, session_of, work, write
 from tests.agents.fixing import using
 from tests.ask.chatting import SOLVE, choose
@@ -122,6 +124,33 @@ def test_advice_that_failed_goes_to_staff_instead(claude, closed, advice, body):
     work()
     assert (handed_off(again), said_by_ai(again)) == ("solutions_exhausted", [])
     assert f"#{closed.pk}" in session_of(again).escalation.detail
+
+
+def test_nor_is_it_given_as_a_runbooks_step(claude, closed, sync):
+    sync.add_runbook([{"id": "cache", "say": STAFF_ADVICE}])
+    again = follow_up(closed)
+    claude.script(proposal())
+    work()
+    assert (handed_off(again), said_by_ai(again)) == ("solutions_exhausted", [])
+
+
+def test_nor_is_it_drafted(claude, closed):
+    set_mode(closed.product, "draft")
+    again = follow_up(closed)
+    claude.script(proposal())
+    work()
+    assert session_of(again).escalation.reason == "solutions_exhausted"
+    assert not Suggestion.objects.exists()
+
+
+def test_a_fix_that_a_check_proved_is_given_again_on_a_new_ticket(proven, claude, ticket, sync):
+    sync.state = "paused"
+    again = another(ticket, body="It is back.")
+    claude.script(proposal())
+    work()
+    answer_step(ticket=again, actor=again.requester, step_id="icon", label="yes", channel="portal")
+    work()
+    assert said_by_ai(again)[-1] == "Choose *Resume*."
 
 
 def test_what_staff_ruled_out_is_not_advised(claude, ticket, staff):
