@@ -166,3 +166,37 @@ def test_a_version_in_the_body_chooses_between_two_articles(rank):
 @pytest.mark.parametrize("piece", ["a.", "1.", "-", "A_", "error 1, ", "E", " "])
 def test_a_long_run_holds_no_model_number(piece):
     assert all(code.key == "1" for code in codes_of(piece * 20_000))
+
+
+def test_a_code_alone_makes_its_article_confident(rank):
+    assert_leads(rank(SHELF, "DBX-942"), "grant")
+
+
+def test_an_article_titled_with_another_code_falls_behind_a_general_one(rank):
+    general = document("general", "Printing stops with an error", "Restart the printer and the computer.")
+    other = document("other", "Printing stops with error QT-88", "Restart the printer.")
+    assert rank([*ALL, general, other], "Printing stops with error QT-99")[0].key == "general"
+
+
+def test_a_model_that_many_articles_name_is_only_a_topic(rank):
+    many = [document(part, f"Clean the {part} of an XR-500") for part in ("lid", "tray", "fan", "drum")]
+    assert_leads(rank([*ALL, *many], "I forgot my password and cannot reset it. XR-500."), "password")
+
+
+def test_a_short_code_gives_way_to_a_longer_one(rank):
+    hits = rank(SHELF, "The driver has stopped: Device Manager gives code 43, after error 1603.")
+    assert_leads(hits, "msi")
+
+
+def test_a_code_in_a_log_decides_nothing_if_several_articles_only_mention_it(rank):
+    mentions = [document(what, what, "The log may have QT-88.") for what in ("Printing", "Scanning")]
+    assert_leads(rank([*ALL, *mentions], STORY + "QT-88 ZL-901 WB-377"), "paused")
+
+
+def test_both_halves_of_a_code_outweigh_the_words(rank):
+    assert_leads(rank(SHELF, "Should I replace valve 1? It shows F8 E2."), "f8e2")
+
+
+def test_a_code_in_a_list_of_errors_leads_a_model_number(rank):
+    listed = document("faults", "Fault list", "- QT-88: no flame\n- QT-89: no water")
+    assert_leads(rank([*SHELF, listed], "I set up the XR-500 and saw QT-88."), "faults")

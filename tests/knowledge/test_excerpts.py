@@ -77,3 +77,11 @@ def test_what_follows_a_tab_is_not_shown_under_its_label(rank):
     (hit,) = rank([document("guide", "Guide", body)], "Where do pelicans nest?")
     assert hit.passage.startswith("## Install\n\n")
     assert "Linux" not in hit.passage
+
+
+def test_the_passage_with_the_code_is_shown_however_well_another_matches_the_words(rank):
+    story = "My uploads stop halfway and the photos never arrive. "
+    filler = "\n\n".join(["This holds on every computer. " * 20] * 20)
+    body = f"{story * 12}\n\n{filler}\n\nQT-88 means that the clock is wrong."
+    (hit,) = rank([document("guide", "Guide", body)], story + "It shows QT-88.")
+    assert "QT-88" in hit.passage
