@@ -13,6 +13,8 @@ from django.utils.text import Truncator
 from agents.conversation import Said
 from agents.grounding.figures import lookups
 from agents.grounding.figures.figure import Figure
+from agents.grounding.figures.mentions import Mention
+from agents.grounding.figures.mixups import Mixups
 from agents.grounding.figures.reading import figures_in
 from agents.grounding.figures.sources import STRUCK_OUT, Sources
 from agents.grounding.figures.spelling import normalize
@@ -23,6 +25,7 @@ from knowledge.retrieval import Hit
 from tickets.models import Party
 
 MOST_FAULTS = 8  # of each kind
+SHORTEST_KEY = 5  # A shorter one, such as 14, is too like any other figure.
 _FORMERLY = re.compile(
     r"(?i)\b(?:was|were|previously|formerly|used to (?:be|cost)|instead of|(?:down|reduced) from|no longer"
     r"|(?:old|former|previous) price(?: of| was)?|statt) $"
@@ -44,27 +47,13 @@ class Evidence:
         """In words that tell the model what to repair, and staff what went wrong."""
         links = foreign_links("\n\n".join(texts), self._written)[:MOST_FAULTS]
         # Each text may be sent without the others, so it has to show its own working.
-        figures = [*dict.fromkeys(each for text in texts for each in self.unsupported_figures(text))]
+        figures = {figure: why for text in texts for figure, why in self._figure_faults(text).items()}
         return [f"The link {shorten(link)} is in no cited article." for link in links] + [
-            f"The figure “{shorten(figure)}” is in no source, and is no sum of the figures beside it."
-            for figure in figures[:MOST_FAULTS]
+            f"The figure “{shorten(figure)}” {why}." for figure, why in list(figures.items())[:MOST_FAULTS]
         ]
 
     def unsupported_figures(self, text: str) -> list[str]:
-        text, figures = _read(text)
-        shown, doubtful = [], []
-        for figure in figures:
-            if self._stands_in_a_source(figure):
-                shown.append(figure)
-            elif not (self._cited.struck_out(figure) and _is_called_former(figure, text)):
-                doubtful.append(figure)
-        unsupported: list[str] = []
-        for figure in doubtful:
-            if len(unsupported) <= MOST_FAULTS and self._follows(figure, shown, text):
-                shown.append(figure)
-            elif figure.text not in unsupported:
-                unsupported.append(figure.text)
-        return unsupported
+        return list(self._figure_faults(text))
 
     @staticmethod
     def figures_from(text: str, article: Hit) -> list[str]:
@@ -72,6 +61,41 @@ class Evidence:
         figures = [figure for figure in _read(text)[1] if not figure.is_wordlike]
         sources = Sources(_texts_of(article) if figures else [])
         return [figure.text for figure in figures if sources.support(figure)]
+
+    def _figure_faults(self, text: str) -> dict[str, str]:
+        """What is wrong with each figure that cannot be sent."""
+        text, figures = _read(self._without_keys(text))
+        if not figures:
+            return {}
+        mentions = [Mention.of(figure, text) for figure in figures]
+        mixups = Mixups(mentions, self._cited, self._quoted)
+        shown, doubtful = [], []
+        for mention in mentions:
+            figure = mention.figure
+            if not self._stands_in_a_source(figure):
+                if not (self._cited.struck_out(figure) and _is_called_former(figure, text)):
+                    doubtful.append((figure, "is in no source, and is no sum of the figures beside it"))
+            elif not self._personal.support(figure) and (rival := mixups.rival_of(mention)):
+                there = shorten(" ".join(rival.sentence.split()).strip("; "))
+                doubtful.append(
+                    (figure, f"is given for something else. On this point the source says “{there}”")
+                )
+            else:
+                shown.append(figure)
+        faults: dict[str, str] = {}
+        for figure, why in doubtful:
+            if len(faults) <= MOST_FAULTS and self._follows(figure, shown, text):
+                shown.append(figure)
+            else:
+                faults[figure.text] = why
+        return faults
+
+    def _without_keys(self, text: str) -> str:
+        """A reply may name an article as the model was shown it, but "refund-60-days" supports no period."""
+        for key in (key for hit in self.articles for key in (hit.key, hit.problem_type)):
+            if len(key) >= SHORTEST_KEY and re.search(r"\d", key):
+                text = re.sub(rf"(?i)(?<![\w/]){re.escape(key)}(?!\w)", " ; ", text)
+        return text
 
     def _stands_in_a_source(self, figure: Figure) -> bool:
         may_be_no_figure = figure.is_wordlike or figure.is_lone_digit

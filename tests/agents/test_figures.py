@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 
 import pytest
+from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -43,8 +44,8 @@ FIGURES = [
     ("Update to version 4.2.", "v4.2; V4.2.0; 4.2.x", "4.20; 2.4; 4.2.1; version 42; version 4; v4.3"),
     (
         "Apply 8.5.5.11 or V7.0 Fix Pack 9. See CVSS v3.",
-        "8.5.5.11 on 8.5; version 7; 7.0 FP9; fix pack 11 (8.5.5.11)",
-        "8.5.5.1; 8.5.5; fix pack 3; FP8; fix pack 7; 7.0.0.9; V9.0",
+        "8.5.5.11 on 8.5; version 7; 7.0 FP9; fix pack 11 (8.5.5.11); 7.0.0.9",
+        "8.5.5.1; 8.5.5; fix pack 3; FP8; fix pack 7; 7.0.0.8; 7.0.9; V9.0",
     ),
     (
         "APAR IV60733 fixes SQL0206N, CVE-2015-4000 and CVE-2014-8917 with SHA256 on TLSv1.2 in DB2.",
@@ -108,6 +109,8 @@ FIGURES = [
         " Switch to a monthly plan; Wait a minute or two",
         "port 8; 32-bit; Choose option 2",
     ),
+    ("Ouvert de 9h à 18h.", "9 am to 6 pm; 18:00", "7 pm"),
+    ("Calls cost 9p. Hold it for 30 seconds.", "£0.09; 9 pence; half a minute", "£0.90; €0.09; half an hour"),
     ("Wait 14¹ days, or see https://example.org/7/kb2165.", "14 days; KB2165", "141 days; 7 tries"),
 ]
 
@@ -157,6 +160,38 @@ def test_a_sum_or_a_date_is_recomputed(reply, right, wrong):
 
 
 @pytest.mark.parametrize(
+    ("quote", "words", "reply", "right", "wrong"),
+    [
+        ("A seat is €12 a month.", "We need 5 more seats.", "That would be €{}.", "60", "65"),
+        ("Team is $29 a month.", "", "Team comes to ${} a year.", "348", "338"),
+        ("Team is $240 a year.", "", "It is ${} a month.", "20", "24"),
+        ("Solo is $9, and Team is $29.", "", "It costs ${} more.", "20", "25"),
+        ("We keep a fee of 15%.", "I paid $200.", "You would get ${} back.", "170", "175"),
+        ("It is €100 without 19% VAT.", "", "With VAT it is €{}.", "119", "121"),
+        ("Orders over £50 ship free.", "My basket is £42.", "Add another £{}.", "8", "6"),
+        ("Roaming is €0.25 a minute.", "I called for 40 minutes.", "The call cost €{}.", "10", "12"),
+        ("Return it within 30 days.", "It came 10 days ago.", "You have {} days left.", "20", "25"),
+        ("Return it within 30 days.", "It came on 24 May.", "You have {} days left.", "17", "19"),
+        ("It is covered for 2 years.", "I bought it in March 2030.", "It ends in March {}.", "2032", "2033"),
+        ("The trial lasts 5 days.", "", "It ends on {} June.", "11", "1"),
+    ],
+)
+def test_a_result_alone_follows_from_the_quote_and_the_customers_words(
+    monkeypatch, quote, words, reply, right, wrong
+):
+    monkeypatch.setattr(timezone, "now", lambda: datetime(2031, 6, 6, 12, tzinfo=UTC))
+    evidence = Evidence(trusted=[quote], quotes=[quote], given=[words])
+
+    assert evidence.unsupported_figures(reply.format(right)) == []
+    assert len(evidence.unsupported_figures(reply.format(wrong))) == 1
+
+
+def test_two_periods_of_a_quote_do_not_add_up_by_chance():
+    quote = "Cancel within 14 days, and you are paid within 7 days."
+    assert Evidence(trusted=[quote], quotes=[quote]).unsupported_figures("You get it back after 21 days.")
+
+
+@pytest.mark.parametrize(
     "reply",
     ["It is 55 euros in all.", "You have 44 days.", "It is 30 euros.", "Plans cost €25, €40 and €65."],
 )
@@ -170,6 +205,9 @@ def test_figures_do_not_add_up_by_chance(reply):
         ({"charges": [{"amount": 1950, "currency": "usd"}]}, "1 charge of $19.50", "€19.50"),
         ({"balance": 42.5}, "€42.50", "42.5 days"),
         ({"usedGb": 48, "seats": 5}, "48 GB on 5 seats", "5 GB"),
+        ({"used_gb": 17.5, "limit_gb": 20}, "2.5 GB left", "3.5 GB left"),
+        ({"due": [{"total": 49.5}, {"total": 12}, {"total": 3}]}, "You owe $64.50", "You owe $65.50"),
+        ({"exp_month": 3, "exp_year": 2041}, "03/2041, or March 2041", "04/2041"),
         ({"days_left": 7}, "one week", "7 months"),
         ({"created": 1_940_000_000}, "23 June 2031", "25 June 2031"),
         ({"renews": "2031-02-03T10:15:00Z"}, "3 February at 10:15", "2 March"),

@@ -46,6 +46,31 @@ def test_an_article_that_is_not_cited_is_no_source(claude, ticket):
     assert handed_off(ticket) == "ungrounded"
 
 
+def test_the_next_rows_figure_is_repaired(claude, product, customer):
+    table = "| Link | Wait |\n|---|---|\n| Cable | 10 minutes |\n| Mobile | 45 minutes |"
+    body = f"Files stop syncing and the tray icon is grey. {QUOTE}\n\n{table}"
+    ArticleFactory(product=product, key="sync_paused", body=body)
+    ticket = TicketFactory(product=product, actor=customer)
+    claude.script(proposal(reply="On cable, wait 45 minutes."), proposal(reply="On cable, wait 10 minutes."))
+    work()
+
+    assert "10 minutes" in sections(claude.requests[1])["desk_state"]["faults_in_your_last_answer"][0]
+    assert said_by_ai(ticket) == ["On cable, wait 10 minutes."]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_sent"), [("See article KB-60-days-4711.", True), ("You have 60 days.", False)]
+)
+def test_a_cited_articles_key_may_be_named_and_supports_nothing_else(claude, ticket, article, text, is_sent):
+    article.key = "kb-60-days-4711"
+    article.save()
+    claude.script(
+        *[proposal(reply=text, citations=[{"article_key": article.key, "quote": QUOTE}])] * (2 - is_sent)
+    )
+    work()
+    assert said_by_ai(ticket) == ([text] if is_sent else [])
+
+
 def test_the_customers_file_is_a_source(claude, article, customer):
     log = SimpleUploadedFile("sync.log", b"paused with error 0x80071A90")
     ticket = TicketFactory(product=article.product, actor=customer, files=[log])

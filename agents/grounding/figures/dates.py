@@ -20,6 +20,7 @@ _DATES = [
         rf"{_DAY}\.?(?: of | de |[ -])?{_MONTH}(?:\.?(?:,? | de |-){_YEAR})?",
         rf"{_MONTH}\.? (?:the )?{_DAY}(?![a-z%])(?:,? {_YEAR})?",
         rf"{_MONTH}\.?(?:,? | de | of ){_YEAR}",
+        rf"(?P<month>\d\d?)/{_YEAR}",
     )
 ]
 _HALF_DAY = r"(?P<half>[ap])\.?m\b"
@@ -48,8 +49,9 @@ def date_at(text: str, start: int) -> Figure | None:
         if not days:
             continue
         gives: set[Meaning] = {("number", str(year)), *(("month", day[:2]) for day in days)}
-        if "day" not in parts and "either" not in parts:
-            return Figure(found[0], start, found.end(), {("month", days[0][:2])}, gives)
+        if year and "day" not in parts and "either" not in parts:
+            whole_month = (year, days[0][1])
+            return Figure(found[0], start, found.end(), {("month", whole_month)}, gives, month=whole_month)
         for _, month, day in days:
             gives |= {("date", (None, month, day)), ("day of the month", day)}
         return Figure(found[0], start, found.end(), {("date", day) for day in days}, gives, days=days)

@@ -19,6 +19,7 @@ class Figure:
     value: Decimal | None = None  # of a number with no unit
     amounts: dict[str, Decimal] = field(default_factory=dict)  # of one with a unit, in each dimension
     days: list[Day] = field(default_factory=list)  # of a date; 03/04/2027 may be either of two
+    month: tuple[int, int] | None = None  # of a date that has only a year and a month
     labels: set[str] = field(default_factory=set)  # the words beside it, such as "port" or "seat"
     is_count: bool = False  # a plural follows it
     # It may be a mere word, like "two ways" or "2FA", so it is checked only if a source has a rival to it.

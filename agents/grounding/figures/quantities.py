@@ -58,6 +58,8 @@ def quantity_at(text: str, start: int) -> Figure | None:
         figure.value, figure.amounts = None, amounts_of(value, unit)
         figure.needs = set(figure.amounts.items())
         figure.gives = figure.needs | _as("measure", spellings)
+        if re.fullmatch(r"\d\d? ?h", figure.text):  # In French, "9h" is also a time of day.
+            figure.gives.add(("time", (int(value) % 24, 0, 0)))
     else:
         _describe_number(figure, found)
     return figure

@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from agents.grounding.figures.figure import Figure, Meaning
+from agents.grounding.figures.identifiers import number
+from agents.grounding.figures.mentions import NEARBY, Mention
 from agents.grounding.figures.quantities import SYMBOL, amounts_of, label
 from agents.grounding.figures.reading import figures_in
 from agents.grounding.figures.spelling import normalize
@@ -13,9 +15,9 @@ from agents.grounding.figures.vocabulary import Unit, unit_named
 from agents.grounding.links import split_links
 
 STRUCK_OUT = re.compile(r"(?<!~)~~(?=[^\s~])[^~\n]{1,500}~~")
-NEARBY = 200  # characters
 SMALL = 100  # A whole number below this stands in many texts by chance.
 
+_FIX_PACK = re.compile(r"(?i)(?<![\d.])(\d+\.\d+)(\.\d+)?,? (?:fix ?pac?k|fp) ?(\d+)$")
 _WORD = re.compile(rf"{SYMBOL}|[A-Z]?[a-z]+(?![^\W\d_A-Z])|[^\W\d_]+")
 # In "10 euros a month" or "each day", the word is not the unit of any number nearby.
 _RATE = re.compile(r"(?i)(?:\b(?:an?|per|each|every|the|this|next|same|pro) |/ ?)$")
@@ -23,10 +25,9 @@ _RATE = re.compile(r"(?i)(?:\b(?:an?|per|each|every|the|this|next|same|pro) |/ ?
 
 class Sources:
     def __init__(self, texts: Iterable[str]) -> None:
-        self.figures: list[Figure] = []
+        self.mentions: list[Mention] = []
         self._labels: set[str] = set()
-        # For each meaning, the words around each place where it stands.
-        self._places: dict[Meaning, list[str]] = defaultdict(list)
+        self._places: dict[Meaning, list[Mention]] = defaultdict(list)
         self._struck_out: set[Meaning] = set()
         for text in texts:
             prose, links = split_links(text)
@@ -34,20 +35,27 @@ class Sources:
             # A link may hold a port or a document's number. Its short numbers mean nothing.
             for figure in figures_in(" , ".join(links)):
                 for meaning in figure.gives if len(figure.text) >= 3 else ():
-                    self._places[meaning].append("")
+                    self._places[meaning].append(Mention(figure))
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [mention.figure for mention in self.mentions]
+
+    def places_of(self, figure: Figure) -> list[Mention]:
+        return [place for meaning in figure.needs for place in self._places.get(meaning, [])]
 
     def support(self, figure: Figure) -> bool:
-        places = [place for meaning in figure.needs for place in self._places.get(meaning, [])]
+        places = self.places_of(figure)
         if figure.value is None or figure.value >= SMALL or figure.value % 1:
             return bool(places)
         # Where a source speaks of "3 seats", a 5 that it says of something else is no support for "5 seats".
         words = {word.strip() for word in figure.labels & self._labels if "#" not in word}
         if not words or any(kind in ("code", "version") for kind, _ in figure.needs & self._places.keys()):
             return bool(places)
-        return any(word in place.casefold() for place in places for word in words)
+        return any(word in place.sentence.casefold() for place in places for word in words)
 
     def has_rival(self, figure: Figure) -> bool:
-        return bool(figure.labels & self._labels if figure.is_wordlike else self.figures)
+        return bool(figure.labels & self._labels if figure.is_wordlike else self.mentions)
 
     def struck_out(self, figure: Figure) -> bool:
         return bool(figure.needs & self._struck_out)
@@ -70,10 +78,11 @@ class Sources:
         cells, headings = (line.strip().removeprefix("|").split("|") for line in (row, header))
         for column, cell in enumerate(cells):
             heading = f"{headings[column][:NEARBY] if column < len(headings) else ''}, {cells[0][:NEARBY]}"
-            for figure in figures_in(f"; {cell}"):
+            text = f"; {cell}"  # A number that starts a cell is not a step of a list.
+            for figure in figures_in(text):
                 if figure.value is not None and not figure.labels:
                     figure.labels = {label(word) for word in _WORD.findall(heading) if len(word) > 3}
-                self._add(figure, f"{heading} {cell[:NEARBY]}", _loose_units(heading, []).values())
+                self._add(Mention.of(figure, text, heading), _loose_units(heading, []).values())
 
     def _read_prose(self, text: str) -> None:
         """A number may have its unit close by: "The timeout is in seconds. The default is 30."."""
@@ -85,22 +94,24 @@ class Sources:
             nearby = places[bisect(places, start - 1) : bisect(places, end)]
             # A unit on the number's own line is the likelier one.
             on_line = [at for at in nearby if "\n" not in text[min(at, figure.start) : max(at, figure.start)]]
-            self._add(figure, _sentence(text, figure), [units[at] for at in on_line or nearby])
+            self._add(Mention.of(figure, text), [units[at] for at in on_line or nearby])
 
-    def _add(self, figure: Figure, place: str, units: Iterable[Unit]) -> None:
+    def _add(self, mention: Mention, units: Iterable[Unit]) -> None:
+        figure = mention.figure
         if figure.value is not None and not (figure.is_count or figure.is_wordlike):
             for unit in units:
                 figure.gives |= set(amounts_of(figure.value, unit).items())
-        self.figures.append(figure)
+        figure.gives |= _as_one_version(mention)
+        self.mentions.append(mention)
         self._labels |= figure.labels
         for meaning in figure.gives:
-            self._places[meaning].append(place)
+            self._places[meaning].append(mention)
 
 
-def _sentence(text: str, figure: Figure) -> str:
-    before, after = text[max(0, figure.start - NEARBY) : figure.start], text[figure.end : figure.end + NEARBY]
-    end = re.compile(r"[.!?]\s|\n\n")
-    return f"{end.split(before)[-1]} {end.split(after)[0]}"
+def _as_one_version(mention: Mention) -> set[Meaning]:
+    """Version "8.0 Fix Pack 9" is also written 8.0.0.9."""
+    found = _FIX_PACK.search(mention.before[-30:] + mention.figure.text)
+    return {number(f"{found[1]}{found[2] or '.0'}.{found[3]}")} if found else set()
 
 
 def _loose_units(text: str, figures: list[Figure]) -> dict[int, Unit]:

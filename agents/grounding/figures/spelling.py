@@ -27,6 +27,7 @@ _PHRASES = [
         r"\b24[/x]7\b": "24 hours, 7 days",
         r"(?<=-\d\d)T(?=\d\d:)": " ",
         r"\bhalf an hour\b": "30 minutes",
+        r"\bhalf a minute\b": "30 seconds",
         r"\ba dozen\b": "12",
         r"\bhalf a year\b": "6 months",
         r"\b(?:a|one) fortnight\b": "14 days",

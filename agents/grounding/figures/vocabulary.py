@@ -100,7 +100,7 @@ def unit_named(word: str) -> Unit | None:
 
 def unit_of_letter(letter: str) -> Unit | None:
     """A letter is a unit only where it touches its number, as in "30s" and "-Xmx512m"."""
-    names = {"s": "sec", "d": "day", "m": "min mb metre", "M": "mb", "g": "gb gram", "G": "gb"}
+    names = {"s": "sec", "d": "day", "m": "min mb metre", "M": "mb", "g": "gb gram", "G": "gb", "p": "pence"}
     meanings = [_units()[name] for name in names.get(letter, "").split()]
     return {dimension: worth for unit in meanings for dimension, worth in unit.items()} or None
 

@@ -1,7 +1,7 @@
 """Recomputes a sum or a date that a model has worked out.
 
-Among all the numbers of an article, some pair gives almost any result. So a sum must start from a figure that
-the reply itself shows, which also lets the customer follow it.
+Among all the numbers of an article, some pair gives almost any result. So a sum starts from the few figures
+that are in play: those that the reply shows, those of the customer and of look-ups, and those that it quotes.
 """
 
 import calendar
@@ -20,15 +20,18 @@ from agents.grounding.figures.figure import Figure
 from agents.grounding.figures.vocabulary import CURRENCY_CODES, DAY, MONTHS, PERCENT, SECONDS
 
 MOST_OPERANDS = 6  # of each kind
+MOST_UNSHOWN = 3
 # Of three prices or periods in a list, one is often the sum of the others. A real sum says that it is one.
 _SAYS_IT_ADDS = re.compile(
     r"(?i)[=+]| - |\b(?:total\w*|(?:al)?together|in all|overall|sum|c[oa]mes? to|makes?|add\w*|plus"
     r"|minus|less|more|extra|left|leav\w+|remain\w*|back|after|so|differ\w+|sav(?:e|es|ing)|deduct\w*"
-    r"|subtract\w*|bring\w*|(?:that|which)(?: is|'s)|you(?:'ll|'d| will| would)? (?:get|pay|receive|owe)"
+    r"|subtract\w*|bring\w*|another|owe|includ\w+|works? out"
+    r"|(?:that|which)(?: is|'s)|you(?:'ll|'d| will| would)? (?:get|pay|receive|owe)"
     r"|refund (?:is|of|will)|(?:ins)?gesamt\w*|zusammen|(?:ver)?bleib\w+|abzüglich|zurück"
     r"|soit|rest\w+|moins|menos|más|mais|meno|totaal|samen)\b"
 )
 _YEARLY = re.compile(r"(?i)year|annual|jahr|jähr|par an\b|año|\bano\b|anno|jaar")
+_MONTHLY = re.compile(r"(?i)month|monat|mois|\bm[eê]s\b|mens[uei]|maand")
 
 
 @dataclass(frozen=True)
@@ -46,38 +49,72 @@ class Working:
                 for day in self._days()
                 for year, month, number in figure.days
             )
+        if months := _months_in([figure]):
+            starts = _months_in(self.shown + self.personal) + self._dates_in(self.shown + self.personal)
+            return any(day.replace(day=1) in months for day in self._shifted(starts))
         if figure.amounts:
             return any(amount in self._amounts(dimension) for dimension, amount in figure.amounts.items())
         return figure.value is not None and figure.value in self._counts(figure)
 
     def _amounts(self, dimension: str) -> set[Decimal]:
-        shown, personal = _amounts(self.shown, dimension), _amounts(self.personal, dimension)
-        results = {
-            sum(some, Decimal()) for size in range(3, len(shown) + 1) for some in combinations(shown, size)
-        }
-        for one, other in [*combinations(shown, 2), *product(shown, personal)]:
-            results |= {one + other, abs(one - other)} if one != other or shown.count(one) > 1 else set()
-        if not _SAYS_IT_ADDS.search(self.wording):
-            results.clear()
-        is_money = dimension in CURRENCY_CODES
-        counts = _counts(self.shown, only_plurals=not is_money) or _counts(self.personal)
-        if is_money and _YEARLY.search(self.wording):
-            counts.append(Decimal(12))
-        if is_money:  # A price is often for each month or day.
-            counts += _amounts(self.shown, MONTHS) + [each / DAY for each in _amounts(self.shown, SECONDS)]
-        for amount, count in product(shown, filter(None, counts)):
-            results |= {amount * count, amount / count}
-        for amount, percent in product(shown or personal, _amounts(self.shown, PERCENT)):
-            if dimension != PERCENT:
-                results |= {amount * share / 100 for share in (percent, 100 - percent, 100 + percent)}
-        if is_money:
-            for (price, fee), count in product(permutations(shown, 2), counts):
-                results.add(price * count + fee)
+        results = self._sums(dimension) if _SAYS_IT_ADDS.search(self.wording) else set()
+        results |= self._multiples(dimension) | self._percentages(dimension)
+        if dimension in CURRENCY_CODES:
             return {round(result * 100 + Decimal("1e-9")) / Decimal(100) for result in results}
-        if dimension == SECONDS and (days := self._dates_in(self.shown)):
-            pairs = combinations({*days, self.dates[0]}, 2)
-            results |= {Decimal(abs(one - other).days * DAY) for one, other in pairs}
+        return results | self._spans() if dimension == SECONDS else results
+
+    def _sums(self, dimension: str) -> set[Decimal]:
+        shown, personal = _amounts(self.shown, dimension), _amounts(self.personal, dimension)
+        pairs = list(product(shown, personal))
+        if len(shown) < 2:  # The reply gives only the result.
+            own, quoted = personal[:MOST_UNSHOWN], _amounts(self.quoted, dimension)[:MOST_UNSHOWN]
+            pairs += [*combinations(own, 2), *product(own, quoted)]
+            pairs += combinations(quoted, 2) if dimension in CURRENCY_CODES and not shown else []
+        pairs = [*combinations(shown, 2), *((one, other) for one, other in pairs if one != other)]
+        several = [some for size in range(3, len(shown) + 1) for some in combinations(shown, size)]
+        several += [tuple(personal)] if personal else []
+        return {sum(some, Decimal()) for some in pairs + several} | {abs(one - other) for one, other in pairs}
+
+    def _multiples(self, dimension: str) -> set[Decimal]:
+        is_money = dimension in CURRENCY_CODES
+        amounts = shown = _amounts(self.shown, dimension)
+        counts = _counts(self.shown, only_plurals=not is_money) or _counts(self.personal)
+        if is_money:  # A price is often for each month, day or minute.
+            amounts = shown or _amounts(self.quoted, dimension)[:MOST_UNSHOWN]
+            counts += _lengths(self.shown) or _lengths(self.personal)[:MOST_UNSHOWN]
+        results = {amount * count for amount, count in product(amounts, counts)}
+        results |= {amount / count for amount, count in product(shown, filter(None, counts))}
+        if is_money:
+            if _YEARLY.search(self.wording):
+                counts.append(Decimal(12))
+                results |= {amount * 12 for amount in amounts}
+            if _MONTHLY.search(self.wording):
+                results |= {amount / 12 for amount in amounts}
+            results |= {
+                price * count + fee for (price, fee), count in product(permutations(shown, 2), counts)
+            }
         return results
+
+    def _percentages(self, dimension: str) -> set[Decimal]:
+        percents = _amounts(self.shown, PERCENT)
+        amounts = _amounts(self.shown, dimension) or _amounts(self.personal, dimension)
+        if dimension in CURRENCY_CODES:
+            percents = percents or _amounts(self.quoted, PERCENT)[:MOST_UNSHOWN]
+            amounts = amounts or _amounts(self.quoted, dimension)[:MOST_UNSHOWN]
+        return {
+            amount * share / 100
+            for amount, percent in product(amounts, percents if dimension != PERCENT else [])
+            for share in (percent, 100 - percent, 100 + percent)
+        }
+
+    def _spans(self) -> set[Decimal]:
+        """The time between two dates, since a date, or until a deadline."""
+        today = self.dates[0]
+        starts = self._dates_in(self.shown) or self._dates_in(self.personal)[:MOST_UNSHOWN]
+        pairs = list(combinations({*starts, today}, 2))
+        if _SAYS_IT_ADDS.search(self.wording):
+            pairs += [(day, today) for day in self._shifted(starts) if day > today]
+        return {Decimal(abs(one - other).days * DAY) for one, other in pairs}
 
     def _counts(self, figure: Figure) -> set[Decimal]:
         """As in "you have 5 seats and use 3 seats, so 2 are left"."""
@@ -91,12 +128,20 @@ class Working:
         return results
 
     def _days(self) -> Iterator[date]:
-        """The reply's own dates and periods come first. Others count only where it shows none."""
-        starts = self._dates_in(self.shown) or [*self._dates_in(self.personal), *self.dates[:MOST_OPERANDS]]
+        """The reply's own dates come first. Others count only where it shows none."""
+        if starts := self._dates_in(self.shown):
+            yield from self._shifted(starts)
+        else:
+            yield from self._shifted(self._dates_in(self.personal))
+            # An article's period runs on from today, and only the customer's "3 days ago" runs back.
+            signs = (1, -1) if _periods(self.shown + self.personal) else (1,)
+            yield from self._shifted(self.dates[:MOST_OPERANDS], signs)
+
+    def _shifted(self, starts: list[date], signs: tuple[int, ...] = (1, -1)) -> Iterator[date]:
         periods = _periods(self.shown) or _periods(self.quoted) + _periods(self.personal)
-        for start, period, sign in product(starts, periods, (1, -1)):
+        for start, period, sign in product(starts, periods, signs):
             with suppress(ValueError, OverflowError):  # It is past the calendar's end.
-                yield _shifted(start, period, sign)
+                yield _shift(start, period, sign)
 
     def _dates_in(self, figures: list[Figure]) -> list[date]:
         """A date with no year is the one nearest to today."""
@@ -116,12 +161,24 @@ def _counts(figures: list[Figure], *, only_plurals: bool = True) -> list[Decimal
     return counts[:MOST_OPERANDS]
 
 
+def _lengths(figures: list[Figure]) -> list[Decimal]:
+    """Each period in months, or in the largest of days, hours and minutes that it fills."""
+    return _amounts(figures, MONTHS) + [
+        seconds / next((unit for unit in (DAY, 3600) if seconds >= unit), 60)
+        for seconds in _amounts(figures, SECONDS)
+    ]
+
+
+def _months_in(figures: list[Figure]) -> list[date]:
+    return [date(*each.month, 1) for each in figures if each.month][:MOST_OPERANDS]
+
+
 def _periods(figures: list[Figure]) -> list[Figure]:
     whole = [each for each in figures if MONTHS in each.amounts or not each.amounts.get(SECONDS, 1) % DAY]
     return whole[:MOST_OPERANDS]
 
 
-def _shifted(start: date, period: Figure, sign: int) -> date:
+def _shift(start: date, period: Figure, sign: int) -> date:
     if MONTHS in period.amounts:
         year, month = divmod(start.year * 12 + start.month - 1 + sign * int(period.amounts[MONTHS]), 12)
         return date(year, month + 1, min(start.day, calendar.monthrange(year, month + 1)[1]))

@@ -1,0 +1,84 @@
+"""Finds a figure that a reply has from the wrong place in its source, such as the next row's price.
+
+Words are a poor guide to meaning, so only a reply that clearly restates the other place is held to it.
+"""
+
+import math
+import re
+from dataclasses import dataclass
+
+from agents.grounding.figures.mentions import Mention
+from agents.grounding.figures.sources import Sources
+
+MOST_COMPARISONS = 100_000  # of a reply's figures with those of its sources, which bounds the time
+MOST_RIVALS = 5
+# A lead is how much better the rival's place fits than the figure's own, in the weight of shared words.
+LEAST_LEAD = 0.4
+LEAST_SHARE = 0.35  # of the words around the rival
+# Such a sentence names one thing and gives the figure of another: "Faster than Standard is 8 euros".
+_CONTRAST = re.compile(r"(?i)\b(?:than|instead|unlike|beyond|not|(?:upgrad|switch|mov)\w* (?:from|your))\b")
+
+
+@dataclass(frozen=True)
+class Mixups:
+    reply: list[Mention]
+    cited: Sources
+    quoted: Sources
+
+    def rival_of(self, said: Mention) -> Mention | None:
+        """The place that the reply restates, if it has another figure of the same kind."""
+        if len(self.reply) * len(self.cited.mentions) > MOST_COMPARISONS:
+            return None
+        places = self.cited.places_of(said.figure)
+        if not places or said.figure.is_wordlike or _CONTRAST.search(said.sentence):
+            return None
+        own = max(places, key=said.fit)
+        rivals = [
+            each
+            for each in self.cited.mentions
+            if each.kinds & said.kinds
+            and not (each.figure.is_wordlike or each.figure.gives & said.figure.needs)
+            and said.fit(each) > said.fit(own)
+        ]
+        for rival in sorted(rivals, key=said.fit, reverse=True)[:MOST_RIVALS]:
+            is_meant = self._restates(said, rival, own) or self._is_repeated_for(said, rival, own)
+            if is_meant and not self._is_stated_elsewhere(rival, said):
+                return rival
+        return None
+
+    def _restates(self, said: Mention, rival: Mention, own: Mention) -> bool:
+        fit = said.fit(rival)
+        lead = fit - said.fit(own)
+        if lead < LEAST_LEAD:
+            return False
+        near = said.near_words
+        if own.names and near & (rival.names - own.names) and not near & (own.names - rival.names):
+            return True  # It names the rival's row or column, and not its own.
+        if fit >= max(2, 0.85 * said.weight) and not near & (own.near_words - rival.near_words):
+            return True  # It says next to nothing that the rival's place does not.
+        return lead >= self._lead_needed(said, rival) and fit >= LEAST_SHARE * rival.weight
+
+    def _lead_needed(self, said: Mention, rival: Mention) -> float:
+        """A free wording is judged with the help of the sentences that the model says it has used."""
+        if self.quoted.support(said.figure):
+            return 3 if self.quoted.support(rival.figure) else math.inf
+        return 0.7 if self.quoted.support(rival.figure) else 1.5
+
+    def _is_repeated_for(self, said: Mention, rival: Mention, own: Mention) -> bool:
+        """The reply has the figure twice, once in its right place, and lacks the rival."""
+        return (
+            said.fit(rival) >= 1.5
+            and self._lead_needed(said, rival) < math.inf
+            and any(each.fit(own) > said.fit(own) for each in self._stating(own))
+            and not self._stating(rival)
+        )
+
+    def _is_stated_elsewhere(self, rival: Mention, said: Mention) -> bool:
+        """Another figure of the reply answers to that place, or stands in one list with this one."""
+        return any(
+            each.fit(rival) >= said.fit(rival) or each.sentence == said.sentence
+            for each in self._stating(rival)
+        )
+
+    def _stating(self, place: Mention) -> list[Mention]:
+        return [each for each in self.reply if each.figure.needs & place.figure.gives]
