@@ -463,3 +463,13 @@ def test_words_that_only_gaps_part_are_no_table():
         f"BT /Plain 10 Tf 50 {y} Td [(Plan) -400 (seats) -400 ({n})] TJ ET" for n, y in ((3, 700), (5, 670))
     ]
     assert body(drawn) == "Plan seats 3\n\nPlan seats 5"
+
+
+def test_a_value_at_the_foot_of_a_tall_row_does_not_reach_the_next():
+    page = [
+        row(100, (50, "Feature"), (150, "Basic"), (250, "Team"), font="Bold"),
+        lines(50, 114, "Phone support at", "the weekend"),
+        text(250, 126, "Yes"),
+        row(140, (50, "Seats"), (150, "3")),
+    ]
+    assert body(page).endswith("| Phone support at the weekend |  | Yes |\n| Seats | 3 |  |")
