@@ -21,7 +21,7 @@ FIRMWARE = (
     "You must install the 5.0.8 or later fix pack before you upgrade."
     " The appliance was first shipped with 5.0.6 on its disk."
 )
-RANGES = "Affected releases: 2.1.0 and 3.4.0.\n\nThose on the long-term channel get the fix in 2.1.7."
+RANGES = "The crash began in 2.1.0. The crash is fixed in 2.1.7."
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ RANGES = "Affected releases: 2.1.0 and 3.4.0.\n\nThose on the long-term channel 
         (DELIVERY, "Standard delivery takes {}.", "5 days", "2 days"),
         (PHONES, "Please call technical support on {}.", "020 7946 0002", "020 7946 0003"),
         (FEES, "Your line is blocked, and reconnecting costs {} per visit.", "€25", "€5"),
-        (RANGES, "Releases 2.1.0 and 3.4.0 are affected.\n\nThe channel has a fix: {}.", "2.1.7", "2.1.0"),
+        (RANGES, "The crash began in 2.1.0.\n\nGood news: the fix is in {} lately.", "2.1.7", "2.1.0"),
     ],
 )
 def test_a_figure_from_the_wrong_place_is_refused(source, reply, right, wrong):
@@ -75,6 +75,7 @@ def test_a_synonym_is_no_mixup_beside_its_quote():
             "Laptops have a warranty of 2 years. Batteries get 1 year.",
             "A laptop battery's warranty is 1 year.",
         ),
+        (PLANS, "Starter has 3 seats. If Starter is too small, 10 seats are next."),
         (FEES, "For 5 bills, a late payment costs €25."),
     ],
 )
