@@ -140,8 +140,7 @@ class _Matcher:
                 self.lookalikes.setdefault(new, old)
 
     def with_keys(self, taken: set[str]) -> dict[Text, Entry]:
-        found = {}
-        originals = {(old.origin, old.firm_id): old for old in reversed(self.stored.values()) if old.firm_id}
+        found, hidden = {}, twins.Twins(self.stored, self.unclaimed.values())
         for new in sorted(self.entries, key=lambda new: "key" not in self.entries[new].fields):
             entry, lookalike = self.entries[new], self.lookalikes.get(new)
             fields = entry.fields | {"source": new.source}
@@ -153,9 +152,7 @@ class _Matcher:
                 marks = [new.origin, new.source_id, new.title]
                 suffixes = [new.locale, edits.digest(marks)[:6], edits.digest([*marks, new.body])[:6]]
                 key = keys.free_key(new.key, taken, suffixes)
-                original = originals.get((new.origin, new.firm_id))
-                original = self.stored.get(new.key) if "key" in entry.fields else original
-                if hiding := twins.hiding_to_inherit(new, entry, lookalike=lookalike, original=original):
+                if hiding := hidden.hiding_for(new, entry, lookalike):
                     fields[INHERITED] = hiding
             taken.add(key)
             found[key] = (

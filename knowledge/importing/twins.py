@@ -9,20 +9,30 @@ from knowledge.models import Audience
 from knowledge.readers import Entry
 
 
-def hiding_to_inherit(
-    new: Text, entry: Entry, *, lookalike: Text | None, original: Text | None
-) -> dict[str, Any]:
-    """For an entry that becomes a new article. `original` is the first stored one with its id or key."""
-    if original and original.hiding and new.is_translation:
-        return original.hiding
-    if not (lookalike and lookalike.hiding):
+class Twins:
+    def __init__(self, stored: Mapping[str, Text], unclaimed: Iterable[Text]) -> None:
+        """`stored` is by key, oldest first. The unclaimed ones are those that no entry was matched with."""
+        self.by_key = stored
+        self.by_id = {(old.origin, old.firm_id): old for old in reversed([*stored.values()]) if old.firm_id}
+        hidden = [old for old in unclaimed if old.hiding]
+        self.by_origin = {old.origin: old for old in hidden}
+        self.by_text = {(old.name, old.body): old for old in hidden}
+
+    def hiding_for(self, new: Text, entry: Entry, lookalike: Text | None) -> dict[str, Any]:
+        """The audience or status that an entry inherits when it becomes a new article."""
+        has_key = "key" in entry.fields
+        original = self.by_key.get(new.key) if has_key else self.by_id.get((new.origin, new.firm_id))
+        if original and original.hiding and new.is_translation:
+            return original.hiding
+        at_its_path = self.by_origin.get(new.origin) if entry.is_page else None
+        if twin := at_its_path or self.by_text.get((new.name, new.body)):
+            return twin.hiding
+        if not (lookalike and lookalike.hiding):
+            return {}
+        has_its_title = new.name == lookalike.name and not new.has_vague_title
+        if has_its_title or likeness.likeness(new, lookalike) >= likeness.RELATED:
+            return {name: value for name, value in lookalike.hiding.items() if name not in entry.fields}
         return {}
-    if entry.is_page and new.origin == lookalike.origin:
-        return lookalike.hiding
-    has_its_title = new.name == lookalike.name and not new.has_vague_title
-    if has_its_title or likeness.likeness(new, lookalike) >= likeness.RELATED:
-        return {name: value for name, value in lookalike.hiding.items() if name not in entry.fields}
-    return {}
 
 
 def translations_to_hide(entries: Mapping[Text, Entry], unclaimed: Iterable[Text]) -> Iterator[Entry]:

@@ -177,6 +177,8 @@ OTHER_FORMS = {
     "retitled and rewritten": [{"a.md": page("Escalation", "Call us.")}, {"a.md": page("Rota", KETTLE)}],
     "common title": [{"index.md": page("Overview", "Call us.")}, {"index.md": page("Overview", KETTLE)}],
     "renamed and reworded": [{"a.md": page("Rota", "Call us.")}, {"b.md": page("Rota", KETTLE)}],
+    "given a key": [{"a.md": page("Rota", KETTLE)}, {"a.md": "---\nkey: duty\n---\n" + page("Rota", "Go")}],
+    "another id": [{"a.csv": "id,title,body\n360001,Rota,Go"}, {"b.csv": "id,title,body\n720001,Rota,Go"}],
     "translation": [
         {"a.csv": "id,locale,title,body,audience\n360001,en,Rota,Call us.,public"},
         {"a.csv": "id,locale,title,body,audience\n360001,de,Dienstplan,Anrufen.,public"},
