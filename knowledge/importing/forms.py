@@ -77,7 +77,7 @@ class Table:
     @property
     def summary(self) -> str:
         read = [
-            name if name == use else f"{name} → {columns.LABELS[use].lower()}"
+            name if name in (use, columns.LABELS[use].lower()) else f"{name} → {columns.LABELS[use].lower()}"
             for name, _, use in self.columns
             if use
         ]

@@ -24,7 +24,8 @@ class Twins:
         original = self.by_key.get(new.key) if has_key else self.by_id.get((new.origin, new.firm_id))
         if original and original.hiding and new.is_translation:
             return original.hiding
-        at_its_path = self.by_origin.get(new.origin) if entry.is_page else None
+        is_its_own_source = entry.is_page and "source" not in entry.fields  # which a dump's file is not
+        at_its_path = self.by_origin.get(new.origin) if is_its_own_source else None
         if twin := at_its_path or self.by_text.get((new.name, new.body)):
             return twin.hiding
         if not (lookalike and lookalike.hiding):

@@ -246,6 +246,15 @@ def test_a_preview_names_the_cases_that_an_import_would_break(bring, upload, pre
     assert "would break" not in choose(press, job, "skip", "refunds").text
 
 
+def test_a_dump_is_not_hidden_like_other_rows_of_its_source(bring, product, tmp_path):
+    bring(FIRST)
+    dump_product(product, tmp_path)
+    Article.objects.all().delete()
+    bring({"faq.csv": "title,body,audience\nRota,Call us,staff"})
+    load_product(tmp_path)
+    assert Article.objects.retrievable().count() == 2
+
+
 def test_a_file_may_always_hide(bring, edit):
     hidden = {"a.csv": "title,body,audience\nA,One,staff"}
     bring(hidden)
