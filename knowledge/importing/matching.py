@@ -152,8 +152,8 @@ class _Matcher:
                 marks = [new.origin, new.source_id, new.title]
                 suffixes = [new.locale, edits.digest(marks)[:6], edits.digest([*marks, new.body])[:6]]
                 key = keys.free_key(new.key, taken, suffixes)
-                if hiding := hidden.hiding_for(new, entry, lookalike):
-                    fields[INHERITED] = hiding
+            if not old and (hiding := hidden.hiding_for(new, entry, lookalike)):
+                fields[INHERITED] = hiding
             taken.add(key)
             found[key] = (
                 new,
