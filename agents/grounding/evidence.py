@@ -26,6 +26,8 @@ from tickets.models import Party
 
 MOST_FAULTS = 8  # of each kind
 SHORTEST_KEY = 5  # A shorter one, such as 14, is too like any other figure.
+NO_SOURCE = "is in no source, and is no sum of the figures beside it"
+MISPLACED = "is given for something else. On this point the source says"
 _FORMERLY = re.compile(
     r"(?i)\b(?:was|were|previously|formerly|used to (?:be|cost)|instead of|(?:down|reduced) from|no longer"
     r"|(?:old|former|previous) price(?: of| was)?|statt) $"
@@ -72,19 +74,20 @@ class Evidence:
         shown, doubtful = [], []
         for mention in mentions:
             figure = mention.figure
-            if not self._stands_in_a_source(figure):
+            if self._is_copied_whole(mention):
+                shown.append(figure)
+            elif not self._stands_in_a_source(figure):
                 if not (self._cited.struck_out(figure) and _is_called_former(figure, text)):
-                    doubtful.append((figure, "is in no source, and is no sum of the figures beside it"))
+                    doubtful.append((figure, NO_SOURCE))
             elif not self._personal.support(figure) and (rival := mixups.rival_of(mention)):
                 there = shorten(" ".join(rival.sentence.split()).strip("; "))
-                doubtful.append(
-                    (figure, f"is given for something else. On this point the source says “{there}”")
-                )
+                doubtful.append((figure, f"{MISPLACED} “{there}”"))
             else:
                 shown.append(figure)
         faults: dict[str, str] = {}
         for figure, why in doubtful:
-            if len(faults) <= MOST_FAULTS and self._follows(figure, shown, text):
+            is_a_part = why == NO_SOURCE and any(_is_part_of(figure, each) for each in shown)
+            if is_a_part or (len(faults) <= MOST_FAULTS and self._follows(figure, shown, text)):
                 shown.append(figure)
             else:
                 faults[figure.text] = why
@@ -97,6 +100,11 @@ class Evidence:
                 text = re.sub(rf"(?i)(?<![\w/]){re.escape(key)}(?!\w)", " ; ", text)
         return text
 
+    def _is_copied_whole(self, mention: Mention) -> bool:
+        """The figure is a piece of a file name, a code or a range that a source has letter for letter."""
+        is_a_piece = not mention.figure.amounts and mention.word != mention.figure.text
+        return is_a_piece and mention.word in self._cited.words
+
     def _stands_in_a_source(self, figure: Figure) -> bool:
         may_be_no_figure = figure.is_wordlike or figure.is_lone_digit
         if may_be_no_figure and not (self._cited.has_rival(figure) or self._personal.has_rival(figure)):
@@ -105,8 +113,6 @@ class Evidence:
 
     def _follows(self, figure: Figure, shown: list[Figure], text: str) -> bool:
         nearest = sorted(shown, key=lambda each: abs(each.start - figure.start))
-        if any(_is_part_of(figure, each) for each in nearest):
-            return True
         wording = text[max(0, figure.start - 100) : figure.end + 30]
         return Working(wording, nearest, self._personal.figures, self._quoted.figures, self._days).gives(
             figure

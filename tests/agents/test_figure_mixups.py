@@ -21,6 +21,11 @@ FIRMWARE = (
     "You must install the 5.0.8 or later fix pack before you upgrade."
     " The appliance was first shipped with 5.0.6 on its disk."
 )
+SCORE = "Its severity score is 7.1.\n\nThe affected release is 7.5.0.0."
+STATE = (
+    "Print the report and scroll down past the disk list, then look near its end for:"
+    " current volume state is 0 (short file names allowed everywhere).\n\nUnpack.\n\nTier 1."
+)
 RANGES = "The crash began in 2.1.0. The crash is fixed in 2.1.7."
 
 
@@ -38,6 +43,8 @@ RANGES = "The crash began in 2.1.0. The crash is fixed in 2.1.7."
         (PHONES, "Please call technical support on {}.", "020 7946 0002", "020 7946 0003"),
         (FEES, "Your line is blocked, and reconnecting costs {} per visit.", "€25", "€5"),
         (RANGES, "The crash began in 2.1.0.\n\nGood news: the fix is in {} lately.", "2.1.7", "2.1.0"),
+        (SCORE, "Its severity score is {}.\n\nThe affected release is 7.5.0.0.", "7.1", "7.5"),
+        (STATE, "A current volume state of {} means you are fine.", "0", "1"),
     ],
 )
 def test_a_figure_from_the_wrong_place_is_refused(source, reply, right, wrong):

@@ -129,6 +129,26 @@ def test_another_figure_is_not(source, reply):
     assert Evidence(trusted=[source]).unsupported_figures(reply)
 
 
+@pytest.mark.parametrize(
+    ("source", "reply", "right", "wrong"),
+    [
+        ("See https://a.example/get?id=patch_2.2.1-28&all=1", "Install `patch_2.2.1-{}`.", "28", "29"),
+        ("Hotfix 0004, for 3.1.1.2, is out.", "Get hotfix 0004 ({} only).", "3.1.1.2", "3.1.1.3"),
+        ("Set retry=20000.", "Your 20000 is in milliseconds, so {} seconds.", "20", "200"),
+        ("It has 2 sockets and 6 cores.", "2 sockets with 6 cores each is {} cores.", "12", "14"),
+        (
+            'Add rows="3" wrap="100". It wraps at 100 letters.',
+            'rows="3" wrap="100" is {} letters.',
+            "100",
+            "103",
+        ),
+    ],
+)
+def test_technical_figures(source, reply, right, wrong):
+    assert Evidence(trusted=[source]).unsupported_figures(reply.format(right)) == []
+    assert Evidence(trusted=[source]).unsupported_figures(reply.format(wrong))
+
+
 PRICES = (
     "A seat is 15 euros a month. Setup is 10 euros. VAT is 20%. Refunds take 14 days, or 3 business days."
 )

@@ -44,7 +44,7 @@ def phone_at(text: str, start: int) -> Figure | None:
     """Or any other long number that is written in groups, which may be grouped in another way."""
     found = _PHONE.match(text, start)
     digits = re.sub(r"\D", "", found[0].replace("(0)", "")) if found else ""
-    if not found or len(digits) < FEWEST_DIGITS:
+    if not found or len(digits) < FEWEST_DIGITS or found[0].count("(") != found[0].count(")"):
         return None
     gives = {number(digits[-4:])}
     if found[0].startswith(("+", "(+", "00", "1-", "1 ")):

@@ -14,6 +14,8 @@ NEARBY = 200  # characters
 # A word beside a figure weighs 1. Each word and each end of a sentence between them lowers that.
 PAST_A_WORD, PAST_A_SENTENCE, LEAST_WEIGHT = 0.85, 0.4, 0.1
 
+# Letters and digits that are joined into one name: ORA-00604, fix_2.2.1-28, 5.0.6-5.0.8.
+WORD = re.compile(r"[^\W_]+(?:[._-][^\W_]+)*")
 _END = r"(?<!\.[a-z])[.!?]\s"  # but not in "p.m. "
 _SENTENCE_END = re.compile(rf"{_END}|\n\n")
 _LABEL = re.compile(r"([^:.]{1,30}): [^.]{0,60}$")
@@ -33,6 +35,15 @@ class Mention:
         if not heading and (label := _LABEL.match(before.rpartition("\n")[2])):
             heading = label[1]
         return cls(figure, before, text[figure.end : figure.end + NEARBY], heading)
+
+    @cached_property
+    def word(self) -> str:
+        """The whole name that the figure is a piece of, or else the figure itself."""
+        start, end = len(self.before), len(self.before) + len(self.figure.text)
+        words = WORD.finditer(f"{self.before}{self.figure.text}{self.after}")
+        return next(
+            (word[0] for word in words if word.start() <= start < end <= word.end()), self.figure.text
+        )
 
     @property
     def sentence(self) -> str:

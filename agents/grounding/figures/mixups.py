@@ -56,7 +56,8 @@ class Mixups:
             return True  # It names the rival's row or column, and not its own.
         if fit >= max(2, 0.85 * said.weight) and not near & (own.near_words - rival.near_words):
             return True  # It says next to nothing that the rival's place does not.
-        return lead >= self._lead_needed(said, rival) and fit >= LEAST_SHARE * rival.weight
+        is_chance = fit >= 2 and not said.fit(own)  # Its own place has not one word in common with it.
+        return lead >= self._lead_needed(said, rival) and (is_chance or fit >= LEAST_SHARE * rival.weight)
 
     def _lead_needed(self, said: Mention, rival: Mention) -> float:
         """A free wording is judged with the help of the sentences that the model says it has used."""

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from agents.grounding.figures.figure import Figure, Meaning
 from agents.grounding.figures.identifiers import number
-from agents.grounding.figures.mentions import NEARBY, Mention
+from agents.grounding.figures.mentions import NEARBY, WORD, Mention
 from agents.grounding.figures.quantities import SYMBOL, amounts_of, label
 from agents.grounding.figures.reading import figures_in
 from agents.grounding.figures.spelling import normalize
@@ -26,10 +26,12 @@ _RATE = re.compile(r"(?i)(?:\b(?:an?|per|each|every|the|this|next|same|pro) |/ ?
 class Sources:
     def __init__(self, texts: Iterable[str]) -> None:
         self.mentions: list[Mention] = []
+        self.words: set[str] = set()
         self._labels: set[str] = set()
         self._places: dict[Meaning, list[Mention]] = defaultdict(list)
         self._struck_out: set[Meaning] = set()
         for text in texts:
+            self.words.update(WORD.findall(STRUCK_OUT.sub("~", text)))
             prose, links = split_links(text)
             self._read(normalize(prose))
             # A link may hold a port or a document's number. Its short numbers mean nothing.

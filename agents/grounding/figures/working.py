@@ -17,15 +17,16 @@ import numpy as np
 
 from agents.grounding.figures.dates import as_date
 from agents.grounding.figures.figure import Figure
-from agents.grounding.figures.vocabulary import CURRENCY_CODES, DAY, MONTHS, PERCENT, SECONDS
+from agents.grounding.figures.vocabulary import CURRENCY_CODES, DAY, MONTHS, PERCENT, SECONDS, unit_named
 
 MOST_OPERANDS = 6  # of each kind
 MOST_UNSHOWN = 3
 # Of three prices or periods in a list, one is often the sum of the others. A real sum says that it is one.
 _SAYS_IT_ADDS = re.compile(
-    r"(?i)[=+]| - |\b(?:total\w*|(?:al)?together|in all|overall|sum|c[oa]mes? to|makes?|add\w*|plus"
+    r"(?i) [=+-] |\d[=+]\W?\d"
+    r"|\b(?:total\w*|(?:al)?together|in all|overall|sum|c[oa]mes? to|makes?|add\w*|plus"
     r"|minus|less|more|extra|left|leav\w+|remain\w*|back|after|so|differ\w+|sav(?:e|es|ing)|deduct\w*"
-    r"|subtract\w*|bring\w*|another|owe|includ\w+|works? out"
+    r"|subtract\w*|each (?:is|makes)|bring\w*|another|owe|includ\w+|works? out"
     r"|(?:that|which)(?: is|'s)|you(?:'ll|'d| will| would)? (?:get|pay|receive|owe)"
     r"|refund (?:is|of|will)|(?:ins)?gesamt\w*|zusammen|(?:ver)?bleib\w+|abzüglich|zurück"
     r"|soit|rest\w+|moins|menos|más|mais|meno|totaal|samen)\b"
@@ -61,7 +62,14 @@ class Working:
         results |= self._multiples(dimension) | self._percentages(dimension)
         if dimension in CURRENCY_CODES:
             return {round(result * 100 + Decimal("1e-9")) / Decimal(100) for result in results}
+        results |= self._conversions(dimension)
         return results | self._spans() if dimension == SECONDS else results
+
+    def _conversions(self, dimension: str) -> set[Decimal]:
+        """A bare number in a unit that the reply names: "20000 is in milliseconds, so 20 seconds"."""
+        units = filter(None, map(unit_named, re.findall(r"(?<=\bin )\w+", self.wording)))
+        numbers = _counts(self.shown, only_plurals=False)
+        return {number * unit[dimension] for unit in units if dimension in unit for number in numbers}
 
     def _sums(self, dimension: str) -> set[Decimal]:
         shown, personal = _amounts(self.shown, dimension), _amounts(self.personal, dimension)
