@@ -26,6 +26,10 @@ STATE = (
     "Print the report and scroll down past the disk list, then look near its end for:"
     " current volume state is 0 (short file names allowed everywhere).\n\nUnpack.\n\nTier 1."
 )
+FLAWS = (
+    "An overflow in the parser can crash the server.\nBase score: 5.9\n\n"
+    "A timing leak lets someone recover the private key.\nBase score: 5.3"
+)
 RANGES = "The crash began in 2.1.0. The crash is fixed in 2.1.7."
 
 
@@ -39,11 +43,18 @@ RANGES = "The crash began in 2.1.0. The crash is fixed in 2.1.7."
         (TARIFFS, "Der Tarif Basic kostet {}.", "10 Euro", "18 Euro"),
         (REFUNDS, "Your monthly plan can be refunded within {}.", "two weeks", "60 days"),
         (DELIVERY, "Express delivery costs {}.", "£7.99", "£3.99"),
+        (DELIVERY, "Standard delivery costs {} and takes 5 days.", "£3.99", "£7.99"),
         (DELIVERY, "Standard delivery takes {}.", "5 days", "2 days"),
         (PHONES, "Please call technical support on {}.", "020 7946 0002", "020 7946 0003"),
         (FEES, "Your line is blocked, and reconnecting costs {} per visit.", "€25", "€5"),
         (RANGES, "The crash began in 2.1.0.\n\nGood news: the fix is in {} lately.", "2.1.7", "2.1.0"),
         (SCORE, "Its severity score is {}.\n\nThe affected release is 7.5.0.0.", "7.1", "7.5"),
+        (
+            FLAWS,
+            "A timing leak can reveal your private key, sadly enough. The base score is {}.",
+            "5.3",
+            "5.9",
+        ),
         (STATE, "A current volume state of {} means you are fine.", "0", "1"),
     ],
 )
@@ -70,6 +81,12 @@ def test_a_synonym_is_no_mixup_beside_its_quote():
     ("source", "reply"),
     [
         (PLANS, "Upgrade from Starter to get 10 seats."),
+        (
+            "In Ledger V8 the audit flag column of the system catalogue was used to check a table."
+            "\nStarting from Ledger V9 this column is no longer used.",
+            "Check the table. From Ledger V9 on,"
+            " the audit flag column of the system catalogue is no longer used.",
+        ),
         (PLANS, "Starter is too small for you. The next plan up has 10 seats."),
         (PLANS, "Starter and Team cost $9 and $29."),
         (PLANS, "Team, with its shared folders, is $29 and Business has more."),

@@ -134,6 +134,7 @@ def test_another_figure_is_not(source, reply):
     [
         ("See https://a.example/get?id=patch_2.2.1-28&all=1", "Install `patch_2.2.1-{}`.", "28", "29"),
         ("Hotfix 0004, for 3.1.1.2, is out.", "Get hotfix 0004 ({} only).", "3.1.1.2", "3.1.1.3"),
+        ("The default is22 for SSH.", "Use {} for SSH.", "22", "23"),
         ("Set retry=20000.", "Your 20000 is in milliseconds, so {} seconds.", "20", "200"),
         ("It has 2 sockets and 6 cores.", "2 sockets with 6 cores each is {} cores.", "12", "14"),
         (

@@ -64,7 +64,8 @@ def code_at(text: str, start: int) -> Figure | None:
         return None
     word = found[0]
     needs, gives = {code(word)}, {code(word.rstrip("ABCDEFGHIJKLMNOPQRSTUVWXYZ"))}
-    gives |= {number(each) for each in numbers if len(each) >= 3}
+    fewest = 2 if re.fullmatch(r"[a-z]{2,}\d+", word) else 3  # "win10" and "port22" lack only a space.
+    gives |= {number(each) for each in numbers if len(each) >= fewest}
     if re.fullmatch(r"[A-Za-z]+\d+\.[\d.]+|\d+[a-z]{3,}", word):  # "WAS8.5" and "64bit" lack only a space.
         needs.add(number(numbers[0]))
     shape = re.sub(r"\d[\d.]*", "#", word.casefold())

@@ -82,6 +82,10 @@ class Mention:
                 weights[side + tokens[0][0].casefold()] = 0.5
         return weights
 
+    @cached_property
+    def lead_up(self) -> set[str]:
+        return set(stems_of(self.before))
+
     @property
     def near_words(self) -> set[str]:
         return {word for word, weight in self.words.items() if weight > PAST_A_SENTENCE}

@@ -15,6 +15,7 @@ MOST_RIVALS = 5
 # A lead is how much better the rival's place fits than the figure's own, in the weight of shared words.
 LEAST_LEAD = 0.4
 LEAST_SHARE = 0.35  # of the words around the rival
+CLOSE_FIT = 4  # If the figure's own place fits this well, a mere lead in words does not count.
 # Such a sentence names one thing and gives the figure of another: "Faster than Standard is 8 euros".
 _CONTRAST = re.compile(r"(?i)\b(?:than|instead|unlike|beyond|not|(?:upgrad|switch|mov)\w* (?:from|your))\b")
 
@@ -38,10 +39,14 @@ class Mixups:
             for each in self.cited.mentions
             if each.kinds & said.kinds
             and not (each.figure.is_wordlike or each.figure.gives & said.figure.needs)
-            and said.fit(each) > said.fit(own)
+            and said.fit(each) >= said.fit(own)
         ]
         for rival in sorted(rivals, key=said.fit, reverse=True)[:MOST_RIVALS]:
-            is_meant = self._restates(said, rival, own) or self._is_repeated_for(said, rival, own)
+            is_meant = (
+                self._restates(said, rival, own)
+                or self._is_repeated_for(said, rival, own)
+                or (said.fit(own) < CLOSE_FIT and _follows_its_subject(said, rival, places))
+            )
             if is_meant and not self._is_stated_elsewhere(rival, said):
                 return rival
         return None
@@ -56,6 +61,8 @@ class Mixups:
             return True  # It names the rival's row or column, and not its own.
         if fit >= max(2, 0.85 * said.weight) and not near & (own.near_words - rival.near_words):
             return True  # It says next to nothing that the rival's place does not.
+        if said.fit(own) >= CLOSE_FIT:
+            return False
         is_chance = fit >= 2 and not said.fit(own)  # Its own place has not one word in common with it.
         return lead >= self._lead_needed(said, rival) and (is_chance or fit >= LEAST_SHARE * rival.weight)
 
@@ -83,3 +90,14 @@ class Mixups:
 
     def _stating(self, place: Mention) -> list[Mention]:
         return [each for each in self.reply if each.figure.needs & place.figure.gives]
+
+
+def _follows_its_subject(said: Mention, rival: Mention, places: list[Mention]) -> bool:
+    """Several sections may end in the same words, such as "Score: 5". What leads up to them differs."""
+
+    def only_in(one: Mention, other: Mention) -> int:
+        return len(said.lead_up & (one.lead_up - other.lead_up))
+
+    return said.fit(rival) >= 1.5 and all(
+        only_in(rival, own) >= 2 + 2 * only_in(own, rival) for own in places
+    )
