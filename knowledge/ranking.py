@@ -42,6 +42,7 @@ class Document:
     feature: str
     body: str  # the title, if the article has none
     examples: tuple[str, ...]
+    version: str = ""  # as `Article.version` was
 
     @cached_property
     def passages(self) -> list[str]:
@@ -88,6 +89,7 @@ class Hit:
     verbatim: str = ""  # the slice of the body that matches best
     rows: tuple[str, ...] = ()  # the table rows that the query names
     by_code: bool = False  # the query's error code or model number put it ahead
+    version: str = ""
 
 
 class Ranker:
@@ -161,6 +163,7 @@ class Ranker:
             verbatim=excerpt.verbatim,
             rows=excerpt.rows,
             by_code=bool(verdict.leaders[row]),
+            version=document.version,
         )
 
 

@@ -32,6 +32,7 @@ def document_of(article: Article) -> Document:
         feature=article.feature,
         body=images.as_words(as_seen(article.body)).strip() or article.title,
         examples=tuple(article.examples),
+        version=article.version,
     )
 
 

@@ -11,6 +11,8 @@ from knowledge.models import Article
 from knowledge.retrieval import Hit
 from knowledge.vectors import document_of
 
+RECENT_VERSIONS = 10
+
 
 class Snapshot(BaseModel):
     """An article as it was when a reply was written from it."""
@@ -20,23 +22,31 @@ class Snapshot(BaseModel):
     title: str
     text: str
     is_excerpt: bool = False
+    version: str = ""
 
     @classmethod
     def of(cls, article: Article) -> "Snapshot":
+        text = document_of(article).body
         return cls(
-            article_id=article.pk, key=article.key, title=article.title, text=document_of(article).body
+            article_id=article.pk, key=article.key, title=article.title, text=text, version=article.version
         )
 
     @classmethod
     def of_hits(cls, hits: Iterable[Hit]) -> list["Snapshot"]:
         return [
-            cls(key=hit.key, title=hit.title, text="\n".join(hit.passages), is_excerpt=hit.is_excerpt)
+            cls(
+                key=hit.key,
+                title=hit.title,
+                text="\n".join(hit.passages),
+                is_excerpt=hit.is_excerpt,
+                version=hit.version,
+            )
             for hit in {hit.key: hit for hit in hits}.values()
         ]
 
 
 class Comparison:
-    """Snapshots beside the articles of today. It takes one query."""
+    """Snapshots beside the articles of today. It takes one query, unless a long article has changed."""
 
     def __init__(self, snapshots: Sequence[Snapshot], *, product_id: int, reply: str) -> None:
         self.current: dict[str, Snapshot] = {}  # by the key that each had then
@@ -45,11 +55,16 @@ class Comparison:
         found = _public_articles(snapshots, product_id)
         by_id, by_key = {each.pk: each for each in found}, {each.key: each for each in found}
         for then in snapshots:
-            if article := by_id.get(then.article_id or 0) or by_key.get(then.key):
-                self.current[then.key] = now = Snapshot.of(article)
-                self.edits += _edits_between(then, now, reply)
-            else:
+            article = by_id.get(then.article_id or 0) or by_key.get(then.key)
+            if article is None:
                 self.is_withdrawn = True
+            elif article.version == then.version:  # This is every turn's case, so it reads no text.
+                self.current[then.key] = then.model_copy(
+                    update={"article_id": article.pk, "key": article.key}
+                )
+            else:
+                self.current[then.key] = now = Snapshot.of(article)
+                self.edits += _edits_between(_in_full(then, article), now, reply)
 
     @property
     def is_outdated(self) -> bool:
@@ -60,6 +75,12 @@ def _public_articles(snapshots: Sequence[Snapshot], product_id: int) -> list[Art
     ids = [each.article_id for each in snapshots if each.article_id]
     wanted = Q(pk__in=ids) | Q(key__in=[each.key for each in snapshots])
     return list(Article.objects.retrievable().filter(wanted, product=product_id)) if snapshots else []
+
+
+def _in_full(then: Snapshot, article: Article) -> Snapshot:
+    """An excerpt cannot show what was added since. The article's history has the whole of that version."""
+    versions = (each.instance for each in article.history.all()[:RECENT_VERSIONS]) if then.is_excerpt else ()
+    return next((Snapshot.of(each) for each in versions if each.version == then.version), then)
 
 
 def _edits_between(then: Snapshot, now: Snapshot, reply: str) -> list[Edit]:

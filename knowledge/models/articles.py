@@ -141,6 +141,11 @@ class Article(models.Model):
         return fields | {"body": edits.tidy_body(self.body), "category": category}
 
     @property
+    def version(self) -> str:
+        """Changes when the title or the body does."""
+        return edits.digest([self.title, self.body])
+
+    @property
     def edited_fields(self) -> list[str]:
         """Those that are no longer as the last import gave them."""
         return edits.edited(self.as_fields(), self.imported_digests)

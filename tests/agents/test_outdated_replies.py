@@ -5,6 +5,7 @@ import pytest
 from agents import audit
 from agents.ask import one_shots
 from agents.chats import actions as chats
+from agents.grounding import freshness
 from agents.models import Session
 from agents.runner import Turn
 from agents.tools import running
@@ -123,6 +124,23 @@ def test_an_edit_that_does_not_matter_blocks_nothing(drafted, desk, called, retu
     press(desk, called, f"send-draft:{draft.pk}")
     [sent] = heard_by_customer(called)
     assert [(each["key"], each["title"]) for each in sent.citations] == [(returns.key, returns.title)]
+
+
+LONG = BODY + "".join(f"\n\nThe warehouse keeps crates on shelf {number}." for number in range(400))
+
+
+def test_a_long_article_is_neither_read_again_nor_stored_unless_it_changes(drafted, returns, monkeypatch):
+    edit(returns, body=LONG)
+    monkeypatch.setattr(freshness, "document_of", lambda article: pytest.fail("The article was read again."))
+    assert len(str(drafted().session.memory)) < len(LONG) / 2
+
+
+@pytest.mark.parametrize(("added", "status"), [("Returns have ended.", 409), ("Parking is free.", 200)])
+def test_what_is_added_outside_the_excerpt_counts_too(drafted, desk, called, returns, added, status):
+    edit(returns, body=LONG)
+    drafted()
+    edit(returns, body=f"{LONG}\n\n{added}")
+    assert press(desk, called, "reply", body=DRAFT).status_code == status
 
 
 def test_the_old_text_in_the_reply_box_is_refused_after_drafting_again(drafted, desk, called, returns):
