@@ -199,7 +199,8 @@ def test_a_stale_or_broken_press_is_explained_and_keeps_the_text(portal, offered
 def test_consent_comes_before_a_search_whose_sources_are_marked(claude, portal, customer, article):
     AskSettings(web_search=True).save()
     cited = [{"article_key": "web:1", "quote": web.SAID}, *CITED]
-    claude.script(web.SEARCH, web.searched(web.USE, web.FOUND, web.citing()), SOLVE | {"citations": cited})
+    from_both = SOLVE | {"citations": cited, "reply": f"{web.SAID} {SOLVE['reply']}"}
+    claude.script(web.SEARCH, web.searched(web.USE, web.FOUND, web.citing()), from_both)
     chat = start(customer, article.product)
     assertContains(portal.get(page_of(chat)), "Do not search")
     press(portal, chat, "yes")

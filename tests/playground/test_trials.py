@@ -1,6 +1,7 @@
 """Typing a ticket into the playground."""
 
 import json
+import re
 from datetime import timedelta
 
 import pytest
@@ -102,7 +103,11 @@ def test_it_foretells_a_real_ticket_and_leaves_only_its_own_rows(
     assert [each["tool"] for each in effects if "tool" in each] == [
         call.tool_key for call in ticket.sessions.get().tool_calls.all()
     ]
-    assert claude.requests[0] == claude.requests[len(answers)]
+    # The two may have been asked in different minutes.
+    trial, real = (
+        re.sub(r"\w+ [\d-]{10}, \d\d:\d\d", "", str(claude.requests[at])) for at in (0, len(answers))
+    )
+    assert trial == real
 
 
 def test_a_tool_that_would_run_at_once_is_not_run(claude, pages, product, article, sync):
