@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import lru_cache
 from typing import Any
 
 from django.utils import timezone
@@ -61,7 +62,7 @@ class Evidence:
     def figures_from(text: str, article: Hit) -> list[str]:
         """The text's figures that this article supports."""
         figures = [figure for figure in _read(text)[1] if not figure.is_wordlike]
-        sources = Sources(_texts_of(article) if figures else [])
+        sources = _read_once(*_texts_of(article) if figures else [])
         return [figure.text for figure in figures if sources.support(figure)]
 
     def _figure_faults(self, text: str) -> dict[str, str]:
@@ -79,7 +80,7 @@ class Evidence:
             elif not self._stands_in_a_source(figure):
                 if not (self._cited.struck_out(figure) and _is_called_former(figure, text)):
                     doubtful.append((figure, NO_SOURCE))
-            elif not self._personal.support(figure) and (rival := mixups.rival_of(mention)):
+            elif (rival := mixups.rival_of(mention)) and not self._personal.support(figure):
                 there = shorten(" ".join(rival.sentence.split()).strip("; "))
                 doubtful.append((figure, f"{MISPLACED} “{there}”"))
             else:
@@ -106,10 +107,12 @@ class Evidence:
         return is_a_piece and mention.word in self._cited.words
 
     def _stands_in_a_source(self, figure: Figure) -> bool:
+        if self._cited.support(figure):  # Then the conversation, which may be long, is never read.
+            return True
         may_be_no_figure = figure.is_wordlike or figure.is_lone_digit
         if may_be_no_figure and not (self._cited.has_rival(figure) or self._personal.has_rival(figure)):
             return True
-        return self._cited.support(figure) or self._personal.support(figure) or self._calendar.support(figure)
+        return self._personal.support(figure) or self._calendar.support(figure)
 
     def _follows(self, figure: Figure, shown: list[Figure], text: str) -> bool:
         nearest = sorted(shown, key=lambda each: abs(each.start - figure.start))
@@ -124,11 +127,11 @@ class Evidence:
 
     @cached_property
     def _cited(self) -> Sources:
-        return Sources(self._written)
+        return _read_once(*self._written)
 
     @cached_property
     def _quoted(self) -> Sources:
-        return Sources(self.quotes)
+        return _read_once(*self.quotes)
 
     @cached_property
     def _personal(self) -> Sources:
@@ -162,6 +165,12 @@ class Evidence:
 
 def shorten(text: str) -> str:
     return Truncator(text).chars(200)
+
+
+@lru_cache(maxsize=64)
+def _read_once(*texts: str) -> Sources:
+    """A few articles answer most tickets, and each is looked at several times in a turn."""
+    return Sources(texts)
 
 
 def _read(text: str) -> tuple[str, list[Figure]]:

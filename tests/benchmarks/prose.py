@@ -29,6 +29,7 @@ def message(seed):
 
 def diagnosis(key, passage, *, is_reply):
     """Confident and well grounded: a solution at first, and after that an answer to each question."""
+    its_words = passage.split()  # Any others would bring error codes that the figure check refuses.
     return {
         "search_query": None,
         "wants_person": False,
@@ -42,8 +43,8 @@ def diagnosis(key, passage, *, is_reply):
         "other_problems": [],
         "severity": "medium",
         "confidence": 0.9,
-        "question": f"{words(10, 'question')}?",
-        "reply": words(50, f"reply {key}"),
+        "question": f"{' '.join(its_words[-10:]).rstrip('.')}?",
+        "reply": " ".join(its_words[:50]),
         "tool_call": None,
         "lead_in": "",
         "customer_language": None,
