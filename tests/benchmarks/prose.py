@@ -24,7 +24,8 @@ def article(number):
 
 
 def message(seed):
-    return words(50, f"message {seed}")
+    # These words would say that earlier advice has failed, and the ticket would go to staff.
+    return re.sub(r"\b(again|still|back|same|before|last|returned)\b", "the", words(50, f"message {seed}"))
 
 
 def diagnosis(key, passage, *, is_reply):
