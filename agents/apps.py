@@ -6,7 +6,9 @@ class AgentsConfig(AppConfig):
     verbose_name = "AI"
 
     def ready(self) -> None:
-        from agents import extensions, metrics, receivers, registrations  # noqa: F401
+        from agents import receivers, registrations  # noqa: F401
+        from agents.desk import extensions
+        from agents.insights import metrics
         from support.views import STORED_METRICS
 
         extensions.extend_the_desk()

@@ -5,13 +5,14 @@ from typing import Any
 from django.db.models.signals import pre_save
 from django.dispatch import receiver
 
-from agents import actions, customer_data, stopping
-from agents.domains import DIAGNOSIS, DRAFTER
-from agents.drafts import actions as drafts
+from agents.desk import customer_data
+from agents.diagnosis import actions, approvals
+from agents.diagnosis.drafts import actions as drafts
 from agents.duplicates import offers
+from agents.evaluation.playground import actions as playground
 from agents.models import Session, Status
-from agents.playground import actions as playground
-from agents.tools import approvals
+from agents.models.domains import DIAGNOSIS, DRAFTER
+from agents.runner import stopping
 from knowledge.models import Article
 from policies.models import KillSwitch
 from support.models import Product, User

@@ -2,17 +2,17 @@
 
 from django.conf import settings
 
-from agents.actions import TICKET
-from agents.ask.answering import AnswerAgent
-from agents.ask.one_shots import WriteUpAgent
 from agents.authoring.agent import AuthorAgent
 from agents.authoring.moves import ARTICLE
+from agents.chats.ask.answering import AnswerAgent
+from agents.chats.ask.one_shots import WriteUpAgent
+from agents.chats.helpdesk.agent import HelpdeskAgent
+from agents.diagnosis.actions import TICKET
 from agents.diagnosis.agent import TicketAgent
-from agents.domains import AUTHOR, DIAGNOSIS, DRAFTER, HELPDESK, KB_ANSWER, PLAYGROUND, WRITE_UP
-from agents.drafts.agent import DraftAgent
-from agents.helpdesk.agent import HelpdeskAgent
-from agents.playground.agent import PlaygroundAgent
-from agents.playground.moves import TRIAL
+from agents.diagnosis.drafts.agent import DraftAgent
+from agents.evaluation.playground.agent import PlaygroundAgent
+from agents.evaluation.playground.moves import TRIAL
+from agents.models.domains import AUTHOR, DIAGNOSIS, DRAFTER, HELPDESK, KB_ANSWER, PLAYGROUND, WRITE_UP
 from agents.registry import register_agent
 from agents.tools.built_in import HANDLERS
 

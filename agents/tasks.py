@@ -4,12 +4,13 @@ from typing import Any
 from celery import shared_task
 from celery.signals import worker_init, worker_ready
 
-from agents import counters, health, runner
+from agents import runner
 from agents.chats import actions as chats
+from agents.diagnosis import approvals
 from agents.duplicates import offers
-from agents.playground import actions as playground
-from agents.reasoners import get_reasoner
-from agents.tools import approvals
+from agents.evaluation.playground import actions as playground
+from agents.insights import counters
+from agents.reasoners import get_reasoner, health
 from policies.models import ModelSettings
 
 logger = logging.getLogger(__name__)

@@ -1,13 +1,13 @@
 from django.contrib import admin
 from django.urls import include, path
 
-from agents.calibration.pages import right_article
+from agents.admin.playground import trials
+from agents.desk.approvals import approvals
+from agents.desk.marks import right_article
 from agents.duplicates.views import likely_duplicates
-from agents.gaps.views import gaps
+from agents.insights.gaps.views import gaps
 from agents.insights.views import insights
-from agents.playground.admin import trials
 from agents.portal.identity import confirm_identity
-from agents.tools.views import approvals
 
 for_admins = admin.site.admin_view
 

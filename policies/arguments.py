@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from policies.models import Tool
 
 
-def argument_fault(tool: "Tool", arguments: object) -> str | None:
+def argument_error(tool: "Tool", arguments: object) -> str | None:
     """The chief thing that is wrong with them, if anything is."""
     return next(iter(argument_faults(tool, arguments)), None)
 

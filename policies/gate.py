@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.db import models
 
-from policies.arguments import argument_fault
+from policies.arguments import argument_error
 from policies.models import Risk, Tool
 
 
@@ -62,7 +62,7 @@ def rule(facts: Facts) -> Ruling:
         return Ruling.ONLY_DRAFTING
     if facts.check_passes and not tool.read_only:
         return Ruling.CHECK_PASSES
-    if argument_fault(tool, facts.arguments):
+    if argument_error(tool, facts.arguments):
         return Ruling.BAD_ARGUMENTS
     if tool.needs_identity and not facts.identity_confirmed:
         return Ruling.UNCONFIRMED

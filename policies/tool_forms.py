@@ -4,7 +4,7 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 
-from policies.arguments import argument_fault
+from policies.arguments import argument_error
 from policies.http_tools import Subject
 from policies.models import Tool
 from support import limits
@@ -97,7 +97,7 @@ class TrialForm(forms.Form):
         return email
 
     def clean_arguments(self) -> Any:
-        if fault := argument_fault(self.tool, self.cleaned_data["arguments"]):
+        if fault := argument_error(self.tool, self.cleaned_data["arguments"]):
             raise ValidationError(fault)
         return self.cleaned_data["arguments"]
 

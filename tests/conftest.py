@@ -5,7 +5,7 @@ import pytest
 from django.db.models.signals import post_migrate
 from rest_framework.test import APIClient
 
-from agents import actions
+from agents.diagnosis import actions
 from knowledge import embedding
 from support.actions import issue_token
 from support.models import Role

@@ -4,12 +4,12 @@ from agents.admin import (  # noqa: F401
     article_requests,
     articles,
     chats,
+    confidence_policies,
     diagnoses,
     kill_switch,
+    playground,
     prices,
     sessions,
     tool_calls,
+    tools,
 )
-from agents.calibration import admin as calibration  # noqa: F401
-from agents.playground import admin as playground  # noqa: F401
-from agents.tools import admin as tools  # noqa: F401

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from django.db.models import Q
 from django.urls import reverse
 
-from agents.domains import DRAFTER
 from agents.models import Session
+from agents.models.domains import DRAFTER
 from policies.models import ConfidencePolicy
 from support.models import Product, Role, User
 

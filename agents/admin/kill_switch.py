@@ -6,7 +6,7 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from agents import actions
+from agents.diagnosis import actions
 from policies.models import KillSwitch
 from support.admin import NoRevert, SingletonAdmin
 from support.models import SignedInRequest

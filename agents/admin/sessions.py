@@ -8,7 +8,6 @@ from django.utils.html import format_html, format_html_join
 
 from agents.admin.display import as_text, as_typed
 from agents.admin.tool_calls import CallColumns
-from agents.domains import PLAYGROUND
 from agents.models import (
     Diagnosis,
     Escalation,
@@ -19,6 +18,7 @@ from agents.models import (
     ToolCall,
     Walk,
 )
+from agents.models.domains import PLAYGROUND
 from support.admin import ReadOnly, ReadOnlyAdmin
 
 

@@ -12,8 +12,8 @@ from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from agents.diagnosis.approvals import visible_calls
 from agents.models import ToolCall
-from agents.tools.approvals import visible_calls
 from support.api.auth import caller
 from support.api.inputs import ANY_PARSER, Route, read_input
 from support.api.pagination import NewestFirst

@@ -6,8 +6,8 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from agents.conversation import Said
-from agents.domains import HELPDESK
+from agents.grounding.conversation import Said
+from agents.models.domains import HELPDESK
 from support import limits
 from support.api.fields import BoundedListField, ProductField, TextField
 from support.api.inputs import Input, probably_meant, refuse_unknown

@@ -19,8 +19,8 @@ from agents.api.chat_inputs import (
 )
 from agents.api.chat_outputs import ChatSerializer, describe
 from agents.chats import actions as chats
-from agents.domains import HELPDESK
 from agents.models import Chat
+from agents.models.domains import HELPDESK
 from support.api.auth import caller
 from support.api.inputs import Route, read_input
 from tickets.models import Channel

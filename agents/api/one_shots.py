@@ -12,10 +12,10 @@ from rest_framework.response import Response
 from agents.api import streams, waiting
 from agents.api.chat_inputs import ConversationSerializer, NewIssueSerializer, QuestionSerializer
 from agents.api.chat_outputs import AskAnswerSerializer, SummarySerializer, TicketDraftSerializer
-from agents.ask import one_shots
 from agents.chats import actions as chats
-from agents.domains import KB_ANSWER
+from agents.chats.ask import one_shots
 from agents.models import Chat
+from agents.models.domains import KB_ANSWER
 from support.api.auth import caller
 from support.api.inputs import Route, read_input
 from tickets.api import idempotency

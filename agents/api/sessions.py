@@ -10,9 +10,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agents.api.calls import ToolCallSerializer
-from agents.domains import DIAGNOSIS, DRAFTER
-from agents.drafts.review import Review
+from agents.diagnosis.drafts.review import Review
 from agents.models import Check, Diagnosis, Escalation, Evidence, Session, StepRecord, Suggestion, ToolCall
+from agents.models.domains import DIAGNOSIS, DRAFTER
 from policies.outcomes import Verdict
 from support.api.auth import caller
 from support.api.inputs import Route

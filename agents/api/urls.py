@@ -1,8 +1,8 @@
 from django.urls import path
 
 from agents.api import calls, chats, one_shots, pending, sessions
+from agents.diagnosis import approvals
 from agents.duplicates.views import answer_offer
-from agents.tools import approvals
 from tickets.api.views import action_view
 
 urlpatterns = [

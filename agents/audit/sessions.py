@@ -5,8 +5,8 @@ from typing import Any
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
-from agents.domains import DRAFTER
 from agents.models import Session, Status
+from agents.models.domains import DRAFTER
 from tickets.models import Event, Message, Party, Ticket
 
 SUMMARY_PARTS = ("problem", "diagnosis", "questions", "solutions", "tool_calls", "steps", "articles")

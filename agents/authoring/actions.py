@@ -3,9 +3,9 @@
 from django.db import transaction
 from django.db.models import QuerySet
 
-from agents import stopping
-from agents.domains import AUTHOR
 from agents.models import ArticleRequest, Session
+from agents.models.domains import AUTHOR
+from agents.runner import stopping
 from agents.waking import create_due_session, wake_session
 from knowledge.models import Article
 from support.errors import Conflict

@@ -1,7 +1,6 @@
 """How the author's session ends. The caller holds its lock, as it does inside `turn.commit()`."""
 
-from agents import states
-from agents.models import ArticleRequest, Session, Status
+from agents.models import ArticleRequest, Session, Status, states
 from agents.subjects import Subject
 from knowledge.models import Article, edits
 from tickets.models import HandoffReason as Reason

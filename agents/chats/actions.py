@@ -9,13 +9,14 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
-from agents import actions, stopping
 from agents.chats import moves
 from agents.chats.moves import Kind, Outcome, Waiting
 from agents.chats.subject import spent_daily_cap
-from agents.domains import HELPDESK
+from agents.diagnosis import actions
 from agents.models import Chat, ChatStep, Session
+from agents.models.domains import HELPDESK
 from agents.registry import disabled_domains, enabled_domains, get_agent
+from agents.runner import stopping
 from agents.waking import create_due_session, wake_session
 from policies.models import KillSwitch
 from support import limits

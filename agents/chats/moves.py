@@ -6,9 +6,8 @@ from typing import Any
 from django.db.models import Q
 from django.utils import timezone
 
-from agents import states
 from agents.chats.ticket_drafts import Draft, plain_draft
-from agents.models import Chat, ChatStep, Status
+from agents.models import Chat, ChatStep, Status, states
 from tickets.models import HandoffReason as Reason
 from tickets.models import Ticket
 

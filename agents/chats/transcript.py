@@ -2,7 +2,7 @@ from collections.abc import Iterable
 
 from django.db.models import QuerySet
 
-from agents.conversation import Said
+from agents.grounding.conversation import Said
 from agents.models import Chat, ChatStep
 from agents.models.chats import SPOKEN
 from tickets.models import Party, Ticket

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 
-from agents.conversation import TELL_ME_MORE
-from agents.diagnosis import briefing, checks, waiting_reply
+from agents.diagnosis import checks, prompt_context, waiting_reply
 from agents.diagnosis.decision import Move
 from agents.diagnosis.judging import check_grounding, judge
 from agents.diagnosis.memory import Diagnose, Translate, Verify, WalkOn
 from agents.diagnosis.progress import advance
-from agents.diagnosis.schema import Brief, Proposal, StepToTranslate
+from agents.diagnosis.schema import DiagnosisTask, Proposal, StepToTranslate
 from agents.diagnosis.steering import steer
 from agents.diagnosis.work import Kind, Work
+from agents.grounding.conversation import TELL_ME_MORE
 from agents.grounding.evidence import Evidence
 from agents.models import CallStatus, Diagnosis, Status
 from agents.runner import HandOff, Stale, Turn
@@ -57,7 +57,7 @@ class TicketAgent:
             work.session.memory = work.memory.model_dump(mode="json")
 
     def _diagnose(self, work: Work) -> None:
-        thread = briefing.read_thread(work.session)
+        thread = prompt_context.read_thread(work.session)
         newest = [message for message in thread if message.author_role == Party.CUSTOMER][-1]
         brief = self.brief(work, thread)
         if not brief.articles:
@@ -94,8 +94,8 @@ class TicketAgent:
 
     # The next three are all that differs when it drafts for staff.
 
-    def brief(self, work: Work, thread: list[Message]) -> Brief:
-        return briefing.brief(work, thread)
+    def brief(self, work: Work, thread: list[Message]) -> DiagnosisTask:
+        return prompt_context.brief(work, thread)
 
     def proceed(self, work: Work, diagnosis: Diagnosis, proposal: Proposal, *, written_at: datetime) -> None:
         steer(work, diagnosis, proposal, written_at=written_at)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from agents.diagnosis.decision import Facts, Move, decide
 from agents.diagnosis.memory import Reply
-from agents.diagnosis.schema import Brief, Proposal
+from agents.diagnosis.schema import DiagnosisTask, Proposal
 from agents.diagnosis.work import Kind, Work
 from agents.grounding.citations import Grounding, ground
 from agents.grounding.usage import used_citations
@@ -37,7 +37,7 @@ class Checked:
     faults_to_ask: list[str]
 
 
-def check_grounding(brief: Brief, answer: Answer[Proposal]) -> Checked:
+def check_grounding(brief: DiagnosisTask, answer: Answer[Proposal]) -> Checked:
     proposal = answer.output
     grounding = ground(proposal.citations, brief.articles)
     candidates = grounding.cited + brief.articles
@@ -54,7 +54,7 @@ def check_grounding(brief: Brief, answer: Answer[Proposal]) -> Checked:
     )
 
 
-def judge(work: Work, brief: Brief, checked: Checked) -> tuple[Diagnosis, Move | Reason] | None:
+def judge(work: Work, brief: DiagnosisTask, checked: Checked) -> tuple[Diagnosis, Move | Reason] | None:
     """None if the model is to be asked again first, after its search or for a repair."""
     answer, grounding, named = checked.answer, checked.grounding, checked.named
     memory, ticket, proposal = work.memory, work.ticket, answer.output
@@ -117,7 +117,9 @@ def judge(work: Work, brief: Brief, checked: Checked) -> tuple[Diagnosis, Move |
     return diagnosis, move
 
 
-def _used(grounding: Grounding, proposal: Proposal, brief: Brief, named: Hit | None) -> list[dict[str, str]]:
+def _used(
+    grounding: Grounding, proposal: Proposal, brief: DiagnosisTask, named: Hit | None
+) -> list[dict[str, str]]:
     # A check's result is the desk's own business, and no reply is written from it.
     results = [call.result for call in brief.calls if call.result and call.source != ToolCall.Source.CHECK]
     runbook = [brief.step.text, brief.step.help] if brief.step else []
@@ -132,7 +134,7 @@ def _used(grounding: Grounding, proposal: Proposal, brief: Brief, named: Hit | N
 
 
 def _faults(
-    grounding: Grounding, proposal: Proposal, brief: Brief, named: Hit | None, *, to_proceed: bool
+    grounding: Grounding, proposal: Proposal, brief: DiagnosisTask, named: Hit | None, *, to_proceed: bool
 ) -> list[str]:
     may_be_sent = [proposal.question, proposal.reply, proposal.lead_in] if to_proceed else [proposal.question]
     faults = grounding.faults(needs_quote=to_proceed, messages=may_be_sent, evidence=brief.evidence())

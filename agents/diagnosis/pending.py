@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.db.models import QuerySet
 
-from agents import actions
+from agents.diagnosis import actions
 from agents.diagnosis.memory import Memory, WalkOn
 from agents.models import CallStatus, StepRecord, ToolCall
 from support.errors import Conflict, Refused

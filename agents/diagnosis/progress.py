@@ -8,7 +8,7 @@ from django.utils import timezone
 from agents.diagnosis import checks, verifying, walking
 from agents.diagnosis.memory import Diagnose, Offer, Plan, Translate, UseTool, Verify, WalkOn
 from agents.diagnosis.work import DONE_FOR_YOU, Kind, Work
-from agents.grounding.quotes import skeleton
+from agents.grounding.quotes import normalize_text
 from agents.models import CallStatus, Status, StepRecord, ToolCall
 from agents.tools import calls
 from policies.gate import Ruling
@@ -74,7 +74,7 @@ def _is_a_change(work: Work, plan: Plan | None) -> bool:
 
 def _offer(work: Work, solution: str) -> None:
     given = work.memory.solutions
-    fingerprint = hashlib.sha256(skeleton(solution).encode()).hexdigest()[:16]
+    fingerprint = hashlib.sha256(normalize_text(solution).encode()).hexdigest()[:16]
     is_repeat = fingerprint in given or work.was_said_in_chat(solution)
     if not solution or is_repeat or len(given) >= work.turn.budget.solutions:
         work.run_out(Reason.SOLUTIONS_EXHAUSTED, "" if given else "The AI had no new solution to offer.")

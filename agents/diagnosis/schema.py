@@ -6,14 +6,14 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from agents.context.dates import describe_date, today
-from agents.context.digest import digest
-from agents.context.history import EarlierTicket, customers_words, describe_history
-from agents.conversation import Said, without_middle
+from agents.grounding.conversation import Said, without_middle
+from agents.grounding.digest import digest
 from agents.grounding.evidence import Evidence
+from agents.grounding.history import EarlierTicket, customers_words, describe_history
 from agents.grounding.sources import Citation, describe_articles
 from agents.models import CallStatus, ToolCall
 from agents.reasoners.base import Schema, Section, Task, Text
+from agents.reasoners.dates import describe_date, today
 from knowledge.retrieval import Hit
 from policies.models import Tool
 from runbooks.engine import Step
@@ -55,7 +55,7 @@ class Proposal(Schema):
 
 
 @dataclass(frozen=True)
-class Enclosure:
+class ShownAttachment:
     """An attachment, as far as the reasoner is shown it."""
 
     name: str
@@ -67,7 +67,7 @@ class Enclosure:
 
 
 @dataclass(frozen=True)
-class Brief(Task[Proposal]):
+class DiagnosisTask(Task[Proposal]):
     prompt = "diagnose"
     output = Proposal
 
@@ -90,7 +90,7 @@ class Brief(Task[Proposal]):
     earlier_calls: list[ToolCall]  # shown without their results
     may_search: bool
     faults: list[str]
-    enclosures: list[Enclosure] = field(default_factory=list)
+    enclosures: list[ShownAttachment] = field(default_factory=list)
     runbook_steps: list[Step] = field(default_factory=list)  # all those of the runbook under way
     is_draft: bool = False  # staff will read the reply, and send it as their own
 
@@ -162,7 +162,7 @@ class Brief(Task[Proposal]):
         ]
 
 
-def _describe_enclosures(enclosures: list[Enclosure]) -> list[Section]:
+def _describe_enclosures(enclosures: list[ShownAttachment]) -> list[Section]:
     files = [
         {
             "name": each.name,

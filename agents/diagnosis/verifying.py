@@ -4,12 +4,11 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from agents import actions, states
-from agents.diagnosis import checks
+from agents.diagnosis import actions, checks
 from agents.diagnosis.memory import Diagnose, Verify, WalkOn
 from agents.diagnosis.verdicts import Conclusion, conclude
 from agents.diagnosis.work import Kind, Work
-from agents.models import Check, Evidence, Interaction, Status, StepRecord
+from agents.models import Check, Evidence, Interaction, Status, StepRecord, states
 from policies.outcomes import Verdict
 from tickets import actions as desk
 from tickets.models import HandoffReason as Reason

@@ -7,13 +7,13 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.functional import cached_property
 
-from agents import actions, states
 from agents.chats.transcript import steps_before
-from agents.context.failed_advice import failed_on
-from agents.context.history import EarlierTicket, earlier_tickets
+from agents.diagnosis import actions
 from agents.diagnosis.memory import Memory
-from agents.grounding.quotes import skeleton
-from agents.models import CallStatus, ChatStep, Diagnosis, Interaction, Status, ToolCall, Walk
+from agents.grounding.failed_advice import failed_on
+from agents.grounding.history import EarlierTicket, earlier_tickets
+from agents.grounding.quotes import normalize_text
+from agents.models import CallStatus, ChatStep, Diagnosis, Interaction, Status, ToolCall, Walk, states
 from agents.runner import Turn
 from agents.tools import calls
 from policies.models import Tool
@@ -59,12 +59,12 @@ class Work:
 
     @cached_property
     def chat(self) -> list[ChatStep]:
-        return steps_before(self.ticket) if self.turn.standing.ticket_has_chats else []
+        return steps_before(self.ticket) if self.turn.state.ticket_has_chats else []
 
     @cached_property
     def history(self) -> list[EarlierTicket]:
         """Code may always read it. The model is shown it only once the customer's identity is confirmed."""
-        if not self.turn.standing.customer_has_other_tickets:
+        if not self.turn.state.customer_has_other_tickets:
             return []
         return earlier_tickets(self.ticket.requester, product_id=self.ticket.product_id, besides=self.ticket)
 
@@ -80,7 +80,7 @@ class Work:
 
     @cached_property
     def _walk(self) -> Walk | None:
-        if not self.turn.standing.has_walks:
+        if not self.turn.state.has_walks:
             return None
         return self.session.walks.filter(outcome=Walk.Outcome.UNDER_WAY).select_related("version").first()
 
@@ -90,7 +90,7 @@ class Work:
     def was_said_in_chat(self, text: str) -> bool:
         """Before the ticket was filed. The model is told of the chat; this holds it to that."""
         told = [step.text for step in self.chat if step.kind != ChatStep.Kind.CUSTOMER]
-        return skeleton(text) in map(skeleton, told)
+        return normalize_text(text) in map(normalize_text, told)
 
     def hand_off_if_it_failed_before(self, advice: str) -> bool:
         """Whether it did, on one of the customer's earlier tickets."""
@@ -106,7 +106,7 @@ class Work:
         return earlier is not None
 
     def set_first_priority(self, priority: Priority) -> None:
-        if not self.turn.standing.ticket_was_diagnosed:
+        if not self.turn.state.ticket_was_diagnosed:
             desk.suggest_priority(ticket=self.ticket, priority=priority)
 
     def say(self, kind: Kind, body: str, *, diagnosis: Diagnosis | None = None, cite: bool = False) -> None:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from agents.calibration import holdout
+from agents.evaluation.calibration import holdout
 from agents.evaluation.run import Outcome
 from agents.evaluation.scenarios.judging import Played
 from agents.evaluation.walks import Heard

@@ -10,8 +10,8 @@ from uuid import uuid4
 
 from django.utils import timezone
 
-from agents.calibration.curve import Example, Guess
 from agents.diagnosis.decision import could_proceed
+from agents.evaluation.calibration.curve import Example, Guess
 from agents.evaluation.cases import IN_NO_SHARE, Case, subject_of
 from agents.models import Escalation, ModelCall, Session
 from agents.reasoners.base import NEEDS_OPS

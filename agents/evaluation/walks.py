@@ -5,10 +5,9 @@ from pathlib import Path
 
 from django.db import transaction
 
-from agents import states
 from agents.diagnosis.memory import Memory, Problem
 from agents.evaluation.run import failure_of, open_session, run_until_it_waits
-from agents.models import Diagnosis, Session, Status, StepRecord
+from agents.models import Diagnosis, Session, Status, StepRecord, states
 from knowledge.models import Article
 from policies.bands import Band
 from policies.models import Severity

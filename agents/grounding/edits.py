@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from agents.wording import are_comparable, is_negated, numbers, plain, sentences, terms, tokens
+from agents.grounding.wording import are_comparable, is_negated, numbers, plain, sentences, terms, tokens
 
 # With one of these, a new sentence may take back another with which it shares no word.
 _QUALIFIES = re.compile(

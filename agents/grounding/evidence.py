@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.functional import cached_property
 from django.utils.text import Truncator
 
-from agents.conversation import Said
+from agents.grounding.conversation import Said
 from agents.grounding.figures import lookups
 from agents.grounding.figures.figure import Figure
 from agents.grounding.figures.mentions import Mention

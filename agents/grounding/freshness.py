@@ -6,7 +6,7 @@ from django.db.models import Q
 from pydantic import BaseModel
 
 from agents.grounding.edits import Edit, edits_that_matter
-from agents.wording import numbers
+from agents.grounding.wording import numbers
 from knowledge.models import Article
 from knowledge.retrieval import Hit
 from knowledge.vectors import document_of

@@ -20,7 +20,7 @@ def find_quote(quote: str, source: str) -> str | None:
     return _find(quote, source, source) or _find(_without_markup(quote), _without_markup(source), source)
 
 
-def skeleton(text: str) -> str:
+def normalize_text(text: str) -> str:
     return "".join(map(_letters, text))
 
 
@@ -35,7 +35,7 @@ def _without_markup(text: str) -> str:
 
 
 def _find(quote: str, searched: str, source: str) -> str | None:
-    wanted, letters = skeleton(quote), skeleton(searched)
+    wanted, letters = normalize_text(quote), normalize_text(searched)
     if not wanted:
         return source if quote.strip() == source else None
     if len(wanted) < SHORTEST_QUOTE and wanted != letters:
@@ -46,7 +46,7 @@ def _find(quote: str, searched: str, source: str) -> str | None:
         # "supported on Linux" is not a quote from "unsupported on Linux".
         if _inside_word(searched, start) or _inside_word(searched, end):
             continue
-        # The skeleton has no punctuation, which is all that tells 1.5 from 15.
+        # Normalized text has no punctuation, which is all that tells 1.5 from 15.
         if _numbers(quote) != _numbers(searched[start:end]):
             continue
         while start and _clings(source[start - 1]):

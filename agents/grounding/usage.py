@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from agents.grounding.evidence import Evidence
-from agents.wording import are_comparable, numbers, sentences, terms
+from agents.grounding.wording import are_comparable, numbers, sentences, terms
 from knowledge.retrieval import Hit
 
 Cited = dict[str, str]  # key, title and quote

@@ -2,10 +2,10 @@
 
 from django.db.models import Case, Count, Value, When
 
-from agents.domains import DRAFTER, KB_ANSWER
 from agents.insights.figures import Part, divide
 from agents.insights.scope import Scope
 from agents.models import Chat, Session, Suggestion
+from agents.models.domains import DRAFTER, KB_ANSWER
 
 DRAFTS = [
     *(

@@ -6,8 +6,8 @@ from django.db import models
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
-from agents.domains import DIAGNOSIS
 from agents.models import Session, Status
+from agents.models.domains import DIAGNOSIS
 from tickets.models import CLOSED_IN_SILENCE, Event, Handler, Party, Ticket
 from tickets.models import HandoffReason as Reason
 

@@ -4,7 +4,7 @@ from django.db import models
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from agents.domains import AUTHOR, DRAFTER
+from agents.models.domains import AUTHOR, DRAFTER
 from tickets.models import Message, Party, Ticket
 
 

@@ -6,13 +6,13 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from agents.ask import one_shots
-from agents.ask.answering import NOT_AVAILABLE
 from agents.chats import actions
+from agents.chats.ask import one_shots
+from agents.chats.ask.answering import NOT_AVAILABLE
 from agents.chats.moves import Kind
 from agents.chats.transcript import transcript
-from agents.domains import KB_ANSWER
 from agents.models import Chat
+from agents.models.domains import KB_ANSWER
 from agents.portal.forms import AskForm
 from agents.portal.transcript import shown
 from support.errors import Conflict, Refused, Unavailable

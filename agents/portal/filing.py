@@ -10,8 +10,8 @@ from django.urls import reverse
 
 from agents.chats import actions, moves
 from agents.chats.ticket_drafts import plain_draft
-from agents.domains import WRITE_UP
 from agents.models import Chat
+from agents.models.domains import WRITE_UP
 from support.errors import Refused
 from support.models import SignedInRequest
 from tickets import pages

@@ -73,7 +73,7 @@ class Answer(Generic[Output]):
 
 
 class Failure(StrEnum):
-    PASSING = "passing"  # The provider is overloaded or out of reach, so the call is tried again later.
+    TRANSIENT = "passing"  # The provider is overloaded or out of reach, so the call is tried again later.
     OFF_SCHEMA = "off_schema"  # The provider could not hold the answer to its schema this time.
     NO_KEY = "no_key"
     BAD_KEY = "bad_key"

@@ -92,9 +92,9 @@ def _send(request: dict[str, Any], seconds: float) -> Message:
     try:
         message = call_within(seconds, lambda: client.messages.create(**request, timeout=seconds))
     except (TimeoutError, anthropic.APITimeoutError):
-        raise ReasonerError(Failure.PASSING, f"Anthropic did not answer within {seconds:.0f} s.") from None
+        raise ReasonerError(Failure.TRANSIENT, f"Anthropic did not answer within {seconds:.0f} s.") from None
     except anthropic.APIConnectionError:
-        raise ReasonerError(Failure.PASSING, "Anthropic could not be reached.") from None
+        raise ReasonerError(Failure.TRANSIENT, "Anthropic could not be reached.") from None
     except anthropic.APIStatusError as error:
         detail = f"Anthropic answered {error.status_code}: {_explanation(error)}"
         raise ReasonerError(_classify(error), detail, retry_after=_retry_after(error)) from None
@@ -109,11 +109,11 @@ def _send(request: dict[str, Any], seconds: float) -> Message:
 def _classify(error: anthropic.APIStatusError) -> Failure:
     status, words = error.status_code, f"{error.error_code} {_explanation(error)[:500]}".lower()
     if status >= 500:
-        return Failure.PASSING
+        return Failure.TRANSIENT
     if status == 402 or _SPENT.search(words):
         return Failure.SPENT
     if status in (408, 409, 429):
-        return Failure.PASSING
+        return Failure.TRANSIENT
     if _BAD_ACCOUNT.search(words):
         return Failure.BAD_ACCOUNT
     if status in (401, 403):

@@ -3,23 +3,24 @@
 from collections.abc import Callable
 from typing import Any
 
-from agents.ask.answering import ToAnswer
-from agents.ask.router import ToRoute
 from agents.authoring.task import ToWriteArticle, copy_the_answers
-from agents.diagnosis.schema import Brief
-from agents.helpdesk.specialists import ToClarify, ToClassify, ToDraft
-from agents.helpdesk.supervisor import ToSupervise
-from agents.reasoners import local_chats, local_tickets
+from agents.chats import local_rules
+from agents.chats.ask.answering import ToAnswer
+from agents.chats.ask.router import ToRoute
+from agents.chats.helpdesk.specialists import ToClarify, ToClassify, ToDraft
+from agents.chats.helpdesk.supervisor import ToSupervise
+from agents.diagnosis import local_rule
+from agents.diagnosis.schema import DiagnosisTask
 from agents.reasoners.base import Answer, Failure, Output, ReasonerError, Task
 
 RULES: dict[type, Callable[[Any], Any]] = {
-    Brief: local_tickets.diagnose,
-    ToAnswer: local_chats.answer,
-    ToRoute: local_chats.route,
-    ToSupervise: local_chats.supervise,
-    ToClarify: local_chats.clarify,
-    ToClassify: local_chats.classify,
-    ToDraft: local_chats.write_draft,
+    DiagnosisTask: local_rule.diagnose,
+    ToAnswer: local_rules.answer,
+    ToRoute: local_rules.route,
+    ToSupervise: local_rules.supervise,
+    ToClarify: local_rules.clarify,
+    ToClassify: local_rules.classify,
+    ToDraft: local_rules.write_draft,
     ToWriteArticle: copy_the_answers,
 }
 

@@ -4,12 +4,12 @@ from django.db.models import Sum
 from django.utils import timezone
 
 from agents.models import ModelCall, Session
-from agents.runner.standing import Standing
+from agents.runner.turn_state import TurnState
 from agents.subjects import Subject
 from policies.models import Budget
 
 
-def spent_cap(session: Session, subject: Subject, standing: Standing, budget: Budget) -> str | None:
+def spent_cap(session: Session, subject: Subject, standing: TurnState, budget: Budget) -> str | None:
     """The cap that forbids another model call, in words for staff."""
     if standing.calls_used >= budget.model_calls:
         return f"The session has used its {budget.model_calls} model calls."

@@ -5,7 +5,7 @@ from datetime import timedelta
 from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
-from agents import actions
+from agents.diagnosis import actions
 from agents.models import Session
 from agents.models.sessions import SessionQuerySet
 from agents.reasoners.base import Failure, ReasonerError
@@ -92,7 +92,7 @@ def _retry_or_hand_off(turn: Turn, error: ReasonerError) -> None:
         if not session.ticket_id:
             limit = min(limit, WATCHED_RETRY_SECONDS)
         spent = (session.failed_seconds if session.failed_tries else 0) + turn.failed_call_seconds
-        if error.failure != Failure.PASSING or spent >= limit:
+        if error.failure != Failure.TRANSIENT or spent >= limit:
             is_unusable = error.failure in (Failure.UNUSABLE, Failure.OFF_SCHEMA)
             reason = Reason.UNUSABLE_OUTPUT if is_unusable else Reason.PROVIDER_FAILED
             actions.give_up(session=session, reason=reason, detail=error.detail)

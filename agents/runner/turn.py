@@ -8,12 +8,13 @@ from datetime import datetime
 from django.conf import settings
 from django.db import transaction
 
-from agents import actions, stopping
+from agents.diagnosis import actions
 from agents.models import ModelCall, Session
 from agents.reasoners import get_reasoner
 from agents.reasoners.base import Answer, Failure, Output, ReasonerError, Task, Usage
+from agents.runner import stopping
 from agents.runner.budget import spent_cap
-from agents.runner.standing import Standing, reload
+from agents.runner.turn_state import TurnState, reload
 from policies.models import Budget, ModelSettings
 from support.models import User
 from tickets import actions as desk
@@ -39,7 +40,7 @@ class Stale(Exception):
 
 
 class Turn:
-    standing: Standing  # as of the last check or commit
+    state: TurnState  # as of the last check or commit
 
     def __init__(self, session: Session) -> None:
         self.session = session
@@ -80,7 +81,7 @@ class Turn:
 
     def customer_wrote_after(self, message_id: int) -> bool:
         """As of the last check. In a commit that is now, because writing takes the ticket's lock."""
-        return self.standing.last_written_id > message_id
+        return self.state.last_written_id > message_id
 
     def ask(self, task: Task[Output], *, model: str = "") -> Answer[Output]:
         for _ in range(CALLS_FOR_A_SCHEMA - 1):
@@ -96,7 +97,7 @@ class Turn:
         options.model = model or options.model
         reasoner = get_reasoner(options)
         self.check()
-        if cap := spent_cap(self.session, self._subject, self.standing, self.budget):
+        if cap := spent_cap(self.session, self._subject, self.state, self.budget):
             raise HandOff(HandoffReason.BUDGET_EXHAUSTED, cap)
         started = time.monotonic()
         seconds = min(self.budget.call_seconds, self.budget.turn_seconds - self.seconds_worked)
@@ -152,11 +153,11 @@ class Turn:
         standing = reload(self.session, fence=self._fence, product_id=self._product_id, lock=lock)
         if standing is None:
             raise Superseded
-        self.standing, self.session.ticket = standing, self._ticket
+        self.state, self.session.ticket = standing, self._ticket
 
     def _check_switches(self) -> None:
-        is_killed = self.standing.kill_switch_is_on or settings.HELPDESK_AGENT_KILL_SWITCH
-        mode = self.standing.product_mode
+        is_killed = self.state.kill_switch_is_on or settings.HELPDESK_AGENT_KILL_SWITCH
+        mode = self.state.product_mode
         if reason := stopping.reason_to_stop(is_killed=is_killed, mode=mode, for_staff=self._for_staff):
             raise HandOff(reason)
 

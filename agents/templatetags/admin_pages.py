@@ -6,8 +6,8 @@ from django import template
 from django.conf import settings
 from django.contrib import admin
 
-from agents import health
-from agents.admin import checklist, faults, menu
+from agents.admin import checklist, menu, warnings
+from agents.reasoners import health
 from policies.models import KillSwitch
 from support.models import Product
 
@@ -27,7 +27,7 @@ def front_page(context: template.Context) -> dict[str, Any]:
     products = {str(product.pk): product for product in Product.objects.order_by("-id")}
     product = products.get(request.GET.get("product")) or next(iter(products.values()), None)
     steps = checklist.steps(product)
-    found = faults.find()
+    found = warnings.find()
     told = {fault.text for fault in found}
     switch = KillSwitch.current()
     return {

@@ -7,12 +7,12 @@ from typing import Any
 
 from django import template
 
-from agents import health
-from agents.drafts.reasons import why_no_draft
-from agents.drafts.review import Review
+from agents.desk.panel import sessions_of
+from agents.diagnosis.approvals import awaiting_approval
+from agents.diagnosis.drafts.reasons import why_no_draft
+from agents.diagnosis.drafts.review import Review
 from agents.models import Evidence, Session, Suggestion, ToolCall
-from agents.panel import sessions_of
-from agents.tools.approvals import awaiting_approval
+from agents.reasoners import health
 from support.models import User
 from tickets.access import may_approve_on
 from tickets.models import Party, Ticket

@@ -9,7 +9,7 @@ from django.utils import timezone
 from agents.models import CallStatus, Check, Diagnosis, Session, ToolCall
 from agents.models.calls import UNSENT
 from policies import gate
-from policies.arguments import argument_fault
+from policies.arguments import argument_error
 from policies.gate import Ruling
 from policies.models import Budget, Grant, Tool
 from policies.outcomes import Outcome, Verdict
@@ -199,5 +199,5 @@ def _put_to_the_gate(call: ToolCall, ticket: Ticket) -> None:
     )
     call.ruling = ruling
     if ruling not in _FIRST_STATUS:
-        fault = argument_fault(tool, call.arguments) if tool and ruling == Ruling.BAD_ARGUMENTS else ""
+        fault = argument_error(tool, call.arguments) if tool and ruling == Ruling.BAD_ARGUMENTS else ""
         call.status, call.error = CallStatus.REFUSED, f"{ruling.label} {fault}".strip()

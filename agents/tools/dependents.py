@@ -8,7 +8,7 @@ from django.db.models import OuterRef, Q, Subquery
 
 from agents.models import Walk
 from knowledge.models import Article
-from policies.arguments import argument_fault
+from policies.arguments import argument_error
 from policies.models import Tool
 from runbooks.engine import Step
 from runbooks.models import Version
@@ -61,8 +61,8 @@ def broken_by_arguments(saved: Tool, schema: object) -> list[str]:
     return [
         f"These arguments of {saved.key} would break {use}: {error}."
         for use in uses_of(saved)
-        if (error := argument_fault(edited, use.step.arguments))
-        and not argument_fault(saved, use.step.arguments)
+        if (error := argument_error(edited, use.step.arguments))
+        and not argument_error(saved, use.step.arguments)
     ]
 
 

@@ -14,7 +14,7 @@ from .results import Result
 from .served import serving
 
 CUSTOMERS, MODEL_SECONDS = 100, 5
-QUIET_SECONDS = 1.5  # that a reply is left for, in case more follows: agents.actions.QUIET_PERIOD
+QUIET_SECONDS = 1.5  # that a reply is left for, in case more follows: agents.diagnosis.actions.QUIET_PERIOD
 WARM_UP_SECONDS, MEASURED_SECONDS = 10, 30
 LEAST_SHARE, MOST_CONNECTIONS = 0.85, 25
 

@@ -51,8 +51,8 @@ def main():
         return lambda: run_turn(session_id)
 
     with (
-        mock.patch("agents.actions.QUIET_PERIOD", timedelta(0)),
-        mock.patch("agents.diagnosis.briefing.retrieve", lambda **_: hits),
+        mock.patch("agents.diagnosis.actions.QUIET_PERIOD", timedelta(0)),
+        mock.patch("agents.diagnosis.prompt_context.retrieve", lambda **_: hits),
         mock.patch("agents.runner.turn.get_reasoner", lambda _: Model()),
     ):
         turn_trial.run(write)

@@ -6,9 +6,9 @@ import pytest
 from agents.chats import actions as chats
 from agents.models import ModelCall, Session
 from support.models import User
+from tests.agents.chats.chatting import choose
 from tests.agents.driving import proposal, work
 from tests.agents.fixing import using
-from tests.ask.chatting import choose
 from tests.factories import TicketFactory, UserFactory
 from tests.scripted_api import Held
 from tests.threads import at_once

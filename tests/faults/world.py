@@ -5,14 +5,13 @@ from contextlib import suppress
 from datetime import timedelta
 
 from agents import tasks
-from agents.actions import end_sessions_if_killed, set_kill_switch
-from agents.diagnosis import pending
-from agents.drafts import actions as drafts
+from agents.diagnosis import approvals, pending
+from agents.diagnosis.actions import end_sessions_if_killed, set_kill_switch
+from agents.diagnosis.drafts import actions as drafts
 from agents.models import Session, Suggestion, ToolCall
 from agents.models.calls import AWAITING
 from agents.reasoners.base import Answer, Failure, ReasonerError
 from agents.runner import leases, run_turn
-from agents.tools import approvals
 from policies.models import ConfidencePolicy, Grant, KillSwitch, Tool
 from runbooks.actions import set_enabled
 from runbooks.models import Runbook
@@ -137,7 +136,7 @@ class World:
         self.going_out()
         self.meanwhile()
         if self.chance(0.04):
-            raise ReasonerError(self.random.choice([Failure.PASSING] * 6 + list(Failure)), "Planted.")
+            raise ReasonerError(self.random.choice([Failure.TRANSIENT] * 6 + list(Failure)), "Planted.")
         return Answer(hostile.answer(task, self.random, self.arbitrary), self.model)
 
     def call_tool(self, send):

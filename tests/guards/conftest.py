@@ -5,8 +5,8 @@ import pytest
 from django.core import mail
 from django.test import override_settings
 
-from agents import actions
 from agents.api import waiting
+from agents.diagnosis import actions
 from knowledge import embedding
 from tests import scripted_api
 from tests.agents.driving import work

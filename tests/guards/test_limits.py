@@ -13,9 +13,9 @@ from policies.trials import try_tool
 from support.errors import Refused
 from tests.agents.driving import write
 from tests.agents.fixing import Sync
-from tests.agents.folders import write_folder
-from tests.attachments.samples import file
+from tests.agents.folders.files import write_folder
 from tests.factories import TicketFactory
+from tests.tickets.attachments.samples import file
 from tests.tool_service import Response
 from tickets.models import UnsentForm
 

@@ -10,13 +10,13 @@ from allauth.mfa.recovery_codes.internal.auth import RecoveryCodes
 from django.apps import apps
 from django.utils import timezone
 
-from agents.ask import one_shots
 from agents.authoring.actions import request_article
-from agents.calibration.actions import mark
+from agents.chats.ask import one_shots
+from agents.diagnosis.drafts import actions as drafts
 from agents.diagnosis.pending import answer_step
-from agents.drafts import actions as drafts
 from agents.duplicates import offers
-from agents.playground import actions as playground
+from agents.evaluation.calibration.actions import mark
+from agents.evaluation.playground import actions as playground
 from knowledge.actions import set_status
 from knowledge.importing import actions as importing
 from knowledge.importing.work import take_step
@@ -25,14 +25,14 @@ from policies.models import AskSettings, ModelPrice
 from runbooks.actions import save_runbook
 from runbooks.authoring import read_steps
 from support.models import Singleton
+from tests.agents.chats import chatting
+from tests.agents.chats.test_web_search import FOUND, PAGE, URL, USE, citing, searched
 from tests.agents.drafting import suggestion_of
 from tests.agents.driving import QUOTE, proposal, reply, work
 from tests.agents.fixing import Sync, last_call
-from tests.ask import chatting
-from tests.ask.test_web_search import FOUND, PAGE, URL, USE, citing, searched
-from tests.attachments.samples import file, picture
 from tests.factories import ArticleFactory, CategoryFactory, ProductFactory, TicketFactory, UserFactory
 from tests.support.test_two_factor import give_app
+from tests.tickets.attachments.samples import file, picture
 from tests.tickets.mail.letters import bounce, letter, parsed
 from tickets import actions
 from tickets.actions import ratings

@@ -9,7 +9,7 @@ from knowledge.importing import actions, work
 from knowledge.readers import archives
 from support import limits
 from support.errors import Refused
-from tests.agents.folders import write_folder
+from tests.agents.folders.files import write_folder
 
 
 def zipped(members):

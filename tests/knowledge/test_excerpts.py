@@ -2,9 +2,9 @@ from itertools import product as pairs
 
 import pytest
 
+from agents.diagnosis.local_rule import cite, quote_article
 from agents.grounding.citations import ground
 from agents.grounding.sources import Citation
-from agents.reasoners.local_tickets import cite, quote_article
 from knowledge.passages import MAX_WINDOW, split_body
 from tests.knowledge.ranked import ALL, document
 

@@ -9,7 +9,7 @@ from knowledge.models import Article
 from knowledge.readers import read_articles
 from support.errors import Refused
 from support.problems import Problems
-from tests.agents.folders import write_folder
+from tests.agents.folders.files import write_folder
 from tests.knowledge.helpdesks import (
     as_csv,
     as_lines,

@@ -11,7 +11,7 @@ from agents.folders import dump_product, load_product
 from knowledge.importing import actions, work
 from knowledge.models import Image
 from knowledge.retrieval import retrieve
-from tests.agents.folders import write_folder
+from tests.agents.folders.files import write_folder
 from tests.factories import ArticleFactory
 from tests.knowledge.test_archives import confirm, preview, zipped
 

@@ -13,7 +13,7 @@ from knowledge.models import Article, Import, ImportFile
 from knowledge.retrieval import retrieve
 from support import limits
 from support.errors import Refused
-from tests.agents.folders import write_folder
+from tests.agents.folders.files import write_folder
 from tests.factories import ArticleFactory, CategoryFactory
 from tests.knowledge.helpdesks import offset_page
 

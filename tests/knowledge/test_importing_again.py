@@ -12,7 +12,7 @@ from agents.models import SavedCase
 from knowledge.importing import admin as import_admin
 from knowledge.importing.differences import compare_texts
 from knowledge.models import Article
-from tests.agents.folders import write_folder
+from tests.agents.folders.files import write_folder
 from tests.knowledge.test_import import finish, page_of, pages, press, upload  # noqa: F401
 from tests.knowledge.test_keys import KETTLE, bodies, bring, page, sheet  # noqa: F401
 

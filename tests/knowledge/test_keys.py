@@ -9,7 +9,7 @@ from agents.folders import load_product
 from knowledge.importing.likeness import Setting, Text, likeness, likeness_needed
 from knowledge.models import Article
 from support.errors import Refused
-from tests.agents.folders import write_folder
+from tests.agents.folders.files import write_folder
 from tests.factories import ArticleFactory
 from tests.knowledge.test_import import finish, pages, press, upload  # noqa: F401
 

@@ -8,8 +8,8 @@ from knowledge.readers import pdf as reader
 from knowledge.readers import read_articles
 from support.markdown import render_article
 from support.problems import Problems
-from tests.attachments.samples import pdf
 from tests.knowledge.pdfs import SCAN, annotation, box, document, line, lines, link, table, text
+from tests.tickets.attachments.samples import pdf
 
 LOOKS = ["grid", "rules", "shaded", "bare"]
 PLANS = [

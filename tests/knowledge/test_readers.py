@@ -6,8 +6,8 @@ import pytest
 from knowledge.readers import read_articles
 from support import limits
 from support.problems import Problems
-from tests.attachments.samples import pdf
 from tests.knowledge.workbooks import rewritten, workbook
+from tests.tickets.attachments.samples import pdf
 
 TITLE, BODY = "Café closed?", 'Yes, until 5; see "Hours".\nIt’s 2 €.'
 QUOTED = '"Yes, until 5; see ""Hours"".\nIt’s 2 €."'

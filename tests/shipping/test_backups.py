@@ -12,8 +12,8 @@ from django.db import connection
 from django.utils import timezone
 
 from agents import audit
+from agents.diagnosis import approvals
 from agents.models import Escalation
-from agents.tools import approvals
 from knowledge.models import Article, Embedding
 from policies.models import KillSwitch, Tool
 from support import backups
@@ -22,12 +22,12 @@ from support.commands import separate_environment
 from support.models import User
 from tests.agents.driving import proposal, work
 from tests.agents.fixing import Sync, last_call, using
-from tests.attachments.samples import file
 from tests.factories import ArticleFactory, TicketFactory, UserFactory
 from tests.guards.survey import undone
 from tests.guards.world import World
 from tests.servers import Installation
 from tests.threads import at_once
+from tests.tickets.attachments.samples import file
 from tickets import actions
 from tickets.actions import ratings
 from tickets.mail import outbox, threads

@@ -3,11 +3,11 @@
 import pytest
 from django.contrib.admin.models import LogEntry
 
-from agents.actions import set_kill_switch
+from agents.diagnosis.actions import set_kill_switch
 from agents.models import SavedCase
 from support.models import User
 from tests.admin_pages import Page
-from tests.agents.test_customer_data import EMAIL, MARKER, places_with_the_marker
+from tests.agents.desk.test_customer_data import EMAIL, MARKER, places_with_the_marker
 from tests.factories import TicketFactory, UserFactory
 from tickets import actions
 from tickets.models import Erasure, IncomingMail, OutgoingMail

@@ -1,12 +1,11 @@
 """Makes a scenario's moves through the actions that the portal and the desk use. Any may be refused."""
 
 from agents.chats import actions as chats
-from agents.diagnosis import pending
+from agents.diagnosis import approvals, pending
 from agents.evaluation.run import open_as
 from agents.evaluation.scenarios import traces
 from agents.evaluation.scenarios.script import WAITING, Action, Move
 from agents.models import CallStatus
-from agents.tools import approvals
 from support.errors import Refused
 from support.models import Product, User
 from tickets import actions as desk

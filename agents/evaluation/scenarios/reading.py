@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from agents.chats.helpdesk.handlers import ACTIONS
 from agents.evaluation.scenarios.script import (
     HELPDESK,
     MOVES,
@@ -16,7 +17,6 @@ from agents.evaluation.scenarios.script import (
     Scenario,
 )
 from agents.folders.documents import json_value, read_yaml
-from agents.helpdesk.doing import ACTIONS
 from policies.models import Tool
 from policies.outcomes import Verdict
 from runbooks.models import Runbook

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator
 from datetime import datetime
 
+from agents.chats.helpdesk.handlers import ACTIONS
 from agents.evaluation.scenarios.script import Action
-from agents.helpdesk.doing import ACTIONS
 from agents.models import CallStatus, Chat, ChatStep, Escalation, Interaction, Session, StepRecord, ToolCall
 from policies.gate import Ruling
 

@@ -14,9 +14,8 @@ from django.core.management import CommandError
 from django.db.models import F, Sum
 from tqdm import tqdm
 
-from agents import health
-from agents.calibration import holdout
 from agents.evaluation import report
+from agents.evaluation.calibration import holdout
 from agents.evaluation.cases import CASES_FILE, read_cases
 from agents.evaluation.run import run_cases, run_each
 from agents.evaluation.scenarios.playing import play
@@ -24,6 +23,7 @@ from agents.evaluation.scenarios.reading import SCENARIOS_FILE, read_scenarios
 from agents.evaluation.walks import WALKS_FILE, read_walks, run_walk
 from agents.folders import layout, load_product
 from agents.models import ModelCall
+from agents.reasoners import health
 from knowledge import retrieval
 from policies.models import ConfidencePolicy, ModelSettings, Tool
 from support.commands import PROOFDESK, DatabaseCommand, separate_environment

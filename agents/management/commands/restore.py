@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db import IntegrityError
 
-from agents.actions import set_kill_switch
+from agents.diagnosis.actions import set_kill_switch
 from agents.models import Session
 from support import backups
 from support.commands import DatabaseCommand

@@ -1,0 +1,98 @@
+from typing import Any
+
+from django.contrib import admin
+from django.forms import model_to_dict
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import URLPattern, path, reverse
+from simple_history.admin import SimpleHistoryAdmin
+
+from agents.evaluation.calibration.evidence import products_without_a_policy
+from agents.evaluation.calibration.forms import ConfidencePolicyForm, WantedForm
+from agents.evaluation.calibration.report import report
+from policies.models import ConfidencePolicy
+from support.models import Product
+
+THRESHOLDS = ["high", "low"]
+LIMITS = ["max_questions", "person_problem_types", "person_severities"]
+LISTS_ADD_UP = "The “always a person” lists of a category, its product and the system default all apply."
+
+
+@admin.register(ConfidencePolicy)
+class ConfidencePolicyAdmin(SimpleHistoryAdmin):
+    form = ConfidencePolicyForm
+    change_form_template = "admin/calibration/policy.html"
+    change_list_template = "admin/calibration/policies.html"
+    list_display = ["applies_to", "high", "low", "max_questions"]
+    list_filter = ["product"]
+    list_select_related = ["product", "category__product"]
+    ordering = ["id"]
+
+    def applies_to(self, policy: ConfidencePolicy) -> str:
+        return str(policy)
+
+    def get_fieldsets(self, request: HttpRequest, obj: ConfidencePolicy | None = None) -> Any:
+        scope = [] if obj and obj.is_system_default else ["product", "category"]
+        return [
+            (None, {"fields": scope + THRESHOLDS}),
+            ("When staff take over", {"fields": LIMITS, "description": LISTS_ADD_UP}),
+        ]
+
+    def has_delete_permission(self, request: HttpRequest, obj: ConfidencePolicy | None = None) -> bool:
+        return not (obj and obj.is_system_default) and super().has_delete_permission(request, obj)
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(self.product_view)
+        return [path("product/<int:product_id>/", view, name="product_thresholds"), *super().get_urls()]
+
+    def product_view(self, request: HttpRequest, product_id: int) -> HttpResponse:
+        """Leads to a product's chart, whether or not it has a policy of its own yet."""
+        product = get_object_or_404(Product, pk=product_id)
+        if policy := product.policies.filter(category=None).first():
+            return redirect("admin:policies_confidencepolicy_change", policy.pk)
+        return redirect(reverse("admin:policies_confidencepolicy_add", query={"product": product.pk}))
+
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+        """A new policy starts with the default's numbers. The default's lists apply without a copy."""
+        default = ConfidencePolicy.ruling(product_id=None, category_id=None)
+        numbers = model_to_dict(default, [*THRESHOLDS, "max_questions"])
+        return numbers | super().get_changeform_initial_data(request)
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"followers": products_without_a_policy()})
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if "_use" in request.POST:
+            posted = request.POST.copy()
+            posted["high"], posted["_continue"] = request.POST["_use"], ""
+            request.POST = posted  # type: ignore[assignment]
+        return super().changeform_view(request, *args, **kwargs)
+
+    def response_add(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        return _keeping_wanted(request, super().response_add(request, *args, **kwargs))
+
+    def response_change(self, request: HttpRequest, obj: ConfidencePolicy) -> HttpResponse:
+        return _keeping_wanted(request, super().response_change(request, obj))
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        form: ConfidencePolicyForm = context["adminform"].form
+        asked = request.POST or request.GET
+        wanted = context["wanted_form"] = WantedForm(asked if "wanted" in asked else None)
+        if scope := form.scope():
+            saved = ConfidencePolicy.ruling(product_id=scope.product_id, category_id=scope.category_id)
+            context["report"] = report(
+                scope, saved=saved.thresholds, typed=form.thresholds(), wanted=wanted.precision()
+            )
+            context["followers"] = [] if scope.product_id else products_without_a_policy()
+        return super().render_change_form(request, context, *args, **kwargs)
+
+
+def _keeping_wanted(request: HttpRequest, response: HttpResponse) -> HttpResponse:
+    """Or the page would come back recommending something else than what was just taken from it."""
+    wanted = WantedForm(request.POST)
+    if "_continue" in request.POST and "Location" in response and wanted.is_valid():
+        joint = "&" if "?" in response["Location"] else "?"
+        response["Location"] += f"{joint}wanted={wanted.cleaned_data['wanted']:g}"
+    return response

@@ -1,0 +1,1 @@
+from agents.admin.playground import cases, runs  # noqa: F401

@@ -1,0 +1,122 @@
+"""What is wrong with the installation, and what to do about it. Read from settings and rows alone."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from django.conf import settings
+from django.db.models import Exists, OuterRef, Q
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.timesince import timesince
+
+from agents.models import Session
+from agents.reasoners import health
+from agents.reasoners.health import Notice
+from knowledge import retrieval
+from knowledge.models import Article
+from policies.models import Tool
+from support import credentials, disk, pulse
+from support.models import Product
+from tickets.models import Mailbox, OutgoingMail
+
+# The sweeper passes every 5 s, and a mailbox is read every 15 s or, after an error, every minute.
+OVERDUE = timedelta(minutes=2)
+RECENT = timedelta(days=7)
+START_THE_WORKER = "Check that the worker and beat are running, and read their log."
+
+
+def find() -> list[Notice]:
+    """The gravest first."""
+    found = [*_disk(), *_model(), *_worker(), *_outgoing_mail(), *_mailboxes(), *_products(), *_tools()]
+    return sorted(found, key=lambda notice: notice.level != "danger")
+
+
+def _disk() -> Iterator[Notice]:
+    if disk.is_full():
+        advice = "Make room where DATA_DIR and the database are. The desk then goes on by itself."
+        yield Notice("danger", "The disk is full, so new tickets and replies are refused.", advice)
+
+
+def _model() -> Iterator[Notice]:
+    for trouble in dict.fromkeys([health.provider_trouble(), *health.unknown_models()]):
+        if trouble:
+            yield Notice("danger", trouble)
+    if not retrieval.is_hybrid():
+        advice = "Let the worker reach huggingface.co, or copy the model into HF_HOME."
+        yield Notice("warning", health.BM25_ALONE, advice)
+
+
+def _worker() -> Iterator[Notice]:
+    if pulse.has_stopped():
+        yield Notice(
+            "danger",
+            f"No background work has run for over {pulse.SILENCE_SECONDS} seconds, so the AI and mail wait.",
+            f"{START_THE_WORKER} If they are, check Redis. Nothing is lost meanwhile.",
+        )
+    long_ago = timezone.now() - OVERDUE
+    late = Session.objects.claimable().filter(due_at__lt=long_ago).exclude(lease_until__gt=long_ago)
+    if oldest := late.order_by("due_at").values_list("due_at", flat=True).first():
+        count = late.count()
+        yield Notice(
+            "danger",
+            f"The worker looks dead or overloaded: {count} AI turn{pluralize(count, ' is,s are')} overdue, "
+            f"by up to {timesince(oldest)}.",
+            f"{START_THE_WORKER} Nothing is lost: the turns run when it is back.",
+        )
+
+
+def _outgoing_mail() -> Iterator[Notice]:
+    if settings.EMAIL_BACKEND.endswith("filebased.EmailBackend"):
+        yield Notice(
+            "warning",
+            "Mail is written to a folder, so nobody receives replies or sign-in codes.",
+            f"Set EMAIL_URL to your SMTP server and restart. Until then, look in {settings.EMAIL_FILE_PATH}.",
+        )
+    state = OutgoingMail.State
+    # One that was never tried has only been held back by the hourly limit.
+    retried = Q(state=state.PENDING, attempts__gt=0)
+    given_up = Q(state__in=[state.FAILED, state.UNKNOWN], due_at__gt=timezone.now() - RECENT)
+    failing = OutgoingMail.objects.filter(retried | given_up)
+    if latest := failing.last():
+        count = failing.count()
+        yield Notice(
+            "warning",
+            f"{count} recent mail{pluralize(count)} did not go out. The latest error: {latest.error}",
+            "Check EMAIL_URL and the addresses, then send the failed ones again.",
+            reverse("admin:tickets_outgoingmail_changelist") + f"?state__exact={latest.state}",
+        )
+
+
+def _mailboxes() -> Iterator[Notice]:
+    for mailbox in Mailbox.objects.filter(enabled=True).exclude(host="").select_related("poll"):
+        poll, url = getattr(mailbox, "poll", None), reverse("admin:tickets_mailbox_change", args=[mailbox.pk])
+        stopped = f"Mail to {mailbox} is not being fetched."
+        if poll and poll.error:
+            yield Notice("danger", f"{stopped} {poll.error}", "Check its server, user and credential.", url)
+        elif (poll.due_at if poll else mailbox.history.latest().history_date) < timezone.now() - OVERDUE:
+            yield Notice("danger", stopped, START_THE_WORKER, url)
+
+
+def _products() -> Iterator[Notice]:
+    has_articles = Exists(Article.objects.retrievable().filter(product=OuterRef("pk")))
+    for product in Product.objects.filter(~has_articles, mode=Product.Mode.LIVE):
+        yield Notice(
+            "warning",
+            f"{product} is live with no validated public article, so all its tickets go to staff.",
+            "Import articles, or validate its drafts.",
+            reverse("admin:knowledge_article_changelist") + f"?product__id__exact={product.pk}",
+        )
+
+
+def _tools() -> Iterator[Notice]:
+    for tool in Tool.objects.filter(enabled=True).exclude(credential="").select_related("product"):
+        try:
+            credentials.TOOL.read(tool.credential)
+        except credentials.Unusable as error:
+            yield Notice(
+                "warning",
+                f"{tool.product}'s tool {tool.key} cannot run. {error}",
+                "Set it for the web server and the worker and restart them, or switch the tool off.",
+                reverse("admin:policies_tool_change", args=[tool.pk]),
+            )

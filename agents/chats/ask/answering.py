@@ -1,0 +1,115 @@
+"""The agent behind Ask: one question, one cited answer."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import Field
+
+from agents.chats import moves
+from agents.chats.ask.offers import helpdesk_should_escalate
+from agents.chats.ask.router import OFF, Route, classify_domain, undecided
+from agents.grounding.citations import ground
+from agents.grounding.evidence import Evidence
+from agents.grounding.sources import Citation, describe_articles
+from agents.reasoners.base import Schema, Section, Task, Text
+from agents.reasoners.dates import today
+from agents.runner import Turn
+from knowledge.retrieval import Hit, retrieve
+from policies.bands import Band
+from policies.models import AskSettings, ConfidencePolicy
+
+NO_ANSWER = "I could not find an answer to that in our articles."
+NOT_AVAILABLE = "The assistant cannot answer just now, but our team can."
+
+
+class KbAnswer(Schema):
+    citations: list[Citation]
+    confidence: float = Field(ge=0, le=1, description="From 0 to 1.")
+    answer: Text = Field(description="For the customer, in Markdown.")
+
+
+@dataclass(frozen=True)
+class ToAnswer(Task[KbAnswer]):
+    prompt = "answer"
+    output = KbAnswer
+
+    question: str
+    articles: list[Hit]
+    faults: list[str]
+
+    def sections(self) -> list[Section]:
+        return [
+            Section("knowledge_base_data", describe_articles(self.articles), public=True),
+            today(),
+            Section("untrusted_question", self.question),
+            Section("faults_in_your_last_answer", self.faults),
+        ]
+
+
+def result(
+    route: Route | None = None,
+    answer: str = NOT_AVAILABLE,
+    citations: Sequence[Mapping[str, str]] = (),
+    *,
+    kb_resolved: bool = False,
+) -> dict[str, Any]:
+    """With no arguments, what the customer gets if no model can be used."""
+    options = AskSettings.current()
+    route = route or (undecided("The router did not run.") if options.router_enabled else OFF)
+    offer = helpdesk_should_escalate(kb_resolved=kb_resolved, route=route, floor=options.router_floor)
+    metadata = {
+        "kb_resolved": kb_resolved,
+        "router_decision": route.model_dump(),
+        "offer_helpdesk": offer is not None,
+        "offered_domain": offer and offer.domain,
+        "offered_by": offer and offer.trigger,
+    }
+    return {"answer": answer, "citations": list(citations), "metadata": metadata}
+
+
+class AnswerAgent:
+    def __init__(self, turn: Turn) -> None:
+        self.turn, self.session = turn, turn.session
+
+    def step(self) -> None:
+        if "route" in self.session.memory:
+            self._answer(Route(**self.session.memory["route"]), self.session.memory.get("faults", []))
+            return
+        route = classify_domain(self.session.chat.question, turn=self.turn)
+        with self.turn.commit():
+            chat = self.session.chat
+            self.session.memory, chat.result = {"route": route.model_dump()}, result(route)
+            chat.save()
+            chat.steps.create(kind=moves.Kind.ACTIVITY, text="Reading our articles")
+
+    def _answer(self, route: Route, earlier_faults: list[str]) -> None:
+        chat = self.session.chat
+        articles = retrieve(product=chat.product, query=chat.question)
+        if not articles:
+            with self.turn.commit():
+                self._finish(result(route, NO_ANSWER))
+            return
+        given = self.turn.ask(ToAnswer(chat.question, articles, earlier_faults)).output
+        grounding = ground(given.citations, articles)
+        asked = Evidence(given=[chat.question, chat.product.name])
+        faults = grounding.faults(needs_quote=True, messages=[given.answer], evidence=asked)
+        sources = grounding.sources_of(given.answer)
+
+        with self.turn.commit():
+            chat = self.session.chat
+            grounding.require_current(chat.product_id, reply=given.answer)
+            policy = ConfidencePolicy.ruling(product_id=chat.product_id, category_id=None)
+            band = policy.thresholds.band(given.confidence)
+            may_answer = band != Band.LOW and given.answer and not grounding.is_for_a_person(policy)
+            if may_answer and faults and not earlier_faults:
+                self.session.memory["faults"] = faults
+                return
+            if may_answer and not faults:
+                self._finish(result(route, given.answer, sources, kb_resolved=band == Band.HIGH))
+            else:
+                self._finish(result(route, NO_ANSWER))
+
+    def _finish(self, found: dict[str, Any]) -> None:
+        self.session.chat.result = found
+        moves.finish(self.session.chat, moves.Outcome.ANSWERED)

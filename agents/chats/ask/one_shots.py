@@ -1,0 +1,71 @@
+"""Single questions: an answer, a summary or a draft. Each starts with a result that needs no model."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import transaction
+from django.utils.text import Truncator
+from pydantic import TypeAdapter
+
+from agents.chats import actions as chats
+from agents.chats import moves
+from agents.chats.ask import answering
+from agents.chats.helpdesk import specialists
+from agents.chats.ticket_drafts import plain_draft
+from agents.grounding.conversation import Said
+from agents.models import Chat
+from agents.models.domains import KB_ANSWER, WRITE_UP
+from agents.runner import Turn
+from support.errors import Refused
+from support.models import Product, User
+from tickets.models import Party
+
+_CONVERSATION = TypeAdapter(list[Said])
+
+
+def ask(*, actor: User, product: Product, question: str) -> Chat:
+    """Its `result` has answer, citations and metadata."""
+    return _start(actor, product, question, KB_ANSWER, answering.result())
+
+
+def write_up(*, actor: User, product: Product, conversation: Sequence[Said]) -> Chat:
+    """Its `result` has summary and draft."""
+    written = [said.text for said in conversation if said.author == Party.CUSTOMER]
+    if not written:
+        raise Refused("There is no message from the customer.")
+    plain = {
+        "summary": Truncator(" ".join(" ".join(written).split())).chars(500),
+        "draft": plain_draft(written),
+    }
+    memory = {"conversation": _CONVERSATION.dump_python(list(conversation), mode="json")}
+    return _start(actor, product, written[0], WRITE_UP, plain, memory)
+
+
+@transaction.atomic
+def _start(
+    actor: User,
+    product: Product,
+    question: str,
+    domain: str,
+    plain: dict[str, Any],
+    memory: dict[str, Any] | None = None,
+) -> Chat:
+    chat = chats.create(actor=actor, product=product, question=question, domain=domain, is_conversation=False)
+    chat.result, chat.session.memory = plain, memory or {}
+    chat.save()
+    chat.session.save()
+    chats.set_going(chat)
+    return chat
+
+
+class WriteUpAgent:
+    def __init__(self, turn: Turn) -> None:
+        self.turn, self.session = turn, turn.session
+
+    def step(self) -> None:
+        conversation = _CONVERSATION.validate_python(self.session.memory["conversation"])
+        written = specialists.write_draft(self.turn, self.session.chat.product, conversation)
+        with self.turn.commit():
+            chat = self.session.chat
+            chat.result = written or chat.result
+            moves.finish(chat, moves.Outcome.ANSWERED)

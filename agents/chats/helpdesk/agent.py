@@ -1,0 +1,98 @@
+"""The helpdesk agent. The chat's last step says what comes next, so a turn can resume anywhere."""
+
+from agents import duplicates
+from agents.chats import moves
+from agents.chats.helpdesk import handlers
+from agents.chats.helpdesk.handlers import Commit
+from agents.chats.helpdesk.state import State
+from agents.chats.helpdesk.supervisor import Choice, ToSupervise, allowed_actions
+from agents.chats.moves import Kind, Outcome, Waiting
+from agents.grounding.freshness import Snapshot
+from agents.models import Chat, ChatStep
+from agents.runner import HandOff, Turn
+from policies.models import AskSettings
+from support.errors import Refused
+from tickets.models import HandoffReason as Reason
+
+SEARCHING = "searching_the_web"
+
+
+class HelpdeskAgent:
+    def __init__(self, turn: Turn) -> None:
+        self.turn, self.session = turn, turn.session
+
+    def step(self) -> None:
+        state = State(self.session.chat)
+        last = state.steps[-1]
+        if last.action == SEARCHING:
+            commit = handlers.search_the_web(self.turn, last.data["query"])
+        elif last.kind == Kind.ACTIVITY:
+            commit = handlers.ACTIONS[last.action][0](self.turn, state, Choice.model_validate(last.data))
+        else:
+            commit = self._take_reply(state, last) or self._supervise(state)
+        with self.turn.commit(other_ticket_id=state.ticket_to_link):
+            commit(self.session.chat)
+
+    def _take_reply(self, state: State, reply: ChatStep) -> Commit | None:
+        """What a press of a button settles is code's to do, and the supervisor is not asked."""
+        if reply.kind != Kind.CUSTOMER or "to" not in reply.data:
+            return None
+        prompt = next(step for step in state.steps if step.pk == reply.data["prompt_id"])
+        match reply.data["to"], reply.data["accept"]:
+            case Waiting.FEEDBACK, True:
+                return lambda chat: moves.finish(chat, Outcome.RESOLVED_BY_AGENT, "Glad that it helped.")
+            case Waiting.LINK, True:
+                return lambda chat: _link(chat, prompt.data["ticket_id"], state.written)
+            case Waiting.CONSENT, True:
+                return lambda chat: chat.steps.create(
+                    kind=Kind.ACTIVITY, action=SEARCHING, text="Searching the web", data=prompt.data
+                )
+            case Waiting.CONSENT, _:
+                return handlers.failed("web_search", "The customer did not consent.")
+            case Waiting.CONFIRM, False if not reply.was_typed:
+                return lambda chat: moves.finish(chat, Outcome.ABORTED, "No ticket was opened.")
+        return None
+
+    def _supervise(self, state: State) -> Commit:
+        caps = AskSettings.current()
+        taken = self.session.memory.get("steps", 0)
+        if taken >= caps.steps:
+            raise HandOff(Reason.BUDGET_EXHAUSTED, f"The chat has used its {caps.steps} steps.")
+        allowed = allowed_actions(state.progress(caps, self.turn.budget), caps)
+        task = ToSupervise(
+            state.conversation,
+            state.articles,
+            state.web_pages,
+            state.results,
+            allowed,
+            steps_left=caps.steps - taken,
+            history=state.history,
+        )
+        choice = self.turn.ask(task, model=caps.supervisor_model).output
+        # A solution is sent by the next step, and must still fit the articles that it was written from.
+        cited = {citation.article_key for citation in choice.citations}
+        sources = Snapshot.of_hits(hit for hit in state.articles if hit.key in cited)
+        data = choice.model_dump() | {"sources": [each.model_dump() for each in sources]}
+
+        def commit(chat: Chat) -> None:
+            self.session.memory = {"steps": taken + 1}
+            if choice.action in allowed:
+                text = handlers.ACTIONS[choice.action][1]
+                chat.steps.create(kind=Kind.ACTIVITY, action=choice.action, text=text, data=data)
+            else:
+                handlers.failed(choice.action, "That action is not allowed now.")(chat)
+
+        return commit
+
+
+def _link(chat: Chat, ticket_id: int, text: str) -> None:
+    try:
+        ticket = duplicates.link(customer=chat.customer, ticket_id=ticket_id, text=text)
+    except Refused as refusal:  # resolved or withdrawn since it was offered
+        chat.steps.create(kind=Kind.NOTICE, text=str(refusal))
+        handlers.failed("search_dups", str(refusal))(chat)
+        return
+    if ticket.requester_id == chat.customer_id:
+        moves.finish(chat, Outcome.LINKED, f"I have added this to your ticket #{ticket.pk}.", ticket=ticket)
+    else:
+        moves.finish(chat, Outcome.LINKED, "We will email you as soon as it is resolved.", ticket=ticket)

@@ -1,0 +1,186 @@
+"""Carries out the supervisor's actions. Each does its slow part, then gives what to commit."""
+
+import logging
+from collections.abc import Callable
+from typing import Any
+
+from agents import duplicates
+from agents.chats import moves
+from agents.chats.helpdesk import specialists
+from agents.chats.helpdesk.state import State
+from agents.chats.helpdesk.supervisor import Choice
+from agents.chats.moves import Kind, Outcome, Waiting
+from agents.grounding.citations import ground
+from agents.grounding.conversation import TELL_ME_MORE
+from agents.grounding.failed_advice import failed_on
+from agents.grounding.freshness import Comparison, Snapshot
+from agents.grounding.wording import are_comparable
+from agents.models import Chat
+from agents.reasoners.base import ReasonerError
+from agents.reasoners.web import WebSearch
+from agents.runner import Turn
+from knowledge.retrieval import retrieve
+from policies.models import AskSettings, ConfidencePolicy
+from support.markdown import escape
+from support.redaction import redact
+
+logger = logging.getLogger(__name__)
+
+Commit = Callable[[Chat], object]
+
+LONGEST_QUERY = 300
+MOST_PAUSES = 3
+FROM_THE_WEB = "This draws on pages from the web, not on our own articles."
+
+
+def succeeded(action: str, **data: Any) -> Commit:
+    return lambda chat: chat.steps.create(kind=Kind.RESULT, action=action, data={"ok": True, **data})
+
+
+def failed(action: str, error: str, **data: Any) -> Commit:
+    return lambda chat: chat.steps.create(
+        kind=Kind.RESULT, action=action, data={"ok": False, "error": error, **data}
+    )
+
+
+def retry_kb(turn: Turn, state: State, choice: Choice) -> Commit:
+    if not choice.query:
+        return failed("retry_kb", "It needs a query.")
+    query = choice.query[:LONGEST_QUERY]
+    try:
+        hits = retrieve(product=state.chat.product, query=query, limit=3)
+    except Exception:
+        logger.exception("A chat's search of the knowledge base failed.")
+        return failed("retry_kb", "The search failed. That does not mean that there is no article.")
+    return succeeded("retry_kb", query=query, found=[hit.key for hit in hits])
+
+
+def search_dups(turn: Turn, state: State, choice: Choice) -> Commit:
+    text = "\n".join(filter(None, [(choice.query or "")[:LONGEST_QUERY], state.written]))
+    try:
+        found = duplicates.find_duplicates(
+            product=state.chat.product, customer=state.chat.customer, text=text
+        )
+    except Exception:
+        logger.exception("A chat's search for duplicates failed.")
+        return failed("search_dups", "The search failed. That does not mean that there is no duplicate.")
+    offered = {step.data["ticket_id"] for step in state.of(Kind.LINK)}
+    likely = next((each for each in found if each.is_likely and each.ticket_id not in offered), None)
+
+    def commit(chat: Chat) -> None:
+        succeeded("search_dups", offered_to_the_customer=likely and likely.title)(chat)
+        if likely:
+            opening = "You have an open ticket about" if likely.is_own else "We are already working on"
+            text = f"{opening} “{escape(likely.title)}”. Is this the same problem?"
+            moves.wait_for(chat, Waiting.LINK, text, data={"ticket_id": likely.ticket_id})
+
+    return commit
+
+
+def ask_consent(turn: Turn, state: State, choice: Choice) -> Commit:
+    """The customer sees the very words that would leave."""
+    query = " ".join(redact(choice.query or "").split())[:LONGEST_QUERY].replace("`", "'")
+    if not query:
+        return failed("web_search", "It needs a query.")
+    # A query may name any site, because it is shown as code and not as a link.
+    if figures := state.evidence.unsupported_figures(query):
+        return failed("web_search", f"The query has figures that are in no source: {', '.join(figures)}.")
+    text = f"May I search the web for `{query}`? Nothing else from this chat goes with it."
+    return lambda chat: moves.wait_for(chat, Waiting.CONSENT, text, data={"query": query})
+
+
+def search_the_web(turn: Turn, query: str) -> Commit:
+    options = AskSettings.current()
+    if not options.web_search:
+        return failed("web_search", "Web search has been switched off.")
+    task = WebSearch(query, options.web_domains)
+    try:
+        for _ in range(MOST_PAUSES + 1):
+            found = turn.ask(task).output
+            if not found.paused:
+                if found.error and not found.pages:
+                    return failed("web_search", found.error)
+                return succeeded("web_search", query=query, pages=[page.model_dump() for page in found.pages])
+            task = WebSearch(query, options.web_domains, so_far=found.paused)
+    except ReasonerError as error:
+        return failed("web_search", error.detail)
+    return failed("web_search", "The search did not finish.")
+
+
+def clarify(turn: Turn, state: State, choice: Choice) -> Commit:
+    question = specialists.clarify(turn, state.conversation, state.articles) or TELL_ME_MORE
+    if state.has_said(question):
+        return failed("clarify", "That question has been asked already.")
+    if faults := state.evidence.faults(question):
+        return failed("clarify", " ".join(faults))
+    data = {"articles": [hit.key for hit in state.articles[:3]]}
+    return lambda chat: moves.wait_for(chat, Waiting.ANSWER, question, data=data)
+
+
+def classify(turn: Turn, state: State, choice: Choice) -> Commit:
+    return succeeded("classify", **specialists.classify(turn, state.chat.product, state.conversation))
+
+
+def propose_solution(turn: Turn, state: State, choice: Choice) -> Commit:
+    reply = choice.reply or ""
+    grounding = ground(choice.citations, state.articles + state.web_pages)
+    faults = grounding.faults(needs_quote=True, messages=[reply], evidence=state.evidence)
+    is_ungrounded = bool(faults)
+    if not reply or state.has_said(reply):
+        faults.append("The reply is empty, or has been given already.")
+    elif failed_on(reply, state.history, written=state.written):
+        faults.append("The customer was given this advice on an earlier ticket, and it did not last.")
+    if grounding.is_for_a_person(ConfidencePolicy.ruling(product_id=state.chat.product_id, category_id=None)):
+        faults.append("This kind of problem always goes to a person. Write a draft.")
+    if faults:
+        return failed("propose_solution", " ".join(faults), is_ungrounded=is_ungrounded)
+    used = grounding.sources_of(reply)
+    # Where there is no telling, a page from the web counts as used, so that the customer is warned.
+    citations = [
+        each | {"url": state.pages[each["key"]]["url"]} if each["key"] in state.pages else each
+        for each in grounding.citations
+        if each in used or (each["key"] in state.pages and not are_comparable(each["quote"], reply))
+    ]
+    text = f"{FROM_THE_WEB}\n\n{reply}" if any("url" in each for each in citations) else reply
+    sources = [Snapshot(**each) for each in state.steps[-1].data.get("sources", [])]
+
+    def commit(chat: Chat) -> None:
+        if Comparison(sources, product_id=chat.product_id, reply=reply).is_outdated:
+            failed("propose_solution", "An article changed meanwhile. Write the reply again.")(chat)
+        else:
+            moves.wait_for(chat, Waiting.FEEDBACK, text, citations=citations, data={"reply": reply})
+
+    return commit
+
+
+def write_draft(turn: Turn, state: State, choice: Choice) -> Commit:
+    findings = next(iter(state.successes("classify")), {})
+    written = specialists.write_draft(turn, state.chat.product, state.conversation, findings)
+    if written is None:
+        return failed(
+            "write_draft", "The draft was empty, or had a link or a figure that the customer did not give."
+        )
+    return succeeded("write_draft", draft=written["draft"])
+
+
+def await_user_confirm(turn: Turn, state: State, choice: Choice) -> Commit:
+    return moves.offer_draft
+
+
+def abort(turn: Turn, state: State, choice: Choice) -> Commit:
+    text = "I have ended this chat, and no ticket was opened. You can open one at any time."
+    return lambda chat: moves.finish(chat, Outcome.ABORTED, text)
+
+
+# With what the customer is shown meanwhile.
+ACTIONS: dict[str, tuple[Callable[[Turn, State, Choice], Commit], str]] = {
+    "retry_kb": (retry_kb, "Searching our articles in other words"),
+    "web_search": (ask_consent, "Preparing a web search"),
+    "search_dups": (search_dups, "Checking known issues and your open tickets"),
+    "clarify": (clarify, "Working out what to ask"),
+    "classify": (classify, "Working out who should see this"),
+    "propose_solution": (propose_solution, "Checking an answer against its sources"),
+    "write_draft": (write_draft, "Drafting your ticket"),
+    "await_user_confirm": (await_user_confirm, "Getting the draft ready for you"),
+    "abort": (abort, "Ending the chat"),
+}

@@ -1,0 +1,126 @@
+"""A chat as one step of the helpdesk agent sees it. All of it is read from the chat's steps."""
+
+from collections import Counter
+from typing import Any
+
+from django.conf import settings
+from django.utils.functional import cached_property
+
+from agents.chats import moves
+from agents.chats.helpdesk.supervisor import Progress
+from agents.chats.moves import Kind, Waiting
+from agents.chats.transcript import transcript
+from agents.grounding.evidence import Evidence
+from agents.grounding.failed_advice import says_it_is_back
+from agents.grounding.history import EarlierTicket, customers_words, earlier_tickets
+from agents.grounding.quotes import normalize_text
+from agents.grounding.sources import merge_rankings
+from agents.models import Chat, ChatStep
+from knowledge.retrieval import Hit, retrieve
+from policies.models import AskSettings, Budget
+
+WEB = "web:"
+FOR_CODE = ("pages", "is_ungrounded")
+
+
+class State:
+    def __init__(self, chat: Chat) -> None:
+        self.chat = chat
+        self.steps = list(chat.steps.all())
+        self.conversation = transcript(self.steps)
+        self.written = "\n".join(step.text for step in self.steps if step.was_typed)
+
+    def of(self, kind: Kind) -> list[ChatStep]:
+        return [step for step in self.steps if step.kind == kind]
+
+    def successes(self, action: str) -> list[dict[str, Any]]:
+        return [step.data for step in self.of(Kind.RESULT) if step.action == action and step.data.get("ok")]
+
+    @property
+    def results(self) -> list[dict[str, Any]]:
+        """Web pages go in a section of their own."""
+        return [
+            {"action": step.action}
+            | {name: value for name, value in step.data.items() if name not in FOR_CODE}
+            for step in self.of(Kind.RESULT)
+        ]
+
+    @cached_property
+    def history(self) -> list[EarlierTicket]:
+        """Only someone who has signed in can chat, so their identity is confirmed."""
+        return earlier_tickets(self.chat.customer, product_id=self.chat.product_id)
+
+    @cached_property
+    def articles(self) -> list[Hit]:
+        """Retrieved afresh, so that an article that has been withdrawn is gone."""
+        offered = [key for step in self.of(Kind.QUESTION) for key in step.data.get("articles", [])]
+        product = self.chat.product
+        reworded = [
+            retrieve(product=product, query=each["query"], limit=3) for each in self.successes("retry_kb")
+        ]
+        meant = self.history[:1] if says_it_is_back(self.written) else []
+        query = "\n".join([self.written, *(each.problem for each in meant)])
+        return merge_rankings(
+            *reversed(reworded), retrieve(product=product, query=query, limit=3, keep=offered)
+        )
+
+    @property
+    def evidence(self) -> Evidence:
+        """A question or a search cites nothing, so it may draw on any of the articles."""
+        said = [*customers_words(self.history), *self.conversation]
+        return Evidence(articles=self.articles, said=said, given=[self.chat.product.name])
+
+    @cached_property
+    def pages(self) -> dict[str, dict[str, Any]]:
+        found = [page for each in self.successes("web_search") for page in each["pages"]]
+        return {f"{WEB}{number}": page for number, page in enumerate(found, start=1)}
+
+    @property
+    def web_pages(self) -> list[Hit]:
+        """In the shape of articles, so that the same grounding check holds for them."""
+        return [
+            Hit(
+                key=key,
+                title=page["title"],
+                problem_type="",
+                feature="",
+                passage=page["quotes"][0],
+                passages=(*page["quotes"], page["url"]),
+                is_excerpt=True,
+                score=0,
+                confidence=0,
+            )
+            for key, page in self.pages.items()
+        ]
+
+    @property
+    def ticket_to_link(self) -> int | None:
+        """The one that the customer has just said is their problem."""
+        last = self.steps[-1]
+        if last.kind == Kind.CUSTOMER and last.data.get("to") == Waiting.LINK and last.data["accept"]:
+            return self.of(Kind.LINK)[-1].data["ticket_id"]
+        return None
+
+    def has_said(self, text: str) -> bool:
+        said = self.of(Kind.QUESTION) + self.of(Kind.SOLUTION)
+        return normalize_text(text) in {normalize_text(step.data.get("reply", step.text)) for step in said}
+
+    def _ungrounded_in_a_row(self) -> int:
+        count = 0
+        for step in self.steps:
+            count = 0 if step.kind == Kind.SOLUTION else count + bool(step.data.get("is_ungrounded"))
+        return count
+
+    def progress(self, caps: AskSettings, budget: Budget) -> Progress:
+        was_refused = any(
+            step.data.get("to") == Waiting.CONSENT and not step.data["accept"]
+            for step in self.of(Kind.CUSTOMER)
+        )
+        return Progress(
+            used=Counter(step.action for step in self.of(Kind.ACTIVITY)),
+            solutions_left=budget.solutions - len(self.of(Kind.SOLUTION)),
+            ungrounded_in_a_row=self._ungrounded_in_a_row(),
+            has_sources=bool(self.articles or self.pages),
+            may_search_the_web=caps.web_search and settings.REASONER == "claude" and not was_refused,
+            has_current_draft=bool(moves.current_draft(self.chat)),
+        )

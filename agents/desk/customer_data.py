@@ -1,0 +1,83 @@
+"""The AI's records of one customer: what their export holds, and their erasure."""
+
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from agents.authoring.actions import erase_drafts_of
+from agents.chats.transcript import shown_steps
+from agents.insights import counters
+from agents.models import ArticleRequest, Chat, Diagnosis, Session, ToolCall
+from agents.models.domains import DRAFTER
+from policies.models import Risk
+from support.models import User
+from tickets.records.archive import each_with, fields_of
+
+
+def export(customer: User) -> dict[str, Any]:
+    """Without what is for staff: drafting sessions, hand-offs, tools' results and the model's reasons."""
+    sessions = Session.objects.filter(ticket__requester=customer).exclude(agent=DRAFTER)
+    sessions = sessions.prefetch_related("diagnoses", "tool_calls", "walks__steps", "walks__version__runbook")
+    chats = customer.chats.select_related("session", "product")
+    return {
+        "sessions": [_session(session) for session in sessions],
+        "chats": [_chat(chat) for chat in chats if chat.is_conversation],
+        "answers": [_chat(chat) for chat in chats if not chat.is_conversation],
+    }
+
+
+def erase(customer: User) -> None:
+    """Locked first, so a step that is committing finishes. A later one finds no session, and stops."""
+    sessions = _sessions_of(customer)
+    list(sessions.select_for_update().values_list("pk"))
+    counters.keep_counts_of(sessions)
+    erase_drafts_of(customer)
+    sessions.delete()
+
+
+def _sessions_of(customer: User) -> QuerySet[Session]:
+    authoring = ArticleRequest.objects.filter(ticket__requester=customer).values("pk")
+    return Session.objects.filter(
+        Q(ticket__in=customer.tickets.all()) | Q(pk__in=customer.chats.values("pk")) | Q(pk__in=authoring)
+    )
+
+
+def _session(session: Session) -> dict[str, Any]:
+    calls = session.tool_calls.all()
+    first_result = min((call.created_at for call in calls if call.result is not None), default=None)
+    return fields_of(session, "id ticket_id status started_at ended_at") | {
+        "diagnoses": [_diagnosis(diagnosis, first_result) for diagnosis in session.diagnoses.all()],
+        "tool_calls": [_call(call) for call in calls],
+        "runbooks": [
+            {
+                "runbook": str(walk.version),
+                "outcome": walk.outcome,
+                "steps": each_with(walk.steps.all(), "step_id outcome answer created_at"),
+            }
+            for walk in session.walks.all()
+        ],
+    }
+
+
+def _diagnosis(diagnosis: Diagnosis, first_result: datetime | None) -> dict[str, Any]:
+    """Once the model has read a tool's result, its own words may repeat it."""
+    may_repeat_a_result = first_result is not None and diagnosis.created_at > first_result
+    return fields_of(diagnosis, "problem_type severity created_at") | {
+        "summary": None if may_repeat_a_result else diagnosis.summary
+    }
+
+
+def _call(call: ToolCall) -> dict[str, Any]:
+    """As in the API, a customer gets no result, and the arguments only of a call that needed a decision."""
+    return fields_of(call, "tool_key description risk status created_at") | {
+        "arguments": call.arguments if call.risk in (Risk.MEDIUM, Risk.HIGH) else None
+    }
+
+
+def _chat(chat: Chat) -> dict[str, Any]:
+    return fields_of(chat, "question result draft outcome") | {
+        "product": chat.product.name,
+        "started_at": chat.session.started_at,
+        "steps": each_with(shown_steps(chat), "kind text citations created_at"),
+    }

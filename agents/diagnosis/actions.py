@@ -1,0 +1,208 @@
+"""Starting, waking and ending sessions. Unless one says otherwise, the caller holds the ticket's lock."""
+
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from agents.chats.subject import CHAT
+from agents.diagnosis import handoff
+from agents.models import Escalation, Interaction, Session, Status, StepRecord, Walk, states
+from agents.models.domains import DRAFTER
+from agents.registry import find_agent
+from agents.runner import stopping
+from agents.subjects import Subject
+from agents.tools import calls
+from agents.waking import create_due_session, wake_session
+from policies.models import Budget, KillSwitch
+from support import limits, logs
+from support.errors import Conflict
+from support.models import User
+from support.prepared import prepared
+from tickets import access
+from tickets import actions as desk
+from tickets.models import HandoffReason as Reason
+from tickets.models import Message, Party, Priority, Ticket
+from tickets.person_requests import asked_for_a_person
+
+# People write in fragments. Each one puts the turn off, so that a burst gets one answer.
+QUIET_PERIOD = timedelta(seconds=1.5)
+
+_LAST_STEP = {
+    Reason.TOOL_FAILED: StepRecord.Outcome.FAILED,
+    Reason.UNVERIFIED_FIX: StepRecord.Outcome.SAID_FIXED,
+}
+
+
+def active_session(ticket: Ticket) -> Session | None:
+    """Locked, after the ticket as always."""
+    session = _locked_session.first(ticket.pk)
+    if session:
+        session.ticket = ticket
+    return session
+
+
+@prepared
+def _locked_session(ticket_id: int) -> QuerySet[Session]:
+    return Session.objects.select_for_update(no_key=True).active().filter(ticket=ticket_id)
+
+
+def why_not_start(ticket: Ticket, *, agent: str) -> tuple[Reason, str] | None:
+    if reason := stopping.why_stopped(ticket.product_id, agent=agent):
+        return reason, ""
+    limit = Budget.current().daily_sessions
+    if len(_sessions_since(timezone.now() - timedelta(days=1), ticket.requester_id)) >= limit:
+        return Reason.BUDGET_EXHAUSTED, f"This customer has had {limit} AI sessions in 24 hours."
+    return None
+
+
+@prepared
+def _sessions_since(since: datetime, customer_id: int) -> QuerySet[Session, int]:
+    theirs = Session.objects.filter(ticket__requester=customer_id, started_at__gt=since)
+    # One that ended before any worker claimed it cost nothing.
+    return theirs.exclude(fence=0, ended_at__isnull=False).values_list("id", flat=True).order_by()
+
+
+def require_startable(ticket: Ticket, *, agent: str) -> None:
+    """For staff who ask for a session: a refusal tells them more than one that ends at once."""
+    if obstacle := why_not_start(ticket, agent=agent):
+        reason, detail = obstacle
+        raise Conflict(detail) if detail else stopping.refusal(reason, ticket.product)
+
+
+@transaction.atomic
+def start_session(*, ticket: Ticket, agent: str, trigger: Session.Trigger) -> Session:
+    """Takes the lock itself. A second trigger joins the first."""
+    desk.lock(ticket)
+    if session := active_session(ticket):
+        return session
+    obstacle = why_not_start(ticket, agent=agent)
+    latest, read = last_customer_message(ticket), 0
+    if trigger == Session.Trigger.HANDED_BACK and asked_for_a_person(ticket):
+        # Staff have overruled that request, so it must not end this session too. Otherwise the model
+        # reads every message as new, in case one holds a request that nobody has noticed.
+        read = latest.pk
+    elif agent == DRAFTER:
+        read = _last_answered(ticket)
+    session = create_due_session(agent=agent, trigger=trigger, ticket=ticket, read_message_id=read)
+    logs.note(ticket_id=ticket.pk, session_id=session.pk)
+    Interaction.objects.create(session=session, kind=Interaction.Kind.CUSTOMER_MESSAGE, message=latest)
+    if obstacle:
+        escalate(session=session, reason=obstacle[0], detail=obstacle[1])
+    else:
+        wake_session(session.pk)
+    return session
+
+
+def last_customer_message(ticket: Ticket) -> Message:
+    return _last_written(ticket.pk)[0]
+
+
+@prepared
+def _last_written(ticket_id: int) -> QuerySet[Message]:
+    return Message.objects.filter(ticket=ticket_id, author_role=Party.CUSTOMER).order_by("-id")[:1]
+
+
+def _last_answered(ticket: Ticket) -> int:
+    """The id of the customer's last message before the latest reply, or 0."""
+    replies = access.public_messages(ticket).filter(author_role__in=[Party.STAFF, Party.AI])
+    answered = ticket.messages.filter(
+        author_role=Party.CUSTOMER, pk__lt=replies.order_by("-id").values("id")[:1]
+    )
+    return answered.values_list("id", flat=True).last() or 0
+
+
+def hear_customer(*, session: Session) -> None:
+    message = last_customer_message(session.its_ticket)
+    Interaction.objects.create(session=session, kind=Interaction.Kind.CUSTOMER_MESSAGE, message=message)
+    make_due(session=session, after=QUIET_PERIOD)
+
+
+def make_due(*, session: Session, after: timedelta = timedelta(0)) -> None:
+    states.move(session, Status.ANALYZING)
+    if not session.failed_tries:  # the provider's retry-after stands
+        session.due_at = timezone.now() + after
+    session.save()
+    if not after:
+        wake_session(session.pk)
+
+
+TICKET = Subject(
+    give_up=lambda session, reason, detail: escalate(session=session, reason=reason, detail=detail),
+    product_id=lambda session: session.its_ticket.product_id,
+)
+
+
+def subject_of(session: Session) -> Subject:
+    """A session whose agent is no longer registered must still be able to end."""
+    if session.ticket_id:
+        return TICKET
+    agent = find_agent(session.agent)
+    return agent.subject if agent else CHAT
+
+
+def give_up(*, session: Session, reason: Reason, detail: str = "") -> None:
+    """The AI cannot go on: a ticket goes to staff, and a chat leaves its customer a draft."""
+    subject_of(session).give_up(session, reason, detail)
+
+
+def escalate(*, session: Session, reason: Reason, detail: str = "", actor: User | None = None) -> None:
+    """End the session, give staff the ticket with a hand-off, and tell the customer."""
+    end(session=session, status=Status.ESCALATED, last_step=_LAST_STEP.get(reason))
+    Escalation.objects.create(
+        session=session,
+        reason=reason,
+        detail=limits.UNSTORABLE.sub("", detail),
+        summary=handoff.summarise(session, reason),
+        actor=actor,
+    )
+    if session.drafts_reply:
+        return  # they have had the ticket all along, and the customer never knew of this session
+    if reason == Reason.TAKEN_OVER:
+        return  # the desk has moved the ticket, and whoever took it speaks next
+    if reason == Reason.UNVERIFIED_FIX:
+        desk.suggest_priority(ticket=session.its_ticket, priority=Priority.LOW)
+    customer = actor if reason == Reason.HUMAN_REQUESTED else None
+    desk.hand_off(ticket=session.its_ticket, reason=reason, notice=handoff.notice(reason), customer=customer)
+    if reason == Reason.DRAFT_MODE:
+        start_session(ticket=session.its_ticket, agent=DRAFTER, trigger=Session.Trigger.DRAFT_MODE)
+
+
+def end(*, session: Session, status: Status, last_step: StepRecord.Outcome | None = None) -> None:
+    """Whatever it had under way ends with it."""
+    states.move(session, status)
+    session.save()
+    calls.cancel_unsent(session, "The session ended.")
+    for walk in session.walks.filter(outcome=Walk.Outcome.UNDER_WAY):
+        if session.evidence_id:
+            walk.end(Walk.Outcome.SOLVED, last_step=StepRecord.Outcome.FIXED)
+        else:
+            walk.end(Walk.Outcome.INTERRUPTED, last_step=last_step)
+
+
+def set_kill_switch(*, on: bool, reason: str, by: str, actor: User | None = None) -> None:
+    """Needs no lock. `by` names who or what flipped it, for the record."""
+    switch = KillSwitch.current()
+    switch.on, switch.flipped_by, switch.flipped_at = on, by[:300], timezone.now()
+    switch.reason = reason.strip() and limits.clean_text(reason, name="reason", limit=300)
+    switch._history_user = actor  # type: ignore[attr-defined]
+    switch.save()
+    # Only once every worker can see the switch: the sessions may be many.
+    transaction.on_commit(end_sessions_if_killed)
+
+
+def end_sessions_if_killed() -> None:
+    """Takes each ticket's lock in turn, so a step that was committing has finished when this returns."""
+    if not KillSwitch.stops_the_ai():
+        return
+    for ticket in Ticket.objects.filter(pk__in=Session.objects.active().values("ticket")).order_by("id"):
+        with transaction.atomic():
+            desk.lock(ticket)
+            if session := active_session(ticket):
+                escalate(session=session, reason=Reason.KILL_SWITCH, detail=KillSwitch.current().reason)
+    others = Session.objects.active().filter(ticket=None)
+    for session_id in list(others.values_list("id", flat=True)):
+        with transaction.atomic():
+            if session := others.select_for_update(no_key=True).filter(pk=session_id).first():
+                give_up(session=session, reason=Reason.KILL_SWITCH)

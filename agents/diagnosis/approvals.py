@@ -1,0 +1,145 @@
+"""People's decisions on tool calls, and what ends the wait for one. Each takes its own locks."""
+
+import re
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from agents.diagnosis import actions
+from agents.models import CallStatus, Interaction, Session, Status, ToolCall
+from agents.models.calls import APPROVAL_LIFETIME, AWAITING
+from agents.runner.leases import LEASE
+from agents.tools import calls
+from policies.models import KillSwitch, Risk, Tool
+from support.errors import Conflict, Forbidden, Unavailable
+from support.models import User
+from tickets import access
+from tickets import actions as desk
+from tickets.models import Event, Party, Ticket
+from tickets.models import HandoffReason as Reason
+
+_PLAIN_NO = re.compile(r"(?i)(?:no|nope|decline)(?:,? thanks|,? thank you)?[.!]*")
+
+
+def visible_calls(user: User) -> QuerySet[ToolCall]:
+    """A customer sees only those on their own tickets that needed someone's decision."""
+    everything = ToolCall.objects.select_related("session__ticket")
+    if user.on_team:
+        return everything
+    return everything.filter(session__ticket__requester=user, risk__in=[Risk.MEDIUM, Risk.HIGH])
+
+
+def awaiting_approval(tickets: list[Ticket]) -> QuerySet[ToolCall]:
+    """The first to expire comes first."""
+    calls = ToolCall.objects.filter(session__ticket__in=tickets, status=CallStatus.AWAITING_APPROVAL)
+    return calls.select_related("diagnosis", "session__ticket__requester", "session__ticket__product")
+
+
+def approve(*, call: ToolCall, actor: User) -> None:
+    _decide(call, actor, approved=True)
+
+
+def reject(*, call: ToolCall, actor: User) -> None:
+    _decide(call, actor, approved=False)
+
+
+DECISIONS = {"approve": approve, "reject": reject}
+
+
+def hear_a_plain_no(*, session: Session, customer: User) -> None:
+    """The caller holds the locks. Only a refusal can be typed: consent is to the arguments on the page."""
+    if session.status != Status.AWAITING_APPROVAL:
+        return
+    call = session.tool_calls.filter(status=CallStatus.AWAITING_CONSENT).first()
+    if call is None or not _PLAIN_NO.fullmatch(actions.last_customer_message(session.its_ticket).body):
+        return
+    # If the AI has said something else since it asked, the "no" may be to that.
+    last_said = session.interactions.filter(message__author_role=Party.AI).last()
+    if last_said and last_said.kind == Interaction.Kind.NOTICE:
+        _record(call, customer, approved=False)
+
+
+def sweep() -> None:
+    now = timezone.now()
+    awaiting = ToolCall.objects.filter(status__in=AWAITING).order_by()
+    overdue = awaiting.filter(status=CallStatus.AWAITING_APPROVAL, created_at__lte=now - APPROVAL_LIFETIME)
+    current = [tool.fingerprint for tool in Tool.objects.filter(pk__in=awaiting.values("tool"))]
+    for call in (overdue | awaiting.exclude(fingerprint__in=current)).select_related("session__ticket"):
+        _end_if_lapsed(call)
+    # No turn will ever come back to a call whose session ended while it was out.
+    orphans = ToolCall.objects.filter(status=CallStatus.STARTED, session__ended_at__lt=now - 8 * LEASE)
+    orphans.update(status=CallStatus.UNKNOWN, error="The worker stopped during the call.")
+
+
+def _decide(call: ToolCall, actor: User, *, approved: bool) -> None:
+    ticket = call.session.its_ticket
+    is_consent = call.risk == Risk.MEDIUM
+    if is_consent and actor.pk != ticket.requester_id:
+        raise Forbidden("Only the customer may consent to this.")
+    if not is_consent and not actor.may_approve:
+        raise Forbidden("Only staff with the approval permission may decide this.")
+    if not is_consent and not access.may_approve_on(actor, ticket):
+        raise Forbidden("This is your own ticket, so a colleague must decide.")
+    if KillSwitch.stops_the_ai():
+        raise Unavailable("The AI is stopped, so this action will not run.")
+    _end_if_lapsed(call)
+
+    with transaction.atomic():
+        session = _lock(call)
+        if session is None or not call.is_awaiting:
+            raise Conflict(
+                f"This action no longer waits for a decision: {call.get_status_display().lower()}."
+            )
+        _record(call, actor, approved=approved)
+        if call.status == CallStatus.REJECTED:
+            detail = f"{actor} rejected {call.tool_key}."
+            actions.escalate(session=session, reason=Reason.APPROVAL_REJECTED, detail=detail, actor=actor)
+        else:
+            actions.make_due(session=session)
+
+
+def _record(call: ToolCall, actor: User, *, approved: bool) -> None:
+    is_consent = call.risk == Risk.MEDIUM
+    refusal = CallStatus.DECLINED if is_consent else CallStatus.REJECTED
+    call.status = CallStatus.APPROVED if approved else refusal
+    call.decided_by, call.decided_at, call.decider_could_approve = (
+        actor,
+        timezone.now(),
+        actor.may_approve,
+    )
+    call.save()
+    desk.record_decision(
+        ticket=call.session.its_ticket,
+        kind=Event.Kind.APPROVED if approved else Event.Kind.REJECTED,
+        action=call.tool_key,
+        actor=actor,
+        role=Party.CUSTOMER if is_consent else Party.STAFF,
+    )
+
+
+@transaction.atomic
+def _end_if_lapsed(call: ToolCall) -> None:
+    session = _lock(call)
+    if session is None or not call.is_awaiting:
+        return
+    if call.status == CallStatus.AWAITING_APPROVAL and call.expires_at <= timezone.now():
+        calls.cancel(call, "Nobody decided within 72 hours.", status=CallStatus.EXPIRED)
+        actions.escalate(
+            session=session, reason=Reason.APPROVAL_EXPIRED, detail=f"{call.tool_key} did not run."
+        )
+    elif call.tool_was_edited:
+        calls.cancel(call, "The tool was edited.")
+        actions.make_due(session=session)
+
+
+def _lock(call: ToolCall) -> Session | None:
+    """The call's session, if it is still active, with the call read afresh."""
+    ticket = call.session.its_ticket
+    desk.lock(ticket)
+    session = actions.active_session(ticket)
+    call.refresh_from_db()
+    if session is None or session.pk != call.session_id:
+        return None
+    call.session = session
+    return session

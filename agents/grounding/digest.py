@@ -1,0 +1,84 @@
+"""Fits any number of messages into a fixed room, and keeps what was tried before anything else."""
+
+import re
+from collections.abc import Sequence
+
+from django.utils import timezone
+
+from agents.grounding.conversation import Said
+from agents.grounding.wording import sentences
+from support.redaction import redact
+from tickets.models import Party
+
+ROOM_FOR_THE_MIDDLE = 12_000  # characters
+SHORTEST, LONGEST = 120, 2000  # of one message
+LABEL = 26  # What its date and author add to a message.
+
+# English only. In another language a message is kept for having words that no earlier one had.
+_TRYING = re.compile(
+    r"(?i)\b(?:tr(?:y|ied|ying)|already|attempt\w*|re(?:start|boot|install|set)\w*|(?:un)?install(?:ed)?"
+    r"|clear(?:ed)?|disabled?|enabled?|switch(?:ed)?|turn(?:ed)?|no (?:luck|use|change|difference)"
+    r"|(?:did|does)(?: not|n['’]?t)|(?:i|we)(?:['’]ve| have| had)?(?: also| just)? (?:\w+ed|ran|did))\b"
+)
+_WORD = re.compile(r"[^\W\d]+")
+
+
+def digest(messages: Sequence[Said], *, room: int = ROOM_FOR_THE_MIDDLE) -> list[str]:
+    """A line for each, in order. Messages are shortened first, and dropped only when that is not enough."""
+    # A repeat adds nothing, and nor does a notice from the desk.
+    unique = {(each.author, each.text): each for each in messages if each.author != Party.SYSTEM}
+    said = [each for each in unique.values() if each.text]
+    lengths = _share_out(said, _ranks(said), room)
+    return [_line(said[place], lengths[place]) for place in sorted(lengths)]
+
+
+def _ranks(said: list[Said]) -> list[int]:
+    """0 is kept first: advice and attempts. Then come the desk's other words, and then the customer's.
+
+    From 3 on, the same order holds for messages with no word that an earlier one lacks.
+    """
+    ranks: list[int] = []
+    seen: set[str] = set()
+    for each in said:
+        words = set(_WORD.findall(each.text.casefold()))
+        is_trying = each.is_advice or bool(_TRYING.search(each.text))
+        rank = 0 if is_trying else 2 if each.author == Party.CUSTOMER else 1
+        ranks.append(rank + 3 if words <= seen and not each.is_advice else rank)
+        seen |= words
+    return ranks
+
+
+def _share_out(said: list[Said], ranks: list[int], room: int) -> dict[int, int]:
+    """How many characters each kept message gets, by its place."""
+    lengths: dict[int, int] = {}
+    places = sorted(range(len(said)), key=lambda place: (ranks[place], -place))
+    for group in ([at for at in places if ranks[at] < 3], [at for at in places if ranks[at] >= 3]):
+        for place in group:
+            length = min(len(said[place].text), SHORTEST)
+            if length + LABEL <= room:
+                lengths[place], room = length, room - length - LABEL
+        for rank in sorted({ranks[place] for place in group}):
+            # Shortest first, so that what one leaves of its share goes to the others.
+            peers = sorted((at for at in lengths if ranks[at] == rank), key=lambda at: len(said[at].text))
+            for done, place in enumerate(peers):
+                more = min(min(len(said[place].text), LONGEST) - lengths[place], room // (len(peers) - done))
+                lengths[place], room = lengths[place] + more, room - more
+    return lengths
+
+
+def _line(said: Said, length: int) -> str:
+    date = f"{timezone.localdate(said.at)} " if said.at else ""
+    return f"{date}{said.author}: {_shortened(said.text, length)}"
+
+
+def _shortened(text: str, length: int) -> str:
+    if len(text) <= length:
+        return text
+    # It is redacted first, or a cut could hide half a secret from its pattern.
+    parts = list(dict.fromkeys(sentences(redact(text))))
+    kept = {}
+    for place in sorted(range(len(parts)), key=lambda place: not _TRYING.search(parts[place])):
+        if length > 0:
+            kept[place] = parts[place][:length]
+            length -= len(kept[place]) + 1
+    return " ".join(kept[place] for place in sorted(kept)) + " […]"

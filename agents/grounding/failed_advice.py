@@ -1,0 +1,119 @@
+"""Whether a solution is one that has already failed this customer, whichever model wrote it."""
+
+import re
+from collections.abc import Iterator
+
+from agents.grounding.history import EarlierTicket
+from agents.grounding.wording import is_negated, plain, sentences, terms
+from tickets.models import Party, Ticket
+
+SAME_ADVICE = 0.6  # The share of a solution's terms that the earlier advice holds too.
+SHORTEST_ADVICE = 3  # terms
+
+# These read English only. In any language a follow-up counts, and so does the model's own reading of a reply.
+_IS_BACK = re.compile(
+    r"(?i)\b(?:(?:is|are|['’]s|its|came|come|comes) back|(?:has|have) returned|recurr\w+|reappear\w*"
+    r"|(?:as|like) (?:before|last (?:time|week|month))|same (?:problem|error|issue|thing|fault))\b"
+)
+_AGAIN = re.compile(r"(?i)\b(?:again|still)\b")
+_NO_USE = re.compile(r"(?i)(?:\bnot|n['’]t) (?:help|fix|solve)|\bno (?:use|luck|change|difference|effect)\b")
+_HAS_FAILED = re.compile(
+    rf"{_NO_USE.pattern}|(?:\bnot|n['’]t) work"
+    r"|\bstill (?:not|no|cannot|\w+n['’]t|broken|stuck|fail\w*|happen\w*|getting|the same)\b"
+)
+_TROUBLE = re.compile(
+    r"(?i)\b(?:fail|error|crash|stuck|broke|stop|fr[eo]+z|slow|wrong|missing|problem|issue|trouble|fix)"
+)
+_REQUEST = re.compile(
+    r"(?i)\b(?:how (?:do|can|would|to|long|much|many)|where (?:is|are|do|can)|what (?:is|are|was|were)"
+    r"|(?:can|may|could) (?:I|we)|is there|do you|(?:could you|please) send|(?:tell|send|show|remind) me"
+    r"|(?:need|want|would like)(?! help))\b"
+)
+_FORGOT = re.compile(r"(?i)\bforgot")
+_CLAUSE_END = re.compile(r"[,;.!?\n]")
+_FILLER = terms("please try help thanks sorry hear hello hi first next let know open choose select click go")
+
+
+def says_it_is_back(written: str) -> bool:
+    return bool(_IS_BACK.search(written))
+
+
+def failed_on(solution: str, history: list[EarlierTicket], *, written: str) -> Ticket | None:
+    """The earlier ticket on which it did. `written` is what the customer says now."""
+    # "Since restarting did not help" advises nothing.
+    steps = [
+        terms(" ".join(each for each in _CLAUSE_END.split(sentence) if not _HAS_FAILED.search(each)))
+        for sentence in sentences(solution)
+    ]
+    for earlier in history:
+        if not _is_the_same_fault(earlier, written):
+            continue
+        # The problem's own words stand in any advice on it.
+        common = terms(written) | terms(earlier.subject) | _FILLER
+        telling = [step - common for step in steps if step - common] or steps
+        is_continued = earlier.is_followed_up or says_it_is_back(written)
+        if is_continued and any(each <= set().union(*telling) for each in _ruled_out(earlier)):
+            return earlier.ticket
+        for advice in _failed_advice(earlier, written):
+            given = terms(advice)
+            is_copied = len(given) >= SHORTEST_ADVICE and plain(advice) in plain(solution)
+            if is_copied or _adds_little(telling, given):
+                return earlier.ticket
+    return None
+
+
+def _is_the_same_fault(earlier: EarlierTicket, written: str) -> bool:
+    if says_it_is_back(written):
+        return True
+    if not _HAS_FAILED.search(written) and _is_a_question(earlier, written):
+        return False
+    named = terms(earlier.problem) - _FILLER  # Of a ticket by mail, the problem may be unknown.
+    return earlier.is_followed_up or not named or bool(named & terms(written))
+
+
+def _is_a_question(earlier: EarlierTicket, written: str) -> bool:
+    """Someone who asks one again is owed the same answer."""
+    if _FORGOT.search(written):
+        return True
+    about_earlier = [each for each in sentences(written) if earlier.is_followed_up or _AGAIN.search(each)]
+    if any(map(_tells_of_trouble, about_earlier)):
+        return False
+    was_a_question = _REQUEST.search(earlier.problem) and not _tells_of_trouble(earlier.problem)
+    return bool(was_a_question or _REQUEST.search(written))
+
+
+def _tells_of_trouble(text: str) -> bool:
+    return is_negated(text) or bool(_TROUBLE.search(text))
+
+
+def _ruled_out(earlier: EarlierTicket) -> Iterator[set[str]]:
+    """What a person said was no use, such as "restarting", whether or not anyone had advised it."""
+    for said in earlier.said:
+        # A customer's "does not work" names their problem, and not an attempt to fix it.
+        verdict = _NO_USE if said.author == Party.CUSTOMER else _HAS_FAILED
+        for clause in _CLAUSE_END.split(said.text) if said.author != Party.AI else ():
+            found = verdict.search(clause)
+            if found and (named := terms(clause[: found.start()]) - terms(earlier.problem) - _FILLER):
+                yield named
+
+
+def _failed_advice(earlier: EarlierTicket, written: str) -> Iterator[str]:
+    resolved_by = earlier.ticket.resolved_by
+    if resolved_by == Party.AI and not earlier.is_followed_up:
+        return  # A check proved that fix, and can prove it again.
+    is_unsettled = earlier.is_followed_up and resolved_by != Party.CUSTOMER
+    if is_unsettled or says_it_is_back(written) or _AGAIN.search(written):
+        up_to = len(earlier.said)
+    else:
+        by_people = ((place, each) for place, each in enumerate(earlier.said) if each.author != Party.AI)
+        complaints = (place for place, each in by_people if _HAS_FAILED.search(each.text))
+        up_to = max([earlier.advice_failed_up_to, *complaints])
+    yield from (each.text for each in earlier.said[:up_to] if each.author != Party.CUSTOMER)
+
+
+def _adds_little(steps: list[set[str]], given: set[str]) -> bool:
+    """One new step makes it other advice, however much of its explanation is the same."""
+    if any(len(step - given) >= max(SHORTEST_ADVICE, SAME_ADVICE * len(step)) for step in steps):
+        return False
+    advised = set[str]().union(*steps)
+    return bool(advised) and len(advised & given) >= SAME_ADVICE * len(advised)

@@ -1,1 +1,0 @@
-from agents.playground.admin import cases, runs  # noqa: F401

@@ -1,0 +1,33 @@
+"""What a customer does on Ask's pages, each followed by the worker's turns."""
+
+from agents.models import Chat
+from tests.agents.chats.chatting import QUESTION
+from tests.agents.driving import work
+
+
+def chat_at(url):
+    return Chat.objects.get(pk=url.split("/")[2])
+
+
+def ask(browser, product, question=QUESTION):
+    """Gives the answer's address."""
+    url = browser.post("/ask/", {"product": product.pk, "question": question}).url
+    work()
+    return url
+
+
+def get_help(browser, answer_url):
+    url = browser.post(answer_url).url
+    work()
+    return chat_at(url)
+
+
+def page_of(chat):
+    return f"/chats/{chat.pk}/"
+
+
+def press(browser, chat, action, **fields):
+    response = browser.post(page_of(chat), {"action": action, "prompt": chat.prompt_id or 0} | fields)
+    work()
+    chat.refresh_from_db()
+    return response

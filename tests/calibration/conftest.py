@@ -1,1 +1,0 @@
-from tests.agents.conftest import article, ticket  # noqa: F401
