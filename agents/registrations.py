@@ -7,9 +7,10 @@ from agents.authoring.moves import ARTICLE
 from agents.chats.ask.answering import AnswerAgent
 from agents.chats.ask.one_shots import WriteUpAgent
 from agents.chats.helpdesk.agent import HelpdeskAgent
-from agents.diagnosis.actions import TICKET
+from agents.chats.subject import CHAT
 from agents.diagnosis.agent import TicketAgent
 from agents.diagnosis.drafts.agent import DraftAgent
+from agents.diagnosis.subject import TICKET
 from agents.evaluation.playground.agent import PlaygroundAgent
 from agents.evaluation.playground.moves import TRIAL
 from agents.models.domains import AUTHOR, DIAGNOSIS, DRAFTER, HELPDESK, KB_ANSWER, PLAYGROUND, WRITE_UP
@@ -52,6 +53,7 @@ register_agent(
     factory=AnswerAgent,
     description="Answers how-to and factual questions from the product's articles.",
     converses=False,
+    subject=CHAT,
 )
 register_agent(
     HELPDESK,

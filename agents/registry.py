@@ -1,33 +1,31 @@
-"""Agents by domain. The runner and the router know them only through this."""
+"""The agents, by domain. The runner and the router find every agent here, and import none."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import Any, Protocol
 
-from agents.chats.subject import CHAT
+from agents.models import Session
+from agents.models.domains import DIAGNOSIS, KB_ANSWER
 from agents.subjects import Subject
-
-if TYPE_CHECKING:
-    from agents.runner.turn import Turn
 
 
 class Agent(Protocol):
     def step(self) -> None:
-        """Read the state, ask or do one thing, and commit it. Called until the turn is over."""
+        """Reads the state, does one thing and commits it. The runner calls this until the turn is over."""
 
 
 @dataclass(frozen=True)
 class Registration:
     domain: str
     name: str
-    factory: Callable[["Turn"], Agent]
+    factory: Callable[[Any], Agent]  # It is called with the Turn.
     description: str
     tools: tuple[str, ...]
     enabled: Callable[[], bool]
-    routable: bool  # the router may name it
-    converses: bool  # a customer may start a chat with it
-    subject: Subject
-    for_staff: bool  # it never speaks to a customer, so draft mode lets it run
+    routable: bool  # The router may choose it.
+    converses: bool  # A customer may start a chat with it.
+    subject: Subject | None  # None means a chat.
+    for_staff: bool  # It never speaks to a customer, so draft mode lets it run.
 
 
 _agents: dict[str, Registration] = {}
@@ -37,13 +35,13 @@ def register_agent(
     domain: str,
     *,
     name: str,
-    factory: Callable[["Turn"], Agent],
+    factory: Callable[[Any], Agent],
     description: str,
     tools: Sequence[str] = (),
     enabled: Callable[[], bool] = lambda: True,
     routable: bool = True,
     converses: bool = True,
-    subject: Subject = CHAT,
+    subject: Subject | None = None,
     for_staff: bool = False,
 ) -> None:
     if domain in _agents:
@@ -62,8 +60,16 @@ def get_agent(domain: str) -> Registration:
 
 
 def find_agent(domain: str) -> Registration | None:
-    """For a domain from a request, or from a session, which may outlive its agent's registration."""
+    """A request may name an unknown domain, and a session may outlive its agent's registration."""
     return _agents.get(domain)
+
+
+def subject_of(session: Session) -> Subject:
+    """Falls back on a built-in agent's subject, so that a session can end even if its own agent is gone."""
+    agent = find_agent(DIAGNOSIS if session.ticket_id else session.agent)
+    subject = (agent and agent.subject) or get_agent(KB_ANSWER).subject
+    assert subject is not None
+    return subject
 
 
 def disabled_domains() -> list[str]:
@@ -71,5 +77,5 @@ def disabled_domains() -> list[str]:
 
 
 def enabled_domains() -> list[str]:
-    """Those that the router chooses among."""
+    """The router chooses among these."""
     return [domain for domain, agent in _agents.items() if agent.routable and agent.enabled()]

@@ -1,11 +1,11 @@
-"""What a session works on: a ticket, a chat, a trial or an article. The runner knows it only by this."""
+"""What a session works on: a ticket, a chat, a trial or an article. The runner sees only its Subject."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from agents.models import Session
 from policies.models import Budget
-from tickets.models import HandoffReason
+from tickets.models import HandoffReason, Ticket
 
 
 def spent_tokens(used: int, *, limit: int) -> str | None:
@@ -16,11 +16,19 @@ def _spent_budget(session: Session, tokens_used: int, budget: Budget) -> str | N
     return spent_tokens(tokens_used, limit=budget.tokens)
 
 
+def lock_other_ticket(session: Session, ticket_id: int) -> None:
+    Ticket.objects.select_for_update(no_key=True).filter(pk=ticket_id).first()
+
+
 @dataclass(frozen=True)
 class Subject:
-    # Ends the AI's work, given the reason and its detail. The session is locked.
+    # Ends the AI's work, given the reason and its detail. The caller has locked the session.
     give_up: Callable[[Session, HandoffReason, str], None]
-    # The product whose mode may stop the session.
+    # Returns the product whose mode may stop the session.
     product_id: Callable[[Session], int | None]
-    # Its own cap that forbids another model call, in words for staff.
+    # Names the cap that forbids another model call, in words for staff, given the tokens used.
     spent_cap: Callable[[Session, int, Budget], str | None] = _spent_budget
+    # Locks the rows that come before the session in the lock order. It may raise ObjectDoesNotExist.
+    lock: Callable[[Session], None] = lambda session: None
+    # Does the same for a step that writes to a ticket which is not the session's own.
+    lock_other_ticket: Callable[[Session, int], None] = lock_other_ticket

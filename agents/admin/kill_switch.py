@@ -6,7 +6,7 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from agents.diagnosis import actions
+from agents.runner.kill_switch import set_kill_switch
 from policies.models import KillSwitch
 from support.admin import NoRevert, SingletonAdmin
 from support.models import SignedInRequest
@@ -40,7 +40,7 @@ class KillSwitchAdmin(NoRevert, SingletonAdmin):
         self, request: SignedInRequest, obj: KillSwitch, form: KillSwitchForm, change: bool
     ) -> None:
         if form.has_changed():
-            actions.set_kill_switch(on=obj.on, reason=obj.reason, by=request.user.email, actor=request.user)
+            set_kill_switch(on=obj.on, reason=obj.reason, by=request.user.email, actor=request.user)
 
     def response_change(self, request: HttpRequest, obj: KillSwitch) -> HttpResponse:
         if "_front" in request.POST:

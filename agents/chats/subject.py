@@ -4,13 +4,14 @@ from datetime import timedelta
 
 from agents.chats import moves
 from agents.models import Chat, Session
-from agents.subjects import Subject, spent_tokens
+from agents.subjects import Subject, lock_other_ticket, spent_tokens
 from policies.models import AskSettings, Budget
+from support.models import User
 from tickets.models import HandoffReason
 
 
 def spent_daily_cap(chat: Chat) -> str | None:
-    """Counted at the chat's start, so one that began past the cap stays past it."""
+    """Counts as of the chat's start, so a chat that began past the cap stays past it."""
     caps = AskSettings.current()
     limit, what = (caps.daily_chats, "chats") if chat.is_conversation else (caps.daily_answers, "answers")
     earlier = Chat.objects.filter(
@@ -27,8 +28,19 @@ def _spent_cap(session: Session, tokens_used: int, budget: Budget) -> str | None
 
 
 def _give_up(session: Session, reason: HandoffReason, detail: str) -> None:
-    session.failed_tries = 0  # a conversation goes on, with its draft
+    session.failed_tries = 0  # The conversation goes on, with its draft.
     moves.give_up(session.chat, reason, detail)
 
 
-CHAT = Subject(give_up=_give_up, product_id=lambda session: session.chat.product_id, spent_cap=_spent_cap)
+def _lock_other_ticket(session: Session, ticket_id: int) -> None:
+    lock_other_ticket(session, ticket_id)
+    # The step may make its customer a follower, and erasure locks a customer before their chats.
+    User.objects.select_for_update(no_key=True, of=["self"]).filter(chats=session.pk).first()
+
+
+CHAT = Subject(
+    give_up=_give_up,
+    product_id=lambda session: session.chat.product_id,
+    spent_cap=_spent_cap,
+    lock_other_ticket=_lock_other_ticket,
+)

@@ -6,16 +6,13 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from agents.chats.subject import CHAT
 from agents.diagnosis import handoff
 from agents.models import Escalation, Interaction, Session, Status, StepRecord, Walk, states
 from agents.models.domains import DRAFTER
-from agents.registry import find_agent
 from agents.runner import stopping
-from agents.subjects import Subject
 from agents.tools import calls
 from agents.waking import create_due_session, wake_session
-from policies.models import Budget, KillSwitch
+from policies.models import Budget
 from support import limits, logs
 from support.errors import Conflict
 from support.models import User
@@ -128,25 +125,6 @@ def make_due(*, session: Session, after: timedelta = timedelta(0)) -> None:
         wake_session(session.pk)
 
 
-TICKET = Subject(
-    give_up=lambda session, reason, detail: escalate(session=session, reason=reason, detail=detail),
-    product_id=lambda session: session.its_ticket.product_id,
-)
-
-
-def subject_of(session: Session) -> Subject:
-    """A session whose agent is no longer registered must still be able to end."""
-    if session.ticket_id:
-        return TICKET
-    agent = find_agent(session.agent)
-    return agent.subject if agent else CHAT
-
-
-def give_up(*, session: Session, reason: Reason, detail: str = "") -> None:
-    """The AI cannot go on: a ticket goes to staff, and a chat leaves its customer a draft."""
-    subject_of(session).give_up(session, reason, detail)
-
-
 def escalate(*, session: Session, reason: Reason, detail: str = "", actor: User | None = None) -> None:
     """End the session, give staff the ticket with a hand-off, and tell the customer."""
     end(session=session, status=Status.ESCALATED, last_step=_LAST_STEP.get(reason))
@@ -179,30 +157,3 @@ def end(*, session: Session, status: Status, last_step: StepRecord.Outcome | Non
             walk.end(Walk.Outcome.SOLVED, last_step=StepRecord.Outcome.FIXED)
         else:
             walk.end(Walk.Outcome.INTERRUPTED, last_step=last_step)
-
-
-def set_kill_switch(*, on: bool, reason: str, by: str, actor: User | None = None) -> None:
-    """Needs no lock. `by` names who or what flipped it, for the record."""
-    switch = KillSwitch.current()
-    switch.on, switch.flipped_by, switch.flipped_at = on, by[:300], timezone.now()
-    switch.reason = reason.strip() and limits.clean_text(reason, name="reason", limit=300)
-    switch._history_user = actor  # type: ignore[attr-defined]
-    switch.save()
-    # Only once every worker can see the switch: the sessions may be many.
-    transaction.on_commit(end_sessions_if_killed)
-
-
-def end_sessions_if_killed() -> None:
-    """Takes each ticket's lock in turn, so a step that was committing has finished when this returns."""
-    if not KillSwitch.stops_the_ai():
-        return
-    for ticket in Ticket.objects.filter(pk__in=Session.objects.active().values("ticket")).order_by("id"):
-        with transaction.atomic():
-            desk.lock(ticket)
-            if session := active_session(ticket):
-                escalate(session=session, reason=Reason.KILL_SWITCH, detail=KillSwitch.current().reason)
-    others = Session.objects.active().filter(ticket=None)
-    for session_id in list(others.values_list("id", flat=True)):
-        with transaction.atomic():
-            if session := others.select_for_update(no_key=True).filter(pk=session_id).first():
-                give_up(session=session, reason=Reason.KILL_SWITCH)

@@ -5,12 +5,12 @@ from datetime import timedelta
 from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
-from agents.diagnosis import actions
 from agents.models import Session
 from agents.models.sessions import SessionQuerySet
 from agents.reasoners.base import Failure, ReasonerError
 from agents.registry import get_agent
 from agents.runner import leases, shutdown
+from agents.runner.kill_switch import end_sessions_if_killed
 from agents.runner.turn import HandOff, Stale, Superseded, Turn
 from agents.waking import wake_session
 from support import logs
@@ -57,7 +57,7 @@ def tick() -> None:
 
 def sweep() -> None:
     """Finds the work that no wake-up brought: dead workers' turns, and whatever the broker lost."""
-    actions.end_sessions_if_killed()
+    end_sessions_if_killed()
     _wake(Session.objects.claimable())
 
 
@@ -81,7 +81,7 @@ def _run_steps(turn: Turn) -> None:
 
 def _hand_off(turn: Turn, reason: Reason, detail: str) -> None:
     with turn.locked():
-        actions.give_up(session=turn.session, reason=reason, detail=detail)
+        turn.subject.give_up(turn.session, reason, detail)
 
 
 def _retry_or_hand_off(turn: Turn, error: ReasonerError) -> None:
@@ -95,7 +95,7 @@ def _retry_or_hand_off(turn: Turn, error: ReasonerError) -> None:
         if error.failure != Failure.TRANSIENT or spent >= limit:
             is_unusable = error.failure in (Failure.UNUSABLE, Failure.OFF_SCHEMA)
             reason = Reason.UNUSABLE_OUTPUT if is_unusable else Reason.PROVIDER_FAILED
-            actions.give_up(session=session, reason=reason, detail=error.detail)
+            turn.subject.give_up(session, reason, error.detail)
             return
         back_off = RETRY_SECONDS[min(session.failed_tries, len(RETRY_SECONDS) - 1)]
         delay = min(error.retry_after or min(back_off, limit - spent), LONGEST_RETRY_SECONDS)

@@ -6,19 +6,18 @@ from contextlib import contextmanager
 from datetime import datetime
 
 from django.conf import settings
+from django.core.exceptions import ObjectDoesNotExist
 from django.db import transaction
 
-from agents.diagnosis import actions
 from agents.models import ModelCall, Session
 from agents.reasoners import get_reasoner
 from agents.reasoners.base import Answer, Failure, Output, ReasonerError, Task, Usage
+from agents.registry import subject_of
 from agents.runner import stopping
 from agents.runner.budget import spent_cap
 from agents.runner.turn_state import TurnState, reload
 from policies.models import Budget, ModelSettings
-from support.models import User
-from tickets import actions as desk
-from tickets.models import HandoffReason, Ticket
+from tickets.models import HandoffReason
 
 CALLS_FOR_A_SCHEMA = 3
 
@@ -45,8 +44,8 @@ class Turn:
     def __init__(self, session: Session) -> None:
         self.session = session
         self._ticket = session.ticket
-        self._subject = actions.subject_of(session)
-        self._product_id = self._subject.product_id(session)
+        self.subject = subject_of(session)
+        self._product_id = self.subject.product_id(session)
         self._for_staff = stopping.is_for_staff(session.agent)
         self.budget = Budget.current()
         self._fence = session.fence
@@ -97,7 +96,7 @@ class Turn:
         options.model = model or options.model
         reasoner = get_reasoner(options)
         self.check()
-        if cap := spent_cap(self.session, self._subject, self.state, self.budget):
+        if cap := spent_cap(self.session, self.subject, self.state, self.budget):
             raise HandOff(HandoffReason.BUDGET_EXHAUSTED, cap)
         started = time.monotonic()
         seconds = min(self.budget.call_seconds, self.budget.turn_seconds - self.seconds_worked)
@@ -130,15 +129,12 @@ class Turn:
     def locked(self, *, other_ticket_id: int | None = None) -> Iterator[None]:
         """Holds the ticket and the session, if the session is still this turn's, and saves it afterwards."""
         with transaction.atomic():
-            if self._ticket:
-                try:
-                    desk.lock(self._ticket)
-                except Ticket.DoesNotExist:  # its customer was erased
-                    raise Superseded from None
+            try:
+                self.subject.lock(self.session)
+            except ObjectDoesNotExist:  # The customer was erased.
+                raise Superseded from None
             if other_ticket_id:
-                Ticket.objects.select_for_update(no_key=True).filter(pk=other_ticket_id).first()
-                # The step may make its customer a follower, and erasure locks them before their chats.
-                User.objects.select_for_update(no_key=True, of=["self"]).filter(chats=self.session.pk).first()
+                self.subject.lock_other_ticket(self.session, other_ticket_id)
             self._reload(lock=True)
             if self._answered:
                 self.session.failed_tries, self._answered = 0, False

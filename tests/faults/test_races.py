@@ -8,10 +8,11 @@ import pytest
 from django.db import IntegrityError, connection, connections
 
 from agents import audit
-from agents.diagnosis.actions import set_kill_switch, start_session
+from agents.diagnosis.actions import start_session
 from agents.diagnosis.approvals import approve, reject
 from agents.models import ModelCall, Session
 from agents.runner import run_turn
+from agents.runner.kill_switch import set_kill_switch
 from support.errors import Conflict
 from tests.agents.driving import let_pass, proposal, said_by_ai, session_of, work, write
 from tests.agents.fixing import last_call, using

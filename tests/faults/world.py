@@ -6,12 +6,12 @@ from datetime import timedelta
 
 from agents import tasks
 from agents.diagnosis import approvals, pending
-from agents.diagnosis.actions import end_sessions_if_killed, set_kill_switch
 from agents.diagnosis.drafts import actions as drafts
 from agents.models import Session, Suggestion, ToolCall
 from agents.models.calls import AWAITING
 from agents.reasoners.base import Answer, Failure, ReasonerError
 from agents.runner import leases, run_turn
+from agents.runner.kill_switch import end_sessions_if_killed, set_kill_switch
 from policies.models import ConfidencePolicy, Grant, KillSwitch, Tool
 from runbooks.actions import set_enabled
 from runbooks.models import Runbook

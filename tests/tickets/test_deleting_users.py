@@ -3,8 +3,8 @@
 import pytest
 from django.contrib.admin.models import LogEntry
 
-from agents.diagnosis.actions import set_kill_switch
 from agents.models import SavedCase
+from agents.runner.kill_switch import set_kill_switch
 from support.models import User
 from tests.admin_pages import Page
 from tests.agents.desk.test_customer_data import EMAIL, MARKER, places_with_the_marker

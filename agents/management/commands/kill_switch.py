@@ -3,7 +3,7 @@ from typing import Any
 
 from django.conf import settings
 
-from agents.diagnosis.actions import set_kill_switch
+from agents.runner.kill_switch import set_kill_switch
 from policies.models import KillSwitch
 from support.commands import DatabaseCommand
 from support.operators import operator

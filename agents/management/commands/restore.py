@@ -5,8 +5,8 @@ from typing import Any
 
 from django.db import IntegrityError
 
-from agents.diagnosis.actions import set_kill_switch
 from agents.models import Session
+from agents.runner.kill_switch import set_kill_switch
 from support import backups
 from support.commands import DatabaseCommand
 from support.errors import Refused

@@ -2,7 +2,7 @@
 
 import pytest
 
-from agents.diagnosis.actions import set_kill_switch
+from agents.runner.kill_switch import set_kill_switch
 from tests.agents.driving import work
 from tests.agents.fixing import MARKUP, steps_of
 

@@ -10,8 +10,8 @@ from django.urls import reverse
 from agents import audit
 from agents.authoring.actions import request_article
 from agents.authoring.scrubbing import Scrubber
-from agents.diagnosis import actions as ai
 from agents.models import ArticleRequest, Session
+from agents.runner.kill_switch import set_kill_switch
 from knowledge.actions import set_status
 from knowledge.models import Article
 from knowledge.retrieval import retrieve
@@ -149,7 +149,7 @@ def test_budgets_and_the_kill_switch_stop_it(claude, solved, desk, django_captur
 
     press(desk, solved)
     with django_capture_on_commit_callbacks(execute=True):
-        ai.set_kill_switch(on=True, reason="", by="a test")
+        set_kill_switch(on=True, reason="", by="a test")
     assert "kill switch" in ArticleRequest.objects.last().failure.lower()
     assert press(desk, solved).status_code == 503
     assert (claude.requests, Session.objects.active().count()) == ([], 0)

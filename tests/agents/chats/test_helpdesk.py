@@ -12,8 +12,8 @@ from agents.chats import actions as chats
 from agents.chats import moves
 from agents.chats.helpdesk import handlers
 from agents.chats.helpdesk.supervisor import Action
-from agents.diagnosis.actions import set_kill_switch
 from agents.models import Chat
+from agents.runner.kill_switch import set_kill_switch
 from policies.models import AskSettings, ConfidencePolicy
 from support.errors import Conflict, Refused, Unavailable
 from tests.agents.chats.chatting import (

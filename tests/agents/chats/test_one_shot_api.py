@@ -3,8 +3,8 @@ from rest_framework.test import APIClient
 
 from agents.api import waiting
 from agents.chats.ask.answering import NOT_AVAILABLE
-from agents.diagnosis.actions import set_kill_switch
 from agents.models import Chat, ModelCall, Session
+from agents.runner.kill_switch import set_kill_switch
 from support import limits
 from tests.agents.chats.calling import ASKED, ROOT
 from tests.agents.chats.chatting import CITED, DRAFT, QUESTION

@@ -4,8 +4,8 @@ import pytest
 from django.test import Client
 from pytest_django.asserts import assertContains, assertNotContains, assertRedirects
 
-from agents.diagnosis import actions
 from agents.models import Chat
+from agents.runner.kill_switch import end_sessions_if_killed, set_kill_switch
 from policies.models import AskSettings, KillSwitch
 from support import limits
 from support.models import Product
@@ -44,8 +44,8 @@ def drafted(claude, customer, article):
 
 
 def kill():
-    actions.set_kill_switch(on=True, reason="", by="a test")
-    actions.end_sessions_if_killed()
+    set_kill_switch(on=True, reason="", by="a test")
+    end_sessions_if_killed()
 
 
 def test_the_box_asks_for_a_product_only_when_there_is_a_choice(portal):

@@ -5,6 +5,7 @@ from django.core.management import call_command
 from pytest_django.asserts import assertContains, assertNotContains
 
 from agents.diagnosis import actions as ai
+from agents.runner.kill_switch import set_kill_switch
 from tests.agents.driving import handed_off, proposal, said_by_ai, work
 from tests.factories import TicketFactory
 from tests.tickets.tabs import Tab
@@ -156,7 +157,7 @@ def test_the_press_keeps_to_the_reason_shown_and_works_after_a_second_outage(des
 
 def test_the_press_says_that_the_kill_switch_is_still_on(desk, stranded):
     stranded("kill_switch")
-    ai.set_kill_switch(on=True, reason="", by="test")
+    set_kill_switch(on=True, reason="", by="test")
 
     assertContains(desk.post("/desk/", AFTER_OUTAGE), "The kill switch is on", status_code=503)
     assert with_the_ai() == []

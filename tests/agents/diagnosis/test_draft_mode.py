@@ -6,10 +6,10 @@ from agents import audit
 from agents.chats import actions as chats
 from agents.chats.ask import one_shots
 from agents.diagnosis import approvals
-from agents.diagnosis.actions import end_sessions_if_killed, set_kill_switch
 from agents.diagnosis.drafts import actions as drafts
 from agents.insights.metrics import AgentMetrics
 from agents.models import Session, Suggestion, ToolCall
+from agents.runner.kill_switch import end_sessions_if_killed, set_kill_switch
 from policies.models import Budget
 from support.errors import Conflict, Unavailable
 from tests.agents.drafting import REPLY, heard_by_customer, page, set_mode, suggestion_of

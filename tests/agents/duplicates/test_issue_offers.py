@@ -4,9 +4,9 @@ from pytest_django.asserts import assertContains, assertNotContains
 
 from agents import tasks
 from agents.chats import actions as chats
-from agents.diagnosis.actions import set_kill_switch
 from agents.duplicates import offers
 from agents.models import CallStatus
+from agents.runner.kill_switch import set_kill_switch
 from support.models import Product
 from tests.agents.driving import proposal, said_by_ai, session_of, work
 from tests.factories import TicketFactory

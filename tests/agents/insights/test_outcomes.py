@@ -1,6 +1,6 @@
 """Outcomes, hand-off reasons and satisfaction, against histories whose figures were worked out by hand."""
 
-from agents.diagnosis.actions import set_kill_switch
+from agents.runner.kill_switch import set_kill_switch
 from tests.agents.drafting import set_mode
 from tests.agents.driving import proposal, work, write
 from tests.agents.insights.history import falls_silent, opened_at, rate

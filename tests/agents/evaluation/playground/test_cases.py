@@ -8,13 +8,13 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from pytest_django.asserts import assertContains, assertNotContains
 
-from agents.diagnosis import actions
 from agents.evaluation import report
 from agents.evaluation.cases import Case
 from agents.evaluation.playground import comparing, moves
 from agents.evaluation.run import run_cases
 from agents.models import CaseResult, CaseRun, SavedCase, Session, Trial
 from agents.runner import run_turn
+from agents.runner.kill_switch import set_kill_switch
 from policies.models import Budget
 from tests.agents.driving import let_pass, proposal, work
 from tests.scripted_api import error, message
@@ -173,7 +173,7 @@ def test_a_run_stops(claude, pages, product, cases, why):
     if "admin" in why:
         pages.post(address)
     elif "switch" in why:
-        actions.set_kill_switch(on=True, reason="", by="ops")
+        set_kill_switch(on=True, reason="", by="ops")
     else:
         Budget(daily_tokens=1000).save()
     work()

@@ -11,9 +11,9 @@ from django.utils import timezone
 from pytest_django.asserts import assertContains, assertNotContains
 
 from agents import audit, tasks
-from agents.diagnosis import actions
 from agents.insights.metrics import AgentMetrics
 from agents.models import SavedCase, Session, Trial
+from agents.runner.kill_switch import set_kill_switch
 from policies.models import Budget
 from support.models import Product
 from tests.agents.driving import QUOTE, handed_off, let_pass, proposal, work
@@ -162,7 +162,7 @@ def test_its_tokens_count_toward_the_daily_cap(claude, pages, product, article, 
 
 def test_the_kill_switch_ends_a_trial_and_refuses_the_next(claude, pages, product, article):
     address = submit(pages, product).url
-    actions.set_kill_switch(on=True, reason="", by="ops")
+    set_kill_switch(on=True, reason="", by="ops")
     work()
 
     assertContains(pages.get(address), "It goes to staff")
