@@ -1,5 +1,7 @@
+"""Checks a tool's JSON Schema, and a call's arguments against it."""
+
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from jsonschema import Draft202012Validator
 from jsonschema.exceptions import SchemaError, best_match, relevance
@@ -7,29 +9,26 @@ from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
-if TYPE_CHECKING:
-    from policies.models import Tool
+
+def argument_error(schema: Any, arguments: object) -> str | None:
+    """The most relevant error in the arguments, if there is one."""
+    return next(iter(argument_errors(schema, arguments)), None)
 
 
-def argument_error(tool: "Tool", arguments: object) -> str | None:
-    """The chief thing that is wrong with them, if anything is."""
-    return next(iter(argument_faults(tool, arguments)), None)
-
-
-def argument_faults(tool: "Tool", arguments: object) -> list[str]:
-    """All that is wrong with them. A property that the schema does not name is refused."""
+def argument_errors(schema: Any, arguments: object) -> list[str]:
+    """Every error in the arguments. A property that the schema does not name is refused."""
     try:
-        if fault := schema_fault(tool.arguments):
-            return [f"The tool's own schema is broken. {fault}"[:300]]
-        schema = {**tool.arguments, "type": "object", "additionalProperties": False}
+        if error := schema_error(schema):
+            return [f"The tool's own schema is broken. {error}"[:300]]
+        closed = {**schema, "type": "object", "additionalProperties": False}
         # An empty registry, or a $ref would be fetched from wherever it points.
-        errors = Draft202012Validator(schema, registry=Registry()).iter_errors(arguments)
+        errors = Draft202012Validator(closed, registry=Registry()).iter_errors(arguments)
         return [best_match([error]).message[:300] for error in sorted(errors, key=relevance, reverse=True)]
     except Exception:  # such as a $ref that loops; whatever it is, the gate must refuse
         return ["The tool's own schema is broken: it cannot be applied to them."]
 
 
-def schema_fault(schema: Any) -> str | None:
+def schema_error(schema: Any) -> str | None:
     if not isinstance(schema, dict) or schema.get("type", "object") != "object":
         return "The arguments must be the JSON Schema of an object."
     try:

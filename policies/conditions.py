@@ -81,7 +81,7 @@ def reads_field(condition: str, name: str) -> bool:
     return any(node["type"] == "field" and node["value"] == name for node in nodes)
 
 
-def condition_fault(condition: str) -> str | None:
+def condition_error(condition: str) -> str | None:
     """Bad syntax, or a slip that is good syntax and would never judge rightly."""
     try:
         nodes = list(_nodes(jmespath.compile(condition).parsed))

@@ -37,7 +37,7 @@ class Facts:
     tool: Tool | None
     arguments: object
     in_product: bool
-    permissions: frozenset[str]
+    is_permitted: bool  # See ToolQuerySet.permitted.
     identity_confirmed: bool
     is_drafting: bool = False
     over_budget: bool = False
@@ -56,15 +56,15 @@ def rule(facts: Facts) -> Ruling:
         return Ruling.OTHER_PRODUCT
     if not tool.enabled:
         return Ruling.OFF
-    if not is_permitted(tool, facts.permissions):
+    if not facts.is_permitted:
         return Ruling.NOT_PERMITTED
     if facts.is_drafting and not only_looks(tool):
         return Ruling.ONLY_DRAFTING
     if facts.check_passes and not tool.read_only:
         return Ruling.CHECK_PASSES
-    if argument_error(tool, facts.arguments):
+    if argument_error(tool.arguments, facts.arguments):
         return Ruling.BAD_ARGUMENTS
-    if tool.needs_identity and not facts.identity_confirmed:
+    if waits_for_identity(tool, confirmed=facts.identity_confirmed):
         return Ruling.UNCONFIRMED
     if facts.same_was_started and not tool.read_only:
         return Ruling.REPEAT
@@ -73,8 +73,9 @@ def rule(facts: Facts) -> Ruling:
     return BY_RISK.get(tool.risk, Ruling.NEEDS_APPROVAL)
 
 
-def is_permitted(tool: Tool, permissions: frozenset[str]) -> bool:
-    return not tool.permission or tool.permission in permissions
+def waits_for_identity(tool: Tool, *, confirmed: bool) -> bool:
+    """Every change waits too, since its arguments or the ticket's number may stand for the customer."""
+    return not confirmed and (tool.uses_identity or not tool.read_only)
 
 
 def only_looks(tool: Tool) -> bool:

@@ -97,8 +97,8 @@ class TrialForm(forms.Form):
         return email
 
     def clean_arguments(self) -> Any:
-        if fault := argument_error(self.tool, self.cleaned_data["arguments"]):
-            raise ValidationError(fault)
+        if error := argument_error(self.tool.arguments, self.cleaned_data["arguments"]):
+            raise ValidationError(error)
         return self.cleaned_data["arguments"]
 
     def call_details(self) -> dict[str, Any]:

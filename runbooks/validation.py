@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 
-from policies.arguments import argument_faults
+from policies.arguments import argument_errors
 from policies.models import Tool
 from policies.placeholders import FROM_THE_SERVER
 from runbooks.engine import END, Step
@@ -114,7 +114,7 @@ def _tool_faults(step: Step, tools: Mapping[str, Tool]) -> Causes:
     elif named := [name for name in FROM_THE_SERVER if f"{{{name}}}" in _as_json(step.arguments)]:
         yield "arguments", f"Arguments are sent as written. Put {{{named[0]}}} in the tool's request instead."
     else:
-        for fault in argument_faults(tools[step.tool], step.arguments):
+        for fault in argument_errors(tools[step.tool].arguments, step.arguments):
             yield "arguments", f"The arguments do not fit {step.tool}: {fault}."
 
 

@@ -24,12 +24,12 @@ class Kind:
     def bad_name(self) -> str:
         return f"A credential is the name of an environment variable that starts with {self.prefix}."
 
-    def name_fault(self, name: str) -> str | None:
+    def name_error(self, name: str) -> str | None:
         return None if re.match(self.pattern, name) else self.bad_name
 
     def read(self, name: str) -> str:
-        if fault := self.name_fault(name):
-            raise Unusable(fault)
+        if error := self.name_error(name):
+            raise Unusable(error)
         secret = os.environ.get(name, "").strip()
         if not secret:
             raise Unusable(f"The variable {name} is not set.")

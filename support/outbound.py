@@ -56,7 +56,7 @@ def send(request: httpx2.Request, *, seconds: float) -> Answer:
         raise failure from None
 
 
-def url_fault(url: httpx2.URL) -> str | None:
+def url_error(url: httpx2.URL) -> str | None:
     if url.scheme not in ("http", "https") or not url.host:
         return "The URL must start with https:// or http:// and a host."
     if url.userinfo:
@@ -68,8 +68,8 @@ def url_fault(url: httpx2.URL) -> str | None:
 
 def checked_addresses(url: httpx2.URL) -> list[str]:
     """Where to connect. The resolver's answers are judged, so no spelling of an address gets past."""
-    if fault := url_fault(url):
-        raise Failure(fault)
+    if error := url_error(url):
+        raise Failure(error)
     port = url.port or (443 if url.scheme == "https" else 80)
     try:
         answers = socket.getaddrinfo(url.raw_host, port, type=socket.SOCK_STREAM)

@@ -15,7 +15,7 @@ from django.urls import URLPattern, path
 from simple_history.admin import SimpleHistoryAdmin
 
 from agents.tools import dependents
-from policies.arguments import schema_fault
+from policies.arguments import schema_error
 from policies.models import Risk, Tool
 from policies.tool_forms import ToolForm, TrialForm
 from policies.trials import try_tool
@@ -70,7 +70,7 @@ class RunbookSafeToolForm(ToolForm):
         saved, data = self.instance, self.cleaned_data  # The instance takes the posted values later.
         if not saved.pk:
             return
-        if "arguments" in data and not schema_fault(data["arguments"]):
+        if "arguments" in data and not schema_error(data["arguments"]):
             for error in dependents.broken_by_arguments(saved, data["arguments"]):
                 self.add_error("arguments", error)
         if "products" in data and not data["all_products"]:
@@ -147,7 +147,8 @@ class ToolAdmin(NoRevert, SimpleHistoryAdmin):
         products = Product.objects.all() if tool.is_built_in and tool.all_products else tool.products.all()
         if not tool.is_built_in:
             products = Product.objects.filter(pk=tool.product_id or 0)
-        lacking = ", ".join(map(str, products.exclude(grants__permission=tool.permission)))
+        this_tool = Tool.objects.filter(pk=tool.pk)
+        lacking = ", ".join(str(each) for each in products if not this_tool.permitted(each.pk).exists())
         return f"{tool.permission} ({f'not granted for {lacking}' if lacking else 'granted'})"
 
     def check_for(self, tool: Tool) -> str | None:

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from agents.diagnosis.work import Work
 from agents.models import CallStatus, Check, Status, ToolCall
+from policies.gate import waits_for_identity
 from policies.models import Tool
 from policies.outcomes import Verdict
 from tickets.models import HandoffReason as Reason
@@ -85,7 +86,7 @@ def _check_for(work: Work) -> Tool | None:
     problem_type = work.memory.problem.type.casefold()
     for tool in work.tools:
         is_the_check = tool.can_be_a_check and problem_type in map(str.casefold, tool.verifies)
-        if is_the_check and (work.ticket.identity_confirmed or not tool.needs_identity):
+        if is_the_check and not waits_for_identity(tool, confirmed=work.ticket.identity_confirmed):
             return tool
     return None
 

@@ -11,7 +11,7 @@ from agents.diagnosis.work import DONE_FOR_YOU, Kind, Work
 from agents.grounding.quotes import normalize_text
 from agents.models import CallStatus, Status, StepRecord, ToolCall
 from agents.tools import calls
-from policies.gate import Ruling
+from policies.gate import Ruling, waits_for_identity
 from tickets.models import HandoffReason as Reason
 
 Source = ToolCall.Source
@@ -46,7 +46,7 @@ def advance(work: Work) -> None:
 
 def _try_a_fix(work: Work, plan: Offer | UseTool | WalkOn) -> None:
     tools = work.tools
-    if any(tool.needs_identity and not tool.is_built_in for tool in tools):
+    if any(waits_for_identity(tool, confirmed=False) and not tool.is_built_in for tool in tools):
         work.ask_to_sign_in()
     only_looks = isinstance(plan, UseTool) and any(tool.key == plan.key and tool.read_only for tool in tools)
     if not only_looks and checks.take_baseline(work):

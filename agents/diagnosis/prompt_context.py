@@ -16,6 +16,7 @@ from agents.models import Session, ToolCall
 from agents.models.domains import DRAFTER
 from knowledge.codes import lines_with_codes
 from knowledge.retrieval import Hit, retrieve
+from policies.gate import waits_for_identity
 from support.prepared import prepared
 from tickets import access
 from tickets.attachments.excerpts import MOST_ERRORS, error_lines
@@ -106,7 +107,9 @@ def assemble(
         runbooks=sorted(
             {hit.problem_type for hit in articles if hit.problem_type.casefold() in with_runbook}
         ),
-        tools=[tool for tool in work.tools if ticket.identity_confirmed or not tool.needs_identity],
+        tools=[
+            tool for tool in work.tools if not waits_for_identity(tool, confirmed=ticket.identity_confirmed)
+        ],
         calls=latest_calls,
         earlier_calls=[call for call in calls if call not in latest_calls],
         may_search=not (memory.search_query or memory.faults),

@@ -3,6 +3,7 @@
 from agents.diagnosis.memory import Translate, WalkOn
 from agents.diagnosis.work import Kind, Work
 from agents.models import Status, StepRecord, ToolCall, Walk
+from policies.gate import waits_for_identity
 from runbooks.engine import Step
 from tickets.models import HandoffReason as Reason
 
@@ -31,8 +32,9 @@ def walk_on(work: Work, plan: WalkOn) -> None:
 
 
 def _use_tool(work: Work, walk: Walk, step: Step) -> None:
-    needs_sign_in = not work.ticket.identity_confirmed and any(
-        tool.key == step.tool and tool.needs_identity for tool in work.tools
+    needs_sign_in = any(
+        tool.key == step.tool and waits_for_identity(tool, confirmed=work.ticket.identity_confirmed)
+        for tool in work.tools
     )
     if needs_sign_in:
         work.ask_to_sign_in()

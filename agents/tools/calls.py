@@ -11,7 +11,7 @@ from agents.models.calls import UNSENT
 from policies import gate
 from policies.arguments import argument_error
 from policies.gate import Ruling
-from policies.models import Budget, Grant, Tool
+from policies.models import Budget, Tool
 from policies.outcomes import Outcome, Verdict
 from support import limits
 from support.prepared import prepared
@@ -33,20 +33,14 @@ _SAME_IN_EACH_TRY = (
 )
 
 
-def permissions(product_id: int) -> frozenset[str]:
-    return frozenset(Grant.objects.filter(product=product_id).values_list("permission", flat=True))
-
-
 def usable_tools(ticket: Ticket) -> list[Tool]:
-    """On, in the product and permitted. The gate still rules on each call."""
+    """The product's tools that are on and permitted. The gate still rules on each call."""
     return _usable(ticket.product_id)
 
 
 @prepared
 def _usable(product_id: int) -> QuerySet[Tool]:
-    granted = Grant.objects.filter(product=product_id).values("permission")
-    is_permitted = Q(permission="") | Q(permission__in=granted)
-    return Tool.objects.for_product(product_id).filter(is_permitted, enabled=True)
+    return Tool.objects.permitted(product_id).filter(enabled=True)
 
 
 def read_arguments(text: str) -> Any:
@@ -183,12 +177,14 @@ def _put_to_the_gate(call: ToolCall, ticket: Ticket) -> None:
         if _sent(tool, other.arguments) == _sent(tool, call.arguments)
     ]
     by_model = call.source == Source.MODEL
+    this_tool = Tool.objects.filter(pk=tool.pk) if tool else Tool.objects.none()
+    is_permitted = this_tool.permitted(ticket.product_id).exists()
     ruling = gate.rule(
         gate.Facts(
             tool=tool,
             arguments=call.arguments,
-            in_product=bool(tool and Tool.objects.for_product(ticket.product_id).filter(pk=tool.pk).exists()),
-            permissions=permissions(ticket.product_id),
+            in_product=is_permitted or this_tool.for_product(ticket.product_id).exists(),
+            is_permitted=is_permitted,
             identity_confirmed=ticket.identity_confirmed,
             is_drafting=call.session.drafts_reply,
             over_budget=by_model and proposed.count() >= Budget.current().tool_calls,
@@ -199,5 +195,5 @@ def _put_to_the_gate(call: ToolCall, ticket: Ticket) -> None:
     )
     call.ruling = ruling
     if ruling not in _FIRST_STATUS:
-        fault = argument_error(tool, call.arguments) if tool and ruling == Ruling.BAD_ARGUMENTS else ""
-        call.status, call.error = CallStatus.REFUSED, f"{ruling.label} {fault}".strip()
+        error = tool and ruling == Ruling.BAD_ARGUMENTS and argument_error(tool.arguments, call.arguments)
+        call.status, call.error = CallStatus.REFUSED, f"{ruling.label} {error}" if error else ruling.label

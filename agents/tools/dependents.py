@@ -61,8 +61,8 @@ def broken_by_arguments(saved: Tool, schema: object) -> list[str]:
     return [
         f"These arguments of {saved.key} would break {use}: {error}."
         for use in uses_of(saved)
-        if (error := argument_error(edited, use.step.arguments))
-        and not argument_error(saved, use.step.arguments)
+        if (error := argument_error(edited.arguments, use.step.arguments))
+        and not argument_error(saved.arguments, use.step.arguments)
     ]
 
 

@@ -8,7 +8,16 @@ from django.db.models import Q
 from simple_history.models import HistoricalRecords
 
 from policies import definitions
+from policies.arguments import schema_error
+from policies.conditions import condition_error
+from policies.results import is_list_of_names
+from support import credentials
 from support.models import Product
+
+_TYPED_FIELDS = (
+    *("description", "permission", "key", "arguments", "url", "query", "body"),
+    *("credential", "timeout", "keep", "verifies", "passes_when"),
+)
 
 
 class Risk(models.TextChoices):
@@ -19,11 +28,16 @@ class Risk(models.TextChoices):
 
 class ToolQuerySet(models.QuerySet["Tool"]):
     def for_product(self, product_id: int) -> "ToolQuerySet":
-        """Its own HTTP tools and the built-in ones enabled for it, on or off."""
+        """The product's own HTTP tools and the built-in ones chosen for it, whether on or off."""
         chosen = Tool.products.through.objects.filter(product=product_id).values("tool")
         return self.filter(
             Q(product=product_id) | Q(product=None) & (Q(all_products=True) | Q(pk__in=chosen))
         )
+
+    def permitted(self, product_id: int) -> "ToolQuerySet":
+        """The product's tools that need no permission, or one that the product has granted."""
+        granted = Grant.objects.filter(product=product_id).values("permission")
+        return self.for_product(product_id).filter(Q(permission="") | Q(permission__in=granted))
 
 
 class Tool(models.Model):
@@ -94,8 +108,37 @@ class Tool(models.Model):
         super().clean_fields({*(exclude or ()), "product"} if self.pk and self.is_built_in else exclude)
 
     def clean(self) -> None:
-        if not (self.pk and self.is_built_in) and (faults := definitions.faults(self)):
-            raise ValidationError(faults)
+        if self.pk and self.is_built_in:
+            return
+        # The later checks can only read values that can be stored.
+        _raise_any({name: definitions.storage_error(getattr(self, name)) for name in _TYPED_FIELDS})
+        _raise_any(
+            {
+                "key": definitions.key_error(self.key),
+                "arguments": schema_error(self.arguments),
+                "url": definitions.url_error(self.url, self.arguments),
+                "query": definitions.query_error(self.query, self.arguments),
+                "body": definitions.body_error(self.body, self.method, self.arguments),
+                "credential": credentials.TOOL.name_error(self.credential) if self.credential else None,
+                "timeout": definitions.timeout_error(self.timeout),
+                "keep": definitions.keep_error(self.keep),
+                "verifies": self._verifies_error(),
+                "passes_when": condition_error(self.passes_when) if self.passes_when else None,
+            }
+        )
+
+    def _verifies_error(self) -> str | None:
+        if not is_list_of_names(self.verifies):
+            return "What a tool verifies must be a list of problem types."
+        if not self.verifies:
+            return None
+        if unmet := self.lacks_as_a_check:
+            return f"A check must {' and '.join(unmet)}."
+        for other in Tool.objects.filter(product=self.product_id).exclude(pk=self.pk):
+            taken = {name.casefold() for name in other.verifies}  # A session ignores case too.
+            if shared := [name for name in self.verifies if name.casefold() in taken]:
+                return f"{other.key} is already the check for {shared[0]}. A problem type has one check."
+        return None
 
     @property
     def is_built_in(self) -> bool:
@@ -106,11 +149,6 @@ class Tool(models.Model):
         if self.is_built_in:
             return self.key == "ticket_status"
         return self.uses("{customer.")
-
-    @property
-    def needs_identity(self) -> bool:
-        """Every change does, since its arguments or the ticket's number may stand for the customer."""
-        return self.uses_identity or not self.read_only
 
     def uses(self, placeholder: str) -> bool:
         return placeholder in json.dumps([self.url, self.query, self.body])
@@ -163,6 +201,11 @@ class Grant(models.Model):
     def clean_fields(self, exclude: Collection[str] | None = None) -> None:
         self.permission = _trimmed(self.permission)
         super().clean_fields(exclude)
+
+
+def _raise_any(errors: dict[str, str | None]) -> None:
+    if found := {field: error for field, error in errors.items() if error}:
+        raise ValidationError(found)
 
 
 def _trimmed(permission: object) -> str:

@@ -1,14 +1,15 @@
 import pytest
 
 from policies.gate import Facts, Ruling, rule
-from policies.models import Risk, Tool
+from policies.models import Grant, Risk, Tool
+from tests.factories import ProductFactory
 
 DEVICE = {"type": "object", "properties": {"device": {"type": "string"}}, "required": ["device"]}
 TOOL = {"product_id": 1, "permission": "write", "arguments": DEVICE, "query": {"who": "{customer.email}"}}
 FACTS = {
     "arguments": {"device": "laptop"},
     "in_product": True,
-    "permissions": frozenset({"write"}),
+    "is_permitted": True,
     "identity_confirmed": True,
 }
 
@@ -32,7 +33,7 @@ def test_risk_decides_who_must_agree(risk, expected):
         ({}, {"tool": None}, Ruling.UNKNOWN),
         ({"enabled": False}, {}, Ruling.OFF),
         ({}, {"in_product": False}, Ruling.OTHER_PRODUCT),
-        ({}, {"permissions": frozenset({"read", "Write", "write.all"})}, Ruling.NOT_PERMITTED),
+        ({}, {"is_permitted": False}, Ruling.NOT_PERMITTED),
         ({}, {"arguments": {}}, Ruling.BAD_ARGUMENTS),
         ({}, {"arguments": {"device": 1}}, Ruling.BAD_ARGUMENTS),
         ({}, {"arguments": "laptop"}, Ruling.BAD_ARGUMENTS),
@@ -57,7 +58,6 @@ def test_no_risk_level_gets_past_a_refusal(risk, definition, facts, expected):
         ({"read_only": True}, {"check_passes": True}),
         ({"read_only": True}, {"same_was_started": True}),
         ({"query": {"ticket": "{ticket.id}"}, "read_only": True}, {"identity_confirmed": False}),
-        ({"permission": ""}, {"permissions": frozenset()}),
     ],
 )
 def test_a_refusal_applies_only_to_the_tools_that_it_concerns(definition, facts):
@@ -86,3 +86,17 @@ def test_a_schema_is_never_fetched(service):
     schema = {"properties": {"device": {"$ref": f"{service.url}/device"}}}
 
     assert (ruling({"arguments": schema}), service.requests) == (Ruling.BAD_ARGUMENTS, [])
+
+
+@pytest.mark.django_db
+@pytest.mark.parametrize(
+    ("needs", "granted", "is_permitted"),
+    [("write", ["write"], True), ("write", ["read", "Write", "write.all"], False), ("", [], True)],
+)
+def test_a_tool_is_permitted_only_by_its_own_products_exact_grant(needs, granted, is_permitted):
+    tool = Tool.objects.create(product=ProductFactory(), key="relink", permission=needs)
+    Grant.objects.create(product=ProductFactory(), permission="write")
+    for permission in granted:
+        Grant.objects.create(product=tool.product, permission=permission)
+
+    assert (tool in Tool.objects.permitted(tool.product_id)) is is_permitted

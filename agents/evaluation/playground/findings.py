@@ -8,7 +8,6 @@ from django.forms import model_to_dict
 from agents.diagnosis.schema import DiagnosisTask
 from agents.evaluation.playground.preview import Rehearsal
 from agents.models import Diagnosis
-from agents.tools.calls import permissions
 from policies import gate
 from policies.models import ConfidencePolicy, Tool
 
@@ -30,14 +29,14 @@ def of(work: Rehearsal, brief: DiagnosisTask, diagnosis: Diagnosis, *, searched_
 
 def _rulings(work: Rehearsal, brief: DiagnosisTask) -> list[dict[str, Any]]:
     """On each of the product's tools, were it proposed with arguments that fit."""
-    granted, rulings = permissions(work.ticket.product_id), []
+    permitted, rulings = Tool.objects.permitted(work.ticket.product_id), []
     for tool in Tool.objects.for_product(work.ticket.product_id):
         tool.arguments = {}
         facts = gate.Facts(
             tool=tool,
             arguments={},
             in_product=True,
-            permissions=granted,
+            is_permitted=tool in permitted,
             identity_confirmed=work.ticket.identity_confirmed,
         )
         ruling = gate.rule(facts)
