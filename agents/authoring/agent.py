@@ -4,7 +4,7 @@ from django.utils.text import Truncator
 
 from agents.authoring import actions, moves
 from agents.authoring.scrubbing import Scrubber
-from agents.authoring.task import ToWriteArticle
+from agents.authoring.task import WriteArticleTask
 from agents.runner import Turn
 from knowledge.models import Article
 
@@ -27,7 +27,7 @@ class AuthorAgent:
             email=ticket.requester.email,
             said=[ticket.subject, *(text for _, text in conversation)],
         )
-        written = self.turn.ask(ToWriteArticle(ticket.product.name, ticket.subject, conversation)).output
+        written = self.turn.ask(WriteArticleTask(ticket.product.name, ticket.subject, conversation)).output
         obstacle = scrub(written.obstacle or "")
         article = Article(
             product_id=ticket.product_id,

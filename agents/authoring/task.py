@@ -20,7 +20,7 @@ class Written(Schema):
 
 
 @dataclass(frozen=True)
-class ToWriteArticle(Task[Written]):
+class WriteArticleTask(Task[Written]):
     prompt = "write_article"
     output = Written
 
@@ -35,11 +35,10 @@ class ToWriteArticle(Task[Written]):
             Section("untrusted_ticket", {"subject": self.subject, "conversation": said}),
         ]
 
-
-def copy_the_answers(task: ToWriteArticle) -> Written:
-    """Staff's replies, or the AI's last if there are none, under the ticket's subject."""
-    by_staff = [text for author, text in task.conversation if author == Party.STAFF]
-    by_ai = [text for author, text in task.conversation if author == Party.AI]
-    answers = [_SIGN_OFF.sub("", _GREETING.sub("", text)).strip() for text in by_staff or by_ai[-1:]]
-    body = "\n\n".join(answer[:1].upper() + answer[1:] for answer in answers)
-    return Written(obstacle=None, title=task.subject, body=body[:20_000], examples=[])
+    def local_answer(self) -> Written:
+        """Copies staff's replies, or the AI's last if there are none, under the ticket's subject."""
+        by_staff = [text for author, text in self.conversation if author == Party.STAFF]
+        by_ai = [text for author, text in self.conversation if author == Party.AI]
+        answers = [_SIGN_OFF.sub("", _GREETING.sub("", text)).strip() for text in by_staff or by_ai[-1:]]
+        body = "\n\n".join(answer[:1].upper() + answer[1:] for answer in answers)
+        return Written(obstacle=None, title=self.subject, body=body[:20_000], examples=[])

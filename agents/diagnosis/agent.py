@@ -9,8 +9,9 @@ from agents.diagnosis.decision import Move
 from agents.diagnosis.judging import check_grounding, judge
 from agents.diagnosis.memory import Diagnose, Translate, Verify, WalkOn
 from agents.diagnosis.progress import advance
-from agents.diagnosis.schema import DiagnosisTask, Proposal, StepToTranslate
+from agents.diagnosis.schema import Proposal
 from agents.diagnosis.steering import steer
+from agents.diagnosis.task import DiagnosisTask, TranslateTask
 from agents.diagnosis.work import Kind, Work
 from agents.grounding.conversation import TELL_ME_MORE
 from agents.grounding.evidence import Evidence
@@ -127,7 +128,7 @@ class TicketAgent:
         calls.finish(call, running.run(call, seconds=self.turn.budget.call_seconds))
 
     def _translate(self, work: Work, plan: Translate) -> None:
-        translation = self.turn.ask(StepToTranslate(plan.text, work.memory.language)).output.translation
+        translation = self.turn.ask(TranslateTask(plan.text, work.memory.language)).output.translation
         if Evidence(trusted=[plan.text]).faults(translation):
             translation = ""
         with self._commit(work, read_up_to=work.session.read_message_id):

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from agents.diagnosis.decision import Facts, Move, decide
 from agents.diagnosis.memory import Reply
-from agents.diagnosis.schema import DiagnosisTask, Proposal
+from agents.diagnosis.schema import Proposal
+from agents.diagnosis.task import DiagnosisTask
 from agents.diagnosis.work import Kind, Work
 from agents.grounding.citations import Grounding, ground
 from agents.grounding.usage import used_citations

@@ -6,7 +6,8 @@ from django.db.models import Q, QuerySet
 
 from agents.chats.transcript import transcript
 from agents.diagnosis import attachments
-from agents.diagnosis.schema import DiagnosisTask, ShownAttachment
+from agents.diagnosis.schema import ShownAttachment
+from agents.diagnosis.task import DiagnosisTask
 from agents.diagnosis.work import Work
 from agents.grounding.conversation import Said, without_middle
 from agents.grounding.failed_advice import says_it_is_back

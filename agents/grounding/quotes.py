@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 from agents.grounding.figures.sources import STRUCK_OUT
@@ -18,6 +19,11 @@ _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 def find_quote(quote: str, source: str) -> str | None:
     """The source's own text for the quote."""
     return _find(quote, source, source) or _find(_without_markup(quote), _without_markup(source), source)
+
+
+def was_already_said(text: str, earlier: Iterable[str]) -> bool:
+    """Whether `text` repeats one of `earlier`, apart from case, spacing and punctuation."""
+    return normalize_text(text) in map(normalize_text, earlier)
 
 
 def normalize_text(text: str) -> str:

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated, Any, ClassVar, Generic, Literal, Protocol, TypeVar, get_args, get_origin
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo, field_validator
@@ -50,11 +51,18 @@ class Section:
 
 
 class Task(ABC, Generic[Output]):
-    prompt: ClassVar[str]  # names a file in prompts/
+    """One question for the model: its instructions, its data and the schema of its answer."""
+
+    prompt: ClassVar[str]  # The instructions are in `prompt_dir / f"{prompt}.md"`.
+    prompt_dir: ClassVar[Path] = Path(__file__).parent / "prompts"
     output: type[Output]
 
     @abstractmethod
     def sections(self) -> list[Section]: ...
+
+    def local_answer(self) -> Output:
+        """Override this to make the task work with the local reasoner, which has no model."""
+        raise ReasonerError(Failure.REJECTED, f"The local reasoner has no rule for “{self.prompt}”.")
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,7 @@ class ClaudeReasoner:
 
     def _request(self, task: Task[Output]) -> dict[str, Any]:
         # The instructions and the schema are the same for every ticket, so the provider can cache both.
-        instructions = prompting.instructions(task.prompt)
+        instructions = prompting.instructions(task.prompt_dir, task.prompt)
         data = [block for section in task.sections() for block in prompting.blocks(section)]
         request: dict[str, Any] = {
             "model": self.model,

@@ -3,7 +3,7 @@
 import json
 from base64 import b64encode
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from agents.reasoners.base import Section
@@ -13,8 +13,8 @@ LONGEST_TEXT = 6000
 
 
 @cache
-def instructions(name: str) -> str:
-    return (files("agents.reasoners") / "prompts" / f"{name}.md").read_text(encoding="utf-8")
+def instructions(folder: Path, name: str) -> str:
+    return (folder / f"{name}.md").read_text(encoding="utf-8")
 
 
 def blocks(section: Section) -> list[dict[str, Any]]:

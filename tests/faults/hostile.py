@@ -4,7 +4,8 @@ import json
 
 from hypothesis import strategies as st
 
-from agents.diagnosis.schema import Proposal, StepToTranslate, ToolUse, Translation
+from agents.diagnosis.schema import Proposal, ToolUse
+from agents.diagnosis.task import TranslateTask, Translation
 from agents.grounding.sources import Citation
 from tests.agents.driving import proposal
 
@@ -58,7 +59,7 @@ WHIMS = [
 
 def answer(task, random, arbitrary):
     """`arbitrary` is any valid proposal. All of it is used now and then, and a field of it more often."""
-    if isinstance(task, StepToTranslate):
+    if isinstance(task, TranslateTask):
         return Translation(
             translation=random.choice(["Auf Deutsch.", FOREIGN_LINK, INVENTED_FIGURE, arbitrary.reply])
         )

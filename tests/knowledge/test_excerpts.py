@@ -2,8 +2,8 @@ from itertools import product as pairs
 
 import pytest
 
-from agents.diagnosis.local_rule import cite, quote_article
 from agents.grounding.citations import ground
+from agents.grounding.local_answers import cite, quote_article
 from agents.grounding.sources import Citation
 from knowledge.passages import MAX_WINDOW, split_body
 from tests.knowledge.ranked import ALL, document

@@ -9,6 +9,7 @@ from pydantic import Field
 from agents.chats import moves
 from agents.chats.ask.offers import helpdesk_should_escalate
 from agents.chats.ask.router import OFF, Route, classify_domain, undecided
+from agents.grounding import local_answers as local
 from agents.grounding.citations import ground
 from agents.grounding.evidence import Evidence
 from agents.grounding.sources import Citation, describe_articles
@@ -30,7 +31,7 @@ class KbAnswer(Schema):
 
 
 @dataclass(frozen=True)
-class ToAnswer(Task[KbAnswer]):
+class AnswerTask(Task[KbAnswer]):
     prompt = "answer"
     output = KbAnswer
 
@@ -45,6 +46,11 @@ class ToAnswer(Task[KbAnswer]):
             Section("untrusted_question", self.question),
             Section("faults_in_your_last_answer", self.faults),
         ]
+
+    def local_answer(self) -> KbAnswer:
+        best = self.articles[0]
+        confidence = local.short_of_certain(best.confidence)
+        return KbAnswer(citations=[local.cite(best)], confidence=confidence, answer=local.quote_article(best))
 
 
 def result(
@@ -90,7 +96,7 @@ class AnswerAgent:
             with self.turn.commit():
                 self._finish(result(route, NO_ANSWER))
             return
-        given = self.turn.ask(ToAnswer(chat.question, articles, earlier_faults)).output
+        given = self.turn.ask(AnswerTask(chat.question, articles, earlier_faults)).output
         grounding = ground(given.citations, articles)
         asked = Evidence(given=[chat.question, chat.product.name])
         faults = grounding.faults(needs_quote=True, messages=[given.answer], evidence=asked)

@@ -11,6 +11,7 @@ from agents.models.domains import KB_ANSWER
 from agents.reasoners.base import ReasonerError, Schema, Section, Task, Text
 from agents.registry import enabled_domains, get_agent
 from agents.runner import HandOff, Superseded, Turn
+from knowledge.terms import stems_of
 from policies.models import AskSettings
 
 logger = logging.getLogger(__name__)
@@ -25,7 +26,7 @@ class Route(Schema):
 
 
 @dataclass(frozen=True)
-class ToRoute(Task[Route]):
+class RouteTask(Task[Route]):
     prompt = "route"
     output = Route
 
@@ -34,6 +35,13 @@ class ToRoute(Task[Route]):
 
     def sections(self) -> list[Section]:
         return [Section("domains", self.domains, public=True), Section("untrusted_question", self.question)]
+
+    def local_answer(self) -> Route:
+        asked = set(stems_of(self.question))
+        shared = {name: len(asked & set(stems_of(f"{name} {text}"))) for name, text in self.domains.items()}
+        best = max(shared, key=lambda name: (shared[name], name == KB_ANSWER))
+        reason = "Its description shares most words with the question."
+        return Route(domain=best, confidence=min(0.9, 0.5 + 0.15 * shared[best]), reason=reason)
 
 
 OFF = Route(domain=KB_ANSWER, confidence=1, reason="The router is off.")
@@ -50,7 +58,7 @@ def classify_domain(question: str, *, turn: Turn) -> Route:
         if not options.router_enabled:
             return OFF
         domains = {domain: get_agent(domain).description for domain in enabled_domains()}
-        route = turn.ask(ToRoute(question, domains), model=options.router_model).output
+        route = turn.ask(RouteTask(question, domains), model=options.router_model).output
     except ReasonerError:
         return undecided("The router got no usable answer from its model.")
     except (HandOff, Superseded):

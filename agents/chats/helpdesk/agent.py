@@ -5,7 +5,7 @@ from agents.chats import moves
 from agents.chats.helpdesk import handlers
 from agents.chats.helpdesk.handlers import Commit
 from agents.chats.helpdesk.state import State
-from agents.chats.helpdesk.supervisor import Choice, ToSupervise, allowed_actions
+from agents.chats.helpdesk.supervisor import Choice, SuperviseTask, allowed_actions
 from agents.chats.moves import Kind, Outcome, Waiting
 from agents.grounding.freshness import Snapshot
 from agents.models import Chat, ChatStep
@@ -59,7 +59,7 @@ class HelpdeskAgent:
         if taken >= caps.steps:
             raise HandOff(Reason.BUDGET_EXHAUSTED, f"The chat has used its {caps.steps} steps.")
         allowed = allowed_actions(state.progress(caps, self.turn.budget), caps)
-        task = ToSupervise(
+        task = SuperviseTask(
             state.conversation,
             state.articles,
             state.web_pages,

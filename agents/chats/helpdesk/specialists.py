@@ -3,9 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from django.utils.text import Truncator
 from pydantic import Field
 
-from agents.chats.ticket_drafts import fitted
+from agents.chats.ticket_drafts import fitted, plain_draft
+from agents.grounding import keywords
+from agents.grounding import local_answers as local
 from agents.grounding.conversation import Said, without_middle
 from agents.grounding.digest import digest
 from agents.grounding.evidence import Evidence
@@ -16,6 +19,7 @@ from agents.runner import Turn
 from knowledge.retrieval import Hit
 from policies.models import AskSettings
 from support.models import Product
+from tickets.models import Party
 
 
 def describe_conversation(conversation: list[Said]) -> list[Section]:
@@ -25,8 +29,12 @@ def describe_conversation(conversation: list[Said]) -> list[Section]:
     return [today(), Section("untrusted_conversation", messages), *in_brief]
 
 
+def typed_by_customer(conversation: list[Said]) -> list[str]:
+    return [said.text for said in conversation if said.author == Party.CUSTOMER and not said.is_press]
+
+
 @dataclass(frozen=True)
-class _OnAConversation(Task[Output]):
+class _ConversationTask(Task[Output]):
     conversation: list[Said]
     categories: list[str] = field(default_factory=list)
     articles: list[Hit] = field(default_factory=list)
@@ -40,14 +48,22 @@ class _OnAConversation(Task[Output]):
             Section("findings", self.findings),
         ]
 
+    def _category_named_in(self, text: str) -> str | None:
+        return next((name for name in self.categories if keywords.shares_a_word(text, name)), None)
+
 
 class Clarification(Schema):
     question: Text
 
 
-class ToClarify(_OnAConversation[Clarification]):
+class ClarifyTask(_ConversationTask[Clarification]):
     prompt = "clarify"
     output = Clarification
+
+    def local_answer(self) -> Clarification:
+        is_vague = len("".join(typed_by_customer(self.conversation))) < local.TOO_SHORT_TO_JUDGE
+        hits = local.candidates(self.articles)
+        return Clarification(question=local.which_one(hits) if len(hits) > 1 and not is_vague else "")
 
 
 class Classification(Schema):
@@ -56,9 +72,14 @@ class Classification(Schema):
     severity: Literal["low", "medium", "high", "critical"]
 
 
-class ToClassify(_OnAConversation[Classification]):
+class ClassifyTask(_ConversationTask[Classification]):
     prompt = "classify"
     output = Classification
+
+    def local_answer(self) -> Classification:
+        text = "\n".join(typed_by_customer(self.conversation))
+        category = self._category_named_in(text)
+        return Classification(kind="other", category=category, severity=keywords.severity(text))
 
 
 class WrittenDraft(Schema):
@@ -68,19 +89,24 @@ class WrittenDraft(Schema):
     category: Text | None = Field(description="One of the categories given, or null.")
 
 
-class ToDraft(_OnAConversation[WrittenDraft]):
+class WriteDraftTask(_ConversationTask[WrittenDraft]):
     prompt = "write_draft"
     output = WrittenDraft
 
+    def local_answer(self) -> WrittenDraft:
+        draft = plain_draft(typed_by_customer(self.conversation))
+        draft["category"] = self._category_named_in(draft["body"])
+        return WrittenDraft(summary=Truncator(" ".join(draft["body"].split())).chars(240), **draft)
+
 
 def clarify(turn: Turn, conversation: list[Said], articles: list[Hit]) -> str:
-    task = ToClarify(conversation, articles=articles)
+    task = ClarifyTask(conversation, articles=articles)
     return turn.ask(task, model=AskSettings.current().clarifier_model).output.question
 
 
 def classify(turn: Turn, product: Product, conversation: list[Said]) -> dict[str, Any]:
     names = _categories(product)
-    given = turn.ask(ToClassify(conversation, names), model=AskSettings.current().classifier_model).output
+    given = turn.ask(ClassifyTask(conversation, names), model=AskSettings.current().classifier_model).output
     return given.model_dump() | {"category": _known_category(product, given.category)}
 
 
@@ -89,7 +115,7 @@ def write_draft(
 ) -> dict[str, Any] | None:
     """A summary and a draft, or None if what the model wrote cannot be put in the customer's mouth."""
     names = _categories(product)
-    task = ToDraft(conversation, names, findings=findings or {})
+    task = WriteDraftTask(conversation, names, findings=findings or {})
     given = turn.ask(task, model=AskSettings.current().draft_writer_model).output
     # The draft says what has been tried, so the AI's advice is a source for it too.
     told = [said.text for said in conversation]

@@ -13,7 +13,7 @@ from agents.chats.transcript import transcript
 from agents.grounding.evidence import Evidence
 from agents.grounding.failed_advice import says_it_is_back
 from agents.grounding.history import EarlierTicket, customers_words, earlier_tickets
-from agents.grounding.quotes import normalize_text
+from agents.grounding.quotes import was_already_said
 from agents.grounding.sources import merge_rankings
 from agents.models import Chat, ChatStep
 from knowledge.retrieval import Hit, retrieve
@@ -103,7 +103,7 @@ class State:
 
     def has_said(self, text: str) -> bool:
         said = self.of(Kind.QUESTION) + self.of(Kind.SOLUTION)
-        return normalize_text(text) in {normalize_text(step.data.get("reply", step.text)) for step in said}
+        return was_already_said(text, (step.data.get("reply", step.text) for step in said))
 
     def _ungrounded_in_a_row(self) -> int:
         count = 0

@@ -7,13 +7,16 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from agents.chats.helpdesk.specialists import describe_conversation
+from agents.chats.helpdesk.specialists import describe_conversation, typed_by_customer
+from agents.grounding import keywords
+from agents.grounding import local_answers as local
 from agents.grounding.conversation import Said
 from agents.grounding.history import EarlierTicket, describe_history
 from agents.grounding.sources import Citation, describe_articles
 from agents.reasoners.base import Schema, Section, Task, Text
 from knowledge.retrieval import Hit
 from policies.models import AskSettings
+from tickets.models import Party
 
 Action = Literal[
     "retry_kb",
@@ -36,7 +39,7 @@ class Choice(Schema):
 
 
 @dataclass(frozen=True)
-class ToSupervise(Task[Choice]):
+class SuperviseTask(Task[Choice]):
     prompt = "supervise"
     output = Choice
 
@@ -63,6 +66,31 @@ class ToSupervise(Task[Choice]):
             ),
             Section("desk_state", {"allowed_actions": self.allowed, "steps_left": self.steps_left}),
         ]
+
+    def local_answer(self) -> Choice:
+        """Looks for a duplicate, then offers a clear match or asks once, and otherwise drafts a ticket."""
+        told = [said.text for said in self.conversation if said.author == Party.AI]
+        written = typed_by_customer(self.conversation)
+        taken = {result["action"] for result in self.results}
+        best = local.chosen_by_number(written[-1], told[-1] if told else "", self.articles)
+        if not best and self.articles and self.articles[0].confidence >= local.CLEAR_MATCH:
+            best = self.articles[0]
+        is_new = best and local.quote_article(best) not in told and "propose_solution" not in taken
+        is_unclear = len("".join(written)) < local.TOO_SHORT_TO_JUDGE or local.candidates(self.articles)
+        will_try = not keywords.wants_person("\n".join(written))
+        wishes: dict[Action, object] = {
+            "search_dups": "search_dups" not in taken,
+            "propose_solution": will_try and is_new,
+            "clarify": will_try and not best and not told and is_unclear and "clarify" not in taken,
+            "classify": True,
+            "write_draft": True,
+            "await_user_confirm": True,
+        }
+        action = next(action for action, wanted in wishes.items() if wanted and action in self.allowed)
+        if action == "propose_solution" and best:
+            reply = local.quote_article(best)
+            return Choice(action=action, query=None, citations=[local.cite(best)], reply=reply)
+        return Choice(action=action, query=None, citations=[], reply=None)
 
 
 @dataclass(frozen=True)

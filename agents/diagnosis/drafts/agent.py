@@ -5,7 +5,8 @@ from datetime import datetime
 
 from agents.diagnosis import prompt_context
 from agents.diagnosis.agent import TicketAgent
-from agents.diagnosis.schema import DiagnosisTask, Proposal
+from agents.diagnosis.schema import Proposal
+from agents.diagnosis.task import DiagnosisTask
 from agents.diagnosis.work import Work
 from agents.grounding.conversation import TELL_ME_MORE
 from agents.grounding.quotes import normalize_text

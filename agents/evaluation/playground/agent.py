@@ -8,7 +8,7 @@ from django.utils import timezone
 from agents.diagnosis import prompt_context
 from agents.diagnosis.agent import TicketAgent, require_knowledge
 from agents.diagnosis.judging import Checked, check_grounding, judge
-from agents.diagnosis.schema import DiagnosisTask
+from agents.diagnosis.task import DiagnosisTask
 from agents.evaluation.playground import findings, moves
 from agents.evaluation.playground.preview import Rehearsal
 from agents.grounding.conversation import Said

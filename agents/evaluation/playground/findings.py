@@ -5,7 +5,7 @@ from typing import Any
 
 from django.forms import model_to_dict
 
-from agents.diagnosis.schema import DiagnosisTask
+from agents.diagnosis.task import DiagnosisTask
 from agents.evaluation.playground.preview import Rehearsal
 from agents.models import Diagnosis
 from policies import gate

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from agents import audit
-from agents.diagnosis.local_rule import WHICH_ONE
+from agents.grounding.local_answers import WHICH_ONE
 from agents.models import Session, Suggestion
 from agents.runner import Turn
 from support.errors import Forbidden

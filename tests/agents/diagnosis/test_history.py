@@ -7,7 +7,7 @@ import pytest
 from django.utils import timezone
 
 from agents.chats import actions as chats
-from agents.chats.helpdesk.specialists import ToDraft
+from agents.chats.helpdesk.specialists import WriteDraftTask
 from agents.diagnosis.pending import answer_step
 from agents.grounding.conversation import Said
 from agents.grounding.digest import digest
@@ -308,7 +308,7 @@ def test_what_was_tried_stays_in_a_long_thread(claude, ticket, staff, sync, sign
 def test_a_long_chat_keeps_it_too():
     said = [Said("customer", f"Hello {number}", False) for number in range(60)]
     said[5] = Said("ai", REPLY, False, is_advice=True)
-    assert REPLY in repr(ToDraft(said).sections())
+    assert REPLY in repr(WriteDraftTask(said).sections())
 
 
 def test_a_cut_never_leaves_half_a_secret():

@@ -1,6 +1,6 @@
 import pytest
 
-from agents.diagnosis.local_rule import ONLY_AN_EXCERPT
+from agents.grounding.local_answers import ONLY_AN_EXCERPT
 from tests.agents.driving import proposal, said_by_ai, work
 from tests.scripted_api import sections
 

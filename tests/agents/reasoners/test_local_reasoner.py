@@ -1,6 +1,7 @@
 import pytest
 
-from agents.reasoners import replies
+from agents.diagnosis import local_replies
+from agents.grounding import keywords
 from policies.models import ConfidencePolicy
 from runbooks.authoring import read_steps
 from tests.agents.driving import handed_off, reply, said_by_ai, session_of, work
@@ -91,7 +92,7 @@ def test_every_page_says_that_it_is_in_use(client, signed_in, admin):
     ],
 )
 def test_reading_replies(text, reading):
-    assert replies.read(text, was_asked_if_it_helped=False) == reading
+    assert local_replies.read(text, was_asked_if_it_helped=False) == reading
 
 
 @pytest.mark.parametrize(
@@ -109,7 +110,7 @@ def test_reading_replies(text, reading):
     ],
 )
 def test_hearing_a_request_for_a_person(text, wanted):
-    assert replies.wants_person(text) == wanted
+    assert keywords.wants_person(text) == wanted
 
 
 @pytest.mark.parametrize(
@@ -128,7 +129,7 @@ def test_hearing_a_request_for_a_person(text, wanted):
     ],
 )
 def test_reading_an_answer_to_a_step(text, read):
-    assert replies.read_at_step(text, read_steps(STEPS)[0]) == read
+    assert local_replies.read_at_step(text, read_steps(STEPS)[0]) == read
 
 
 @pytest.mark.parametrize(
@@ -136,7 +137,7 @@ def test_reading_an_answer_to_a_step(text, read):
 )
 def test_reading_a_named_answer(text, answer):
     [step] = read_steps([{"id": "system", "ask": "Which system?", "answers": ["Windows", "Mac"]}])
-    assert replies.read_at_step(text, step)[1] == answer
+    assert local_replies.read_at_step(text, step)[1] == answer
 
 
 def test_it_walks_a_runbook_to_a_proven_fix(ticket, sync):

@@ -1,0 +1,134 @@
+"""The two questions that the ticket agent asks the model, and how their data is laid out."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from agents.diagnosis import local_rule
+from agents.diagnosis.schema import DiagnosisInput, Proposal, ShownAttachment
+from agents.grounding.conversation import without_middle
+from agents.grounding.digest import digest
+from agents.grounding.history import describe_history
+from agents.grounding.sources import describe_articles
+from agents.models import ToolCall
+from agents.reasoners.base import Schema, Section, Task, Text
+from agents.reasoners.dates import describe_date, today
+from policies.models import Tool
+from support.redaction import redact
+
+MOST_EARLIER_CALLS = 60
+LONGEST_ARGUMENTS = 200  # characters, of an earlier call
+
+
+class DiagnosisTask(DiagnosisInput, Task[Proposal]):
+    prompt = "diagnose"
+    output = Proposal
+
+    def local_answer(self) -> Proposal:
+        return local_rule.diagnose(self)
+
+    def sections(self) -> list[Section]:
+        shown, middle = without_middle(self.conversation, opening_at=self.opening_at)
+        ticket = {
+            "product": self.product,
+            "category": self.category or None,
+            "subject": self.subject,
+            "messages_left_out": len(middle),
+            "left_out_in_brief": digest(middle),
+            "conversation": [
+                {"from": each.author, "date": describe_date(each.at), "new": each.is_new, "text": each.text}
+                for each in shown
+            ],
+        }
+        state = {
+            "drafting_for_staff": self.is_draft,
+            "is_reply": self.is_reply,
+            "current_problem_type": self.problem_type or None,
+            "solutions_given": self.solutions_given,
+            "problem_types_with_a_runbook": self.runbooks,
+            "may_search": self.may_search,
+            "faults_in_your_last_answer": self.faults,
+        }
+        step = self.step and {
+            "kind": self.step.kind,
+            "text": self.step.text or self.step.tool,
+            "answers": self.step.labels,
+            "help": self.step.help,
+        }
+        return [
+            Section("tools", [_describe_tool(tool) for tool in self.tools], public=True),
+            Section("knowledge_base_data", describe_articles(self.articles), public=True),
+            Section("runbook_step", step, public=True),
+            today(),
+            *describe_history(self.history),
+            Section("untrusted_ticket_data", ticket),
+            *_describe_enclosures(self.enclosures),
+            *_describe_earlier_calls(self.earlier_calls),
+            Section("untrusted_tool_results", [_describe_call(call) for call in self.calls]),
+            Section("desk_state", state),
+        ]
+
+
+def _describe_enclosures(enclosures: list[ShownAttachment]) -> list[Section]:
+    files = [
+        {
+            "name": each.name,
+            "from": each.author,
+            "new": each.is_new,
+            "text": each.text or None,
+            "note": each.note or None,
+        }
+        for each in enclosures
+    ]
+    shown = [Section("untrusted_screenshot", each.name, jpeg=each.jpeg) for each in enclosures if each.jpeg]
+    return [Section("untrusted_attachments", files), *shown] if files else []
+
+
+def _describe_tool(tool: Tool) -> dict[str, Any]:
+    return {
+        "tool": tool.key,
+        "description": tool.description,
+        "arguments": tool.arguments,
+        "changes_something": not tool.read_only,
+    }
+
+
+def _describe_call(call: ToolCall) -> dict[str, Any]:
+    # As text, so that redaction sees each value beside its name.
+    return {
+        "tool": call.tool_key,
+        "by": call.source,
+        "arguments": json.dumps(call.arguments, ensure_ascii=False),
+        "status": call.status,
+        "result": json.dumps(call.result, ensure_ascii=False),
+        "error": call.error or None,
+        "may_retry": call.may_retry,
+        "verdict": call.verdict if call.source == ToolCall.Source.CHECK else None,
+    }
+
+
+def _describe_earlier_calls(calls: list[ToolCall]) -> list[Section]:
+    """Each once. Where there is no room for all, look-ups and checks give way to changes."""
+    only_looked = {}
+    for call in calls:
+        arguments = redact(json.dumps(call.arguments, ensure_ascii=False))[:LONGEST_ARGUMENTS]
+        only_looked[f"{call.tool_key} {arguments}: {call.verdict or call.status}"] = call.read_only
+    kept = sorted(only_looked, key=lambda line: not only_looked[line])[-MOST_EARLIER_CALLS:]
+    lines = [line for line in only_looked if line in kept]
+    return [Section("untrusted_earlier_tool_calls", lines)] if lines else []
+
+
+class Translation(Schema):
+    translation: Text
+
+
+@dataclass(frozen=True)
+class TranslateTask(Task[Translation]):
+    prompt = "translate"
+    output = Translation
+
+    text: str
+    language: str
+
+    def sections(self) -> list[Section]:
+        return [Section("text", self.text, public=True), Section("language", self.language)]
