@@ -6,7 +6,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from agents.grounding.conversation import Said
+from agents.grounding.conversation import PromptMessage
 from agents.models.domains import HELPDESK
 from support import limits
 from support.api.fields import BoundedListField, ProductField, TextField
@@ -32,7 +32,7 @@ class IdField(serializers.Field):
 
 @extend_schema_field({"oneOf": [{"type": "string"}, {"type": "object", "additionalProperties": True}]})
 class SaidField(serializers.Field):
-    def to_internal_value(self, data: object) -> Said | None:
+    def to_internal_value(self, data: object) -> PromptMessage | None:
         given = {"content": data} if isinstance(data, str) else data
         if not isinstance(given, dict):
             raise serializers.ValidationError("A message is a string, or an object with role and content.")
@@ -49,7 +49,7 @@ class SaidField(serializers.Field):
         if not text:
             raise serializers.ValidationError("The message has no content, body or text.")
         text = TextField(name="message", limit=limits.MESSAGE_CHARACTERS).run_validation(text)
-        return Said(ROLES[role], text, is_new=False)
+        return PromptMessage(ROLES[role], text, is_new=False)
 
 
 class QuestionSerializer(Input):
@@ -75,7 +75,7 @@ class ConversationSerializer(Input):
         help_text="Oldest first. Each is the customer's text, or an object with `role` and `content`.",
     )
 
-    def validate_messages(self, messages: list[Said | None]) -> list[Said]:
+    def validate_messages(self, messages: list[PromptMessage | None]) -> list[PromptMessage]:
         public = [said for said in messages if said]
         # They must fit in one ticket's body, which is the draft when no model can be used.
         if len("\n\n".join(said.text for said in public)) > limits.MESSAGE_CHARACTERS:

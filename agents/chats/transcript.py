@@ -2,17 +2,19 @@ from collections.abc import Iterable
 
 from django.db.models import QuerySet
 
-from agents.grounding.conversation import Said
+from agents.grounding.conversation import PromptMessage
 from agents.models import Chat, ChatStep
 from agents.models.chats import SPOKEN
 from tickets.models import Party, Ticket
 
 
-def transcript(steps: Iterable[ChatStep]) -> list[Said]:
+def transcript(steps: Iterable[ChatStep]) -> list[PromptMessage]:
     return [
-        Said(Party.CUSTOMER, step.text, is_new=False, is_press=not step.was_typed, at=step.created_at)
+        PromptMessage(
+            Party.CUSTOMER, step.text, is_new=False, is_press=not step.was_typed, at=step.created_at
+        )
         if step.kind == ChatStep.Kind.CUSTOMER
-        else Said(
+        else PromptMessage(
             Party.AI,
             step.text,
             is_new=False,

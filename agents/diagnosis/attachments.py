@@ -24,7 +24,7 @@ UNREADABLE = "Not shown: this file cannot be read."
 HAS_FILES = Exists(Attachment.objects.filter(message=OuterRef("pk")))
 
 
-def of(thread: list[Message], *, read_up_to: int, budget: Budget) -> list[ShownAttachment]:
+def for_prompt(thread: list[Message], *, read_up_to: int, budget: Budget) -> list[ShownAttachment]:
     """Oldest first. Notes' files are left out here too, whatever the thread holds."""
     with_files = [message for message in thread if getattr(message, "has_files", True)]
     if not with_files:
@@ -33,15 +33,15 @@ def of(thread: list[Message], *, read_up_to: int, budget: Budget) -> list[ShownA
     newest = list(public.select_related("message").order_by("-message_id", "id")[:MOST_LISTED])
     texts = _texts([each for each in newest if each.kind in reading.READABLE], budget)
     screenshots = _screenshots([each for each in newest if each.kind == Attachment.Kind.IMAGE], budget)
-    enclosures = []
+    shown = []
     for attachment in sorted(newest, key=lambda each: each.pk):
         text, note = texts.get(attachment, ("", UNREADABLE))
         jpeg, note = screenshots.get(attachment, (None, note))
         is_new = attachment.message_id > read_up_to
-        enclosures.append(
+        shown.append(
             ShownAttachment(attachment.name, attachment.message.author_role, is_new, text, note, jpeg)
         )
-    return enclosures
+    return shown
 
 
 def _texts(attachments: list[Attachment], budget: Budget) -> dict[Attachment, tuple[str, str]]:

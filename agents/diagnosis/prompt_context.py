@@ -9,7 +9,7 @@ from agents.diagnosis import attachments
 from agents.diagnosis.schema import ShownAttachment
 from agents.diagnosis.task import DiagnosisTask
 from agents.diagnosis.work import Work
-from agents.grounding.conversation import Said, without_middle
+from agents.grounding.conversation import PromptMessage, without_middle
 from agents.grounding.failed_advice import says_it_is_back
 from agents.grounding.history import EarlierTicket
 from agents.grounding.sources import merge_rankings
@@ -41,16 +41,22 @@ def brief(work: Work, thread: list[Message]) -> DiagnosisTask:
     session = work.session
     chat = transcript(work.chat)
     conversation = chat + [
-        Said.of(each, is_new=each.author_role == Party.CUSTOMER and each.pk > session.read_message_id)
+        PromptMessage.of(
+            each, is_new=each.author_role == Party.CUSTOMER and each.pk > session.read_message_id
+        )
         for each in thread
     ]
     with work.turn.waiting():
-        enclosed = attachments.of(thread, read_up_to=session.read_message_id, budget=work.turn.budget)
+        enclosed = attachments.for_prompt(thread, read_up_to=session.read_message_id, budget=work.turn.budget)
     return assemble(work, conversation, opening_at=len(chat), enclosed=enclosed)
 
 
 def assemble(
-    work: Work, conversation: list[Said], *, opening_at: int = 0, enclosed: Sequence[ShownAttachment] = ()
+    work: Work,
+    conversation: list[PromptMessage],
+    *,
+    opening_at: int = 0,
+    enclosed: Sequence[ShownAttachment] = (),
 ) -> DiagnosisTask:
     """Adds the articles, runbooks and tools that go with what was said."""
     session, ticket, memory = work.session, work.ticket, work.memory
@@ -114,8 +120,8 @@ def assemble(
         calls=latest_calls,
         earlier_calls=[call for call in calls if call not in latest_calls],
         may_search=not (memory.search_query or memory.faults),
-        faults=memory.faults,
-        enclosures=list(enclosed),
+        grounding_errors=memory.faults,
+        attachments=list(enclosed),
         runbook_steps=walk.version.flow.steps if walk else [],
     )
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from agents.grounding.conversation import Said
+from agents.grounding.conversation import PromptMessage
 from agents.grounding.evidence import Evidence
 from agents.grounding.history import EarlierTicket, customers_words
 from agents.grounding.sources import Citation
@@ -64,7 +64,9 @@ class DiagnosisInput:
     product: str
     category: str
     subject: str
-    conversation: list[Said]  # the whole of it, though the model gets the middle of a long one in brief
+    conversation: list[
+        PromptMessage
+    ]  # the whole of it, though the model gets the middle of a long one in brief
     opening_at: int  # the place of the ticket's first message, which a chat may come before
     history: list[EarlierTicket]
     articles: list[Hit]
@@ -79,8 +81,8 @@ class DiagnosisInput:
     calls: list[ToolCall]
     earlier_calls: list[ToolCall]  # shown without their results
     may_search: bool
-    faults: list[str]
-    enclosures: list[ShownAttachment] = field(default_factory=list)
+    grounding_errors: list[str]
+    attachments: list[ShownAttachment] = field(default_factory=list)
     runbook_steps: list[Step] = field(default_factory=list)  # all those of the runbook under way
     is_draft: bool = False  # staff will read the reply, and send it as their own
 
@@ -98,7 +100,7 @@ class DiagnosisInput:
         """What a reply may draw on, besides the articles that it cites."""
         steps = [self.step] if self.step else []
         succeeded = [call for call in self.calls if call.status == CallStatus.SUCCEEDED]
-        files = [text for each in self.enclosures for text in (each.name, each.text)]
+        files = [text for each in self.attachments for text in (each.name, each.text)]
         return Evidence(
             trusted=[
                 text for step in steps + self.runbook_steps for text in (step.text, step.help, *step.labels)

@@ -47,7 +47,7 @@ class DiagnosisTask(DiagnosisInput, Task[Proposal]):
             "solutions_given": self.solutions_given,
             "problem_types_with_a_runbook": self.runbooks,
             "may_search": self.may_search,
-            "faults_in_your_last_answer": self.faults,
+            "faults_in_your_last_answer": self.grounding_errors,
         }
         step = self.step and {
             "kind": self.step.kind,
@@ -62,14 +62,14 @@ class DiagnosisTask(DiagnosisInput, Task[Proposal]):
             today(),
             *describe_history(self.history),
             Section("untrusted_ticket_data", ticket),
-            *_describe_enclosures(self.enclosures),
+            *_describe_attachments(self.attachments),
             *_describe_earlier_calls(self.earlier_calls),
             Section("untrusted_tool_results", [_describe_call(call) for call in self.calls]),
             Section("desk_state", state),
         ]
 
 
-def _describe_enclosures(enclosures: list[ShownAttachment]) -> list[Section]:
+def _describe_attachments(attachments: list[ShownAttachment]) -> list[Section]:
     files = [
         {
             "name": each.name,
@@ -78,9 +78,9 @@ def _describe_enclosures(enclosures: list[ShownAttachment]) -> list[Section]:
             "text": each.text or None,
             "note": each.note or None,
         }
-        for each in enclosures
+        for each in attachments
     ]
-    shown = [Section("untrusted_screenshot", each.name, jpeg=each.jpeg) for each in enclosures if each.jpeg]
+    shown = [Section("untrusted_screenshot", each.name, jpeg=each.jpeg) for each in attachments if each.jpeg]
     return [Section("untrusted_attachments", files), *shown] if files else []
 
 

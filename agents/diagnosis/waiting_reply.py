@@ -2,14 +2,14 @@
 
 from agents.diagnosis.memory import Diagnose, Offer
 from agents.diagnosis.work import Work
-from agents.grounding.freshness import Comparison
+from agents.grounding.freshness import ArticleChanges
 
 
 def drop_if_outdated(work: Work) -> None:
     """In a commit, before anything is sent. The model then writes it again from the articles of today."""
     memory = work.memory
     for reply in memory.replies:
-        articles = Comparison(reply.sources, product_id=work.ticket.product_id, reply=reply.with_quotes)
+        articles = ArticleChanges(reply.sources, product_id=work.ticket.product_id, reply=reply.with_quotes)
         if articles.is_outdated and memory.plan == Offer(solution=reply.text):
             memory.plan = Diagnose()
         elif articles.is_outdated and reply.text in memory.preface:

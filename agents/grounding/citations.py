@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from agents.grounding.evidence import Evidence, shorten
-from agents.grounding.freshness import Comparison, Snapshot
+from agents.grounding.freshness import ArticleChanges, Snapshot
 from agents.grounding.quotes import find_quote
 from agents.grounding.sources import Citation
 from agents.grounding.usage import used_citations
@@ -37,7 +37,7 @@ class Grounding:
     def require_current(self, product_id: int, *, reply: str) -> list[Snapshot]:
         """In a commit: the step is redone if an article was withdrawn or corrected during the call."""
         said = "\n".join([reply, *(citation["quote"] for citation in self.citations)])
-        articles = Comparison(Snapshot.of_hits(self.cited), product_id=product_id, reply=said)
+        articles = ArticleChanges(Snapshot.of_hits(self.cited), product_id=product_id, reply=said)
         if articles.is_outdated:
             raise Stale
         return list(articles.current.values())

@@ -10,7 +10,7 @@ TELL_ME_MORE = "Could you tell me more? What were you trying to do, and what hap
 
 
 @dataclass(frozen=True)
-class Said:
+class PromptMessage:
     author: str
     text: str
     is_new: bool
@@ -19,7 +19,7 @@ class Said:
     at: datetime | None = None
 
     @classmethod
-    def of(cls, message: Message, *, is_new: bool = False) -> "Said":
+    def of(cls, message: Message, *, is_new: bool = False) -> "PromptMessage":
         return cls(
             message.author_role,
             message.body,
@@ -29,7 +29,9 @@ class Said:
         )
 
 
-def without_middle(conversation: list[Said], *, opening_at: int = 0) -> tuple[list[Said], list[Said]]:
+def without_middle(
+    conversation: list[PromptMessage], *, opening_at: int = 0
+) -> tuple[list[PromptMessage], list[PromptMessage]]:
     """What is shown in full, which is all up to the opening message and the latest, and then the rest."""
     start = opening_at + 1
     end = max(start, len(conversation) - (MOST_MESSAGES - 1))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from django.utils import timezone
 
-from agents.grounding.conversation import Said
+from agents.grounding.conversation import PromptMessage
 from agents.grounding.wording import sentences
 from support.redaction import redact
 from tickets.models import Party
@@ -23,7 +23,7 @@ _TRYING = re.compile(
 _WORD = re.compile(r"[^\W\d]+")
 
 
-def digest(messages: Sequence[Said], *, room: int = ROOM_FOR_THE_MIDDLE) -> list[str]:
+def digest(messages: Sequence[PromptMessage], *, room: int = ROOM_FOR_THE_MIDDLE) -> list[str]:
     """A line for each, in order. Messages are shortened first, and dropped only when that is not enough."""
     # A repeat adds nothing, and nor does a notice from the desk.
     unique = {(each.author, each.text): each for each in messages if each.author != Party.SYSTEM}
@@ -32,7 +32,7 @@ def digest(messages: Sequence[Said], *, room: int = ROOM_FOR_THE_MIDDLE) -> list
     return [_line(said[place], lengths[place]) for place in sorted(lengths)]
 
 
-def _ranks(said: list[Said]) -> list[int]:
+def _ranks(said: list[PromptMessage]) -> list[int]:
     """0 is kept first: advice and attempts. Then come the desk's other words, and then the customer's.
 
     From 3 on, the same order holds for messages with no word that an earlier one lacks.
@@ -48,7 +48,7 @@ def _ranks(said: list[Said]) -> list[int]:
     return ranks
 
 
-def _share_out(said: list[Said], ranks: list[int], room: int) -> dict[int, int]:
+def _share_out(said: list[PromptMessage], ranks: list[int], room: int) -> dict[int, int]:
     """How many characters each kept message gets, by its place."""
     lengths: dict[int, int] = {}
     places = sorted(range(len(said)), key=lambda place: (ranks[place], -place))
@@ -66,7 +66,7 @@ def _share_out(said: list[Said], ranks: list[int], room: int) -> dict[int, int]:
     return lengths
 
 
-def _line(said: Said, length: int) -> str:
+def _line(said: PromptMessage, length: int) -> str:
     date = f"{timezone.localdate(said.at)} " if said.at else ""
     return f"{date}{said.author}: {_shortened(said.text, length)}"
 

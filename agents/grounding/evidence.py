@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.functional import cached_property
 from django.utils.text import Truncator
 
-from agents.grounding.conversation import Said
+from agents.grounding.conversation import PromptMessage
 from agents.grounding.figures import lookups
 from agents.grounding.figures.figure import Figure
 from agents.grounding.figures.mentions import Mention
@@ -42,7 +42,7 @@ class Evidence:
     articles: Sequence[Hit] = ()
     quotes: Sequence[str] = ()  # the sentences of those articles that are cited
     trusted: Sequence[str] = ()  # such as a runbook's steps
-    said: Sequence[Said] = ()  # The AI's own messages among them are no source.
+    said: Sequence[PromptMessage] = ()  # The AI's own messages among them are no source.
     given: Sequence[str] = ()  # what else people wrote: a subject, a file, the product's name
     lookups: Sequence[Any] = ()  # as JSON
 
@@ -184,7 +184,7 @@ def _texts_of(article: Hit) -> list[str]:
     return [f'"{article.title}"', *article.passages]
 
 
-def _peoples_words(conversation: Sequence[Said]) -> Iterator[str]:
+def _peoples_words(conversation: Sequence[PromptMessage]) -> Iterator[str]:
     ai_has_written = False
     for said in conversation:
         ai_has_written |= said.author == Party.AI

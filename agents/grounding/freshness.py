@@ -45,7 +45,7 @@ class Snapshot(BaseModel):
         ]
 
 
-class Comparison:
+class ArticleChanges:
     """Snapshots beside the articles of today. It takes one query, unless a long article has changed."""
 
     def __init__(self, snapshots: Sequence[Snapshot], *, product_id: int, reply: str) -> None:

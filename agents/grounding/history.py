@@ -8,7 +8,7 @@ from datetime import timedelta
 from django.db.models import Case, Exists, OuterRef, Q, When
 from django.utils import timezone
 
-from agents.grounding.conversation import Said
+from agents.grounding.conversation import PromptMessage
 from agents.grounding.digest import digest
 from agents.models import Diagnosis
 from agents.reasoners.base import Section
@@ -27,7 +27,7 @@ class EarlierTicket:
     ticket: Ticket
     is_followed_up: bool  # by the ticket in hand, directly or through one other
     subject: str
-    said: list[Said]
+    said: list[PromptMessage]
     advice_failed_up_to: int  # The AI read a reply as "it did not help" after this many of `said`.
 
     @property
@@ -67,7 +67,7 @@ def _earlier(ticket: Ticket, thread: Sequence[Message], *, is_followed_up: bool)
         ticket,
         is_followed_up,
         subject=ticket.subject if is_vouched_for or ticket.channel != Channel.MAIL else "",
-        said=[Said.of(each) for each in thread],
+        said=[PromptMessage.of(each) for each in thread],
         advice_failed_up_to=sum(vars(each)["did_not_help"] for each in thread),
     )
 
@@ -90,6 +90,6 @@ def describe_history(history: list[EarlierTicket]) -> list[Section]:
     return [Section("untrusted_earlier_tickets", described)] if described else []
 
 
-def customers_words(history: list[EarlierTicket]) -> list[Said]:
+def customers_words(history: list[EarlierTicket]) -> list[PromptMessage]:
     """What the desk said then may be out of date, so only these are a source for a figure."""
     return [said for each in reversed(history) for said in each.said if said.author == Party.CUSTOMER]

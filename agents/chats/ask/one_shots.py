@@ -12,7 +12,7 @@ from agents.chats import moves
 from agents.chats.ask import answering
 from agents.chats.helpdesk import specialists
 from agents.chats.ticket_drafts import plain_draft
-from agents.grounding.conversation import Said
+from agents.grounding.conversation import PromptMessage
 from agents.models import Chat
 from agents.models.domains import KB_ANSWER, WRITE_UP
 from agents.runner import Turn
@@ -20,7 +20,7 @@ from support.errors import Refused
 from support.models import Product, User
 from tickets.models import Party
 
-_CONVERSATION = TypeAdapter(list[Said])
+_CONVERSATION = TypeAdapter(list[PromptMessage])
 
 
 def ask(*, actor: User, product: Product, question: str) -> Chat:
@@ -28,7 +28,7 @@ def ask(*, actor: User, product: Product, question: str) -> Chat:
     return _start(actor, product, question, KB_ANSWER, answering.result())
 
 
-def write_up(*, actor: User, product: Product, conversation: Sequence[Said]) -> Chat:
+def write_up(*, actor: User, product: Product, conversation: Sequence[PromptMessage]) -> Chat:
     """Its `result` has summary and draft."""
     written = [said.text for said in conversation if said.author == Party.CUSTOMER]
     if not written:

@@ -13,7 +13,7 @@ from agents.chats.moves import Kind, Outcome, Waiting
 from agents.grounding.citations import ground
 from agents.grounding.conversation import TELL_ME_MORE
 from agents.grounding.failed_advice import failed_on
-from agents.grounding.freshness import Comparison, Snapshot
+from agents.grounding.freshness import ArticleChanges, Snapshot
 from agents.grounding.wording import are_comparable
 from agents.models import Chat
 from agents.reasoners.base import ReasonerError
@@ -145,7 +145,7 @@ def propose_solution(turn: Turn, state: State, choice: Choice) -> Commit:
     sources = [Snapshot(**each) for each in state.steps[-1].data.get("sources", [])]
 
     def commit(chat: Chat) -> None:
-        if Comparison(sources, product_id=chat.product_id, reply=reply).is_outdated:
+        if ArticleChanges(sources, product_id=chat.product_id, reply=reply).is_outdated:
             failed("propose_solution", "An article changed meanwhile. Write the reply again.")(chat)
         else:
             moves.wait_for(chat, Waiting.FEEDBACK, text, citations=citations, data={"reply": reply})

@@ -9,7 +9,7 @@ from pydantic import Field
 from agents.chats.ticket_drafts import fitted, plain_draft
 from agents.grounding import keywords
 from agents.grounding import local_answers as local
-from agents.grounding.conversation import Said, without_middle
+from agents.grounding.conversation import PromptMessage, without_middle
 from agents.grounding.digest import digest
 from agents.grounding.evidence import Evidence
 from agents.grounding.sources import describe_articles
@@ -22,20 +22,20 @@ from support.models import Product
 from tickets.models import Party
 
 
-def describe_conversation(conversation: list[Said]) -> list[Section]:
+def describe_conversation(conversation: list[PromptMessage]) -> list[Section]:
     shown, middle = without_middle(conversation)
     messages = [{"from": said.author, "date": describe_date(said.at), "text": said.text} for said in shown]
     in_brief = [Section("untrusted_left_out_in_brief", digest(middle))] if middle else []
     return [today(), Section("untrusted_conversation", messages), *in_brief]
 
 
-def typed_by_customer(conversation: list[Said]) -> list[str]:
+def typed_by_customer(conversation: list[PromptMessage]) -> list[str]:
     return [said.text for said in conversation if said.author == Party.CUSTOMER and not said.is_press]
 
 
 @dataclass(frozen=True)
 class _ConversationTask(Task[Output]):
-    conversation: list[Said]
+    conversation: list[PromptMessage]
     categories: list[str] = field(default_factory=list)
     articles: list[Hit] = field(default_factory=list)
     findings: dict[str, Any] = field(default_factory=dict)
@@ -99,19 +99,19 @@ class WriteDraftTask(_ConversationTask[WrittenDraft]):
         return WrittenDraft(summary=Truncator(" ".join(draft["body"].split())).chars(240), **draft)
 
 
-def clarify(turn: Turn, conversation: list[Said], articles: list[Hit]) -> str:
+def clarify(turn: Turn, conversation: list[PromptMessage], articles: list[Hit]) -> str:
     task = ClarifyTask(conversation, articles=articles)
     return turn.ask(task, model=AskSettings.current().clarifier_model).output.question
 
 
-def classify(turn: Turn, product: Product, conversation: list[Said]) -> dict[str, Any]:
+def classify(turn: Turn, product: Product, conversation: list[PromptMessage]) -> dict[str, Any]:
     names = _categories(product)
     given = turn.ask(ClassifyTask(conversation, names), model=AskSettings.current().classifier_model).output
     return given.model_dump() | {"category": _known_category(product, given.category)}
 
 
 def write_draft(
-    turn: Turn, product: Product, conversation: list[Said], findings: dict[str, Any] | None = None
+    turn: Turn, product: Product, conversation: list[PromptMessage], findings: dict[str, Any] | None = None
 ) -> dict[str, Any] | None:
     """A summary and a draft, or None if what the model wrote cannot be put in the customer's mouth."""
     names = _categories(product)

@@ -10,7 +10,7 @@ from pydantic import Field
 from agents.chats.helpdesk.specialists import describe_conversation, typed_by_customer
 from agents.grounding import keywords
 from agents.grounding import local_answers as local
-from agents.grounding.conversation import Said
+from agents.grounding.conversation import PromptMessage
 from agents.grounding.history import EarlierTicket, describe_history
 from agents.grounding.sources import Citation, describe_articles
 from agents.reasoners.base import Schema, Section, Task, Text
@@ -43,7 +43,7 @@ class SuperviseTask(Task[Choice]):
     prompt = "supervise"
     output = Choice
 
-    conversation: list[Said]
+    conversation: list[PromptMessage]
     articles: list[Hit]
     web_pages: list[Hit]
     results: list[dict[str, Any]]

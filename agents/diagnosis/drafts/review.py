@@ -3,7 +3,7 @@
 from django.utils.functional import cached_property
 
 from agents.diagnosis.memory import Memory, Reply
-from agents.grounding.freshness import Comparison, Snapshot
+from agents.grounding.freshness import ArticleChanges, Snapshot
 from agents.grounding.quotes import find_quote
 from agents.grounding.usage import FEWEST_TERMS, Cited, terms_taken
 from agents.grounding.wording import is_negated, numbers, plain, sentences, terms
@@ -18,11 +18,11 @@ class Review:
         self.suggestion, self.product_id = suggestion, product_id
 
     @cached_property
-    def _articles(self) -> Comparison:
+    def _articles(self) -> ArticleChanges:
         draft, kept = self.suggestion, Memory.model_validate(self.suggestion.session.memory).replies
         sources = kept[-1].sources if kept else self._sources_from_history()
         reply = Reply(text=draft.body, citations=draft.citations)
-        return Comparison(sources, product_id=self.product_id, reply=reply.with_quotes)
+        return ArticleChanges(sources, product_id=self.product_id, reply=reply.with_quotes)
 
     @property
     def why_outdated(self) -> str:

@@ -11,7 +11,7 @@ from agents.diagnosis.judging import Checked, check_grounding, judge
 from agents.diagnosis.task import DiagnosisTask
 from agents.evaluation.playground import findings, moves
 from agents.evaluation.playground.preview import Rehearsal
-from agents.grounding.conversation import Said
+from agents.grounding.conversation import PromptMessage
 from agents.models import Trial
 from agents.runner import HandOff
 from agents.runner.budget import tokens_today
@@ -34,7 +34,7 @@ class PlaygroundAgent(TicketAgent):
         work = Rehearsal(self.turn, trial)
         require_knowledge(work)
         brief = prompt_context.assemble(
-            work, [Said(Party.CUSTOMER, trial.text, is_new=True, at=timezone.now())]
+            work, [PromptMessage(Party.CUSTOMER, trial.text, is_new=True, at=timezone.now())]
         )
         checked = check_grounding(brief, self.turn.ask(brief))
 

@@ -17,7 +17,7 @@ def of(work: Rehearsal, brief: DiagnosisTask, diagnosis: Diagnosis, *, searched_
     return {
         "articles": [asdict(hit) for hit in brief.articles],
         "searched_for": searched_for,
-        "repaired": brief.faults,
+        "repaired": brief.grounding_errors,
         "diagnosis": model_to_dict(diagnosis, exclude=["id", "session", "created_at"]),
         "priority": ticket.get_priority_display(),
         "policy": str(ConfidencePolicy.ruling(product_id=ticket.product_id, category_id=ticket.category_id)),

@@ -8,7 +8,7 @@ from agents.chats import actions as chats
 from agents.chats import moves
 from agents.chats.ask import answering, one_shots
 from agents.chats.ask.router import classify_domain
-from agents.grounding.conversation import Said
+from agents.grounding.conversation import PromptMessage
 from agents.models import Chat
 from agents.registry import enabled_domains, register_agent, unregister_agent
 from agents.runner import Turn
@@ -220,9 +220,9 @@ def test_only_an_agent_that_converses_can_be_started(customer, product, domain):
 @pytest.fixture
 def write_up(customer, product):
     conversation = [
-        Said("customer", QUESTION, False),
-        Said("ai", "Try Resume.", False),
-        Said("customer", "No luck.", False),
+        PromptMessage("customer", QUESTION, False),
+        PromptMessage("ai", "Try Resume.", False),
+        PromptMessage("customer", "No luck.", False),
     ]
     return lambda: (
         worked(one_shots.write_up(actor=customer, product=product, conversation=conversation)).result

@@ -9,7 +9,7 @@ from django.utils import timezone
 from agents.chats import actions as chats
 from agents.chats.helpdesk.specialists import WriteDraftTask
 from agents.diagnosis.pending import answer_step
-from agents.grounding.conversation import Said
+from agents.grounding.conversation import PromptMessage
 from agents.grounding.digest import digest
 from agents.models import Suggestion
 from tests.agents.chats.chatting import SOLVE, choose
@@ -306,11 +306,11 @@ def test_what_was_tried_stays_in_a_long_thread(claude, ticket, staff, sync, sign
 
 
 def test_a_long_chat_keeps_it_too():
-    said = [Said("customer", f"Hello {number}", False) for number in range(60)]
-    said[5] = Said("ai", REPLY, False, is_advice=True)
+    said = [PromptMessage("customer", f"Hello {number}", False) for number in range(60)]
+    said[5] = PromptMessage("ai", REPLY, False, is_advice=True)
     assert REPLY in repr(WriteDraftTask(said).sections())
 
 
 def test_a_cut_never_leaves_half_a_secret():
-    said = [Said("customer", "x " * 50 + "sk-ant-api03-abcdefghijklmnop " + "y " * 500, False)]
+    said = [PromptMessage("customer", "x " * 50 + "sk-ant-api03-abcdefghijklmnop " + "y " * 500, False)]
     assert "sk-ant" not in digest(said, room=150)[0]

@@ -7,7 +7,7 @@ from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agents.grounding.conversation import Said
+from agents.grounding.conversation import PromptMessage
 from agents.grounding.evidence import Evidence
 
 PLANS = """
@@ -173,7 +173,11 @@ PRICES += " Other plans cost 25 euros, 40 euros and 70 euros, and run for 6 mont
 )
 def test_a_sum_or_a_date_is_recomputed(reply, right, wrong):
     written_at = datetime(2031, 6, 6, 12, tzinfo=UTC)
-    said = [Said("customer", "I have two seats, and paid 120 euros on 2 March.", is_new=True, at=written_at)]
+    said = [
+        PromptMessage(
+            "customer", "I have two seats, and paid 120 euros on 2 March.", is_new=True, at=written_at
+        )
+    ]
     evidence = Evidence(trusted=[PRICES], said=said)
 
     assert evidence.unsupported_figures(reply.format(right)) == []
@@ -241,10 +245,10 @@ def test_a_look_up_gives_its_numbers_their_units(result, right, wrong):
 
 def test_people_are_a_source_and_the_ai_is_not_even_when_quoted():
     said = [
-        Said("customer", "I paid 49 euros.", is_new=False),
-        Said("ai", "You have 60 days.", is_new=False),
-        Said("staff", "We will add 5 GB.", is_new=False),
-        Said("customer", "Really?\n> You have 60 days.", is_new=True),
+        PromptMessage("customer", "I paid 49 euros.", is_new=False),
+        PromptMessage("ai", "You have 60 days.", is_new=False),
+        PromptMessage("staff", "We will add 5 GB.", is_new=False),
+        PromptMessage("customer", "Really?\n> You have 60 days.", is_new=True),
     ]
     assert Evidence(said=said).unsupported_figures("49 euros, 5 GB and 60 days") == ["60 days"]
 
