@@ -8,6 +8,9 @@ import re
 from collections.abc import Callable
 from itertools import combinations
 
+from stdnum import luhn
+from stdnum.iso7064 import mod_97_10
+
 from support.redaction import passphrases
 from support.redaction.vocabulary import ASSIGNMENT, ORDINARY, PASSWORD, QUOTED, SECRET
 
@@ -83,10 +86,7 @@ def _word_if_like_password(match: re.Match[str]) -> str:
 
 
 def _is_card(digits: str) -> bool:
-    if not re.fullmatch(r"(?:2[2-7]|[3-6]\d)\d{11,17}", digits):
-        return False
-    doubled = (sum(divmod(int(digit) * 2, 10)) for digit in digits[-2::-2])
-    return (sum(map(int, digits[::-2])) + sum(doubled)) % 10 == 0
+    return bool(re.fullmatch(r"(?:2[2-7]|[3-6]\d)\d{11,17}", digits)) and luhn.is_valid(digits)
 
 
 def _card(match: re.Match[str]) -> str:
@@ -103,11 +103,11 @@ def _card(match: re.Match[str]) -> str:
 
 
 def _iban(match: re.Match[str]) -> str:
+    """Only the checksum counts, since `stdnum.iban` would let through a country that it does not know."""
     # A word after the number looks like one more group, so try each group's end as the number's end.
     for group in reversed(list(re.finditer(r"\w+", match[0]))):
         compact = match[0][: group.end()].replace(" ", "")
-        as_number = int("".join(str(int(character, 36)) for character in compact[4:] + compact[:4]))
-        if len(compact) >= 15 and as_number % 97 == 1:
+        if len(compact) >= 15 and mod_97_10.is_valid(compact[4:] + compact[:4]):
             return "[bank number]" + match[0][group.end() :]
     return match[0]
 
