@@ -4,7 +4,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from runbooks.engine import END, Answer, Step
-from runbooks.faults import BadSteps, Fault
+from runbooks.errors import BadSteps, StepError
 from support.decoding import unix_lines
 
 KINDS = ("ask", "say", "tool")
@@ -19,8 +19,8 @@ class _Unreadable(Exception):
 def read_steps(rows: list[dict[str, Any]]) -> list[Step]:
     """Raises BadSteps for rows of the wrong shape. Whether the steps make a runbook is checked on saving."""
     if not isinstance(rows, list):
-        raise BadSteps([Fault("steps must be a list. In YAML, start each step with “- id:”.")])
-    steps, faults = [], []
+        raise BadSteps([StepError("steps must be a list. In YAML, start each step with “- id:”.")])
+    steps, errors = [], []
     for place, row in enumerate(rows):
         step_id = ""
         try:
@@ -29,9 +29,9 @@ def read_steps(rows: list[dict[str, Any]]) -> list[Step]:
             step_id = _text("id", row.get("id"))
             steps.append(_step(step_id, row))
         except _Unreadable as error:
-            faults.append(Fault(error.cause, place, step_id, error.field))
-    if faults:
-        raise BadSteps(faults)
+            errors.append(StepError(error.cause, place, step_id, error.field))
+    if errors:
+        raise BadSteps(errors)
     return steps
 
 

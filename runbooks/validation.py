@@ -8,7 +8,7 @@ from policies.arguments import argument_errors
 from policies.models import Tool
 from policies.placeholders import FROM_THE_SERVER
 from runbooks.engine import END, Step
-from runbooks.faults import BadSteps, Fault
+from runbooks.errors import BadSteps, StepError
 from support import limits
 
 MOST_STEPS = 500
@@ -25,28 +25,28 @@ def tools_by_key(product_id: int) -> dict[str, Tool]:
 
 
 def check_steps(steps: list[Step], tools: Mapping[str, Tool]) -> None:
-    """Raises BadSteps with every fault."""
+    """Raises BadSteps with every error."""
     if not steps:
-        raise BadSteps([Fault("A runbook needs at least one step.")])
+        raise BadSteps([StepError("A runbook needs at least one step.")])
     if len(steps) > MOST_STEPS:
-        raise BadSteps([Fault(f"The runbook has {len(steps):,} steps; the limit is {MOST_STEPS}.")])
+        raise BadSteps([StepError(f"The runbook has {len(steps):,} steps; the limit is {MOST_STEPS}.")])
     places = {step.id: place for place, step in reversed(list(enumerate(steps)))}
-    faults = [
-        Fault(cause, place, step.id, field)
+    errors = [
+        StepError(cause, place, step.id, field)
         for place, step in enumerate(steps)
         for field, cause in (
-            *_id_faults(step, place, places),
-            *_text_faults(step),
-            *_answer_faults(step),
-            *_target_faults(step, place, places),
-            *_tool_faults(step, tools),
+            *_id_errors(step, place, places),
+            *_text_errors(step),
+            *_answer_errors(step),
+            *_target_errors(step, place, places),
+            *_tool_errors(step, tools),
         )
     ]
-    if faults := faults + list(_unreachable(steps, places)):
-        raise BadSteps(faults)
+    if errors := errors + list(_unreachable(steps, places)):
+        raise BadSteps(errors)
 
 
-def _id_faults(step: Step, place: int, places: dict[str, int]) -> Causes:
+def _id_errors(step: Step, place: int, places: dict[str, int]) -> Causes:
     if not step.id:
         yield "id", "A step needs an id."
     elif step.id.lower() == END:
@@ -57,7 +57,7 @@ def _id_faults(step: Step, place: int, places: dict[str, int]) -> Causes:
         yield "id", f"An id cannot contain a line break or “{ARROW}”."
 
 
-def _text_faults(step: Step) -> Causes:
+def _text_errors(step: Step) -> Causes:
     if step.kind != "tool" and not step.text:
         yield step.kind, f"There is no text to {step.kind}."
     for field, name, text, limit in (
@@ -79,7 +79,7 @@ def _as_json(arguments: object) -> str:
     return text.replace("\\\\", "//").replace("\\u0000", "\0")
 
 
-def _answer_faults(step: Step) -> Causes:
+def _answer_errors(step: Step) -> Causes:
     if step.answers and step.kind != "ask":
         yield "answers", "Only an ask step has answers."
     seen: dict[str, str] = {}
@@ -91,7 +91,7 @@ def _answer_faults(step: Step) -> Causes:
         seen[label.casefold()] = label
 
 
-def _target_faults(step: Step, place: int, places: dict[str, int]) -> Causes:
+def _target_errors(step: Step, place: int, places: dict[str, int]) -> Causes:
     for field, target in (*(("answers", answer.then) for answer in step.answers), ("then", step.then)):
         if target in ("", END):
             continue
@@ -102,7 +102,7 @@ def _target_faults(step: Step, place: int, places: dict[str, int]) -> Causes:
             yield field, f"The target “{target}” is {which}. Name a later step's id, or {END}."
 
 
-def _tool_faults(step: Step, tools: Mapping[str, Tool]) -> Causes:
+def _tool_errors(step: Step, tools: Mapping[str, Tool]) -> Causes:
     if step.kind != "tool":
         if step.arguments:
             yield "arguments", "Only a tool step has arguments."
@@ -114,8 +114,8 @@ def _tool_faults(step: Step, tools: Mapping[str, Tool]) -> Causes:
     elif named := [name for name in FROM_THE_SERVER if f"{{{name}}}" in _as_json(step.arguments)]:
         yield "arguments", f"Arguments are sent as written. Put {{{named[0]}}} in the tool's request instead."
     else:
-        for fault in argument_errors(tools[step.tool].arguments, step.arguments):
-            yield "arguments", f"The arguments do not fit {step.tool}: {fault}."
+        for error in argument_errors(tools[step.tool].arguments, step.arguments):
+            yield "arguments", f"The arguments do not fit {step.tool}: {error}."
 
 
 def _is_json(arguments: object) -> bool:
@@ -126,12 +126,14 @@ def _is_json(arguments: object) -> bool:
     return True
 
 
-def _unreachable(steps: list[Step], places: dict[str, int]) -> Iterator[Fault]:
-    """By place and not by id, since the steps may have other faults."""
+def _unreachable(steps: list[Step], places: dict[str, int]) -> Iterator[StepError]:
+    """By place and not by id, since the steps may have other errors."""
     reached = {0}
     for place, step in enumerate(steps):
         if place not in reached:
-            yield Fault("This step is unreachable: no path from the first step leads to it.", place, step.id)
+            yield StepError(
+                "This step is unreachable: no path from the first step leads to it.", place, step.id
+            )
             continue
         for target in {answer.then or step.then for answer in step.answers} or {step.then}:
             if places.get(target, place) > place:

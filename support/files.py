@@ -11,7 +11,7 @@ import yaml
 
 from support import limits
 from support.decoding import decode
-from support.problems import BadFile, Place, Problems
+from support.file_errors import BadFile, ErrorReport, Place
 from support.rows import Row
 
 TOO_LARGE = f"The file is over the limit of {limits.IMPORT_BYTES // 2**20} MB."
@@ -41,16 +41,16 @@ def read_text(path: Path, decoder: Callable[[bytes], str] = decode) -> str:
     return text
 
 
-def read_json_lines(path: Path, problems: Problems) -> Iterator[Row]:
-    with problems.collect():
-        yield from parse_json_lines(read_text(path), path, problems)
+def read_json_lines(path: Path, report: ErrorReport) -> Iterator[Row]:
+    with report.collect():
+        yield from parse_json_lines(read_text(path), path, report)
 
 
-def parse_json_lines(text: str, path: Path, problems: Problems) -> Iterator[Row]:
-    """Each line's object; `row.place.line` is its number. Faults go to `problems`, and reading goes on."""
+def parse_json_lines(text: str, path: Path, report: ErrorReport) -> Iterator[Row]:
+    """Each line's object; `row.place.line` is its number. Errors go to `report`, and reading goes on."""
     for number, line in enumerate(text.split("\n"), start=1):  # splitlines() would also split inside a string
         if line.strip():
-            with problems.collect():
+            with report.collect():
                 row = parse_json(line, path, line=number)
                 if not isinstance(row, Row):
                     raise BadFile(Place(path, number), ONE_OBJECT)

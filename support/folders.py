@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from support.problems import BadFile, Place
+from support.file_errors import BadFile, Place
 
 CLUTTER = re.compile(
     r"[.#].*|~\$.*|.*(~|\.(bak|orig|swp|tmp)|:Zone\.Identifier)|thumbs\.db|desktop\.ini|__macosx",

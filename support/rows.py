@@ -11,7 +11,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 
 from support import limits
-from support.problems import BadFile, Place, Problems
+from support.file_errors import BadFile, ErrorReport, Place
 
 
 class Row(dict[str, Any]):
@@ -71,12 +71,12 @@ class Row(dict[str, Any]):
         missing = [name for name in known if name not in self]
         return next(iter(get_close_matches(unknown, missing, n=1, cutoff=0.7)), None)
 
-    def allow_only(self, known: Collection[str], problems: Problems) -> None:
+    def allow_only(self, known: Collection[str], report: ErrorReport) -> None:
         for name in self:
             if name not in known:
                 meant = self.meant_by(name, known)
                 hint = f"Did you mean “{meant}”?" if meant else f"The fields are {', '.join(known)}."
-                problems.add(self.place_of(name), f"“{name}” is not a field. {hint}")
+                report.add(self.place_of(name), f"“{name}” is not a field. {hint}")
 
     @contextmanager
     def validating(self) -> Iterator[None]:

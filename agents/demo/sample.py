@@ -10,8 +10,8 @@ from agents.demo.service.accounts import cause_fault
 from agents.evaluation.cases import CASES_FILE, read_cases
 from agents.folders import load_product
 from policies.models import AskSettings, Budget, Tool
+from support.file_errors import ErrorReport
 from support.models import Product, Role, User
-from support.problems import Problems
 from tickets.actions import add_tags, open_ticket, publish, take
 from tickets.models import Channel, SavedReply, Ticket
 
@@ -101,7 +101,7 @@ def set_up() -> None:
         return
     load_product(FOLDER)
     product = Product.objects.get(slug=SLUG)
-    for case in read_cases(FOLDER / CASES_FILE, product, Problems()):
+    for case in read_cases(FOLDER / CASES_FILE, product, ErrorReport()):
         product.saved_cases.create(text=case.text, expected=case.expected or "")
     budget = Budget.current()
     budget.daily_sessions = DAILY_SESSIONS

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from support import files, limits
 from support.errors import Refused
+from support.file_errors import BadFile, ErrorReport, Place
 from support.models import Product
-from support.problems import BadFile, Place, Problems
 from support.rows import Row
 from tickets.models import HandoffReason
 
@@ -24,22 +24,22 @@ class Case:
     expected: str | None
 
 
-def read_cases(path: Path, product: Product, problems: Problems, *, unusable: str = "miss") -> list[Case]:
-    """Every case, or a refusal that lists the file's faults.
+def read_cases(path: Path, product: Product, report: ErrorReport, *, unusable: str = "miss") -> list[Case]:
+    """Every case, or a refusal that lists the file's errors.
 
     `unusable` says what becomes of cases whose article the AI cannot cite.
     """
     keys = set(product.articles.values_list("key", flat=True))
     usable = set(product.articles.retrievable().values_list("key", flat=True))
     cases = []
-    for row in files.read_json_lines(path, problems):
-        with problems.collect():
+    for row in files.read_json_lines(path, report):
+        with report.collect():
             case = _case(row.tidied(), keys)
             cases.append(case)
             if case.expected and case.expected not in usable:
                 warning = f"“{case.expected}” is not public and validated, so its cases {unusable}."
-                problems.warn(row.place, warning)
-    problems.refuse_if_any()
+                report.warn(row.place, warning)
+    report.refuse_if_any()
     if not cases:
         raise BadFile(Place(path), f"There are no cases here. Each line holds {SHAPE}.")
     return cases

@@ -15,8 +15,8 @@ from runbooks.models import Version
 from support import files, limits
 from support.database import release_database
 from support.errors import Refused
+from support.file_errors import BadFile, ErrorReport, Place
 from support.models import Product
-from support.problems import BadFile, Place, Problems
 from support.rows import Row
 from tickets import actions as desk
 from tickets.models import Channel
@@ -55,12 +55,12 @@ class Heard:
         return self.read.casefold() == self.turn.expected.casefold()
 
 
-def read_walks(path: Path, product: Product, problems: Problems) -> list[Script]:
+def read_walks(path: Path, product: Product, report: ErrorReport) -> list[Script]:
     scripts = []
-    for row in files.read_json_lines(path, problems):
-        with problems.collect():
+    for row in files.read_json_lines(path, report):
+        with report.collect():
             scripts.append(_script(row.tidied(), product))
-    problems.refuse_if_any()
+    report.refuse_if_any()
     if not scripts:
         raise BadFile(Place(path), f"There are no walks here. Each line holds {SHAPE}.")
     return scripts

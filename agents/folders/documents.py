@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from support import files, limits
-from support.problems import BadFile, Place
+from support.file_errors import BadFile, Place
 from support.rows import Row
 
 LITERAL = re.compile(r"-?(0|[1-9]\d{0,99})(\.\d+)?(e[-+]?\d+)?|true|false", re.IGNORECASE | re.ASCII)

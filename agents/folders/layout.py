@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from support.file_errors import BadFile, Place
 from support.folders import children_of
-from support.problems import BadFile, Place
 
 PRODUCT_FILE = ("product.yaml", "product.yml")
 ARTICLES = "articles"

@@ -21,9 +21,9 @@ from knowledge.models import Embedding, Revision
 from knowledge.readers import Entry, read_articles
 from knowledge.readers.images import Gatherer
 from policies.models import Tool
+from support.file_errors import BadFile, ErrorReport, Place
 from support.folders import files_under
 from support.models import Product
-from support.problems import BadFile, Place, Problems
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Loaded:
 def load_product(
     folder: Path, embedder: Embedder | None = None, *, overwrite: bool = False, publish: bool = False
 ) -> Loaded:
-    """Stores the whole folder, or raises Refused with every fault found and stores nothing.
+    """Stores the whole folder, or raises Refused with every error found and stores nothing.
 
     With an embedder the articles arrive with their vectors, so that a running desk never waits for them.
     `overwrite` replaces what admins edited, and `publish` shows what they hid, wherever the files differ.
@@ -51,50 +51,50 @@ def load_product(
     product_file = layout.find(folder, *layout.PRODUCT_FILE)
     if product_file is None:
         raise BadFile(Place(folder), "There is no product.yaml in this folder.")
-    problems, pictures = Problems(), Gatherer()
-    entries = _read_articles(folder, problems, pictures)
+    report, pictures = ErrorReport(), Gatherer()
+    entries = _read_articles(folder, report, pictures)
 
     embeddings = {}
     if embedder:
         # A rehearsal, because embedding takes minutes: too long for a transaction, or to wait for an error.
         with transaction.atomic():
-            product, _ = _save_settings(product_file, problems)
+            product, _ = _save_settings(product_file, report)
             transaction.set_rollback(True)
-        planned = _plan(entries, product, choice, problems)
+        planned = _plan(entries, product, choice, report)
         progress = tqdm(planned, total=len(entries), unit=" articles", delay=2, disable=None)
         embeddings = {change.entry.key: changes.embed(change, embedder) for change in progress}
 
     with transaction.atomic():
-        product, runbooks = _save_settings(product_file, problems)
+        product, runbooks = _save_settings(product_file, report)
         images.store(product, pictures.contents)
-        loaded = _save_articles(entries, embeddings, product, choice, problems)
+        loaded = _save_articles(entries, embeddings, product, choice, report)
     for tool in product.tools.all():
         for warning in dependents.unknown_problem_types(tool).values():
-            problems.warn(Place(product_file), warning)
-    return replace(loaded, runbooks=runbooks, warnings=problems.warnings)
+            report.warn(Place(product_file), warning)
+    return replace(loaded, runbooks=runbooks, warnings=report.warnings)
 
 
-def _read_articles(folder: Path, problems: Problems, pictures: Gatherer) -> list[Entry]:
+def _read_articles(folder: Path, report: ErrorReport, pictures: Gatherer) -> list[Entry]:
     articles = layout.find(folder, layout.ARTICLES)
     paths = files_under(articles) if articles else []
-    entries = read_articles(paths, problems, root=articles, pictures=pictures)
+    entries = read_articles(paths, report, root=articles, pictures=pictures)
     if not entries:
-        problems.warn(Place(folder / layout.ARTICLES), "There are no articles here.")
+        report.warn(Place(folder / layout.ARTICLES), "There are no articles here.")
     return entries
 
 
-def _save_settings(product_file: Path, problems: Problems) -> tuple[Product, int]:
+def _save_settings(product_file: Path, report: ErrorReport) -> tuple[Product, int]:
     """The product, and how many runbooks the folder has."""
     runbooks = layout.find(product_file.parent, layout.RUNBOOKS)
-    with problems.collect():
+    with report.collect():
         earlier_tools = Tool.objects.in_bulk()
-        product = save_product(read_fields(product_file), problems)
-        count = save_runbooks(files_under(runbooks) if runbooks else [], product, problems)
+        product = save_product(read_fields(product_file), report)
+        count = save_runbooks(files_under(runbooks) if runbooks else [], product, report)
         # Only now, because the folder may change a tool and its runbooks together.
         for tool in product.tools.filter(pk__in=earlier_tools):
             for error in dependents.broken_by_arguments(earlier_tools[tool.pk], tool.arguments):
-                problems.add(Place(product_file), error)
-    problems.refuse_if_any()
+                report.add(Place(product_file), error)
+    report.refuse_if_any()
     return product, count
 
 
@@ -103,28 +103,28 @@ def _save_articles(
     embeddings: Mapping[str, Embedding | None],
     product: Product,
     choice: Choice,
-    problems: Problems,
+    report: ErrorReport,
 ) -> Loaded:
     Revision.advance(product.pk)  # so that no edit lands between the comparison and the write
     for entry in changes.new_categories(entries, product):
-        problems.warn(entry.place, f"The category “{entry.fields['category']}” is new, and was added.")
-    planned = list(_plan(entries, product, choice, problems))
+        report.warn(entry.place, f"The category “{entry.fields['category']}” is new, and was added.")
+    planned = list(_plan(entries, product, choice, report))
     for change in planned:
         change.embedding = embeddings.get(change.entry.key)
         for warning in _warnings(change, choice):
-            problems.warn(change.entry.place, f"“{change.entry.key}” {warning}")
+            report.warn(change.entry.place, f"“{change.entry.key}” {warning}")
     changes.save(changes=planned, product=product, actor=None, reason=CHANGE_REASON)
 
     needed = [change for change in planned if change.is_needed]
     added = sum(change.old is None for change in needed)
     kept = product.articles.count() - len(planned)
     unchanged = len(planned) - len(needed)
-    return Loaded(product, added, len(needed) - added, unchanged, kept, problems.warnings)
+    return Loaded(product, added, len(needed) - added, unchanged, kept, report.warnings)
 
 
-def _plan(entries: list[Entry], product: Product, choice: Choice, problems: Problems) -> Iterator[Change]:
-    matched = matching.match(entries, product, problems, is_folder=True)
-    problems.refuse_if_any()
+def _plan(entries: list[Entry], product: Product, choice: Choice, report: ErrorReport) -> Iterator[Change]:
+    matched = matching.match(entries, product, report, is_folder=True)
+    report.refuse_if_any()
     return changes.compare(list(matched.values()), product, choices=repeat(choice))
 
 

@@ -8,8 +8,8 @@ from agents.folders.tools import save_permissions, save_tools, tool_fields
 from knowledge.importing.changes import folded
 from knowledge.readers.entries import BAD_CATEGORY, CATEGORY_CHARACTERS
 from policies.models import ConfidencePolicy, Severity
+from support.file_errors import BadFile, ErrorReport, Place
 from support.models import Category, Product
-from support.problems import BadFile, Place, Problems
 from support.rows import Row
 
 DAYS = ("remind_after_days", "close_after_days")
@@ -19,8 +19,8 @@ POLICY_NUMBERS = ("high", "low", "max_questions")
 POLICY_LISTS = ("person_problem_types", "person_severities")
 
 
-def save_product(row: Row, problems: Problems) -> Product:
-    row.allow_only(FIELDS, problems)
+def save_product(row: Row, report: ErrorReport) -> Product:
+    row.allow_only(FIELDS, report)
     slug = row.text("slug").strip()
     if not slug:
         raise BadFile(row.place_of("slug"), "The product needs a slug, such as “slug: sync”.")
@@ -37,17 +37,17 @@ def save_product(row: Row, problems: Problems) -> Product:
         **{days: None if row[days] is None else row.number(days) for days in DAYS if days in row},
     )
 
-    with problems.collect():
-        _save_policy(row, product, None, problems)
+    with report.collect():
+        _save_policy(row, product, None, report)
     for category_row in _category_rows(row):
-        with problems.collect():
-            category_row.allow_only(("name", "policy"), problems)
+        with report.collect():
+            category_row.allow_only(("name", "policy"), report)
             category = _find_or_add_category(product, category_row.text("name").strip(), category_row.place)
-            _save_policy(category_row, product, category, problems)
-    with problems.collect():
+            _save_policy(category_row, product, category, report)
+    with report.collect():
         save_permissions(row, product)
-    with problems.collect():
-        save_tools(row, product, problems)
+    with report.collect():
+        save_tools(row, product, report)
     return product
 
 
@@ -93,11 +93,11 @@ def _category_rows(row: Row) -> list[Row]:
     return rows
 
 
-def _save_policy(owner: Row, product: Product, category: Category | None, problems: Problems) -> None:
+def _save_policy(owner: Row, product: Product, category: Category | None, report: ErrorReport) -> None:
     if owner.get("policy") is None:
         return
     row = owner.section("policy")
-    row.allow_only(POLICY_NUMBERS + POLICY_LISTS, problems)
+    row.allow_only(POLICY_NUMBERS + POLICY_LISTS, report)
     values: dict[str, Any] = {name: row.number(name) for name in POLICY_NUMBERS if name in row}
     values |= {name: row.texts(name) for name in POLICY_LISTS if name in row}
     if severities := values.get("person_severities"):

@@ -6,8 +6,8 @@ from typing import Any
 from agents.folders.documents import flag, json_value
 from agents.folders.saving import CHANGE_REASON, save_if_changed
 from policies.models import Grant, Risk, Tool
+from support.file_errors import BadFile, ErrorReport
 from support.models import Product
-from support.problems import BadFile, Problems
 from support.rows import Row
 
 TEXTS = ("key", "description", "permission", "credential", "passes_when")
@@ -36,7 +36,7 @@ def save_permissions(row: Row, product: Product) -> None:
         save_if_changed(grant, Row(row.place_of("permissions")), permission=permission)
 
 
-def save_tools(row: Row, product: Product, problems: Problems) -> None:
+def save_tools(row: Row, product: Product, report: ErrorReport) -> None:
     listed = row.get("tools") or []
     if not isinstance(listed, list) or not all(isinstance(item, Row) for item in listed):
         raise BadFile(row.place_of("tools"), "tools must be a list. Start each tool with “- key:”.")
@@ -44,14 +44,14 @@ def save_tools(row: Row, product: Product, problems: Problems) -> None:
     _release_problem_types(listed, stored)
     seen: dict[str, Row] = {}
     for item in listed:
-        with problems.collect():
+        with report.collect():
             tool_row = item.tidied()
             key = tool_row.text("key").strip()
             if (first := seen.setdefault(key, tool_row)) is not tool_row:
                 raise BadFile(tool_row.place_of("key"), f"The key “{key}” is also used at {first.place}.")
             if Tool.objects.filter(product=None, key=key).exists():
                 raise BadFile(tool_row.place_of("key"), f"“{key}” is a built-in tool. Choose another key.")
-            _save_tool(tool_row, stored.get(key) or Tool(product=product), problems)
+            _save_tool(tool_row, stored.get(key) or Tool(product=product), report)
 
 
 def _release_problem_types(listed: list[Row], stored: dict[str, Tool]) -> None:
@@ -67,14 +67,14 @@ def _release_problem_types(listed: list[Row], stored: dict[str, Tool]) -> None:
                 Tool.objects.filter(pk=tool.pk).update(verifies=kept)
 
 
-def _save_tool(row: Row, tool: Tool, problems: Problems) -> None:
-    row.allow_only(FIELDS, problems)
+def _save_tool(row: Row, tool: Tool, report: ErrorReport) -> None:
+    row.allow_only(FIELDS, report)
     if not (risk := row.choice("risk", Risk.values, default="")):
         raise BadFile(row.place_of("risk"), f"A tool needs a risk: one of {', '.join(Risk.values)}.")
     if "request" not in row:
         raise BadFile(row.place, "A tool needs a request, such as {method: GET, url: …}.")
     request = row.section("request")
-    request.allow_only(REQUEST_FIELDS, problems)
+    request.allow_only(REQUEST_FIELDS, report)
     values = {
         **{name: row.text(name).strip() for name in TEXTS},
         **{name: _names(row, name) for name in LISTS},

@@ -11,7 +11,7 @@ from knowledge.importing import changes
 from knowledge.importing.merging import Choice
 from knowledge.models import Article, Audience, Import, ImportRow, edits
 from knowledge.readers import Entry
-from support.problems import Place
+from support.file_errors import Place
 
 _DIFFERS = Q(outcome__in=[ImportRow.Outcome.ADDED, ImportRow.Outcome.CHANGED])
 # Each choice's rows, and the field that it sets. None of them toggles, so a second press changes nothing.

@@ -15,8 +15,8 @@ from knowledge.importing.merging import INHERITED
 from knowledge.importing.stored import body_of, stored_texts
 from knowledge.models import ImportRow, edits, keys
 from knowledge.readers import Entry
+from support.file_errors import ErrorReport
 from support.models import Product
-from support.problems import Problems
 
 # For each sign, an entry is compared with this many stored articles, or more while the total allows.
 MOST_COMPARED, MOST_IN_TOTAL = 5, 20_000
@@ -33,7 +33,7 @@ SURE_SIGNS: list[Sign] = [
 def match(
     entries: Sequence[Entry],
     product: Product,
-    problems: Problems,
+    report: ErrorReport,
     *,
     chosen: Mapping[int, tuple[str, str]] | None = None,
     is_folder: bool = False,
@@ -44,7 +44,7 @@ def match(
     `chosen` has an admin's decisions: an article's key, and whether the entry is the same or separate.
     """
     matcher = _Matcher(entries, product, is_folder)
-    matcher.refuse_stolen_keys(problems)
+    matcher.refuse_stolen_keys(report)
     matcher.pair_by_key()
     matcher.pair_as_chosen(chosen or {})
     matcher.pair_by_sure_signs()
@@ -70,13 +70,13 @@ class _Matcher:
         self.pairs: dict[Text, Text] = {}
         self.lookalikes: dict[Text, Text] = {}
 
-    def refuse_stolen_keys(self, problems: Problems) -> None:
+    def refuse_stolen_keys(self, report: ErrorReport) -> None:
         keyless = {(new.origin, new.name): self.entries[new] for new in self.open}
         for new in [new for new in self.entries if new not in self.open]:
             old = self.stored.get(new.key)
             if old and old.name != new.name and (owner := keyless.get((old.origin, old.name))):
                 place = self.entries.pop(new).place
-                problems.add(place, f"The key “{new.key}” is also used at {owner.place}.")
+                report.add(place, f"The key “{new.key}” is also used at {owner.place}.")
 
     def pair_by_key(self) -> None:
         keyed = [new for new in self.entries if new not in self.open]

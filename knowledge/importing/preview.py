@@ -18,25 +18,25 @@ from knowledge.readers.images import Gatherer
 from knowledge.readers.layouts import Layout, Layouts
 from support import limits
 from support.database import release_database
+from support.file_errors import BadFile, ErrorReport
 from support.folders import IMAGES
-from support.problems import BadFile, Problems
 
 BATCH = 500
-MOST_FAULTS, MOST_NOTES = 10_000, 50
+MOST_ERRORS, MOST_NOTES = 10_000, 50
 INHERITS = "It may be an edition or a translation of a hidden article."
 
 
-class _EveryFault(Problems):
+class _FullReport(ErrorReport):
     """A preview lists each refused row, where a command stops at the first few."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.faults: list[tuple[str, str]] = []
+        self.listed: list[tuple[str, str]] = []
 
-    def _keep(self, fault: BadFile) -> None:
-        self.errors.append(fault.cause)
-        if len(self.faults) < MOST_FAULTS:
-            self.faults.append((str(fault.place), fault.cause))
+    def _keep(self, error: BadFile) -> None:
+        self.errors.append(error.cause)
+        if len(self.listed) < MOST_ERRORS:
+            self.listed.append((str(error.place), error.cause))
 
 
 def layouts_of(job: Import) -> Layouts:
@@ -44,25 +44,25 @@ def layouts_of(job: Import) -> Layouts:
 
 
 def prepare(job: Import) -> None:
-    problems, layouts, pictures = _EveryFault(), layouts_of(job), Gatherer()
+    report, layouts, pictures = _FullReport(), layouts_of(job), Gatherer()
     with tempfile.TemporaryDirectory() as folder:
-        problems.rename(f"{folder}/", "")
+        report.rename(f"{folder}/", "")
         paths = _fetch(job, Path(folder))
-        entries = read_articles(paths, problems, layouts, root=Path(folder), pictures=pictures)
+        entries = read_articles(paths, report, layouts, root=Path(folder), pictures=pictures)
     images.store(job.product, pictures.contents)
 
     def shown(text: object) -> str:
-        return limits.UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", problems.shown(text))
+        return limits.UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", report.shown(text))
 
     names = choices.row_names([(shown(entry.place), entry.fields["title"]) for entry in entries])
-    matched = matching.match(entries, job.product, problems, chosen=choices.matches_chosen(job, names))
+    matched = matching.match(entries, job.product, report, chosen=choices.matches_chosen(job, names))
     entries = list(matched.values())
     names += choices.row_names(
         [(entry.key, "") for position, entry in matched.items() if position >= len(names)]
     )
     refused = (
         ImportRow(job=job, outcome=ImportRow.Outcome.REFUSED, place=shown(place), detail=shown(cause))
-        for place, cause in problems.faults
+        for place, cause in report.listed
     )
     planned = changes.compare(entries, job.product, job.defaults)
     read = (
@@ -82,7 +82,7 @@ def prepare(job: Import) -> None:
         job,
         Import.Status.READY,
         layouts={label: asdict(layout) for label, layout in layouts.items()},
-        notes=[shown(note) for note in islice(_notes(job, entries, problems), MOST_NOTES)],
+        notes=[shown(note) for note in islice(_notes(job, entries, report), MOST_NOTES)],
     )
 
 
@@ -102,12 +102,12 @@ def _fetch(job: Import, folder: Path) -> list[Path]:
     return [path for path in paths if path.suffix.lower() not in IMAGES] or paths
 
 
-def _notes(job: Import, entries: list[Entry], problems: _EveryFault) -> Iterator[str]:
-    if unlisted := len(problems.errors) - len(problems.faults):
+def _notes(job: Import, entries: list[Entry], report: _FullReport) -> Iterator[str]:
+    if unlisted := len(report.errors) - len(report.listed):
         yield f"{unlisted:,} more rows are refused than are counted and listed here."
     if names := [entry.fields["category"] for entry in changes.new_categories(entries, job.product)]:
         yield f"New categories, which customers can choose from: {', '.join(names)}."
-    yield from problems.warnings
+    yield from report.warnings
 
 
 def _row(job: Import, change: Change, place: str, name: str) -> ImportRow:

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from support import files, limits
-from support.problems import BadFile, Place, Problems
+from support.file_errors import BadFile, ErrorReport, Place
 
 MOST_FILES = 20_000
 TOO_MANY = f"It holds more than {MOST_FILES:,} files. Split it."
@@ -37,11 +37,11 @@ def open_zip(content: bytes, place: Place) -> ZipFile:
 
 
 @contextmanager
-def unpacked(path: Path, problems: Problems) -> Iterator[Path]:
+def unpacked(path: Path, report: ErrorReport) -> Iterator[Path]:
     """A temporary folder with the archive's files. Messages call that folder by the archive's name."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        problems.rename(f"{folder}/", f"{path}/")
+        report.rename(f"{folder}/", f"{path}/")
         try:
             _unpack(open_zip(files.read_bytes(path), Place(path)), folder, Place(path))
         except (BadZipFile, NotImplementedError, EOFError, OSError, ValueError, zlib.error) as error:

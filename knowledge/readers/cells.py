@@ -10,7 +10,7 @@ from knowledge.readers.helpdesks import Record
 from knowledge.readers.html import html_to_markdown
 from knowledge.readers.layouts import Layout
 from knowledge.readers.sheets import Formatted, Unreadable
-from support.problems import BadFile, Problems
+from support.file_errors import BadFile, ErrorReport
 from support.rows import Row
 
 ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.I)
@@ -22,7 +22,7 @@ LANGUAGES = {
 }
 
 
-def as_article(record: Record, layout: Layout, problems: Problems, original: Row | None = None) -> Row:
+def as_article(record: Record, layout: Layout, report: ErrorReport, original: Row | None = None) -> Row:
     row = helpdesks.listed(record, _as_fields(record, layout))
     if ROUNDED.fullmatch(source_id := row.text("source_id")):
         cause = f"A spreadsheet has rounded this id to {source_id}. Export it again, with the ids as text."
@@ -31,9 +31,9 @@ def as_article(record: Record, layout: Layout, problems: Problems, original: Row
     if html := bodies.as_html(row.text("body"), is_expected=is_export):
         address = row.text("source_url") or (original.text("source_url") if original else "")
         base_url = address if re.match(r"(?i)https?://", address) else ""
-        row["body"] = html_to_markdown(html, row.place, problems, base_url)
+        row["body"] = html_to_markdown(html, row.place, report, base_url)
         if not is_export:
-            problems.warn(row.place, "Bodies written in HTML are turned into Markdown.")
+            report.warn(row.place, "Bodies written in HTML are turned into Markdown.")
     return row
 
 

@@ -13,7 +13,7 @@ from knowledge.readers.helpdesks import Record
 from knowledge.readers.paging import Page
 from knowledge.readers.sheets import MOST_ROWS, TOO_LONG
 from support import files
-from support.problems import BadFile, Place, Problems
+from support.file_errors import BadFile, ErrorReport, Place
 from support.rows import Row
 
 NO_LIST = 'Expected a list of objects, such as [{"title": "…", "body": "…"}].'
@@ -29,23 +29,23 @@ class Contents:
     sections: list[Row] = field(default_factory=list)
 
 
-def read(path: Path, problems: Problems) -> Contents:
+def read(path: Path, report: ErrorReport) -> Contents:
     contents = Contents()
-    for document in _documents(files.read_text(path), path, problems):
+    for document in _documents(files.read_text(path), path, report):
         for item in document if isinstance(document, list) else [document]:
-            with problems.collect():
+            with report.collect():
                 _gather(item, contents, Record(item.place), is_whole_file=item is document)
         if len(contents.records) > MOST_ROWS:
             raise BadFile(Place(path), TOO_LONG)
     return contents
 
 
-def _documents(text: str, path: Path, problems: Problems) -> Iterator[Row | list[Row]]:
+def _documents(text: str, path: Path, report: ErrorReport) -> Iterator[Row | list[Row]]:
     """A script that saves an API's pages writes one after another, or one on each line."""
     is_lines = path.suffix.lower() != ".json"
     spans, is_broken = _spans(text, path)
     if is_broken and is_lines and not re.match(r"\s*(\[\s*\{|\{\s*\n\s+\")", text):
-        yield from files.parse_json_lines(text, path, problems)  # which names each faulty line
+        yield from files.parse_json_lines(text, path, report)  # It names each invalid line.
         return
     line, counted = 1, 0
     for start, end in spans:
@@ -62,7 +62,7 @@ def _documents(text: str, path: Path, problems: Problems) -> Iterator[Row | list
         if isinstance(document, Row) or document == [] or _is_list(document):
             yield document
         else:
-            problems.add(Place(path, line), files.ONE_OBJECT if is_lines else NO_LIST)
+            report.add(Place(path, line), files.ONE_OBJECT if is_lines else NO_LIST)
 
 
 def _spans(text: str, path: Path) -> tuple[list[tuple[int, int]], bool]:

@@ -13,8 +13,8 @@ from knowledge.readers.formats import read_rows
 from knowledge.readers.images import Gatherer
 from knowledge.readers.layouts import ROW_NUMBER, Layouts
 from support import limits
+from support.file_errors import BadFile, ErrorReport, Place
 from support.models import Category
-from support.problems import BadFile, Place, Problems
 from support.rows import Row
 
 CATEGORY_CHARACTERS = Category._meta.get_field("name").max_length or 0
@@ -42,7 +42,7 @@ class Entry:
 
 def read_articles(
     paths: Iterable[Path],
-    problems: Problems,
+    report: ErrorReport,
     layouts: Layouts | None = None,
     *,
     root: Path | None = None,
@@ -55,14 +55,14 @@ def read_articles(
     """
     layouts, pictures = {} if layouts is None else layouts, pictures or Gatherer()
     entries: dict[object, Entry] = {}
-    for row, path, is_page in read_rows(paths, root, problems, layouts, pictures):
-        with problems.collect():
-            entry = _entry(row, path, is_page, problems)
+    for row, path, is_page in read_rows(paths, root, report, layouts, pictures):
+        with report.collect():
+            entry = _entry(row, path, is_page, report)
             if (first := entries.setdefault(_identity(entry), entry)) is entry:
                 continue
             if "key" in entry.fields:
                 raise BadFile(entry.place, f"The key “{entry.key}” is also used at {first.place}.")
-            problems.warn(entry.place, "An article that is given twice is imported once.")
+            report.warn(entry.place, "An article that is given twice is imported once.")
     return _keyed_by_id(list(entries.values()))
 
 
@@ -85,7 +85,7 @@ def _keyed_by_id(entries: list[Entry]) -> list[Entry]:
     ]
 
 
-def _entry(row: Row, path: str, is_page: bool, problems: Problems) -> Entry:
+def _entry(row: Row, path: str, is_page: bool, report: ErrorReport) -> Entry:
     fields: dict[str, Any] = {
         **{name: row.text(name).strip() for name in ("key", "title", "problem_type", "feature", "category")},
         "body": edits.tidy_body(row.text("body")),
@@ -106,10 +106,10 @@ def _entry(row: Row, path: str, is_page: bool, problems: Problems) -> Entry:
     given = {name: value for name, value in fields.items() if name in row and name not in unsaid}
     if dumped := row.text(edits.DUMPED):
         given[edits.DUMPED] = dumped
-    return Entry(article.key, given | _origin(row, problems), row.place_of("key"), path, is_page)
+    return Entry(article.key, given | _origin(row, report), row.place_of("key"), path, is_page)
 
 
-def _origin(row: Row, problems: Problems) -> dict[str, str]:
+def _origin(row: Row, report: ErrorReport) -> dict[str, str]:
     """Other tools use these names too, so a value that does not fit is no reason to refuse the article."""
     origin = {}
     for name in ("source", "source_id", "source_url", "locale"):
@@ -119,5 +119,5 @@ def _origin(row: Row, problems: Problems) -> dict[str, str]:
                 origin[name] = Article._meta.get_field(name).clean(text, None)  # type: ignore[union-attr]
         except (BadFile, ValidationError) as error:
             cause = error.cause if isinstance(error, BadFile) else " ".join(error.messages)
-            problems.warn(row.place_of(name), f"The {name} is ignored. {cause}")
+            report.warn(row.place_of(name), f"The {name} is ignored. {cause}")
     return origin

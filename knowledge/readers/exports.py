@@ -9,8 +9,8 @@ from knowledge.readers.documents import Contents
 from knowledge.readers.helpdesks import Listed
 from knowledge.readers.layouts import Layouts, label_of
 from knowledge.readers.paging import Page
+from support.file_errors import ErrorReport
 from support.models import Category
-from support.problems import Problems
 from support.rows import Row
 
 ONLY_PART = "This is only part of a paged export."
@@ -26,8 +26,8 @@ CATEGORY_CHARACTERS = Category._meta.get_field("name").max_length
 
 
 class Exports:
-    def __init__(self, problems: Problems, layouts: Layouts) -> None:
-        self.problems, self.layouts = problems, layouts
+    def __init__(self, report: ErrorReport, layouts: Layouts) -> None:
+        self.report, self.layouts = report, layouts
         self.files: set[Path] = set()  # that belong to an export, even with no articles of their own
         self._held: list[tuple[Listed, str]] = []
         self._pages: list[Page] = []
@@ -52,7 +52,7 @@ class Exports:
             if row.page in refused:
                 continue
             if row.desk and not (row.text("body").strip() or row.get("examples")):
-                self.problems.warn(row.place, f"“{row.text('title')}” has no text, and is skipped.")
+                self.report.warn(row.place, f"“{row.text('title')}” has no text, and is skipped.")
             else:
                 yield row, path
 
@@ -80,15 +80,15 @@ class Exports:
     def _refuse_parts(self) -> set[Page]:
         refused: set[Page] = set()
         for pages, lack in paging.incomplete(self._pages):
-            labels = {label_of(page.place, self.problems) for page in pages}
+            labels = {label_of(page.place, self.report) for page in pages}
             layouts = [self.layouts[label] for label in sorted(labels) if label in self.layouts]
             chosen = [layout for layout in layouts if layout.takes_part]
             for layout in layouts:
                 layout.is_part = layout is (chosen or layouts)[0]
             if chosen:
-                self.problems.warn(pages[0].place, f"{ONLY_PART} {lack}")
+                self.report.warn(pages[0].place, f"{ONLY_PART} {lack}")
             else:
-                self.problems.add(pages[0].place, f"{ONLY_PART} {lack} {WAYS_ON}")
+                self.report.add(pages[0].place, f"{ONLY_PART} {lack} {WAYS_ON}")
                 refused.update(pages)
         return refused
 
@@ -107,7 +107,7 @@ class Exports:
                     translation.set(name, original[name])
         elif translation.needs_original:
             hiding.hide(translation, "audience", "staff")
-            self.problems.warn(translation.place, NO_ORIGINAL)
+            self.report.warn(translation.place, NO_ORIGINAL)
 
 
 def _says_the_same(row: Row, other: Row | None) -> bool:

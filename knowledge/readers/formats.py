@@ -10,8 +10,8 @@ from knowledge.readers.front_matter import DUMPED
 from knowledge.readers.helpdesks import Listed
 from knowledge.readers.images import Gatherer
 from knowledge.readers.layouts import Layouts
+from support.file_errors import BadFile, ErrorReport, Place
 from support.folders import files_under
-from support.problems import BadFile, Place, Problems
 from support.rows import Row
 
 SHEET_READERS = {
@@ -38,13 +38,13 @@ UNPUBLISHED = {"_drafts", "node_modules"}
 
 
 def read_rows(
-    paths: Iterable[Path], root: Path | None, problems: Problems, layouts: Layouts, pictures: Gatherer
+    paths: Iterable[Path], root: Path | None, report: ErrorReport, layouts: Layouts, pictures: Gatherer
 ) -> Iterator[tuple[Row, str, bool]]:
     """Each with the path of its file, and whether it is that whole file."""
-    exports = Exports(problems, layouts)
-    for path, folder in _files(paths, root, problems):
+    exports = Exports(report, layouts)
+    for path, folder in _files(paths, root, report):
         name, is_page = path.relative_to(folder).as_posix(), _is_page(path)
-        for row in _read_file(path, folder, is_page, problems, exports, pictures):
+        for row in _read_file(path, folder, is_page, report, exports, pictures):
             if isinstance(row, Listed):
                 exports.hold(row, name)
             else:
@@ -58,7 +58,7 @@ def _is_page(path: Path) -> bool:
     return suffix in PAGE_SUFFIXES and not (suffix == ".txt" and sheets.is_tab_separated(path))
 
 
-def _files(paths: Iterable[Path], root: Path | None, problems: Problems) -> Iterator[tuple[Path, Path]]:
+def _files(paths: Iterable[Path], root: Path | None, report: ErrorReport) -> Iterator[tuple[Path, Path]]:
     """Each file to read, with the folder or unpacked archive that it belongs to."""
     for path in paths:
         if path.suffix.lower() == ".css":  # The pages that link it read it.
@@ -66,7 +66,7 @@ def _files(paths: Iterable[Path], root: Path | None, problems: Problems) -> Iter
         if path.suffix.lower() != ".zip":
             yield path, root or path.parent
             continue
-        with problems.collect(), archives.unpacked(path, problems) as folder:
+        with report.collect(), archives.unpacked(path, report) as folder:
             inside = list(files_under(folder))
             wanted = [file for file in inside if _is_article_file(file.relative_to(folder))]
             if not wanted:
@@ -75,7 +75,7 @@ def _files(paths: Iterable[Path], root: Path | None, problems: Problems) -> Iter
                 )
             if others := sorted({*inside} - {*wanted}):
                 names = quoted([file.relative_to(folder).as_posix() for file in others])
-                problems.warn(Place(path), f"These files are not articles: {names}.")
+                report.warn(Place(path), f"These files are not articles: {names}.")
             yield from ((file, folder) for file in wanted)
 
 
@@ -84,44 +84,44 @@ def _is_article_file(path: Path) -> bool:
 
 
 def _read_file(
-    path: Path, folder: Path, is_page: bool, problems: Problems, exports: Exports, pictures: Gatherer
+    path: Path, folder: Path, is_page: bool, report: ErrorReport, exports: Exports, pictures: Gatherer
 ) -> list[Row]:
     read = []
-    with problems.collect():
-        faults = len(problems.errors)
+    with report.collect():
+        errors = len(report.errors)
         # All of them first, so that a file that breaks half-way gives nothing.
-        rows = [_page(path, folder, problems)] if is_page else list(_table_rows(path, problems, exports))
-        if not rows and len(problems.errors) == faults and path not in exports.files:
-            problems.warn(Place(path), f"{path.name} gives no articles.")
+        rows = [_page(path, folder, report)] if is_page else list(_table_rows(path, report, exports))
+        if not rows and len(report.errors) == errors and path not in exports.files:
+            report.warn(Place(path), f"{path.name} gives no articles.")
         for row in rows:
-            with problems.collect():
+            with report.collect():
                 if "body" in row:
-                    row["body"] = pictures.gather(_body(row, problems), row.place, folder, problems)
+                    row["body"] = pictures.gather(_body(row, report), row.place, folder, report)
                 read.append(row)
     return read
 
 
-def _body(row: Row, problems: Problems) -> str:
+def _body(row: Row, report: ErrorReport) -> str:
     """A dump keeps the comments that an admin typed. They are taken out wherever the body is shown."""
     if row.get(DUMPED):
         return row.text("body")
-    return html.seen_in_markdown(row.text("body"), row.place, problems)
+    return html.seen_in_markdown(row.text("body"), row.place, report)
 
 
-def _page(path: Path, folder: Path, problems: Problems) -> Row:
+def _page(path: Path, folder: Path, report: ErrorReport) -> Row:
     if path.suffix.lower() in HTML_SUFFIXES:
-        return html.read_html(path, problems, folder)
-    return PAGE_READERS[path.suffix.lower()](path, problems)
+        return html.read_html(path, report, folder)
+    return PAGE_READERS[path.suffix.lower()](path, report)
 
 
-def _table_rows(path: Path, problems: Problems, exports: Exports) -> Iterator[Row]:
+def _table_rows(path: Path, report: ErrorReport, exports: Exports) -> Iterator[Row]:
     suffix = path.suffix.lower()
     if suffix in SHEET_READERS:
-        yield from tables.read_sheets(SHEET_READERS[suffix](path, problems), problems, exports.layouts)
+        yield from tables.read_sheets(SHEET_READERS[suffix](path, report), report, exports.layouts)
     elif suffix in JSON_SUFFIXES:
-        contents = documents.read(path, problems)
+        contents = documents.read(path, report)
         exports.note(path, contents)
-        yield from tables.read_records(contents.records, problems, exports.layouts)
+        yield from tables.read_records(contents.records, report, exports.layouts)
     elif suffix == ".doc":
         raise BadFile(Place(path), word.OLD_FORMAT)
     else:

@@ -8,7 +8,7 @@ from typing import Any
 from knowledge.readers import columns, hiding
 from knowledge.readers.columns import FIELDS
 from support import files
-from support.problems import BadFile, Place, Problems
+from support.file_errors import BadFile, ErrorReport, Place
 from support.rows import Row
 
 YAML = re.compile(r"(\s*^---[ \t]*\n.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
@@ -43,7 +43,7 @@ def split(text: str, path: Path) -> tuple[Row | None, str]:
     return None, text
 
 
-def as_fields(front: Row, problems: Problems) -> Row:
+def as_fields(front: Row, report: ErrorReport) -> Row:
     row = Row(front.place)
     for name in front:
         place = front.place_of(name)
@@ -55,7 +55,7 @@ def as_fields(front: Row, problems: Problems) -> Row:
         elif misspelling := columns.misspelling_in([name, *front], ["", *front]):
             raise BadFile(place, misspelling)
         elif not _read_other_name(front, name, row):
-            problems.warn(place, f"“{name}” is not a field of an article, and is ignored.")
+            report.warn(place, f"“{name}” is not a field of an article, and is ignored.")
     return row
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from support.problems import BadFile
+from support.file_errors import BadFile
 from support.rows import Row
 
 # The field that each yes-or-no name stands for, and its value for a yes and for a no.

@@ -7,14 +7,14 @@ from pathlib import Path
 from knowledge.markup import Seen, UnreadableHtml, html, read_markdown
 from knowledge.readers.pages import page_row
 from support import decoding, files, folders
-from support.problems import BadFile, Place, Problems
+from support.file_errors import BadFile, ErrorReport, Place
 from support.rows import Row
 
 LARGEST_SHEET = 2 * 2**20
 LEFT_OUT = "Hidden text and comments, which a reader does not see, are left out."
 
 
-def read_html(path: Path, problems: Problems, folder: Path) -> Row:
+def read_html(path: Path, report: ErrorReport, folder: Path) -> Row:
     """`folder` is all that was imported, in which the page's style sheets may lie."""
 
     def linked_sheet(address: str) -> str:
@@ -27,26 +27,26 @@ def read_html(path: Path, problems: Problems, folder: Path) -> Row:
         page = html.read_page(files.read_text(path, decoding.decode_page), linked_sheet)
     if not page.body.text:
         raise BadFile(place, "The page has no text. If a script draws it, save it from a browser.")
-    row = page_row(path, page.title, _noted(page.body, place, problems))
+    row = page_row(path, page.title, _noted(page.body, place, report))
     for name, value in {"source_url": page.url, "locale": page.language}.items():
         if value:
             row.put(name, value)
     return row
 
 
-def html_to_markdown(source: str, place: Place, problems: Problems, base_url: str = "") -> str:
+def html_to_markdown(source: str, place: Place, report: ErrorReport, base_url: str = "") -> str:
     with _refusing(place):
-        return _noted(html.read_fragment(source, base_url), place, problems)
+        return _noted(html.read_fragment(source, base_url), place, report)
 
 
-def seen_in_markdown(source: str, place: Place, problems: Problems) -> str:
+def seen_in_markdown(source: str, place: Place, report: ErrorReport) -> str:
     with _refusing(place):
-        return _noted(read_markdown(source), place, problems)
+        return _noted(read_markdown(source), place, report)
 
 
-def _noted(seen: Seen, place: Place, problems: Problems) -> str:
+def _noted(seen: Seen, place: Place, report: ErrorReport) -> str:
     if seen.left_out:
-        problems.warn(place, LEFT_OUT)
+        report.warn(place, LEFT_OUT)
     return seen.text
 
 

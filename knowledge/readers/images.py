@@ -9,8 +9,8 @@ from w3lib.url import parse_data_uri
 
 from knowledge import images
 from support import folders, pictures
+from support.file_errors import ErrorReport, Place
 from support.markdown.pictures import FOLDER, REMOTE, STORED
-from support.problems import Place, Problems
 
 MOST_BYTES = 10 * 2**20
 LEFT_OUT = (
@@ -26,7 +26,7 @@ class Gatherer:
         self.contents: dict[str, bytes] = {}  # by name
         self._names: dict[Path, str] = {}
 
-    def gather(self, body: str, place: Place, folder: Path, problems: Problems) -> str:
+    def gather(self, body: str, place: Place, folder: Path, report: ErrorReport) -> str:
         """The body, with the addresses that its pictures will have once they are stored."""
 
         def readdressed(image: re.Match[str]) -> str:
@@ -36,7 +36,7 @@ class Gatherer:
             if name := self._find(address, place.file, folder):
                 return f"![{image['words']}]({FOLDER}/{name})"
             if not STORED.fullmatch(address):
-                problems.warn(place, LEFT_OUT)
+                report.warn(place, LEFT_OUT)
             return image["words"] if _is_embedded(address) else image[0]
 
         return images.IMAGE.sub(readdressed, body)

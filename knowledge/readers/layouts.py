@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from knowledge.readers import columns
 from knowledge.readers.columns import IGNORED
-from support.problems import BadFile, Place, Problems
+from support.file_errors import BadFile, ErrorReport, Place
 from support.rows import Row
 
 ROW_NUMBER = re.compile(r"\d{0,5}")
@@ -50,12 +50,12 @@ class Layout:
 Layouts = dict[str, Layout]  # by file and sheet
 
 
-def label_of(place: Place, problems: Problems) -> str:
-    return problems.shown(Place(place.file, sheet=place.sheet))
+def label_of(place: Place, report: ErrorReport) -> str:
+    return report.shown(Place(place.file, sheet=place.sheet))
 
 
-def chosen_for(place: Place, layouts: Layouts, problems: Problems) -> Layout | None:
-    layout = layouts.get(label_of(place, problems))
+def chosen_for(place: Place, layouts: Layouts, report: ErrorReport) -> Layout | None:
+    layout = layouts.get(label_of(place, report))
     return layout if layout and layout.is_chosen else None
 
 
@@ -80,7 +80,7 @@ def lay_out(
     return Layout(names, columns.guess([IGNORED if name in unread else name for name in names]), samples)
 
 
-def check(layout: Layout, place: Place, problems: Problems, *, is_export: bool) -> None:
+def check(layout: Layout, place: Place, report: ErrorReport, *, is_export: bool) -> None:
     """An export has dozens of fields that nobody expects to be read."""
     if fault := layout.fault:
         raise BadFile(place, fault)
@@ -92,4 +92,4 @@ def check(layout: Layout, place: Place, problems: Problems, *, is_export: bool) 
             if len(ignored) == 1
             else "are not fields of an article, and are"
         )
-        problems.warn(place, f"{columns.quoted(ignored)} {verb} ignored.")
+        report.warn(place, f"{columns.quoted(ignored)} {verb} ignored.")

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from support.problems import Place
+from support.file_errors import Place
 from support.rows import Row
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from support.problems import Place
+from support.file_errors import Place
 from support.rows import Row
 
 PAGE_IN_URL = re.compile(r"[?&]page=(\d{1,6})(?!\d)")

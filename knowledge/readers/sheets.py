@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from knowledge.readers import columns
 from support import files, limits
-from support.problems import BadFile, Place, Problems
+from support.file_errors import BadFile, ErrorReport, Place
 
 MOST_ROWS, MOST_COLUMNS = 100_000, 200
 TOO_LONG = f"The file has more than {MOST_ROWS:,} rows. Split it."
@@ -61,7 +61,7 @@ class Sheet:
     hidden_columns: Collection[int] = ()
 
 
-def read_csv(path: Path, problems: Problems) -> list[Sheet]:
+def read_csv(path: Path, report: ErrorReport) -> list[Sheet]:
     text = files.read_text(path)
     separator = max(SEPARATORS, key=lambda separator: _fit(text, separator, path))
     lines = list(islice(_csv_lines(text, separator, path), MOST_ROWS + 2))

@@ -11,7 +11,7 @@ from knowledge.readers.columns import IGNORED
 from knowledge.readers.helpdesks import Record
 from knowledge.readers.layouts import Layout, Layouts, check, chosen_for, label_of, lay_out
 from knowledge.readers.sheets import HEADER_WITHIN, MOST_COLUMNS, Line, Sheet, Unreadable
-from support.problems import BadFile, Place, Problems
+from support.file_errors import BadFile, ErrorReport, Place
 from support.rows import Row
 
 SLIPPED = "This row has more cells than the header. Put quotes around text that has a separator in it."
@@ -24,10 +24,10 @@ NOTE = re.compile(r"\W*((notes?|source|total)\s*:|(exported|generated|printed|en
 Family = list[Record]  # an article, and the translations that came inside it
 
 
-def read_sheets(sheets: Sequence[Sheet], problems: Problems, layouts: Layouts) -> Iterator[Row]:
+def read_sheets(sheets: Sequence[Sheet], report: ErrorReport, layouts: Layouts) -> Iterator[Row]:
     has_articles = any(_known_header(sheet) for sheet in sheets)
     for sheet in sheets:
-        chosen = chosen_for(sheet.place, layouts, problems)
+        chosen = chosen_for(sheet.place, layouts, report)
         header = None if chosen and not chosen.has_header else _known_header(sheet) or _likely_header(sheet)
         start = sheet.lines.index(header) if header else 0
         names = _names(header.cells if header else [], max(len(line.cells) for line in sheet.lines))
@@ -40,32 +40,32 @@ def read_sheets(sheets: Sequence[Sheet], problems: Problems, layouts: Layouts) -
         slipped = {line.place for line in lines if any(line.cells[width:])}
         families = _families([_named(line, names) for line in lines])
         hidden = [name for number, name in enumerate(names) if number in sheet.hidden_columns]
-        layout = layouts[label_of(sheet.place, problems)] = _layout(names, families, chosen, hidden)
+        layout = layouts[label_of(sheet.place, report)] = _layout(names, families, chosen, hidden)
         layout.has_header = bool(header)
 
         if has_articles and not (chosen or _known_header(sheet)):
             layout.uses = [IGNORED] * len(layout.names)
             cause = f"“{sheet.place.sheet}” has no title and body columns, and is skipped."
-            problems.warn(sheet.place, cause)
+            report.warn(sheet.place, cause)
             continue
         if unread := [name for name in hidden if not layout.uses[names.index(name)]]:
-            problems.warn(sheet.place, f"Hidden columns are not read: {columns.quoted(unread)}.")
+            report.warn(sheet.place, f"Hidden columns are not read: {columns.quoted(unread)}.")
         for above in sheet.lines[:start]:
             if _filled(above) > 1:
-                problems.warn(above.place, "What stands above the header is skipped.")
+                report.warn(above.place, "What stands above the header is skipped.")
         for below in reversed(footer):
             text = next(filter(None, below.cells))
-            problems.warn(below.place, f"“{text[:60]}” looks like a total or a note, and is skipped.")
-        with problems.collect():
-            yield from _read(families, layout, sheet.lines[start].place, problems, slipped)
+            report.warn(below.place, f"“{text[:60]}” looks like a total or a note, and is skipped.")
+        with report.collect():
+            yield from _read(families, layout, sheet.lines[start].place, report, slipped)
 
 
-def read_records(records: Sequence[Record], problems: Problems, layouts: Layouts) -> Iterator[Row]:
+def read_records(records: Sequence[Record], report: ErrorReport, layouts: Layouts) -> Iterator[Row]:
     if families := _families(records):
         place = records[0].place
-        layout = _layout([], families, chosen_for(place, layouts, problems))
-        layouts[label_of(place, problems)] = layout
-        yield from _read(families, layout, place, problems, set())
+        layout = _layout([], families, chosen_for(place, layouts, report))
+        layouts[label_of(place, report)] = layout
+        yield from _read(families, layout, place, report, set())
 
 
 def _families(records: Sequence[Record]) -> list[Family]:
@@ -83,17 +83,17 @@ def _layout(
 
 
 def _read(
-    families: Sequence[Family], layout: Layout, place: Place, problems: Problems, slipped: set[Place]
+    families: Sequence[Family], layout: Layout, place: Place, report: ErrorReport, slipped: set[Place]
 ) -> Iterator[Row]:
     if layout.is_left_out:
         return
-    check(layout, place, problems, is_export=any(helpdesks.desk_of(first) for first, *_ in families[:1]))
+    check(layout, place, report, is_export=any(helpdesks.desk_of(first) for first, *_ in families[:1]))
     for record, *translations in families:
-        with problems.collect():
+        with report.collect():
             if record.place in slipped:
                 raise BadFile(record.place, SLIPPED)
-            article = cells.as_article(record, layout, problems)
-            translated = [cells.as_article(each, layout, problems, article) for each in translations]
+            article = cells.as_article(record, layout, report)
+            translated = [cells.as_article(each, layout, report, article) for each in translations]
             for translation in translated:
                 hiding.hide_like(translation, article)
             yield from (article, *translated)

@@ -10,7 +10,7 @@ from knowledge.readers import archives, word_xml
 from knowledge.readers.html import LEFT_OUT, html_to_markdown
 from knowledge.readers.pages import page_row
 from support import files
-from support.problems import BadFile, Place, Problems
+from support.file_errors import BadFile, ErrorReport, Place
 from support.rows import Row
 
 MOST_TAGS = 1_000_000
@@ -28,18 +28,18 @@ OLD_FORMAT = "This is Word's old .doc format. Open it in Word and save it as .do
 DAMAGED = "The file is damaged, or is not a Word document. Open it in Word and save it as .docx."
 
 
-def read_word(path: Path, problems: Problems) -> Row:
+def read_word(path: Path, report: ErrorReport) -> Row:
     place = Place(path)
     html, had_hidden_text = _as_html(files.read_bytes(path), place)
     if had_hidden_text:
-        problems.warn(place, LEFT_OUT)
+        report.warn(place, LEFT_OUT)
     title = ""
     if heading := TITLE.search(html) or FIRST_HEADING.search(html):
         title = " ".join(unescape(re.sub(r"<[^<>]*>", "", heading[1].replace("<br />", " "))).split())
         html = html.replace(heading[0], "", 1) if title else html
     # In Word, unlike in HTML, a cell may reach from the header down into the body.
     html = NUMBERED.sub(r'<li value="\1">', re.sub(r"</?t(head|body)>", "", html))
-    if not (body := html_to_markdown(html, place, problems)):
+    if not (body := html_to_markdown(html, place, report)):
         raise BadFile(place, "The document has no text.")
     return page_row(path, title, body)
 

@@ -32,7 +32,7 @@ from knowledge.readers.sheets import (
 )
 from support import files, limits
 from support.decoding import decode
-from support.problems import BadFile, Place, Problems
+from support.file_errors import BadFile, ErrorReport, Place
 
 OLE_FILE = b"\xd0\xcf\x11\xe0"
 NUMBER_FORMAT = re.compile(r"([^#0]*?)(#,##)?(0+)(?:\.(0+))?([^#0]*)")
@@ -55,7 +55,7 @@ class _Markup:
     has_formulas: bool
 
 
-def read_workbook(path: Path, problems: Problems) -> list[Sheet]:
+def read_workbook(path: Path, report: ErrorReport) -> list[Sheet]:
     content = files.read_bytes(path)
     if content.startswith(OLE_FILE):
         cause = (
@@ -75,7 +75,7 @@ def read_workbook(path: Path, problems: Problems) -> list[Sheet]:
         for sheet in values.worksheets:
             place, lines = Place(path, sheet=sheet.title), list[Line]()
             if sheet.sheet_state != "visible":
-                problems.warn(place, f"“{sheet.title}” is hidden, and is skipped.")
+                report.warn(place, f"“{sheet.title}” is hidden, and is skipped.")
                 continue
             markup, skipped = _markup(archive, sheet._worksheet_path), list[Line]()
             for line in _sheet_lines(sheet, formulas[sheet.title], markup, place):
@@ -88,7 +88,7 @@ def read_workbook(path: Path, problems: Problems) -> list[Sheet]:
                 cause = (
                     f"Rows that are hidden or filtered out are skipped: {len(skipped):,} in “{sheet.title}”."
                 )
-                problems.warn(skipped[0].place, cause)
+                report.warn(skipped[0].place, cause)
             sheets.append(Sheet(place, lines, markup.hidden_columns))
     except BadFile:
         raise

@@ -12,7 +12,7 @@ from policies.models import Tool
 from runbooks.authoring import KINDS, read_steps
 from runbooks.editor.arguments import read_arguments, write_arguments
 from runbooks.engine import Answer, Step
-from runbooks.faults import BadSteps, Fault
+from runbooks.errors import BadSteps, StepError
 from runbooks.validation import ARROW, check_steps
 
 TYPED = ("id", "kind", "text", "tool", "arguments", "answers", "then", "help")
@@ -79,19 +79,19 @@ def name_unnamed(cards: list[Card]) -> None:
 
 
 def read_cards(cards: list[Card], tools: Tools) -> list[Step]:
-    """Steps that can be saved, or BadSteps with every fault. What can be read of a faulty card is checked."""
-    rows, faults = [], []
+    """Raises BadSteps with every error. Whatever can be read of an invalid card is checked too."""
+    rows, errors = [], []
     for place, card in enumerate(cards):
-        row, errors = _row(card, tools)
+        row, causes = _row(card, tools)
         rows.append(row)
-        faults += [Fault(error, place, card.id) for error in errors]
+        errors += [StepError(cause, place, card.id) for cause in causes]
     steps = read_steps(rows)
     try:
         check_steps(steps, tools)
     except BadSteps as refusal:
-        faults += refusal.faults
-    if faults:
-        raise BadSteps(sorted(faults, key=lambda fault: fault.place or 0))
+        errors += refusal.errors
+    if errors:
+        raise BadSteps(sorted(errors, key=lambda error: error.place or 0))
     return steps
 
 

@@ -9,7 +9,7 @@ from runbooks.editor import cards
 from runbooks.editor.arguments import describe_arguments
 from runbooks.editor.diagram import Diagram
 from runbooks.engine import Flow, Step
-from runbooks.faults import BadSteps
+from runbooks.errors import BadSteps
 from runbooks.models import Runbook
 from runbooks.validation import tools_by_key
 from support.models import Product
@@ -85,10 +85,10 @@ class RunbookForm(forms.ModelForm[Runbook]):
         try:
             self.valid_steps = cards.read_cards(filled, self.tools)
         except BadSteps as refusal:
-            for fault in refusal.faults:
-                self.add_error(None, str(fault))
-                if fault.place is not None:
-                    filled[fault.place].errors.append(fault.cause)
+            for error in refusal.errors:
+                self.add_error(None, str(error))
+                if error.place is not None:
+                    filled[error.place].errors.append(error.cause)
 
     def _saved_steps(self) -> list[Step]:
         return self.latest.flow.steps if self.latest else []

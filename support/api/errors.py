@@ -37,10 +37,10 @@ def explain(error: Exception, context: dict[str, Any]) -> Response | None:
     return exception_handler(error, context)
 
 
-def _in_words(faults: object) -> str:
-    if isinstance(faults, dict):
-        return " ".join(f"{field}: {_in_words(fault)}" for field, fault in faults.items())
-    return " ".join(map(_in_words, faults)) if isinstance(faults, list) else str(faults)
+def _in_words(errors: object) -> str:
+    if isinstance(errors, dict):
+        return " ".join(f"{field}: {_in_words(error)}" for field, error in errors.items())
+    return " ".join(map(_in_words, errors)) if isinstance(errors, list) else str(errors)
 
 
 @csrf_exempt

@@ -8,7 +8,7 @@ from agents.folders import load_product
 from knowledge.models import Article
 from knowledge.readers import read_articles
 from support.errors import Refused
-from support.problems import Problems
+from support.file_errors import ErrorReport
 from tests.agents.folders.files import write_folder
 from tests.knowledge.helpdesks import (
     as_csv,
@@ -35,7 +35,7 @@ def read(tmp_path):
         for name, content in files.items():
             text = content if isinstance(content, str | bytes) else json.dumps(content, indent=1)
             (tmp_path / name).write_bytes(text.encode() if isinstance(text, str) else text)
-        problems = Problems()
+        problems = ErrorReport()
         entries = read_articles([tmp_path / name for name in files], problems)
         read.errors, read.warnings = "\n".join(problems.errors), "\n".join(problems.warnings)
         return {entry.fields["title"]: entry.fields for entry in entries}

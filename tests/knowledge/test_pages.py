@@ -4,13 +4,13 @@ import pytest
 
 from knowledge.readers import read_articles, word
 from support import limits
-from support.problems import Problems
+from support.file_errors import ErrorReport
 from tests.knowledge.documents import cell, document, paragraph, run, table
 
 
 @pytest.fixture
 def problems():
-    return Problems()
+    return ErrorReport()
 
 
 @pytest.fixture

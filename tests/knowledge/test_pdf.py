@@ -6,8 +6,8 @@ from knowledge.pdf import blocks, layout
 from knowledge.pdf.article import write_article
 from knowledge.readers import pdf as reader
 from knowledge.readers import read_articles
+from support.file_errors import ErrorReport
 from support.markdown import render_article
-from support.problems import Problems
 from tests.knowledge.pdfs import SCAN, annotation, box, document, line, lines, link, table, text
 from tests.tickets.attachments.samples import pdf
 
@@ -42,7 +42,7 @@ def body(*pages, **options):
 
 def imported(tmp_path, content):
     (path := tmp_path / "plans.pdf").write_bytes(content)
-    entries = read_articles([path], problems := Problems())
+    entries = read_articles([path], problems := ErrorReport())
     return [entry.fields["body"] for entry in entries], "\n".join(problems.errors)
 
 

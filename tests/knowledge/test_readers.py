@@ -5,7 +5,7 @@ import pytest
 
 from knowledge.readers import read_articles
 from support import limits
-from support.problems import Problems
+from support.file_errors import ErrorReport
 from tests.knowledge.workbooks import rewritten, workbook
 from tests.tickets.attachments.samples import pdf
 
@@ -19,7 +19,7 @@ HEADER = ["title", "body"]
 def read(tmp_path):
     def read(name, content):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        problems = Problems()
+        problems = ErrorReport()
         entries = read_articles([tmp_path / name], problems)
         read.errors, read.warnings = (
             "\n".join(texts).replace(f"{tmp_path}/", "") for texts in (problems.errors, problems.warnings)

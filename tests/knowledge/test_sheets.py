@@ -4,7 +4,7 @@ from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Font
 
 from knowledge.readers import read_articles
-from support.problems import Problems
+from support.file_errors import ErrorReport
 from tests.knowledge.workbooks import workbook
 
 
@@ -12,7 +12,7 @@ from tests.knowledge.workbooks import workbook
 def read(tmp_path):
     def read(name, content):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        problems = Problems()
+        problems = ErrorReport()
         entries = read_articles([tmp_path / name], problems)
         read.errors, read.warnings = "\n".join(problems.errors), "\n".join(problems.warnings)
         return [entry.fields for entry in entries]

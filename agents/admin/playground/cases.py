@@ -16,8 +16,8 @@ from agents.evaluation.cases import CASES_FILE, read_cases
 from agents.evaluation.playground import actions
 from agents.models import SavedCase
 from support.errors import Refused
+from support.file_errors import ErrorReport
 from support.models import Product, SignedInRequest
-from support.problems import Problems
 
 
 class BrokenFilter(admin.SimpleListFilter):
@@ -90,13 +90,13 @@ class SavedCaseAdmin(admin.ModelAdmin[SavedCase]):
 
 
 def _add_from(file: TemporaryUploadedFile, product: Product, request: SignedInRequest) -> None:
-    spooled, name, problems = file.temporary_file_path(), file.name or CASES_FILE, Problems()
+    spooled, name, report = file.temporary_file_path(), file.name or CASES_FILE, ErrorReport()
     try:
-        cases = read_cases(Path(spooled), product, problems, unusable="are left out")
+        cases = read_cases(Path(spooled), product, report, unusable="are left out")
     except Refused as refusal:
         raise Refused(str(refusal).replace(spooled, name)) from refusal
     added, changed = actions.add_cases(actor=request.user, product=product, cases=cases)
     same = len(cases) - added - changed
     messages.success(request, f"Cases: {added:,} added, {changed:,} changed, {same:,} already there.")
-    for warning in problems.warnings[:5]:
+    for warning in report.warnings[:5]:
         messages.warning(request, warning.replace(spooled, name))

@@ -22,8 +22,8 @@ from policies.outcomes import Verdict
 from runbooks.models import Runbook
 from support import limits
 from support.errors import Refused
+from support.file_errors import BadFile, ErrorReport, Place
 from support.models import Product
-from support.problems import BadFile, Place, Problems
 from support.rows import Row
 from tickets.actions.staff import PUBLIC_TITLE_CHARACTERS
 from tickets.models import HandoffReason
@@ -38,8 +38,8 @@ MOST_SUGGESTED = 12
 Vocabulary = Mapping[str, Collection[str]]
 
 
-def read_scenarios(path: Path, product: Product, problems: Problems) -> list[Scenario]:
-    """Every scenario, or a refusal that lists the file's faults."""
+def read_scenarios(path: Path, product: Product, report: ErrorReport) -> list[Scenario]:
+    """Every scenario, or a refusal that lists the file's errors."""
     rows = read_yaml(path)
     if not rows:
         raise BadFile(Place(path), f"There are no scenarios here. {SHAPE}")
@@ -48,11 +48,11 @@ def read_scenarios(path: Path, product: Product, problems: Problems) -> list[Sce
     vocabularies, scenarios = _vocabularies(product), []
     http_tools = list(product.tools.values_list("key", flat=True))
     for row in rows:
-        with problems.collect():
+        with report.collect():
             fields = row.tidied()
-            fields.allow_only(FIELDS, problems)
+            fields.allow_only(FIELDS, report)
             scenarios.append(_scenario(fields, vocabularies, http_tools))
-    problems.refuse_if_any()
+    report.refuse_if_any()
     return scenarios
 
 

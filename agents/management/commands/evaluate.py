@@ -27,8 +27,8 @@ from agents.reasoners import health
 from knowledge import retrieval
 from policies.models import ConfidencePolicy, ModelSettings, Tool
 from support.commands import PROOFDESK, DatabaseCommand, separate_environment
+from support.file_errors import ErrorReport
 from support.models import Product
-from support.problems import Problems
 
 # Names the throwaway data folder to the process that works in it.
 THROWAWAY = "PROOFDESK_EVALUATION"
@@ -73,11 +73,11 @@ class Command(DatabaseCommand):
         if options["calibration"] and not cases:
             raise CommandError(f"--calibration needs cases: the folder's {CASES_FILE}, or --cases FILE.")
         loaded = load_product(folder)
-        product, problems = loaded.product, Problems()
-        loaded_cases = read_cases(cases, product, problems) if cases else []
-        scripts = read_walks(walks, product, problems) if walks else []
-        conversations = read_scenarios(scenarios, product, problems) if scenarios else []
-        for warning in loaded.warnings + problems.warnings:
+        product, file_errors = loaded.product, ErrorReport()
+        loaded_cases = read_cases(cases, product, file_errors) if cases else []
+        scripts = read_walks(walks, product, file_errors) if walks else []
+        conversations = read_scenarios(scenarios, product, file_errors) if scenarios else []
+        for warning in loaded.warnings + file_errors.warnings:
             self.stderr.write(f"Warning: {warning}", self.style.WARNING)
         self._prepare(product, model)
 

@@ -20,8 +20,8 @@ from knowledge import embedding
 from knowledge.models import Article
 from policies.models import Tool
 from support import files
+from support.file_errors import ErrorReport
 from support.models import Product, Role, User
-from support.problems import Problems
 from tests.agents.chats.browsing import ask, get_help, press
 from tests.agents.driving import said_by_ai, work
 from tickets.models import Ticket
@@ -116,7 +116,7 @@ def test_a_second_start_adds_nothing_and_keeps_edits(demo):
 
 
 def test_the_sample_cases_cover_the_articles_that_customers_may_see(demo):
-    problems = Problems()
+    problems = ErrorReport()
     expected = {row["expected"] for row in files.read_json_lines(sample.FOLDER / "cases.jsonl", problems)}
     problems.refuse_if_any()
     assert expected == {None, *Article.objects.retrievable().values_list("key", flat=True)}

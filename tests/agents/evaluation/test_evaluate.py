@@ -14,7 +14,7 @@ from agents.evaluation.walks import read_walks, run_walk
 from agents.management.commands.evaluate import THROWAWAY
 from support.commands import PROOFDESK, separate_environment
 from support.errors import Refused
-from support.problems import Problems
+from support.file_errors import ErrorReport
 from tests import scripted_api
 from tests.agents.driving import proposal
 from tests.agents.fixing import STEPS
@@ -140,7 +140,7 @@ def test_an_internal_error_is_in_no_share(article, monkeypatch):
 
 def test_cases_are_read_as_editors_save_them(article, tmp_path):
     ArticleFactory(product=article.product, key="404", status="draft")
-    path, problems = tmp_path / "cases.jsonl", Problems()
+    path, problems = tmp_path / "cases.jsonl", ErrorReport()
     first = '{"text": " Grey\\r\\nicon", "expected": "sync_paused", "id": 7}'
     path.write_bytes("\r\n".join([first, "", '{"text": "é", "expected": 404}', ""]).encode("utf-8-sig"))
     assert read_cases(path, article.product, problems) == [
@@ -173,7 +173,7 @@ def test_cases_are_read_as_editors_save_them(article, tmp_path):
 def test_a_faulty_case_is_named_by_file_line_and_cause(article, tmp_path, content, fault):
     (tmp_path / "cases.jsonl").write_text(content)
     with pytest.raises(Refused, match=rf"cases\.jsonl[,:] {fault}"):
-        read_cases(tmp_path / "cases.jsonl", article.product, Problems())
+        read_cases(tmp_path / "cases.jsonl", article.product, ErrorReport())
 
 
 @pytest.mark.django_db(transaction=True)
@@ -259,7 +259,7 @@ def test_a_misread_reply_counts_once(article, sync, tmp_path):
     (path := tmp_path / "walks.jsonl").write_text(
         lines(walk(("icon", "No.", "yes"), ("resume", "I can.", "yes")))
     )
-    [script] = read_walks(path, article.product, Problems())
+    [script] = read_walks(path, article.product, ErrorReport())
     assert [each.is_right for each in run_walk(script)] == [False, True]
 
 
@@ -277,7 +277,7 @@ def test_a_faulty_walk_is_named_with_its_line(article, sync, tmp_path, row, caus
     sync.add_runbook()
     (path := tmp_path / "walks.jsonl").write_text("\n" + lines(row))
     with pytest.raises(Refused, match=f"line 2: .*{cause}"):
-        read_walks(path, article.product, Problems())
+        read_walks(path, article.product, ErrorReport())
 
 
 def test_a_refusal_is_a_miss(claude, article):

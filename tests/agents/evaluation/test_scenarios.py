@@ -16,7 +16,7 @@ from agents.evaluation.scenarios.reading import read_scenarios
 from agents.folders import load_product
 from agents.models import ToolCall
 from support.errors import Refused
-from support.problems import Problems
+from support.file_errors import ErrorReport
 from tests import scripted_api
 from tests.agents.driving import QUOTE, proposal
 from tests.agents.fixing import RELINK_STEP
@@ -39,7 +39,7 @@ DRAFTING = [choice("write_draft"), DRAFT, choice("await_user_confirm")]
 def read(article, tmp_path):
     def read(text):
         (path := tmp_path / "scenarios.yaml").write_text(text)
-        return read_scenarios(path, article.product, Problems())
+        return read_scenarios(path, article.product, ErrorReport())
 
     return read
 
@@ -60,7 +60,7 @@ def kinds(played):
 
 def play_the_samples():
     product = load_product(SAMPLE).product
-    scenarios = read_scenarios(SAMPLE / "scenarios.yaml", product, Problems())
+    scenarios = read_scenarios(SAMPLE / "scenarios.yaml", product, ErrorReport())
     return report.scenario_figures([play(product, scenario) for scenario in scenarios])
 
 

@@ -4,7 +4,7 @@ from support.errors import Refused
 
 
 @dataclass(frozen=True)
-class Fault:
+class StepError:
     """`place` counts steps from 0, and is None for the list as a whole. `field` is as authors write it."""
 
     cause: str
@@ -20,6 +20,6 @@ class Fault:
 
 
 class BadSteps(Refused):
-    def __init__(self, faults: list[Fault]) -> None:
-        super().__init__("\n".join(map(str, faults)))
-        self.faults = faults
+    def __init__(self, errors: list[StepError]) -> None:
+        super().__init__("\n".join(map(str, errors)))
+        self.errors = errors

@@ -1,4 +1,4 @@
-"""Faults in files that people wrote: each with its file, line and cause, and all reported together."""
+"""Errors in files that people wrote: each with its file, line and cause, and all reported together."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -33,7 +33,7 @@ class BadFile(Refused):
         self.place, self.cause = place, cause
 
 
-class Problems:
+class ErrorReport:
     def __init__(self) -> None:
         self.errors: list[str] = []
         self.warnings: list[str] = []
@@ -61,17 +61,17 @@ class Problems:
 
     @contextmanager
     def collect(self) -> Iterator[None]:
-        """A fault ends this block alone, so that the next row or file is still checked."""
+        """An error ends this block alone, so that the next row or file is still checked."""
         try:
             yield
-        except BadFile as fault:
-            self._keep(fault)
+        except BadFile as error:
+            self._keep(error)
 
     def refuse_if_any(self) -> None:
         if self.errors:
             raise Refused("\n".join(self.errors))
 
-    def _keep(self, fault: BadFile) -> None:
-        self.errors.append(self.shown(fault))
+    def _keep(self, error: BadFile) -> None:
+        self.errors.append(self.shown(error))
         if len(self.errors) == MOST_REPORTED:
             raise Refused("\n".join([*self.errors, f"Stopped after {MOST_REPORTED} errors."]))
