@@ -9,7 +9,6 @@ from django.utils import timezone
 from agents.diagnosis import actions
 from agents.models import CallStatus, Interaction, Session, Status, ToolCall
 from agents.models.calls import APPROVAL_LIFETIME, AWAITING
-from agents.runner.leases import LEASE
 from agents.tools import calls
 from policies.models import KillSwitch, Risk, Tool
 from support.errors import Conflict, Forbidden, Unavailable
@@ -68,7 +67,8 @@ def sweep() -> None:
     for call in (overdue | awaiting.exclude(fingerprint__in=current)).select_related("session__ticket"):
         _end_if_lapsed(call)
     # No turn will ever come back to a call whose session ended while it was out.
-    orphans = ToolCall.objects.filter(status=CallStatus.STARTED, session__ended_at__lt=now - 8 * LEASE)
+    long_ago = now - 8 * Session.LEASE
+    orphans = ToolCall.objects.filter(status=CallStatus.STARTED, session__ended_at__lt=long_ago)
     orphans.update(status=CallStatus.UNKNOWN, error="The worker stopped during the call.")
 
 

@@ -1,10 +1,11 @@
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from agents.models.domains import AUTHOR, DRAFTER
+from support.leases import LeasedModel, LeasedQuerySet
 from tickets.models import Message, Party, Ticket
 
 
@@ -22,14 +23,12 @@ class Status(models.TextChoices):
 ENDED = [Status.RESOLVED, Status.ESCALATED, Status.CANCELLED]
 
 
-class SessionQuerySet(models.QuerySet["Session"]):
+class SessionQuerySet(LeasedQuerySet["Session"]):
     def active(self) -> "SessionQuerySet":
         return self.filter(ended_at=None)
 
-    def claimable(self, now: datetime | None = None) -> "SessionQuerySet":
-        """Due, with no worker on them. A dead worker's session is still due, and its lease has run out."""
-        now = now or timezone.now()
-        return self.active().filter(Q(lease_until=None) | Q(lease_until__lt=now), due_at__lte=now)
+    def due(self, now: datetime) -> "SessionQuerySet":
+        return self.filter(ended_at=None, due_at__lte=now)
 
     def with_news(self) -> "SessionQuerySet":
         """Adds who has written publicly on the ticket since the session last read it, or ended."""
@@ -39,8 +38,10 @@ class SessionQuerySet(models.QuerySet["Session"]):
         return self.annotate(customer_wrote_since=Exists(unread), staff_wrote_since=Exists(replies))
 
 
-class Session(models.Model):
+class Session(LeasedModel):
     """One agent's work on one ticket, chat, trial or article."""
+
+    LEASE = timedelta(seconds=15)
 
     class Trigger(models.TextChoices):
         NEW_TICKET = "new_ticket"
@@ -67,10 +68,6 @@ class Session(models.Model):
 
     # The runner's.
     due_at = models.DateTimeField(null=True, blank=True, help_text="Empty while it waits for a person.")
-    lease_until = models.DateTimeField(null=True, blank=True)
-    fence = models.PositiveIntegerField(
-        default=0, help_text="Rises with each claim; older ones cannot write."
-    )
     crashes = models.PositiveSmallIntegerField(default=0, help_text="Workers that died in this turn.")
     failed_tries = models.PositiveSmallIntegerField(default=0, help_text="Provider errors in a row.")
     failed_seconds = models.FloatField(default=0, help_text="Spent on those errors and the waits after them.")

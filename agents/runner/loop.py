@@ -1,6 +1,6 @@
 import logging
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import InterfaceError, OperationalError
 from django.utils import timezone
@@ -9,12 +9,14 @@ from agents.models import Session
 from agents.models.sessions import SessionQuerySet
 from agents.reasoners.base import Failure, ReasonerError
 from agents.registry import get_agent
-from agents.runner import leases, shutdown
+from agents.runner import shutdown
 from agents.runner.kill_switch import end_sessions_if_killed
 from agents.runner.turn import HandOff, Stale, Superseded, Turn
 from agents.waking import wake_session
 from support import logs
 from support.celery import stopping
+from support.leases import Lease
+from support.prepared import prepared
 from tickets.models import HandoffReason as Reason
 
 logger = logging.getLogger(__name__)
@@ -29,14 +31,14 @@ SWEEP_BATCH = 200
 
 def run_turn(session_id: int) -> None:
     """Does nothing unless the session is due and no other worker has it, so any time is safe."""
-    session = leases.claim(session_id)
-    if session is None:
+    session = _claimable.first(session_id, timezone.now())
+    if session is None or not (lease := Lease.claim(session)):
         return
     logs.note(ticket_id=session.ticket_id, session_id=session.pk)
     turn = Turn(session)
-    with leases.heartbeat(session.pk, session.fence), shutdown.in_flight(session), suppress(Superseded):
+    with lease.heartbeat(), shutdown.in_flight(lease), suppress(Superseded):
         try:
-            _run_steps(turn)
+            _run_steps(turn, lease)
         except HandOff as ending:
             _hand_off(turn, ending.reason, ending.detail)
         except ReasonerError as error:
@@ -61,12 +63,18 @@ def sweep() -> None:
     _wake(Session.objects.claimable())
 
 
+@prepared
+def _claimable(session_id: int, now: datetime) -> SessionQuerySet:
+    sessions = Session.objects.claimable(now).filter(pk=session_id)
+    return sessions.select_related("ticket__product", "ticket__category")
+
+
 def _wake(sessions: SessionQuerySet) -> None:
     for session_id in sessions.order_by("due_at").values_list("id", flat=True)[:SWEEP_BATCH]:
         wake_session(session_id)
 
 
-def _run_steps(turn: Turn) -> None:
+def _run_steps(turn: Turn, lease: Lease) -> None:
     agent = get_agent(turn.session.agent).factory(turn)
     while not stopping.is_set():
         turn.check()
@@ -76,7 +84,7 @@ def _run_steps(turn: Turn) -> None:
             agent.step()
             if turn.is_over:
                 return
-    leases.release(turn.session.pk, turn.session.fence)
+    shutdown.give_back(lease)
 
 
 def _hand_off(turn: Turn, reason: Reason, detail: str) -> None:

@@ -1,5 +1,6 @@
 """A worker that is told to stop finishes the steps in flight, and leaves the rest of each turn to another."""
 
+import logging
 import os
 import threading
 import time
@@ -9,28 +10,34 @@ from typing import Any
 
 from celery.signals import worker_ready
 
-from agents.models import Session
-from agents.runner import leases
 from support.celery import stopping
+from support.leases import Lease
+
+logger = logging.getLogger(__name__)
 
 PATIENCE_SECONDS = 15  # longer than a tool's default timeout, and shorter than `serve` waits
 
-_in_flight: set[tuple[int, int]] = set()
+_in_flight: set[Lease] = set()
 
 
 @contextmanager
-def in_flight(session: Session) -> Iterator[None]:
-    held = (session.pk, session.fence)
-    _in_flight.add(held)
+def in_flight(lease: Lease) -> Iterator[None]:
+    _in_flight.add(lease)
     try:
         yield
     finally:
-        _in_flight.discard(held)
+        _in_flight.discard(lease)
+
+
+def give_back(lease: Lease) -> None:
+    """The session stays due, so the next sweep wakes it."""
+    if lease.give_back():
+        logger.info("The turn was left to another worker.", extra={"fields": {"session_id": lease.pk}})
 
 
 def release_all() -> None:
-    for session_id, fence in _in_flight.copy():
-        leases.release(session_id, fence)
+    for lease in _in_flight.copy():
+        give_back(lease)
 
 
 @worker_ready.connect

@@ -6,9 +6,10 @@ from django.utils import timezone
 
 from agents.diagnosis import prompt_context
 from agents.models import Session
-from agents.runner import leases, loop, sweep
+from agents.runner import loop, sweep
 from agents.tools import running
 from policies.models import Grant
+from support.leases import Lease
 from tests.agents.driving import handed_off, let_pass, proposal, said_by_ai, session_of, work, write
 from tests.factories import TicketFactory
 from tests.faults.world import Death
@@ -16,7 +17,7 @@ from tests.servers import eventually
 
 
 def die_during_a_turn(ticket):
-    assert leases.claim(session_of(ticket).pk)
+    assert Lease.claim(session_of(ticket))
 
 
 @pytest.fixture
@@ -82,8 +83,8 @@ def test_a_bug_hands_the_ticket_off(ticket, monkeypatch, caplog):
 
 @pytest.mark.django_db(transaction=True)
 def test_the_heartbeat_renews_the_lease(ticket, monkeypatch):
-    monkeypatch.setattr(leases, "LEASE", timedelta(seconds=0.3))
-    session = leases.claim(session_of(ticket).pk)
+    monkeypatch.setattr(Session, "LEASE", timedelta(seconds=0.3))
+    lease = Lease.claim(session_of(ticket))
     Session.objects.update(lease_until=(lapsed := timezone.now() - timedelta(hours=1)))
-    with leases.heartbeat(session.pk, session.fence):
+    with lease.heartbeat():
         assert eventually(lambda: session_of(ticket).lease_until > lapsed)

@@ -16,8 +16,9 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from agents import audit
 from agents.diagnosis.work import DONE_FOR_YOU
 from agents.models import Escalation, Session, Suggestion, ToolCall, Walk
-from agents.runner import leases, turn
+from agents.runner import turn
 from agents.tools import running
+from support.leases import Lease
 from tests.faults import hostile
 from tests.faults.world import ADMIN, CUSTOMER, FATE, STAFF, World, furnish
 from tickets.models import Message, Ticket
@@ -155,7 +156,7 @@ def states_reached():
 
 def test_the_guarantees_hold_whatever_anyone_does(service, product, monkeypatch):
     monkeypatch.setattr(timezone, "datetime", Clock)
-    monkeypatch.setattr(leases, "heartbeat", lambda *lease: nullcontext())
+    monkeypatch.setattr(Lease, "heartbeat", lambda lease: nullcontext())
     sync, reached = furnish(service, product), Counter()
     # Hypothesis also draws on the source's constants, so after an edit the same seed may need more runs.
     for run in range(SEED, SEED + RUNS + SPARE_RUNS):

@@ -10,12 +10,13 @@ from agents.diagnosis.drafts import actions as drafts
 from agents.models import Session, Suggestion, ToolCall
 from agents.models.calls import AWAITING
 from agents.reasoners.base import Answer, Failure, ReasonerError
-from agents.runner import leases, run_turn
+from agents.runner import run_turn
 from agents.runner.kill_switch import end_sessions_if_killed, set_kill_switch
 from policies.models import ConfidencePolicy, Grant, KillSwitch, Tool
 from runbooks.actions import set_enabled
 from runbooks.models import Runbook
 from support.errors import Refused
+from support.leases import Lease
 from support.models import Product
 from tests.agents.fixing import RELINK_STEP, STEPS, Sync
 from tests.factories import ArticleFactory, ProductFactory, TicketFactory, UserFactory
@@ -162,15 +163,15 @@ class World:
 
     def stall(self):
         """For so long that another worker takes the turn."""
-        self.clock.ahead += 2 * leases.LEASE
+        self.clock.ahead += 2 * Session.LEASE
         self.work()
 
     def die_at_each_claim(self):
         for _ in range(self.random.randint(1, 3)):
             for session in Session.objects.claimable():
                 self.deaths[session.pk] += session.lease_until is not None
-                leases.claim(session.pk)
-            self.clock.ahead += 2 * leases.LEASE
+                Lease.claim(session)
+            self.clock.ahead += 2 * Session.LEASE
 
     # Time
 
