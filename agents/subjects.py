@@ -1,7 +1,10 @@
 """What a session works on: a ticket, a chat, a trial or an article. The runner sees only its Subject."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from django.db.models import Value
+from django.db.models.expressions import Combinable
 
 from agents.models import Session
 from policies.models import Budget
@@ -20,7 +23,7 @@ def lock_other_ticket(session: Session, ticket_id: int) -> None:
     Ticket.objects.select_for_update(no_key=True).filter(pk=ticket_id).first()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Subject:
     # Ends the AI's work, given the reason and its detail. The caller has locked the session.
     give_up: Callable[[Session, HandoffReason, str], None]
@@ -32,3 +35,7 @@ class Subject:
     lock: Callable[[Session], None] = lambda session: None
     # Does the same for a step that writes to a ticket which is not the session's own.
     lock_other_ticket: Callable[[Session, int], None] = lock_other_ticket
+    # An expression on Session. A commit compares it with the last message that its step has read.
+    last_customer_message_id: Combinable = field(default_factory=lambda: Value(0))
+    # More expressions on Session, which the agent reads as `turn.state.NAME` at no extra query.
+    annotations: Mapping[str, Combinable] = field(default_factory=dict)

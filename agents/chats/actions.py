@@ -12,12 +12,11 @@ from django.utils import timezone
 from agents.chats import moves
 from agents.chats.moves import Kind, Outcome, Waiting
 from agents.chats.subject import spent_daily_cap
-from agents.diagnosis import actions
 from agents.models import Chat, ChatStep, Session
 from agents.models.domains import HELPDESK
 from agents.registry import disabled_domains, enabled_domains, get_agent
 from agents.runner import stopping
-from agents.waking import create_due_session, wake_session
+from agents.waking import create_due_session, make_due, wake_session
 from policies.models import KillSwitch
 from support import limits
 from support.errors import Conflict, Forbidden, Refused, Unavailable
@@ -111,7 +110,7 @@ def resume(*, chat: Chat, actor: User, prompt_id: int, text: str = "", accept: b
     chat.steps.create(kind=Kind.CUSTOMER, text=text, data=data)
     chat.waiting_for, chat.prompt_id, chat.updated_at = "", None, timezone.now()
     chat.save()
-    actions.make_due(session=chat.session)
+    make_due(session=chat.session)
 
 
 @atomic_with_files()

@@ -11,7 +11,7 @@ from agents.models import Escalation, Interaction, Session, Status, StepRecord, 
 from agents.models.domains import DRAFTER
 from agents.runner import stopping
 from agents.tools import calls
-from agents.waking import create_due_session, wake_session
+from agents.waking import create_due_session, make_due, wake_session
 from policies.models import Budget
 from support import limits, logs
 from support.errors import Conflict
@@ -114,15 +114,6 @@ def hear_customer(*, session: Session) -> None:
     message = last_customer_message(session.its_ticket)
     Interaction.objects.create(session=session, kind=Interaction.Kind.CUSTOMER_MESSAGE, message=message)
     make_due(session=session, after=QUIET_PERIOD)
-
-
-def make_due(*, session: Session, after: timedelta = timedelta(0)) -> None:
-    states.move(session, Status.ANALYZING)
-    if not session.failed_tries:  # the provider's retry-after stands
-        session.due_at = timezone.now() + after
-    session.save()
-    if not after:
-        wake_session(session.pk)
 
 
 def escalate(*, session: Session, reason: Reason, detail: str = "", actor: User | None = None) -> None:

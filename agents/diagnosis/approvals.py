@@ -10,6 +10,7 @@ from agents.diagnosis import actions
 from agents.models import CallStatus, Interaction, Session, Status, ToolCall
 from agents.models.calls import APPROVAL_LIFETIME, AWAITING
 from agents.tools import calls
+from agents.waking import make_due
 from policies.models import KillSwitch, Risk, Tool
 from support.errors import Conflict, Forbidden, Unavailable
 from support.models import User
@@ -96,7 +97,7 @@ def _decide(call: ToolCall, actor: User, *, approved: bool) -> None:
             detail = f"{actor} rejected {call.tool_key}."
             actions.escalate(session=session, reason=Reason.APPROVAL_REJECTED, detail=detail, actor=actor)
         else:
-            actions.make_due(session=session)
+            make_due(session=session)
 
 
 def _record(call: ToolCall, actor: User, *, approved: bool) -> None:
@@ -130,7 +131,7 @@ def _end_if_lapsed(call: ToolCall) -> None:
         )
     elif call.tool_was_edited:
         calls.cancel(call, "The tool was edited.")
-        actions.make_due(session=session)
+        make_due(session=session)
 
 
 def _lock(call: ToolCall) -> Session | None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils.text import Truncator
 
-from agents.chats.transcript import steps_before
+from agents.grounding.conversation import steps_before
 from agents.models import ChatStep, Interaction, Session, ToolCall
 from tickets import access
 from tickets.models import HandoffReason as Reason

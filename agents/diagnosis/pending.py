@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from agents.diagnosis import actions
 from agents.diagnosis.memory import Memory, WalkOn
 from agents.models import CallStatus, StepRecord, ToolCall
+from agents.waking import make_due
 from support.errors import Conflict, Refused
 from support.models import User
 from support.prepared import prepared
@@ -54,7 +55,7 @@ def answer_step(*, ticket: Ticket, actor: User, step_id: str, label: str, channe
     memory = Memory.model_validate(session.memory)
     memory.plan = WalkOn()
     session.memory, session.read_message_id = memory.model_dump(mode="json"), message.pk
-    actions.make_due(session=session)
+    make_due(session=session)
 
 
 @transaction.atomic
@@ -65,4 +66,4 @@ def confirm_identity(*, ticket: Ticket, actor: User) -> None:
     was_awaited = session is not None and isinstance(Memory.model_validate(session.memory).plan, WalkOn)
     desk.confirm_identity(ticket=ticket, actor=actor, was_awaited=was_awaited)
     if session and was_awaited:
-        actions.make_due(session=session)
+        make_due(session=session)

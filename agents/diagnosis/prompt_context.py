@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 from django.db.models import Q, QuerySet
 
-from agents.chats.transcript import transcript
 from agents.diagnosis import attachments
 from agents.diagnosis.schema import ShownAttachment
 from agents.diagnosis.task import DiagnosisTask
 from agents.diagnosis.work import Work
-from agents.grounding.conversation import PromptMessage, without_middle
+from agents.grounding.conversation import PromptMessage, transcript, without_middle
 from agents.grounding.failed_advice import says_it_is_back
 from agents.grounding.history import EarlierTicket
 from agents.grounding.sources import merge_rankings

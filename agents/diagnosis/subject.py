@@ -1,11 +1,33 @@
 """A ticket as the runner sees it."""
 
+from django.db.models import Exists, OuterRef, Q, Subquery
+from django.db.models.functions import Coalesce
+
 from agents.diagnosis import actions
+from agents.models import Chat, Diagnosis, ToolCall, Walk
 from agents.subjects import Subject
 from tickets import actions as desk
+from tickets.models import Message, Party, Ticket
+
+_written = Message.objects.filter(ticket=OuterRef("ticket"), author_role=Party.CUSTOMER)
+_other_tickets = Ticket.objects.filter(
+    ~Q(pk=OuterRef("pk")), requester=OuterRef("requester"), product=OuterRef("product")
+)
 
 TICKET = Subject(
     give_up=lambda session, reason, detail: actions.escalate(session=session, reason=reason, detail=detail),
     product_id=lambda session: session.its_ticket.product_id,
     lock=lambda session: desk.lock(session.its_ticket),
+    last_customer_message_id=Coalesce(Subquery(_written.order_by("-id").values("id")[:1]), 0),
+    # Most tickets have none of these, so the flags spare a step the query for each.
+    annotations={
+        "ticket_has_tool_calls": Exists(ToolCall.objects.filter(session__ticket=OuterRef("ticket"))),
+        "has_walks": Exists(Walk.objects.filter(session=OuterRef("pk"))),
+        "ticket_has_chats": Exists(Chat.objects.filter(ticket=OuterRef("ticket"))),
+        "ticket_was_diagnosed": Exists(Diagnosis.objects.filter(session__ticket=OuterRef("ticket"))),
+        # A join to the ticket would lock it too, so it is reached by a subquery.
+        "customer_has_other_tickets": Exists(
+            Ticket.objects.filter(Exists(_other_tickets), pk=OuterRef("ticket"))
+        ),
+    },
 )

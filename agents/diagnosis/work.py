@@ -7,9 +7,9 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.functional import cached_property
 
-from agents.chats.transcript import steps_before
 from agents.diagnosis import actions
 from agents.diagnosis.memory import Memory
+from agents.grounding.conversation import steps_before
 from agents.grounding.failed_advice import failed_on
 from agents.grounding.history import EarlierTicket, earlier_tickets
 from agents.grounding.quotes import normalize_text

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, replace
 
+from agents.errors import Stale
 from agents.grounding.evidence import Evidence, shorten
 from agents.grounding.freshness import ArticleChanges, Snapshot
 from agents.grounding.quotes import find_quote
 from agents.grounding.sources import Citation
 from agents.grounding.usage import used_citations
-from agents.runner import Stale
 from knowledge.retrieval import Hit
 from policies.models import ConfidencePolicy
 

@@ -1,9 +1,12 @@
 """What was said, in a ticket or a chat, as a reasoner is shown it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from tickets.models import Message
+from agents.models import Chat, ChatStep
+from agents.models.chats import SPOKEN
+from tickets.models import Message, Party, Ticket
 
 MOST_MESSAGES = 24
 TELL_ME_MORE = "Could you tell me more? What were you trying to do, and what happened instead?"
@@ -36,3 +39,26 @@ def without_middle(
     start = opening_at + 1
     end = max(start, len(conversation) - (MOST_MESSAGES - 1))
     return conversation[:start] + conversation[end:], conversation[start:end]
+
+
+def transcript(steps: Iterable[ChatStep]) -> list[PromptMessage]:
+    return [
+        PromptMessage(
+            Party.CUSTOMER, step.text, is_new=False, is_press=not step.was_typed, at=step.created_at
+        )
+        if step.kind == ChatStep.Kind.CUSTOMER
+        else PromptMessage(
+            Party.AI,
+            step.text,
+            is_new=False,
+            is_advice=step.kind == ChatStep.Kind.SOLUTION,
+            at=step.created_at,
+        )
+        for step in steps
+        if step.kind in SPOKEN
+    ]
+
+
+def steps_before(ticket: Ticket) -> list[ChatStep]:
+    """Returns what was said in the chat that the ticket was opened from, if there was one."""
+    return list(ChatStep.objects.filter(chat__in=Chat.objects.led_to(ticket), kind__in=SPOKEN))

@@ -10,7 +10,7 @@ from agents.chats import actions
 from agents.chats.ask import one_shots
 from agents.chats.ask.answering import NOT_AVAILABLE
 from agents.chats.moves import Kind
-from agents.chats.transcript import transcript
+from agents.grounding.conversation import transcript
 from agents.models import Chat
 from agents.models.domains import KB_ANSWER
 from agents.portal.forms import AskForm

@@ -1,3 +1,5 @@
+"""The caps on model calls and tokens."""
+
 from datetime import timedelta
 
 from django.db.models import Sum
@@ -9,11 +11,11 @@ from agents.subjects import Subject
 from policies.models import Budget
 
 
-def spent_cap(session: Session, subject: Subject, standing: TurnState, budget: Budget) -> str | None:
-    """The cap that forbids another model call, in words for staff."""
-    if standing.calls_used >= budget.model_calls:
+def spent_cap(session: Session, subject: Subject, state: TurnState, budget: Budget) -> str | None:
+    """Names the cap that forbids another model call, in words for staff."""
+    if state.calls_used >= budget.model_calls:
         return f"The session has used its {budget.model_calls} model calls."
-    if cap := subject.spent_cap(session, standing.tokens_used, budget):
+    if cap := subject.spent_cap(session, state.tokens_used, budget):
         return cap
     if budget.daily_tokens is not None and tokens_today() >= budget.daily_tokens:
         return f"The installation has used its {budget.daily_tokens:,} tokens a day."

@@ -1,4 +1,4 @@
-"""When the kill switch or a product's mode stops an agent."""
+"""Decides whether the kill switch or a product's mode stops an agent."""
 
 from django.db.models import QuerySet
 
@@ -22,7 +22,7 @@ def reason_to_stop(*, is_killed: bool, mode: str | None, for_staff: bool) -> Rea
 
 
 def why_stopped(product_id: int, *, agent: str) -> Reason | None:
-    """Reads the switch and the mode afresh. Needs no lock."""
+    """Reads the switch and the mode from the database. The caller needs no lock."""
     mode = mode_of.first(product_id)
     return reason_to_stop(is_killed=KillSwitch.stops_the_ai(), mode=mode, for_staff=is_for_staff(agent))
 
@@ -38,7 +38,7 @@ def is_for_staff(domain: str) -> bool:
 
 
 def refusal(reason: Reason, product: Product) -> Refused:
-    """For staff who ask for work that one of these reasons stops."""
+    """Builds the error that staff see when they ask for work which this reason stops."""
     if reason == Reason.KILL_SWITCH:
         return Unavailable("The kill switch is on, so the AI takes no work.")
     if reason == Reason.DRAFT_MODE:

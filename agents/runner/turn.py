@@ -1,4 +1,4 @@
-"""What an agent's step may do: ask the reasoner, commit, and wait. Every guard is in here, not in agents."""
+"""A step asks the reasoner, commits and waits through its Turn, which holds every guard."""
 
 import time
 from collections.abc import Iterator
@@ -8,7 +8,9 @@ from datetime import datetime
 from django.conf import settings
 from django.core.exceptions import ObjectDoesNotExist
 from django.db import transaction
+from django.utils.functional import cached_property
 
+from agents.errors import HandOff, Stale, Superseded
 from agents.models import ModelCall, Session
 from agents.reasoners import get_reasoner
 from agents.reasoners.base import Answer, Failure, Output, ReasonerError, Task, Usage
@@ -16,42 +18,32 @@ from agents.registry import subject_of
 from agents.runner import stopping
 from agents.runner.budget import spent_cap
 from agents.runner.turn_state import TurnState, reload
-from policies.models import Budget, ModelSettings
+from policies.models import Budget
 from tickets.models import HandoffReason
 
-CALLS_FOR_A_SCHEMA = 3
-
-
-class HandOff(Exception):
-    """Raised in a step, outside a commit, when the AI cannot go on."""
-
-    def __init__(self, reason: HandoffReason, detail: str = "") -> None:
-        super().__init__(reason, detail)
-        self.reason, self.detail = reason, detail
-
-
-class Superseded(Exception):
-    """The session has ended, or another worker has it."""
-
-
-class Stale(Exception):
-    """Something happened while the step was being worked out, so it is worked out again."""
+SCHEMA_ATTEMPTS = 3  # An answer that does not fit the task's schema is asked for again.
 
 
 class Turn:
-    state: TurnState  # as of the last check or commit
-
     def __init__(self, session: Session) -> None:
         self.session = session
-        self._ticket = session.ticket
         self.subject = subject_of(session)
         self._product_id = self.subject.product_id(session)
         self._for_staff = stopping.is_for_staff(session.agent)
-        self.budget = Budget.current()
         self._fence = session.fence
         self._began = time.monotonic() - session.turn_seconds
         self._answered = False
         self.failed_call_seconds = 0.0
+
+    @cached_property
+    def state(self) -> TurnState:
+        """Each check and each commit replaces it."""
+        return self._reload()
+
+    @cached_property
+    def budget(self) -> Budget:
+        """One budget holds for the whole turn."""
+        return self.state.budget
 
     @property
     def is_over(self) -> bool:
@@ -71,19 +63,19 @@ class Turn:
             self._began += time.monotonic() - stopped
 
     def check(self) -> None:
-        """Before each step and each call."""
-        self._reload()
+        """Raises if the turn must stop. It runs before each step and each model call."""
+        self.state = self._reload()
         self._check_switches()
         if self.seconds_worked >= self.budget.turn_seconds:
             detail = f"The turn took more than its {self.budget.turn_seconds} s."
             raise HandOff(HandoffReason.BUDGET_EXHAUSTED, detail)
 
     def customer_wrote_after(self, message_id: int) -> bool:
-        """As of the last check. In a commit that is now, because writing takes the ticket's lock."""
-        return self.state.last_written_id > message_id
+        """Answers as of the last check. In a commit it is exact, because writing takes the ticket's lock."""
+        return self.state.last_customer_message_id > message_id
 
     def ask(self, task: Task[Output], *, model: str = "") -> Answer[Output]:
-        for _ in range(CALLS_FOR_A_SCHEMA - 1):
+        for _ in range(SCHEMA_ATTEMPTS - 1):
             try:
                 return self._call(task, model)
             except ReasonerError as error:
@@ -92,9 +84,9 @@ class Turn:
         return self._call(task, model)
 
     def _call(self, task: Task[Output], model: str) -> Answer[Output]:
-        options = ModelSettings.current()
+        options = self.state.model_settings
         options.model = model or options.model
-        reasoner = get_reasoner(options)
+        reasoner = get_reasoner(options)  # This can take seconds, so the check comes after it.
         self.check()
         if cap := spent_cap(self.session, self.subject, self.state, self.budget):
             raise HandOff(HandoffReason.BUDGET_EXHAUSTED, cap)
@@ -115,9 +107,10 @@ class Turn:
 
     @contextmanager
     def commit(self, *, read_up_to: int | None = None, other_ticket_id: int | None = None) -> Iterator[None]:
-        """A step's writes, unless they are no longer wanted.
+        """Wraps a step's writes in a transaction, and raises instead if they are not wanted any more.
 
-        `read_up_to`: the last customer message seen. `other_ticket_id`: one that a chat's step writes to.
+        `read_up_to` is the last customer message that the step has seen. `other_ticket_id` is a ticket
+        that the step writes to, other than the session's own.
         """
         with self.locked(other_ticket_id=other_ticket_id):
             self._check_switches()
@@ -127,7 +120,7 @@ class Turn:
 
     @contextmanager
     def locked(self, *, other_ticket_id: int | None = None) -> Iterator[None]:
-        """Holds the ticket and the session, if the session is still this turn's, and saves it afterwards."""
+        """Locks the subject and then the session, if it is still this turn's, and saves it afterwards."""
         with transaction.atomic():
             try:
                 self.subject.lock(self.session)
@@ -135,21 +128,21 @@ class Turn:
                 raise Superseded from None
             if other_ticket_id:
                 self.subject.lock_other_ticket(self.session, other_ticket_id)
-            self._reload(lock=True)
+            self.state = self._reload(lock=True)
             if self._answered:
                 self.session.failed_tries, self._answered = 0, False
             yield
             self.session.save()
 
     def wait(self, *, until: datetime | None = None) -> None:
-        """In a commit: end the turn, until that time or until someone acts."""
+        """Ends the turn, until that time or until someone acts. Call it inside a commit."""
         self.session.rest(until=until)
 
-    def _reload(self, *, lock: bool = False) -> None:
-        standing = reload(self.session, fence=self._fence, product_id=self._product_id, lock=lock)
-        if standing is None:
+    def _reload(self, *, lock: bool = False) -> TurnState:
+        state = reload(self.session, self.subject, fence=self._fence, product_id=self._product_id, lock=lock)
+        if state is None:
             raise Superseded
-        self.state, self.session.ticket = standing, self._ticket
+        return state
 
     def _check_switches(self) -> None:
         is_killed = self.state.kill_switch_is_on or settings.HELPDESK_AGENT_KILL_SWITCH

@@ -1,63 +1,77 @@
-"""All that a turn must know before it goes on, read with its session in one statement."""
+"""Reads all that a turn must know before it goes on, together with its session, in one statement."""
 
-from dataclasses import dataclass, fields
+import json
+from functools import cache
+from types import SimpleNamespace
 
-from django.db import connection
+from django.db.models import Aggregate, Count, Exists, OuterRef, Q, QuerySet, Subquery, Sum, TextField
+from django.db.models.functions import Cast, Coalesce, JSONObject
 
-from agents.models import Session
+from agents.models import ModelCall, Session
 from agents.reasoners.base import Failure
-
-# Written out, because it runs three times a turn and the ORM takes longer to compose it than to run it.
-_SQL = """
-    SELECT s.*,
-        EXISTS (SELECT 1 FROM policies_killswitch WHERE "on") AS kill_switch_is_on,
-        (SELECT mode FROM support_product WHERE id = %s) AS product_mode,
-        COALESCE((
-            SELECT id FROM tickets_message WHERE ticket_id = s.ticket_id AND author_role = 'customer'
-            ORDER BY id DESC LIMIT 1
-        ), 0) AS last_written_id,
-        (SELECT COUNT(*) FROM agents_modelcall WHERE session_id = s.id AND failure <> %s) AS calls_used,
-        (SELECT COALESCE(SUM(budget_tokens), 0) FROM agents_modelcall WHERE session_id = s.id) AS tokens_used,
-        EXISTS (
-            SELECT 1 FROM agents_toolcall c JOIN agents_session other ON other.id = c.session_id
-            WHERE other.ticket_id = s.ticket_id
-        ) AS ticket_has_tool_calls,
-        EXISTS (SELECT 1 FROM agents_walk WHERE session_id = s.id) AS has_walks,
-        EXISTS (SELECT 1 FROM agents_chat WHERE ticket_id = s.ticket_id) AS ticket_has_chats,
-        EXISTS (
-            SELECT 1 FROM agents_diagnosis d JOIN agents_session other ON other.id = d.session_id
-            WHERE other.ticket_id = s.ticket_id
-        ) AS ticket_was_diagnosed,
-        EXISTS (
-            SELECT 1 FROM tickets_ticket t JOIN tickets_ticket other ON other.requester_id = t.requester_id
-            WHERE t.id = s.ticket_id AND other.id <> t.id AND other.product_id = t.product_id
-        ) AS customer_has_other_tickets
-    FROM agents_session s
-    WHERE s.id = %s AND s.fence = %s AND s.ended_at IS NULL
-"""
+from agents.subjects import Subject
+from policies.models import Budget, KillSwitch, ModelSettings
+from support.models import Product, Singleton
+from support.prepared import prepared
 
 
-@dataclass(frozen=True)
-class TurnState:
+class TurnState(SimpleNamespace):
+    """It also has an attribute for each of the subject's `annotations`."""
+
     kill_switch_is_on: bool
     product_mode: str | None
-    last_written_id: int  # of the customer's messages
-    calls_used: int  # A call that met an outage is not counted, since the time for retries caps those.
+    last_customer_message_id: int
+    calls_used: int
     tokens_used: int
-    # Most sessions have none of these, which spares a step from looking for each.
-    ticket_has_tool_calls: bool
-    has_walks: bool
-    ticket_has_chats: bool
-    ticket_was_diagnosed: bool
-    customer_has_other_tickets: bool
+    budget: Budget
+    model_settings: ModelSettings
 
 
-def reload(session: Session, *, fence: int, product_id: int | None, lock: bool) -> TurnState | None:
-    """Reads the session afresh, in place. None if it has ended, or another worker has claimed it."""
-    sql = _SQL + ("FOR NO KEY UPDATE" if lock and connection.features.has_select_for_update else "")
-    row = next(iter(Session.objects.raw(sql, [product_id, Failure.TRANSIENT.value, session.pk, fence])), None)
+def reload(
+    session: Session, subject: Subject, *, fence: int, product_id: int | None, lock: bool
+) -> TurnState | None:
+    """Refreshes the session in place. Returns None if it has ended, or another worker has claimed it."""
+    row = _query(subject, lock).first(session.pk, fence, product_id)
     if row is None:
         return None
-    standing = TurnState(**{field.name: vars(row).pop(field.name) for field in fields(TurnState)})
-    vars(session).update(vars(row))  # which also forgets its related rows, as refresh_from_db does
-    return standing
+    values = {name: vars(row).pop(name) for name in (*TurnState.__annotations__, *subject.annotations)}
+    values["budget"] = Budget(**json.loads(values["budget"] or "{}"))
+    values["model_settings"] = ModelSettings(**json.loads(values["model_settings"] or "{}"))
+    row.ticket = session.ticket  # It is kept, because the subject's lock refreshes it in place.
+    vars(session).update(vars(row))  # This forgets the other related rows, as refresh_from_db does.
+    return TurnState(**values)
+
+
+@cache
+def _query(subject: Subject, lock: bool) -> prepared[[int, int, int | None], Session]:
+    @prepared
+    def query(session_id: int, fence: int, product_id: int | None) -> QuerySet[Session]:
+        sessions = (
+            Session.objects.active()
+            .filter(pk=session_id, fence=fence)
+            .annotate(
+                kill_switch_is_on=Exists(KillSwitch.objects.filter(on=True)),
+                product_mode=Subquery(Product.objects.filter(pk=product_id).values("mode")),
+                last_customer_message_id=subject.last_customer_message_id,
+                # A call that met an outage is not counted, because the time allowed for retries caps those.
+                calls_used=_over_model_calls(Count("id", filter=~Q(failure=Failure.TRANSIENT.value))),
+                tokens_used=_over_model_calls(Sum("budget_tokens")),
+                budget=_as_json(Budget),
+                model_settings=_as_json(ModelSettings),
+                **subject.annotations,
+            )
+        )
+        return sessions.select_for_update(no_key=True) if lock else sessions
+
+    return query
+
+
+def _over_model_calls(total: Aggregate) -> Coalesce:
+    calls = ModelCall.objects.filter(session=OuterRef("pk")).values("session")
+    return Coalesce(Subquery(calls.annotate(total=total).values("total")), 0)
+
+
+def _as_json(model: type[Singleton]) -> Subquery:
+    """Selects the model's one row as JSON text, or NULL while its defaults hold."""
+    fields = JSONObject(**{field.name: field.name for field in model._meta.fields})
+    return Subquery(model._default_manager.values(json=Cast(fields, TextField())))

@@ -9,7 +9,7 @@ from django.utils.functional import cached_property
 from agents.chats import moves
 from agents.chats.helpdesk.supervisor import Progress
 from agents.chats.moves import Kind, Waiting
-from agents.chats.transcript import transcript
+from agents.grounding.conversation import transcript
 from agents.grounding.evidence import Evidence
 from agents.grounding.failed_advice import says_it_is_back
 from agents.grounding.history import EarlierTicket, customers_words, earlier_tickets

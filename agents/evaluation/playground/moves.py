@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from agents.diagnosis import handoff
 from agents.diagnosis.decision import could_proceed
+from agents.diagnosis.subject import TICKET
 from agents.evaluation.cases import IN_NO_SHARE
 from agents.models import CaseResult, CaseRun, SavedCase, Session, Status, Trial, states
 from agents.models.domains import PLAYGROUND
@@ -74,7 +75,7 @@ def _give_up(session: Session, reason: Reason, detail: str) -> None:
 
 
 # No product's mode stops it: a trial is how an admin tries a product before it goes live.
-TRIAL = Subject(give_up=_give_up, product_id=lambda session: None)
+TRIAL = Subject(give_up=_give_up, product_id=lambda session: None, annotations=TICKET.annotations)
 
 
 def cancel(session: Session) -> None:

@@ -9,7 +9,7 @@ from knowledge.models import Revision
 from knowledge.retrieval import warm_up
 from tests.agents.driving import proposal, reply, said_by_ai, session_of, work, write
 
-MOST_STATEMENTS = 25
+MOST_STATEMENTS = 22
 
 
 def statements_of_a_turn(ticket):
