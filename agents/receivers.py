@@ -1,4 +1,4 @@
-"""What signals mean for the AI. The desk sends its own in a transaction, with the ticket locked."""
+"""The AI's signal receivers. The desk sends its signals in a transaction, with the ticket locked."""
 
 from typing import Any
 
@@ -39,7 +39,7 @@ def look_for_a_known_issue(ticket: Ticket, **kwargs: Any) -> None:
 
 
 @receiver(signals.handed_back)
-def start_again(ticket: Ticket, actor: User, **kwargs: Any) -> None:
+def start_on_hand_back(ticket: Ticket, actor: User, **kwargs: Any) -> None:
     # Refusing rolls the hand-back back, which spares the customer a second hand-off notice.
     actions.require_startable(ticket, agent=DIAGNOSIS)
     drafts.withdraw(ticket=ticket, actor=actor)
@@ -47,40 +47,40 @@ def start_again(ticket: Ticket, actor: User, **kwargs: Any) -> None:
 
 
 @receiver(signals.customer_wrote)
-def take_a_turn(ticket: Ticket, actor: User, channel: Channel, **kwargs: Any) -> None:
+def wake_on_customer_message(ticket: Ticket, actor: User, channel: Channel, **kwargs: Any) -> None:
     if session := actions.active_session(ticket):
-        if channel != Channel.MAIL:  # a mail may answer any earlier question
+        if channel != Channel.MAIL:  # A mail may be the answer to any earlier question.
             approvals.hear_a_plain_no(session=session, customer=actor)
         actions.hear_customer(session=session)
 
 
 @receiver(signals.staff_wrote)
-def settle_the_draft(ticket: Ticket, actor: User, message: Message, **kwargs: Any) -> None:
+def record_staff_reply(ticket: Ticket, actor: User, message: Message, **kwargs: Any) -> None:
     drafts.record_reply(ticket=ticket, actor=actor, message=message)
 
 
 @receiver(signals.person_requested)
-def hand_to_a_person(ticket: Ticket, actor: User, **kwargs: Any) -> None:
+def hand_off_on_request(ticket: Ticket, actor: User, **kwargs: Any) -> None:
     session = actions.active_session(ticket)
     if session and not session.drafts_reply:
         actions.escalate(session=session, reason=HandoffReason.HUMAN_REQUESTED, actor=actor)
 
 
 @receiver(signals.taken_over)
-def step_aside(ticket: Ticket, actor: User, **kwargs: Any) -> None:
+def end_on_take_over(ticket: Ticket, actor: User, **kwargs: Any) -> None:
     if session := actions.active_session(ticket):
         actions.escalate(session=session, reason=HandoffReason.TAKEN_OVER, actor=actor)
 
 
 @receiver(signals.ended)
-def stop(ticket: Ticket, actor: User | None, **kwargs: Any) -> None:
+def cancel_on_ticket_end(ticket: Ticket, actor: User | None, **kwargs: Any) -> None:
     drafts.withdraw(ticket=ticket, actor=actor)
     if session := actions.active_session(ticket):
         actions.end(session=session, status=Status.CANCELLED)
 
 
 @receiver(signals.erased)
-def forget(customer: User, **kwargs: Any) -> None:
+def erase_customer_data(customer: User, **kwargs: Any) -> None:
     customer_data.erase(customer)
     playground.forget(customer)
     for flips in (KillSwitch.objects, KillSwitch.history):

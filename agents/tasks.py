@@ -47,7 +47,7 @@ def settle_counters() -> None:
 
 @worker_init.connect
 def load_reasoner(**kwargs: Any) -> None:
-    """Or a backlog's first turns would wait for the SDK's import, holding every database connection."""
+    """Imports the SDK early, so that the first turns do not wait for it while holding every connection."""
     get_reasoner(ModelSettings())
 
 

@@ -1,5 +1,6 @@
 from django.db.models import QuerySet
 
+from agents.grounding.conversation import steps_before  # noqa: F401
 from agents.models import Chat, ChatStep
 
 

@@ -1,6 +1,6 @@
 """Finds a written request for a person with no model, since no session reads a ticket that staff have."""
 
-from agents.grounding.conversation import steps_before
+from agents.chats.transcript import steps_before
 from agents.grounding.keywords import wants_person
 from agents.models import ChatStep
 from tickets.models import Party, Ticket

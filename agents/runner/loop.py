@@ -1,3 +1,5 @@
+"""Claims a due session, runs its agent's steps, and deals with whatever cuts them short."""
+
 import logging
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -5,13 +7,14 @@ from datetime import datetime, timedelta
 from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
+from agents.errors import HandOff, Stale, Superseded
 from agents.models import Session
 from agents.models.sessions import SessionQuerySet
 from agents.reasoners.base import Failure, ReasonerError
 from agents.registry import get_agent
 from agents.runner import shutdown
 from agents.runner.kill_switch import end_sessions_if_killed
-from agents.runner.turn import HandOff, Stale, Superseded, Turn
+from agents.runner.turn import Turn
 from agents.waking import wake_session
 from support import logs
 from support.celery import stopping
@@ -30,7 +33,7 @@ SWEEP_BATCH = 200
 
 
 def run_turn(session_id: int) -> None:
-    """Does nothing unless the session is due and no other worker has it, so any time is safe."""
+    """It is safe to call at any time: nothing happens unless the session is due and unclaimed."""
     session = _claimable.first(session_id, timezone.now())
     if session is None or not (lease := Lease.claim(session)):
         return
@@ -39,26 +42,26 @@ def run_turn(session_id: int) -> None:
     with lease.heartbeat(), shutdown.in_flight(lease), suppress(Superseded):
         try:
             _run_steps(turn, lease)
-        except HandOff as ending:
-            _hand_off(turn, ending.reason, ending.detail)
+        except HandOff as hand_off:
+            _hand_off(turn, hand_off.reason, hand_off.detail)
         except ReasonerError as error:
             _retry_or_hand_off(turn, error)
         except (Superseded, OperationalError, InterfaceError):
-            raise  # with the database away, the lease runs out and the turn is taken again
+            raise  # While the database is down, the lease runs out, and the turn is taken again.
         except Exception as error:
             if not Session.objects.filter(pk=session_id).exists():
-                return  # its customer was erased, so whatever the step was reading or recording has gone
+                return  # The customer was erased, along with the rows that the step was using.
             logger.exception("Session %s failed.", session_id)
             _hand_off(turn, Reason.INTERNAL_ERROR, f"{type(error).__name__}; the worker's log has the rest.")
 
 
 def tick() -> None:
-    """Every second: wakes the sessions whose delay has just run out."""
+    """Runs every second, and wakes the sessions whose delay has just run out."""
     _wake(Session.objects.claimable().filter(due_at__gt=timezone.now() - timedelta(seconds=2)))
 
 
 def sweep() -> None:
-    """Finds the work that no wake-up brought: dead workers' turns, and whatever the broker lost."""
+    """Wakes the sessions whose worker died, or whose message the broker lost."""
     end_sessions_if_killed()
     _wake(Session.objects.claimable())
 
@@ -105,8 +108,7 @@ def _retry_or_hand_off(turn: Turn, error: ReasonerError) -> None:
             reason = Reason.UNUSABLE_OUTPUT if is_unusable else Reason.PROVIDER_FAILED
             turn.subject.give_up(session, reason, error.detail)
             return
-        back_off = RETRY_SECONDS[min(session.failed_tries, len(RETRY_SECONDS) - 1)]
-        delay = min(error.retry_after or min(back_off, limit - spent), LONGEST_RETRY_SECONDS)
+        delay = retry_delay(session.failed_tries, seconds_left=limit - spent, retry_after=error.retry_after)
         turn.wait(until=timezone.now() + timedelta(seconds=delay))
         session.failed_tries += 1
         session.failed_seconds = spent + delay
@@ -114,3 +116,9 @@ def _retry_or_hand_off(turn: Turn, error: ReasonerError) -> None:
         # A call that hung was part of the outage and not work, unless the turn's own limit cut it short.
         if session.turn_seconds < turn.budget.turn_seconds:
             session.turn_seconds -= turn.failed_call_seconds
+
+
+def retry_delay(failed_tries: int, *, seconds_left: float, retry_after: float | None) -> float:
+    """Returns the seconds to wait. The provider's Retry-After wins, even over the time that is left."""
+    back_off = RETRY_SECONDS[min(failed_tries, len(RETRY_SECONDS) - 1)]
+    return min(retry_after or min(back_off, seconds_left), LONGEST_RETRY_SECONDS)

@@ -15,7 +15,7 @@ from support.leases import Lease
 
 logger = logging.getLogger(__name__)
 
-PATIENCE_SECONDS = 15  # longer than a tool's default timeout, and shorter than `serve` waits
+GRACE_SECONDS = 15  # This is longer than a tool's default timeout, and shorter than `serve` waits.
 
 _in_flight: set[Lease] = set()
 
@@ -41,14 +41,14 @@ def release_all() -> None:
 
 
 @worker_ready.connect
-def _watch(**kwargs: Any) -> None:
-    threading.Thread(target=_lose_patience, daemon=True).start()
+def _watch_for_shutdown(**kwargs: Any) -> None:
+    threading.Thread(target=_exit_after_grace_period, daemon=True).start()
 
 
-def _lose_patience() -> None:
+def _exit_after_grace_period() -> None:
     stopping.wait()
-    time.sleep(PATIENCE_SECONDS)
+    time.sleep(GRACE_SECONDS)
     try:
         release_all()
     finally:
-        os._exit(0)  # Celery would wait for its threads, and a thread cannot be interrupted
+        os._exit(0)  # Celery would wait for its threads, and a thread cannot be interrupted.

@@ -10,6 +10,7 @@ from knowledge.retrieval import warm_up
 from tests.agents.driving import proposal, reply, said_by_ai, session_of, work, write
 
 MOST_STATEMENTS = 22
+TO_CHANGE_PRIORITY = 3
 
 
 def statements_of_a_turn(ticket):
@@ -25,7 +26,8 @@ def statements_of_a_turn(ticket):
 @pytest.mark.parametrize("answer", [{}, {"confidence": 0.5}, {"severity": "high"}], ids=str)
 def test_a_first_turn(claude, ticket, answer):
     claude.script(proposal(**answer))
-    assert len(statements_of_a_turn(ticket)) <= MOST_STATEMENTS
+    extra = TO_CHANGE_PRIORITY if "severity" in answer else 0
+    assert len(statements_of_a_turn(ticket)) <= MOST_STATEMENTS + extra
 
 
 @pytest.mark.parametrize("reading", ["question", "not_helped"])
