@@ -20,7 +20,6 @@ from support.models import (
 
 admin.site.site_header = admin.site.site_title = "Proofdesk admin"
 admin.site.index_title = "Overview"
-admin.site.index_template = "admin/front/page.html"
 admin.site.site_url = "/desk/"
 admin.site.unregister(Group)  # roles do that job
 admin.site.unregister(allauth_admin.EmailAddress)  # a user has one address, on their own page

@@ -1,5 +1,6 @@
 from allauth.account import views as account
 from allauth.account.decorators import secure_admin_login
+from django.apps import apps
 from django.contrib import admin
 from django.http import Http404
 from django.urls import include, path, re_path
@@ -20,7 +21,7 @@ urlpatterns = [
     path("", include("tickets.attachments.urls")),
     path("", include("tickets.mail.urls")),
     path("", include("tickets.records.urls")),
-    path("", include("agents.urls")),
+    path("", include("agents.urls" if apps.is_installed("agents") else [])),
     path("help/", include("knowledge.help_urls")),
     path("desk/", include("tickets.desk.urls")),
     re_path(HISTORY_OF_NO_ID, page_not_found, {"exception": Http404()}),

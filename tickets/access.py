@@ -94,7 +94,7 @@ def _ticket(ticket_id: int) -> QuerySet[Ticket]:
 
 def get_own_ticket(user: User, ticket_id: int) -> Ticket:
     """In the portal everyone is a customer, staff too."""
-    tickets = own_tickets(user).select_related("offer", "rating").annotate(**extensions.facts)
+    tickets = own_tickets(user).select_related("offer", "rating").annotate(**extensions.annotations())
     return get_object_or_404(tickets, pk=ticket_id)
 
 

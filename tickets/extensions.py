@@ -1,48 +1,69 @@
-"""What another app adds to a ticket's pages. The AI side does, and the desk cannot import it."""
+"""How another app adds to the desk, which never imports it.
 
-from collections.abc import Callable
+The app sets `desk_extension` on its AppConfig to an `Extension`, in `ready()`.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
+from django.apps import apps
 from django.db.models import QuerySet, Subquery
 
 from support.errors import Refused
 from support.models import User
 from tickets.models import Ticket
 
-Button = Callable[[Ticket, User, str], None]
-
-# Each is filled by the other app as it loads.
-
-# A button's value is `name:argument`. It checks for itself who may press it.
-buttons: dict[str, Button] = {}
-# The names of those that send the customer a reply, and so are held as the desk's own Send is.
+# Any code may add to these two, with or without an Extension.
+# The names of buttons that reply to the customer. Like Send, they are refused if the thread has moved on.
 replying: set[str] = set()
-# Buttons that give text for the reply box.
-inserts: dict[str, Callable[[Ticket, User, str], str]] = {}
-# The desk's page of the ticket OuterRef("pk") is redrawn when the number of any of these changes.
-watched: list[QuerySet[Any]] = []
-# While any of these has a row, the ticket OuterRef("pk") waits for us, so its customer is not chased.
-waiting_on_us: list[QuerySet[Any]] = []
-# Read with the ticket, for its pages' templates.
-facts: dict[str, Subquery] = {}
-# What the ticket is waiting for its customer to choose, as they are shown it.
-choices: list[Callable[[Ticket], dict[str, Any] | None]] = []
-# Each says whether the ticket's customer has asked for a person in words.
-written_requests_for_a_person: list[Callable[[Ticket], bool]] = []
-# Each gives one part of a customer's export.
+# Each function returns one part of a customer's export.
 customer_data: dict[str, Callable[[User], Any]] = {}
-# Rows, with created_at, that count toward the write rate of the customer with this id.
-writes: list[Callable[[int], QuerySet[Any]]] = []
+
+
+@dataclass(frozen=True, kw_only=True)
+class Extension:
+    """Every default adds nothing. A subquery or queryset here refers to the ticket as OuterRef("pk")."""
+
+    # A page's {% slot "name" %} renders name.html from this template folder, if it is there.
+    slot_folder: str = ""
+    # A button's value is `name:argument`. Its function must check that the user may press it.
+    buttons: Mapping[str, Callable[[Ticket, User, str], object]] = field(default_factory=dict)
+    # These buttons return text for the reply box.
+    insert_buttons: Mapping[str, Callable[[Ticket, User, str], str]] = field(default_factory=dict)
+    # The queue with this key has a page of its own, at this URL name.
+    queue_pages: Mapping[str, str] = field(default_factory=dict)
+    # These are read with the ticket, so that its page's slots need no query for them.
+    annotations: Mapping[str, Subquery] = field(default_factory=dict)
+    # The desk redraws a ticket's page when the number of rows in one of these changes.
+    watched_rows: Sequence[QuerySet[Any]] = ()
+    # While one of these has a row, the ticket waits for us, so its customer is not reminded.
+    waiting_on_us: Sequence[QuerySet[Any]] = ()
+    # Each returns rows, with `created_at`, that count toward the write limit of the customer with this id.
+    customer_writes: Sequence[Callable[[int], QuerySet[Any]]] = ()
+    # Each describes a choice that the ticket's customer has yet to make, for the portal and the API.
+    pending_choices: Sequence[Callable[[Ticket], dict[str, Any] | None]] = ()
+    # This says whether the customer has asked for a person in words, rather than with the button.
+    asked_for_a_person: Callable[[Ticket], bool] = lambda ticket: False
+
+
+def installed() -> list[Extension]:
+    return [app.desk_extension for app in apps.get_app_configs() if hasattr(app, "desk_extension")]
+
+
+def annotations() -> dict[str, Subquery]:
+    return {name: value for each in installed() for name, value in each.annotations.items()}
 
 
 def press(value: str, *, ticket: Ticket, actor: User) -> None:
     name, _, argument = value.partition(":")
-    if name not in buttons:
+    extension = next((each for each in installed() if name in each.buttons), None)
+    if extension is None:
         raise Refused("That is not something you can do to a ticket.")
-    buttons[name](ticket, actor, argument)
+    extension.buttons[name](ticket, actor, argument)
 
 
 def pending_choice(ticket: Ticket) -> dict[str, Any] | None:
-    """The choices' fields together, so that none hides another. Of two with one name the first stands."""
-    found = filter(None, (describe(ticket) for describe in reversed(choices)))
-    return {name: value for choice in found for name, value in choice.items()} or None
+    """Merges the choices, so that none hides another. Where two have the same field, the first wins."""
+    choices = [describe(ticket) or {} for each in installed() for describe in each.pending_choices]
+    return {name: value for choice in reversed(choices) for name, value in choice.items()} or None

@@ -20,5 +20,5 @@ class AskedForAPerson(Conflict):
 def asked_for_a_person(ticket: Ticket) -> bool:
     """At any time on this ticket, with the button or in words."""
     return ticket.events.filter(ASKED_FOR_A_PERSON).exists() or any(
-        was_written(ticket) for was_written in extensions.written_requests_for_a_person
+        each.asked_for_a_person(ticket) for each in extensions.installed()
     )

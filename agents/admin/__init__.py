@@ -1,5 +1,7 @@
 """Importing a module registers its pages with Admin."""
 
+from django.contrib import admin
+
 from agents.admin import (  # noqa: F401
     article_requests,
     articles,
@@ -13,3 +15,5 @@ from agents.admin import (  # noqa: F401
     tool_calls,
     tools,
 )
+
+admin.site.index_template = "admin/front/page.html"

@@ -13,7 +13,6 @@ from support.models import User
 from support.prepared import prepared
 from tickets import access, actions
 from tickets.models import IssueOffer, Ticket
-from tickets.pages import posted_number
 
 
 def consider(ticket: Ticket) -> None:
@@ -55,7 +54,3 @@ def _likeliest_issue(ticket: Ticket) -> int | None:
 def describe(ticket: Ticket) -> dict[str, Any] | None:
     issue = access.offered_issue(ticket)
     return issue and {"type": "link", "known_issue": issue}
-
-
-def press(ticket: Ticket, actor: User, issue_id: str, *, accept: bool) -> None:
-    answer(ticket=ticket, actor=actor, issue=posted_number(issue_id), accept=accept)

@@ -20,7 +20,7 @@ def likely_duplicates(request: SignedInRequest, ticket_id: int) -> HttpResponse:
     found = access.visible_tickets(request.user).in_bulk(ids)
     duplicates = [found[pk] for pk in ids if pk in found]
     context = {"ticket": ticket, "duplicates": duplicates, **sidebar_for(request.user)}
-    return render(request, "desk/duplicates.html", context)
+    return render(request, "agents/duplicates.html", context)
 
 
 class LinkSerializer(Input):

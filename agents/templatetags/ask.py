@@ -10,10 +10,8 @@ from agents.models import Chat
 from agents.portal.forms import AskForm
 from support.models import Product, User
 from tickets import unsent
-from tickets.access import followed_issues
 
 register = template.Library()
-register.simple_tag(followed_issues)
 
 
 @register.inclusion_tag("ask/box.html", takes_context=True)

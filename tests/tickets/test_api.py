@@ -318,8 +318,9 @@ def test_a_misspelt_field_is_refused(api, staff, product, typed, meant):
 
 
 def test_another_app_can_say_what_is_pending(api, customer, ticket, monkeypatch):
-    monkeypatch.setattr(extensions, "choices", [])
-    extensions.choices.append(lambda ticket: None)
-    extensions.choices.append(lambda ticket: {"ticket": ticket.pk})
+    extension = extensions.Extension(
+        pending_choices=[lambda ticket: None, lambda ticket: {"ticket": ticket.pk}]
+    )
+    monkeypatch.setattr(extensions, "installed", lambda: [extension])
 
     assert api(customer).get(f"/api/tickets/{ticket.pk}").json()["pending"] == {"ticket": ticket.pk}

@@ -134,8 +134,8 @@ def check_write_rate(user: User) -> None:
 @prepared
 def _writes_since(since: datetime, user_id: int) -> QuerySet[Any]:
     on_tickets = Event.objects.filter(actor=user_id).exclude(kind__in=SIDE_EFFECTS)
+    elsewhere = [writes(user_id) for each in extensions.installed() for writes in each.customer_writes]
     first, *others = (
-        rows.filter(created_at__gt=since).values_list("pk").order_by()
-        for rows in [on_tickets, *(writes_of(user_id) for writes_of in extensions.writes)]
+        rows.filter(created_at__gt=since).values_list("pk").order_by() for rows in [on_tickets, *elsewhere]
     )
     return first.union(*others, all=True)

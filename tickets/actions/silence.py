@@ -67,7 +67,8 @@ def _waiting_on_customer(product: Product) -> QuerySet[Ticket]:
         was_asked,
         ~_hangs_on_a_known_issue(),
         ~_last_reply_is_undelivered(),
-        *(~Exists(rows) for rows in [held_mail, *extensions.waiting_on_us]),
+        ~Exists(held_mail),
+        *(~Exists(rows) for each in extensions.installed() for rows in each.waiting_on_us),
         status=Status.WAITING,
     )
 

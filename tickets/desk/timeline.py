@@ -54,7 +54,7 @@ def get_with_state(user: User, ticket_id: int) -> tuple[Ticket, list[object]]:
 def _ticket(ticket_id: int, viewer_id: int) -> QuerySet[Ticket]:
     tickets = for_the_desk(Ticket.objects.select_related(*access.SHOWN_WITH_A_TICKET, "rating"))
     written = newest(overtaking(viewer_id))
-    return tickets.filter(pk=ticket_id).annotate(written=written, **_eventless(), **extensions.facts)
+    return tickets.filter(pk=ticket_id).annotate(written=written, **_eventless(), **extensions.annotations())
 
 
 @prepared
@@ -73,7 +73,7 @@ def _eventless() -> dict[str, Any]:
     """What can change on a ticket's page with no event on its timeline."""
     troubled = OutgoingMail.objects.filter(message__ticket=OuterRef("pk")).exclude(error="")
     following = Follower.objects.filter(issue=OuterRef("pk"), news="")
-    watched = enumerate(extensions.watched)
+    watched = enumerate(rows for each in extensions.installed() for rows in each.watched_rows)
     return {
         "troubled_mail": Names(troubled.values(name=F("state"))),
         "follower_count": RowCount(following.values("customer").distinct()),
