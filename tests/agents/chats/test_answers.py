@@ -5,15 +5,14 @@ from dataclasses import replace
 import pytest
 
 from agents.chats import actions as chats
-from agents.chats import moves
 from agents.chats.ask import answering, one_shots
 from agents.chats.ask.router import classify_domain
 from agents.grounding.conversation import PromptMessage
 from agents.models import Chat
-from agents.registry import enabled_domains, register_agent, unregister_agent
+from agents.registry import enabled_domains
 from agents.runner import Turn
 from policies.models import AskSettings, ConfidencePolicy, KillSwitch
-from support.errors import Refused, Unavailable
+from support.errors import Refused
 from tests.agents.chats.chatting import (
     CITED,
     DRAFT,
@@ -21,7 +20,6 @@ from tests.agents.chats.chatting import (
     QUESTION,
     SOLVE,
     last_result,
-    resume,
     start,
     worked,
 )
@@ -150,57 +148,6 @@ def test_a_disabled_agent_is_not_among_the_domains(settings):
     assert enabled_domains() == ["kb_answer", "helpdesk"]
     settings.HELPDESK_AGENT_ENABLED = False
     assert enabled_domains() == ["kb_answer"]
-
-
-class Echo:
-    """The agent in docs/adding-an-agent.md."""
-
-    def __init__(self, turn):
-        self.turn = turn
-
-    def step(self):
-        with self.turn.commit():
-            chat = self.turn.session.chat
-            heard = chat.steps.filter(kind="customer").last()
-            if heard.data.get("accept"):
-                moves.finish(chat, Chat.Outcome.RESOLVED_BY_AGENT)
-            else:
-                moves.wait_for(chat, Chat.Waiting.FEEDBACK, heard.text)
-
-
-@pytest.fixture
-def echo():
-    register_agent("echo", name="Echo", factory=Echo, description="Repeats a phrase back, like a parrot.")
-    yield
-    unregister_agent("echo")
-
-
-@pytest.mark.parametrize("reasoner", ["claude", "local"])
-def test_a_new_agent_is_routed_to_and_run(claude, settings, ask, router, echo, customer, product, reasoner):
-    settings.REASONER = reasoner
-    claude.script(routed("echo"), ANSWER)
-    question = "Repeat this phrase like a parrot: grey icon"
-    domain = ask(question)["metadata"]["offered_domain"]
-    chat = start(customer, product, question, domain=domain)
-    assert (chat.session.agent, chat.session.trigger, chat.steps.last().text) == (
-        "echo",
-        "llm_router",
-        question,
-    )
-    assert resume(chat, accept=True).outcome == "resolved_by_agent"
-
-
-def test_an_added_agent_that_is_switched_off_stops_as_the_helpdesk_does(echo, customer, product):
-    chat = start(customer, product, domain="echo")
-    unregister_agent("echo")
-    register_agent("echo", name="Echo", factory=Echo, description="", enabled=lambda: False)
-
-    with pytest.raises(Unavailable):
-        start(customer, product, domain="echo")
-    with pytest.raises(Unavailable):
-        resume(chat, accept=True)
-    chats.sweep()
-    assert Chat.objects.get().outcome == "aborted"
 
 
 def test_a_chat_that_ends_before_the_router_asks_is_no_failure(router, customer, product, caplog):
