@@ -1,64 +1,169 @@
-"""Queries that run on every page or turn. Django takes longer to write one than the database to answer it."""
+"""Keeps the SQL of a frequent query, since Django takes longer to write it than the database to answer it."""
 
-from collections.abc import Callable
-from copy import copy
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
 from inspect import signature
 from typing import Any, Generic, ParamSpec, TypeVar
 
-from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import BigIntegerField, Expression, Field, QuerySet
-from django.db.models.sql.compiler import SQLCompiler
-from django.utils.functional import cached_property
+from django.core.exceptions import FieldDoesNotExist
+from django.db import DEFAULT_DB_ALIAS, connection, models
+from django.db.models import F, Model, QuerySet, Value
 
 Arguments = ParamSpec("Arguments")
 Row = TypeVar("Row")
+Rows = TypeVar("Rows", bound=QuerySet[Any])
 
 
 class prepared(Generic[Arguments, Row]):
-    """Decorates a function that returns a queryset, so that its SQL is written once. A call gives the rows.
+    """Decorates a function that returns a queryset. A call gives its models, or the values of its one column.
 
     The function runs once, with a placeholder for each argument. So it may only compare fields with its
     arguments (ids, text or times), and whatever else it reads, such as the clock, stays as it was then.
-    It leans on how a queryset uses its compiler, so check it when Django's version changes.
+    It must use `with_related` in place of `select_related`, and cannot prefetch.
     """
 
     def __init__(self, build: Callable[Arguments, QuerySet[Any, Row]]) -> None:
-        self._build, self._signature = build, signature(build)
+        self._build: Callable[..., QuerySet[Any, Row]] = build
+        self._signature = signature(build)
+        self._statement: tuple[str, Sequence[Any], Callable[[Any], Row]] | None = None
 
     def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> list[Row]:
-        given, connection = self._signature.bind(*args, **kwargs).arguments, connections[DEFAULT_DB_ALIAS]
-        queryset, compiler, sql, params = self._written
-        values = [each.fill(given, connection) if isinstance(each, _Placeholder) else each for each in params]
-        # Copies, since other threads share the originals. Django runs them and builds the rows as usual.
-        query, compiler = copy(queryset.query), copy(compiler)
-        vars(compiler).update(connection=connection, as_sql=lambda: (sql, values))
-        vars(query).update(get_compiler=lambda *_, **__: compiler)
-        rows = QuerySet[Any, Row](queryset.model)
-        vars(rows).update(vars(queryset), _query=query)
-        return list(rows)
+        given = self._signature.bind(*args, **kwargs).arguments
+        with connection.cursor() as cursor:
+            if self._statement is None:
+                return self._run_and_keep(given)
+            sql, params, read = self._statement
+            cursor.execute(sql, _fill(params, given))
+            return [read(row) for row in cursor.fetchall()]
 
     def first(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Row | None:
         return next(iter(self(*args, **kwargs)), None)
 
-    @cached_property
-    def _written(self) -> tuple[QuerySet[Any, Row], SQLCompiler, str, Any]:
-        build: Callable[..., QuerySet[Any, Row]] = self._build
-        queryset = build(**{name: _Placeholder(name) for name in self._signature.parameters})
-        compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
-        sql, params = compiler.as_sql()
-        return queryset, compiler, sql, params
+    def _run_and_keep(self, given: dict[str, Any]) -> list[Row]:
+        """Lets Django run the queryset, and takes the SQL and the rows from its cursor."""
+        names = self._signature.parameters
+        queryset = self._build(**{name: Value(_Placeholder(name), models.Field()) for name in names})
+        rows: list[Row] = []
+
+        def keep(execute: Callable[..., Any], sql: str, params: Any, many: bool, context: Any) -> None:
+            execute(sql, _fill(params, given), many, context)
+            columns = [column[0] for column in context["cursor"].description]
+            if len(set(columns)) < len(columns) or columns == ["pk"]:
+                return  # Only Django can read the rows of select_related or of a union.
+            read = _row_reader(queryset, columns)
+            rows.extend(map(read, context["cursor"].fetchall()))
+            self._statement = sql, params, read
+
+        with connection.execute_wrapper(keep):
+            return list(queryset) or rows
 
 
-class _Placeholder(Expression):
-    def __init__(self, name: str) -> None:
-        super().__init__(output_field=Field())
-        self.name = name
+def with_related(queryset: Rows, *paths: str) -> Rows:
+    """The `select_related` of a prepared query. It names each joined column by its path: `product__name`."""
+    columns = {}
+    for path in paths:
+        names = path.split("__")
+        for joined in ("__".join(names[: n + 1]) for n in range(len(names))):
+            for field in _model_at(queryset, joined)._meta.concrete_fields:
+                columns[f"{joined}__{field.attname}"] = F(f"{joined}__{field.attname}")
+    return queryset.select_related(None).annotate(**columns)
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
-        return "%s", [self]
 
-    def fill(self, given: dict[str, Any], connection: Any) -> Any:
-        value = given[self.name]
-        if isinstance(value, int) and abs(value) > BigIntegerField.MAX_BIGINT:
-            return None  # an id from an address, which matches nothing and which SQLite would refuse
-        return connection.ops.adapt_unknown_value(value)
+class _Placeholder(str):
+    """The name of the argument whose value goes in this place."""
+
+
+def _fill(params: Sequence[Any], given: dict[str, Any]) -> list[Any]:
+    return [_to_database(given[each]) if isinstance(each, _Placeholder) else each for each in params]
+
+
+def _to_database(value: Any) -> Any:
+    if isinstance(value, datetime):
+        return models.DateTimeField().get_db_prep_value(value, connection)
+    if isinstance(value, int) and abs(value) > models.BigIntegerField.MAX_BIGINT:
+        return None  # An id from a URL can be this large. It matches nothing, and SQLite would refuse it.
+    return value
+
+
+def _row_reader(queryset: QuerySet[Any], columns: list[str]) -> Callable[[Any], Any]:
+    converters = [(n, convert) for n, name in enumerate(columns) if (convert := _converter(queryset, name))]
+    build = _ModelBuilder(queryset, columns).build if len(columns) > 1 else lambda values: values[0]
+
+    def read(row: Sequence[Any]) -> Any:
+        values = list(row)
+        for n, convert in converters:
+            values[n] = convert(values[n])
+        return build(values)
+
+    return read
+
+
+def _converter(queryset: QuerySet[Any], column: str) -> Callable[[Any], Any] | None:
+    """What turns the column's value into its field's type, unless the database's driver does so."""
+    expression = _resolve(queryset, column)
+    field = expression.output_field
+    if hasattr(field, "from_db_value"):
+        return lambda value: field.from_db_value(value, expression, connection)
+    if connection.vendor != "sqlite":
+        return None
+    if isinstance(field, models.DateTimeField):
+        return lambda value: value and field.to_python(value).replace(tzinfo=UTC)
+    if isinstance(field, models.BooleanField | models.DateField | models.DecimalField | models.UUIDField):
+        return lambda value: None if value is None else field.to_python(value)
+    return None
+
+
+class _ModelBuilder:
+    """Builds the model at one path from a row, with its annotations and the models that are joined to it."""
+
+    def __init__(self, queryset: QuerySet[Any], columns: list[str], path: str = "") -> None:
+        self.model = _model_at(queryset, path)
+        split = [column.rpartition("__") for column in columns]
+        own = {name: n for n, (prefix, _, name) in enumerate(split) if prefix == path}
+        self.fields = [field.attname for field in self.model._meta.concrete_fields if field.attname in own]
+        self.places = [own[name] for name in self.fields]
+        self.pk_place = own[self.model._meta.pk.attname]
+        self.annotations = [(name, n) for name, n in own.items() if name not in self.fields]
+        joins = {prefix: prefix.rpartition("__") for prefix, _, _ in split if prefix}
+        self.joined = [
+            (name, _ModelBuilder(queryset, columns, prefix))
+            for prefix, (parent, _, name) in joins.items()
+            if parent == path
+        ]
+
+    def build(self, values: list[Any]) -> Model:
+        row = self.model.from_db(DEFAULT_DB_ALIAS, self.fields, [values[n] for n in self.places])
+        for name, n in self.annotations:
+            setattr(row, name, values[n])
+        for name, builder in self.joined:
+            if values[builder.pk_place] is not None:
+                setattr(row, name, builder.build(values))
+            else:
+                # Without its key, Django caches that the row has no such relation and makes no query.
+                pk, row.pk = row.pk, None
+                getattr(row, name, None)
+                row.pk = pk
+        return row
+
+
+def _model_at(queryset: QuerySet[Any], path: str) -> Any:
+    model = queryset.model
+    for name in filter(None, path.split("__")):
+        try:
+            model = model._meta.get_field(name).related_model
+        except FieldDoesNotExist:  # The name is that of a FilteredRelation.
+            model = _resolve(queryset, f"{name}__pk").output_field.model
+    return model
+
+
+def _resolve(queryset: QuerySet[Any], name: str) -> Any:
+    """The expression that a field's or an annotation's name stands for in the queryset."""
+    found = []
+
+    class Reference(F):
+        def resolve_expression(self, *args: Any, **kwargs: Any) -> Any:
+            found.append(super().resolve_expression(*args, **kwargs))
+            return found[0]
+
+    queryset.alias(reference=Reference(name))
+    return found[0]

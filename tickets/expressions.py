@@ -1,6 +1,5 @@
 """Subqueries that let a page read in one statement what would take several."""
 
-from collections.abc import Callable
 from typing import Any
 
 from django.db.models import Func, IntegerField, Subquery, TextField
@@ -11,17 +10,19 @@ class RowCount(Subquery):
     output_field = IntegerField()
 
 
+class NameListField(TextField):  # type: ignore[type-arg]
+    def from_db_value(self, names: str | None, expression: Any, connection: Any) -> list[str]:
+        return sorted(names.split(",")) if names else []
+
+
 class Names(Func):
     """A subquery's `name` column as a sorted list. Unlike a prefetch, it costs no query of its own."""
 
     template = "(SELECT %(function)s(name, ',') FROM %(expressions)s named)"
-    output_field = TextField()
+    output_field = NameListField()
 
     def as_postgresql(self, compiler: Any, connection: Any) -> Any:
         return self.as_sql(compiler, connection, function="STRING_AGG")
 
     def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
         return self.as_sql(compiler, connection, function="GROUP_CONCAT")
-
-    def get_db_converters(self, connection: Any) -> list[Callable[..., Any]]:
-        return [lambda names, *_: sorted(names.split(",")) if names else []]

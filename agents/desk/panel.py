@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Exists, FilteredRelation, Model, OuterRef, QuerySet
 
 from agents.models import Diagnosis, Session, ToolCall, Walk
-from support.prepared import prepared
+from support.prepared import prepared, with_related
 from tickets.models import Ticket
 
 
@@ -47,7 +47,8 @@ def _share_out(rows: Iterable[Model], owners: Sequence[Model], *, by: str, into:
 @prepared
 def _sessions(ticket_id: int) -> QuerySet[Session]:
     sessions = Session.objects.filter(ticket=ticket_id).with_news().order_by("-id")
-    return sessions.select_related(
+    return with_related(
+        sessions,
         *["escalation", "suggestion__diagnosis", "suggestion__editor"],
         *["evidence__before__call", "evidence__after__call", "evidence__customer_message"],
     ).annotate(
@@ -58,17 +59,16 @@ def _sessions(ticket_id: int) -> QuerySet[Session]:
 
 @prepared
 def _diagnoses(ticket_id: int) -> QuerySet[Diagnosis]:
-    return Diagnosis.objects.filter(session__ticket=ticket_id).select_related("mark__actor", "mark__article")
+    return with_related(Diagnosis.objects.filter(session__ticket=ticket_id), "mark__actor", "mark__article")
 
 
 @prepared
 def _calls(ticket_id: int) -> QuerySet[ToolCall]:
-    return ToolCall.objects.filter(session__ticket=ticket_id).select_related("decided_by", "as_check")
+    return with_related(ToolCall.objects.filter(session__ticket=ticket_id), "decided_by", "as_check")
 
 
 @prepared
 def _walks_with_steps(ticket_id: int) -> QuerySet[Walk]:
     """A row for each step, and one for a walk that has none."""
     walks = Walk.objects.filter(session__ticket=ticket_id).annotate(step_record=FilteredRelation("steps"))
-    rows = walks.select_related("version__runbook", "step_record")  # type: ignore[misc]
-    return rows.order_by("id", "step_record__id")
+    return with_related(walks.order_by("id", "step_record__id"), "version__runbook", "step_record")

@@ -9,7 +9,7 @@ from agents.models import CallStatus, StepRecord, ToolCall
 from agents.waking import make_due
 from support.errors import Conflict, Refused
 from support.models import User
-from support.prepared import prepared
+from support.prepared import prepared, with_related
 from tickets import access
 from tickets import actions as desk
 from tickets.models import Channel, Ticket
@@ -32,7 +32,7 @@ def _awaiting_consent(ticket_id: int) -> QuerySet[ToolCall]:
 
 @prepared
 def _awaiting_answer(ticket_id: int) -> QuerySet[StepRecord]:
-    return StepRecord.objects.select_related("walk__version").filter(
+    return with_related(StepRecord.objects.all(), "walk__version").filter(
         walk__session__ticket=ticket_id, walk__session__due_at=None, outcome=StepRecord.Outcome.WAITING
     )
 

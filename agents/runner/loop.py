@@ -19,7 +19,7 @@ from agents.waking import wake_session
 from support import logs
 from support.celery import stopping
 from support.leases import Lease
-from support.prepared import prepared
+from support.prepared import prepared, with_related
 from tickets.models import HandoffReason as Reason
 
 logger = logging.getLogger(__name__)
@@ -69,7 +69,7 @@ def sweep() -> None:
 @prepared
 def _claimable(session_id: int, now: datetime) -> SessionQuerySet:
     sessions = Session.objects.claimable(now).filter(pk=session_id)
-    return sessions.select_related("ticket__product", "ticket__category")
+    return with_related(sessions, "ticket__product", "ticket__category")
 
 
 def _wake(sessions: SessionQuerySet) -> None:

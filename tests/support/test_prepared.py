@@ -1,13 +1,18 @@
 from datetime import timedelta
 
 import pytest
+from django.db import connection, transaction
+from django.db.models import Exists, F, FilteredRelation, OuterRef, Q, Subquery
+from django.db.models.functions import JSONObject
 from django.utils import timezone
 
 from support.models import Product, User
-from support.prepared import prepared
+from support.prepared import prepared, with_related
 from tests.factories import ProductFactory, TicketFactory, UserFactory
 from tests.threads import at_once
-from tickets.models import Ticket
+from tickets import actions
+from tickets.expressions import Names
+from tickets.models import Message, OutgoingMail, Tag, Ticket
 
 
 def test_it_is_written_once_and_gives_fresh_rows_for_each_call(db, django_assert_num_queries):
@@ -16,7 +21,7 @@ def test_it_is_written_once_and_gives_fresh_rows_for_each_call(db, django_assert
     @prepared
     def about(subject, since):
         built.append(subject)
-        return Ticket.objects.filter(subject=subject, created_at__gte=since).select_related("product")
+        return with_related(Ticket.objects.filter(subject=subject, created_at__gte=since), "product")
 
     past, future = ticket.created_at, timezone.now() + timedelta(seconds=1)
     with django_assert_num_queries(3):
@@ -41,3 +46,56 @@ def test_threads_share_it_and_never_each_other_s_arguments():
     found = at_once(*(lambda pk=user.pk: {email_of.first(pk) for _ in range(50)} for user in users))
 
     assert found == [{user.email} for user in users]
+
+
+def test_annotations_have_the_types_that_django_gives_them(db):
+    ticket = TicketFactory()
+    messages = Message.objects.filter(ticket=OuterRef("pk"))
+    added = {
+        "written_at": Subquery(messages.values("created_at")[:1]),
+        "never": Subquery(messages.filter(internal=True).values("created_at")[:1]),
+        "has_messages": Exists(messages),
+        "facts": JSONObject(name=F("product__name")),
+        "tag_names": Names(Tag.objects.filter(ticket=OuterRef("pk")).values("name")),
+    }
+    annotated = prepared(lambda pk: Ticket.objects.filter(pk=pk).annotate(**added))
+    plain = Ticket.objects.annotate(**added).get()
+
+    for row in (annotated.first(ticket.pk), annotated.first(ticket.pk)):
+        assert [repr(getattr(row, name)) for name in added] == [repr(getattr(plain, name)) for name in added]
+
+
+def test_related_rows_and_their_absence_cost_no_query(db, django_assert_num_queries):
+    ticket, staff = TicketFactory(), UserFactory(role="staff")
+    answer = actions.reply(ticket=ticket, actor=staff, body="Hello")
+    OutgoingMail.objects.filter(message=answer).update(error="Refused")
+
+    @prepared
+    def thread(ticket_id):
+        failed = FilteredRelation("mail", condition=~Q(mail__error=""))
+        messages = Message.objects.filter(ticket=ticket_id).annotate(failed=failed).order_by("id")
+        return with_related(messages, "author", "ticket__category", "ticket__rating", "mail", "failed")
+
+    for _ in range(2):
+        with django_assert_num_queries(1):
+            first, *_, last = thread(ticket.pk)
+            assert (first.author.pk, last.author, last) == (ticket.requester_id, staff, answer)
+            assert (last.mail.message, last.failed.error) == (answer, "Refused")
+            assert (first.ticket, first.ticket.category) == (ticket, None)
+            assert not any([hasattr(first, "mail"), hasattr(first, "failed"), hasattr(last.ticket, "rating")])
+
+
+def test_a_deferred_field_is_read_when_it_is_asked_for(db):
+    ticket = TicketFactory()
+    row = prepared(lambda: Ticket.objects.defer("subject")).first()
+    assert (row.get_deferred_fields(), row.subject) == ({"subject"}, ticket.subject)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_it_keeps_the_lock_of_select_for_update(django_assert_num_queries):
+    product = ProductFactory()
+    locked = prepared(lambda pk: Product.objects.select_for_update(no_key=True).filter(pk=pk))
+    with transaction.atomic(), django_assert_num_queries(2) as queries:
+        assert locked(product.pk) == locked(product.pk) == [product]
+    locks = {query["sql"].endswith("FOR NO KEY UPDATE") for query in queries}
+    assert locks == {connection.features.has_select_for_update}
