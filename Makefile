@@ -26,11 +26,11 @@ lint: install
 	$(BIN)/lint-imports
 	$(BIN)/python manage.py makemigrations --check --dry-run
 
-# Needs DATABASE_URL and REDIS_URL. ROWS picks a part: see docs/speed.md.
+# Needs DATABASE_URL and REDIS_URL. ROWS picks a part: see docs/measurements.md.
 benchmark: install
 	$(BIN)/python -m tests.benchmarks $(ROWS)
 
-# Needs the programs of PostgreSQL and Redis, and starts its own servers: see docs/failures.md.
+# Needs the programs of PostgreSQL and Redis, and starts its own servers: see docs/measurements.md.
 chaos: install
 	@exec $(BIN)/python -m tests.chaos $(CHAOS)
 

@@ -1,4 +1,4 @@
-# docs/docker.md says how to start it, and what to put in .env.
+# docs/running.md says how to start it, and what to put in .env.
 name: proofdesk
 
 x-proofdesk: &proofdesk

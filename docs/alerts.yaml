@@ -1,4 +1,4 @@
-# Example rules for Prometheus, for a scrape job named proofdesk. monitoring.md explains the figures.
+# Example rules for Prometheus, for a scrape job named proofdesk. monitoring.md explains the metrics.
 # Every web host reports the same AI figures, hence max and not sum across instances.
 groups:
   - name: proofdesk

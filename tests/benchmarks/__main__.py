@@ -1,4 +1,4 @@
-"""`make benchmark`, or `make benchmark ROWS=desk` for a part. docs/speed.md gives the method."""
+"""`make benchmark`, or `make benchmark ROWS=desk` for a part. docs/measurements.md gives the method."""
 
 import argparse
 import os

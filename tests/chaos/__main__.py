@@ -1,4 +1,4 @@
-"""Holds conversations with a real desk while its parts fail. docs/failures.md gives the method."""
+"""Holds conversations with a real desk while its parts fail. docs/measurements.md gives the method."""
 
 import argparse
 import os
