@@ -4,7 +4,7 @@ from django.conf import settings
 
 from agents.authoring.agent import AuthorAgent
 from agents.authoring.moves import ARTICLE
-from agents.chats.ask.answering import AnswerAgent
+from agents.chats.ask.agent import AnswerAgent
 from agents.chats.ask.one_shots import WriteUpAgent
 from agents.chats.helpdesk.agent import HelpdeskAgent
 from agents.chats.subject import CHAT

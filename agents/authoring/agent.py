@@ -1,10 +1,9 @@
 """Turns a solved ticket into a draft article, in one model call."""
 
-from django.utils.text import Truncator
-
 from agents.authoring import actions, moves
-from agents.authoring.scrubbing import Scrubber
+from agents.authoring.scrubber import Scrubber
 from agents.authoring.task import WriteArticleTask
+from agents.grounding.wording import one_line
 from agents.runner import Turn
 from knowledge.models import Article
 
@@ -32,19 +31,15 @@ class AuthorAgent:
         article = Article(
             product_id=ticket.product_id,
             category_id=ticket.category_id,
-            title=_one_line(scrub(written.title)),
+            title=one_line(scrub(written.title), 200),
             body=scrub(written.body),
-            examples=[_one_line(scrub(each)) for each in written.examples[:MOST_EXAMPLES] if each],
+            examples=[one_line(scrub(each), 200) for each in written.examples[:MOST_EXAMPLES] if each],
         )
         with self.turn.commit():
             session = self.turn.session
             if obstacle:
-                moves.fail(session=session, why=f"The AI found no article in it: {_one_line(obstacle)}")
+                moves.fail(session=session, why=f"The AI found no article in it: {one_line(obstacle, 200)}")
             elif not (article.title and article.body):
                 moves.fail(session=session, why="The AI wrote an article with no title or no text.")
             else:
                 moves.store_draft(session=session, article=article)
-
-
-def _one_line(text: str) -> str:
-    return Truncator(" ".join(text.split())).chars(200)

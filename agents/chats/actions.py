@@ -29,7 +29,7 @@ from tickets.models import HandoffReason as Reason
 
 LIFETIME = timedelta(hours=24)
 
-# What a press of each button says, to accept and to refuse.
+# These are recorded as the customer's words when they press a button to accept or to refuse.
 _PRESSED = {
     Waiting.FEEDBACK: ("That solved it.", "That did not help."),
     Waiting.CONSENT: ("Yes, search the web.", "No, do not search the web."),
@@ -39,12 +39,12 @@ _PRESSED = {
 
 
 def visible_chats(user: User) -> QuerySet[Chat]:
-    """Only one's own, whatever the role. Staff read a chat on the ticket that it became."""
+    """Everyone sees only their own chats. Staff read a chat on the ticket that it became."""
     return Chat.objects.filter(customer=user).select_related("session", "product")
 
 
 def get_chat(user: User, chat_id: int, **of_kind: Any) -> Chat:
-    # Not by `pk`, a relation, which would pass SQLite a number that is too large for it.
+    # `pk` is a relation, so filtering on it would pass SQLite a number that may be too large for it.
     return get_object_or_404(visible_chats(user), session__id=chat_id, **of_kind)
 
 
@@ -64,14 +64,14 @@ def start(*, actor: User, product: Product, question: str, domain: str = HELPDES
         raise Unavailable(f"The assistant is off for {product}. You can still open a ticket.")
     chat = create(actor=actor, product=product, question=question, domain=domain, is_conversation=True)
     _carry_over_the_answer(chat)
-    set_going(chat)
+    wake_or_give_up(chat)
     return chat
 
 
 def create(*, actor: User, product: Product, question: str, domain: str, is_conversation: bool) -> Chat:
-    """In a transaction. The caller then sets it going."""
+    """Call this in a transaction, and then `wake_or_give_up`."""
     question = limits.clean_text(question, name="question", limit=limits.MESSAGE_CHARACTERS)
-    # One at a time for each customer, or parallel requests would all slip under the limits.
+    # Without this lock, a customer's parallel requests would all slip under the limits.
     User.objects.select_for_update(no_key=True).get(pk=actor.pk)
     check_write_rate(actor)
     session = create_due_session(agent=domain, trigger=Session.Trigger.CUSTOMER)
@@ -82,8 +82,8 @@ def create(*, actor: User, product: Product, question: str, domain: str, is_conv
     return chat
 
 
-def set_going(chat: Chat) -> None:
-    """One that may use no model does not wait for a worker to find that out."""
+def wake_or_give_up(chat: Chat) -> None:
+    """A chat that may not use the model gives up at once, without waiting for a worker."""
     if reason := stopping.why_stopped(chat.product_id, agent=chat.session.agent):
         moves.give_up(chat, reason)
     elif cap := spent_daily_cap(chat):
@@ -189,14 +189,16 @@ def sweep() -> None:
     for chat in stale.select_related("customer"):
         with transaction.atomic():
             _lock(chat, chat.customer)
-            if stale.filter(pk=chat.pk).exists():  # the customer may just have replied
+            if stale.filter(pk=chat.pk).exists():  # The customer may just have replied.
                 moves.finish(chat, Outcome.ABORTED, "This chat has expired. No ticket was opened.")
 
 
 def _lock(chat: Chat, actor: User) -> None:
     if chat.customer_id != actor.pk:
         raise Forbidden("Only the chat's customer may do this.")
-    User.objects.select_for_update(no_key=True).filter(pk=actor.pk).first()  # first, as erasure does
+    User.objects.select_for_update(no_key=True).filter(
+        pk=actor.pk
+    ).first()  # Erasure locks the user first too.
     session = Session.objects.select_for_update(no_key=True).get(pk=chat.pk)
     chat.refresh_from_db()
     chat.session = session

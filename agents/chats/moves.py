@@ -34,7 +34,7 @@ def wait_for(
     citations: Sequence[Mapping[str, str]] = (),
     data: Mapping[str, Any] | None = None,
 ) -> None:
-    """Put something to the customer, and end the turn."""
+    """Shows the customer a prompt, and ends the turn."""
     prompt = chat.steps.create(
         kind=_PROMPTS[what], text=text, citations=list(citations), data=dict(data or {})
     )
@@ -54,7 +54,7 @@ def finish(chat: Chat, outcome: Outcome, text: str = "", *, ticket: Ticket | Non
 
 
 def give_up(chat: Chat, reason: Reason, detail: str = "") -> None:
-    """The AI cannot go on. A single question has had its no-model result from the start."""
+    """Ends the AI's part. A single question keeps the fallback result that it was created with."""
     chat.steps.create(kind=Kind.RESULT, action="give_up", data={"reason": reason, "detail": detail})
     if not chat.is_conversation:
         finish(chat, Outcome.ANSWERED)
@@ -70,12 +70,12 @@ def offer_draft(chat: Chat, opening: str = "") -> None:
 
 
 def written(chat: Chat) -> list[str]:
-    """What the customer typed, without their presses of a button."""
+    """Returns what the customer typed, without their button presses."""
     return [step.text for step in chat.steps.filter(kind=Kind.CUSTOMER) if step.was_typed]
 
 
 def current_draft(chat: Chat) -> Draft | None:
-    """The draft writer's, unless the customer has typed something since."""
+    """Returns the model's latest draft, unless the customer has typed something since."""
     latest = chat.steps.filter(Q(kind=Kind.RESULT, data__has_key="draft") | Q(data__typed=True)).last()
     return latest.data.get("draft") if latest else None
 

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import TypedDict
 
-from django.utils.text import Truncator
-
+from agents.grounding.wording import one_line
 from support import limits
 
 SUBJECT_CHARACTERS = 100
@@ -17,13 +16,13 @@ class Draft(TypedDict):
 
 
 def plain_draft(written: Sequence[str]) -> Draft:
-    """The customer's own words, for when no model can be used."""
-    return fitted(subject=written[0].partition("\n")[0], body="\n\n".join(written), category=None)
+    """Drafts a ticket from the customer's own words, for when no model can be used."""
+    return limited_draft(subject=written[0].partition("\n")[0], body="\n\n".join(written), category=None)
 
 
-def fitted(*, subject: str, body: str, category: str | None) -> Draft:
+def limited_draft(*, subject: str, body: str, category: str | None) -> Draft:
     return Draft(
-        subject=Truncator(" ".join(subject.split())).chars(SUBJECT_CHARACTERS)[: limits.SUBJECT_CHARACTERS],
+        subject=one_line(subject, SUBJECT_CHARACTERS)[: limits.SUBJECT_CHARACTERS],
         body=body[: limits.MESSAGE_CHARACTERS],
         category=category,
     )

@@ -3,7 +3,7 @@
 from django.db.models import Exists, OuterRef
 
 from agents.diagnosis.schema import ShownAttachment
-from agents.reasoners.prompting import LONGEST_TEXT
+from agents.reasoners.prompt_text import LONGEST_TEXT
 from policies.models import Budget, ModelSettings
 from support import pictures
 from tickets.attachments import reading
@@ -25,7 +25,7 @@ HAS_FILES = Exists(Attachment.objects.filter(message=OuterRef("pk")))
 
 
 def for_prompt(thread: list[Message], *, read_up_to: int, budget: Budget) -> list[ShownAttachment]:
-    """Oldest first. Notes' files are left out here too, whatever the thread holds."""
+    """Returns the attachments, oldest first. A note's files are left out even if the thread has the note."""
     with_files = [message for message in thread if getattr(message, "has_files", True)]
     if not with_files:
         return []
@@ -50,9 +50,9 @@ def _texts(attachments: list[Attachment], budget: Budget) -> dict[Attachment, tu
         each: reading.extract_of(each) for each in attachments[: min(MOST_TEXTS, room // SHORTEST_EXCERPT)]
     }
     texts = dict.fromkeys(attachments, ("", NO_ROOM))
-    # Shortest first, so that what one leaves of its share goes to the others.
+    # The shortest comes first, so that its unused share goes to the others.
     for done, attachment in enumerate(sorted(read, key=lambda each: len(read[each].text))):
-        share = min(room // (len(read) - done), LONGEST_TEXT - 200)  # redacting again may lengthen it
+        share = min(room // (len(read) - done), LONGEST_TEXT - 200)  # Redacting again may lengthen it.
         text = reading.cut(attachment, read[attachment].text, share)
         texts[attachment] = text, read[attachment].trouble
         room -= len(text)

@@ -54,7 +54,7 @@ def read(text: str, *, was_asked_if_it_helped: bool) -> Reading:
 
 
 def read_at_step(text: str, step: Step) -> tuple[Reading, str | None]:
-    """The reading of a reply to a runbook's question, and the answer that it gives."""
+    """Returns the reading of a reply to a runbook's question, and the answer that it gives."""
     if exact := step.answer_named(text.strip(" .!")):
         return "answer", exact.label
     if "?" in text or _PUZZLED.search(text):

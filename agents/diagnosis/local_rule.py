@@ -1,11 +1,10 @@
 """How the local reasoner diagnoses a ticket."""
 
-from django.utils.text import Truncator
-
 from agents.diagnosis import local_replies
 from agents.diagnosis.schema import DiagnosisInput, Proposal, Reading
 from agents.grounding import keywords
 from agents.grounding import local_answers as local
+from agents.grounding.wording import one_line
 from knowledge.retrieval import Hit
 from tickets.models import Party
 
@@ -14,8 +13,8 @@ LONGEST_ANSWER = 70  # characters
 
 
 def diagnose(task: DiagnosisInput) -> Proposal:
-    told = [said.text for said in task.conversation if said.author in (Party.AI, Party.STAFF)]
-    written = "\n".join(said.text for said in task.conversation if said.author == Party.CUSTOMER)
+    told = [each.text for each in task.conversation if each.author in (Party.AI, Party.STAFF)]
+    written = "\n".join(each.text for each in task.conversation if each.author == Party.CUSTOMER)
     last_told = told[-1] if told else ""
     reading: Reading = "none"
     step_answer = None
@@ -40,7 +39,7 @@ def diagnose(task: DiagnosisInput) -> Proposal:
         wants_person=keywords.wants_person(task.new_text)
         or (task.conversation[0].is_new and keywords.wants_person(task.subject)),
         reading=reading,
-        summary=Truncator(" ".join(_problem(task).split())).chars(240),
+        summary=one_line(_problem(task), 240),
         citations=[local.cite(hit) for hit in candidates],
         problem_type=best.problem_type if best else "",
         feature=None,

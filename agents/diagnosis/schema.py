@@ -20,7 +20,7 @@ Reading = Literal["none", "answer", "done", "not_helped", "fixed", "question", "
 
 class ToolUse(Schema):
     tool: Text
-    # As text, because structured output has no way to say "an object of any shape".
+    # The arguments are text, because structured output has no way to say "an object of any shape".
     arguments: Text = Field(description="A JSON object that fits the tool's schema.")
     reason: Text = Field(description="Why, in a sentence, for the person who may have to approve it.")
 
@@ -64,27 +64,25 @@ class DiagnosisInput:
     product: str
     category: str
     subject: str
-    conversation: list[
-        PromptMessage
-    ]  # the whole of it, though the model gets the middle of a long one in brief
-    opening_at: int  # the place of the ticket's first message, which a chat may come before
+    conversation: list[PromptMessage]  # It is whole here. The prompt shortens the middle of a long one.
+    opening_at: int  # This is the index of the ticket's first message. A chat may come before it.
     history: list[EarlierTicket]
     articles: list[Hit]
-    newest_match: Hit | None  # for the customer's new reply alone
+    newest_match: Hit | None  # This is the best article for the new reply by itself.
     is_reply: bool
-    problem_type: str  # what the session last proceeded on
-    confidence: float  # and how sure it was; the model is not told, or it would anchor on it
+    problem_type: str  # The session last proceeded on this diagnosis.
+    confidence: float  # The model is not told that diagnosis's confidence, or it would anchor on it.
     solutions_given: int
     step: Step | None  # the runbook step that the customer was last given
     runbooks: list[str]  # the problem types that code will walk a runbook for
     tools: list[Tool]
     calls: list[ToolCall]
-    earlier_calls: list[ToolCall]  # shown without their results
+    earlier_calls: list[ToolCall]  # These are shown without their results.
     may_search: bool
     grounding_errors: list[str]
     attachments: list[ShownAttachment] = field(default_factory=list)
     runbook_steps: list[Step] = field(default_factory=list)  # all those of the runbook under way
-    is_draft: bool = False  # staff will read the reply, and send it as their own
+    is_draft: bool = False  # Staff will read the reply, and send it as their own.
 
     @property
     def opening(self) -> str:
@@ -92,12 +90,12 @@ class DiagnosisInput:
 
     @property
     def new_text(self) -> str:
-        """Without quoted lines, which in a mailed reply are our own words."""
-        lines = (line for said in self.conversation if said.is_new for line in said.text.split("\n"))
+        """Returns the new messages without quoted lines, which in a mailed reply are our own words."""
+        lines = (line for each in self.conversation if each.is_new for line in each.text.split("\n"))
         return "\n".join(line for line in lines if not line.startswith("> "))
 
     def evidence(self) -> Evidence:
-        """What a reply may draw on, besides the articles that it cites."""
+        """Returns what a reply may draw on, besides the articles that it cites."""
         steps = [self.step] if self.step else []
         succeeded = [call for call in self.calls if call.status == CallStatus.SUCCEEDED]
         files = [text for each in self.attachments for text in (each.name, each.text)]
@@ -105,7 +103,7 @@ class DiagnosisInput:
             trusted=[
                 text for step in steps + self.runbook_steps for text in (step.text, step.help, *step.labels)
             ],
-            said=[*customers_words(self.history), *self.conversation],
+            conversation=[*customers_words(self.history), *self.conversation],
             given=[self.product, self.subject, *files],
             # The model wrote a call's arguments, so they are facts only once it has changed something.
             lookups=[call.result for call in succeeded]

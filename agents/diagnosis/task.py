@@ -94,7 +94,7 @@ def _describe_tool(tool: Tool) -> dict[str, Any]:
 
 
 def _describe_call(call: ToolCall) -> dict[str, Any]:
-    # As text, so that redaction sees each value beside its name.
+    # The JSON is sent as text, so that redaction sees each value beside its name.
     return {
         "tool": call.tool_key,
         "by": call.source,
@@ -108,13 +108,13 @@ def _describe_call(call: ToolCall) -> dict[str, Any]:
 
 
 def _describe_earlier_calls(calls: list[ToolCall]) -> list[Section]:
-    """Each once. Where there is no room for all, look-ups and checks give way to changes."""
-    only_looked = {}
+    """Lists each call once. If they do not all fit, look-ups and checks are dropped before changes."""
+    is_read_only = {}
     for call in calls:
         arguments = redact(json.dumps(call.arguments, ensure_ascii=False))[:LONGEST_ARGUMENTS]
-        only_looked[f"{call.tool_key} {arguments}: {call.verdict or call.status}"] = call.read_only
-    kept = sorted(only_looked, key=lambda line: not only_looked[line])[-MOST_EARLIER_CALLS:]
-    lines = [line for line in only_looked if line in kept]
+        is_read_only[f"{call.tool_key} {arguments}: {call.verdict or call.status}"] = call.read_only
+    kept = sorted(is_read_only, key=lambda line: not is_read_only[line])[-MOST_EARLIER_CALLS:]
+    lines = [line for line in is_read_only if line in kept]
     return [Section("untrusted_earlier_tool_calls", lines)] if lines else []
 
 

@@ -14,7 +14,7 @@ from agents.diagnosis.decision import could_proceed
 from agents.evaluation.calibration.curve import Example, Guess
 from agents.evaluation.cases import IN_NO_SHARE, Case, subject_of
 from agents.models import Escalation, ModelCall, Session
-from agents.reasoners.base import NEEDS_OPS
+from agents.reasoners.health import NEEDS_OPS
 from agents.runner import run_turn
 from support.database import release_database
 from support.errors import Refused

@@ -16,34 +16,34 @@ MOST_CITATIONS = 8
 
 @dataclass(frozen=True)
 class Grounding:
-    citations: list[dict[str, str]]  # those that hold, in the source's own words
+    citations: list[dict[str, str]]  # These were found in their articles, and are in the articles' words.
     cited: list[Hit]
     invented: list[str]
 
     def faults(
         self, *, needs_quote: bool, messages: list[str], evidence: Evidence | None = None
     ) -> list[str]:
-        """`evidence` is what the messages may draw on besides the cited articles."""
-        faults = list(self.invented)
+        """Returns the grounding errors. The messages may draw on the cited articles and on `evidence`."""
+        errors = list(self.invented)
         if needs_quote and not (self.citations or self.invented):
-            faults.append("No passage is quoted.")
+            errors.append("No passage is quoted.")
         quotes = [citation["quote"] for citation in self.citations]
         articles = list({hit.key: hit for hit in self.cited}.values())
-        return faults + replace(evidence or Evidence(), articles=articles, quotes=quotes).faults(*messages)
+        return errors + replace(evidence or Evidence(), articles=articles, quotes=quotes).faults(*messages)
 
     def is_for_a_person(self, policy: ConfidencePolicy) -> bool:
         return policy.wants_person(problem_types={hit.problem_type for hit in self.cited}, severity="")
 
     def require_current(self, product_id: int, *, reply: str) -> list[Snapshot]:
-        """In a commit: the step is redone if an article was withdrawn or corrected during the call."""
-        said = "\n".join([reply, *(citation["quote"] for citation in self.citations)])
-        articles = ArticleChanges(Snapshot.of_hits(self.cited), product_id=product_id, reply=said)
+        """Call this in a commit. It reruns the step if a cited article has been withdrawn or corrected."""
+        text = "\n".join([reply, *(citation["quote"] for citation in self.citations)])
+        articles = ArticleChanges(Snapshot.of_hits(self.cited), product_id=product_id, reply=text)
         if articles.is_outdated:
             raise Stale
         return list(articles.current.values())
 
     def sources_of(self, answer: str) -> list[dict[str, str]]:
-        """The citations to show with an answer that has nothing but articles to draw on."""
+        """Returns the citations to show with an answer that draws on articles alone."""
         return used_citations(answer, self.citations, self.cited) or self.citations[:1]
 
 

@@ -17,7 +17,7 @@ class PromptMessage:
     author: str
     text: str
     is_new: bool
-    is_press: bool = False  # a chat button's words, not the customer's own
+    is_press: bool = False  # The text is a chat button's, and not the customer's own.
     is_advice: bool = False  # The AI offered it as a fix.
     at: datetime | None = None
 
@@ -35,7 +35,7 @@ class PromptMessage:
 def without_middle(
     conversation: list[PromptMessage], *, opening_at: int = 0
 ) -> tuple[list[PromptMessage], list[PromptMessage]]:
-    """What is shown in full, which is all up to the opening message and the latest, and then the rest."""
+    """Returns the messages shown in full (up to the opening one, and the latest), and those between."""
     start = opening_at + 1
     end = max(start, len(conversation) - (MOST_MESSAGES - 1))
     return conversation[:start] + conversation[end:], conversation[start:end]
@@ -44,13 +44,10 @@ def without_middle(
 def transcript(steps: Iterable[ChatStep]) -> list[PromptMessage]:
     return [
         PromptMessage(
-            Party.CUSTOMER, step.text, is_new=False, is_press=not step.was_typed, at=step.created_at
-        )
-        if step.kind == ChatStep.Kind.CUSTOMER
-        else PromptMessage(
-            Party.AI,
+            Party.CUSTOMER if step.kind == ChatStep.Kind.CUSTOMER else Party.AI,
             step.text,
             is_new=False,
+            is_press=step.kind == ChatStep.Kind.CUSTOMER and not step.was_typed,
             is_advice=step.kind == ChatStep.Kind.SOLUTION,
             at=step.created_at,
         )

@@ -1,4 +1,4 @@
-"""Whether an edit to an article bears on a reply that was written from it. When in doubt, it does."""
+"""Finds the edits to an article that affect a reply written from it. A doubtful edit counts."""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ _QUALIFIES = re.compile(
     r"\b(?:only|except|unless|instead|now|correction|changed|ended|discontinued|must)\b|~~"
 )
 _SHORT_AND_NUMBERED = re.compile(r".{0,100}\d")  # “Seats: 5” also stands in “Seats: 50”.
-_SAYS_NOTHING = {"a", "an", "the", "your", "our", "please", "simply"}
+_FILLER = {"a", "an", "the", "your", "our", "please", "simply"}
 _STEP = re.compile(r"(?m)^[ \t]*\d{1,3}[.)] ")
 
 
@@ -31,13 +31,13 @@ def edits_that_matter(old: str, new: str, *, reply: str, is_excerpt: bool = Fals
     edits = list(_losses(old, new) if is_excerpt else _edits(old, new))
     if not are_comparable(old, reply):
         return edits
-    said, has_new_step = terms(reply), len(_STEP.findall(new)) > len(_STEP.findall(old))
+    reply_terms, has_new_step = terms(reply), len(_STEP.findall(new)) > len(_STEP.findall(old))
     # A reply with none of the article's words may still give its figure, as "a month" gives 30 days.
-    is_freely_worded = not said & terms(old)
+    is_freely_worded = not reply_terms & terms(old)
     return [
         edit
         for edit in edits
-        if _bears_on(edit, said, may_be_a_step=has_new_step)
+        if _affects(edit, reply_terms, may_be_a_step=has_new_step)
         or (is_freely_worded and numbers(edit.old) - numbers(edit.new))
     ]
 
@@ -47,12 +47,12 @@ def _edits(old: str, new: str) -> Iterator[Edit]:
     matcher = SequenceMatcher(None, [plain(each) for each in was], [plain(each) for each in now])
     for _, start, end, new_start, new_end in matcher.get_opcodes():
         lost, gained = "\n".join(was[start:end]), "\n".join(now[new_start:new_end])
-        if _telling_tokens(lost) != _telling_tokens(gained):
+        if _significant_tokens(lost) != _significant_tokens(gained):
             yield Edit(lost, gained, "".join(was[max(0, start - 1) : start]), "".join(was[end : end + 1]))
 
 
-def _telling_tokens(text: str) -> list[str]:
-    return [token for token in tokens(text) if token not in _SAYS_NOTHING]
+def _significant_tokens(text: str) -> list[str]:
+    return [token for token in tokens(text) if token not in _FILLER]
 
 
 def _losses(excerpt: str, new: str) -> Iterator[Edit]:
@@ -64,11 +64,13 @@ def _losses(excerpt: str, new: str) -> Iterator[Edit]:
     )
 
 
-def _bears_on(edit: Edit, said: set[str], *, may_be_a_step: bool) -> bool:
-    if said & terms(f"{edit.old}\n{edit.new}"):
+def _affects(edit: Edit, reply_terms: set[str], *, may_be_a_step: bool) -> bool:
+    if reply_terms & terms(f"{edit.old}\n{edit.new}"):
         return True
-    if said & terms(edit.before) and (may_be_a_step or (said & terms(edit.after) and not edit.old)):
-        return True  # It was put among what the reply says.
+    if reply_terms & terms(edit.before) and (
+        may_be_a_step or (reply_terms & terms(edit.after) and not edit.old)
+    ):
+        return True  # The edit lies among the sentences that the reply uses.
     is_newly_negated = is_negated(edit.new) and not is_negated(edit.old)
     return is_newly_negated or bool(
         _QUALIFIES.search(" ".join(set(tokens(edit.new)) - set(tokens(edit.old))))

@@ -13,22 +13,23 @@ from django.utils.text import Truncator
 
 from agents.grounding.conversation import PromptMessage
 from agents.grounding.figures import lookups
+from agents.grounding.figures.arithmetic import Arithmetic
 from agents.grounding.figures.figure import Figure
 from agents.grounding.figures.mentions import Mention
 from agents.grounding.figures.mixups import Mixups
-from agents.grounding.figures.reading import figures_in
+from agents.grounding.figures.numerals import normalize
+from agents.grounding.figures.scanner import figures_in
 from agents.grounding.figures.sources import STRUCK_OUT, Sources
-from agents.grounding.figures.spelling import normalize
-from agents.grounding.figures.working import Working
 from agents.grounding.links import foreign_links, split_links
-from agents.reasoners.prompting import LONGEST_TEXT
+from agents.reasoners.prompt_text import LONGEST_TEXT
 from knowledge.retrieval import Hit
 from tickets.models import Party
 
-MOST_FAULTS = 8  # of each kind
+MOST_ERRORS = 8  # of each kind
 SHORTEST_KEY = 5  # A shorter one, such as 14, is too like any other figure.
 NO_SOURCE = "is in no source, and is no sum of the figures beside it"
 MISPLACED = "is given for something else. On this point the source says"
+_YESTERDAY = re.compile(r"(?i)\b(?:yesterday|gestern|hier|ayer)\b")
 _FORMERLY = re.compile(
     r"(?i)\b(?:was|were|previously|formerly|used to (?:be|cost)|instead of|(?:down|reduced) from|no longer"
     r"|(?:old|former|previous) price(?: of| was)?|statt) $"
@@ -37,36 +38,36 @@ _FORMERLY = re.compile(
 
 @dataclass(frozen=True)
 class Evidence:
-    """What a text may draw on. A link must stand in `articles` or `trusted`, and a figure in any field."""
+    """What a text may draw on. A link must appear in `articles` or `trusted`, and a figure in any field."""
 
     articles: Sequence[Hit] = ()
     quotes: Sequence[str] = ()  # the sentences of those articles that are cited
     trusted: Sequence[str] = ()  # such as a runbook's steps
-    said: Sequence[PromptMessage] = ()  # The AI's own messages among them are no source.
+    conversation: Sequence[PromptMessage] = ()  # The AI's own messages among them are no source.
     given: Sequence[str] = ()  # what else people wrote: a subject, a file, the product's name
     lookups: Sequence[Any] = ()  # as JSON
 
     def faults(self, *texts: str) -> list[str]:
-        """In words that tell the model what to repair, and staff what went wrong."""
-        links = foreign_links("\n\n".join(texts), self._written)[:MOST_FAULTS]
+        """Returns the grounding errors, which tell the model what to repair and staff what went wrong."""
+        links = foreign_links("\n\n".join(texts), self._cited_texts)[:MOST_ERRORS]
         # Each text may be sent without the others, so it has to show its own working.
-        figures = {figure: why for text in texts for figure, why in self._figure_faults(text).items()}
+        figures = {figure: why for text in texts for figure, why in self._figure_errors(text).items()}
         return [f"The link {shorten(link)} is in no cited article." for link in links] + [
-            f"The figure “{shorten(figure)}” {why}." for figure, why in list(figures.items())[:MOST_FAULTS]
+            f"The figure “{shorten(figure)}” {why}." for figure, why in list(figures.items())[:MOST_ERRORS]
         ]
 
     def unsupported_figures(self, text: str) -> list[str]:
-        return list(self._figure_faults(text))
+        return list(self._figure_errors(text))
 
     @staticmethod
     def figures_from(text: str, article: Hit) -> list[str]:
-        """The text's figures that this article supports."""
+        """Returns the text's figures that this article supports."""
         figures = [figure for figure in _read(text)[1] if not figure.is_wordlike]
         sources = _read_once(*_texts_of(article) if figures else [])
         return [figure.text for figure in figures if sources.support(figure)]
 
-    def _figure_faults(self, text: str) -> dict[str, str]:
-        """What is wrong with each figure that cannot be sent."""
+    def _figure_errors(self, text: str) -> dict[str, str]:
+        """Maps each figure that cannot be sent to what is wrong with it."""
         text, figures = _read(self._without_keys(text))
         if not figures:
             return {}
@@ -77,7 +78,7 @@ class Evidence:
             figure = mention.figure
             if self._is_copied_whole(mention):
                 shown.append(figure)
-            elif not self._stands_in_a_source(figure):
+            elif not self._is_in_a_source(figure):
                 if not (self._cited.struck_out(figure) and _is_called_former(figure, text)):
                     doubtful.append((figure, NO_SOURCE))
             elif (rival := mixups.rival_of(mention)) and not self._personal.support(figure):
@@ -85,14 +86,14 @@ class Evidence:
                 doubtful.append((figure, f"{MISPLACED} “{there}”"))
             else:
                 shown.append(figure)
-        faults: dict[str, str] = {}
+        errors: dict[str, str] = {}
         for figure, why in doubtful:
             is_a_part = why == NO_SOURCE and any(_is_part_of(figure, each) for each in shown)
-            if is_a_part or (len(faults) <= MOST_FAULTS and self._follows(figure, shown, text)):
+            if is_a_part or (len(errors) <= MOST_ERRORS and self._is_worked_out(figure, shown, text)):
                 shown.append(figure)
             else:
-                faults[figure.text] = why
-        return faults
+                errors[figure.text] = why
+        return errors
 
     def _without_keys(self, text: str) -> str:
         """A reply may name an article as the model was shown it, but "refund-60-days" supports no period."""
@@ -106,7 +107,7 @@ class Evidence:
         is_a_piece = not mention.figure.amounts and mention.word != mention.figure.text
         return is_a_piece and mention.word in self._cited.words
 
-    def _stands_in_a_source(self, figure: Figure) -> bool:
+    def _is_in_a_source(self, figure: Figure) -> bool:
         if self._cited.support(figure):  # Then the conversation, which may be long, is never read.
             return True
         may_be_no_figure = figure.is_wordlike or figure.is_lone_digit
@@ -114,20 +115,19 @@ class Evidence:
             return True
         return self._personal.support(figure) or self._calendar.support(figure)
 
-    def _follows(self, figure: Figure, shown: list[Figure], text: str) -> bool:
+    def _is_worked_out(self, figure: Figure, shown: list[Figure], text: str) -> bool:
         nearest = sorted(shown, key=lambda each: abs(each.start - figure.start))
         wording = text[max(0, figure.start - 100) : figure.end + 30]
-        return Working(wording, nearest, self._personal.figures, self._quoted.figures, self._days).gives(
-            figure
-        )
+        arithmetic = Arithmetic(wording, nearest, self._personal.figures, self._quoted.figures, self._days)
+        return arithmetic.gives(figure)
 
     @cached_property
-    def _written(self) -> list[str]:
+    def _cited_texts(self) -> list[str]:
         return [*(text for hit in self.articles for text in _texts_of(hit)), *self.trusted]
 
     @cached_property
     def _cited(self) -> Sources:
-        return _read_once(*self._written)
+        return _read_once(*self._cited_texts)
 
     @cached_property
     def _quoted(self) -> Sources:
@@ -136,7 +136,7 @@ class Evidence:
     @cached_property
     def _personal(self) -> Sources:
         results = (line for result in reversed(self.lookups) for line in lookups.as_lines(result))
-        texts = [*reversed(list(_peoples_words(self.said))), *results, *self.given]
+        texts = [*reversed(list(_peoples_words(self.conversation))), *results, *self.given]
         # The model was not shown the middle of a long text.
         most = LONGEST_TEXT
         return Sources(text if len(text) <= 2 * most else f"{text[:most]}\n{text[-most:]}" for text in texts)
@@ -151,14 +151,11 @@ class Evidence:
 
     @cached_property
     def _days(self) -> list[date]:
-        """Today, then the days of the messages, newest first."""
-        moments = [timezone.now(), *(said.at for said in reversed(self.said) if said.at)]
-        days = list(
-            dict.fromkeys(timezone.localdate(each, timezone.get_default_timezone()) for each in moments)
-        )
-        if any(
-            re.search(r"(?i)\b(?:yesterday|gestern|hier|ayer)\b", each) for each in _peoples_words(self.said)
-        ):
+        """Returns today, and then the days of the messages, newest first."""
+        moments = [timezone.now(), *(message.at for message in reversed(self.conversation) if message.at)]
+        zone = timezone.get_default_timezone()
+        days = list(dict.fromkeys(timezone.localdate(each, zone) for each in moments))
+        if any(map(_YESTERDAY.search, _peoples_words(self.conversation))):
             days += [day - timedelta(days=1) for day in days]
         return days
 
@@ -186,11 +183,11 @@ def _texts_of(article: Hit) -> list[str]:
 
 def _peoples_words(conversation: Sequence[PromptMessage]) -> Iterator[str]:
     ai_has_written = False
-    for said in conversation:
-        ai_has_written |= said.author == Party.AI
-        if said.author in (Party.CUSTOMER, Party.STAFF) and not said.is_press:
+    for message in conversation:
+        ai_has_written |= message.author == Party.AI
+        if message.author in (Party.CUSTOMER, Party.STAFF) and not message.is_press:
             # A mailed reply quotes the AI's own words back.
-            yield re.sub(r"(?m)^>.*", "", said.text) if ai_has_written else said.text
+            yield re.sub(r"(?m)^>.*", "", message.text) if ai_has_written else message.text
 
 
 def _is_called_former(figure: Figure, text: str) -> bool:

@@ -1,4 +1,4 @@
-"""Whether a solution is one that has already failed this customer, whichever model wrote it."""
+"""Finds out whether a solution is one that has already failed this customer, whichever model wrote it."""
 
 import re
 from collections.abc import Iterator
@@ -39,30 +39,30 @@ def says_it_is_back(written: str) -> bool:
 
 
 def failed_on(solution: str, history: list[EarlierTicket], *, written: str) -> Ticket | None:
-    """The earlier ticket on which it did. `written` is what the customer says now."""
+    """Returns the earlier ticket on which the solution failed. `written` is what the customer says now."""
     # "Since restarting did not help" advises nothing.
     steps = [
         terms(" ".join(each for each in _CLAUSE_END.split(sentence) if not _HAS_FAILED.search(each)))
         for sentence in sentences(solution)
     ]
     for earlier in history:
-        if not _is_the_same_fault(earlier, written):
+        if not _is_the_same_problem(earlier, written):
             continue
         # The problem's own words stand in any advice on it.
         common = terms(written) | terms(earlier.subject) | _FILLER
-        telling = [step - common for step in steps if step - common] or steps
+        own_terms = [step - common for step in steps if step - common] or steps
         is_continued = earlier.is_followed_up or says_it_is_back(written)
-        if is_continued and any(each <= set().union(*telling) for each in _ruled_out(earlier)):
+        if is_continued and any(each <= set().union(*own_terms) for each in _ruled_out(earlier)):
             return earlier.ticket
         for advice in _failed_advice(earlier, written):
             given = terms(advice)
             is_copied = len(given) >= SHORTEST_ADVICE and plain(advice) in plain(solution)
-            if is_copied or _adds_little(telling, given):
+            if is_copied or _adds_little(own_terms, given):
                 return earlier.ticket
     return None
 
 
-def _is_the_same_fault(earlier: EarlierTicket, written: str) -> bool:
+def _is_the_same_problem(earlier: EarlierTicket, written: str) -> bool:
     if says_it_is_back(written):
         return True
     if not _HAS_FAILED.search(written) and _is_a_question(earlier, written):
@@ -72,26 +72,26 @@ def _is_the_same_fault(earlier: EarlierTicket, written: str) -> bool:
 
 
 def _is_a_question(earlier: EarlierTicket, written: str) -> bool:
-    """Someone who asks one again is owed the same answer."""
+    """Someone who asks a question again is owed the same answer."""
     if _FORGOT.search(written):
         return True
     about_earlier = [each for each in sentences(written) if earlier.is_followed_up or _AGAIN.search(each)]
-    if any(map(_tells_of_trouble, about_earlier)):
+    if any(map(_reports_a_problem, about_earlier)):
         return False
-    was_a_question = _REQUEST.search(earlier.problem) and not _tells_of_trouble(earlier.problem)
+    was_a_question = _REQUEST.search(earlier.problem) and not _reports_a_problem(earlier.problem)
     return bool(was_a_question or _REQUEST.search(written))
 
 
-def _tells_of_trouble(text: str) -> bool:
+def _reports_a_problem(text: str) -> bool:
     return is_negated(text) or bool(_TROUBLE.search(text))
 
 
 def _ruled_out(earlier: EarlierTicket) -> Iterator[set[str]]:
-    """What a person said was no use, such as "restarting", whether or not anyone had advised it."""
-    for said in earlier.said:
+    """Yields what a person said was no use, such as "restarting", whether or not it was advised."""
+    for message in earlier.messages:
         # A customer's "does not work" names their problem, and not an attempt to fix it.
-        verdict = _NO_USE if said.author == Party.CUSTOMER else _HAS_FAILED
-        for clause in _CLAUSE_END.split(said.text) if said.author != Party.AI else ():
+        verdict = _NO_USE if message.author == Party.CUSTOMER else _HAS_FAILED
+        for clause in _CLAUSE_END.split(message.text) if message.author != Party.AI else ():
             found = verdict.search(clause)
             if found and (named := terms(clause[: found.start()]) - terms(earlier.problem) - _FILLER):
                 yield named
@@ -103,16 +103,16 @@ def _failed_advice(earlier: EarlierTicket, written: str) -> Iterator[str]:
         return  # A check proved that fix, and can prove it again.
     is_unsettled = earlier.is_followed_up and resolved_by != Party.CUSTOMER
     if is_unsettled or says_it_is_back(written) or _AGAIN.search(written):
-        up_to = len(earlier.said)
+        up_to = len(earlier.messages)
     else:
-        by_people = ((place, each) for place, each in enumerate(earlier.said) if each.author != Party.AI)
+        by_people = ((place, each) for place, each in enumerate(earlier.messages) if each.author != Party.AI)
         complaints = (place for place, each in by_people if _HAS_FAILED.search(each.text))
         up_to = max([earlier.advice_failed_up_to, *complaints])
-    yield from (each.text for each in earlier.said[:up_to] if each.author != Party.CUSTOMER)
+    yield from (each.text for each in earlier.messages[:up_to] if each.author != Party.CUSTOMER)
 
 
 def _adds_little(steps: list[set[str]], given: set[str]) -> bool:
-    """One new step makes it other advice, however much of its explanation is the same."""
+    """One new step makes the advice new, however much of its explanation is the same."""
     if any(len(step - given) >= max(SHORTEST_ADVICE, SAME_ADVICE * len(step)) for step in steps):
         return False
     advised = set[str]().union(*steps)

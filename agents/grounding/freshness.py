@@ -1,4 +1,4 @@
-"""Holds a reply to its articles as they are when it is sent, which may be days after it was written."""
+"""Checks that the articles still support a reply when it is sent, which may be days after it was written."""
 
 from collections.abc import Iterable, Sequence
 
@@ -17,7 +17,7 @@ RECENT_VERSIONS = 10
 class Snapshot(BaseModel):
     """An article as it was when a reply was written from it."""
 
-    article_id: int | None = None  # It outlasts a change of key. A search result has none.
+    article_id: int | None = None  # The id survives a change of key. A search result has none.
     key: str
     title: str
     text: str
@@ -46,10 +46,10 @@ class Snapshot(BaseModel):
 
 
 class ArticleChanges:
-    """Snapshots beside the articles of today. It takes one query, unless a long article has changed."""
+    """Compares snapshots with the current articles, in one query unless a long article has changed."""
 
     def __init__(self, snapshots: Sequence[Snapshot], *, product_id: int, reply: str) -> None:
-        self.current: dict[str, Snapshot] = {}  # by the key that each had then
+        self.current: dict[str, Snapshot] = {}  # The keys are the snapshots', and may be out of date.
         self.edits: list[Edit] = []
         self.is_withdrawn = False
         found = _public_articles(snapshots, product_id)
@@ -58,7 +58,7 @@ class ArticleChanges:
             article = by_id.get(then.article_id or 0) or by_key.get(then.key)
             if article is None:
                 self.is_withdrawn = True
-            elif article.version == then.version:  # This is every turn's case, so it reads no text.
+            elif article.version == then.version:  # This is the usual case, so it parses no text.
                 self.current[then.key] = then.model_copy(
                     update={"article_id": article.pk, "key": article.key}
                 )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db.models import Case, Exists, OuterRef, Q, When
+from django.db.models import Case, Exists, Expression, OuterRef, Q, Value, When
 from django.utils import timezone
 
 from agents.grounding.conversation import PromptMessage
@@ -25,28 +25,31 @@ ROOM = 8000  # characters, for all of their messages
 @dataclass(frozen=True)
 class EarlierTicket:
     ticket: Ticket
-    is_followed_up: bool  # by the ticket in hand, directly or through one other
+    is_followed_up: bool  # The current ticket follows it up, directly or through one other.
     subject: str
-    said: list[PromptMessage]
-    advice_failed_up_to: int  # The AI read a reply as "it did not help" after this many of `said`.
+    messages: list[PromptMessage]
+    advice_failed_up_to: int  # The AI read a reply as "it did not help" after this many of `messages`.
 
     @property
     def problem(self) -> str:
-        """In the customer's first words."""
-        written = [each.text for each in self.said if each.author == Party.CUSTOMER]
+        """Returns the subject and the customer's first message."""
+        written = [each.text for each in self.messages if each.author == Party.CUSTOMER]
         return "\n".join([self.subject, *written[:1]])
 
 
 def earlier_tickets(customer: User, *, product_id: int, besides: Ticket | None = None) -> list[EarlierTicket]:
-    """Those that `besides` follows up come first, however old. Then the most recently active."""
-    follows_id = (besides and besides.follows_id) or 0
-    own = access.own_tickets(customer).filter(product=product_id).exclude(pk=besides.pk if besides else 0)
-    before_that = own.filter(pk=follows_id).values("follows")
-    steps_back = Case(When(pk=follows_id, then=1), When(pk__in=before_that, then=2), default=3)
-    recent = own.annotate(steps_back=steps_back).filter(
-        Q(steps_back__lt=3) | Q(updated_at__gt=timezone.now() - RECENT)
-    )
-    tickets = list(recent.order_by("steps_back", "-updated_at", "-id")[:MOST_TICKETS])
+    """The tickets that `besides` follows up come first, however old, and then the most recently active."""
+    # This runs on every turn, so it drops the joins that pages need, and has a subquery only for a follow-up.
+    own = access.own_tickets(customer).select_related(None).filter(product=product_id)
+    own = own.exclude(pk=besides.pk) if besides else own
+    steps_back: Expression = Value(3)
+    if besides and besides.follows_id:
+        before_that = own.filter(pk=besides.follows_id).values("follows")
+        steps_back = Case(When(pk=besides.follows_id, then=1), When(pk__in=before_that, then=2), default=3)
+    wanted = Q(steps_back__lt=3) | Q(updated_at__gt=timezone.now() - RECENT)
+    ranked = own.annotate(steps_back=steps_back).filter(wanted).order_by("steps_back", "-updated_at", "-id")
+    if not (tickets := list(ranked[:MOST_TICKETS])):
+        return []
 
     did_not_help = Diagnosis.objects.filter(
         session__ticket=OuterRef("ticket"), reading="not_helped", created_at__gt=OuterRef("created_at")
@@ -67,7 +70,7 @@ def _earlier(ticket: Ticket, thread: Sequence[Message], *, is_followed_up: bool)
         ticket,
         is_followed_up,
         subject=ticket.subject if is_vouched_for or ticket.channel != Channel.MAIL else "",
-        said=[PromptMessage.of(each) for each in thread],
+        messages=[PromptMessage.of(each) for each in thread],
         advice_failed_up_to=sum(vars(each)["did_not_help"] for each in thread),
     )
 
@@ -76,7 +79,7 @@ def describe_history(history: list[EarlierTicket]) -> list[Section]:
     described, room = [], ROOM
     for done, each in enumerate(history):
         left = len(history) - done
-        messages = digest(each.said, room=room // (min(left, 2) if each.is_followed_up else left))
+        messages = digest(each.messages, room=room // (min(left, 2) if each.is_followed_up else left))
         room -= sum(map(len, messages))
         described.append(
             {
@@ -91,5 +94,5 @@ def describe_history(history: list[EarlierTicket]) -> list[Section]:
 
 
 def customers_words(history: list[EarlierTicket]) -> list[PromptMessage]:
-    """What the desk said then may be out of date, so only these are a source for a figure."""
-    return [said for each in reversed(history) for said in each.said if said.author == Party.CUSTOMER]
+    """What the desk said then may be out of date, so only the customer's words are a source for a figure."""
+    return [each for past in reversed(history) for each in past.messages if each.author == Party.CUSTOMER]

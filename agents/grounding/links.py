@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from support import markdown
 
 _URL = re.compile(r"(?i)(?:(?<![a-z])[a-z]{2,12}://|\bwww\.)[^\s<>\"`\[\]，。]+")
-# With a path, any domain. Without one, only endings that no file or product name shares: Sync.app, ASP.NET.
+# Any domain counts if it has a path. Otherwise its ending must not suit a name such as Sync.app or ASP.NET.
 _BARE_DOMAIN = re.compile(
     r"(?i)(?<![\w./-])(?:[a-z0-9-]{1,63}\.){1,6}"
     r"(?:[a-z]{2,24}/[^\s<>\"`\[\]，。]*"
@@ -16,7 +16,7 @@ _BARE_DOMAIN = re.compile(
 
 
 def foreign_links(message: str, sources: Iterable[str]) -> list[str]:
-    """The message's links that stand in none of the sources."""
+    """Returns the message's links that appear in none of the sources."""
     if not (found := _links(message)):
         return []
     known = {link for source in sources for link in _links(source)}
@@ -26,7 +26,7 @@ def foreign_links(message: str, sources: Iterable[str]) -> list[str]:
 
 
 def split_links(text: str) -> tuple[str, list[str]]:
-    """The text without its web addresses, and those. An email address stays in the text."""
+    """Returns the text without its web addresses, and the addresses. Email addresses stay in the text."""
     links = []
 
     def cut(found: re.Match[str]) -> str:
@@ -39,6 +39,6 @@ def split_links(text: str) -> tuple[str, list[str]]:
 
 
 def _links(text: str) -> set[str]:
-    # The parsed targets as well: Markdown can spell one in ways that no pattern would see.
+    # Parsed targets count too, because Markdown can spell a link in ways that no pattern would see.
     found = [*markdown.link_targets(text), *_URL.findall(text), *_BARE_DOMAIN.findall(_URL.sub(" ", text))]
     return {re.sub(r"(?i)^(https?://)?(www\.)?", "", link).rstrip(".,;:!?)'*_/”’") or link for link in found}

@@ -17,7 +17,7 @@ _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 
 
 def find_quote(quote: str, source: str) -> str | None:
-    """The source's own text for the quote."""
+    """Returns the source's own text for the quote, or None if the quote is not in it."""
     return _find(quote, source, source) or _find(_without_markup(quote), _without_markup(source), source)
 
 
@@ -55,9 +55,9 @@ def _find(quote: str, searched: str, source: str) -> str | None:
         # Normalized text has no punctuation, which is all that tells 1.5 from 15.
         if _numbers(quote) != _numbers(searched[start:end]):
             continue
-        while start and _clings(source[start - 1]):
+        while start and _is_punctuation(source[start - 1]):
             start -= 1
-        while end < len(source) and _clings(source[end]):
+        while end < len(source) and _is_punctuation(source[end]):
             end += 1
         if _signs(quote) <= _signs(source[max(0, start - 2) : end + 2]):
             return _with_strike_marks(source, start, end)
@@ -89,5 +89,5 @@ def _signs(text: str) -> set[str]:
     return {character for character in plain if character == "%" or unicodedata.category(character) == "Sc"}
 
 
-def _clings(character: str) -> bool:
+def _is_punctuation(character: str) -> bool:
     return not (character.isspace() or character.isalnum())

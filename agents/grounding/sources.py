@@ -30,7 +30,7 @@ def describe_articles(articles: list[Hit]) -> list[dict[str, Any]]:
 
 
 def merge_rankings(*rankings: list[Hit]) -> list[Hit]:
-    """Taking from each ranking in turn, with each article once."""
+    """Takes from each ranking in turn, and keeps each article once."""
     merged: dict[str, Hit] = {}
     for rank in zip_longest(*rankings):
         for hit in filter(None, rank):

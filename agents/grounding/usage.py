@@ -1,4 +1,4 @@
-"""Which of its citations a reply uses. A customer is shown no others."""
+"""Works out which of its citations a reply uses. A customer is shown no others."""
 
 from collections.abc import Collection, Sequence
 
@@ -26,12 +26,12 @@ def used_citations(
     Words cannot be compared across languages, or in a reply that has none of its article's. Then the keys
     that the model has `claimed` decide, or failing that the `likeliest`.
     """
-    said = terms(reply)
+    reply_terms = terms(reply)
     texts = {hit.key: "\n".join([hit.title, *hit.passages]) for hit in articles}
-    taken = {key: terms_taken(said, text) for key, text in texts.items()}
+    taken = {key: terms_taken(reply_terms, text) for key, text in texts.items()}
     for citation in citations:
-        taken[citation["key"]] |= terms_taken(said, citation["quote"])
-    from_others = said & terms("\n".join(other_sources))
+        taken[citation["key"]] |= terms_taken(reply_terms, citation["quote"])
+    from_others = reply_terms & terms("\n".join(other_sources))
     figures = numbers(reply)
     if len(texts) > 1:  # A figure may be spelled otherwise than its article has it.
         for hit in articles:
@@ -44,21 +44,21 @@ def used_citations(
 
     foreign = {key for key, text in texts.items() if not are_comparable(text, reply)}
     claims = [key for key in claimed or () if key in texts]
-    shared = {key: len(said & terms(text)) for key, text in texts.items()}
+    shared = {key: len(reply_terms & terms(text)) for key, text in texts.items()}
     if not used and not from_others:
-        # It is worded too freely for any one sentence to match.
+        # The reply is worded too freely for any one sentence to match.
         possible = [key for key in texts if shared[key] or key in foreign]
         closest = sorted(possible, key=lambda key: (-shared[key], key != likeliest))[:1]
         used = set(closest if claimed is None else claims)
     used |= {key for key in claims if key in foreign or (shared[key] and not used)}
-    return _telling_quotes([each for each in citations if each["key"] in used], said)
+    return _relevant_quotes([each for each in citations if each["key"] in used], reply_terms)
 
 
-def terms_taken(said: set[str], source: str) -> set[str]:
-    """What the reply has from the source: its figures, and the terms of each sentence that it follows."""
-    taken = said & numbers(source)
+def terms_taken(reply_terms: set[str], source: str) -> set[str]:
+    """Returns the source's figures that the reply has, and its terms from each sentence that it follows."""
+    taken = reply_terms & numbers(source)
     for sentence in map(terms, sentences(source)):
-        if len(shared := said & sentence) >= max(FEWEST_TERMS, LEAST_SHARE * len(sentence)):
+        if len(shared := reply_terms & sentence) >= max(FEWEST_TERMS, LEAST_SHARE * len(sentence)):
             taken |= shared
     return taken
 
@@ -77,8 +77,8 @@ def _fewest_that_explain(taken: dict[str, set[str]], from_others: set[str], figu
     return used
 
 
-def _telling_quotes(citations: list[Cited], said: set[str]) -> list[Cited]:
-    """Of an article's quotes, one that the reply shares no word with gives way to one that it does."""
-    telling = [each for each in citations if said & terms(each["quote"])]
-    keys = {each["key"] for each in telling}
-    return [each for each in citations if each in telling or each["key"] not in keys]
+def _relevant_quotes(citations: list[Cited], reply_terms: set[str]) -> list[Cited]:
+    """Drops a quote that shares no word with the reply, if another from the same article does."""
+    relevant = [each for each in citations if reply_terms & terms(each["quote"])]
+    keys = {each["key"] for each in relevant}
+    return [each for each in citations if each in relevant or each["key"] not in keys]

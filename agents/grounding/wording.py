@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from django.utils.text import Truncator
+
 from knowledge.terms import stems_of
 
 _SENTENCE_END = re.compile(r"\n|(?<=[.!?])\s|(?<=[。！？])")
@@ -15,18 +17,22 @@ _ENGLISH = re.compile(
 _NEGATION = re.compile(r"(?i)\b(?:no|not|never|cannot|unable|\w{2,6}n['’]t)\b")
 
 
+def one_line(text: str, length: int) -> str:
+    return Truncator(" ".join(text.split())).chars(length)
+
+
 def sentences(text: str) -> list[str]:
     parts = _SENTENCE_END.split(_LIST_MARKER.sub("", text))
     return [part.strip() for part in parts if part.strip()]
 
 
 def tokens(text: str) -> list[str]:
-    """Every word, number and symbol in order, without case, punctuation or Markdown."""
+    """Returns every word, number and symbol in order, without case, punctuation or Markdown."""
     return _TOKEN.findall(unicodedata.normalize("NFKC", _LIST_MARKER.sub("", text)).casefold())
 
 
 def plain(text: str) -> str:
-    """With a space at each end, so that `in` finds whole words only."""
+    """Joins the tokens with a space at each end, so that `in` finds whole words only."""
     return f" {' '.join(tokens(text))} "
 
 
@@ -35,7 +41,7 @@ def numbers(text: str) -> set[str]:
 
 
 def terms(text: str) -> set[str]:
-    """The stems of the words that carry meaning, and the numbers."""
+    """Returns the stems of the words that carry meaning, and the numbers."""
     return {stem for stem in stems_of(text) if not stem.isdigit()} | numbers(text)
 
 

@@ -8,7 +8,7 @@ from django.shortcuts import redirect, render
 
 from agents.chats import actions
 from agents.chats.ask import one_shots
-from agents.chats.ask.answering import NOT_AVAILABLE
+from agents.chats.ask.agent import NOT_AVAILABLE
 from agents.chats.moves import Kind
 from agents.grounding.conversation import transcript
 from agents.models import Chat

@@ -47,7 +47,7 @@ class Section:
     name: str
     content: Any
     public: bool = False
-    jpeg: bytes | None = None  # follows the block, and cannot be redacted
+    jpeg: bytes | None = None  # The image follows the block, and cannot be redacted.
 
 
 class Task(ABC, Generic[Output]):
@@ -92,10 +92,6 @@ class Failure(StrEnum):
     UNUSABLE = "unusable"
 
 
-# After one of these every call fails in the same way, until a person changes something.
-NEEDS_OPS = (Failure.BAD_KEY, Failure.SPENT, Failure.BAD_ACCOUNT, Failure.UNKNOWN_MODEL)
-
-
 class ReasonerError(Exception):
     def __init__(
         self, failure: Failure, detail: str, *, usage: Usage | None = None, retry_after: float | None = None
@@ -111,4 +107,4 @@ class Reasoner(Protocol):
     model: str
 
     def answer(self, task: Task[Output], *, seconds: float) -> Answer[Output]:
-        """Or raises ReasonerError."""
+        """Raises ReasonerError if there is no usable answer."""

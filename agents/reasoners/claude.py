@@ -9,7 +9,7 @@ from anthropic.types import Message
 from django.conf import settings
 from pydantic import ValidationError
 
-from agents.reasoners import prompting
+from agents.reasoners import prompt_text
 from agents.reasoners.base import Answer, Failure, Output, ReasonerError, Schema, Task, Usage
 from agents.reasoners.web import WebSearch
 from policies.models import ModelSettings
@@ -57,8 +57,8 @@ class ClaudeReasoner:
 
     def _request(self, task: Task[Output]) -> dict[str, Any]:
         # The instructions and the schema are the same for every ticket, so the provider can cache both.
-        instructions = prompting.instructions(task.prompt_dir, task.prompt)
-        data = [block for section in task.sections() for block in prompting.blocks(section)]
+        instructions = prompt_text.instructions(task.prompt_dir, task.prompt)
+        data = [block for section in task.sections() for block in prompt_text.blocks(section)]
         request: dict[str, Any] = {
             "model": self.model,
             "max_tokens": self.options.max_output_tokens,

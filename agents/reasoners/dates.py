@@ -8,7 +8,7 @@ from agents.reasoners.base import Section
 
 
 def today() -> Section:
-    """It is data and not an instruction, so that the cached part of a prompt stays the same."""
+    """The date is sent as data, so that the cached instructions stay the same."""
     now, zone = timezone.now(), timezone.get_default_timezone_name()
     return Section("today", {"date": describe_date(now), "time_zone": zone}, public=True)
 

@@ -22,7 +22,8 @@ NO_KEY = (
     "or set REASONER=local to try Proofdesk without one."
 )
 BM25_ALONE = "The embedding model is not available, so retrieval is BM25 alone."
-_NEEDS_OPS: dict[str, str] = {
+# After one of these every call fails in the same way, until a person changes something.
+NEEDS_OPS: dict[str, str] = {
     Failure.BAD_KEY: "Anthropic refused the API key, so tickets go to staff. Check ANTHROPIC_API_KEY.",
     Failure.SPENT: (
         "The Anthropic account is at its spend limit or out of credit, so tickets go to staff. "
@@ -34,20 +35,20 @@ _NEEDS_OPS: dict[str, str] = {
         "Check its name in Admin, and ANTHROPIC_BASE_URL."
     ),
 }
-# One of these may be bad luck, or the fault of a single ticket. Two in a row are trouble.
+# One of these may be bad luck, or caused by a single ticket. Two in a row are trouble.
 _IF_REPEATED: dict[str, str] = {
     Failure.TRANSIENT: "Anthropic is not answering. Tickets wait a while, then go to staff. {call.error}",
     Failure.REJECTED: "Anthropic keeps refusing our requests, so tickets go to staff. {call.error}",
 }
 # An outage ends by itself, and on a quiet desk no call may come to show that it has.
-OUTAGE_IS_NEWS_FOR = timedelta(minutes=15)
+OUTAGE_SHOWN_FOR = timedelta(minutes=15)
 
 
 @dataclass(frozen=True)
 class Notice:
     level: Literal["info", "warning", "danger"]
     text: str
-    advice: str = ""  # these two are shown on Admin's front page only
+    advice: str = ""  # Only Admin's front page shows the advice and the URL.
     url: str = ""
 
 
@@ -79,16 +80,16 @@ def _kill_switch() -> str:
 
 
 def provider_trouble() -> str:
-    """What the latest model calls say of Anthropic. It stands until a call gets an answer."""
+    """Returns a warning about the latest failed calls to Anthropic, until a call gets an answer."""
     if key_is_missing():
         return NO_KEY
     if settings.REASONER != "claude" or not (calls := _last_two_calls()):
         return ""
     last = calls[0]
-    if last.failure == Failure.TRANSIENT and last.created_at < timezone.now() - OUTAGE_IS_NEWS_FOR:
+    if last.failure == Failure.TRANSIENT and last.created_at < timezone.now() - OUTAGE_SHOWN_FOR:
         return ""
     is_repeated = len(calls) == 2 and calls[1].failure != ""
-    sentences = _NEEDS_OPS | _IF_REPEATED if is_repeated else _NEEDS_OPS
+    sentences = NEEDS_OPS | _IF_REPEATED if is_repeated else NEEDS_OPS
     return sentences.get(last.failure, "").format(call=last)
 
 
@@ -104,4 +105,4 @@ def unknown_models() -> Iterator[str]:
     for model in {getattr(ask, field.name) for field in ask._meta.fields if field.name.endswith("_model")}:
         last = model and today.filter(model__startswith=model).last()
         if last and last.failure == Failure.UNKNOWN_MODEL:
-            yield _NEEDS_OPS[Failure.UNKNOWN_MODEL].format(call=last)
+            yield NEEDS_OPS[Failure.UNKNOWN_MODEL].format(call=last)

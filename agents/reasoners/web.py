@@ -24,7 +24,7 @@ class Page(Schema):
 class Findings(Schema):
     pages: list[Page] = []
     error: Text = ""
-    paused: list[dict[str, Any]] = []  # the turn so far, to be sent back for it to go on
+    paused: list[dict[str, Any]] = []  # These blocks are sent back to resume a paused search.
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class WebSearch(Task[Findings]):
         return tool | {"allowed_domains": self.domains} if self.domains else tool
 
     def read(self, message: "Message") -> Findings:
-        """Only what pages said, as the provider cites it. The model's own prose is dropped."""
+        """Keeps the passages that the provider cites, and drops the model's own prose."""
         blocks = [*self.so_far, *(block.to_dict(mode="json") for block in message.content or [])]
         if message.stop_reason == "pause_turn":
             return Findings(paused=blocks)
@@ -72,5 +72,5 @@ class WebSearch(Task[Findings]):
 
 
 def _clean(text: str | None, limit: int) -> str:
-    """Redacted now, so that a quote is later compared with the text that the supervisor saw."""
+    """The text is redacted here, so that a quote is later compared with what the supervisor saw."""
     return redact(UNSTORABLE.sub("", text or ""))[:limit].strip()

@@ -12,7 +12,7 @@ class Offer:
 
 
 def helpdesk_should_escalate(*, kb_resolved: bool, route: Route, floor: float) -> Offer | None:
-    """Whether to offer "Get help with this", and with which agent. Pages show what this returns."""
+    """Decides whether pages offer "Get help with this", and with which agent."""
     if route.domain != KB_ANSWER and route.confidence >= floor:
         return Offer(route.domain, Session.Trigger.LLM_ROUTER)
     return None if kb_resolved else Offer(HELPDESK, Session.Trigger.KB_UNRESOLVED)

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
-from django.utils.text import Truncator
 from pydantic import TypeAdapter
 
 from agents.chats import actions as chats
 from agents.chats import moves
-from agents.chats.ask import answering
+from agents.chats.ask import agent
 from agents.chats.helpdesk import specialists
 from agents.chats.ticket_drafts import plain_draft
 from agents.grounding.conversation import PromptMessage
+from agents.grounding.wording import one_line
 from agents.models import Chat
 from agents.models.domains import KB_ANSWER, WRITE_UP
 from agents.runner import Turn
@@ -24,21 +24,18 @@ _CONVERSATION = TypeAdapter(list[PromptMessage])
 
 
 def ask(*, actor: User, product: Product, question: str) -> Chat:
-    """Its `result` has answer, citations and metadata."""
-    return _start(actor, product, question, KB_ANSWER, answering.result())
+    """The chat's `result` has answer, citations and metadata."""
+    return _start(actor, product, question, KB_ANSWER, agent.result())
 
 
 def write_up(*, actor: User, product: Product, conversation: Sequence[PromptMessage]) -> Chat:
-    """Its `result` has summary and draft."""
-    written = [said.text for said in conversation if said.author == Party.CUSTOMER]
+    """The chat's `result` has summary and draft."""
+    written = [each.text for each in conversation if each.author == Party.CUSTOMER]
     if not written:
         raise Refused("There is no message from the customer.")
-    plain = {
-        "summary": Truncator(" ".join(" ".join(written).split())).chars(500),
-        "draft": plain_draft(written),
-    }
+    fallback = {"summary": one_line(" ".join(written), 500), "draft": plain_draft(written)}
     memory = {"conversation": _CONVERSATION.dump_python(list(conversation), mode="json")}
-    return _start(actor, product, written[0], WRITE_UP, plain, memory)
+    return _start(actor, product, written[0], WRITE_UP, fallback, memory)
 
 
 @transaction.atomic
@@ -47,14 +44,14 @@ def _start(
     product: Product,
     question: str,
     domain: str,
-    plain: dict[str, Any],
+    fallback: dict[str, Any],
     memory: dict[str, Any] | None = None,
 ) -> Chat:
     chat = chats.create(actor=actor, product=product, question=question, domain=domain, is_conversation=False)
-    chat.result, chat.session.memory = plain, memory or {}
+    chat.result, chat.session.memory = fallback, memory or {}
     chat.save()
     chat.session.save()
-    chats.set_going(chat)
+    chats.wake_or_give_up(chat)
     return chat
 
 

@@ -52,7 +52,7 @@ def undecided(reason: str) -> Route:
 
 
 def classify_domain(question: str, *, turn: Turn) -> Route:
-    """Never raises. Whatever ended the turn meanwhile, its next commit finds again."""
+    """This never raises. If the turn has ended meanwhile, the caller's next commit finds that out."""
     try:
         options = AskSettings.current()
         if not options.router_enabled:

@@ -34,7 +34,7 @@ class HelpdeskAgent:
             commit(self.session.chat)
 
     def _take_reply(self, state: State, reply: ChatStep) -> Commit | None:
-        """What a press of a button settles is code's to do, and the supervisor is not asked."""
+        """Handles a button press that settles what comes next, without asking the supervisor."""
         if reply.kind != Kind.CUSTOMER or "to" not in reply.data:
             return None
         prompt = next(step for step in state.steps if step.pk == reply.data["prompt_id"])
@@ -88,7 +88,7 @@ class HelpdeskAgent:
 def _link(chat: Chat, ticket_id: int, text: str) -> None:
     try:
         ticket = duplicates.link(customer=chat.customer, ticket_id=ticket_id, text=text)
-    except Refused as refusal:  # resolved or withdrawn since it was offered
+    except Refused as refusal:  # The ticket has been resolved or withdrawn since it was offered.
         chat.steps.create(kind=Kind.NOTICE, text=str(refusal))
         handlers.failed("search_dups", str(refusal))(chat)
         return

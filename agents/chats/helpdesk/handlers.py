@@ -1,4 +1,4 @@
-"""Carries out the supervisor's actions. Each does its slow part, then gives what to commit."""
+"""Carries out the supervisor's actions. Each does its slow work, and returns a function that writes."""
 
 import logging
 from collections.abc import Callable
@@ -78,7 +78,7 @@ def search_dups(turn: Turn, state: State, choice: Choice) -> Commit:
 
 
 def ask_consent(turn: Turn, state: State, choice: Choice) -> Commit:
-    """The customer sees the very words that would leave."""
+    """The customer is shown the exact query that would be sent."""
     query = " ".join(redact(choice.query or "").split())[:LONGEST_QUERY].replace("`", "'")
     if not query:
         return failed("web_search", "It needs a query.")
@@ -111,8 +111,8 @@ def clarify(turn: Turn, state: State, choice: Choice) -> Commit:
     question = specialists.clarify(turn, state.conversation, state.articles) or TELL_ME_MORE
     if state.has_said(question):
         return failed("clarify", "That question has been asked already.")
-    if faults := state.evidence.faults(question):
-        return failed("clarify", " ".join(faults))
+    if errors := state.evidence.faults(question):
+        return failed("clarify", " ".join(errors))
     data = {"articles": [hit.key for hit in state.articles[:3]]}
     return lambda chat: moves.wait_for(chat, Waiting.ANSWER, question, data=data)
 
@@ -124,18 +124,18 @@ def classify(turn: Turn, state: State, choice: Choice) -> Commit:
 def propose_solution(turn: Turn, state: State, choice: Choice) -> Commit:
     reply = choice.reply or ""
     grounding = ground(choice.citations, state.articles + state.web_pages)
-    faults = grounding.faults(needs_quote=True, messages=[reply], evidence=state.evidence)
-    is_ungrounded = bool(faults)
+    errors = grounding.faults(needs_quote=True, messages=[reply], evidence=state.evidence)
+    is_ungrounded = bool(errors)
     if not reply or state.has_said(reply):
-        faults.append("The reply is empty, or has been given already.")
+        errors.append("The reply is empty, or has been given already.")
     elif failed_on(reply, state.history, written=state.written):
-        faults.append("The customer was given this advice on an earlier ticket, and it did not last.")
+        errors.append("The customer was given this advice on an earlier ticket, and it did not last.")
     if grounding.is_for_a_person(ConfidencePolicy.ruling(product_id=state.chat.product_id, category_id=None)):
-        faults.append("This kind of problem always goes to a person. Write a draft.")
-    if faults:
-        return failed("propose_solution", " ".join(faults), is_ungrounded=is_ungrounded)
+        errors.append("This kind of problem always goes to a person. Write a draft.")
+    if errors:
+        return failed("propose_solution", " ".join(errors), is_ungrounded=is_ungrounded)
     used = grounding.sources_of(reply)
-    # Where there is no telling, a page from the web counts as used, so that the customer is warned.
+    # When words cannot be compared, a web page counts as used, so that the customer is warned.
     citations = [
         each | {"url": state.pages[each["key"]]["url"]} if each["key"] in state.pages else each
         for each in grounding.citations
@@ -172,7 +172,7 @@ def abort(turn: Turn, state: State, choice: Choice) -> Commit:
     return lambda chat: moves.finish(chat, Outcome.ABORTED, text)
 
 
-# With what the customer is shown meanwhile.
+# Each action has a handler, and a line that the customer sees while it runs.
 ACTIONS: dict[str, tuple[Callable[[Turn, State, Choice], Commit], str]] = {
     "retry_kb": (retry_kb, "Searching our articles in other words"),
     "web_search": (ask_consent, "Preparing a web search"),

@@ -3,16 +3,16 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from django.utils.text import Truncator
 from pydantic import Field
 
-from agents.chats.ticket_drafts import fitted, plain_draft
+from agents.chats.ticket_drafts import limited_draft, plain_draft
 from agents.grounding import keywords
 from agents.grounding import local_answers as local
 from agents.grounding.conversation import PromptMessage, without_middle
 from agents.grounding.digest import digest
 from agents.grounding.evidence import Evidence
 from agents.grounding.sources import describe_articles
+from agents.grounding.wording import one_line
 from agents.reasoners.base import Output, Schema, Section, Task, Text
 from agents.reasoners.dates import describe_date, today
 from agents.runner import Turn
@@ -24,13 +24,13 @@ from tickets.models import Party
 
 def describe_conversation(conversation: list[PromptMessage]) -> list[Section]:
     shown, middle = without_middle(conversation)
-    messages = [{"from": said.author, "date": describe_date(said.at), "text": said.text} for said in shown]
+    messages = [{"from": each.author, "date": describe_date(each.at), "text": each.text} for each in shown]
     in_brief = [Section("untrusted_left_out_in_brief", digest(middle))] if middle else []
     return [today(), Section("untrusted_conversation", messages), *in_brief]
 
 
 def typed_by_customer(conversation: list[PromptMessage]) -> list[str]:
-    return [said.text for said in conversation if said.author == Party.CUSTOMER and not said.is_press]
+    return [each.text for each in conversation if each.author == Party.CUSTOMER and not each.is_press]
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class WriteDraftTask(_ConversationTask[WrittenDraft]):
     def local_answer(self) -> WrittenDraft:
         draft = plain_draft(typed_by_customer(self.conversation))
         draft["category"] = self._category_named_in(draft["body"])
-        return WrittenDraft(summary=Truncator(" ".join(draft["body"].split())).chars(240), **draft)
+        return WrittenDraft(summary=one_line(draft["body"], 240), **draft)
 
 
 def clarify(turn: Turn, conversation: list[PromptMessage], articles: list[Hit]) -> str:
@@ -113,20 +113,21 @@ def classify(turn: Turn, product: Product, conversation: list[PromptMessage]) ->
 def write_draft(
     turn: Turn, product: Product, conversation: list[PromptMessage], findings: dict[str, Any] | None = None
 ) -> dict[str, Any] | None:
-    """A summary and a draft, or None if what the model wrote cannot be put in the customer's mouth."""
+    """Returns a summary and a draft, or None if the draft is empty or invents a link or a figure."""
     names = _categories(product)
     task = WriteDraftTask(conversation, names, findings=findings or {})
     given = turn.ask(task, model=AskSettings.current().draft_writer_model).output
     # The draft says what has been tried, so the AI's advice is a source for it too.
-    told = [said.text for said in conversation]
+    told = [each.text for each in conversation]
     copied = " ".join(" ".join(told).split())
     # The customer's own words need no check, and may have been cut short in the middle of a figure.
     texts = [each for each in (given.summary, given.subject, given.body) if not _is_cut_from(copied, each)]
-    if not (given.subject and given.body) or Evidence(
-        trusted=told, said=conversation, given=[product.name]
-    ).faults(*texts):
+    evidence = Evidence(trusted=told, conversation=conversation, given=[product.name])
+    if not (given.subject and given.body) or evidence.faults(*texts):
         return None
-    draft = fitted(subject=given.subject, body=given.body, category=_known_category(product, given.category))
+    draft = limited_draft(
+        subject=given.subject, body=given.body, category=_known_category(product, given.category)
+    )
     return {"summary": given.summary or draft["subject"], "draft": draft}
 
 

@@ -20,7 +20,7 @@ from knowledge.retrieval import Hit, retrieve
 from policies.models import AskSettings, Budget
 
 WEB = "web:"
-FOR_CODE = ("pages", "is_ungrounded")
+NOT_FOR_THE_MODEL = ("pages", "is_ungrounded")
 
 
 class State:
@@ -41,7 +41,7 @@ class State:
         """Web pages go in a section of their own."""
         return [
             {"action": step.action}
-            | {name: value for name, value in step.data.items() if name not in FOR_CODE}
+            | {name: value for name, value in step.data.items() if name not in NOT_FOR_THE_MODEL}
             for step in self.of(Kind.RESULT)
         ]
 
@@ -52,7 +52,7 @@ class State:
 
     @cached_property
     def articles(self) -> list[Hit]:
-        """Retrieved afresh, so that an article that has been withdrawn is gone."""
+        """Each step searches again, so that a withdrawn article drops out."""
         offered = [key for step in self.of(Kind.QUESTION) for key in step.data.get("articles", [])]
         product = self.chat.product
         reworded = [
@@ -67,8 +67,8 @@ class State:
     @property
     def evidence(self) -> Evidence:
         """A question or a search cites nothing, so it may draw on any of the articles."""
-        said = [*customers_words(self.history), *self.conversation]
-        return Evidence(articles=self.articles, said=said, given=[self.chat.product.name])
+        conversation = [*customers_words(self.history), *self.conversation]
+        return Evidence(articles=self.articles, conversation=conversation, given=[self.chat.product.name])
 
     @cached_property
     def pages(self) -> dict[str, dict[str, Any]]:
@@ -77,7 +77,7 @@ class State:
 
     @property
     def web_pages(self) -> list[Hit]:
-        """In the shape of articles, so that the same grounding check holds for them."""
+        """Returns the web pages as search hits, so that the same grounding check applies to them."""
         return [
             Hit(
                 key=key,
@@ -95,7 +95,7 @@ class State:
 
     @property
     def ticket_to_link(self) -> int | None:
-        """The one that the customer has just said is their problem."""
+        """Returns the ticket that the customer has just said is their problem."""
         last = self.steps[-1]
         if last.kind == Kind.CUSTOMER and last.data.get("to") == Waiting.LINK and last.data["accept"]:
             return self.of(Kind.LINK)[-1].data["ticket_id"]

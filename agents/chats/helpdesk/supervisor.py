@@ -69,7 +69,7 @@ class SuperviseTask(Task[Choice]):
 
     def local_answer(self) -> Choice:
         """Looks for a duplicate, then offers a clear match or asks once, and otherwise drafts a ticket."""
-        told = [said.text for said in self.conversation if said.author == Party.AI]
+        told = [each.text for each in self.conversation if each.author == Party.AI]
         written = typed_by_customer(self.conversation)
         taken = {result["action"] for result in self.results}
         best = local.chosen_by_number(written[-1], told[-1] if told else "", self.articles)
@@ -104,7 +104,7 @@ class Progress:
 
 
 def allowed_actions(progress: Progress, caps: AskSettings) -> list[Action]:
-    """A pure function. None of them files a ticket."""
+    """No action files a ticket: only the customer does."""
     used = progress.used
     may_repair = progress.ungrounded_in_a_row < 2  # One repair is allowed, as on a ticket.
     rules: dict[Action, bool] = {

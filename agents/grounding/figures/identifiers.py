@@ -41,7 +41,7 @@ def address_at(text: str, start: int) -> Figure | None:
 
 
 def phone_at(text: str, start: int) -> Figure | None:
-    """Or any other long number that is written in groups, which may be grouped in another way."""
+    """Reads a phone number or any other long number in groups, since a reply may group it differently."""
     found = _PHONE.match(text, start)
     digits = re.sub(r"\D", "", found[0].replace("(0)", "")) if found else ""
     if not found or len(digits) < FEWEST_DIGITS or found[0].count("(") != found[0].count(")"):
@@ -58,7 +58,7 @@ def phone_at(text: str, start: int) -> Figure | None:
 
 
 def code_at(text: str, start: int) -> Figure | None:
-    """Letters and digits in one word, such as SQL0206N, TLSv1.2 or FP0003."""
+    """Reads letters and digits in one word, such as SQL0206N, TLSv1.2 or FP0003."""
     found = _CODE.match(text, start)
     if not found or not (numbers := re.findall(r"\d[\d.]*", found[0])):
         return None

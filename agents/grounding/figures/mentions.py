@@ -38,7 +38,7 @@ class Mention:
 
     @cached_property
     def word(self) -> str:
-        """The whole name that the figure is a piece of, or else the figure itself."""
+        """Returns the whole name that the figure is a piece of, or else the figure itself."""
         start, end = len(self.before), len(self.before) + len(self.figure.text)
         words = WORD.finditer(f"{self.before}{self.figure.text}{self.after}")
         return next(
@@ -70,7 +70,7 @@ class Mention:
 
     @cached_property
     def words(self) -> dict[str, float]:
-        """The stems and numbers around it, each with a weight that falls with its distance."""
+        """Returns the stems and numbers around it, each with a weight that falls with its distance."""
         weights = dict.fromkeys(self.names, 1.0)
         before = list(_TOKEN.finditer(self.before))[::-1]
         # An earlier sentence may set the subject, but the next one is about something else.
@@ -95,7 +95,7 @@ class Mention:
         return sum(self.words.values())
 
     def fit(self, other: "Mention") -> float:
-        """The weight of the words that the two share."""
+        """Returns the weight of the words that the two share."""
         return sum(min(self.words[word], other.words[word]) for word in self.words.keys() & other.words)
 
 

@@ -26,65 +26,65 @@ class Mixups:
     cited: Sources
     quoted: Sources
 
-    def rival_of(self, said: Mention) -> Mention | None:
-        """The place that the reply restates, if it has another figure of the same kind."""
+    def rival_of(self, claim: Mention) -> Mention | None:
+        """Returns the place that the reply restates, if it has another figure of the same kind."""
         if len(self.reply) * len(self.cited.mentions) > MOST_COMPARISONS:
             return None
-        places = self.cited.places_of(said.figure)
-        if not places or said.figure.is_wordlike or _CONTRAST.search(said.sentence):
+        places = self.cited.places_of(claim.figure)
+        if not places or claim.figure.is_wordlike or _CONTRAST.search(claim.sentence):
             return None
-        own = max(places, key=said.fit)
+        own = max(places, key=claim.fit)
         rivals = [
             each
             for each in self.cited.mentions
-            if each.kinds & said.kinds
-            and not (each.figure.is_wordlike or each.figure.gives & said.figure.needs)
-            and said.fit(each) >= said.fit(own)
+            if each.kinds & claim.kinds
+            and not (each.figure.is_wordlike or each.figure.gives & claim.figure.needs)
+            and claim.fit(each) >= claim.fit(own)
         ]
-        for rival in sorted(rivals, key=said.fit, reverse=True)[:MOST_RIVALS]:
+        for rival in sorted(rivals, key=claim.fit, reverse=True)[:MOST_RIVALS]:
             is_meant = (
-                self._restates(said, rival, own)
-                or self._is_repeated_for(said, rival, own)
-                or (said.fit(own) < CLOSE_FIT and _follows_its_subject(said, rival, places))
+                self._restates(claim, rival, own)
+                or self._is_repeated_for(claim, rival, own)
+                or (claim.fit(own) < CLOSE_FIT and _follows_its_subject(claim, rival, places))
             )
-            if is_meant and not self._is_stated_elsewhere(rival, said):
+            if is_meant and not self._is_stated_elsewhere(rival, claim):
                 return rival
         return None
 
-    def _restates(self, said: Mention, rival: Mention, own: Mention) -> bool:
-        fit = said.fit(rival)
-        lead = fit - said.fit(own)
+    def _restates(self, claim: Mention, rival: Mention, own: Mention) -> bool:
+        fit = claim.fit(rival)
+        lead = fit - claim.fit(own)
         if lead < LEAST_LEAD:
             return False
-        near = said.near_words
+        near = claim.near_words
         if own.names and near & (rival.names - own.names) and not near & (own.names - rival.names):
-            return True  # It names the rival's row or column, and not its own.
-        if fit >= max(2, 0.85 * said.weight) and not near & (own.near_words - rival.near_words):
-            return True  # It says next to nothing that the rival's place does not.
-        if said.fit(own) >= CLOSE_FIT:
+            return True  # The reply names the rival's row or column, and not its own.
+        if fit >= max(2, 0.85 * claim.weight) and not near & (own.near_words - rival.near_words):
+            return True  # The reply says next to nothing that the rival's place does not.
+        if claim.fit(own) >= CLOSE_FIT:
             return False
-        is_chance = fit >= 2 and not said.fit(own)  # Its own place has not one word in common with it.
-        return lead >= self._lead_needed(said, rival) and (is_chance or fit >= LEAST_SHARE * rival.weight)
+        is_chance = fit >= 2 and not claim.fit(own)  # The figure's own place shares no word with the reply.
+        return lead >= self._lead_needed(claim, rival) and (is_chance or fit >= LEAST_SHARE * rival.weight)
 
-    def _lead_needed(self, said: Mention, rival: Mention) -> float:
+    def _lead_needed(self, claim: Mention, rival: Mention) -> float:
         """A free wording is judged with the help of the sentences that the model says it has used."""
-        if self.quoted.support(said.figure):
+        if self.quoted.support(claim.figure):
             return 3 if self.quoted.support(rival.figure) else math.inf
         return 0.7 if self.quoted.support(rival.figure) else 1.5
 
-    def _is_repeated_for(self, said: Mention, rival: Mention, own: Mention) -> bool:
+    def _is_repeated_for(self, claim: Mention, rival: Mention, own: Mention) -> bool:
         """The reply has the figure twice, once in its right place, and lacks the rival."""
         return (
-            said.fit(rival) >= 1.5
-            and self._lead_needed(said, rival) < math.inf
-            and any(each.fit(own) > said.fit(own) for each in self._stating(own))
+            claim.fit(rival) >= 1.5
+            and self._lead_needed(claim, rival) < math.inf
+            and any(each.fit(own) > claim.fit(own) for each in self._stating(own))
             and not self._stating(rival)
         )
 
-    def _is_stated_elsewhere(self, rival: Mention, said: Mention) -> bool:
+    def _is_stated_elsewhere(self, rival: Mention, claim: Mention) -> bool:
         """Another figure of the reply answers to that place, or stands in one list with this one."""
         return any(
-            each.fit(rival) >= said.fit(rival) or each.sentence == said.sentence
+            each.fit(rival) >= claim.fit(rival) or each.sentence == claim.sentence
             for each in self._stating(rival)
         )
 
@@ -92,12 +92,12 @@ class Mixups:
         return [each for each in self.reply if each.figure.needs & place.figure.gives]
 
 
-def _follows_its_subject(said: Mention, rival: Mention, places: list[Mention]) -> bool:
+def _follows_its_subject(claim: Mention, rival: Mention, places: list[Mention]) -> bool:
     """Several sections may end in the same words, such as "Score: 5". What leads up to them differs."""
 
     def only_in(one: Mention, other: Mention) -> int:
-        return len(said.lead_up & (one.lead_up - other.lead_up))
+        return len(claim.lead_up & (one.lead_up - other.lead_up))
 
-    return said.fit(rival) >= 1.5 and all(
+    return claim.fit(rival) >= 1.5 and all(
         only_in(rival, own) >= 2 + 2 * only_in(own, rival) for own in places
     )

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from agents.grounding.figures.figure import Figure, Meaning
 from agents.grounding.figures.identifiers import code, number
-from agents.grounding.figures.spelling import IN_WORDS, value_of
+from agents.grounding.figures.numerals import IN_WORDS, value_of
 from agents.grounding.figures.vocabulary import CURRENCY_CODES, Unit, unit_named, unit_of_letter
 
 SYMBOL = r"(?:US|CA|AU|[CAR])?\$|[€£¥₹₩₽¤%]|°[CF]"
@@ -74,7 +74,7 @@ def label(word: str) -> str:
 
 
 def _unit(found: re.Match[str], *, may_be_a_range: bool = True) -> tuple[Unit | None, int]:
-    """The number's unit, and where it ends if it follows."""
+    """Returns the number's unit, and where that ends if it comes after the number."""
     text = found.string
     after = _UNIT.match(text, found.end())
     unit = after and unit_named(after["word"])

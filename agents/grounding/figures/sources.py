@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from agents.grounding.figures.figure import Figure, Meaning
 from agents.grounding.figures.identifiers import number
 from agents.grounding.figures.mentions import NEARBY, WORD, Mention
+from agents.grounding.figures.numerals import normalize
 from agents.grounding.figures.quantities import SYMBOL, amounts_of, label
-from agents.grounding.figures.reading import figures_in
-from agents.grounding.figures.spelling import normalize
+from agents.grounding.figures.scanner import figures_in
 from agents.grounding.figures.vocabulary import Unit, unit_named
 from agents.grounding.links import split_links
 
@@ -117,7 +117,7 @@ def _as_one_version(mention: Mention) -> set[Meaning]:
 
 
 def _loose_units(text: str, figures: list[Figure]) -> dict[int, Unit]:
-    """The units that belong to no figure, by their place."""
+    """Returns the units that belong to no figure, by their place."""
     ends = {figure.end for figure in figures} | {figure.start for figure in figures}
     return {
         word.start(): unit

@@ -142,7 +142,7 @@ def _units() -> dict[str, Unit]:
 
 
 def _catalogs() -> Iterator[gettext.GNUTranslations]:
-    """Read one at a time and not through Django, which would keep them all in memory."""
+    """The catalogues are read one at a time, because Django would keep them all in memory."""
     for language in _LANGUAGES.split():
         with (files("django") / f"conf/locale/{language}/LC_MESSAGES/django.mo").open("rb") as file:
             yield gettext.GNUTranslations(file)

@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from agents import audit
 from agents.authoring.actions import request_article
-from agents.authoring.scrubbing import Scrubber
+from agents.authoring.scrubber import Scrubber
 from agents.models import ArticleRequest, Session
 from agents.runner.kill_switch import set_kill_switch
 from knowledge.actions import set_status

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from agents.chats import actions as chats
-from agents.chats.ask import answering, one_shots
+from agents.chats.ask import agent, one_shots
 from agents.chats.ask.router import classify_domain
 from agents.grounding.conversation import PromptMessage
 from agents.models import Chat
@@ -76,8 +76,8 @@ def test_an_ungrounded_answer_gets_one_repair(claude, ask, spoilt, is_repaired):
 
 
 def test_the_local_reasoner_is_never_certain(ask, product, monkeypatch):
-    certain = [replace(hit, confidence=1) for hit in answering.retrieve(product=product, query=QUESTION)]
-    monkeypatch.setattr(answering, "retrieve", lambda **_: certain)
+    certain = [replace(hit, confidence=1) for hit in agent.retrieve(product=product, query=QUESTION)]
+    monkeypatch.setattr(agent, "retrieve", lambda **_: certain)
     assert ask()["metadata"]["kb_resolved"]
     ConfidencePolicy.objects.create(product=product, high=1)
     assert not ask()["metadata"]["kb_resolved"]
@@ -97,14 +97,14 @@ def test_a_dead_provider_leaves_the_offer(claude, customer, article):
         chat = worked(chat)
         let_pass(8)
     assert (chat.outcome, chat.result["metadata"]["offer_helpdesk"]) == ("answered", True)
-    assert chat.result["answer"] == answering.NOT_AVAILABLE
+    assert chat.result["answer"] == agent.NOT_AVAILABLE
 
 
 def test_no_answer_is_said_only_after_a_look(claude, ask, article):
     claude.script(ANSWER | {"confidence": 0.1})
-    assert ask()["answer"] == answering.NO_ANSWER
+    assert ask()["answer"] == agent.NO_ANSWER
     article.delete()
-    assert (ask()["answer"], len(claude.requests)) == (answering.NO_ANSWER, 1)
+    assert (ask()["answer"], len(claude.requests)) == (agent.NO_ANSWER, 1)
 
 
 @pytest.mark.parametrize(("confidence", "offered"), [(0.6, True), (0.59, False)])

@@ -2,7 +2,7 @@ import pytest
 from rest_framework.test import APIClient
 
 from agents.api import waiting
-from agents.chats.ask.answering import NOT_AVAILABLE
+from agents.chats.ask.agent import NOT_AVAILABLE
 from agents.models import Chat, ModelCall, Session
 from agents.runner.kill_switch import set_kill_switch
 from support import limits

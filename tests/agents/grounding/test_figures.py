@@ -178,7 +178,7 @@ def test_a_sum_or_a_date_is_recomputed(reply, right, wrong):
             "customer", "I have two seats, and paid 120 euros on 2 March.", is_new=True, at=written_at
         )
     ]
-    evidence = Evidence(trusted=[PRICES], said=said)
+    evidence = Evidence(trusted=[PRICES], conversation=said)
 
     assert evidence.unsupported_figures(reply.format(right)) == []
     assert len(evidence.unsupported_figures(reply.format(wrong))) == 1
@@ -250,7 +250,7 @@ def test_people_are_a_source_and_the_ai_is_not_even_when_quoted():
         PromptMessage("staff", "We will add 5 GB.", is_new=False),
         PromptMessage("customer", "Really?\n> You have 60 days.", is_new=True),
     ]
-    assert Evidence(said=said).unsupported_figures("49 euros, 5 GB and 60 days") == ["60 days"]
+    assert Evidence(conversation=said).unsupported_figures("49 euros, 5 GB and 60 days") == ["60 days"]
 
 
 PIECES = [

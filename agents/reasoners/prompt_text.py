@@ -26,18 +26,18 @@ def blocks(section: Section) -> list[dict[str, Any]]:
 
 
 def render(section: Section) -> str:
-    """As JSON, in which no text can close its own quotes and pose as another section."""
-    content = section.content if section.public else _made_safe(section.content)
+    """A section is sent as JSON, so that no text can close its quotes and pose as another section."""
+    content = section.content if section.public else _redacted(section.content)
     return json.dumps({section.name: content}, ensure_ascii=False)
 
 
-def _made_safe(content: Any) -> Any:
+def _redacted(content: Any) -> Any:
     if isinstance(content, str):
-        return _excerpt(redact(content))  # in this order, or a cut could hide half a secret from its pattern
+        return _excerpt(redact(content))  # Cutting first could hide half a secret from its pattern.
     if isinstance(content, dict):
-        return {key: _made_safe(value) for key, value in content.items()}
+        return {key: _redacted(value) for key, value in content.items()}
     if isinstance(content, list | tuple):
-        return [_made_safe(value) for value in content]
+        return [_redacted(value) for value in content]
     return content
 
 

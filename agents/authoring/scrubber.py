@@ -53,7 +53,7 @@ def _words(text: str) -> set[str]:
 
 
 def _any_of(words: Iterable[str]) -> re.Pattern[str]:
-    """As whole words, in the scripts that mark words off."""
+    """Matches whole words, in the scripts that put spaces between words."""
     letter = r"[0-9A-Za-z\u00c0-\u052f]"
     choices = "|".join(map(re.escape, sorted(words, key=len, reverse=True))) or "(?!)"
     return re.compile(rf"(?<!{letter})(?:{choices})(?!{letter})")

@@ -48,7 +48,7 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([,.' ])\d{3}(?:\1\d{3})*|(?:,\d\d)+(,)\d
 
 
 def normalize(text: str) -> str:
-    """The text as a reader sees it, in ASCII digits."""
+    """Returns the text as a reader sees it, in ASCII digits."""
     text = _MARKUP.sub("", html.unescape(text))
     if not text.isascii():
         text = re.sub(r"(\d*) ?½", lambda half: f"{half[1] or ' 0'}.5", text)
@@ -61,7 +61,7 @@ def normalize(text: str) -> str:
 
 
 def value_of(number: str) -> Decimal | None:
-    """None for what is no quantity, such as 8.5.5. Three digits after a separator are thousands."""
+    """Returns None for a non-quantity such as 8.5.5. Three digits after a separator are thousands."""
     if number[0].isalpha():
         return _in_words(re.sub("^a ", "one ", number.lower()), "en")
     if grouped := _GROUPED.fullmatch(number):
@@ -86,7 +86,7 @@ def _han_as_digits(found: re.Match[str]) -> str:
 
 
 def _foreign_words_as_digits(text: str) -> str:
-    """Only ahead of a unit, because one language's number is another's ordinary word."""
+    """Converts a word only before a unit, because one language's number is another's ordinary word."""
     pieces, done = [], 0
     run: list[re.Match[str]] = []
     for word in _WORD.finditer(text):

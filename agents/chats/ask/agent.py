@@ -37,14 +37,14 @@ class AnswerTask(Task[KbAnswer]):
 
     question: str
     articles: list[Hit]
-    faults: list[str]
+    grounding_errors: list[str]
 
     def sections(self) -> list[Section]:
         return [
             Section("knowledge_base_data", describe_articles(self.articles), public=True),
             today(),
             Section("untrusted_question", self.question),
-            Section("faults_in_your_last_answer", self.faults),
+            Section("faults_in_your_last_answer", self.grounding_errors),
         ]
 
     def local_answer(self) -> KbAnswer:
@@ -60,7 +60,7 @@ def result(
     *,
     kb_resolved: bool = False,
 ) -> dict[str, Any]:
-    """With no arguments, what the customer gets if no model can be used."""
+    """With no arguments, this returns what the customer gets when no model can be used."""
     options = AskSettings.current()
     route = route or (undecided("The router did not run.") if options.router_enabled else OFF)
     offer = helpdesk_should_escalate(kb_resolved=kb_resolved, route=route, floor=options.router_floor)
@@ -89,17 +89,17 @@ class AnswerAgent:
             chat.save()
             chat.steps.create(kind=moves.Kind.ACTIVITY, text="Reading our articles")
 
-    def _answer(self, route: Route, earlier_faults: list[str]) -> None:
+    def _answer(self, route: Route, earlier_errors: list[str]) -> None:
         chat = self.session.chat
         articles = retrieve(product=chat.product, query=chat.question)
         if not articles:
             with self.turn.commit():
                 self._finish(result(route, NO_ANSWER))
             return
-        given = self.turn.ask(AnswerTask(chat.question, articles, earlier_faults)).output
+        given = self.turn.ask(AnswerTask(chat.question, articles, earlier_errors)).output
         grounding = ground(given.citations, articles)
         asked = Evidence(given=[chat.question, chat.product.name])
-        faults = grounding.faults(needs_quote=True, messages=[given.answer], evidence=asked)
+        errors = grounding.faults(needs_quote=True, messages=[given.answer], evidence=asked)
         sources = grounding.sources_of(given.answer)
 
         with self.turn.commit():
@@ -108,10 +108,10 @@ class AnswerAgent:
             policy = ConfidencePolicy.ruling(product_id=chat.product_id, category_id=None)
             band = policy.thresholds.band(given.confidence)
             may_answer = band != Band.LOW and given.answer and not grounding.is_for_a_person(policy)
-            if may_answer and faults and not earlier_faults:
-                self.session.memory["faults"] = faults
+            if may_answer and errors and not earlier_errors:
+                self.session.memory["faults"] = errors
                 return
-            if may_answer and not faults:
+            if may_answer and not errors:
                 self._finish(result(route, given.answer, sources, kb_resolved=band == Band.HIGH))
             else:
                 self._finish(result(route, NO_ANSWER))

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from agents.grounding.figures.dates import date_at, time_at
 from agents.grounding.figures.figure import Figure
 from agents.grounding.figures.identifiers import EMAIL, address_at, code_at, phone_at
+from agents.grounding.figures.numerals import IN_WORDS
 from agents.grounding.figures.quantities import CURRENCY_AHEAD, quantity_at
-from agents.grounding.figures.spelling import IN_WORDS
 
 # A figure begins at a number, or at a word that has one in it or after it.
 _START = re.compile(
@@ -31,7 +31,7 @@ _STEP_NUMBER = re.compile(
 
 
 def figures_in(text: str) -> Iterator[Figure]:
-    """In order. The text has been through `spelling.normalize`."""
+    """Yields the figures in order. The text must have been through `normalize`."""
     steps = {place for step in _STEP_NUMBER.finditer(text) for place in range(*step.span())}
     place = 0
     while start := _START.search(text, place):

@@ -36,7 +36,7 @@ _MONTHLY = re.compile(r"(?i)month|monat|mois|\bm[eê]s\b|mens[uei]|maand")
 
 
 @dataclass(frozen=True)
-class Working:
+class Arithmetic:
     wording: str  # around the figure in question
     shown: list[Figure]  # the reply's supported figures, nearest first
     personal: list[Figure]  # from the customer and from look-ups, newest first
@@ -116,7 +116,7 @@ class Working:
         }
 
     def _spans(self) -> set[Decimal]:
-        """The time between two dates, since a date, or until a deadline."""
+        """Returns the time between two dates, since a date, or until a deadline."""
         today = self.dates[0]
         starts = self._dates_in(self.shown) or self._dates_in(self.personal)[:MOST_UNSHOWN]
         pairs = list(combinations({*starts, today}, 2))
@@ -170,7 +170,7 @@ def _counts(figures: list[Figure], *, only_plurals: bool = True) -> list[Decimal
 
 
 def _lengths(figures: list[Figure]) -> list[Decimal]:
-    """Each period in months, or in the largest of days, hours and minutes that it fills."""
+    """Returns each period in months, or in the largest of days, hours and minutes that it fills."""
     return _amounts(figures, MONTHS) + [
         seconds / next((unit for unit in (DAY, 3600) if seconds >= unit), 60)
         for seconds in _amounts(figures, SECONDS)
