@@ -3,8 +3,8 @@ from django.urls import include, path
 
 from agents.admin.playground import trials
 from agents.desk.approvals import approvals
+from agents.desk.duplicates import likely_duplicates
 from agents.desk.marks import right_article
-from agents.duplicates.views import likely_duplicates
 from agents.insights.gaps.views import gaps
 from agents.insights.views import insights
 from agents.portal.identity import confirm_identity

@@ -1,11 +1,15 @@
-"""What a ticket waits for its customer to choose, and the route that takes a step's answer."""
+"""What a ticket waits for its customer to choose, and the routes that take the choice."""
 
 from typing import Any
 
+from rest_framework import serializers
+
 from agents.diagnosis import pending
+from agents.duplicates import offers
 from support.api.fields import TextField
 from support.api.inputs import Input
 from support.models import User
+from tickets.api.views import action_view
 from tickets.models import Channel, Ticket
 
 
@@ -33,3 +37,13 @@ class AnswerSerializer(Input):
 
 def answer(*, ticket: Ticket, actor: User, step: str, answer: str) -> None:
     pending.answer_step(ticket=ticket, actor=actor, step_id=step, label=answer, channel=Channel.API)
+
+
+class LinkSerializer(Input):
+    issue = serializers.IntegerField(help_text="The `id` of the `known_issue` in the ticket's `pending`.")
+    accept = serializers.BooleanField()
+
+
+answer_offer = action_view(
+    offers.answer, "Accept or decline a known issue", takes=LinkSerializer, staff_only=False
+)

@@ -2,7 +2,6 @@ from django.urls import path
 
 from agents.api import calls, chats, one_shots, pending, sessions
 from agents.diagnosis import approvals
-from agents.duplicates.views import answer_offer
 from tickets.api.views import action_view
 
 urlpatterns = [
@@ -13,7 +12,7 @@ urlpatterns = [
             pending.answer, "Answer a runbook's question", takes=pending.AnswerSerializer, staff_only=False
         ),
     ),
-    path("tickets/<int:id>/link", answer_offer),
+    path("tickets/<int:id>/link", pending.answer_offer),
     path("tool-calls", calls.ToolCalls.as_view()),
     path("tool-calls/<int:id>/approve", calls.decision_view(approvals.approve, "Let a waiting call run")),
     path("tool-calls/<int:id>/reject", calls.decision_view(approvals.reject, "Refuse a waiting call")),

@@ -1,6 +1,5 @@
 from django.db.models import QuerySet
 
-from agents.grounding.conversation import steps_before  # noqa: F401
 from agents.models import Chat, ChatStep
 
 

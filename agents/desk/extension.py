@@ -11,12 +11,12 @@ from django.shortcuts import get_object_or_404
 from agents.api import pending
 from agents.authoring.actions import request_article
 from agents.chats.actions import writes_of
-from agents.chats.transcript import steps_before
 from agents.desk import articles, marks
 from agents.diagnosis import approvals
 from agents.diagnosis.drafts import actions as drafts
 from agents.diagnosis.pending import answer_step
 from agents.duplicates import offers
+from agents.grounding.conversation import steps_before
 from agents.grounding.keywords import wants_person
 from agents.models import (
     ArticleRequest,

@@ -1,11 +1,10 @@
 """Reads all that a turn must know before it goes on, together with its session, in one statement."""
 
-import json
 from functools import cache
 from types import SimpleNamespace
 
-from django.db.models import Aggregate, Count, Exists, OuterRef, Q, QuerySet, Subquery, Sum, TextField
-from django.db.models.functions import Cast, Coalesce, JSONObject
+from django.db.models import Aggregate, Count, Exists, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models.functions import Coalesce, JSONObject
 
 from agents.models import ModelCall, Session
 from agents.reasoners.base import Failure
@@ -35,8 +34,8 @@ def reload(
     if row is None:
         return None
     values = {name: vars(row).pop(name) for name in (*TurnState.__annotations__, *subject.annotations)}
-    values["budget"] = Budget(**json.loads(values["budget"] or "{}"))
-    values["model_settings"] = ModelSettings(**json.loads(values["model_settings"] or "{}"))
+    values["budget"] = Budget(**values["budget"] or {})
+    values["model_settings"] = ModelSettings(**values["model_settings"] or {})
     row.ticket = session.ticket  # It is kept, because the subject's lock refreshes it in place.
     vars(session).update(vars(row))  # This forgets the other related rows, as refresh_from_db does.
     return TurnState(**values)
@@ -72,6 +71,6 @@ def _over_model_calls(total: Aggregate) -> Coalesce:
 
 
 def _as_json(model: type[Singleton]) -> Subquery:
-    """Selects the model's one row as JSON text, or NULL while its defaults hold."""
+    """Selects the model's one row as a JSON object, or NULL while its defaults hold."""
     fields = JSONObject(**{field.name: field.name for field in model._meta.fields})
-    return Subquery(model._default_manager.values(json=Cast(fields, TextField())))
+    return Subquery(model._default_manager.values(json=fields))
