@@ -1,5 +1,7 @@
 """Registers the agents that come with Proofdesk."""
 
+from functools import partial
+
 from django.conf import settings
 
 from agents.authoring.agent import AuthorAgent
@@ -9,7 +11,7 @@ from agents.chats.ask.one_shots import WriteUpAgent
 from agents.chats.helpdesk.agent import HelpdeskAgent
 from agents.chats.subject import CHAT
 from agents.diagnosis.agent import TicketAgent
-from agents.diagnosis.drafts.agent import DraftAgent
+from agents.diagnosis.drafts import drafting
 from agents.diagnosis.subject import TICKET
 from agents.evaluation.playground.agent import PlaygroundAgent
 from agents.evaluation.playground.moves import TRIAL
@@ -30,7 +32,7 @@ register_agent(
 register_agent(
     DRAFTER,
     name="Draft a reply",
-    factory=DraftAgent,
+    factory=partial(TicketAgent, apply=drafting.apply),
     description="Diagnoses a ticket that staff have, and suggests their reply.",
     tools=list(HANDLERS),
     routable=False,

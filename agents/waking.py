@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from agents.models import Session, Status, states
+from agents.models import Session, Status
 from support.celery import wake
 from tickets.models import Ticket
 
@@ -20,7 +20,7 @@ def create_due_session(
 
 def make_due(*, session: Session, after: timedelta = timedelta(0)) -> None:
     """Has a waiting session take another turn. The caller holds its lock."""
-    states.move(session, Status.ANALYZING)
+    session.move_to(Status.ANALYZING)
     if not session.failed_tries:  # Otherwise the delay before the retry still holds.
         session.due_at = timezone.now() + after
     session.save()

@@ -1,6 +1,6 @@
 """How the author's session ends. The caller holds its lock, as it does inside `turn.commit()`."""
 
-from agents.models import ArticleRequest, Session, Status, states
+from agents.models import ArticleRequest, Session, Status
 from agents.subjects import Subject
 from knowledge.models import Article, edits
 from tickets.models import HandoffReason as Reason
@@ -15,13 +15,13 @@ def store_draft(*, session: Session, article: Article) -> None:
     article.save()
     request.article = article
     request.save(update_fields=["article"])
-    states.move(session, Status.RESOLVED)
+    session.move_to(Status.RESOLVED)
     session.save()
 
 
 def fail(*, session: Session, why: str) -> None:
     ArticleRequest.objects.filter(session=session).update(failure=why)
-    states.move(session, Status.CANCELLED)
+    session.move_to(Status.CANCELLED)
     session.save()
 
 

@@ -7,7 +7,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from agents.chats.ticket_drafts import Draft, plain_draft
-from agents.models import Chat, ChatStep, Status, states
+from agents.models import Chat, ChatStep, Status
 from tickets.models import HandoffReason as Reason
 from tickets.models import Ticket
 
@@ -39,7 +39,7 @@ def wait_for(
         kind=_PROMPTS[what], text=text, citations=list(citations), data=dict(data or {})
     )
     chat.waiting_for, chat.prompt_id = what, prompt.pk
-    states.move(chat.session, Status.ASKING)
+    chat.session.move_to(Status.ASKING)
     chat.session.rest()
     _save(chat)
 
@@ -49,7 +49,7 @@ def finish(chat: Chat, outcome: Outcome, text: str = "", *, ticket: Ticket | Non
         chat.steps.create(kind=Kind.NOTICE, text=text)
     chat.draft = chat.draft or current_draft(chat)
     chat.outcome, chat.ticket, chat.waiting_for, chat.prompt_id = outcome, ticket, "", None
-    states.move(chat.session, _LAST_STATUS.get(outcome, Status.RESOLVED))
+    chat.session.move_to(_LAST_STATUS.get(outcome, Status.RESOLVED))
     _save(chat)
 
 

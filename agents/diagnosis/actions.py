@@ -7,7 +7,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from agents.diagnosis import handoff
-from agents.models import Escalation, Interaction, Session, Status, StepRecord, Walk, states
+from agents.diagnosis.transitions import Event, transition
+from agents.models import Escalation, Interaction, Session, Status, StepRecord, Walk
 from agents.models.domains import DRAFTER
 from agents.runner import stopping
 from agents.tools import calls
@@ -139,12 +140,15 @@ def escalate(*, session: Session, reason: Reason, detail: str = "", actor: User 
 
 
 def end(*, session: Session, status: Status, last_step: StepRecord.Outcome | None = None) -> None:
-    """Whatever it had under way ends with it."""
-    states.move(session, status)
+    """Ends the session, and with it the open problem, its unsent calls and its walk."""
+    session.move_to(status)
     session.save()
     calls.cancel_unsent(session, "The session ended.")
-    for walk in session.walks.filter(outcome=Walk.Outcome.UNDER_WAY):
-        if session.evidence_id:
-            walk.end(Walk.Outcome.SOLVED, last_step=StepRecord.Outcome.FIXED)
-        else:
-            walk.end(Walk.Outcome.INTERRUPTED, last_step=last_step)
+    for problem in session.problems.select_related("walk"):
+        if problem.is_open:
+            transition(problem, Event.CANCELLED if status == Status.CANCELLED else Event.GAVE_UP)
+            problem.save(update_fields=["phase"])
+        if problem.walk and problem.evidence_id:
+            problem.walk.end(Walk.Outcome.SOLVED, last_step=StepRecord.Outcome.FIXED)
+        elif problem.walk and problem.walk.outcome == Walk.Outcome.UNDER_WAY:
+            problem.walk.end(Walk.Outcome.INTERRUPTED, last_step=last_step)

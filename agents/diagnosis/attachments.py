@@ -26,7 +26,7 @@ HAS_FILES = Exists(Attachment.objects.filter(message=OuterRef("pk")))
 
 def for_prompt(thread: list[Message], *, read_up_to: int, budget: Budget) -> list[ShownAttachment]:
     """Returns the attachments, oldest first. A note's files are left out even if the thread has the note."""
-    with_files = [message for message in thread if getattr(message, "has_files", True)]
+    with_files = [message for message in thread if message.pk and getattr(message, "has_files", True)]
     if not with_files:
         return []
     public = Attachment.objects.filter(message__in=with_files, message__internal=False)

@@ -4,8 +4,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from agents.diagnosis import actions
-from agents.diagnosis.memory import Memory, WalkOn
-from agents.models import CallStatus, StepRecord, ToolCall
+from agents.diagnosis.transitions import Event, transition
+from agents.models import CallStatus, Phase, StepRecord, ToolCall
 from agents.waking import make_due
 from support.errors import Conflict, Refused
 from support.models import User
@@ -48,13 +48,15 @@ def answer_step(*, ticket: Ticket, actor: User, step_id: str, label: str, channe
     if answer is None:
         raise Refused(f"The answers to this question are: {', '.join(record.step.labels)}.")
     message = desk.write_as_customer(ticket=ticket, actor=actor, body=answer.label, channel=channel)
-    record.leave(StepRecord.Outcome.ANSWERED, answer.label)
+    record.leave(StepRecord.Outcome.ANSWERED, answer.label).save()
 
     session = actions.active_session(ticket)
     assert session
-    memory = Memory.model_validate(session.memory)
-    memory.plan = WalkOn()
-    session.memory, session.read_message_id = memory.model_dump(mode="json"), message.pk
+    # No worker has the session, or the step would not have been waiting for an answer.
+    problem = session.problems.latest("id")
+    problem.awaits_proof, session.read_message_id = False, message.pk
+    transition(problem, Event.BUTTON_PRESSED)
+    problem.save()
     make_due(session=session)
 
 
@@ -63,7 +65,7 @@ def confirm_identity(*, ticket: Ticket, actor: User) -> None:
     """The customer has used the sign-in link, so a runbook that was waiting for it goes on."""
     desk.lock(ticket)
     session = actions.active_session(ticket)
-    was_awaited = session is not None and isinstance(Memory.model_validate(session.memory).plan, WalkOn)
+    was_awaited = session is not None and session.problems.filter(phase=Phase.AWAIT_SIGN_IN).exists()
     desk.confirm_identity(ticket=ticket, actor=actor, was_awaited=was_awaited)
     if session and was_awaited:
         make_due(session=session)

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from agents.diagnosis import attachments
+from agents.diagnosis.context import TicketContext
 from agents.diagnosis.schema import ShownAttachment
 from agents.diagnosis.task import DiagnosisTask
-from agents.diagnosis.work import Work
 from agents.grounding.conversation import PromptMessage, transcript, without_middle
 from agents.grounding.failed_advice import says_it_is_back
 from agents.grounding.history import EarlierTicket
@@ -16,67 +16,89 @@ from agents.models import Session, ToolCall
 from agents.models.domains import DRAFTER
 from knowledge.codes import lines_with_codes
 from knowledge.retrieval import Hit, retrieve
-from policies.gate import waits_for_identity
-from support.prepared import prepared
-from tickets import access
+from policies import gate
+from policies.models import Tool
 from tickets.attachments.excerpts import MOST_ERRORS, error_lines
-from tickets.models import Message, Party
+from tickets.models import Message, Party, Ticket
 
 MOST_CALLS = 16
 CLEAR_MATCH = 0.75  # With a match this likely, the new ticket speaks for itself.
 LONGEST_VAGUE_TICKET = 200  # characters
 
 
-def read_thread(session: Session) -> list[Message]:
-    return _thread(session.its_ticket.pk)
-
-
-@prepared
-def _thread(ticket_id: int) -> QuerySet[Message]:
-    return access.public_messages(ticket_id).annotate(has_files=attachments.HAS_FILES).defer("html")
-
-
-def brief(work: Work, thread: list[Message]) -> DiagnosisTask:
-    session = work.session
-    chat = transcript(work.chat)
+def diagnosis_task(context: TicketContext) -> DiagnosisTask:
+    session, ticket, memory, problem = context.session, context.ticket, context.memory, context.problem
+    chat = transcript(context.chat)
     conversation = chat + [
-        PromptMessage.of(
-            each, is_new=each.author_role == Party.CUSTOMER and each.pk > session.read_message_id
-        )
-        for each in thread
+        PromptMessage.of(each, is_new=_is_unread(each, session)) for each in context.thread
     ]
-    with work.turn.waiting():
-        enclosed = attachments.for_prompt(thread, read_up_to=session.read_message_id, budget=work.turn.budget)
-    return assemble(work, conversation, opening_at=len(chat), enclosed=enclosed)
+    is_reply = bool(session.read_message_id) and any(message.is_new for message in conversation)
+    history = context.history if ticket.identity_confirmed else []
+    # A search takes milliseconds, but it may first wait minutes for the index to be built.
+    with context.turn.waiting():
+        files = attachments.for_prompt(
+            context.thread, read_up_to=session.read_message_id, budget=context.turn.budget
+        )
+        written = _written(ticket, conversation, opening_at=len(chat))
+        reply = "\n".join(message.text for message in conversation if message.is_new) if is_reply else None
+        articles, newest_match = _find_articles(
+            context, history, written=written, reply=reply, errors=_errors_in(files)
+        )
+
+    walk, calls = context.walk, _calls(context)
+    at = walk and walk.position()
+    latest_calls = [call for call in calls if call.session_id == session.pk][-MOST_CALLS:]
+    return DiagnosisTask(
+        product=ticket.product.name,
+        category=ticket.category.name if ticket.category else "",
+        subject=ticket.subject,
+        conversation=conversation,
+        opening_at=len(chat),
+        history=history,
+        articles=articles,
+        newest_match=newest_match,
+        is_reply=is_reply,
+        problem_type=problem.problem_type,
+        confidence=problem.confidence,
+        solutions_given=context.solutions_given,
+        step=at.step if at and at.is_with_customer else None,
+        runbooks=_types_with_a_runbook(context, articles),
+        tools=_tools(context),
+        calls=latest_calls,
+        earlier_calls=[call for call in calls if call not in latest_calls],
+        may_search=not (memory.search_query or memory.grounding_errors),
+        grounding_errors=memory.grounding_errors,
+        attachments=files,
+        runbook_steps=walk.version.flow.steps if walk else [],
+        is_draft=context.is_draft,
+    )
 
 
-def assemble(
-    work: Work,
-    conversation: list[PromptMessage],
-    *,
-    opening_at: int = 0,
-    enclosed: Sequence[ShownAttachment] = (),
-) -> DiagnosisTask:
-    """Adds the articles, runbooks and tools that go with what was said."""
-    session, ticket, memory = work.session, work.ticket, work.memory
-    new = [said.text for said in conversation if said.is_new]
-    is_reply = bool(new and session.read_message_id)
+def _is_unread(message: Message, session: Session) -> bool:
+    """The playground's message is not saved, and is always unread."""
+    return message.author_role == Party.CUSTOMER and (not message.pk or message.pk > session.read_message_id)
 
-    history = work.history if ticket.identity_confirmed else []
+
+def _written(ticket: Ticket, conversation: list[PromptMessage], *, opening_at: int) -> str:
+    """The customer's own words, to search by."""
     shown, _ = without_middle(conversation, opening_at=opening_at)
-    written = [said.text for said in shown if said.author == Party.CUSTOMER]
+    written = [message.text for message in shown if message.author == Party.CUSTOMER]
     if not " ".join(written[0].split()).startswith(ticket.subject):
         written.insert(0, ticket.subject)
-    product, query = ticket.product, memory.search_query
-    # A search takes milliseconds, but any of them may first wait minutes for the index to be built.
-    with work.turn.waiting():
-        found = retrieve(product=product, query="\n".join(written), keep=memory.cited)
-        found = _with_the_earlier_problem(work, found, history, written="\n".join(written))
-        # A long first message would drown a reply that turns to something else.
-        for_reply = retrieve(product=product, query="\n".join(new), limit=2) if is_reply else []
-        searched = retrieve(product=product, query=query) if query else []
-        errors = _errors_in(enclosed)
-        for_errors = retrieve(product=product, query=errors, limit=2) if errors else []
+    return "\n".join(written)
+
+
+def _find_articles(
+    context: TicketContext, history: list[EarlierTicket], *, written: str, reply: str | None, errors: str
+) -> tuple[list[Hit], Hit | None]:
+    """Returns the articles for the prompt, and the best match for the customer's new reply alone."""
+    product, query = context.ticket.product, context.memory.search_query
+    found = retrieve(product=product, query=written, keep=context.memory.cited)
+    found = _with_the_earlier_problem(context, found, history, written=written)
+    # A long first message would drown a reply that turns to something else.
+    for_reply = [] if reply is None else retrieve(product=product, query=reply, limit=2)
+    searched = retrieve(product=product, query=query) if query else []
+    for_errors = retrieve(product=product, query=errors, limit=2) if errors else []
 
     newest = for_reply[0] if for_reply else None
     if newest and newest.by_code:
@@ -85,51 +107,33 @@ def assemble(
             found = [newest, *found]
         else:
             newest = None
-    # "See the log" says less than the log does.
+    # "See the log" says less than the log does, so the stronger of the two rankings leads.
     found, also = sorted([found, for_errors], key=_weight, reverse=True)
-    articles = merge_rankings(searched, found + for_reply + also)
-    walk = work.walk()
-    at = walk and walk.position()
-    with_runbook = set(work.runbooks)
-    if memory.problem.type:
-        (with_runbook.add if walk else with_runbook.discard)(memory.problem.type.casefold())
-
-    calls = _calls(work)
-    latest_calls = [call for call in calls if call.session_id == session.pk][-MOST_CALLS:]
-    return DiagnosisTask(
-        product=ticket.product.name,
-        category=ticket.category.name if ticket.category else "",
-        subject=ticket.subject,
-        conversation=conversation,
-        opening_at=opening_at,
-        history=history,
-        articles=articles,
-        newest_match=newest,
-        is_reply=is_reply,
-        problem_type=memory.problem.type,
-        confidence=memory.problem.confidence,
-        solutions_given=len(memory.solutions),
-        step=at.step if at and at.is_with_customer else None,
-        runbooks=sorted(
-            {hit.problem_type for hit in articles if hit.problem_type.casefold() in with_runbook}
-        ),
-        tools=[
-            tool for tool in work.tools if not waits_for_identity(tool, confirmed=ticket.identity_confirmed)
-        ],
-        calls=latest_calls,
-        earlier_calls=[call for call in calls if call not in latest_calls],
-        may_search=not (memory.search_query or memory.faults),
-        grounding_errors=memory.faults,
-        attachments=list(enclosed),
-        runbook_steps=walk.version.flow.steps if walk else [],
-    )
+    return merge_rankings(searched, found + for_reply + also), newest
 
 
-def _errors_in(enclosed: Sequence[ShownAttachment]) -> str:
+def _types_with_a_runbook(context: TicketContext, articles: list[Hit]) -> list[str]:
+    """The open problem keeps the runbook that it began with, or its lack of one."""
+    current = {context.problem.problem_type.casefold()}
+    keys = context.runbooks | current if context.walk else context.runbooks - current
+    return sorted({hit.problem_type for hit in articles if hit.problem_type.casefold() in keys})
+
+
+def _tools(context: TicketContext) -> list[Tool]:
+    confirmed = context.ticket.identity_confirmed
+    tools = [tool for tool in context.tools if not gate.waits_for_identity(tool, confirmed=confirmed)]
+    if context.is_draft:
+        return (
+            []
+            if context.attempted_write
+            else [each for each in tools if gate.only_looks(each) and each.key != "escalate"]
+        )
+    return tools
+
+
+def _errors_in(files: Sequence[ShownAttachment]) -> str:
     lines = [
-        line
-        for each in enclosed
-        for line in error_lines(each.text) + lines_with_codes(each.text)[-MOST_ERRORS:]
+        line for each in files for line in error_lines(each.text) + lines_with_codes(each.text)[-MOST_ERRORS:]
     ]
     return "\n".join(dict.fromkeys(lines))
 
@@ -139,7 +143,7 @@ def _weight(hits: list[Hit]) -> tuple[bool, float]:
 
 
 def _with_the_earlier_problem(
-    work: Work, found: list[Hit], history: list[EarlierTicket], *, written: str
+    context: TicketContext, found: list[Hit], history: list[EarlierTicket], *, written: str
 ) -> list[Hit]:
     """“It is back” names no problem, so the ticket that it most likely means is searched for as well."""
     is_clear = found and (found[0].by_code or found[0].confidence >= CLEAR_MATCH)
@@ -148,14 +152,14 @@ def _with_the_earlier_problem(
         return found
     meant = [each for each in history if each.is_followed_up] or history[:1]
     query = "\n".join([written, *(each.problem for each in meant)])
-    again = retrieve(product=work.ticket.product, query=query, limit=3)
+    again = retrieve(product=context.ticket.product, query=query, limit=3)
     # A new ticket that does not refer to the old one may be about anything, so its own matches lead.
     return merge_rankings(again, found) if refers_back and not is_clear else merge_rankings(found + again)
 
 
-def _calls(work: Work) -> list[ToolCall]:
-    """Of every session on the ticket, apart from what was looked up for another draft."""
-    if not work.turn.state.ticket_has_tool_calls:
+def _calls(context: TicketContext) -> list[ToolCall]:
+    """The calls of every session on the ticket, apart from what was looked up for another draft."""
+    if not context.turn.state.ticket_has_tool_calls:
         return []
-    calls = ToolCall.objects.filter(session__ticket=work.ticket)
-    return list(calls.filter(Q(session=work.session) | ~Q(session__agent=DRAFTER)))
+    calls = ToolCall.objects.filter(session__ticket=context.ticket)
+    return list(calls.filter(Q(session=context.session) | ~Q(session__agent=DRAFTER)))

@@ -4,7 +4,7 @@ from django.db.models import Exists, OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
 
 from agents.diagnosis import actions
-from agents.models import Chat, Diagnosis, ToolCall, Walk
+from agents.models import Chat, Diagnosis, ToolCall
 from agents.subjects import Subject
 from tickets import actions as desk
 from tickets.models import Message, Party, Ticket
@@ -22,7 +22,6 @@ TICKET = Subject(
     # Most tickets have none of these, so the flags spare a step the query for each.
     annotations={
         "ticket_has_tool_calls": Exists(ToolCall.objects.filter(session__ticket=OuterRef("ticket"))),
-        "has_walks": Exists(Walk.objects.filter(session=OuterRef("pk"))),
         "ticket_has_chats": Exists(Chat.objects.filter(ticket=OuterRef("ticket"))),
         "ticket_was_diagnosed": Exists(Diagnosis.objects.filter(session__ticket=OuterRef("ticket"))),
         # A join to the ticket would lock it too, so it is reached by a subquery.

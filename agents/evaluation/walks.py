@@ -5,9 +5,9 @@ from pathlib import Path
 
 from django.db import transaction
 
-from agents.diagnosis.memory import Memory, Problem
+from agents.diagnosis.memory import Memory
 from agents.evaluation.run import failure_of, open_session, run_until_it_waits
-from agents.models import Diagnosis, Session, Status, StepRecord, states
+from agents.models import Diagnosis, Phase, Session, Status, StepRecord
 from knowledge.models import Article
 from policies.bands import Band
 from policies.models import Severity
@@ -79,7 +79,7 @@ def run_walk(script: Script) -> list[Heard]:
         run_until_it_waits(session)
         at.refresh_from_db()
         heard.append(Heard(script.line, turn, _reading(session, at), failure_of(session)))
-        at = at.walk.position()
+        at = at.walk.steps.filter(outcome=StepRecord.Outcome.WAITING).last()
     release_database()
     return heard
 
@@ -130,14 +130,17 @@ def _begin_at(script: Script, step_id: str) -> StepRecord:
         threshold_low=0,
         decision="proceed",
     )
-    problem = Problem(type=article.problem_type, confidence=1, diagnosis_id=given.pk)
-    session.memory = Memory(cited=[article.key], problem=problem, plan=None).model_dump(mode="json")
+    walk = session.walks.create(version=script.version, diagnosis=given)
+    session.problems.create(
+        phase=Phase.AWAIT_REPLY, diagnosis=given, problem_type=given.problem_type, confidence=1, walk=walk
+    )
+    session.memory = Memory(cited=[article.key]).model_dump(mode="json")
     session.read_message_id = desk.post_ai_message(
         ticket=session.its_ticket, body=script.version.flow[step_id].text
     ).pk
-    states.move(session, Status.TROUBLESHOOTING)
+    session.move_to(Status.TROUBLESHOOTING)
     session.save()
-    return session.walks.create(version=script.version, diagnosis=given).steps.create(step_id=step_id)
+    return walk.steps.create(step_id=step_id)
 
 
 def _reading(session: Session, record: StepRecord) -> str:

@@ -6,6 +6,7 @@ from agents.models.cases import CaseResult, CaseRun, SavedCase, Trial
 from agents.models.chats import Chat, ChatStep
 from agents.models.drafts import Suggestion
 from agents.models.marks import Mark
+from agents.models.problems import Phase, Problem
 from agents.models.record import Diagnosis, Escalation, Interaction, ModelCall
 from agents.models.sessions import ENDED, Session, Status
 from agents.models.totals import MetricTotals
@@ -27,6 +28,8 @@ __all__ = [
     "Mark",
     "MetricTotals",
     "ModelCall",
+    "Phase",
+    "Problem",
     "SavedCase",
     "Session",
     "Status",

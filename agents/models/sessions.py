@@ -105,6 +105,17 @@ class Session(LeasedModel):
         assert self.ticket is not None
         return self.ticket
 
+    def move_to(self, status: Status) -> None:
+        """The caller holds the lock, and saves."""
+        if status == self.status:
+            return
+        if not self.is_active:
+            raise ValueError(f"A session that is {self.status} cannot become {status}.")
+        self.status = status
+        if status in ENDED:
+            self.ended_at = timezone.now()
+            self.due_at = self.lease_until = None
+
     def rest(self, *, until: datetime | None = None) -> None:
         """Ends the turn, until that time or until someone acts. The caller holds the lock, and saves."""
         self.due_at, self.lease_until = until, None

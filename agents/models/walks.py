@@ -1,5 +1,6 @@
 from django.db import models
 from django.utils import timezone
+from django.utils.functional import cached_property
 
 from agents.models.calls import CallStatus, ToolCall
 from agents.models.record import Diagnosis
@@ -34,18 +35,21 @@ class Walk(models.Model):
     def __str__(self) -> str:
         return str(self.version)
 
+    @cached_property
+    def last_step(self) -> "StepRecord | None":
+        return self.steps.last() if self.pk else None  # The playground's walk is not saved.
+
     def position(self) -> "StepRecord | None":
         """The step that has been reached and not yet left."""
-        return self.steps.filter(outcome=StepRecord.Outcome.WAITING).last()
+        last = self.last_step
+        return last if last and last.outcome == StepRecord.Outcome.WAITING else None
 
     def upcoming(self) -> Step | None:
-        """The step that it is at, or comes to next. None at the end."""
-        flow, last = self.version.flow, self.steps.last()
+        """The step that the walk is at, or comes to next. None at the end."""
+        flow, last = self.version.flow, self.last_step
         if last is None:
             return flow.first
-        return (
-            last.step if last.outcome == StepRecord.Outcome.WAITING else flow.after(last.step_id, last.answer)
-        )
+        return last.step if self.position() else flow.after(last.step_id, last.answer)
 
     def end(self, outcome: Outcome, *, last_step: "StepRecord.Outcome | None" = None) -> None:
         waiting = self.steps.filter(outcome=StepRecord.Outcome.WAITING)
@@ -87,9 +91,10 @@ class StepRecord(models.Model):
 
     @property
     def is_with_customer(self) -> bool:
-        """They have been shown the step, or its tool has run, so a reply is about it."""
+        """The customer has been shown the step, or its tool has run, so their reply is about it."""
         return self.call is None or self.call.status == CallStatus.SUCCEEDED
 
-    def leave(self, outcome: Outcome, answer: str = "") -> None:
+    def leave(self, outcome: Outcome, answer: str = "") -> "StepRecord":
+        """Returns the record, for the caller to save."""
         self.outcome, self.answer = outcome, answer
-        self.save(update_fields=["outcome", "answer"])
+        return self

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from agents.models import CallStatus, Check, Diagnosis, Session, ToolCall
+from agents.models import CallStatus, Check, Session, ToolCall
 from agents.models.calls import UNSENT
 from policies import gate
 from policies.arguments import argument_error
@@ -55,34 +55,15 @@ def read_arguments(text: str) -> Any:
     return arguments if isinstance(arguments, dict) and is_storable and fits else text[:LONGEST_ARGUMENTS]
 
 
-def propose(
-    *,
-    session: Session,
-    ticket: Ticket,
-    diagnosis: Diagnosis,
-    source: Source,
-    key: str,
-    arguments: Any,
-    justification: str = "",
-) -> ToolCall:
-    named = Tool.objects.filter(key=key)
-    tool = named.for_product(ticket.product_id).first() or named.first()
-    call = ToolCall(
-        session=session,
-        diagnosis=diagnosis,
-        source=source,
-        tool_key=key[:100],
-        arguments=arguments,
-        justification=justification,
-    )
-    if tool:
+def rule_on_new_call(call: ToolCall, ticket: Ticket) -> None:
+    """Copies the tool's definition onto the call, and sets its first status by the gate. The caller saves."""
+    named = Tool.objects.filter(key=call.tool_key)
+    if tool := named.for_product(ticket.product_id).first() or named.first():
         call.tool, call.fingerprint, call.description = tool, tool.fingerprint, tool.description
         call.risk, call.read_only = tool.risk, tool.read_only
     _put_to_the_gate(call, ticket)
     if call.status != CallStatus.REFUSED:
         call.status = _FIRST_STATUS[Ruling(call.ruling)]
-    call.save()
-    return call
 
 
 def start(call: ToolCall) -> bool:
@@ -119,10 +100,8 @@ def finish(call: ToolCall, outcome: Outcome) -> None:
 
 
 def next_try(call: ToolCall) -> ToolCall:
-    """The same request under the same decision, for one that did nothing. The gate rules again at start."""
-    return ToolCall.objects.create(
-        status=CallStatus.APPROVED, **{name: getattr(call, name) for name in _SAME_IN_EACH_TRY}
-    )
+    """An unsaved copy of a call that did nothing, under the same decision. The gate rules on it again."""
+    return ToolCall(status=CallStatus.APPROVED, **{name: getattr(call, name) for name in _SAME_IN_EACH_TRY})
 
 
 def recover(call: ToolCall) -> None:
@@ -132,6 +111,7 @@ def recover(call: ToolCall) -> None:
         started.update(status=CallStatus.APPROVED, started_at=None)  # the gate may yet refuse it
     else:
         started.update(status=CallStatus.UNKNOWN, error="The worker stopped during the call.")
+    call.refresh_from_db()
 
 
 def cancel(call: ToolCall, why: str, *, status: CallStatus = CallStatus.CANCELLED) -> None:

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from agents import audit
-from agents.diagnosis.work import DONE_FOR_YOU
+from agents.diagnosis.phases.read_result import DONE_FOR_YOU
 from agents.models import Escalation, Session, Suggestion, ToolCall, Walk
 from agents.runner import turn
 from agents.tools import running

@@ -19,8 +19,8 @@ class Review:
 
     @cached_property
     def _articles(self) -> ArticleChanges:
-        draft, kept = self.suggestion, Memory.model_validate(self.suggestion.session.memory).replies
-        sources = kept[-1].sources if kept else self._sources_from_history()
+        draft, kept = self.suggestion, Memory.model_validate(self.suggestion.session.memory).draft_sources
+        sources = self._sources_from_history() if kept is None else kept
         reply = Reply(text=draft.body, citations=draft.citations)
         return ArticleChanges(sources, product_id=self.product_id, reply=reply.with_quotes)
 

@@ -1,27 +1,23 @@
-"""The ticket agent's first turn on a trial. Only its model calls and its findings are kept."""
+"""Runs the ticket agent's first turn on a trial. Only its model calls and its findings are stored."""
 
-from typing import Any
-
-from django.db import transaction
-from django.utils import timezone
-
-from agents.diagnosis import prompt_context
-from agents.diagnosis.agent import TicketAgent, require_knowledge
-from agents.diagnosis.judging import Checked, check_grounding, judge
-from agents.diagnosis.task import DiagnosisTask
+from agents.diagnosis import machine
+from agents.diagnosis.context import TicketContext
+from agents.evaluation.cases import subject_of
 from agents.evaluation.playground import findings, moves
-from agents.evaluation.playground.preview import Rehearsal
-from agents.grounding.conversation import PromptMessage
-from agents.models import Trial
-from agents.runner import HandOff
+from agents.evaluation.playground.preview import Preview
+from agents.models import Phase, Trial
+from agents.runner import HandOff, Turn
 from agents.runner.budget import tokens_today
 from tickets.models import HandoffReason as Reason
-from tickets.models import Party
+from tickets.models import Message, Party, Ticket
 
-RUNS_SHARE = 0.8  # of the daily token cap
+RUNS_SHARE = 0.8  # Runs of saved cases may use this much of the daily token cap.
 
 
-class PlaygroundAgent(TicketAgent):
+class PlaygroundAgent:
+    def __init__(self, turn: Turn) -> None:
+        self.turn = turn
+
     def step(self) -> None:
         trials = Trial.objects.filter(session=self.turn.session).select_related("product", "category")
         trial = trials.exclude(run__ended_at__isnull=False).first()
@@ -31,30 +27,25 @@ class PlaygroundAgent(TicketAgent):
             return
         if trial.run_id:
             self._leave_tokens_for_customers()
-        work = Rehearsal(self.turn, trial)
-        require_knowledge(work)
-        brief = prompt_context.assemble(
-            work, [PromptMessage(Party.CUSTOMER, trial.text, is_new=True, at=timezone.now())]
+        ticket = Ticket(
+            product=trial.product,
+            category=trial.category,
+            subject=subject_of(trial.text),
+            identity_confirmed=trial.signed_in,
         )
-        checked = check_grounding(brief, self.turn.ask(brief))
+        context = TicketContext(
+            self.turn, ticket, thread=[Message(author_role=Party.CUSTOMER, body=trial.text)]
+        )
+        preview, searched_for = Preview(), context.memory.search_query
+        result = machine.run_phase(context)
 
         with self.turn.commit():
-            if found := self._rehearse(work, brief, checked):
-                moves.finish(work.session, found)
+            machine.advance(context, preview.apply, result)
+            if context.problem.phase == Phase.DIAGNOSE and not preview.shown:
+                context.store_memory()  # The model is asked again, after its search or for a repair.
             else:
-                work.session.memory = work.memory.model_dump(mode="json")
-
-    @transaction.atomic
-    def _rehearse(self, work: Rehearsal, brief: DiagnosisTask, checked: Checked) -> dict[str, Any] | None:
-        """None if the model is to be asked again first."""
-        found, searched_for = None, work.memory.search_query
-        if judged := judge(work, brief, checked):
-            self.act(work, *judged, checked.answer.output, written_at=timezone.now())
-            work.play_on()
-            found = findings.of(work, brief, judged[0], searched_for=searched_for)
-        # Its diagnosis, walk and tool calls must reach no worker, audit or figure.
-        transaction.set_rollback(True)
-        return found
+                preview.play_on(context)
+                moves.finish(context.session, findings.of(context, preview, searched_for=searched_for))
 
     def _leave_tokens_for_customers(self) -> None:
         cap = self.turn.budget.daily_tokens

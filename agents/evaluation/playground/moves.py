@@ -9,7 +9,7 @@ from agents.diagnosis import handoff
 from agents.diagnosis.decision import could_proceed
 from agents.diagnosis.subject import TICKET
 from agents.evaluation.cases import IN_NO_SHARE
-from agents.models import CaseResult, CaseRun, SavedCase, Session, Status, Trial, states
+from agents.models import CaseResult, CaseRun, SavedCase, Session, Status, Trial
 from agents.models.domains import PLAYGROUND
 from agents.subjects import Subject
 from agents.waking import create_due_session, wake_session
@@ -92,7 +92,7 @@ def handed_off(reason: Reason, detail: str) -> list[dict[str, Any]]:
 
 
 def _end(session: Session, findings: dict[str, Any]) -> Trial | None:
-    states.move(session, Status.CANCELLED)  # it has resolved nothing, and handed nothing to staff
+    session.move_to(Status.CANCELLED)  # it has resolved nothing, and handed nothing to staff
     session.memory = {}
     session.save()
     Trial.objects.filter(session=session).update(findings=findings)

@@ -1,0 +1,159 @@
+"""What the phases read: a ticket's session and its problems, as one step sees them."""
+
+import hashlib
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+from django.utils.functional import cached_property
+
+from agents.diagnosis import attachments
+from agents.diagnosis.memory import Memory, Reply
+from agents.diagnosis.schema import Proposal
+from agents.diagnosis.task import DiagnosisTask
+from agents.diagnosis.transitions import Event, open_problem
+from agents.grounding.citations import Grounding
+from agents.grounding.conversation import steps_before
+from agents.grounding.history import EarlierTicket, earlier_tickets
+from agents.grounding.quotes import normalize_text, was_already_said
+from agents.models import ChatStep, Diagnosis, Problem, ToolCall, Walk
+from agents.runner import Turn
+from agents.tools import calls
+from knowledge.retrieval import Hit
+from policies.gate import Ruling
+from policies.models import Tool
+from runbooks.models import Runbook
+from support.prepared import prepared
+from tickets import access
+from tickets.models import Message, Party, Ticket
+
+
+@dataclass(frozen=True)
+class ModelAnswer:
+    """The model's proposal, and what the grounding check made of it."""
+
+    task: DiagnosisTask
+    proposal: Proposal
+    model: str
+    grounding: Grounding
+    article: Hit | None  # The article of the problem type that the model named.
+    used_citations: list[dict[str, str]]
+    errors_if_proceeding: list[str]
+    errors_if_asking: list[str]
+
+
+class TicketContext:
+    # One phase leaves these for the next, within a step.
+    answer: ModelAnswer
+    diagnosis: Diagnosis
+    reply = Reply(text="")
+    reading: str
+    translation: str | None = None
+    call_to_send: ToolCall | None = None
+
+    def __init__(self, turn: Turn, ticket: Ticket, *, thread: list[Message] | None = None) -> None:
+        """The playground passes a ticket and a thread that are not saved."""
+        self.turn, self.session, self.ticket = turn, turn.session, ticket
+        self.is_draft = self.session.drafts_reply
+        self.memory = Memory.model_validate(self.session.memory)
+        self.problems = _problems(self.session.pk) or [open_problem(self.session, Event.SESSION_STARTED)]
+        self.problem.session = self.session
+        if thread:
+            self.thread = thread
+
+    @property
+    def problem(self) -> Problem:
+        """The problem that has the customer's attention. The earlier ones have ended."""
+        return self.problems[-1]
+
+    @property
+    def walk(self) -> Walk | None:
+        """The problem's way through its runbook, if it has one."""
+        return self.problem.walk
+
+    # The caps on these three hold for the whole session.
+
+    @property
+    def questions_asked(self) -> int:
+        return sum(problem.questions for problem in self.problems)
+
+    @property
+    def solutions_given(self) -> int:
+        return sum(len(problem.solutions) for problem in self.problems)
+
+    @property
+    def false_claims(self) -> int:
+        return sum(problem.false_claims for problem in self.problems)
+
+    @property
+    def has_unread(self) -> bool:
+        return self.turn.customer_wrote_after(self.session.read_message_id)
+
+    @cached_property
+    def thread(self) -> list[Message]:
+        return _thread(self.ticket.pk)
+
+    @property
+    def last_written(self) -> Message:
+        return [message for message in self.thread if message.author_role == Party.CUSTOMER][-1]
+
+    @cached_property
+    def attempted_write(self) -> bool:
+        """A draft has tried to change something. It gets no more tools, so that staff get a reply."""
+        return self.is_draft and self.session.tool_calls.filter(ruling=Ruling.ONLY_DRAFTING).exists()
+
+    @cached_property
+    def chat(self) -> list[ChatStep]:
+        """What was said in the chat that the ticket was filed from."""
+        return steps_before(self.ticket) if self.turn.state.ticket_has_chats else []
+
+    @cached_property
+    def history(self) -> list[EarlierTicket]:
+        """Code may always read these. The model sees them only once the customer's identity is confirmed."""
+        if not self.turn.state.customer_has_other_tickets:
+            return []
+        return earlier_tickets(self.ticket.requester, product_id=self.ticket.product_id, besides=self.ticket)
+
+    @cached_property
+    def tools(self) -> list[Tool]:
+        """The tools as the step first found them. The gate reads each one afresh before a call."""
+        return calls.usable_tools(self.ticket)
+
+    @cached_property
+    def runbooks(self) -> set[str]:
+        """The casefolded keys of the runbooks that may be walked. A draft walks none."""
+        keys = [] if self.is_draft else _unwalked(self.ticket.product_id, self.session.pk)
+        return {key.casefold() for key in keys}
+
+    def was_already_said(self, text: str) -> bool:
+        """The model is shown what was said before. This stops it if it repeats that all the same."""
+        said = [step.text for step in self.chat if step.kind != ChatStep.Kind.CUSTOMER]
+        if self.is_draft:  # A draft is a session of its own, so earlier replies are only in the thread.
+            said += [message.body for message in self.thread if message.author_role != Party.CUSTOMER]
+        was_a_solution = any(fingerprint(text) in problem.solutions for problem in self.problems)
+        return was_a_solution or was_already_said(text, said)
+
+    def store_memory(self) -> None:
+        """The commit then saves it with the session."""
+        self.session.memory = self.memory.model_dump(mode="json", exclude_defaults=True)
+
+
+def fingerprint(solution: str) -> str:
+    return hashlib.sha256(normalize_text(solution).encode()).hexdigest()[:16]
+
+
+@prepared
+def _problems(session_id: int) -> QuerySet[Problem]:
+    return Problem.objects.filter(session=session_id)
+
+
+@prepared
+def _thread(ticket_id: int) -> QuerySet[Message]:
+    return access.public_messages(ticket_id).annotate(has_files=attachments.HAS_FILES).defer("html")
+
+
+@prepared
+def _unwalked(product_id: int, session_id: int) -> QuerySet[Runbook, str]:
+    """A runbook that this session has walked and left is never started again."""
+    left = Walk.objects.filter(session=session_id).exclude(outcome=Walk.Outcome.UNDER_WAY)
+    runbooks = Runbook.objects.filter(product=product_id, enabled=True)
+    return runbooks.exclude(pk__in=left.values("version__runbook")).values_list("key", flat=True).order_by()

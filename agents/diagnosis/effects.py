@@ -1,0 +1,107 @@
+"""What a phase returns: an event, and the writes that it wants made.
+
+A phase writes nothing itself. Live work, drafts and the playground each apply its effects in their own way.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Model
+
+from agents.diagnosis.transitions import Event
+from agents.models import Diagnosis, Interaction, ToolCall, Walk
+from tickets.models import HandoffReason, Priority
+
+
+@dataclass(frozen=True)
+class Save:
+    row: Model
+
+
+@dataclass(frozen=True)
+class Say:
+    """A message from the AI to the customer."""
+
+    kind: Interaction.Kind
+    text: str
+    diagnosis: Diagnosis | None
+    citations: Sequence[dict[str, str]]
+    offers_solution: bool
+
+
+@dataclass(frozen=True)
+class PostNotice:
+    """A message from the desk itself, which asks for no reply."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class SuggestPriority:
+    priority: Priority
+
+
+@dataclass(frozen=True)
+class Propose:
+    """Records a new tool call, on which the gate has ruled."""
+
+    call: ToolCall
+
+
+@dataclass(frozen=True)
+class AskApproval:
+    call: ToolCall
+
+
+@dataclass(frozen=True)
+class Send:
+    call: ToolCall
+
+
+@dataclass(frozen=True)
+class Recover:
+    """Settles a call whose worker died while it was out."""
+
+    call: ToolCall
+
+
+@dataclass(frozen=True)
+class CancelCalls:
+    """Cancels the session's calls that have not been sent."""
+
+    why: str
+
+
+@dataclass(frozen=True)
+class EndWalk:
+    walk: Walk
+    outcome: Walk.Outcome
+
+
+@dataclass(frozen=True)
+class Wait:
+    """Ends the turn, until that time or until someone acts."""
+
+    until: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Escalate:
+    reason: HandoffReason
+    detail: str
+
+
+@dataclass(frozen=True)
+class Resolve:
+    text: str
+
+
+MessageEffect = Say | PostNotice
+CallEffect = Propose | AskApproval | Send | Recover | CancelCalls
+Effect = Save | SuggestPriority | EndWalk | MessageEffect | CallEffect | Wait | Escalate | Resolve
+
+
+class Result:
+    def __init__(self, event: Event, *effects: Effect) -> None:
+        self.event, self.effects = event, effects

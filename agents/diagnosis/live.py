@@ -1,0 +1,51 @@
+"""Applies a phase's effects to a real ticket. The caller holds the ticket's and the session's locks."""
+
+from typing import assert_never
+
+from agents.diagnosis import actions, effects
+from agents.diagnosis.context import TicketContext
+from agents.models import Interaction, Status
+from agents.tools import calls
+from tickets import actions as desk
+
+
+def apply(context: TicketContext, effect: effects.Effect) -> None:
+    session, ticket = context.session, context.ticket
+    match effect:
+        case effects.Save(row) | effects.Propose(row):
+            row.save()
+        case effects.Say(kind, text, diagnosis, citations, offers_solution):
+            message = desk.post_ai_message(
+                ticket=ticket, body=text, offers_solution=offers_solution, citations=citations
+            )
+            Interaction.objects.create(session=session, kind=kind, message=message, diagnosis=diagnosis)
+        case effects.PostNotice(text):
+            desk.post_notice(ticket=ticket, body=text)
+        case effects.SuggestPriority(priority):
+            desk.suggest_priority(ticket=ticket, priority=priority)
+        case effects.AskApproval(call):
+            desk.ask_approval(ticket=ticket, action=call.tool_key)
+        case effects.Send(call):
+            # The step sends it after the commit, so a worker that finds it started knows not to.
+            context.call_to_send = call if calls.start(call) else None
+        case effects.Recover(call):
+            calls.recover(call)
+        case effects.CancelCalls(why):
+            calls.cancel_unsent(session, why)
+        case effects.EndWalk(walk, outcome):
+            walk.end(outcome)
+        case effects.Wait(until):
+            context.turn.wait(until=until)
+        case effects.Escalate(reason, detail):
+            context.problem.save()
+            actions.escalate(session=session, reason=reason, detail=detail)
+        case effects.Resolve(text):
+            context.problem.save()
+            message = desk.resolve_with_proof(ticket=ticket, body=text)
+            diagnosis = context.problem.diagnosis
+            Interaction.objects.create(
+                session=session, kind=Interaction.Kind.NOTICE, message=message, diagnosis=diagnosis
+            )
+            actions.end(session=session, status=Status.RESOLVED)
+        case _:
+            assert_never(effect)

@@ -1,0 +1,101 @@
+"""The effects with which a phase speaks to the customer, or hands the ticket to staff."""
+
+from collections.abc import Sequence
+
+from django.conf import settings
+from django.urls import reverse
+
+from agents.diagnosis.context import TicketContext
+from agents.diagnosis.effects import Effect, Escalate, PostNotice, Result, Say
+from agents.diagnosis.memory import Reply
+from agents.diagnosis.transitions import Event
+from agents.grounding.failed_advice import failed_on
+from agents.grounding.freshness import ArticleChanges
+from agents.models import Diagnosis, Interaction
+from tickets.models import HandoffReason as Reason
+from tickets.models import Party
+
+Kind = Interaction.Kind
+
+DID_IT_HELP = "Did that solve the problem?"
+
+
+def say(
+    context: TicketContext,
+    kind: Kind,
+    text: str,
+    *,
+    citations: Sequence[dict[str, str]] = (),
+    diagnosis: Diagnosis | None = None,
+) -> Say:
+    problem = context.problem
+    offers_solution = bool(problem.fix) and kind not in (Kind.QUESTION, Kind.NOTICE)
+    return Say(kind, with_preface(context, text), diagnosis or problem.diagnosis, citations, offers_solution)
+
+
+def with_preface(context: TicketContext, text: str) -> str:
+    """Puts whatever waits to be said ahead of the text, so that the customer gets one message."""
+    preface, context.memory.preface = context.memory.preface, []
+    return "\n\n".join(filter(None, [*(part.text for part in preface), text]))
+
+
+def keep_only_changes(context: TicketContext) -> None:
+    """Whatever else goes unsaid, the customer must hear what was changed in their account."""
+    context.memory.preface = [part for part in context.memory.preface if part.reports_a_change]
+
+
+def is_outdated(context: TicketContext, reply: Reply) -> bool:
+    """Whether one of its articles was withdrawn or corrected while it waited for a check or a translation."""
+    return ArticleChanges(
+        reply.sources, product_id=context.ticket.product_id, reply=reply.with_quotes
+    ).is_outdated
+
+
+def ask_to_sign_in(context: TicketContext) -> list[Effect]:
+    """The customer is asked once in a session."""
+    if context.memory.sign_in_link_sent:
+        return []
+    context.memory.sign_in_link_sent = True
+    request = "Please sign in, so that we can look at your account as well as give advice:"
+    return [PostNotice(f"{request} {sign_in_link(context)}")]
+
+
+def sign_in_link(context: TicketContext) -> str:
+    if context.ticket.pk is None:  # The playground's ticket has no page.
+        return "(a sign-in link)"
+    return f"{settings.SITE_URL}{reverse('confirm-identity', args=[context.ticket.pk])}"
+
+
+def hand_off(
+    context: TicketContext, reason: Reason, detail: str = "", *, first: Sequence[Effect] = ()
+) -> Result:
+    keep_only_changes(context)
+    changes = [say(context, Kind.NOTICE, "")] if context.memory.preface else []
+    return Result(Event.GAVE_UP, *first, *changes, Escalate(reason, detail))
+
+
+def nothing_left(context: TicketContext, reason: Reason) -> Reason:
+    """Why a ticket goes to staff when nothing is left to try. A disproved claim is the more useful reason."""
+    return Reason.VERIFICATION_FAILED if context.problem.claim_was_disproved else reason
+
+
+def hand_off_if_outcome_unknown(context: TicketContext) -> Result | None:
+    call = context.problem.unknown_call
+    if call is None:
+        return None
+    detail = f"The outcome of {call.tool_key} is unknown, and it was not sent again. {call.error}"
+    return hand_off(context, Reason.TOOL_FAILED, f"{detail} See whether it took effect before you repeat it.")
+
+
+def hand_off_if_it_failed_before(context: TicketContext, advice: str) -> Result | None:
+    """Advice that failed on one of the customer's earlier tickets is not given again."""
+    if not context.history:
+        return None
+    # A follow-up inherits its subject, which says nothing of why the customer writes now.
+    subject = "" if context.ticket.follows_id else context.ticket.subject
+    written = [message.body for message in context.thread if message.author_role == Party.CUSTOMER]
+    earlier = failed_on(advice, context.history, written="\n".join([subject, *written]))
+    if earlier is None:
+        return None
+    detail = f"The AI had only the advice that the customer was given on ticket #{earlier.pk}."
+    return hand_off(context, nothing_left(context, Reason.SOLUTIONS_EXHAUSTED), detail)

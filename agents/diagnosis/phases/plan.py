@@ -1,0 +1,108 @@
+"""Chooses what to do about the problem, from what the customer's reply means."""
+
+from django.utils.text import Truncator
+
+from agents.diagnosis import tool_calls
+from agents.diagnosis.context import TicketContext
+from agents.diagnosis.effects import Result, Save, Say
+from agents.diagnosis.memory import Reply, WantedCall
+from agents.diagnosis.messages import DID_IT_HELP, Kind, hand_off_if_outcome_unknown, say
+from agents.diagnosis.transitions import Event
+from agents.models import StepRecord, ToolCall, Walk
+from agents.tools import calls
+
+LONGEST_LEAD_IN = 300
+
+
+def run(context: TicketContext) -> Result:
+    problem, reading, call = context.problem, context.reading, context.problem.call
+    if call and (call.source == ToolCall.Source.CHECK or context.is_draft):
+        # Nobody was asked about this call, and the new plan proposes it again if it needs it.
+        return Result(Event.STAY, *tool_calls.cancel(context, "The customer wrote first."))
+    if reading == "fixed":
+        problem.await_proof(says_fixed=True)
+        cancelled = tool_calls.cancel(context, "The customer says that the problem is gone.")
+        return Result(Event.NEEDS_PROOF, *cancelled)
+    if problem.awaits_proof and reading != "not_helped":
+        _answer_with_the_next_message(context)
+        problem.is_second_try = False  # The reply may have cut short the wait before the second try.
+        return Result(Event.NEEDS_PROOF)
+
+    problem.awaits_proof = False
+    if handed_off := hand_off_if_outcome_unknown(context):
+        return handed_off
+    if call:
+        return _with_an_open_call(context, call)
+    return _in_a_runbook(context, context.walk) if context.walk else _with_no_runbook(context)
+
+
+def _with_an_open_call(context: TicketContext, call: ToolCall) -> Result:
+    if context.reading == "question" and context.reply.text:
+        return Result(Event.HAS_A_CALL, _answer(context))
+    if call.is_awaiting:
+        return Result(Event.HAS_A_CALL, say(context, Kind.NOTICE, tool_calls.waiting_notice(call)))
+    return Result(Event.HAS_A_CALL)
+
+
+def _in_a_runbook(context: TicketContext, walk: Walk) -> Result:
+    reading, proposal, at = context.reading, context.answer.proposal, walk.position()
+    left = None
+    if at is None or not at.is_with_customer:
+        _answer_with_the_next_message(context)
+    elif reading == "question":
+        if context.reply.text:
+            return Result(Event.REPLIED, _answer(context))
+        if at.step.help:
+            return Result(Event.REPLIED, say(context, Kind.ANSWER, at.step.help))
+    elif at.step.kind == "ask":
+        chosen = at.step.answer_named(proposal.step_answer or "")
+        if reading not in ("", "unclear") and (chosen or not at.step.answers):
+            left = at.leave(StepRecord.Outcome.ANSWERED, chosen.label if chosen else "")
+    elif reading == "not_helped":
+        left = at.leave(StepRecord.Outcome.NOT_HELPED)
+    elif reading == "done":
+        return _look_for_proof(context)
+    else:
+        return _ask_if_it_helped(context)
+    context.memory.preface.append(Reply(text=Truncator(proposal.lead_in).chars(LONGEST_LEAD_IN)))
+    return Result(Event.NEEDS_A_FIX, Save(left)) if left else Result(Event.NEEDS_A_FIX)
+
+
+def _with_no_runbook(context: TicketContext) -> Result:
+    # A reply can be about a fix only once there has been one.
+    reading = context.reading if context.problem.fix else ""
+    wanted = context.answer.proposal.tool_call
+    if reading == "done":
+        return _look_for_proof(context)
+    if wanted and not context.attempted_write:
+        arguments = calls.read_arguments(wanted.arguments)
+        context.memory.wanted_call = WantedCall(
+            key=wanted.tool, arguments=arguments, justification=wanted.reason
+        )
+    elif reading == "unclear":
+        return _ask_if_it_helped(context)
+    elif reading == "question" and context.reply.text:
+        return Result(Event.REPLIED, _answer(context))
+    else:
+        context.memory.advice = context.reply
+    return Result(Event.NEEDS_A_FIX)
+
+
+def _look_for_proof(context: TicketContext) -> Result:
+    context.problem.await_proof(follow_up=context.answer.proposal.question)
+    return Result(Event.NEEDS_PROOF)
+
+
+def _ask_if_it_helped(context: TicketContext) -> Result:
+    return Result(
+        Event.REPLIED, say(context, Kind.FOLLOW_UP, context.answer.proposal.question or DID_IT_HELP)
+    )
+
+
+def _answer(context: TicketContext) -> Say:
+    return say(context, Kind.ANSWER, context.reply.text, citations=context.reply.citations)
+
+
+def _answer_with_the_next_message(context: TicketContext) -> None:
+    if context.reading == "question" and context.reply.text:
+        context.memory.preface.append(context.reply)

@@ -1,0 +1,95 @@
+"""Decides what follows from the end of the open tool call."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+
+from agents.diagnosis import checks
+from agents.diagnosis.context import TicketContext
+from agents.diagnosis.effects import Recover, Result, Save, Wait
+from agents.diagnosis.memory import Reply
+from agents.diagnosis.messages import hand_off, hand_off_if_outcome_unknown
+from agents.diagnosis.transitions import Event
+from agents.models import CallStatus, StepRecord, ToolCall
+from agents.tools import calls
+from policies.gate import Ruling
+from policies.outcomes import Verdict
+from tickets.models import HandoffReason as Reason
+
+Source = ToolCall.Source
+
+DONE_FOR_YOU = "I have done this for you:"
+MOST_FAILURES = 2
+MOST_TRIES_OF_A_STEP = 3
+
+
+def run(context: TicketContext) -> Result:
+    problem, call = context.problem, context.problem.call
+    assert call
+    if call.status == CallStatus.STARTED:  # The worker that sent it has died.
+        return Result(Event.STAY, Recover(call))
+    if call.status == CallStatus.APPROVED:  # It changes nothing, so the recovery lets it go out again.
+        return Result(Event.HAS_A_CALL)
+
+    problem.call, problem.last_check = None, call if call.source == Source.CHECK else None
+    if call.source == Source.CHECK:
+        return Result(Event.CHECK_ENDED)
+    if call.ruling == Ruling.CHECK_PASSES:
+        return hand_off(context, Reason.NOTHING_TO_FIX, f"{call.tool_key} did not run.")
+    if call.status == CallStatus.SUCCEEDED and call.tool_key == "escalate":
+        return hand_off(context, Reason.MODEL_REQUESTED, (call.result or {}).get("reason", ""))
+    if call.status == CallStatus.UNKNOWN or (call.status == CallStatus.SUCCEEDED and not call.read_only):
+        return _after_a_change(context, call)
+    return (
+        _after_a_step(context, call)
+        if call.source == Source.RUNBOOK
+        else _after_the_models_call(context, call)
+    )
+
+
+def _after_a_change(context: TicketContext, call: ToolCall) -> Result:
+    problem = context.problem
+    if call.status == CallStatus.SUCCEEDED:
+        context.memory.preface.append(
+            Reply(text=f"{DONE_FOR_YOU}\n\n> {call.description}", reports_a_change=True)
+        )
+    else:
+        problem.unknown_call = call
+        # Only a check that failed before it can show that it took effect.
+        if not checks.baseline_if(problem, Verdict.FAILED) and (
+            handed_off := hand_off_if_outcome_unknown(context)
+        ):
+            return handed_off
+    problem.record_fix(call.description)
+    problem.await_proof()
+    return Result(Event.NEEDS_PROOF)
+
+
+def _after_a_step(context: TicketContext, call: ToolCall) -> Result:
+    record = context.walk and context.walk.position()
+    assert record
+    tries = context.session.tool_calls.filter(idempotency_key=call.idempotency_key)
+    if call.retry_after is not None and tries.count() < MOST_TRIES_OF_A_STEP:
+        record.call = context.problem.call = calls.next_try(call)
+        wait = Wait(until=timezone.now() + timedelta(seconds=call.retry_after))
+        return Result(Event.HAS_A_CALL, Save(record.call), Save(record), wait)
+    if call.status == CallStatus.SUCCEEDED:
+        return Result(Event.NEEDS_A_FIX, Save(record.leave(StepRecord.Outcome.DONE)))
+    if call.status == CallStatus.DECLINED:
+        return Result(Event.NEEDS_A_FIX, Save(record.leave(StepRecord.Outcome.DECLINED)))
+    if call.status == CallStatus.CANCELLED:  # Its step is taken again.
+        return Result(Event.NEEDS_A_FIX)
+    return hand_off(context, Reason.TOOL_FAILED, f"{call.tool_key}: {call.error}")
+
+
+def _after_the_models_call(context: TicketContext, call: ToolCall) -> Result:
+    if call.ruling == Ruling.OVER_BUDGET:
+        return hand_off(context, Reason.BUDGET_EXHAUSTED, call.error)
+    if (
+        context.session.tool_calls.filter(source=Source.MODEL, status=CallStatus.FAILED).count()
+        >= MOST_FAILURES
+    ):
+        return hand_off(context, Reason.TOOL_FAILED, f"{call.tool_key}: {call.error}")
+    if call.status == CallStatus.SUCCEEDED and call.tool_key == "search_knowledge":
+        context.memory.remember_cited([article["key"] for article in (call.result or {})["articles"]])
+    return Result(Event.NEEDS_THE_MODEL)

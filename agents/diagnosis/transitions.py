@@ -1,0 +1,143 @@
+"""The ticket agent's state machine: which phase of a problem follows which event.
+
+The diagram in docs/how-the-ai-works.md is tested against this table.
+"""
+
+from enum import StrEnum, auto
+
+from agents.models import Phase, Problem, Session, Status
+
+
+class Event(StrEnum):
+    # A problem begins.
+    SESSION_STARTED = auto()
+    OTHER_PROBLEM = auto()
+
+    # News from outside, which the machine looks for before it runs a phase.
+    CUSTOMER_WROTE = auto()
+    BUTTON_PRESSED = auto()
+    SIGNED_IN = auto()
+    CALL_APPROVED = auto()
+    CALL_ENDED = auto()
+
+    # What a phase did or found.
+    MODEL_ANSWERED = auto()
+    NEEDS_THE_MODEL = auto()
+    UNSURE = auto()
+    ASKED = auto()
+    CONFIDENT = auto()
+    IDENTIFIED = auto()
+    REPLIED = auto()
+    NEEDS_A_FIX = auto()
+    NEEDS_PROOF = auto()
+    HAS_ADVICE = auto()
+    HAS_RUNBOOK = auto()
+    NEEDS_TRANSLATION = auto()
+    TRANSLATED = auto()
+    NEEDS_SIGN_IN = auto()
+    HAS_A_CALL = auto()
+    NEEDS_DECISION = auto()
+    CALL_SENT = auto()
+    CHECK_ENDED = auto()
+    CHECK_PASSED = auto()
+
+    # These may happen in any open phase.
+    STAY = auto()
+    GAVE_UP = auto()
+    CANCELLED = auto()
+
+
+NEW = ""  # A problem has no phase until its first event.
+
+TRANSITIONS: dict[tuple[str, Event], Phase] = {
+    (NEW, Event.SESSION_STARTED): Phase.DIAGNOSE,
+    (NEW, Event.OTHER_PROBLEM): Phase.IDENTIFY,
+    # The model proposes, and code decides.
+    (Phase.DIAGNOSE, Event.MODEL_ANSWERED): Phase.DECIDE,
+    (Phase.DIAGNOSE, Event.CALL_ENDED): Phase.READ_RESULT,
+    (Phase.DECIDE, Event.NEEDS_THE_MODEL): Phase.DIAGNOSE,  # for a search or a repair
+    (Phase.DECIDE, Event.UNSURE): Phase.ASK,
+    (Phase.DECIDE, Event.CONFIDENT): Phase.IDENTIFY,
+    (Phase.ASK, Event.ASKED): Phase.AWAIT_ANSWER,
+    (Phase.IDENTIFY, Event.IDENTIFIED): Phase.PLAN,
+    (Phase.IDENTIFY, Event.OTHER_PROBLEM): Phase.ABANDONED,
+    (Phase.PLAN, Event.NEEDS_A_FIX): Phase.PREPARE_FIX,
+    (Phase.PLAN, Event.NEEDS_PROOF): Phase.VERIFY,
+    (Phase.PLAN, Event.HAS_A_CALL): Phase.CALL_TOOL,  # one that was open before the customer wrote
+    (Phase.PLAN, Event.REPLIED): Phase.AWAIT_REPLY,
+    # A fix is advice, a runbook's step or a tool call.
+    (Phase.PREPARE_FIX, Event.HAS_A_CALL): Phase.CALL_TOOL,  # the check, or the model's call
+    (Phase.PREPARE_FIX, Event.HAS_ADVICE): Phase.ADVISE,
+    (Phase.PREPARE_FIX, Event.HAS_RUNBOOK): Phase.RUNBOOK_STEP,
+    (Phase.PREPARE_FIX, Event.CUSTOMER_WROTE): Phase.DIAGNOSE,
+    (Phase.ADVISE, Event.REPLIED): Phase.AWAIT_REPLY,
+    (Phase.ADVISE, Event.NEEDS_THE_MODEL): Phase.DIAGNOSE,  # Its article has changed.
+    (Phase.RUNBOOK_STEP, Event.REPLIED): Phase.AWAIT_REPLY,
+    (Phase.RUNBOOK_STEP, Event.HAS_A_CALL): Phase.CALL_TOOL,
+    (Phase.RUNBOOK_STEP, Event.NEEDS_SIGN_IN): Phase.AWAIT_SIGN_IN,
+    (Phase.RUNBOOK_STEP, Event.NEEDS_TRANSLATION): Phase.TRANSLATE,
+    (Phase.RUNBOOK_STEP, Event.CUSTOMER_WROTE): Phase.DIAGNOSE,
+    (Phase.TRANSLATE, Event.TRANSLATED): Phase.RUNBOOK_STEP,
+    (Phase.TRANSLATE, Event.CUSTOMER_WROTE): Phase.DIAGNOSE,
+    # A reply does not interrupt the two READ phases, so a call that was sent is never abandoned.
+    (Phase.CALL_TOOL, Event.CALL_SENT): Phase.READ_RESULT,
+    (Phase.CALL_TOOL, Event.NEEDS_DECISION): Phase.AWAIT_DECISION,
+    (Phase.CALL_TOOL, Event.CALL_ENDED): Phase.READ_RESULT,  # The gate refused it.
+    (Phase.CALL_TOOL, Event.CUSTOMER_WROTE): Phase.DIAGNOSE,
+    (Phase.READ_RESULT, Event.CHECK_ENDED): Phase.READ_CHECK,
+    (Phase.READ_RESULT, Event.NEEDS_PROOF): Phase.VERIFY,
+    (Phase.READ_RESULT, Event.NEEDS_A_FIX): Phase.PREPARE_FIX,
+    (Phase.READ_RESULT, Event.NEEDS_THE_MODEL): Phase.DIAGNOSE,
+    (Phase.READ_RESULT, Event.HAS_A_CALL): Phase.CALL_TOOL,  # It did nothing, so it is tried again.
+    (Phase.READ_CHECK, Event.NEEDS_A_FIX): Phase.PREPARE_FIX,
+    (Phase.READ_CHECK, Event.HAS_A_CALL): Phase.CALL_TOOL,  # the change that waited for the check
+    (Phase.READ_CHECK, Event.NEEDS_PROOF): Phase.VERIFY,
+    # Only a check resolves a ticket.
+    (Phase.VERIFY, Event.HAS_A_CALL): Phase.CALL_TOOL,
+    (Phase.VERIFY, Event.CHECK_PASSED): Phase.PROVEN,
+    (Phase.VERIFY, Event.NEEDS_A_FIX): Phase.PREPARE_FIX,
+    (Phase.VERIFY, Event.NEEDS_THE_MODEL): Phase.DIAGNOSE,
+    (Phase.VERIFY, Event.REPLIED): Phase.AWAIT_REPLY,
+    (Phase.VERIFY, Event.CUSTOMER_WROTE): Phase.DIAGNOSE,
+    # Waiting for a person. A question leaves an earlier button or request for consent standing.
+    (Phase.AWAIT_ANSWER, Event.CUSTOMER_WROTE): Phase.DIAGNOSE,
+    (Phase.AWAIT_ANSWER, Event.BUTTON_PRESSED): Phase.PREPARE_FIX,
+    (Phase.AWAIT_ANSWER, Event.CALL_APPROVED): Phase.CALL_TOOL,
+    (Phase.AWAIT_ANSWER, Event.CALL_ENDED): Phase.READ_RESULT,
+    (Phase.AWAIT_REPLY, Event.CUSTOMER_WROTE): Phase.DIAGNOSE,
+    (Phase.AWAIT_REPLY, Event.BUTTON_PRESSED): Phase.PREPARE_FIX,
+    (Phase.AWAIT_SIGN_IN, Event.CUSTOMER_WROTE): Phase.DIAGNOSE,
+    (Phase.AWAIT_SIGN_IN, Event.SIGNED_IN): Phase.PREPARE_FIX,
+    (Phase.AWAIT_DECISION, Event.CUSTOMER_WROTE): Phase.DIAGNOSE,
+    (Phase.AWAIT_DECISION, Event.CALL_APPROVED): Phase.CALL_TOOL,
+    (Phase.AWAIT_DECISION, Event.CALL_ENDED): Phase.READ_RESULT,  # It was declined or cancelled.
+}
+FROM_ANY_OPEN_PHASE = {Event.GAVE_UP: Phase.HANDED_OFF, Event.CANCELLED: Phase.CANCELLED}
+
+_WAITING_STATUSES: dict[str, Status] = {
+    Phase.AWAIT_ANSWER: Status.ASKING,
+    Phase.AWAIT_REPLY: Status.TROUBLESHOOTING,
+    Phase.AWAIT_SIGN_IN: Status.TROUBLESHOOTING,
+    Phase.AWAIT_DECISION: Status.AWAITING_APPROVAL,
+}
+
+
+def open_problem(session: Session, event: Event) -> Problem:
+    problem = Problem(session=session, phase=NEW)
+    transition(problem, event)
+    return problem
+
+
+def transition(problem: Problem, event: Event) -> None:
+    """Writes the problem's phase and, while the problem is open, its session's status. The caller saves."""
+    following = FROM_ANY_OPEN_PHASE.get(event) or TRANSITIONS.get((problem.phase, event))
+    if not problem.is_open or not (following or event == Event.STAY):
+        raise ValueError(f"A problem in the phase {problem.phase!r} cannot take the event {event}.")
+    problem.phase = following or problem.phase
+    if problem.is_open:
+        problem.session.move_to(_status_of(problem))
+
+
+def _status_of(problem: Problem) -> Status:
+    is_verifying = problem.awaits_proof and problem.phase != Phase.DIAGNOSE
+    return _WAITING_STATUSES.get(problem.phase, Status.VERIFYING if is_verifying else Status.ANALYZING)
