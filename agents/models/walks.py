@@ -36,17 +36,17 @@ class Walk(models.Model):
         return str(self.version)
 
     @cached_property
-    def last_step(self) -> "StepRecord | None":
+    def latest_record(self) -> "StepRecord | None":
         return self.steps.last() if self.pk else None  # The playground's walk is not saved.
 
     def position(self) -> "StepRecord | None":
         """The step that has been reached and not yet left."""
-        last = self.last_step
+        last = self.latest_record
         return last if last and last.outcome == StepRecord.Outcome.WAITING else None
 
     def upcoming(self) -> Step | None:
         """The step that the walk is at, or comes to next. None at the end."""
-        flow, last = self.version.flow, self.last_step
+        flow, last = self.version.flow, self.latest_record
         if last is None:
             return flow.first
         return last.step if self.position() else flow.after(last.step_id, last.answer)

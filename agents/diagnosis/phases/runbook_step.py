@@ -52,8 +52,8 @@ def _reach(context: TicketContext, walk: Walk, step: Step) -> StepRecord:
     if at := walk.position():
         return at
     context.problem.claim_was_disproved = False
-    walk.last_step = StepRecord(walk=walk, step_id=step.id)
-    return walk.last_step
+    walk.latest_record = StepRecord(walk=walk, step_id=step.id)
+    return walk.latest_record
 
 
 def _choices(step: Step) -> str:
