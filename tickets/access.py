@@ -1,56 +1,93 @@
 """Who may see what. Pages and API ask here, and whatever is not visible is a 404."""
 
 from collections.abc import Callable, Sequence
-from functools import wraps
-from typing import Any
+from functools import cache, wraps
+from typing import Any, NamedTuple
 
 from django.contrib.auth.decorators import login_required
-from django.db.models import F, OuterRef, QuerySet
+from django.db.models import F, OuterRef, Q, QuerySet
 from django.http import Http404, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
 from support.errors import Forbidden
 from support.models import SignedInRequest, User
-from support.prepared import prepared
+from support.prepared import prepared, with_related
 from tickets import extensions
-from tickets.models import KNOWN_ISSUES, Attachment, Follower, IssueOffer, Message, SearchEntry, Ticket
+from tickets.models import (
+    KNOWN_ISSUES,
+    Attachment,
+    Follower,
+    IncomingMail,
+    IssueOffer,
+    Message,
+    OutgoingMail,
+    Ticket,
+)
 
 SHOWN_WITH_A_TICKET = ("product", "category", "requester", "assignee")
 View = Callable[..., HttpResponseBase]
 
 
-def visible_tickets(user: User) -> QuerySet[Ticket]:
-    tickets = Ticket.objects.select_related(*SHOWN_WITH_A_TICKET)
-    return tickets if user.on_team else tickets.filter(requester=user)
+class Viewer(NamedTuple):
+    """All that the rules may read of a user. A prepared query has no User, so it passes this."""
+
+    pk: int
+    on_team: bool
 
 
-def own_tickets(user: User) -> QuerySet[Ticket]:
+ANY_CUSTOMER, ANY_STAFF = Viewer(0, on_team=False), Viewer(0, on_team=True)
+
+
+def ticket_filter(user: User | Viewer) -> Q:
+    """The one rule of who may see a ticket."""
+    return Q() if user.on_team else Q(requester=user.pk)
+
+
+def note_filter(user: User | Viewer) -> Q:
+    """The one rule of who may see a note. It also filters search entries, which would give its words away."""
+    return Q() if user.on_team else Q(internal=False)
+
+
+def visible_tickets(user: User | Viewer) -> QuerySet[Ticket]:
+    return Ticket.objects.filter(ticket_filter(user)).select_related(*SHOWN_WITH_A_TICKET)
+
+
+def own_tickets(user: User | Viewer) -> QuerySet[Ticket]:
     """What the user sees as a customer, even if they are staff."""
-    return visible_tickets(user).filter(requester=user)
+    return visible_tickets(user).filter(requester=user.pk)
 
 
-def visible_messages(user: User) -> QuerySet[Message]:
-    if user.on_team:
-        return Message.objects.all()
-    return Message.objects.filter(ticket__requester=user, internal=False)
+def on_visible_tickets(user: User | Viewer, path: str = "ticket") -> Q:
+    """A filter for rows that reach their ticket by `path`. Only the team sees a row that has no ticket."""
+    if not ticket_filter(user):
+        return Q()  # The user sees every ticket, so the query needs no join.
+    visible = Q(**{f"{path}__in": visible_tickets(user)})
+    return visible | Q(**{path: None}) if user.on_team else visible
 
 
-def searchable_entries(user: User) -> QuerySet[SearchEntry]:
-    """To narrow down tickets that the user may see. A match on a note would give its words away."""
-    return SearchEntry.objects.all() if user.on_team else SearchEntry.objects.filter(internal=False)
+def visible_messages(user: User | Viewer) -> QuerySet[Message]:
+    return Message.objects.filter(on_visible_tickets(user), note_filter(user))
+
+
+def visible_incoming_mail(user: User | Viewer) -> QuerySet[IncomingMail]:
+    return IncomingMail.objects.filter(on_visible_tickets(user))
+
+
+def visible_outgoing_mail(user: User | Viewer) -> QuerySet[OutgoingMail]:
+    return OutgoingMail.objects.filter(on_visible_tickets(user, "message__ticket"))
 
 
 def public_messages(ticket: Ticket | int | OuterRef) -> QuerySet[Message]:
     """All that the portal, a mail or a prompt may draw on."""
-    return Message.objects.filter(ticket=ticket, internal=False)
+    return Message.objects.filter(note_filter(ANY_CUSTOMER), ticket=ticket)
 
 
 def public_messages_of(tickets: Sequence[Ticket]) -> QuerySet[Message]:
-    return Message.objects.filter(ticket__in=tickets, internal=False)
+    return Message.objects.filter(note_filter(ANY_CUSTOMER), ticket__in=tickets)
 
 
 def followed_issues(user: User) -> list[dict[str, Any]]:
-    """Those still unfinished, newest first. Plain values, so that no page can reach the ticket behind one."""
+    """The unfinished ones, newest first. They are dicts, so that no page can reach the ticket behind one."""
     followed = Follower.objects.filter(customer=user, news="").values("issue")
     issues = Ticket.objects.filter(pk__in=followed).order_by("-id")
     rows = issues.values("id", title=F("public_title"), product_name=F("product__name"))
@@ -81,15 +118,19 @@ def offered_issue(ticket: Ticket) -> dict[str, Any] | None:
 
 
 def get_ticket(user: User, ticket_id: int) -> Ticket:
-    ticket = _ticket.first(ticket_id)
-    if ticket is None or not (user.on_team or ticket.requester_id == user.pk):
+    ticket = _ticket_query(user.on_team).first(user.pk, ticket_id)
+    if ticket is None:
         raise Http404("No Ticket matches the given query.")
     return ticket
 
 
-@prepared
-def _ticket(ticket_id: int) -> QuerySet[Ticket]:
-    return Ticket.objects.filter(pk=ticket_id).select_related(*SHOWN_WITH_A_TICKET, "offer")
+@cache
+def _ticket_query(on_team: bool) -> prepared[[int, int], Ticket]:
+    def ticket(user_id: int, ticket_id: int) -> QuerySet[Ticket]:
+        tickets = visible_tickets(Viewer(user_id, on_team)).filter(pk=ticket_id)
+        return with_related(tickets, *SHOWN_WITH_A_TICKET, "offer")
+
+    return prepared(ticket)
 
 
 def get_own_ticket(user: User, ticket_id: int) -> Ticket:

@@ -5,7 +5,7 @@ from django.db.models import BigIntegerField, Case, F, QuerySet, When
 from support import limits
 from support.models import User
 from tickets import access, terms
-from tickets.models import Ticket
+from tickets.models import SearchEntry, Ticket
 
 MOST_WORDS = 12
 MOST_CHARACTERS = 1000
@@ -17,7 +17,7 @@ _MAILTO = re.compile(r"\bmailto:", re.IGNORECASE)
 
 
 def matching(tickets: QuerySet[Ticket], text: str, *, user: User) -> QuerySet[Ticket]:
-    """Tickets in which every word stands in something that the user may read.
+    """The tickets in which every word appears in something that the user may read.
 
     A search for a number alone adds `search_rank` and orders by it, which puts that ticket first.
     """
@@ -27,7 +27,7 @@ def matching(tickets: QuerySet[Ticket], text: str, *, user: User) -> QuerySet[Ti
     if text and not words:
         return tickets.none()
     for word in words[:MOST_WORDS]:
-        found = access.searchable_entries(user).filter(terms__has_all=terms.to_find(word))
+        found = SearchEntry.objects.filter(access.note_filter(user), terms__has_all=terms.to_find(word))
         tickets = tickets.filter(pk__in=found.values("ticket"))
     if number := _NUMBER.fullmatch(text):
         rank = Case(

@@ -75,12 +75,12 @@ class ConfidencePolicyAdmin(SimpleHistoryAdmin):
         return _keeping_wanted(request, super().response_change(request, obj))
 
     def render_change_form(
-        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+        self, request: Any, context: dict[str, Any], *args: Any, **kwargs: Any
     ) -> HttpResponse:
         form: ConfidencePolicyForm = context["adminform"].form
         asked = request.POST or request.GET
         wanted = context["wanted_form"] = WantedForm(asked if "wanted" in asked else None)
-        if scope := form.scope():
+        if scope := form.scope(request.user):
             saved = ConfidencePolicy.ruling(product_id=scope.product_id, category_id=scope.category_id)
             context["report"] = report(
                 scope, saved=saved.thresholds, typed=form.thresholds(), wanted=wanted.precision()

@@ -4,11 +4,12 @@ from agents.admin.display import quoted
 from agents.models import (
     Diagnosis,
 )
-from support.admin import ReadOnlyAdmin
+from tickets.admin.base import TicketRecordAdmin
 
 
 @admin.register(Diagnosis)
-class DiagnosisAdmin(ReadOnlyAdmin):
+class DiagnosisAdmin(TicketRecordAdmin):
+    ticket_paths = ["session__ticket"]
     fields = [
         *["session", "problem_type", "feature", "summary", "severity", "possible_causes", "other_problems"],
         *["quotes", "grounding_faults", "retrieved", "reading"],

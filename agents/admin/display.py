@@ -5,10 +5,10 @@ from django.utils.html import format_html, format_html_join
 
 from agents.templatetags.ai import named_values
 from support import typed
-from support.admin import ReadOnlyAdmin
+from tickets.admin.base import TicketRecordAdmin
 
 
-class KeyedBySession(ReadOnlyAdmin):
+class KeyedBySession(TicketRecordAdmin):
     def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Any:
         # A key that is a relation passes any number to SQLite, which fails on one that is too large.
         return super().get_object(request, object_id, from_field) if len(object_id) <= 18 else None

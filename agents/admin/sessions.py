@@ -19,7 +19,8 @@ from agents.models import (
     Walk,
 )
 from agents.models.domains import PLAYGROUND
-from support.admin import ReadOnly, ReadOnlyAdmin
+from support.admin import ReadOnly
+from tickets.admin.base import TicketRecordAdmin
 
 
 class EscalationInline(ReadOnly, admin.StackedInline[Escalation, Session]):
@@ -86,7 +87,8 @@ class WalkInline(ReadOnly, admin.TabularInline[Walk, Session]):
 
 
 @admin.register(Session)
-class SessionAdmin(ReadOnlyAdmin):
+class SessionAdmin(TicketRecordAdmin):
+    ticket_paths = ["ticket", "article_request__ticket"]
     fields = [
         "works_on",
         "agent",

@@ -5,7 +5,7 @@ from agents.models import (
     Check,
     ToolCall,
 )
-from support.admin import ReadOnlyAdmin
+from tickets.admin.base import TicketRecordAdmin
 
 
 class CallColumns:
@@ -28,7 +28,8 @@ class CallColumns:
 
 
 @admin.register(ToolCall)
-class ToolCallAdmin(CallColumns, ReadOnlyAdmin):
+class ToolCallAdmin(CallColumns, TicketRecordAdmin):
+    ticket_paths = ["session__ticket"]
     fields = [
         *["session", "diagnosis", "source", "tool_key", "description", "risk", "read_only"],
         *["exact_arguments", "justification", "ruling", "status", "decided_by", "decided_at"],

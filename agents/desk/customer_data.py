@@ -12,12 +12,13 @@ from agents.models import ArticleRequest, Chat, Diagnosis, Session, ToolCall
 from agents.models.domains import DRAFTER
 from policies.models import Risk
 from support.models import User
+from tickets import access
 from tickets.records.archive import each_with, fields_of
 
 
 def export(customer: User) -> dict[str, Any]:
     """Without what is for staff: drafting sessions, hand-offs, tools' results and the model's reasons."""
-    sessions = Session.objects.filter(ticket__requester=customer).exclude(agent=DRAFTER)
+    sessions = Session.objects.filter(ticket__in=access.own_tickets(customer)).exclude(agent=DRAFTER)
     sessions = sessions.prefetch_related("diagnoses", "tool_calls", "walks__steps", "walks__version__runbook")
     chats = customer.chats.select_related("session", "product")
     return {

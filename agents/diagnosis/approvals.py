@@ -23,11 +23,10 @@ _PLAIN_NO = re.compile(r"(?i)(?:no|nope|decline)(?:,? thanks|,? thank you)?[.!]*
 
 
 def visible_calls(user: User) -> QuerySet[ToolCall]:
-    """A customer sees only those on their own tickets that needed someone's decision."""
-    everything = ToolCall.objects.select_related("session__ticket")
-    if user.on_team:
-        return everything
-    return everything.filter(session__ticket__requester=user, risk__in=[Risk.MEDIUM, Risk.HIGH])
+    """A customer sees only the calls that needed someone's decision."""
+    rows = ToolCall.objects.filter(access.on_visible_tickets(user, "session__ticket"))
+    rows = rows.select_related("session__ticket")
+    return rows if user.on_team else rows.filter(risk__in=[Risk.MEDIUM, Risk.HIGH])
 
 
 def awaiting_approval(tickets: list[Ticket]) -> QuerySet[ToolCall]:

@@ -10,6 +10,7 @@ from agents.duplicates.ranking import CHARACTERS_READ, Match, Report, rank
 from support import limits
 from support.errors import Conflict
 from support.models import Product, User
+from tickets import access
 from tickets import actions as desk
 from tickets.actions.following import NO_LONGER_KNOWN
 from tickets.models import KNOWN_ISSUES, UNFINISHED, Channel, Message, Party, Ticket
@@ -28,7 +29,7 @@ class Duplicate:
 
 def find_duplicates(*, product: Product, customer: User, text: str, limit: int = 5) -> list[Duplicate]:
     """Among the customer's own unfinished tickets and the product's known issues."""
-    own = in_full(_unfinished(product).filter(requester=customer))
+    own = in_full(access.own_tickets(customer).filter(product=product, status__in=UNFINISHED))
     issues = by_public_title(known_issues(product.pk).exclude(requester=customer))
     return [
         Duplicate(each.report.ticket_id, each.report.title, each.report in own, each.score, each.is_likely)
@@ -38,7 +39,7 @@ def find_duplicates(*, product: Product, customer: User, text: str, limit: int =
 
 def likely_for_staff(ticket: Ticket) -> list[Match]:
     """Among the product's newest unfinished tickets, whoever wrote them, and its known issues of any age."""
-    others = _unfinished(ticket.product).exclude(pk=ticket.pk)
+    others = ticket.product.tickets.filter(status__in=UNFINISHED).exclude(pk=ticket.pk)
     reports = dict.fromkeys(in_full(others) + in_full(others.filter(KNOWN_ISSUES)))
     return [match for match in rank(problem_of(ticket), list(reports)) if match.is_likely]
 
@@ -81,7 +82,3 @@ def in_full(tickets: QuerySet[Ticket]) -> list[Report]:
 def problem_of(ticket: Ticket) -> str:
     [report] = in_full(Ticket.objects.filter(pk=ticket.pk))
     return f"{report.title}\n{report.body}"
-
-
-def _unfinished(product: Product) -> QuerySet[Ticket]:
-    return product.tickets.filter(status__in=UNFINISHED)

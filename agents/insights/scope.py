@@ -9,7 +9,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from agents.models import Chat
-from support.models import Product
+from support.models import Product, User
+from tickets import access
 from tickets.models import IncomingMail, Ticket
 
 USUAL_DAYS = 30
@@ -21,6 +22,7 @@ YEARS = range(2000, 3000)
 class Scope:
     """Both days are included, from midnight to midnight in the installation's time zone."""
 
+    viewer: User
     since: date
     until: date
     product: Product | None = None
@@ -28,7 +30,8 @@ class Scope:
     def tickets(self, path: str = "") -> Q:
         """A filter for the tickets opened in it, or for rows that reach their ticket by `path`."""
         prefix = path and f"{path}__"
-        return self._holding(f"{prefix}created_at", f"{prefix}product")
+        visible = access.on_visible_tickets(self.viewer, path or "pk")
+        return visible & self._holding(f"{prefix}created_at", f"{prefix}product")
 
     def opened(self) -> QuerySet[Ticket]:
         """Without a mailbox's history, which came before the desk could answer it."""

@@ -2,23 +2,24 @@ from datetime import date
 from typing import Any
 
 from django.contrib import admin
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
 from agents.insights import answers, assistance, costs, runbooks
 from agents.insights.outcomes import count_outcomes
 from agents.insights.scope import Scope, ScopeForm, first_of
+from support.models import SignedInRequest
 
 PERIODS = [7, 30, 90, 365]
 
 
-def insights(request: HttpRequest) -> HttpResponse:
+def insights(request: SignedInRequest) -> HttpResponse:
     form, today = ScopeForm(request.GET), timezone.localdate()
     context = admin.site.each_context(request) | {"title": "Insights", "form": form}
     if not form.is_valid():
         return render(request, "admin/insights/page.html", context, status=400)
-    scope = Scope(**form.cleaned_data)
+    scope = Scope(request.user, **form.cleaned_data)
     context |= {"form": ScopeForm(initial=form.cleaned_data), "scope": scope, **_figures(scope)}
     context["periods"] = [_period(days, scope, today) for days in PERIODS]
     return render(request, "admin/insights/page.html", context)

@@ -4,13 +4,15 @@ from collections.abc import Callable
 from typing import Any
 
 from knowledge.retrieval import retrieve
+from tickets import access
 from tickets.models import KNOWN_ISSUES, Ticket
 
 MOST_ROWS = 10
 
 
 def ticket_status(ticket: Ticket, arguments: dict[str, Any]) -> dict[str, Any]:
-    own = Ticket.objects.filter(requester=ticket.requester_id, product=ticket.product_id).order_by("-id")
+    customer = access.Viewer(ticket.requester_id, on_team=False)
+    own = access.own_tickets(customer).filter(product=ticket.product_id).order_by("-id")
     if "ticket_id" in arguments:
         own = own.filter(pk=int(arguments["ticket_id"]))
     return {

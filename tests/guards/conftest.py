@@ -1,20 +1,44 @@
 from datetime import timedelta
+from functools import cache
 from types import SimpleNamespace
 
 import pytest
 from django.core import mail
+from django.db.models import Q
 from django.test import override_settings
 
 from agents.api import waiting
 from agents.diagnosis import actions
 from knowledge import embedding
+from support.prepared import prepared
 from tests import scripted_api
 from tests.agents.driving import work
 from tests.guards import table
 from tests.guards.survey import Browser, lean, undone
 from tests.guards.world import World
 from tests.tool_service import ToolService
+from tickets import access
 from tickets.models import OutgoingMail
+
+# Rules to put in place of the real ones: nobody may see any ticket, and nobody may see a note.
+STRICTER = {"ticket_filter": Q(pk=0), "note_filter": Q(internal=False)}
+
+
+def visit_with_rule(browser, rows, name, rule):
+    """Repeats each request that the table allows, with one of the access rules replaced."""
+    run = prepared.__call__
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(access, name, lambda user: rule)
+        # A prepared query keeps the SQL of the real rule, so these requests use copies.
+        copy_of = cache(lambda query: prepared(query._build))
+        patch.setattr(prepared, "__call__", lambda query, *args, **named: run(copy_of(query), *args, **named))
+        return [
+            browser.visit(row, visitor)
+            for row in rows
+            for visitor in row.visitors
+            if row.expected and row.expected[visitor] in ("200", "201", "302") and visitor != "anonymous"
+            if name == "ticket_filter" or row.method == "GET"
+        ]
 
 
 @pytest.fixture(scope="session")
@@ -49,10 +73,12 @@ def survey(django_db_setup, django_db_blocker, tmp_path_factory):
         visits = [browser.visit(row, visitor) for row in rows for visitor in row.visitors]
         writers = {str(visit.row): visit for visit in visits if visit.wrote and visit.row.method == "POST"}
         forged = [browser.visit(each.row, each.visitor, from_another_site=True) for each in writers.values()]
+        hidden = {rule: visit_with_rule(browser, rows, rule, hides) for rule, hides in STRICTER.items()}
         assert not claude.complaints
         return SimpleNamespace(
             visits=visits,
             forged=forged,
+            with_stricter=hidden,
             planted=world.planted,
             mails=mail.outbox,
             unsent=list(OutgoingMail.objects.exclude(state="sent").values_list("error", flat=True)),

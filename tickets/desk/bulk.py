@@ -11,7 +11,7 @@ from django.template.defaultfilters import pluralize
 
 from support.errors import Conflict, Refused
 from support.models import User
-from tickets import actions, extensions, pages
+from tickets import access, actions, extensions, pages
 from tickets.desk import buttons
 from tickets.models import HandoffReason, Ticket
 from tickets.person_requests import AskedForAPerson, asked_for_a_person
@@ -67,8 +67,12 @@ def press(form: QueryDict, *, actor: User) -> Outcome:
     if name not in WORDING:
         raise Refused("That is not something you can do to several tickets.")
     outcome = Outcome(*WORDING[name])
-    for ticket_id, seen in sorted(_ticked(form).items()):
+    ticked = _ticked(form)
+    visible = access.visible_tickets(actor).filter(pk__in=ticked).values_list("pk", flat=True)
+    for ticket_id, seen in sorted(ticked.items()):
         with outcome.attempt(ticket_id):
+            if ticket_id not in visible:
+                raise Ticket.DoesNotExist
             ticket = locked(ticket_id)
             if name == "hand-back":
                 require_fit_for_the_ai(ticket)

@@ -11,7 +11,7 @@ from django.utils import timezone
 from support.models import SignedInRequest
 from support.prepared import prepared
 from support.templatetags.text import age
-from tickets import pages
+from tickets import access, pages
 from tickets.models import HandoffReason, Party, Priority, Status, Ticket
 from tickets.queues import QUEUES, Listing, for_the_desk
 
@@ -19,15 +19,17 @@ _PRIORITIES, _REASONS = dict(Priority.choices), dict(HandoffReason.choices)
 
 
 def page_of(listing: Listing, request: SignedInRequest) -> pages.Page:
+    """For the team only. Every open desk polls a queue's first page, so that query is prepared."""
     if listing.key and not (listing.is_filtered or "page" in request.GET):
-        return pages.Page.of(1, _first_page(listing.key)(request.user.pk))  # which every open desk polls
+        return pages.Page.of(1, _first_page(listing.key)(request.user.pk))
     return pages.page_of(_with_names(listing.tickets), request)
 
 
 @cache
 def _first_page(key: str) -> prepared[[int], Ticket]:
     def tickets(viewer_id: int) -> QuerySet[Ticket]:
-        return _with_names(QUEUES[key].of(Ticket.objects.all(), viewer_id))[: pages.PAGE_SIZE + 1]
+        visible = access.visible_tickets(access.Viewer(viewer_id, on_team=True))
+        return _with_names(QUEUES[key].of(visible, viewer_id))[: pages.PAGE_SIZE + 1]
 
     return prepared(tickets)
 

@@ -9,15 +9,16 @@ from django.utils.functional import SimpleLazyObject
 
 from support.models import User
 from support.prepared import prepared
+from tickets import access
 from tickets.desk import outages
 from tickets.expressions import Names, RowCount
-from tickets.models import IncomingMail, OutgoingMail, Poll, Ticket
+from tickets.models import IncomingMail, Poll
 from tickets.models.outbox import UNDELIVERED
 from tickets.queues import QUEUES
 
 MOST_COUNTED = 999
 MOST_TAGS_LISTED = 200
-# Hops along the index from one name to the next, where DISTINCT would read every ticket's tags.
+# This jumps along the index from one name to the next. DISTINCT would read every ticket's tags.
 TAGS_IN_USE = """
     WITH RECURSIVE hop (name) AS (
         SELECT MIN(name) FROM tickets_tag
@@ -62,16 +63,18 @@ def overview(user: User) -> Overview:
 
 @prepared
 def _team_with_overview(viewer_id: int) -> QuerySet[User]:
+    viewer = access.Viewer(viewer_id, on_team=True)
+    tickets = access.visible_tickets(viewer)
     counted: dict[str, QuerySet[Any]] = {
-        "held_mail": IncomingMail.objects.filter(state=IncomingMail.State.HELD),
-        "undelivered_mail": OutgoingMail.objects.filter(UNDELIVERED),
-        # In order, or PostgreSQL may read the table from its start, where the finished tickets are.
-        **{key: queue.of(Ticket.objects.all(), viewer_id) for key, queue in QUEUES.items()},
+        "held_mail": access.visible_incoming_mail(viewer).filter(state=IncomingMail.State.HELD),
+        "undelivered_mail": access.visible_outgoing_mail(viewer).filter(UNDELIVERED),
+        # Each queue keeps its order, or PostgreSQL may scan from the table's start, through finished tickets.
+        **{key: queue.of(tickets, viewer_id) for key, queue in QUEUES.items()},
     }
     return User.objects.team().annotate(
         tags=Names(RawSQL(TAGS_IN_USE, [MOST_TAGS_LISTED])),
         mail_is_failing=Exists(Poll.objects.failing()),
-        has_outage_tickets=Exists(Ticket.objects.filter(outages.HANDED_OFF)),
+        has_outage_tickets=Exists(tickets.filter(outages.HANDED_OFF)),
         **{key: RowCount(rows.values("pk")[: MOST_COUNTED + 1]) for key, rows in counted.items()},
     )
 

@@ -8,7 +8,7 @@ from django.db.models import F, FilteredRelation, OuterRef, Q, QuerySet
 from django.http import Http404
 
 from support.models import User
-from support.prepared import prepared
+from support.prepared import prepared, with_related
 from tickets import access, extensions
 from tickets.actions.staff import overtaking
 from tickets.expressions import Names, RowCount
@@ -16,8 +16,8 @@ from tickets.models import Event, Follower, IncomingMail, Message, OutgoingMail,
 from tickets.queues import for_the_desk, newest
 from tickets.thread import Bubble, bubbles
 
-# Each of these comes with a message, which says it better.
-TOLD_BY_A_MESSAGE = (Event.Kind.OPENED, Event.Kind.CUSTOMER_WROTE, Event.Kind.REPLIED, Event.Kind.NOTED)
+# Each of these events comes with a message, so the timeline shows only the message.
+SHOWN_AS_MESSAGES = (Event.Kind.OPENED, Event.Kind.CUSTOMER_WROTE, Event.Kind.REPLIED, Event.Kind.NOTED)
 
 
 class Entry(NamedTuple):
@@ -29,9 +29,10 @@ class Entry(NamedTuple):
     troubled: OutgoingMail | None = None
 
 
-def entries(ticket: Ticket) -> Iterator[Entry]:
+def entries(user: User, ticket: Ticket) -> Iterator[Entry]:
     """Messages, notes and events, oldest first. Nothing is read until they are asked for."""
-    messages = _messages(ticket.pk)
+    access.require_team(user)
+    messages = _messages(ticket.pk, user.pk)
     shown = bubbles(ticket, messages, customer_name=str(ticket.requester), staff_name=str)
     rows: list[Sequence[Message | Event]] = [messages, _events(ticket.pk)]
     for row in merge(*rows, key=attrgetter("created_at")):
@@ -47,29 +48,30 @@ def get_with_state(user: User, ticket_id: int) -> tuple[Ticket, list[object]]:
     ticket = _ticket.first(ticket_id, user.pk)
     if ticket is None:
         raise Http404
-    return ticket, [getattr(ticket, name) for name in ("seen", *_eventless())]
+    return ticket, [getattr(ticket, name) for name in ("seen", *_silent_changes())]
 
 
 @prepared
 def _ticket(ticket_id: int, viewer_id: int) -> QuerySet[Ticket]:
-    tickets = for_the_desk(Ticket.objects.select_related(*access.SHOWN_WITH_A_TICKET, "rating"))
-    written = newest(overtaking(viewer_id))
-    return tickets.filter(pk=ticket_id).annotate(written=written, **_eventless(), **extensions.annotations())
+    tickets = access.visible_tickets(access.Viewer(viewer_id, on_team=True)).filter(pk=ticket_id)
+    added = {"written": newest(overtaking(viewer_id)), **_silent_changes(), **extensions.annotations()}
+    return with_related(for_the_desk(tickets).annotate(**added), *access.SHOWN_WITH_A_TICKET, "rating")
 
 
 @prepared
-def _messages(ticket_id: int) -> QuerySet[Message]:
-    messages = Message.objects.annotate(troubled=FilteredRelation("mail", condition=~Q(mail__error="")))
-    return messages.filter(ticket=ticket_id).select_related("author", "troubled", "source")  # type: ignore[misc]
+def _messages(ticket_id: int, viewer_id: int) -> QuerySet[Message]:
+    messages = access.visible_messages(access.Viewer(viewer_id, on_team=True)).filter(ticket=ticket_id)
+    messages = messages.annotate(troubled=FilteredRelation("mail", condition=~Q(mail__error="")))
+    return with_related(messages, "author", "troubled", "source")
 
 
 @prepared
 def _events(ticket_id: int) -> QuerySet[Event]:
-    return Event.objects.filter(ticket=ticket_id).exclude(kind__in=TOLD_BY_A_MESSAGE).select_related("actor")
+    return with_related(Event.objects.filter(ticket=ticket_id).exclude(kind__in=SHOWN_AS_MESSAGES), "actor")
 
 
 @cache
-def _eventless() -> dict[str, Any]:
+def _silent_changes() -> dict[str, Any]:
     """What can change on a ticket's page with no event on its timeline."""
     troubled = OutgoingMail.objects.filter(message__ticket=OuterRef("pk")).exclude(error="")
     following = Follower.objects.filter(issue=OuterRef("pk"), news="")

@@ -104,7 +104,7 @@ def _show_ticket(
     context = {
         "ticket": ticket,
         "badge": rows.badge(ticket),
-        "timeline": timeline.entries(ticket),
+        "timeline": timeline.entries(request.user, ticket),
         "priorities": Priority.choices[::-1],
         "unsent": kept,
         "draft": kept.fields | {"tag": request.POST.get("tag", "")},

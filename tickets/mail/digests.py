@@ -131,7 +131,7 @@ def _concerns(event: Event, subscription: Subscription) -> bool:
 
 
 def _mail(subscription: Subscription) -> None:
-    events = _news().filter(pk__in=subscription.unsent.all())
+    events = _news().filter(access.on_visible_tickets(subscription.user), pk__in=subscription.unsent.all())
     topic_of: dict[Ticket, Topic] = {}
     for event in events.order_by("-ticket__priority", "ticket", "id"):
         if _concerns(event, subscription):

@@ -2,6 +2,7 @@
 
 from django.db.models import Q
 
+from tickets.access import ANY_CUSTOMER, note_filter
 from tickets.mail import relays, threads
 from tickets.mail.body import READ_CHARACTERS
 from tickets.mail.compose import fullest_text
@@ -24,7 +25,7 @@ def earlier_messages(letter: Letter, thread: threads.Thread | None) -> EarlierMe
         related = Q(ticket__requester__email=letter.sender) & ~Q(author_role=Party.CUSTOMER)
     else:
         return None
-    public = Message.objects.filter(related, internal=False).select_related("ticket", "author")
+    public = Message.objects.filter(related, note_filter(ANY_CUSTOMER)).select_related("ticket", "author")
     messages = {*public.distinct().order_by("-pk")[:MOST_MESSAGES], *filter(None, [answered])}
     in_order = sorted(messages, key=lambda message: message.pk)
     return EarlierMessages(

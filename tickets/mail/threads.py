@@ -15,6 +15,7 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 
 from support.models import Product, User
 from support.prepared import prepared
+from tickets import access
 from tickets.mail.reading import Letter
 from tickets.models import IncomingMail, Message, Party, Status, Ticket
 
@@ -94,7 +95,7 @@ def answers_ours(letter: Letter) -> bool:
 def answered(references: list[str]) -> Message | None:
     """The message of ours that a mail answers. If its own id was replaced, the ticket's latest."""
     for reference, ticket in signed_for(references).items():
-        mailed = ticket.messages.filter(internal=False).exclude(author_role=Party.CUSTOMER)
+        mailed = access.public_messages(ticket).exclude(author_role=Party.CUSTOMER)
         named = OUR_ID.findall(reference)[0][0]
         return (mailed.filter(pk=named) if named and reference == references[0] else mailed).last()
     return None

@@ -7,12 +7,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from support.errors import Refused
 from support.models import SignedInRequest
-from tickets import pages
+from tickets import access, pages
 from tickets.access import team_only
 from tickets.attachments.serving import as_download
 from tickets.desk.sidebar import sidebar_for
 from tickets.mail import inbox, outbox
-from tickets.models import IncomingMail, Message, OutgoingMail, Poll
+from tickets.models import IncomingMail, Poll
 from tickets.models.outbox import UNDELIVERED
 
 State = IncomingMail.State
@@ -34,21 +34,23 @@ def mail_page(request: SignedInRequest) -> HttpResponse:
 
 @team_only
 def original(request: SignedInRequest, mail_id: int) -> FileResponse:
-    mail = get_object_or_404(IncomingMail, pk=mail_id)
+    mail = get_object_or_404(access.visible_incoming_mail(request.user), pk=mail_id)
     return as_download(mail.raw, name=f"mail-{mail.pk}.eml")
 
 
 def _press(request: SignedInRequest, name: str, number: int) -> str:
     """Does what the button says, and says what came of it."""
     if name == "drop":
-        outbox.dismiss(get_object_or_404(Message, mail=number), actor=request.user)
+        outbox.dismiss(
+            get_object_or_404(access.visible_messages(request.user), mail=number), actor=request.user
+        )
         return "Dismissed. The warning stays under its message."
     if name == "send":
-        reply = OutgoingMail.objects.filter(pk=number).exclude(message=None)
+        reply = access.visible_outgoing_mail(request.user).filter(pk=number).exclude(message=None)
         if not outbox.send_again(reply, actor=request.user):
             raise Refused("That mail is already on its way.")
         return "It will be sent again."
-    mail = get_object_or_404(IncomingMail, pk=number)
+    mail = get_object_or_404(access.visible_incoming_mail(request.user), pk=number)
     if name == "retry":
         inbox.retry(mail=mail, actor=request.user)
         return f"The mail is now on ticket #{mail.ticket_id}."
@@ -59,8 +61,9 @@ def _press(request: SignedInRequest, name: str, number: int) -> str:
 
 
 def _show(request: SignedInRequest, *, status: int = 200) -> HttpResponse:
-    incoming = IncomingMail.objects.select_related("product", "decided_by").order_by("-id")
-    undelivered = OutgoingMail.objects.filter(UNDELIVERED)
+    incoming = access.visible_incoming_mail(request.user).order_by("-id")
+    incoming = incoming.select_related("product", "decided_by")
+    undelivered = access.visible_outgoing_mail(request.user).filter(UNDELIVERED)
     rows = {
         "held": incoming.filter(state=State.HELD),
         "aside": incoming.filter(state__in=[State.AUTOMATIC, State.BOUNCE, State.DISMISSED]),

@@ -28,7 +28,7 @@ def each_with(rows: Iterable[object], names: str) -> list[dict[str, Any]]:
 
 def write(customer: User, target: IO[bytes]) -> None:
     with ZipFile(target, "w", ZIP_DEFLATED) as archive:
-        tickets = customer.tickets.select_related("product", "category", "rating").order_by("id")
+        tickets = access.own_tickets(customer).select_related("rating").order_by("id")
         data = {
             "exported_at": timezone.now(),
             "account": _account(customer),

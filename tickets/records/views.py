@@ -9,7 +9,7 @@ from django.views.decorators.cache import never_cache
 
 from support.errors import Refused
 from support.models import Role, SignedInRequest, User
-from tickets import queues
+from tickets import access, queues
 from tickets.access import team_only
 from tickets.desk.sidebar import sidebar_for
 from tickets.models import KNOWN_ISSUES
@@ -59,10 +59,11 @@ def _erase(request: SignedInRequest, customer: User) -> HttpResponseBase:
 
 
 def _show(request: SignedInRequest, customer: User, refusal: Refused | None = None) -> HttpResponseBase:
+    tickets = access.visible_tickets(request.user).filter(requester=customer)
     context = {
         "customer": customer,
-        "ticket_count": customer.tickets.count(),
-        "issues": customer.tickets.filter(KNOWN_ISSUES),
+        "ticket_count": tickets.count(),
+        "issues": tickets.filter(KNOWN_ISSUES),
         "refusal": refusal,
         **sidebar_for(request.user),
     }

@@ -14,7 +14,8 @@ from agents.evaluation.calibration.curve import Example, Guess
 from agents.models import CaseResult, Diagnosis, Mark, ModelCall, SavedCase
 from knowledge.former_keys import FormerKeys
 from policies.models import ConfidencePolicy, ModelSettings
-from support.models import Product
+from support.models import Product, User
+from tickets import access
 
 MOST_MARKS = 5000
 RECENT_TICKETS = 500
@@ -24,6 +25,10 @@ RECENT_TICKETS = 500
 class Scope:
     product_id: int | None = None
     category_id: int | None = None
+    viewer: User | access.Viewer = access.ANY_STAFF
+
+    def tickets(self, path: str) -> Q:
+        return self.rows(path) & access.on_visible_tickets(self.viewer, path)
 
     def rows(self, path: str = "") -> Q:
         """Where the ticket or case at `path` falls under this scope's policy, and under no narrower one."""
@@ -61,7 +66,7 @@ def model_in_use() -> str:
 
 
 def gather(scope: Scope, model: str) -> Evidence:
-    marks = Mark.objects.filter(scope.rows("diagnosis__session__ticket"))
+    marks = Mark.objects.filter(scope.tickets("diagnosis__session__ticket"))
     results = CaseResult.objects.filter(scope.rows("case"), failure="").exclude(model="")
     cases = SavedCase.objects.filter(scope.rows())
     models = {
@@ -81,7 +86,7 @@ def first_diagnoses(scope: Scope, model: str) -> list[Diagnosis]:
     """One for each recent ticket, marked or not, newest first."""
     by_model = Diagnosis.objects.filter(model=model)
     earlier = by_model.filter(session__ticket=OuterRef("session__ticket"), pk__lt=OuterRef("pk"))
-    first = by_model.filter(scope.rows("session__ticket"), ~Exists(earlier))
+    first = by_model.filter(scope.tickets("session__ticket"), ~Exists(earlier))
     shown = first.select_related("session__ticket", "mark").order_by("-id")
     return list(shown[:RECENT_TICKETS])
 

@@ -8,6 +8,7 @@ from agents.evaluation.calibration.evidence import Scope
 from policies.bands import Thresholds
 from policies.models import ConfidencePolicy, Severity
 from support.forms import LinesField
+from support.models import User
 
 
 class ConfidencePolicyForm(forms.ModelForm[ConfidencePolicy]):
@@ -26,14 +27,14 @@ class ConfidencePolicyForm(forms.ModelForm[ConfidencePolicy]):
         """A preview shows the page again and stores nothing."""
         return super().is_valid() and "_preview" not in self.data
 
-    def scope(self) -> Scope | None:
+    def scope(self, viewer: User) -> Scope | None:
         """None while a new policy has no product, or a category of another."""
         if self.instance.pk and "product" not in self.fields:
-            return Scope()
+            return Scope(viewer=viewer)
         product, category = self._typed("product"), self._typed("category")
         if product is None or (category and category.product_id != product.pk):
             return None
-        return Scope(product.pk, category.pk if category else None)
+        return Scope(product.pk, category.pk if category else None, viewer)
 
     def thresholds(self) -> Thresholds | None:
         high, low = self._typed("high"), self._typed("low")

@@ -23,7 +23,7 @@ def set_dismissed(*, ticket_ids: Sequence[int], dismissed: bool, actor: User, se
     list(Ticket.objects.select_for_update(no_key=True).filter(pk__in=ticket_ids).order_by("pk").values("pk"))
     overtaking = [Kind.GAP_DISMISSED, Kind.GAP_RESTORED, Kind.HANDED_OFF]
     missed = Event.objects.filter(ticket=OuterRef("pk"), kind__in=overtaking, pk__gt=seen)
-    changed = lacking_knowledge().filter(~Exists(missed), pk__in=ticket_ids, is_dismissed=not dismissed)
+    changed = lacking_knowledge(actor).filter(~Exists(missed), pk__in=ticket_ids, is_dismissed=not dismissed)
     kind = Kind.GAP_DISMISSED if dismissed else Kind.GAP_RESTORED
     events = Event.objects.bulk_create(
         Event(ticket_id=pk, kind=kind, actor=actor, actor_role=Party.STAFF)

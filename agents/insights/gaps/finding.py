@@ -15,7 +15,8 @@ from agents.models import Escalation
 from knowledge import embedding
 from knowledge.models import Article
 from support.database import release_database
-from support.models import Product
+from support.models import Product, User
+from tickets import access
 from tickets.models import Event, Message, Party, Ticket
 from tickets.models import HandoffReason as Reason
 
@@ -60,7 +61,7 @@ class Survey:
     by_meaning: bool
 
 
-def lacking_knowledge() -> QuerySet[Any]:
+def lacking_knowledge(user: User) -> QuerySet[Any]:
     """Each with its last such hand-off, and whether it has been dismissed since."""
     endings = Escalation.objects.filter(reason__in=LACK_OF_KNOWLEDGE)
     ending = endings.filter(session__ticket=OuterRef("pk")).order_by("-id")
@@ -68,16 +69,16 @@ def lacking_knowledge() -> QuerySet[Any]:
         ticket=OuterRef("ticket"), kind=Event.Kind.GAP_RESTORED, pk__gt=OuterRef("pk")
     )
     return (
-        Ticket.objects.filter(pk__in=endings.values("session__ticket"))
+        Ticket.objects.filter(access.ticket_filter(user), pk__in=endings.values("session__ticket"))
         .annotate(lacked=Subquery(ending.values("reason")[:1]))
         .annotate(lacked_at=Subquery(ending.values("created_at")[:1]))
         .annotate(is_dismissed=Exists(_dismissals().filter(~Exists(restored))))
     )
 
 
-def survey(*, product: Product | None, since: datetime, state: str = State.OPEN) -> Survey:
+def survey(user: User, *, product: Product | None, since: datetime, state: str = State.OPEN) -> Survey:
     dismissed = state == State.DISMISSED
-    handed_off = lacking_knowledge().filter(lacked_at__gte=since)
+    handed_off = lacking_knowledge(user).filter(lacked_at__gte=since)
     if product:
         handed_off = handed_off.filter(product=product)
     counts = handed_off.aggregate(

@@ -44,7 +44,7 @@ def gaps(request: SignedInRequest) -> HttpResponse:
     if form.is_valid():
         chosen = form.cleaned_data
         since = timezone.now() - timedelta(days=chosen["days"])
-        survey = finding.survey(product=chosen["product"], since=since, state=chosen["state"])
+        survey = finding.survey(request.user, product=chosen["product"], since=since, state=chosen["state"])
         page = Paginator(survey.gaps, GAPS_A_PAGE).get_page(request.GET.get("page"))
         context |= {"survey": survey, "page": page, "state": chosen["state"]}
     return render(request, "admin/gaps/page.html", context, status=400 if form.errors else 200)
