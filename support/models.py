@@ -1,6 +1,5 @@
 import hashlib
 from collections.abc import Collection
-from functools import cache
 from typing import Any, ClassVar, Self
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
@@ -13,7 +12,6 @@ from django.http import HttpRequest
 from simple_history.models import HistoricalRecords
 
 from support import signals
-from support.prepared import prepared
 
 
 class Singleton(models.Model):
@@ -31,12 +29,7 @@ class Singleton(models.Model):
 
     @classmethod
     def current(cls) -> Self:
-        return _only_row(cls).first() or cls()
-
-
-@cache
-def _only_row(model: type[Singleton]) -> prepared[[], Any]:
-    return prepared(lambda: model._default_manager.all())
+        return next(iter(cls._default_manager.all()), None) or cls()
 
 
 class Role(models.TextChoices):

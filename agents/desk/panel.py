@@ -1,47 +1,44 @@
 """The AI's record of a ticket, as its page in the desk shows it, in four queries at most."""
 
-from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import Any
 
-from django.db.models import Exists, FilteredRelation, Model, OuterRef, QuerySet
+from django.db.models import Exists, FilteredRelation, OuterRef, QuerySet
 
 from agents.models import Diagnosis, Session, ToolCall, Walk
 from support.prepared import prepared, with_related
 from tickets.models import Ticket
 
 
-def sessions_of(ticket: Ticket) -> list[Session]:
-    """Newest first. Kept on the ticket, so that its thread and its panel read them once."""
-    if "ai_sessions" not in vars(ticket):
-        vars(ticket)["ai_sessions"] = _read(ticket)
-    found: list[Session] = vars(ticket)["ai_sessions"]
-    return found
+def sessions_of(ticket: Any) -> list[Session]:
+    """Newest first. They are kept on the ticket, so that its thread and its panel read them once."""
+    if not hasattr(ticket, "ai_sessions"):
+        ticket.ai_sessions = _read(ticket)
+    return ticket.ai_sessions
 
 
 def _read(ticket: Ticket) -> list[Session]:
-    sessions = _sessions(ticket.pk)
+    sessions: list[Any] = _sessions(ticket.pk)
+    diagnoses = _diagnoses(ticket.pk) if sessions else []
+    calls = _calls(ticket.pk) if any(session.has_calls for session in sessions) else []
+    walks = _walks(ticket.pk) if any(session.has_walks for session in sessions) else []
     for session in sessions:
         session.ticket = ticket
-    has_calls, has_walks = (any(vars(each)[name] for each in sessions) for name in ("has_calls", "has_walks"))
-    rows = _walks_with_steps(ticket.pk) if has_walks else []
-    walks = list({row.pk: row for row in rows}.values())
-    steps = [step for row in rows if (step := getattr(row, "step_record", None))]
-    _share_out(_diagnoses(ticket.pk) if sessions else [], sessions, by="session", into="diagnosis_list")
-    _share_out(_calls(ticket.pk) if has_calls else [], sessions, by="session", into="call_list")
-    _share_out(walks, sessions, by="session", into="walk_list")
-    _share_out(steps, walks, by="walk", into="step_list")
+        session.diagnosis_list = [each for each in diagnoses if each.session_id == session.pk]
+        session.call_list = [each for each in calls if each.session_id == session.pk]
+        session.walk_list = [each for each in walks if each.session_id == session.pk]
     return sessions
 
 
-def _share_out(rows: Iterable[Model], owners: Sequence[Model], *, by: str, into: str) -> None:
-    """What prefetch_related does, for prepared queries. A row newer than its owner's query is left out."""
-    by_id: dict[int, Any] = {owner.pk: owner for owner in owners}
-    for owner in owners:
-        setattr(owner, into, [])
-    for row in rows:
-        if its := by_id.get(getattr(row, f"{by}_id")):
-            setattr(row, by, its)
-            getattr(its, into).append(row)
+def _walks(ticket_id: int) -> list[Walk]:
+    walks = []
+    joined: list[Any] = _walks_with_steps(ticket_id)
+    for walk, rows in groupby(joined):
+        walk.step_list = [row.step_record for row in rows if hasattr(row, "step_record")]
+        for step in walk.step_list:
+            step.walk = walk
+        walks.append(walk)
+    return walks
 
 
 @prepared

@@ -2,29 +2,21 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
-
 from agents.duplicates.finding import by_public_title, known_issues, problem_of
 from agents.duplicates.ranking import rank
 from agents.models import ChatStep
 from support.backlogs import work_off
 from support.celery import wake
 from support.models import User
-from support.prepared import prepared
 from tickets import access, actions
 from tickets.models import IssueOffer, Ticket
 
 
 def consider(ticket: Ticket) -> None:
     """A worker does the matching: opening a ticket never waits for the embedding model."""
-    if _a_known_issue(ticket.product_id):
+    if known_issues(ticket.product_id).exists():
         IssueOffer.objects.create(ticket=ticket)
         wake("agents.offer_known_issues")
-
-
-@prepared
-def _a_known_issue(product_id: int) -> QuerySet[Ticket, int]:
-    return known_issues(product_id).values_list("id", flat=True)[:1]
 
 
 def match_new_tickets() -> None:

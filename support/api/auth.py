@@ -1,4 +1,3 @@
-from django.db.models import QuerySet
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed, PermissionDenied
@@ -6,7 +5,6 @@ from rest_framework.request import Request
 
 from support.api.throttles import BadTokens
 from support.models import ApiToken, User
-from support.prepared import prepared
 from support.two_factor import lacks_required_app, with_app_status
 
 
@@ -22,7 +20,8 @@ class BearerTokenAuthentication(TokenAuthentication):
             raise
 
     def authenticate_credentials(self, key: str) -> tuple[User, None]:
-        user = _holder.first(ApiToken.digest_of(key))
+        holders = User.objects.filter(is_active=True, api_tokens__digest=ApiToken.digest_of(key))
+        user = with_app_status(holders).first()
         if user is None:
             raise AuthenticationFailed("The token is unknown or revoked.")
         if lacks_required_app(user):
@@ -30,11 +29,6 @@ class BearerTokenAuthentication(TokenAuthentication):
                 "The team requires two-factor sign-in. This token works once its user has set it up."
             )
         return user, None
-
-
-@prepared
-def _holder(digest: str) -> QuerySet[User]:
-    return with_app_status(User.objects.filter(is_active=True, api_tokens__digest=digest).order_by())
 
 
 class BearerTokenScheme(OpenApiAuthenticationExtension):

@@ -11,7 +11,6 @@ from support import limits
 from support.celery import wake
 from support.errors import Conflict, TooFast
 from support.models import User
-from support.prepared import prepared
 from tickets import extensions
 from tickets.attachments.storing import Files, attach, check_limits
 from tickets.models import UNFINISHED, Event, Follower, Message, OutgoingMail, Party, Status, Ticket
@@ -23,15 +22,7 @@ SIDE_EFFECTS = [Event.Kind.REOPENED, Event.Kind.FOLLOWED_UP]
 
 def lock(ticket: Ticket) -> None:
     """Hold the ticket until the transaction ends, and read it afresh. Always the first lock taken."""
-    fresh = _locked.first(ticket.pk)
-    if fresh is None:
-        raise Ticket.DoesNotExist
-    vars(ticket).update(vars(fresh))  # which also forgets its related rows, as refresh_from_db does
-
-
-@prepared
-def _locked(ticket_id: int) -> QuerySet[Ticket]:
-    return Ticket.objects.select_for_update(no_key=True).filter(pk=ticket_id)
+    ticket.refresh_from_db(from_queryset=Ticket.objects.select_for_update(no_key=True))
 
 
 def record(ticket: Ticket, kind: Event.Kind, *, actor: User | None, role: Party, detail: str = "") -> Event:
@@ -131,7 +122,6 @@ def check_write_rate(user: User) -> None:
         )
 
 
-@prepared
 def _writes_since(since: datetime, user_id: int) -> QuerySet[Any]:
     on_tickets = Event.objects.filter(actor=user_id).exclude(kind__in=SIDE_EFFECTS)
     elsewhere = [writes(user_id) for each in extensions.installed() for writes in each.customer_writes]

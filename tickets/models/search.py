@@ -27,12 +27,13 @@ class HasAll(models.Lookup):
     prepare_rhs = False
 
     def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, list[str]]:
-        column, _ = compiler.compile(self.lhs)
+        column, _ = self.process_lhs(compiler, connection)
         query = " & ".join(f"'{term}'{':*' * terms.is_prefix(term)}" for term in self.rhs)
         return f"{column} @@ %s::tsquery", [query]
 
     def as_sqlite(self, compiler: Any, connection: Any) -> tuple[str, list[str]]:
-        table = compiler.quote_name_unless_alias(self.lhs.alias)
+        column, _ = self.process_lhs(compiler, connection)
+        table = column.rpartition(".")[0]
         query = " AND ".join(f'"{term}"{"*" * terms.is_prefix(term)}' for term in self.rhs)
         return f"{table}.id IN (SELECT rowid FROM {FTS_TABLE}(%s))", [query]
 
