@@ -1,23 +1,13 @@
-import logging
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from datetime import timedelta
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from django.db import DatabaseError, connection, transaction
-
-logger = logging.getLogger(__name__)
+from django.db import connection
 
 
 def release_database() -> None:
     """Give the pooled connection back before a slow call; the next query takes another."""
     if not connection.in_atomic_block:
         connection.close()
-
-
-def after_write_queue() -> AbstractContextManager[object]:
-    """On SQLite, waits for the write lock first. A lease that the block works out is then not half spent."""
-    return transaction.atomic() if connection.vendor == "sqlite" else nullcontext()
 
 
 @contextmanager
@@ -33,25 +23,3 @@ def snapshot() -> Iterator[None]:
             yield
         finally:
             cursor.execute("ROLLBACK")
-
-
-@contextmanager
-def heartbeat(renew: Callable[[], object], *, every: timedelta) -> Iterator[None]:
-    """Renews a lease from a thread of its own, for as long as the block runs."""
-    stopped = threading.Event()
-
-    def beat() -> None:
-        while not stopped.wait(every.total_seconds()):
-            try:
-                with after_write_queue():
-                    renew()
-            except DatabaseError as error:  # the next beat may get through
-                logger.warning("A lease was not renewed: %s", error)
-            finally:
-                connection.close()
-
-    threading.Thread(target=beat, daemon=True).start()
-    try:
-        yield
-    finally:
-        stopped.set()

@@ -1,7 +1,7 @@
 """What is wrong with the installation, and what to do about it. Read from settings and rows alone."""
 
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db.models import Exists, OuterRef, Q
@@ -18,7 +18,7 @@ from knowledge.models import Article
 from policies.models import Tool
 from support import credentials, disk, pulse
 from support.models import Product
-from tickets.models import Mailbox, OutgoingMail
+from tickets.models import Mailbox, OutgoingMail, Poll
 
 # The sweeper passes every 5 s, and a mailbox is read every 15 s or, after an error, every minute.
 OVERDUE = timedelta(minutes=2)
@@ -94,8 +94,12 @@ def _mailboxes() -> Iterator[Notice]:
         stopped = f"Mail to {mailbox} is not being fetched."
         if poll and poll.error:
             yield Notice("danger", f"{stopped} {poll.error}", "Check its server, user and credential.", url)
-        elif (poll.due_at if poll else mailbox.history.latest().history_date) < timezone.now() - OVERDUE:
+        elif _next_poll_at(mailbox, poll) < timezone.now() - OVERDUE:
             yield Notice("danger", stopped, START_THE_WORKER, url)
+
+
+def _next_poll_at(mailbox: Mailbox, poll: Poll | None) -> datetime:
+    return (poll.lease_until or poll.due_at) if poll else mailbox.history.latest().history_date
 
 
 def _products() -> Iterator[Notice]:

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from knowledge import images
-from knowledge.importing import changes, choices, lease, matching
+from knowledge.importing import changes, choices, matching
 from knowledge.importing.changes import Change
 from knowledge.importing.merging import Merge
 from knowledge.models import Audience, Import, ImportRow
@@ -20,6 +20,7 @@ from support import limits
 from support.database import release_database
 from support.file_errors import BadFile, ErrorReport
 from support.folders import IMAGES
+from support.leases import Lease
 
 BATCH = 500
 MOST_ERRORS, MOST_NOTES = 10_000, 50
@@ -43,7 +44,7 @@ def layouts_of(job: Import) -> Layouts:
     return {label: Layout(**layout) for label, layout in job.layouts.items()}
 
 
-def prepare(job: Import) -> None:
+def prepare(job: Import, lease: Lease) -> None:
     report, layouts, pictures = _FullReport(), layouts_of(job), Gatherer()
     with tempfile.TemporaryDirectory() as folder:
         report.rename(f"{folder}/", "")
@@ -70,17 +71,18 @@ def prepare(job: Import) -> None:
         for position, change in zip(matched, planned, strict=True)
     )
     rows = chain(refused, read)
-    with lease.holding(job):
+    with lease.atomic():
         job.rows.all().delete()  # of an earlier reading
     while batch := list(islice(rows, BATCH)):
-        with lease.holding(job):
+        with lease.atomic():
             ImportRow.objects.bulk_create(batch)
 
     for layout in layouts.values():
         layout.names, layout.samples = list(map(shown, layout.names)), list(map(shown, layout.samples))
     lease.release(
-        job,
-        Import.Status.READY,
+        due_at=None,
+        status=Import.Status.READY,
+        version=job.version + 1,
         layouts={label: asdict(layout) for label, layout in layouts.items()},
         notes=[shown(note) for note in islice(_notes(job, entries, report), MOST_NOTES)],
     )

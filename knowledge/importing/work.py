@@ -8,10 +8,11 @@ from django.db.models import F
 from django.utils import timezone
 
 from knowledge import embedding, images
-from knowledge.importing import changes, choices, lease, preview
+from knowledge.importing import changes, choices, preview
 from knowledge.models import Embedding, Import, ImportFile, ImportRow, Revision
 from support.celery import wake
 from support.database import release_database
+from support.leases import Lease, LeaseLost
 from support.models import Product
 
 logger = logging.getLogger(__name__)
@@ -24,18 +25,18 @@ OVERTAKEN = "Someone changed this article after the preview, so it was left alon
 
 def take_step() -> bool:
     """False if no import is due."""
-    job = Import.objects.filter(due_at__lte=timezone.now()).order_by("due_at").first()
-    if job is None or not lease.claim(job):
+    job = Import.objects.claimable().order_by("due_at").first()
+    if job is None or not (lease := Lease.claim(job)):
         return False
-    if job.tries > MOST_TRIES:
+    if job.crashes >= MOST_TRIES:
         logger.error("Import %s was given up after %s tries at one step.", job.pk, MOST_TRIES)
-        lease.release(job, Import.Status.FAILED)
+        lease.release(due_at=None, status=Import.Status.FAILED)
         return True
-    with suppress(lease.LeaseLost), lease.heartbeat(job):
+    with suppress(LeaseLost), lease.heartbeat():
         if job.status == Import.Status.READING:
-            preview.prepare(job)
+            preview.prepare(job, lease)
         else:
-            _save_batch(job)
+            _save_batch(job, lease)
     wake("knowledge.work_on_imports")
     return True
 
@@ -58,12 +59,12 @@ def tidy_up() -> None:
         file.delete()
 
 
-def _save_batch(job: Import) -> None:
+def _save_batch(job: Import, lease: Lease) -> None:
     rows = list(job.rows.filter(is_pending=True).order_by("pk")[:BATCH])
     wanted = [row for row in rows if not row.is_skipped]
     embeddings = _embed(job, wanted)
 
-    with lease.holding(job):
+    with lease.atomic():
         Revision.advance(job.product_id)  # so that no edit lands between the comparison and the write
         confirmed, overtaken = [], []
         current = choices.changes_of(job, wanted)
@@ -78,8 +79,10 @@ def _save_batch(job: Import) -> None:
         job.rows.filter(pk__in=overtaken).update(
             outcome=ImportRow.Outcome.REFUSED, detail=OVERTAKEN, publishes=False
         )
-        goes_on = job.rows.filter(is_pending=True).exists()
-        lease.release(job, Import.Status.SAVING if goes_on else Import.Status.DONE)
+        if job.rows.filter(is_pending=True).exists():
+            lease.release(due_at=timezone.now())
+        else:
+            lease.release(due_at=None, status=Import.Status.DONE)
 
 
 def _embed(job: Import, rows: list[ImportRow]) -> list[Embedding | None]:

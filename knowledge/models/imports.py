@@ -1,12 +1,14 @@
 import uuid
+from datetime import timedelta
 
 from django.db import models
 
 from knowledge.models.articles import Article, Audience
+from support.leases import LeasedModel
 from support.models import Product, User
 
 
-class Import(models.Model):
+class Import(LeasedModel):
     """Files that an admin uploaded. The worker reads them into rows, and saves those when told to."""
 
     class Status(models.TextChoices):
@@ -19,6 +21,7 @@ class Import(models.Model):
 
     WORKING = (Status.READING, Status.SAVING)
     OPEN = (*WORKING, Status.READY)
+    LEASE = timedelta(seconds=30)
 
     product = models.ForeignKey(Product, on_delete=models.CASCADE, related_name="imports")
     actor = models.ForeignKey(User, on_delete=models.SET_NULL, null=True, related_name="+", verbose_name="by")
@@ -31,10 +34,9 @@ class Import(models.Model):
     notes = models.JSONField(default=list)
     choices = models.JSONField(default=dict)  # the admin's, by row, kept while the files are read again
     created_at = models.DateTimeField("uploaded", auto_now_add=True)
-    due_at = models.DateTimeField(null=True, db_index=True)  # while a worker has it, the end of its lease
-    # Moves on with each claim and each decision, which shuts out an earlier worker and a stale page.
+    due_at = models.DateTimeField(null=True, db_index=True)
+    # It rises with each preview and each decision, so that a stale page is refused.
     version = models.PositiveIntegerField(default=0)
-    tries = models.PositiveSmallIntegerField(default=0)  # of the current step
 
     class Meta:
         ordering = ["-pk"]

@@ -169,7 +169,7 @@ def crash(monkeypatch):
         patched.setattr(changes.vectors, "store", lambda embeddings: 1 / 0)
         work.take_step()
     assert not work.take_step()  # until the lease runs out
-    Import.objects.update(due_at=timezone.now())
+    Import.objects.update(lease_until=timezone.now())
 
 
 def test_an_import_goes_on_after_a_crash(upload, press, pages, monkeypatch):

@@ -22,7 +22,7 @@ pytestmark = pytest.mark.django_db(transaction=True)
 RELEASED = sorted((Path(__file__).parent / "released").glob("*.tar.gz"))
 
 # What migrations rewrite on purpose. Each has a test of its own.
-REWRITTEN = {("mfa_authenticator", "data"), ("tickets_message", "html")}
+REWRITTEN = {("mfa_authenticator", "data"), ("tickets_message", "html"), ("knowledge_import", "tries")}
 
 
 @pytest.fixture(params=RELEASED, ids=lambda path: path.name)

@@ -10,6 +10,7 @@ from django.http import Http404
 from django.utils import timezone
 from django.utils.html import strip_tags
 
+from support.leases import Lease
 from tests.factories import TicketFactory
 from tests.threads import at_once
 from tests.tickets.mail.letters import text_of
@@ -216,6 +217,37 @@ def test_a_mail_whose_worker_died_is_not_sent_again(smtp, mail):
     outbox.send_due()
 
     assert (OutgoingMail.objects.get().state, smtp.received) == ("unknown", [])
+
+
+def test_a_mail_is_not_claimed_again_when_its_lease_runs_out(mail, mailoutbox):
+    Lease.claim(mail, state="sending")
+    OutgoingMail.objects.update(lease_until=timezone.now())
+
+    outbox.send_due()
+
+    assert (Lease.claim(OutgoingMail.objects.get()), mailoutbox) == (None, [])
+
+
+def test_a_slow_worker_still_records_a_mail_that_was_given_up_on(mail, monkeypatch):
+    def compose_slowly(mail):
+        OutgoingMail.objects.update(due_at=timezone.now() - timedelta(minutes=11))
+        outbox.give_up_abandoned()
+        assert OutgoingMail.objects.get().state == "unknown"
+        return compose.compose(mail)
+
+    monkeypatch.setattr(outbox, "compose", compose_slowly)
+
+    assert send_when_due(mail) == "sent"
+
+
+def test_a_mail_that_was_claimed_at_a_restore_can_be_sent_again_at_once(mail, mailoutbox, admin):
+    Lease.claim(mail, state="sending")
+    OutgoingMail.objects.update(state="unknown")
+
+    outbox.send_again(OutgoingMail.objects.all(), actor=admin)
+    outbox.send_due()
+
+    assert len(mailoutbox) == 1
 
 
 @pytest.mark.django_db(transaction=True)

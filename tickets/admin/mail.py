@@ -43,6 +43,7 @@ class OutgoingMailAdmin(ReadOnlyAdmin):
     list_filter = ["state"]
     list_select_related = ["recipient"]
     search_fields = ["recipient__email"]
+    exclude = ["lease_until", "fence", "crashes"]
     actions = ["send_again"]
 
     @admin.action(description="Send again, if failed or only perhaps sent")

@@ -97,7 +97,8 @@ def record(mail: IncomingMail, bounce: Bounce) -> None:
     actions.lock(ticket)
     named = [int(match["message"]) for match in map(threads.OUR_ID.match, ours) if match and match["message"]]
     returned = OutgoingMail.objects.filter(message__ticket=ticket, message__in=named[:1])
-    returned.update(state=OutgoingMail.State.FAILED, error=mail.cause)
+    # A bounce can come before the sender has recorded the mail as sent, and then the bounce stands.
+    returned.revoke(state=OutgoingMail.State.FAILED, error=mail.cause)
     actions.record(ticket, Event.Kind.BOUNCED, actor=None, role=Party.SYSTEM, detail=bounce.reason)
 
 

@@ -15,6 +15,7 @@ from django.utils.encoding import force_bytes
 from support.celery import stopping
 from support.database import release_database
 from support.errors import Conflict
+from support.leases import Lease
 from support.models import User
 from support.prepared import prepared
 from support.smtp import NotSent
@@ -41,35 +42,31 @@ def send_due() -> None:
         while not stopping.is_set():
             now = timezone.now()
             mail = _next.first(now, now - timedelta(minutes=1))
-            if mail is None or (_claim(mail) and not _send(mail)):
+            if mail is None:
+                break
+            lease = Lease.claim(mail, state=State.SENDING, due_at=now, attempts=mail.attempts + 1)
+            if lease and not _send(mail, lease):
                 break
     finally:
         _senders.release()
 
 
 def give_up_abandoned() -> None:
-    long_ago = timezone.now() - timedelta(minutes=10)
+    """The lease is not revoked, so a worker that was only slow still records what happened."""
+    long_ago = timezone.now() - OutgoingMail.LEASE
     abandoned = OutgoingMail.objects.filter(state=State.SENDING, due_at__lt=long_ago)
     abandoned.update(state=State.UNKNOWN, error="The worker stopped while sending.")
 
 
 @prepared
 def _next(now: datetime, just_now: datetime) -> QuerySet[OutgoingMail]:
-    is_due = Q(state=State.PENDING, due_at__lte=now)
-    # Or two workers would send one person's mails out of order.
+    # A mail waits for earlier ones to the same person, or two workers would send them out of order.
     ahead = OutgoingMail.objects.filter(
-        is_due | Q(state=State.SENDING, due_at__gt=just_now),
+        Q(state=State.PENDING, due_at__lte=now) | Q(state=State.SENDING, due_at__gt=just_now),
         recipient=OuterRef("recipient"),
         pk__lt=OuterRef("pk"),
     )
-    return OutgoingMail.objects.filter(is_due, ~Exists(ahead)).order_by("due_at")[:1]
-
-
-def _claim(mail: OutgoingMail) -> bool:
-    """Of the workers that read this row, one gets it."""
-    as_read = OutgoingMail.objects.filter(pk=mail.pk, state=State.PENDING, due_at=mail.due_at)
-    mail.state, mail.due_at, mail.attempts = State.SENDING, timezone.now(), mail.attempts + 1
-    return bool(as_read.update(state=mail.state, due_at=mail.due_at, attempts=mail.attempts))
+    return OutgoingMail.objects.claimable(now).filter(~Exists(ahead)).order_by("due_at")[:1]
 
 
 @prepared
@@ -79,22 +76,21 @@ def _with_its_ticket(message_id: int) -> QuerySet[Message]:
     )
 
 
-def _send(mail: OutgoingMail) -> bool:
-    """Whether the mail server could be reached."""
+def _send(mail: OutgoingMail, lease: Lease) -> bool:
+    """Returns False if the mail server could not be reached."""
     if mail.message_id:
         mail.message = _with_its_ticket.first(mail.message_id)
         if mail.message is None:
             return True  # its recipient has just been erased
     if free_at := _limited_until(mail):
         why = f"The limit is {AUTOMATIC_AN_HOUR} automatic mails an hour to one address."
-        claimed = OutgoingMail.objects.filter(pk=mail.pk)
-        claimed.update(state=State.PENDING, due_at=free_at, attempts=mail.attempts - 1, error=why)
+        lease.release(due_at=free_at, state=State.PENDING, attempts=mail.attempts - 1, error=why)
         return True
     try:
         email = compose(mail)
     except Exception:  # such as an attachment that the storage has lost
         logger.exception("Mail %s could not be put together.", mail.pk)
-        _record(mail, State.PENDING, "It could not be put together. The log has the details.")
+        _record(mail, lease, State.PENDING, "It could not be put together. The log has the details.")
         return True
 
     release_database()
@@ -111,7 +107,7 @@ def _send(mail: OutgoingMail) -> bool:
     finally:
         with suppress(OSError):
             server.close()
-    _record(mail, state, failure)
+    _record(mail, lease, state, failure)
     return connected
 
 
@@ -135,16 +131,13 @@ def _automatic_since(since: datetime, recipient_id: int, besides_id: int) -> Que
     return others.values_list("due_at", flat=True)[:AUTOMATIC_AN_HOUR]
 
 
-def _record(mail: OutgoingMail, state: State, error: str) -> None:
-    mail.state, mail.error = state, error[:300]
+def _record(mail: OutgoingMail, lease: Lease, state: State, error: str) -> None:
     if state == State.PENDING:
         if mail.attempts > len(RETRY_MINUTES):
-            mail.state = State.FAILED
+            state = State.FAILED
         else:
             mail.due_at = timezone.now() + timedelta(minutes=RETRY_MINUTES[mail.attempts - 1])
-    # A bounce can be quicker than this, and then it stands.
-    sending = OutgoingMail.objects.filter(pk=mail.pk).exclude(state=State.FAILED)
-    sending.update(state=mail.state, error=mail.error, due_at=mail.due_at)
+    lease.release(due_at=mail.due_at, state=state, error=error[:300])
 
 
 def send_again(mails: QuerySet[OutgoingMail], *, actor: User) -> int:
@@ -168,7 +161,7 @@ def _queue_again(mail: OutgoingMail, actor: User) -> int:
     if mail.message:
         actions.lock(mail.message.ticket)
     given_up = OutgoingMail.objects.filter(pk=mail.pk, state__in=GIVEN_UP)
-    queued = given_up.update(state=State.PENDING, attempts=0, due_at=timezone.now(), is_dismissed=False)
+    queued = given_up.revoke(state=State.PENDING, attempts=0, due_at=timezone.now(), is_dismissed=False)
     if queued and mail.message:
         actions.record(mail.message.ticket, Event.Kind.RESENT, actor=actor, role=Party.STAFF)
     return queued

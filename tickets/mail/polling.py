@@ -3,13 +3,13 @@
 import logging
 from datetime import timedelta
 from typing import Any
-from uuid import uuid4
 
 from django.utils import timezone
 
 from support import limits
 from support.database import release_database
 from support.errors import Refused
+from support.leases import Lease, LeaseLost
 from tickets.mail import imap, inbox
 from tickets.models import Mailbox, Poll
 
@@ -17,38 +17,30 @@ logger = logging.getLogger(__name__)
 
 EVERY = timedelta(seconds=15)
 AFTER_AN_ERROR = timedelta(minutes=1)
-LEASE = timedelta(minutes=5)  # renewed with each mail
 BATCH = 100
 PLACE = ["numbering", "last_uid", "connected_at", "last_history_uid"]  # saved together
 
 
-class LeaseLost(Exception):
-    pass
-
-
 def poll_due() -> None:
     for mailbox in list(Mailbox.objects.filter(enabled=True).exclude(host="").select_related("product")):
-        Poll.objects.get_or_create(mailbox=mailbox)
-        lease, now = uuid4(), timezone.now()
-        # Of the workers that find it due, one gets it.
-        if Poll.objects.filter(pk=mailbox.pk, due_at__lte=now).update(lease=lease, due_at=now + LEASE):
-            _poll(mailbox, Poll(mailbox=mailbox, lease=lease))
+        poll, _ = Poll.objects.get_or_create(mailbox=mailbox)
+        if lease := Lease.claim(poll):
+            _poll(mailbox, poll, lease)
 
 
 def poll_soon(mailbox: Mailbox, *, from_the_start: bool) -> None:
-    """Its settings have changed, so a poll under way is called off."""
+    """Calls off any poll under way, because the mailbox's settings have changed."""
     place = {"numbering": "", "caught_up_at": None} if from_the_start else {}
-    Poll.objects.filter(mailbox=mailbox).update(lease=None, due_at=timezone.now(), error="", **place)
+    Poll.objects.filter(mailbox=mailbox).revoke(due_at=timezone.now(), error="", **place)
 
 
-def _poll(mailbox: Mailbox, poll: Poll) -> None:
-    poll.refresh_from_db(fields=[*PLACE, "caught_up_at", "error"])
+def _poll(mailbox: Mailbox, poll: Poll, lease: Lease) -> None:
     started_at = timezone.now()
     outcome: dict[str, Any] = {"error": "", "due_at": started_at}
     release_database()
     try:
         with imap.opened(mailbox) as folder:
-            if _read(mailbox, poll, folder):
+            if _read(mailbox, poll, lease, folder):
                 outcome |= {"caught_up_at": started_at, "due_at": started_at + EVERY}
     except LeaseLost:
         return
@@ -57,11 +49,11 @@ def _poll(mailbox: Mailbox, poll: Poll) -> None:
         cause = str(error) if is_known else f"{type(error).__name__}. The log has the details."
         logger.warning("Mailbox %s was not read: %s", mailbox.pk, cause, exc_info=not is_known)
         outcome = {"error": limits.UNSTORABLE.sub("", cause)[:300], "due_at": timezone.now() + AFTER_AN_ERROR}
-    Poll.objects.filter(pk=poll.pk, lease=poll.lease).update(lease=None, **outcome)
+    lease.release(**outcome)
 
 
-def _read(mailbox: Mailbox, poll: Poll, folder: imap.Folder) -> bool:
-    """Whether that was all of it."""
+def _read(mailbox: Mailbox, poll: Poll, lease: Lease, folder: imap.Folder) -> bool:
+    """Reads one batch, and returns whether it reached the folder's end."""
     numbering = f"{mailbox.username or mailbox.address} {mailbox.host} {mailbox.folder} {folder.validity}"
     if numbering != poll.numbering:
         # What is read a second time is known by its fingerprint.
@@ -69,13 +61,13 @@ def _read(mailbox: Mailbox, poll: Poll, folder: imap.Folder) -> bool:
         poll.numbering, poll.last_history_uid = numbering, 0
         if not poll.connected_at:
             poll.connected_at, poll.last_history_uid = timezone.now(), folder.next_uid - 1
-        _advance(poll, folder.last_uid_before(since))
+        _advance(poll, lease, folder.last_uid_before(since))
 
     entries = folder.after(poll.last_uid, most=BATCH)
     for entry in entries:
         if entry.received_at >= mailbox.read_since.replace(microsecond=0):
             _fetch(mailbox, poll, folder, entry)
-        _advance(poll, entry.uid)
+        _advance(poll, lease, entry.uid)
     return len(entries) < BATCH
 
 
@@ -99,10 +91,7 @@ def _is_history(poll: Poll, entry: imap.Entry) -> bool:
     return is_older or entry.uid <= poll.last_history_uid
 
 
-def _advance(poll: Poll, uid: int) -> None:
+def _advance(poll: Poll, lease: Lease, uid: int) -> None:
     poll.last_uid = uid
-    leased = Poll.objects.filter(pk=poll.pk, lease=poll.lease)
-    place = {name: getattr(poll, name) for name in PLACE}
-    if not leased.update(due_at=timezone.now() + LEASE, **place):
-        raise LeaseLost
+    lease.renew(**{name: getattr(poll, name) for name in PLACE})
     release_database()

@@ -8,6 +8,7 @@ from django.utils import timezone
 from simple_history.models import HistoricalRecords
 
 from support import credentials
+from support.leases import LeasedModel, LeasedQuerySet
 from support.models import Product, User
 from tickets.models.messages import Message
 from tickets.models.tickets import Ticket
@@ -83,17 +84,18 @@ class Mailbox(models.Model):
         return f'"{name}" <{self.address}>' if name else self.address
 
 
-class PollQuerySet(models.QuerySet["Poll"]):
+class PollQuerySet(LeasedQuerySet["Poll"]):
     def failing(self) -> "PollQuerySet":
         return self.filter(mailbox__enabled=True).exclude(error="")
 
 
-class Poll(models.Model):
-    """How far a mailbox has been read. Apart from it, so that saving in Admin cannot put that back."""
+class Poll(LeasedModel):
+    """How far a mailbox has been read. It is a row of its own, so that saving in Admin cannot undo it."""
+
+    LEASE = timedelta(minutes=5)  # renewed with each mail
 
     mailbox = models.OneToOneField(Mailbox, on_delete=models.CASCADE, primary_key=True, related_name="poll")
-    due_at = models.DateTimeField(default=timezone.now, help_text="While it is leased, when the lease ends.")
-    lease = models.UUIDField(null=True)
+    due_at = models.DateTimeField(default=timezone.now)
     numbering = models.TextField(blank=True, help_text="The folder and UIDVALIDITY that last_uid counts in.")
     last_uid = models.PositiveBigIntegerField(default=0)
     connected_at = models.DateTimeField(null=True, help_text="When the folder was first opened.")

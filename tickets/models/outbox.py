@@ -1,7 +1,10 @@
+from datetime import datetime, timedelta
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from support.leases import LeasedModel, LeasedQuerySet
 from support.models import User
 from tickets.models.following import Follower
 from tickets.models.messages import Message
@@ -10,8 +13,16 @@ from tickets.models.messages import Message
 UNDELIVERED = Q(message__isnull=False, is_dismissed=False) & ~Q(error="")
 
 
-class OutgoingMail(models.Model):
+class OutgoingMailQuerySet(LeasedQuerySet["OutgoingMail"]):
+    def due(self, now: datetime) -> "OutgoingMailQuerySet":
+        """A mail whose worker died is still `SENDING`. It may have gone out, so it is never claimed again."""
+        return self.filter(state=OutgoingMail.State.PENDING, due_at__lte=now)
+
+
+class OutgoingMail(LeasedModel):
     """The outbox: written with its message, a follower's news or its own text, and sent afterwards."""
+
+    LEASE = timedelta(minutes=10)
 
     class State(models.TextChoices):
         PENDING = "pending"
@@ -27,9 +38,11 @@ class OutgoingMail(models.Model):
     follower = models.OneToOneField(Follower, on_delete=models.CASCADE, null=True, related_name="mail")
     state = models.CharField(max_length=10, choices=State, default=State.PENDING)
     attempts = models.PositiveSmallIntegerField(default=0)
-    due_at = models.DateTimeField(default=timezone.now)
+    due_at = models.DateTimeField(default=timezone.now)  # once it is claimed, when it was sent
     error = models.CharField(max_length=300, blank=True)
     is_dismissed = models.BooleanField(default=False, help_text="Staff know that it was not delivered.")
+
+    objects = OutgoingMailQuerySet.as_manager()
 
     class Meta:
         verbose_name_plural = "outgoing mail"

@@ -116,6 +116,8 @@ def test_a_mailbox_that_fails_or_is_not_polled_is_named(pages, article):
     assert warnings(pages) == ""
     Poll.objects.update(due_at=timezone.now() - timedelta(minutes=5))
     assert "worker and beat" in warnings(pages)
+    Poll.objects.update(lease_until=timezone.now() + Poll.LEASE)  # A long poll is under way.
+    assert warnings(pages) == ""
     Poll.objects.update(error="The password was refused.")
     assert "a@example.com is not being fetched. The password was refused." in warnings(pages)
     Mailbox.objects.update(enabled=False)

@@ -114,6 +114,6 @@ def test_a_poller_that_lost_its_lease_stops_and_the_next_repeats_nothing(imap, m
     imap.deliver(mailbox.username, *about("One", "Two"))
     receive = inbox.receive
     with monkeypatch.context() as patch:
-        patch.setattr(inbox, "receive", lambda **mail: (receive(**mail), Poll.objects.update(lease=None)))
+        patch.setattr(inbox, "receive", lambda **mail: (receive(**mail), Poll.objects.revoke()))
         assert poll() == ["One"]
     assert poll() == ["One", "Two"]
