@@ -25,13 +25,11 @@ class LeaseLost(Exception):
 
 
 class LeasedQuerySet(models.QuerySet[Row]):
-    def due(self, now: datetime) -> Self:
-        """A subclass narrows this if only some of its rows may be worked on. A claim checks it again."""
-        return self.filter(due_at__lte=now)
-
     def claimable(self, now: datetime | None = None) -> Self:
+        """The rows that are due, and that no worker holds."""
         now = now or timezone.now()
-        return self.due(now).filter(Q(lease_until=None) | Q(lease_until__lt=now))
+        is_free = Q(lease_until=None) | Q(lease_until__lt=now)
+        return self.filter(self.model.CLAIMABLE, is_free, due_at__lte=now)
 
     def revoke(self, **changes: Any) -> int:
         """Updates the rows, and shuts out any worker that holds one."""
@@ -40,6 +38,7 @@ class LeasedQuerySet(models.QuerySet[Row]):
 
 class LeasedModel(models.Model):
     LEASE: ClassVar[timedelta]  # how long a claim or a renewal lasts
+    CLAIMABLE: ClassVar[Q] = Q()  # what else must be true of a row, besides being due
 
     due_at = models.DateTimeField(null=True, blank=True)
     lease_until = models.DateTimeField(null=True, blank=True)
@@ -64,12 +63,11 @@ class Lease:
     def claim(cls, row: LeasedModel, **changes: Any) -> Self | None:
         """Of the workers that have read this due row, one gets a lease. Its `row` is updated in place."""
         now = timezone.now()
-        if row.lease_until and row.lease_until >= now:
-            return None
-        # Matching `lease_until` too lets a slow worker keep a lease that it has renewed since the read.
-        as_read = type(row).objects.due(now).filter(pk=row.pk, fence=row.fence, lease_until=row.lease_until)
+        as_read = type(row).objects.filter(row.CLAIMABLE, pk=row.pk, fence=row.fence, due_at__lte=now)
         changes["fence"] = row.fence + 1
         if row.lease_until:
+            # The last worker counts as dead only if it has not renewed or ended its lease since the read.
+            as_read = as_read.filter(lease_until__lt=now)
             changes["crashes"] = row.crashes + 1
         with _after_write_queue():
             changes["lease_until"] = timezone.now() + row.LEASE

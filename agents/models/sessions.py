@@ -27,9 +27,6 @@ class SessionQuerySet(LeasedQuerySet["Session"]):
     def active(self) -> "SessionQuerySet":
         return self.filter(ended_at=None)
 
-    def due(self, now: datetime) -> "SessionQuerySet":
-        return self.filter(ended_at=None, due_at__lte=now)
-
     def with_news(self) -> "SessionQuerySet":
         """Adds who has written publicly on the ticket since the session last read it, or ended."""
         public = Message.objects.filter(ticket=OuterRef("ticket"), internal=False)
@@ -42,6 +39,7 @@ class Session(LeasedModel):
     """One agent's work on one ticket, chat, trial or article."""
 
     LEASE = timedelta(seconds=15)
+    CLAIMABLE = Q(ended_at=None)
 
     class Trigger(models.TextChoices):
         NEW_TICKET = "new_ticket"
@@ -73,7 +71,7 @@ class Session(LeasedModel):
     failed_seconds = models.FloatField(default=0, help_text="Spent on those errors and the waits after them.")
     turn_seconds = models.FloatField(default=0, help_text="Work already done in this turn, before a retry.")
 
-    objects = SessionQuerySet.as_manager()
+    objects = SessionQuerySet.as_manager()  # type: ignore[misc]
 
     class Meta:
         ordering = ["id"]

@@ -103,7 +103,7 @@ class Poll(LeasedModel):
     caught_up_at = models.DateTimeField(null=True)
     error = models.CharField(max_length=300, blank=True)
 
-    objects = PollQuerySet.as_manager()
+    objects = PollQuerySet.as_manager()  # type: ignore[misc]
 
     def __str__(self) -> str:
         return f"Poll of mailbox {self.pk}"

@@ -1,10 +1,10 @@
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from support.leases import LeasedModel, LeasedQuerySet
+from support.leases import LeasedModel
 from support.models import User
 from tickets.models.following import Follower
 from tickets.models.messages import Message
@@ -13,16 +13,8 @@ from tickets.models.messages import Message
 UNDELIVERED = Q(message__isnull=False, is_dismissed=False) & ~Q(error="")
 
 
-class OutgoingMailQuerySet(LeasedQuerySet["OutgoingMail"]):
-    def due(self, now: datetime) -> "OutgoingMailQuerySet":
-        """A mail whose worker died is still `SENDING`. It may have gone out, so it is never claimed again."""
-        return self.filter(state=OutgoingMail.State.PENDING, due_at__lte=now)
-
-
 class OutgoingMail(LeasedModel):
     """The outbox: written with its message, a follower's news or its own text, and sent afterwards."""
-
-    LEASE = timedelta(minutes=10)
 
     class State(models.TextChoices):
         PENDING = "pending"
@@ -30,6 +22,10 @@ class OutgoingMail(LeasedModel):
         SENT = "sent"
         FAILED = "failed"
         UNKNOWN = "unknown", "Perhaps sent"
+
+    LEASE = timedelta(minutes=10)
+    # A mail whose worker died is still SENDING. It may have gone out, so it is never claimed again.
+    CLAIMABLE = Q(state=State.PENDING)
 
     recipient = models.ForeignKey(User, on_delete=models.CASCADE, related_name="+")
     subject = models.CharField(max_length=300, blank=True)
@@ -41,8 +37,6 @@ class OutgoingMail(LeasedModel):
     due_at = models.DateTimeField(default=timezone.now)  # once it is claimed, when it was sent
     error = models.CharField(max_length=300, blank=True)
     is_dismissed = models.BooleanField(default=False, help_text="Staff know that it was not delivered.")
-
-    objects = OutgoingMailQuerySet.as_manager()
 
     class Meta:
         verbose_name_plural = "outgoing mail"

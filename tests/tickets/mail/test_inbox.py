@@ -12,7 +12,7 @@ from tests.factories import ArticleFactory, UserFactory
 from tests.threads import at_once
 from tests.tickets.mail.letters import PAT, answer, bounce, letter, parsed, text_of
 from tickets import actions
-from tickets.mail import inbox
+from tickets.mail import inbox, outbox
 from tickets.models import IncomingMail, Mailbox, Message, OutgoingMail, Ticket
 from tickets.records.erasing import erase_customer
 
@@ -158,6 +158,15 @@ def test_a_bounce_shows_on_its_ticket_and_does_nothing_else(receive, ours, ticke
     page = signed_in(staff).get(ticket.get_absolute_url()).text
     assert "could not deliver a mail: 550 5.1.1 No such user &lt;b&gt;here" in page
     assert (Ticket.objects.get().status, sent()) == ("resolved", [])
+
+
+def test_a_bounce_stands_if_it_comes_before_its_mail_is_recorded_as_sent(receive, ours, monkeypatch):
+    OutgoingMail.objects.update(state="pending")
+    monkeypatch.setattr(outbox, "release_database", lambda: receive(bounce(ours)))
+
+    outbox.send_due()
+
+    assert OutgoingMail.objects.get(message__body="Is the icon grey?").state == "failed"
 
 
 def test_a_bounce_in_plain_text_is_matched_and_one_of_other_mail_is_set_aside(receive, ours, ticket):
