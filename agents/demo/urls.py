@@ -1,7 +1,7 @@
 from django.urls import path
 
-from agents.demo import views
-from agents.demo.service import api, app
+from agents.demo import app, views
+from agents.demo.service import api
 
 app_name = "demo"
 
