@@ -1,7 +1,9 @@
 """Plain text as HTML that keeps every character. This is how a customer's words are shown."""
 
+import json
 import re
 from collections.abc import Iterator
+from functools import partial
 from html import escape
 
 from django.utils.safestring import SafeString, mark_safe
@@ -41,3 +43,13 @@ def split_at_links(text: str) -> Iterator[tuple[str, str]]:
         yield address, scheme + address
         position = found.start() + len(address)
     yield text[position:], ""
+
+
+def named_values(value: object) -> str:
+    """Gives each name a line, with its JSON. Characters that are invisible or reorder text are escaped."""
+    as_json = partial(json.dumps, ensure_ascii=False)
+    if isinstance(value, dict) and value:
+        text = "\n".join(f"{as_json(name)[1:-1]}: {as_json(each)}" for name, each in value.items())
+    else:
+        text = as_json(value)
+    return "".join(char if char.isprintable() or char == "\n" else json.dumps(char)[1:-1] for char in text)

@@ -3,7 +3,6 @@ from typing import Any
 from django.http import HttpRequest
 from django.utils.html import format_html, format_html_join
 
-from agents.templatetags.ai import named_values
 from support import typed
 from tickets.admin.base import TicketRecordAdmin
 
@@ -19,7 +18,7 @@ def quoted(citations: list[dict[str, str]]) -> str:
 
 
 def as_text(value: object) -> str:
-    return format_html_join("", "<div><code>{}</code></div>", zip(named_values(value).split("\n")))
+    return format_html_join("", "<div><code>{}</code></div>", zip(typed.named_values(value).split("\n")))
 
 
 def as_typed(text: str) -> str:

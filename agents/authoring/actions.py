@@ -1,7 +1,8 @@
 """Asking for an article, and erasing those that nobody has checked."""
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models.functions import JSONObject
 
 from agents.models import ArticleRequest, Session
 from agents.models.domains import AUTHOR
@@ -34,6 +35,19 @@ def request_article(*, ticket: Ticket, actor: User) -> ArticleRequest:
     desk.record(ticket, Event.Kind.ARTICLE_ASKED, actor=actor, role=Party.STAFF)
     wake_session(session.pk)
     return ArticleRequest.objects.create(session=session, ticket=ticket, actor=actor)
+
+
+def latest_request() -> Subquery:
+    """Annotates a ticket with what became of its latest request for an article, at no extra query."""
+    state = JSONObject(
+        ended_at="session__ended_at",
+        failure="failure",
+        article_id="article_id",
+        title="article__title",
+        status="article__status",
+    )
+    requests = ArticleRequest.objects.filter(ticket=OuterRef("pk")).order_by("-pk")
+    return Subquery(requests.values(state=state)[:1])
 
 
 def conversation(ticket: Ticket) -> QuerySet[Message]:

@@ -9,9 +9,9 @@ from django.db.models import Exists, OuterRef
 from django.shortcuts import get_object_or_404
 
 from agents.api import pending
-from agents.authoring.actions import request_article
+from agents.authoring.actions import latest_request, request_article
 from agents.chats.actions import writes_of
-from agents.desk import articles, marks
+from agents.desk import marks
 from agents.diagnosis import approvals
 from agents.diagnosis.drafts import actions as drafts
 from agents.diagnosis.pending import answer_step
@@ -86,7 +86,7 @@ EXTENSION = Extension(
     insert_buttons={"edit-draft": _button(drafts.edit, "suggestion_id")},
     queue_pages={"approvals": "approvals"},
     annotations={
-        "article_request": articles.latest_request(),
+        "article_request": latest_request(),
         "was_filed_from_a_chat": Exists(Chat.objects.led_to(OuterRef("pk"))),
     },
     # These change with no event on the ticket, and a call's result may even arrive after the hand-off.

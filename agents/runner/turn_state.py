@@ -50,7 +50,7 @@ def _query(subject: Subject, lock: bool) -> prepared[[int, int, int | None], Ses
             .filter(pk=session_id, fence=fence)
             .annotate(
                 kill_switch_is_on=Exists(KillSwitch.objects.filter(on=True)),
-                product_mode=Subquery(Product.objects.filter(pk=product_id).values("mode")),
+                product_mode=Subquery(Product.objects.filter(Q(pk=product_id)).values("mode")),
                 last_customer_message_id=subject.last_customer_message_id,
                 # A call that met an outage is not counted, because the time allowed for retries caps those.
                 calls_used=_over_model_calls(Count("id", filter=~Q(failure=Failure.TRANSIENT.value))),

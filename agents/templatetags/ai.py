@@ -1,8 +1,6 @@
 """The AI's parts of the desk, the portal and Admin."""
 
-import json
 from collections.abc import Iterable
-from functools import partial
 from typing import Any
 
 from django import template
@@ -14,10 +12,12 @@ from agents.diagnosis.drafts.review import Review
 from agents.models import Evidence, Session, Suggestion, ToolCall
 from agents.reasoners import health
 from support.models import User
+from support.typed import named_values
 from tickets.access import may_approve_on
 from tickets.models import Party, Ticket
 
 register = template.Library()
+register.filter(named_values)
 register.filter(why_no_draft)
 register.filter(may_approve_on)
 
@@ -84,17 +84,6 @@ def proof_of(ticket: Ticket) -> Evidence | None:
 @register.filter
 def approvers(team: Iterable[User], ticket: Ticket) -> list[User]:
     return [member for member in team if may_approve_on(member, ticket)]
-
-
-@register.filter
-def named_values(value: object) -> str:
-    """A line for each name, with its JSON. What is invisible or reorders text shows as an escape."""
-    as_json = partial(json.dumps, ensure_ascii=False)
-    if isinstance(value, dict) and value:
-        text = "\n".join(f"{as_json(name)[1:-1]}: {as_json(each)}" for name, each in value.items())
-    else:
-        text = as_json(value)
-    return "".join(char if char.isprintable() or char == "\n" else json.dumps(char)[1:-1] for char in text)
 
 
 @register.filter

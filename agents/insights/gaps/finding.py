@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import CharField, Count, Exists, OuterRef, Q, QuerySet, Subquery, TextChoices, Value
 from django.db.models.functions import Coalesce, Left, NullIf
 
-from agents.desk.articles import latest_request
+from agents.authoring.actions import latest_request
 from agents.insights.gaps import closing
 from agents.insights.gaps.grouping import CHARACTERS_EMBEDDED, group
 from agents.models import Escalation
