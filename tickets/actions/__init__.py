@@ -3,6 +3,7 @@
 An action brings the instance that it is given up to date, and raises `Refused` having changed nothing.
 """
 
+# ruff: noqa: F401
 from tickets.actions.automatic import (
     ask_approval,
     hand_off,
@@ -37,42 +38,3 @@ from tickets.actions.staff import (
     unpublish,
 )
 from tickets.actions.teamwork import add_tags, remove_tag, report_viewing
-
-__all__ = [
-    "accept_issue",
-    "add_note",
-    "add_tags",
-    "ask_approval",
-    "assign",
-    "check_write_rate",
-    "close",
-    "confirm_identity",
-    "decline_issue",
-    "dismiss_thanks",
-    "follow",
-    "hand_back",
-    "hand_off",
-    "lock",
-    "mark_solved",
-    "offer_issue",
-    "open_ticket",
-    "post_ai_message",
-    "post_notice",
-    "publish",
-    "record",
-    "record_decision",
-    "refuse_if_missed",
-    "remove_tag",
-    "reply",
-    "report_viewing",
-    "request_person",
-    "resolve",
-    "resolve_with_proof",
-    "set_priority",
-    "suggest_priority",
-    "take",
-    "tell_followers",
-    "unfollow",
-    "unpublish",
-    "write_as_customer",
-]

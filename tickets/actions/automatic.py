@@ -1,10 +1,13 @@
 """What the AI does to a ticket. The caller holds the ticket's lock, and has checked that it may act."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from support.models import User
 from tickets.actions.core import change, tell_customer
 from tickets.models import Event, Handler, HandoffReason, Message, Party, Priority, Status, Ticket
+
+_change = partial(change, actor=None, role=Party.AI)
 
 
 def post_ai_message(
@@ -13,7 +16,7 @@ def post_ai_message(
     message = tell_customer(
         ticket, body, author=None, role=Party.AI, offers_solution=offers_solution, citations=citations
     )
-    change(ticket, Event.Kind.REPLIED, actor=None, role=Party.AI, status=Status.WAITING)
+    _change(ticket, Event.Kind.REPLIED, status=Status.WAITING)
     return message
 
 
@@ -24,7 +27,7 @@ def post_notice(*, ticket: Ticket, body: str) -> None:
 
 
 def ask_approval(*, ticket: Ticket, action: str) -> None:
-    change(ticket, Event.Kind.APPROVAL_ASKED, actor=None, role=Party.AI, detail=action, awaits_approval=True)
+    _change(ticket, Event.Kind.APPROVAL_ASKED, detail=action, awaits_approval=True)
 
 
 def record_decision(
@@ -37,9 +40,7 @@ def record_decision(
 
 def resolve_with_proof(*, ticket: Ticket, body: str) -> Message:
     message = tell_customer(ticket, body, author=None, role=Party.AI)
-    change(
-        ticket, Event.Kind.RESOLVED, actor=None, role=Party.AI, status=Status.RESOLVED, resolved_by=Party.AI
-    )
+    _change(ticket, Event.Kind.RESOLVED, status=Status.RESOLVED, resolved_by=Party.AI)
     return message
 
 
@@ -47,14 +48,7 @@ def suggest_priority(*, ticket: Ticket, priority: Priority) -> None:
     """A priority that staff have set stands."""
     set_by_staff = ticket.events.filter(kind=Event.Kind.PRIORITISED, actor_role=Party.STAFF)
     if priority != ticket.priority and not set_by_staff.exists():
-        change(
-            ticket,
-            Event.Kind.PRIORITISED,
-            actor=None,
-            role=Party.AI,
-            detail=priority.label,
-            priority=priority,
-        )
+        _change(ticket, Event.Kind.PRIORITISED, detail=priority.label, priority=priority)
 
 
 def hand_off(*, ticket: Ticket, reason: HandoffReason, notice: str, customer: User | None = None) -> None:

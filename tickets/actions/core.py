@@ -1,7 +1,7 @@
-"""The moves that actions are made of."""
+"""The steps that the actions share."""
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
 from django.db.models import QuerySet
@@ -116,16 +116,10 @@ def check_write_rate(user: User) -> None:
     if user.on_team:
         return
     since = timezone.now() - timedelta(minutes=1)
-    if len(_writes_since(since, user.pk)) >= limits.CUSTOMER_WRITES_A_MINUTE:
-        raise TooFast(
-            f"The limit is {limits.CUSTOMER_WRITES_A_MINUTE} writes a minute. Please wait a moment."
-        )
-
-
-def _writes_since(since: datetime, user_id: int) -> QuerySet[Any]:
-    on_tickets = Event.objects.filter(actor=user_id).exclude(kind__in=SIDE_EFFECTS)
-    elsewhere = [writes(user_id) for each in extensions.installed() for writes in each.customer_writes]
+    on_tickets = Event.objects.filter(actor=user).exclude(kind__in=SIDE_EFFECTS)
+    elsewhere = [writes(user.pk) for each in extensions.installed() for writes in each.customer_writes]
     first, *others = (
         rows.filter(created_at__gt=since).values_list("pk").order_by() for rows in [on_tickets, *elsewhere]
     )
-    return first.union(*others, all=True)
+    if len(first.union(*others, all=True)) >= (limit := limits.CUSTOMER_WRITES_A_MINUTE):
+        raise TooFast(f"The limit is {limit} writes a minute. Please wait a moment.")

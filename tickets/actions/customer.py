@@ -1,5 +1,7 @@
 """What a customer does to their ticket."""
 
+from functools import partial
+
 from django.db import transaction
 
 from support.errors import Conflict
@@ -16,6 +18,8 @@ KEPT_OPEN = (
     "Thank you. This is a known issue, so our team keeps the ticket open until it is solved for everyone. "
     "You need do nothing more."
 )
+
+_change = partial(change, role=Party.CUSTOMER)
 
 
 @atomic_with_files()
@@ -50,7 +54,7 @@ def write_as_customer(
             files=files,
             follows=ticket,
         )
-        change(ticket, Event.Kind.FOLLOWED_UP, actor=actor, role=Party.CUSTOMER, detail=f"#{follow_up.pk}")
+        _change(ticket, Event.Kind.FOLLOWED_UP, actor=actor, detail=f"#{follow_up.pk}")
         return follow_up.messages.earliest("id")
 
     message = Message.objects.create(
@@ -61,11 +65,10 @@ def write_as_customer(
         _reopen(ticket, actor)
     if channel == Channel.MAIL and ticket.identity_confirmed and not answers_our_mail:
         change(ticket, Event.Kind.IDENTITY_DOUBTED, actor=None, role=Party.SYSTEM, identity_confirmed=False)
-    change(
+    _change(
         ticket,
         Event.Kind.CUSTOMER_WROTE,
         actor=actor,
-        role=Party.CUSTOMER,
         status=Status.OPEN,
         identity_confirmed=ticket.identity_confirmed or channel != Channel.MAIL,
     )
@@ -88,7 +91,7 @@ def request_person(*, ticket: Ticket, actor: User) -> None:
         hand_off(ticket=ticket, reason=HandoffReason.HUMAN_REQUESTED, notice="", customer=actor)
     elif not ticket.events.filter(ASKED_FOR_A_PERSON).exists():
         # Staff have it already, for a reason that stands. The event keeps it out of a bulk hand-back.
-        change(ticket, Event.Kind.HANDED_OFF, actor=actor, role=Party.CUSTOMER, detail=ASKED_DETAIL)
+        _change(ticket, Event.Kind.HANDED_OFF, actor=actor, detail=ASKED_DETAIL)
 
 
 @transaction.atomic
@@ -103,14 +106,7 @@ def mark_solved(*, ticket: Ticket, actor: User) -> None:
         signals.ended.send(Ticket, ticket=ticket, actor=actor)
         hand_off(ticket=ticket, reason=HandoffReason.SOLVED_FOR_ONE, notice=KEPT_OPEN, customer=actor)
         return
-    change(
-        ticket,
-        Event.Kind.RESOLVED,
-        actor=actor,
-        role=Party.CUSTOMER,
-        status=Status.RESOLVED,
-        resolved_by=Party.CUSTOMER,
-    )
+    _change(ticket, Event.Kind.RESOLVED, actor=actor, status=Status.RESOLVED, resolved_by=Party.CUSTOMER)
     signals.ended.send(Ticket, ticket=ticket, actor=actor)
 
 
@@ -120,22 +116,20 @@ def confirm_identity(*, ticket: Ticket, actor: User, was_awaited: bool = False) 
     access.require_requester(actor, ticket)
     lock(ticket)
     if not ticket.identity_confirmed:
-        change(
+        _change(
             ticket,
             Event.Kind.IDENTITY_CONFIRMED,
             actor=actor,
-            role=Party.CUSTOMER,
             identity_confirmed=True,
             status=Status.OPEN if was_awaited else ticket.status,
         )
 
 
 def _reopen(ticket: Ticket, actor: User) -> None:
-    change(
+    _change(
         ticket,
         Event.Kind.REOPENED,
         actor=actor,
-        role=Party.CUSTOMER,
         status=Status.OPEN,
         handler=Handler.HUMAN,
         handoff_reason=HandoffReason.REOPENED,

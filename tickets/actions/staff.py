@@ -4,6 +4,8 @@
 if it would undo or overlook something that has happened since.
 """
 
+from functools import partial
+
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -38,6 +40,8 @@ OVERTAKING = (
 PUBLISHING = (Kind.PUBLISHED, Kind.UNPUBLISHED)
 PUBLIC_TITLE_CHARACTERS = 200
 
+_change = partial(change, role=Party.STAFF)
+
 
 def hold_if_overtaken(*, ticket: Ticket, actor: User, seen: int | None) -> None:
     """Comes before every reply, in its transaction.
@@ -63,17 +67,10 @@ def reply(
     hold_if_overtaken(ticket=ticket, actor=actor, seen=seen)
     _require_not_closed(ticket)
     if ticket.status == Status.RESOLVED:
-        change(ticket, Kind.REOPENED, actor=actor, role=Party.STAFF, status=Status.OPEN, resolved_by="")
+        _change(ticket, Kind.REOPENED, actor=actor, status=Status.OPEN, resolved_by="")
     _take_over(ticket, actor)
     message = tell_customer(ticket, body, author=actor, role=Party.STAFF, files=files)
-    change(
-        ticket,
-        Kind.REPLIED,
-        actor=actor,
-        role=Party.STAFF,
-        status=Status.WAITING,
-        awaits_customer=awaits_customer,
-    )
+    _change(ticket, Kind.REPLIED, actor=actor, status=Status.WAITING, awaits_customer=awaits_customer)
     signals.staff_wrote.send(Ticket, ticket=ticket, actor=actor, message=message)
     return message
 
@@ -112,14 +109,7 @@ def assign(*, ticket: Ticket, actor: User, assignee: User | None, seen: int | No
         raise Refused(f"{assignee} is not on the team.")
     if assignee == ticket.assignee:
         return
-    change(
-        ticket,
-        Kind.ASSIGNED,
-        actor=actor,
-        role=Party.STAFF,
-        detail=str(assignee or "nobody"),
-        assignee=assignee,
-    )
+    _change(ticket, Kind.ASSIGNED, actor=actor, detail=str(assignee or "nobody"), assignee=assignee)
     if _take_over(ticket, actor):
         notice = "A member of our team has taken over and will reply here."
         tell_customer(ticket, notice, author=None, role=Party.SYSTEM)
@@ -129,9 +119,7 @@ def assign(*, ticket: Ticket, actor: User, assignee: User | None, seen: int | No
 def set_priority(*, ticket: Ticket, actor: User, priority: Priority, seen: int | None = None) -> None:
     _begin(ticket, actor, seen, unless_since=(Kind.PRIORITISED,))
     if priority != ticket.priority:
-        change(
-            ticket, Kind.PRIORITISED, actor=actor, role=Party.STAFF, detail=priority.label, priority=priority
-        )
+        _change(ticket, Kind.PRIORITISED, actor=actor, detail=priority.label, priority=priority)
 
 
 @transaction.atomic
@@ -140,14 +128,7 @@ def resolve(*, ticket: Ticket, actor: User, seen: int | None = None) -> None:
     _require_not_closed(ticket)
     if ticket.status != Status.RESOLVED:
         _take_over(ticket, actor)
-        change(
-            ticket,
-            Kind.RESOLVED,
-            actor=actor,
-            role=Party.STAFF,
-            status=Status.RESOLVED,
-            resolved_by=Party.STAFF,
-        )
+        _change(ticket, Kind.RESOLVED, actor=actor, status=Status.RESOLVED, resolved_by=Party.STAFF)
         signals.ended.send(Ticket, ticket=ticket, actor=actor)
 
 
@@ -157,7 +138,7 @@ def close(*, ticket: Ticket, actor: User, seen: int | None = None) -> None:
     if ticket.is_with_ai:
         _take_over(ticket, actor)
     if ticket.status != Status.CLOSED:
-        change(ticket, Kind.CLOSED, actor=actor, role=Party.STAFF, status=Status.CLOSED)
+        _change(ticket, Kind.CLOSED, actor=actor, status=Status.CLOSED)
         signals.ended.send(Ticket, ticket=ticket, actor=actor)
 
 
@@ -167,11 +148,10 @@ def dismiss_thanks(*, ticket: Ticket, actor: User, seen: int | None = None) -> N
     _begin(ticket, actor, seen, unless_since=REVIVING)
     if not ticket.may_be_thanks:
         raise Conflict("No reply has just reopened this ticket.")
-    change(
+    _change(
         ticket,
         Kind.THANKS_DISMISSED,
         actor=actor,
-        role=Party.STAFF,
         status=Status.RESOLVED,
         resolved_by=ticket.reopened_from,
         reopened_from=_reopened_before(ticket),
@@ -201,11 +181,10 @@ def hand_back(*, ticket: Ticket, actor: User, seen: int | None = None) -> None:
         raise Conflict(f"This ticket is {ticket.status}, so there is nothing for the AI to do.")
     if ticket.handler == Handler.AI:
         return
-    change(
+    _change(
         ticket,
         Kind.HANDED_BACK,
         actor=actor,
-        role=Party.STAFF,
         status=Status.OPEN,
         handler=Handler.AI,
         assignee=None,
@@ -222,14 +201,14 @@ def publish(*, ticket: Ticket, actor: User, title: str, seen: int | None = None)
     if ticket.is_finished:
         raise Conflict(f"This ticket is {ticket.status}, so it cannot be a known issue.")
     if title != ticket.public_title:
-        change(ticket, Kind.PUBLISHED, actor=actor, role=Party.STAFF, detail=f"“{title}”", public_title=title)
+        _change(ticket, Kind.PUBLISHED, actor=actor, detail=f"“{title}”", public_title=title)
 
 
 @transaction.atomic
 def unpublish(*, ticket: Ticket, actor: User, seen: int | None = None) -> None:
     _begin(ticket, actor, seen, unless_since=(Kind.PUBLISHED,))
     if ticket.public_title:
-        change(ticket, Kind.UNPUBLISHED, actor=actor, role=Party.STAFF, public_title="")
+        _change(ticket, Kind.UNPUBLISHED, actor=actor, public_title="")
         release_followers(ticket, Follower.News.WITHDRAWN)
 
 
@@ -257,11 +236,10 @@ def _take_over(ticket: Ticket, actor: User) -> bool:
     if ticket.handler != Handler.AI:
         return False
     was_with_ai = ticket.is_with_ai
-    change(
+    _change(
         ticket,
         Kind.HANDED_OFF,
         actor=actor,
-        role=Party.STAFF,
         status=Status.OPEN if was_with_ai else ticket.status,
         handler=Handler.HUMAN,
         handoff_reason=HandoffReason.TAKEN_OVER,

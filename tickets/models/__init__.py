@@ -1,3 +1,4 @@
+# ruff: noqa: F401
 from tickets.models.attachments import Attachment
 from tickets.models.digests import Announcement, Subscription
 from tickets.models.erasures import Erasure
@@ -22,38 +23,3 @@ from tickets.models.tickets import (
     Ticket,
 )
 from tickets.models.unsent import UnsentFile, UnsentForm
-
-__all__ = [
-    "CLOSED_IN_SILENCE",
-    "KNOWN_ISSUES",
-    "UNFINISHED",
-    "Announcement",
-    "Attachment",
-    "Channel",
-    "Erasure",
-    "Event",
-    "Follower",
-    "Handler",
-    "HandoffReason",
-    "IdempotencyKey",
-    "IncomingMail",
-    "IssueOffer",
-    "Mailbox",
-    "Message",
-    "OutgoingMail",
-    "Party",
-    "Poll",
-    "Priority",
-    "QueuedHandBack",
-    "Rating",
-    "RatingRequest",
-    "SavedReply",
-    "SearchEntry",
-    "Status",
-    "Subscription",
-    "Tag",
-    "Ticket",
-    "UnsentFile",
-    "UnsentForm",
-    "Viewer",
-]

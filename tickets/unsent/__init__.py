@@ -7,8 +7,7 @@ A form joins in by including parts/unsent.html, which needs `unsent` from `for_p
 with `keeps_typing`, and ends each post with `PostedForm.send` or `PostedForm.keep`.
 """
 
+# ruff: noqa: F401
 from tickets.unsent.forms import PostedForm, delete_expired, for_page
 from tickets.unsent.repeats import unanswered_messages
 from tickets.unsent.views import answer_for, keeps_typing
-
-__all__ = ["PostedForm", "answer_for", "delete_expired", "for_page", "keeps_typing", "unanswered_messages"]
