@@ -5,8 +5,9 @@ from django.http import HttpRequest
 from django.utils.timesince import timesince
 from simple_history.admin import SimpleHistoryAdmin
 
-from support.admin import NoRevert, ReadOnlyAdmin
+from support.admin import NoRevert
 from support.models import SignedInRequest
+from tickets.admin.base import TicketRecordAdmin
 from tickets.mail import outbox, polling
 from tickets.models import Mailbox, OutgoingMail
 
@@ -38,7 +39,8 @@ class MailboxAdmin(NoRevert, SimpleHistoryAdmin):
 
 
 @admin.register(OutgoingMail)
-class OutgoingMailAdmin(ReadOnlyAdmin):
+class OutgoingMailAdmin(TicketRecordAdmin):
+    ticket_paths = ["message__ticket"]
     list_display = ["__str__", "recipient", "state", "attempts", "due_at", "error"]
     list_filter = ["state"]
     list_select_related = ["recipient"]
