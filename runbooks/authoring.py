@@ -6,6 +6,7 @@ from typing import Any
 from runbooks.engine import END, Answer, Step
 from runbooks.errors import BadSteps, StepError
 from support.decoding import unix_lines
+from support.rows import QUOTE_TEXT
 
 KINDS = ("ask", "say", "tool")
 FIELDS = ("id", *KINDS, "arguments", "answers", "then", "help")
@@ -98,8 +99,7 @@ def _target(field: str, written: Any) -> str:
 
 def _text(field: str, written: Any) -> str:
     if isinstance(written, dict | list):
-        hint = "In YAML, put quotes around text that has a colon or starts with a bracket."
-        raise _Unreadable(field, f"{field} has a list or fields where text belongs. {hint}")
+        raise _Unreadable(field, f"{field} has a list or fields where text belongs. {QUOTE_TEXT}")
     if isinstance(written, bool):  # what most YAML readers make of an unquoted yes or no
         return "yes" if written else "no"
     return "" if written is None else unix_lines(str(written)).strip()

@@ -33,6 +33,17 @@ class BadFile(Refused):
         self.place, self.cause = place, cause
 
 
+@contextmanager
+def refused_at(place: Place) -> Iterator[None]:
+    """Gives a refusal its place in a file, unless it has one."""
+    try:
+        yield
+    except BadFile:
+        raise
+    except Refused as refusal:
+        raise BadFile(place, str(refusal)) from refusal
+
+
 class ErrorReport:
     def __init__(self) -> None:
         self.errors: list[str] = []

@@ -5,13 +5,13 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import repeat
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import yaml
 
 from support import limits
 from support.decoding import decode
-from support.file_errors import BadFile, ErrorReport, Place
+from support.file_errors import BadFile, ErrorReport, Place, refused_at
 from support.rows import Row
 
 TOO_LARGE = f"The file is over the limit of {limits.IMPORT_BYTES // 2**20} MB."
@@ -20,6 +20,8 @@ ONE_OBJECT = 'Each line must hold one object, such as {"name": "value"}.'
 NUMBER = re.compile(r"-?\d{1,18}(\.\d{1,18})?")
 JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"?|[{}\n]')
 WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+
+Item = TypeVar("Item")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -44,6 +46,16 @@ def read_text(path: Path, decoder: Callable[[bytes], str] = decode) -> str:
 def read_json_lines(path: Path, report: ErrorReport) -> Iterator[Row]:
     with report.collect():
         yield from parse_json_lines(read_text(path), path, report)
+
+
+def read_each_line(path: Path, report: ErrorReport, read: Callable[[Row], Item]) -> list[Item]:
+    """What `read` makes of each line of a JSON Lines file, or a refusal that lists every error."""
+    items = []
+    for row in read_json_lines(path, report):
+        with report.collect(), refused_at(row.place):
+            items.append(read(row.tidied()))
+    report.refuse_if_any()
+    return items
 
 
 def parse_json_lines(text: str, path: Path, report: ErrorReport) -> Iterator[Row]:
@@ -134,13 +146,10 @@ def parse_yaml(text: str, path: Path, scalar: Callable[[str], Any] | None = None
     return documents[0] if documents else None
 
 
-def parse_yaml_fields(text: str, path: Path) -> Row:
-    fields = parse_yaml(text, path)
-    if fields is None:
-        return Row(Place(path, 1))
-    if not isinstance(fields, Row):
-        raise BadFile(Place(path, 1), "Expected YAML fields, one “name: value” on each line.")
-    return fields.tidied()
+def as_fields(parsed: Any, path: Path, expected: str = "YAML fields, one “name: value” on each line") -> Row:
+    if not isinstance(parsed, Row | None):
+        raise BadFile(Place(path, 1), f"Expected {expected}.")
+    return (parsed or Row(Place(path, 1))).tidied()
 
 
 def _line(event: yaml.Event) -> int | None:

@@ -3,12 +3,20 @@
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
 
 from support import files, limits
 from support.errors import Refused
 from support.file_errors import BadFile, ErrorReport, Place
 from support.models import Product
 from support.rows import Row
+from support.schemas import (
+    Schema,
+    Text,
+    message,
+)
 from tickets.models import HandoffReason
 
 CASES_FILE = "cases.jsonl"
@@ -24,6 +32,11 @@ class Case:
     expected: str | None
 
 
+class CaseFields(Schema):
+    text: Annotated[str, message("text")] = Field(description=f"“text” is missing. A case is {SHAPE}.")
+    expected: Text = Field(description=f"“expected” is missing. A case is {SHAPE}.")
+
+
 def read_cases(path: Path, product: Product, report: ErrorReport, *, unusable: str = "miss") -> list[Case]:
     """Every case, or a refusal that lists the file's errors.
 
@@ -31,15 +44,17 @@ def read_cases(path: Path, product: Product, report: ErrorReport, *, unusable: s
     """
     keys = set(product.articles.values_list("key", flat=True))
     usable = set(product.articles.retrievable().values_list("key", flat=True))
-    cases = []
-    for row in files.read_json_lines(path, report):
-        with report.collect():
-            case = _case(row.tidied(), keys)
-            cases.append(case)
-            if case.expected and case.expected not in usable:
-                warning = f"“{case.expected}” is not public and validated, so its cases {unusable}."
-                report.warn(row.place, warning)
-    report.refuse_if_any()
+
+    def read(row: Row) -> Case:
+        fields = CaseFields.read(row)
+        require_article(fields.expected, keys)
+        if fields.expected and fields.expected not in usable:
+            report.warn(
+                row.place, f"“{fields.expected}” is not public and validated, so its cases {unusable}."
+            )
+        return Case(row.place.line, fields.text, fields.expected or None)
+
+    cases = files.read_each_line(path, report, read)
     if not cases:
         raise BadFile(Place(path), f"There are no cases here. Each line holds {SHAPE}.")
     return cases
@@ -54,16 +69,3 @@ def require_article(expected: str, keys: set[str]) -> None:
     if expected and expected not in keys:
         hint = "".join(f" Did you mean “{key}”?" for key in get_close_matches(expected[:200], keys, n=1))
         raise Refused(f"No article has the key “{expected[:200]}”.{hint}")
-
-
-def _case(row: Row, keys: set[str]) -> Case:
-    for name in ("text", "expected"):
-        if name not in row:
-            raise BadFile(row.place, f"“{name}” is missing. A case is {SHAPE}.")
-    text, expected = row.text("text"), row.text("expected").strip()
-    try:
-        text = limits.clean_text(text, name="text", limit=limits.MESSAGE_CHARACTERS)
-        require_article(expected, keys)
-    except Refused as refusal:
-        raise BadFile(row.place, str(refusal)) from refusal
-    return Case(row.place.line, text, expected or None)

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
 from django.db import transaction
+from pydantic import Field
 
 from agents.diagnosis.memory import Memory
 from agents.evaluation.run import failure_of, open_session, run_until_it_waits
@@ -12,12 +14,17 @@ from knowledge.models import Article
 from policies.bands import Band
 from policies.models import Severity
 from runbooks.models import Version
-from support import files, limits
+from support import files
 from support.database import release_database
 from support.errors import Refused
 from support.file_errors import BadFile, ErrorReport, Place
 from support.models import Product
 from support.rows import Row
+from support.schemas import (
+    Schema,
+    Text,
+    message,
+)
 from tickets import actions as desk
 from tickets.models import Channel
 
@@ -28,11 +35,15 @@ SHAPE = (
 QUESTION = "question"
 
 
-@dataclass(frozen=True)
-class Turn:
-    at: str
-    reply: str
-    expected: str
+class WalkFields(Schema):
+    runbook: Text = Field(min_length=1, description=f"A walk is {SHAPE}.")
+    turns: list[Row] = Field(min_length=1, description=f"A walk is {SHAPE}.")
+
+
+class Turn(Schema):
+    at: Text = ""
+    reply: Annotated[str, message("reply")] = Field(description="The reply is empty.")
+    expected: Text = ""
 
 
 @dataclass(frozen=True)
@@ -56,11 +67,7 @@ class Heard:
 
 
 def read_walks(path: Path, product: Product, report: ErrorReport) -> list[Script]:
-    scripts = []
-    for row in files.read_json_lines(path, report):
-        with report.collect():
-            scripts.append(_script(row.tidied(), product))
-    report.refuse_if_any()
+    scripts = files.read_each_line(path, report, lambda row: _script(row, product))
     if not scripts:
         raise BadFile(Place(path), f"There are no walks here. Each line holds {SHAPE}.")
     return scripts
@@ -85,33 +92,27 @@ def run_walk(script: Script) -> list[Heard]:
 
 
 def _script(row: Row, product: Product) -> Script:
-    key, turns = row.text("runbook").strip(), row.get("turns")
-    if not (key and turns and isinstance(turns, list) and all(isinstance(turn, Row) for turn in turns)):
-        raise BadFile(row.place, f"A walk is {SHAPE}.")
-    version = Version.to_walk(product_id=product.pk, problem_type=key)
+    fields = WalkFields.read(row)
+    version = Version.to_walk(product_id=product.pk, problem_type=fields.runbook)
     if version is None:
-        raise BadFile(row.place, f"No enabled runbook has the key “{key}”.")
-    article = product.articles.retrievable().filter(problem_type__iexact=key).first()
+        raise Refused(f"No enabled runbook has the key “{fields.runbook}”.")
+    article = product.articles.retrievable().filter(problem_type__iexact=fields.runbook).first()
     if article is None:
-        raise BadFile(row.place, f"No validated public article has the problem type “{key}”.")
-    return Script(row.place.line, version, article, [_turn(turn.tidied(), version) for turn in turns])
+        raise Refused(f"No validated public article has the problem type “{fields.runbook}”.")
+    return Script(row.place.line, version, article, [_turn(turn.tidied(), version) for turn in fields.turns])
 
 
 def _turn(row: Row, version: Version) -> Turn:
-    at, expected = row.text("at").strip(), row.text("expected").strip()
-    try:
-        step = version.flow[at]
-        reply = limits.clean_text(row.text("reply"), name="reply", limit=limits.MESSAGE_CHARACTERS)
-    except KeyError:
-        raise BadFile(row.place, f"The runbook has no step “{at}”.") from None
-    except Refused as refusal:
-        raise BadFile(row.place, str(refusal)) from refusal
+    turn = Turn.read(row)
+    step = next((step for step in version.flow.steps if step.id == turn.at), None)
+    if step is None:
+        raise Refused(f"The runbook has no step “{turn.at}”.")
     if step.kind == "tool":
-        raise BadFile(row.place, f"“{at}” is a tool step, which takes no reply.")
-    if expected.casefold() != QUESTION and not step.answer_named(expected):
+        raise Refused(f"“{turn.at}” is a tool step, which takes no reply.")
+    if turn.expected.casefold() != QUESTION and not step.answer_named(turn.expected):
         choices = ", ".join([*step.labels, QUESTION])
-        raise BadFile(row.place, f"At “{at}”, expected is one of {choices}, not “{expected}”.")
-    return Turn(at, reply, expected)
+        raise Refused(f"At “{turn.at}”, expected is one of {choices}, not “{turn.expected}”.")
+    return turn
 
 
 @transaction.atomic

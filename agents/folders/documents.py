@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from support import files, limits
-from support.file_errors import BadFile, Place
+from support.file_errors import BadFile
 from support.rows import Row
 
 LITERAL = re.compile(r"-?(0|[1-9]\d{0,99})(\.\d+)?(e[-+]?\d+)?|true|false", re.IGNORECASE | re.ASCII)
 PLACEHOLDER = re.compile(r"(arguments|customer|ticket)\.\w+")
-FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 class Literal(str):
@@ -20,13 +19,11 @@ class Literal(str):
 
 
 def read_fields(path: Path) -> Row:
-    text = files.read_text(path)
-    is_json = path.suffix.lower() == ".json"
-    fields = files.parse_json(text, path, _scalar) if is_json else files.parse_yaml(text, path, _scalar)
-    if not isinstance(fields, Row | None):
-        expected = "one JSON object" if is_json else "YAML fields, one “name: value” on each line"
-        raise BadFile(Place(path, 1), f"Expected {expected}.")
-    return (fields or Row(Place(path, 1))).tidied()
+    if path.suffix.lower() == ".json":
+        return files.as_fields(
+            files.parse_json(files.read_text(path), path, _scalar), path, "one JSON object"
+        )
+    return files.as_fields(read_yaml(path), path)
 
 
 def read_yaml(path: Path) -> Any:
@@ -52,10 +49,6 @@ def json_value(row: Row, name: str) -> Any:
         return value
 
     return convert(row.get(name))
-
-
-def flag(row: Row, name: str, *, default: bool) -> bool:
-    return FLAGS[row.choice(name, FLAGS, default=str(default).lower())]
 
 
 def _scalar(written: str) -> str | None:

@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from agents.folders.documents import flag, json_value, read_fields
+from pydantic import Field
+
+from agents.folders.documents import json_value, read_fields
 from runbooks.actions import find_runbook, save_runbook
 from runbooks.authoring import read_steps, write_steps
 from runbooks.errors import BadSteps
@@ -13,9 +15,20 @@ from support.errors import Refused
 from support.file_errors import BadFile, ErrorReport, Place
 from support.models import Product
 from support.rows import Row
+from support.schemas import (
+    Flag,
+    Schema,
+    Text,
+)
 
-FIELDS = ("key", "title", "enabled", "steps")
 SUFFIXES = (".yaml", ".yml", ".json")
+
+
+class RunbookFields(Schema):
+    key: Text = Field(min_length=1, description="A runbook needs a key.")
+    title: Text = Field(min_length=1, description="A runbook needs a title.")
+    enabled: Flag = None
+    steps: Any = None  # The editor shares their reader, in `runbooks.authoring`.
 
 
 def save_runbooks(paths: Iterable[Path], product: Product, report: ErrorReport) -> int:
@@ -26,25 +39,23 @@ def save_runbooks(paths: Iterable[Path], product: Product, report: ErrorReport) 
             if path.suffix.lower() not in SUFFIXES:
                 raise BadFile(Place(path), f"A runbook's file must end in one of {', '.join(SUFFIXES)}.")
             row = read_fields(path)
-            row.allow_only(FIELDS, report)
-            for name in ("key", "title"):
-                if not row.text(name).strip():
-                    raise BadFile(row.place_of(name), f"A runbook needs a {name}.")
-            key = " ".join(row.text("key").split())
+            fields = RunbookFields.read(row, report)
+            key = fields.key = " ".join(fields.key.split())
             if (first := seen.setdefault(key.casefold(), path)) != path:
                 raise BadFile(row.place_of("key"), f"The key “{key}” is also used in {first}.")
-            _save(row, key, product, report)
+            _save(fields, row, product, report)
     return len(seen)
 
 
-def _save(row: Row, key: str, product: Product, report: ErrorReport) -> None:
-    stored = find_runbook(product, key)
-    enabled = flag(row, "enabled", default=stored.enabled if stored else True)
-    title, steps = row.text("title"), row.get("steps") or []
+def _save(fields: RunbookFields, row: Row, product: Product, report: ErrorReport) -> None:
+    stored, steps = find_runbook(product, fields.key), fields.steps or []
+    enabled = (not stored or stored.enabled) if fields.enabled is None else fields.enabled
     if isinstance(steps, list):
         steps = [_tidied(step) if isinstance(step, Row) else step for step in steps]
     try:
-        save_runbook(product=product, key=key, title=title, steps=read_steps(steps), enabled=enabled)
+        save_runbook(
+            product=product, key=fields.key, title=fields.title, steps=read_steps(steps), enabled=enabled
+        )
     except BadSteps as refusal:
         for error in refusal.errors:
             step = None if error.place is None else steps[error.place]

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from django.core.exceptions import ValidationError
+from pydantic import Field
 
 from knowledge.models import Article, Audience, edits, keys
 from knowledge.models.articles import normalize_locale
@@ -15,7 +16,14 @@ from knowledge.readers.layouts import ROW_NUMBER, Layouts
 from support import limits
 from support.file_errors import BadFile, ErrorReport, Place
 from support.models import Category
-from support.rows import Row
+from support.rows import Row, as_text
+from support.schemas import (
+    Schema,
+    Text,
+    Texts,
+    one_of,
+    read_with,
+)
 
 CATEGORY_CHARACTERS = Category._meta.get_field("name").max_length or 0
 SOURCE_CHARACTERS = Article._meta.get_field("source").max_length or 0
@@ -85,18 +93,20 @@ def _keyed_by_id(entries: list[Entry]) -> list[Entry]:
     ]
 
 
+class ArticleFields(Schema):
+    key: Text = ""
+    title: Text = Field(min_length=1, description="An article needs a title.")
+    problem_type: Text = ""
+    feature: Text = ""
+    category: Text = Field("", max_length=CATEGORY_CHARACTERS, description=BAD_CATEGORY)
+    body: Annotated[str, read_with(lambda value, name: edits.tidy_body(as_text(value, name)))] = ""
+    examples: Texts = []
+    audience: Annotated[str, one_of(Audience.values)] = ""
+    status: Annotated[str, one_of(Article.Status.values)] = ""
+
+
 def _entry(row: Row, path: str, is_page: bool, report: ErrorReport) -> Entry:
-    fields: dict[str, Any] = {
-        **{name: row.text(name).strip() for name in ("key", "title", "problem_type", "feature", "category")},
-        "body": edits.tidy_body(row.text("body")),
-        "examples": row.texts("examples"),
-        "audience": row.choice("audience", Audience.values, default=""),
-        "status": row.choice("status", Article.Status.values, default=""),
-    }
-    if not fields["title"]:
-        raise BadFile(row.place_of("title"), "An article needs a title.")
-    if len(fields["category"]) > CATEGORY_CHARACTERS:
-        raise BadFile(row.place_of("category"), BAD_CATEGORY)
+    fields = ArticleFields.read(row).model_dump()
     article = Article(**{name: value for name, value in fields.items() if value and name != "category"})
     article.key = article.key or keys.key_from(article.title)
     with row.validating():

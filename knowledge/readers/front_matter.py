@@ -31,7 +31,7 @@ def split(text: str, path: Path) -> tuple[Row | None, str]:
     """The front matter, if there is any, and the text below it."""
     text = LEADING_COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
     if front := YAML.match(text) or JSON.match(text):
-        return files.parse_yaml_fields(front[1], path), text[front.end() :]
+        return files.as_fields(files.parse_yaml(front[1], path), path), text[front.end() :]
     if front := TOML.match(text):
         try:
             return _as_row(tomllib.loads(front[1]), Place(path, 1)).tidied(), text[front.end() :]

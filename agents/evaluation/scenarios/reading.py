@@ -21,16 +21,15 @@ from policies.models import Tool
 from policies.outcomes import Verdict
 from runbooks.models import Runbook
 from support import limits
-from support.errors import Refused
-from support.file_errors import BadFile, ErrorReport, Place
+from support.file_errors import BadFile, ErrorReport, Place, refused_at
 from support.models import Product
 from support.rows import Row
-from tickets.actions.staff import PUBLIC_TITLE_CHARACTERS
+from support.schemas import (
+    as_choice,
+)
 from tickets.models import HandoffReason
 
 SCENARIOS_FILE = ("scenarios.yaml", "scenarios.yml")
-REQUIRED = ("name", "agent", "opening", "outcome")
-FIELDS = (*REQUIRED, "known_issues", "open_tickets", "tools", "moves", "actions")
 SHAPE = "The file is a list in which each scenario starts with “- name:”."
 MOST_SUGGESTED = 12
 
@@ -49,9 +48,9 @@ def read_scenarios(path: Path, product: Product, report: ErrorReport) -> list[Sc
     http_tools = list(product.tools.values_list("key", flat=True))
     for row in rows:
         with report.collect():
-            fields = row.tidied()
-            fields.allow_only(FIELDS, report)
-            scenarios.append(_scenario(fields, vocabularies, http_tools))
+            scenario = Scenario.read(fields := row.tidied(), report)
+            _complete(scenario, fields, vocabularies[scenario.agent], http_tools)
+            scenarios.append(scenario)
     report.refuse_if_any()
     return scenarios
 
@@ -79,23 +78,14 @@ def _vocabularies(product: Product) -> dict[str, Vocabulary]:
     }
 
 
-def _scenario(row: Row, vocabularies: dict[str, Vocabulary], http_tools: list[str]) -> Scenario:
-    for name in REQUIRED:
-        if not row.text(name).strip():
-            raise BadFile(row.place_of(name), f"“{name}” is missing. A scenario needs {', '.join(REQUIRED)}.")
-    agent = row.choice("agent", MOVES, default="")
-    return Scenario(
-        line=row.place.line,
-        name=" ".join(row.text("name").split()),
-        agent=agent,
-        opening=_message(row.text("opening"), row.place_of("opening")),
-        known_issues=_texts(row, "known_issues", limit=PUBLIC_TITLE_CHARACTERS),
-        open_tickets=_texts(row, "open_tickets", limit=limits.MESSAGE_CHARACTERS),
-        tools=_tools(row, http_tools),
-        moves=[_move(*entry, agent) for entry in _entries(row, "moves")],
-        actions=[_action(*entry, vocabularies[agent]) for entry in _entries(row, "actions")],
-        outcome=row.choice("outcome", OUTCOMES[agent], default=""),
-    )
+def _complete(scenario: Scenario, row: Row, vocabulary: Vocabulary, http_tools: list[str]) -> None:
+    scenario.line, scenario.name = row.place.line, " ".join(scenario.name.split())
+    scenario.opening = _message(scenario.opening, row.place_of("opening"))
+    scenario.tools = _tools(row, http_tools)
+    scenario.moves = [_move(*entry, scenario.agent) for entry in _entries(row, "moves")]
+    scenario.actions = [_action(*entry, vocabulary) for entry in _entries(row, "actions")]
+    with refused_at(row.place_of("outcome")):
+        scenario.outcome = as_choice(scenario.outcome, "outcome", OUTCOMES[scenario.agent])
 
 
 def _entries(row: Row, name: str) -> Iterator[tuple[Place, str, str]]:
@@ -150,15 +140,9 @@ def _is_a_result(result: Any) -> bool:
     return isinstance(result, dict | list) or (isinstance(result, int) and 400 <= result < 600)
 
 
-def _texts(row: Row, name: str, *, limit: int) -> list[str]:
-    return [_message(text, row.place_of(name), limit) for text in row.texts(name)]
-
-
-def _message(text: str, place: Place, limit: int = limits.MESSAGE_CHARACTERS) -> str:
-    try:
-        return limits.clean_text(text, name="text", limit=limit)
-    except Refused as refusal:
-        raise BadFile(place, str(refusal)) from refusal
+def _message(text: str, place: Place) -> str:
+    with refused_at(place):
+        return limits.clean_text(text, name="text", limit=limits.MESSAGE_CHARACTERS)
 
 
 def _require_among(known: Collection[str], word: str, place: Place, what: str) -> None:

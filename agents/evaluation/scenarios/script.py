@@ -1,7 +1,13 @@
 """What a scenario says, and the words that it may use."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field, SkipValidation
+
+from support.rows import as_texts
+from support.schemas import Schema, Text, message, one_of, read_with
+from tickets.actions.staff import PUBLIC_TITLE_CHARACTERS
 
 TICKET, HELPDESK = "ticket", "helpdesk"
 WAITING = "waiting"
@@ -38,15 +44,23 @@ class Action:
         return self.name == taken.name and self.detail in ("", taken.detail)
 
 
-@dataclass(frozen=True)
-class Scenario:
-    line: int | None
-    name: str
-    agent: str
-    opening: str
-    known_issues: list[str]
-    open_tickets: list[str]
-    tools: dict[str, list[Any]]
-    moves: list[Move]
-    actions: list[Action]
-    outcome: str
+def _required(name: str) -> Any:
+    needs = "A scenario needs name, agent, opening, outcome."
+    return Field(min_length=1, description=f"“{name}” is missing. {needs}")
+
+
+Title = Annotated[str, message("text", PUBLIC_TITLE_CHARACTERS)]
+
+
+class Scenario(Schema):
+    name: Text = _required("name")
+    agent: Annotated[str, one_of(MOVES)] = _required("agent")
+    opening: Text = _required("opening")
+    outcome: Text = _required("outcome")
+    known_issues: Annotated[list[Title], read_with(as_texts)] = []
+    open_tickets: Annotated[list[Annotated[str, message("text")]], read_with(as_texts)] = []
+    # `read_scenarios` fills these in, since what they may hold depends on the agent and the product.
+    tools: SkipValidation[dict[str, list[Any]]] = {}
+    moves: SkipValidation[list[Move]] = []
+    actions: SkipValidation[list[Action]] = []
+    line: int | None = Field(None, exclude=True)
