@@ -2,10 +2,10 @@ from django import forms
 from django.contrib import admin
 from django.core.exceptions import ValidationError
 from django.core.validators import DomainNameValidator
+from simple_history.admin import SimpleHistoryAdmin
 
-from policies import tool_admin  # noqa: F401  (registers its pages)
-from policies.models import AskSettings, Budget, ModelSettings
-from support.admin import SingletonAdmin
+from policies.models import AskSettings, Budget, Grant, ModelSettings, Tool
+from support.admin import NoRevert, SingletonAdmin
 from support.forms import LinesField
 
 admin.site.register([Budget, ModelSettings], SingletonAdmin)
@@ -52,3 +52,15 @@ class AskSettingsAdmin(SingletonAdmin):
             },
         ),
     ]
+
+
+@admin.register(Grant)
+class GrantAdmin(NoRevert, SimpleHistoryAdmin):
+    list_display = ["permission", "product", "unlocks"]
+    list_filter = ["product"]
+    list_select_related = ["product"]
+    search_fields = ["permission"]
+
+    def unlocks(self, grant: Grant) -> str:
+        tools = Tool.objects.for_product(grant.product_id).filter(permission=grant.permission)
+        return ", ".join(map(str, tools)) or "No tool needs this permission."

@@ -93,7 +93,7 @@ def _schema_lists(schema: Any, keyword: str, placeholder: str) -> bool:
 
 def storage_error(value: Any) -> str | None:
     if limits.nested_too_deeply(value):
-        return f"This is nested more than {limits.NESTING_LEVELS} levels deep."
+        return limits.TOO_DEEP
     for part in _parts(value):
         if isinstance(part, str) and limits.UNSTORABLE.search(part):
             return "This contains a NUL or an invalid Unicode character."

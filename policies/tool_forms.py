@@ -23,7 +23,7 @@ class JsonField(forms.JSONField):
         except ValueError as error:
             raise ValidationError(f"This is not JSON: {error}.") from None
         except RecursionError:
-            raise ValidationError(f"This is nested more than {limits.NESTING_LEVELS} levels deep.") from None
+            raise ValidationError(limits.TOO_DEEP) from None
 
     def bound_data(self, data: Any, initial: Any) -> Any:
         return forms.fields.InvalidJSONInput(data or "")  # shown again just as it was typed

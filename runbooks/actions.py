@@ -9,11 +9,6 @@ from support.limits import clean_text
 from support.models import Product, User
 
 
-def lock_runbooks(product: Product) -> None:
-    """Until the transaction ends, others wait to save this product's runbooks, new ones included."""
-    Product.objects.select_for_update(no_key=True).get(pk=product.pk)
-
-
 def find_runbook(product: Product, key: str) -> Runbook | None:
     """In any case, as a problem type finds it."""
     return product.runbooks.filter(key__iexact=key).first()
@@ -32,7 +27,7 @@ def save_runbook(
 ) -> Runbook:
     """Adds or updates by key. Only changed steps make a version, and what is unchanged is not written."""
     key, title = _clean("key", key), _clean("title", title)
-    lock_runbooks(product)
+    product.lock()
     check_steps(steps, tools_by_key(product.pk))
     runbook = find_runbook(product, former_key or key) or Runbook(product=product)
     latest = runbook.versions.last() if runbook.pk else None
@@ -52,7 +47,7 @@ def save_runbook(
 @transaction.atomic
 def set_enabled(*, runbook: Runbook, enabled: bool, actor: User | None = None) -> None:
     """Checks no steps, so that a runbook whose tool has gone can still be disabled."""
-    lock_runbooks(runbook.product)
+    runbook.product.lock()
     runbook.refresh_from_db()
     if runbook.enabled != enabled:
         runbook.enabled = enabled

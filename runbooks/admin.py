@@ -15,14 +15,14 @@ from runbooks.editor.diagram import Diagram
 from runbooks.editor.form import RunbookForm
 from runbooks.models import Runbook, Version
 from runbooks.validation import MOST_STEPS, tools_by_key
-from support.admin import KeptForTickets, NoRevert
+from support.admin import FixedProduct, KeptForTickets, NoRevert
 from support.models import User
 
 DRAFTS_KEPT_FOR = timedelta(days=14)  # in static/runbook-drafts.js too
 
 
 @admin.register(Runbook)
-class RunbookAdmin(NoRevert, KeptForTickets):
+class RunbookAdmin(FixedProduct, NoRevert, KeptForTickets):
     instead_of_deleting = "It has been walked. Disable it instead: untick “Enabled”, and no new walk starts."
     form = RunbookForm
     fields = ["product", "key", "title", "enabled"]
@@ -39,9 +39,6 @@ class RunbookAdmin(NoRevert, KeptForTickets):
     @admin.display(ordering="version")
     def version(self, runbook: Any) -> int:
         return runbook.version
-
-    def get_readonly_fields(self, request: HttpRequest, obj: Runbook | None = None) -> list[str]:
-        return ["product"] if obj else []  # its steps name that product's tools
 
     def get_actions(self, request: HttpRequest) -> dict[str, Any]:
         # Deleting one at a time can say why a walked runbook stays.

@@ -9,14 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from simple_history.admin import SimpleHistoryAdmin
 
-from support.models import (
-    CATEGORY_TAKEN,
-    ApiToken,
-    Category,
-    Product,
-    SignInPolicy,
-    Singleton,
-)
+from support.models import CATEGORY_TAKEN, ApiToken, Category, Product, SignInPolicy, Singleton
 
 admin.site.site_header = admin.site.site_title = "Proofdesk admin"
 admin.site.index_title = "Overview"
@@ -51,6 +44,13 @@ class NoRevert:
 
     def has_view_history_or_change_history_permission(self, request: HttpRequest, obj: object = None) -> bool:
         return request.method != "POST"  # the library hides its Revert button, yet saves what is posted
+
+
+class FixedProduct:
+    """A saved row cannot move to another product, because what refers to it belongs to the first."""
+
+    def get_readonly_fields(self, request: HttpRequest, obj: object = None) -> list[str]:
+        return ["product"] if obj else []
 
 
 class SingletonAdmin(SimpleHistoryAdmin):
@@ -125,11 +125,7 @@ class ProductAdmin(KeptForTickets):
 
 
 @admin.register(Category)
-class CategoryAdmin(SimpleHistoryAdmin):
+class CategoryAdmin(FixedProduct, SimpleHistoryAdmin):
     list_display = ["name", "product"]
     list_filter = ["product"]
     list_select_related = ["product"]
-
-    def get_readonly_fields(self, request: HttpRequest, obj: Category | None = None) -> list[str]:
-        # Its tickets, articles and policy belong to that product.
-        return ["product"] if obj else []

@@ -15,7 +15,6 @@ from support.file_errors import BadFile, ErrorReport, Place, refused_at
 from support.rows import Row
 
 TOO_LARGE = f"The file is over the limit of {limits.IMPORT_BYTES // 2**20} MB."
-TOO_DEEP = f"This is nested more than {limits.NESTING_LEVELS} levels deep."
 ONE_OBJECT = 'Each line must hold one object, such as {"name": "value"}.'
 NUMBER = re.compile(r"-?\d{1,18}(\.\d{1,18})?")
 JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"?|[{}\n]')
@@ -88,9 +87,9 @@ def parse_json(
         hint = f" {ONE_OBJECT}" if line else ""
         raise BadFile(Place(path, line or error.lineno), cause + hint) from error
     except RecursionError:
-        raise BadFile(Place(path, line), TOO_DEEP) from None
+        raise BadFile(Place(path, line), limits.TOO_DEEP) from None
     if limits.nested_too_deeply(value):
-        raise BadFile(Place(path, line), TOO_DEEP)
+        raise BadFile(Place(path, line), limits.TOO_DEEP)
     return value
 
 
@@ -117,7 +116,7 @@ def parse_yaml(text: str, path: Path, scalar: Callable[[str], Any] | None = None
         if isinstance(event, yaml.ScalarEvent):
             return event.value if event.style or event.tag else (scalar or _scalar)(event.value)
         if depth > limits.NESTING_LEVELS:
-            raise BadFile(place, TOO_DEEP)
+            raise BadFile(place, limits.TOO_DEEP)
         if isinstance(event, yaml.SequenceStartEvent):
             return [build(item, depth + 1) for item in children()]
         row = Row(place)

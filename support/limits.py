@@ -21,6 +21,7 @@ WEB_THREADS = 48
 WAITING_REQUESTS = WEB_THREADS - 8  # in one process; the other threads are kept for everything else
 WAITING_REQUESTS_A_USER = 12
 REQUEST_TOO_LARGE = f"The request is over 2.5 MB. A message may have {MESSAGE_CHARACTERS:,} characters."
+TOO_DEEP = f"This is nested more than {NESTING_LEVELS} levels deep."
 TOO_MANY_FILES = f"A message may have {ATTACHMENTS_A_MESSAGE} attachments."
 
 # PostgreSQL stores no NUL, and half a surrogate pair cannot be encoded at all.

@@ -237,6 +237,10 @@ class Product(models.Model):
         if self.close_after_days and self.remind_after_days is None:
             raise ValidationError({"close_after_days": "It counts from the reminder, so set that too."})
 
+    def lock(self) -> None:
+        """Until the transaction ends, others wait to add or change this product's runbooks and cases."""
+        Product.objects.select_for_update(no_key=True).get(pk=self.pk)
+
     def category_named(self, name: str | None) -> "Category | None":
         """In any case, which SQLite cannot compare beyond ASCII."""
         wanted = (name or "").casefold()

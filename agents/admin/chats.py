@@ -2,10 +2,7 @@ from django.contrib import admin
 from django.utils.text import Truncator
 
 from agents.admin.display import KeyedBySession, as_text, as_typed, quoted
-from agents.models import (
-    Chat,
-    ChatStep,
-)
+from agents.models import Chat, ChatStep
 from support.admin import ReadOnly
 
 

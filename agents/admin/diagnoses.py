@@ -1,9 +1,7 @@
 from django.contrib import admin
 
 from agents.admin.display import quoted
-from agents.models import (
-    Diagnosis,
-)
+from agents.models import Diagnosis
 from tickets.admin.base import TicketRecordAdmin
 
 

@@ -8,16 +8,7 @@ from django.utils.html import format_html, format_html_join
 
 from agents.admin.display import as_text, as_typed
 from agents.admin.tool_calls import CallColumns
-from agents.models import (
-    Diagnosis,
-    Escalation,
-    Interaction,
-    ModelCall,
-    Session,
-    Suggestion,
-    ToolCall,
-    Walk,
-)
+from agents.models import Diagnosis, Escalation, Interaction, ModelCall, Session, Suggestion, ToolCall, Walk
 from agents.models.domains import PLAYGROUND
 from support.admin import ReadOnly
 from tickets.admin.base import TicketRecordAdmin
@@ -89,17 +80,7 @@ class WalkInline(ReadOnly, admin.TabularInline[Walk, Session]):
 @admin.register(Session)
 class SessionAdmin(TicketRecordAdmin):
     ticket_paths = ["ticket", "article_request__ticket"]
-    fields = [
-        "works_on",
-        "agent",
-        "trigger",
-        "status",
-        "proof",
-        "tokens",
-        "started_at",
-        "ended_at",
-        "due_at",
-    ]
+    fields = ["works_on", "agent", "trigger", "status", "proof", "tokens", "started_at", "ended_at", "due_at"]
     inlines = [
         EscalationInline,
         SuggestionInline,

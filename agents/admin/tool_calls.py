@@ -1,10 +1,7 @@
 from django.contrib import admin
 
 from agents.admin.display import as_text
-from agents.models import (
-    Check,
-    ToolCall,
-)
+from agents.models import Check, ToolCall
 from tickets.admin.base import TicketRecordAdmin
 
 
@@ -33,15 +30,8 @@ class ToolCallAdmin(CallColumns, TicketRecordAdmin):
     fields = [
         *["session", "diagnosis", "source", "tool_key", "description", "risk", "read_only"],
         *["exact_arguments", "justification", "ruling", "status", "decided_by", "decided_at"],
-        *[
-            "exact_result",
-            "as_a_check",
-            "error",
-            "idempotency_key",
-            "created_at",
-            "started_at",
-            "finished_at",
-        ],
+        *["exact_result", "as_a_check", "error", "idempotency_key"],
+        *["created_at", "started_at", "finished_at"],
     ]
     list_display = ["tool_key", "status", "risk_level", "source", "session", "decided_by", "created_at"]
     list_filter = ["status", "risk", "source", "ruling", "session__ticket__product"]

@@ -19,7 +19,6 @@ from policies.arguments import schema_error
 from policies.models import Risk, Tool
 from policies.tool_forms import ToolForm, TrialForm
 from policies.trials import try_tool
-from runbooks.actions import lock_runbooks
 from support import credentials
 from support.admin import NoRevert
 from support.errors import Refused
@@ -84,7 +83,7 @@ class RunbookSafeToolForm(ToolForm):
 def _lock_runbooks_of(tool: Tool) -> None:
     """So that no step that uses the tool is added between the look at its uses and the write."""
     if tool.product:
-        lock_runbooks(tool.product)
+        tool.product.lock()
 
 
 @admin.register(Tool)
@@ -144,10 +143,8 @@ class ToolAdmin(NoRevert, SimpleHistoryAdmin):
     def needs(self, tool: Tool) -> str | None:
         if not tool.permission:
             return None
-        products = Product.objects.all() if tool.is_built_in and tool.all_products else tool.products.all()
-        if not tool.is_built_in:
-            products = Product.objects.filter(pk=tool.product_id or 0)
-        this_tool = Tool.objects.filter(pk=tool.pk)
+        shared = Product.objects.all() if tool.all_products else tool.products.all()
+        this_tool, products = Tool.objects.filter(pk=tool.pk), [tool.product] if tool.product else shared
         lacking = ", ".join(str(each) for each in products if not this_tool.permitted(each.pk).exists())
         return f"{tool.permission} ({f'not granted for {lacking}' if lacking else 'granted'})"
 

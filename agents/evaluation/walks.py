@@ -20,11 +20,7 @@ from support.errors import Refused
 from support.file_errors import BadFile, ErrorReport, Place
 from support.models import Product
 from support.rows import Row
-from support.schemas import (
-    Schema,
-    Text,
-    message,
-)
+from support.schemas import Schema, Text, message
 from tickets import actions as desk
 from tickets.models import Channel
 

@@ -13,16 +13,7 @@ from support.errors import Refused
 from support.file_errors import ErrorReport, Place
 from support.models import Category, Product
 from support.rows import Row, as_texts
-from support.schemas import (
-    Flag,
-    Items,
-    Number,
-    Schema,
-    Text,
-    Texts,
-    one_of,
-    read_with,
-)
+from support.schemas import Flag, Items, Number, Schema, Text, Texts, one_of, read_with
 
 SETTINGS = ("slug", "name", "mode", "remind_after_days", "close_after_days", "ask_for_rating")
 

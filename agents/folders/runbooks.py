@@ -15,11 +15,7 @@ from support.errors import Refused
 from support.file_errors import BadFile, ErrorReport, Place
 from support.models import Product
 from support.rows import Row
-from support.schemas import (
-    Flag,
-    Schema,
-    Text,
-)
+from support.schemas import Flag, Schema, Text
 
 SUFFIXES = (".yaml", ".yml", ".json")
 

@@ -12,14 +12,7 @@ from support.errors import Refused
 from support.file_errors import BadFile, ErrorReport, Place
 from support.models import Product
 from support.rows import Row, as_texts
-from support.schemas import (
-    Flag,
-    Number,
-    Schema,
-    Text,
-    one_of,
-    read_with,
-)
+from support.schemas import Flag, Number, Schema, Text, one_of, read_with
 
 ALWAYS_WRITTEN = ("key", "description", "risk", "enabled", "request")
 

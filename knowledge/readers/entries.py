@@ -17,13 +17,7 @@ from support import limits
 from support.file_errors import BadFile, ErrorReport, Place
 from support.models import Category
 from support.rows import Row, as_text
-from support.schemas import (
-    Schema,
-    Text,
-    Texts,
-    one_of,
-    read_with,
-)
+from support.schemas import Schema, Text, Texts, one_of, read_with
 
 CATEGORY_CHARACTERS = Category._meta.get_field("name").max_length or 0
 SOURCE_CHARACTERS = Article._meta.get_field("source").max_length or 0

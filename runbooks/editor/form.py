@@ -4,7 +4,7 @@ from django import forms
 from django.forms.utils import ErrorDict
 from django.http import QueryDict
 
-from runbooks.actions import find_runbook, lock_runbooks
+from runbooks.actions import find_runbook
 from runbooks.editor import cards
 from runbooks.editor.arguments import describe_arguments
 from runbooks.editor.diagram import Diagram
@@ -44,7 +44,7 @@ class RunbookForm(forms.ModelForm[Runbook]):
             self.data = data
 
     def take_earlier_locks(self, runbook: Runbook) -> None:
-        lock_runbooks(runbook.product)
+        runbook.product.lock()
 
     def is_valid(self) -> bool:
         """A button other than Save shows the page again and stores nothing."""
@@ -58,7 +58,7 @@ class RunbookForm(forms.ModelForm[Runbook]):
         self._clean_cards()
         if self.product is None:
             return
-        lock_runbooks(self.product)
+        self.product.lock()
         key = " ".join(self.cleaned_data.get("key", "").split())
         if find_runbook(self.product, key) not in (None, self.instance):
             self.add_error("key", "This product already has a runbook with that key.")

@@ -15,6 +15,7 @@ from agents.admin.playground.forms import SavedCaseForm, UploadForm, chosen_prod
 from agents.evaluation.cases import CASES_FILE, read_cases
 from agents.evaluation.playground import actions
 from agents.models import SavedCase
+from support.admin import FixedProduct
 from support.errors import Refused
 from support.file_errors import ErrorReport
 from support.models import Product, SignedInRequest
@@ -32,7 +33,7 @@ class BrokenFilter(admin.SimpleListFilter):
 
 
 @admin.register(SavedCase)
-class SavedCaseAdmin(admin.ModelAdmin[SavedCase]):
+class SavedCaseAdmin(FixedProduct, admin.ModelAdmin[SavedCase]):
     actions = ["download"]
     change_list_template = "admin/playground/cases.html"
     form = SavedCaseForm
@@ -48,9 +49,6 @@ class SavedCaseAdmin(admin.ModelAdmin[SavedCase]):
     def get_urls(self) -> list[URLPattern]:
         upload = path("upload/", self.admin_site.admin_view(self.upload), name="upload_cases")
         return [upload, *super().get_urls()]
-
-    def get_readonly_fields(self, request: HttpRequest, obj: SavedCase | None = None) -> list[str]:
-        return ["product"] if obj else []  # its results belong to that product's runs
 
     def save_model(  # type: ignore[override]
         self, request: SignedInRequest, obj: SavedCase, form: ModelForm[SavedCase], change: bool

@@ -97,9 +97,9 @@ def _tickets(marks: QuerySet[Mark]) -> list[Example]:
         *["diagnosis__citations", "diagnosis__grounding_faults"],
     )
     guesses: dict[int, list[Guess]] = defaultdict(list)
-    for ticket_id, verdict, confidence, citations, faults in list(newest[:MOST_MARKS])[::-1]:
+    for ticket_id, verdict, confidence, citations, errors in list(newest[:MOST_MARKS])[::-1]:
         guess = Guess(confidence, verdict == Mark.Verdict.RIGHT)
-        guesses[ticket_id] += [guess] if could_proceed(citations, faults) else []
+        guesses[ticket_id] += [guess] if could_proceed(citations, errors) else []
     return list(guesses.values())
 
 

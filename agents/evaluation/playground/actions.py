@@ -40,7 +40,7 @@ def save_as_case(*, actor: User, trial: Trial, expected: str) -> SavedCase:
     """Saving the same text again changes its right article."""
     access.require_admin(actor)
     require_article(expected, set(trial.product.articles.values_list("key", flat=True)))
-    _lock_cases(trial.product)
+    trial.product.lock()  # A form that is sent twice must not add its case twice.
     same = {"product": trial.product, "category": trial.category, "text": trial.text}
     case = SavedCase.objects.filter(**same).first() or SavedCase(**same)
     case.expected = expected
@@ -64,7 +64,7 @@ def add_cases(*, actor: User, product: Product, cases: Sequence[Case]) -> tuple[
         raise Refused(f"The file has {len(cases):,} cases; the limit is {MOST_UPLOADED:,}.")
     wanted = {clean(case.text): case.expected or "" for case in cases}
     with transaction.atomic():
-        _lock_cases(product)
+        product.lock()
         stored = list(product.saved_cases.with_right_key())
         ids = dict(product.articles.values_list("key", "pk"))
         changed = [case for case in stored if wanted.get(case.text, case.right_key) != case.right_key]
@@ -158,11 +158,6 @@ def require_runnable(product: Product) -> None:
         raise Conflict(f"{product} has no validated public article, so every case would go to staff.")
     if not product.saved_cases.usable().exists():
         raise Conflict(f"Every saved case of {product} is broken, so there is nothing to run.")
-
-
-def _lock_cases(product: Product) -> None:
-    """A form that is sent twice must not add its cases twice."""
-    Product.objects.select_for_update(no_key=True).get(pk=product.pk)
 
 
 def _words(text: str) -> str:

@@ -24,9 +24,7 @@ from support import limits
 from support.file_errors import BadFile, ErrorReport, Place, refused_at
 from support.models import Product
 from support.rows import Row
-from support.schemas import (
-    as_choice,
-)
+from support.schemas import as_choice
 from tickets.models import HandoffReason
 
 SCENARIOS_FILE = ("scenarios.yaml", "scenarios.yml")

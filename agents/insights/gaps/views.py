@@ -22,9 +22,7 @@ USUAL_DAYS = 30
 class GapsForm(forms.Form):
     product = forms.ModelChoiceField(Product.objects.all(), required=False, empty_label="All products")
     days = forms.TypedChoiceField(
-        label="Period",
-        choices=[(days, f"Last {days} days") for days in (7, USUAL_DAYS, 90, 365)],
-        coerce=int,
+        label="Period", choices=[(days, f"Last {days} days") for days in (7, USUAL_DAYS, 90, 365)], coerce=int
     )
     state = forms.ChoiceField(choices=finding.State.choices)
 
