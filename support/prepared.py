@@ -46,6 +46,9 @@ class prepared(Generic[Arguments, Row]):
         rows: list[Row] = []
 
         def keep(execute: Callable[..., Any], sql: str, params: Any, many: bool, context: Any) -> None:
+            if queryset.model._meta.db_table not in sql:  # Django is testing what the database supports.
+                execute(sql, params, many, context)
+                return
             execute(sql, _fill(params, given), many, context)
             columns = [column[0] for column in context["cursor"].description]
             if len(set(columns)) < len(columns) or columns == ["pk"]:

@@ -99,3 +99,11 @@ def test_it_keeps_the_lock_of_select_for_update(django_assert_num_queries):
         assert locked(product.pk) == locked(product.pk) == [product]
     locks = {query["sql"].endswith("FOR NO KEY UPDATE") for query in queries}
     assert locks == {connection.features.has_select_for_update}
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_first_call_may_be_the_first_use_of_a_connection():
+    """On SQLite, Django makes queries of its own to learn whether a new connection supports JSON."""
+    product = ProductFactory()
+    as_json = prepared(lambda: Product.objects.values_list(JSONObject(name="name"), flat=True))
+    assert at_once(lambda: as_json() + as_json()) == [[{"name": product.name}] * 2]
