@@ -1,7 +1,7 @@
 """Who may see what. Pages and API ask here, and whatever is not visible is a 404."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, wraps
+from functools import wraps
 from typing import Any, NamedTuple
 
 from django.contrib.auth.decorators import login_required
@@ -11,7 +11,6 @@ from django.shortcuts import get_object_or_404
 
 from support.errors import Forbidden
 from support.models import SignedInRequest, User
-from support.prepared import prepared, with_related
 from tickets import extensions
 from tickets.models import (
     KNOWN_ISSUES,
@@ -118,19 +117,7 @@ def offered_issue(ticket: Ticket) -> dict[str, Any] | None:
 
 
 def get_ticket(user: User, ticket_id: int) -> Ticket:
-    ticket = _ticket_query(user.on_team).first(user.pk, ticket_id)
-    if ticket is None:
-        raise Http404("No Ticket matches the given query.")
-    return ticket
-
-
-@cache
-def _ticket_query(on_team: bool) -> prepared[[int, int], Ticket]:
-    def ticket(user_id: int, ticket_id: int) -> QuerySet[Ticket]:
-        tickets = visible_tickets(Viewer(user_id, on_team)).filter(pk=ticket_id)
-        return with_related(tickets, *SHOWN_WITH_A_TICKET, "offer")
-
-    return prepared(ticket)
+    return get_object_or_404(visible_tickets(user).select_related("offer"), pk=ticket_id)
 
 
 def get_own_ticket(user: User, ticket_id: int) -> Ticket:

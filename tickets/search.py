@@ -21,7 +21,7 @@ def matching(tickets: QuerySet[Ticket], text: str, *, user: User) -> QuerySet[Ti
 
     A search for a number alone adds `search_rank` and orders by it, which puts that ticket first.
     """
-    text = limits.UNSTORABLE.sub(" ", text[:MOST_CHARACTERS]).strip()
+    text = _cleaned(text)
     typed = _without_mail_syntax(text).split()
     words = [word for word in dict.fromkeys(typed) if terms.to_find(word)]
     if text and not words:
@@ -29,12 +29,20 @@ def matching(tickets: QuerySet[Ticket], text: str, *, user: User) -> QuerySet[Ti
     for word in words[:MOST_WORDS]:
         found = SearchEntry.objects.filter(access.note_filter(user), terms__has_all=terms.to_find(word))
         tickets = tickets.filter(pk__in=found.values("ticket"))
-    if number := _NUMBER.fullmatch(text):
-        rank = Case(
-            When(pk=int(number[1]), then=ABOVE_ANY_ID), default=F("pk"), output_field=BigIntegerField()
-        )
+    if (number := number_in(text)) is not None:
+        rank = Case(When(pk=number, then=ABOVE_ANY_ID), default=F("pk"), output_field=BigIntegerField())
         return tickets.annotate(search_rank=rank).order_by("-search_rank")
     return tickets
+
+
+def number_in(text: str) -> int | None:
+    """The number that a search consists of, if it does."""
+    found = _NUMBER.fullmatch(_cleaned(text))
+    return int(found[1]) if found else None
+
+
+def _cleaned(text: str) -> str:
+    return limits.UNSTORABLE.sub(" ", text[:MOST_CHARACTERS]).strip()
 
 
 def _without_mail_syntax(text: str) -> str:

@@ -1,7 +1,6 @@
 """What a ticket's session is waiting for its customer to press, and the presses that need no diagnosis."""
 
 from django.db import transaction
-from django.db.models import QuerySet
 
 from agents.diagnosis import actions
 from agents.diagnosis.transitions import Event, transition
@@ -9,32 +8,20 @@ from agents.models import CallStatus, Phase, StepRecord, ToolCall
 from agents.waking import make_due
 from support.errors import Conflict, Refused
 from support.models import User
-from support.prepared import prepared, with_related
 from tickets import access
 from tickets import actions as desk
 from tickets.models import Channel, Ticket
 
 
 def call_awaiting_consent(ticket: Ticket) -> ToolCall | None:
-    return _awaiting_consent.first(ticket.pk)
+    return ToolCall.objects.filter(session__ticket=ticket, status=CallStatus.AWAITING_CONSENT).first()
 
 
 def step_awaiting_answer(ticket: Ticket) -> StepRecord | None:
     """None while the AI is reading a written reply, which may be the answer already."""
-    record = _awaiting_answer.first(ticket.pk)
+    waiting = StepRecord.objects.filter(outcome=StepRecord.Outcome.WAITING).select_related("walk__version")
+    record = waiting.filter(walk__session__ticket=ticket, walk__session__due_at=None).first()
     return record if record and record.step.answers else None
-
-
-@prepared
-def _awaiting_consent(ticket_id: int) -> QuerySet[ToolCall]:
-    return ToolCall.objects.filter(session__ticket=ticket_id, status=CallStatus.AWAITING_CONSENT)
-
-
-@prepared
-def _awaiting_answer(ticket_id: int) -> QuerySet[StepRecord]:
-    return with_related(StepRecord.objects.all(), "walk__version").filter(
-        walk__session__ticket=ticket_id, walk__session__due_at=None, outcome=StepRecord.Outcome.WAITING
-    )
 
 
 @transaction.atomic

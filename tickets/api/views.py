@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from support.api.auth import caller
 from support.api.inputs import ANY_PARSER, Input, Route, read_input
 from support.api.pagination import NewestFirst, OldestFirst
-from tickets import access, actions
+from tickets import access, actions, search
 from tickets.api import attachments, idempotency
 from tickets.api.filters import TicketFilter
 from tickets.api.serializers import (
@@ -39,7 +39,8 @@ class BestMatchFirst(NewestFirst):
     """A search for a number ranks the ticket with that number above the newer ones that mention it."""
 
     def get_ordering(self, request: Request, queryset: QuerySet[Ticket], view: Any) -> tuple[str, ...]:
-        return ("-search_rank" if "search_rank" in queryset.query.annotations else "-id",)
+        is_ranked = search.number_in(request.query_params.get("q", "").strip()) is not None
+        return ("-search_rank" if is_ranked else "-id",)
 
 
 class Tickets(Route, generics.ListAPIView[Ticket]):
