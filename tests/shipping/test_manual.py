@@ -41,3 +41,11 @@ def test_the_index_has_every_page_and_running_has_every_command():
     assert [name for name in pages if f"({name})" not in index] == []
     ours = [name for name, app in get_commands().items() if (settings.BASE_DIR / app).is_dir()]
     assert [name for name in ours if f"`{name}" not in running] == []
+
+
+def test_every_file_that_the_contributors_page_names_exists():
+    paths = re.findall(
+        r"`((?:agents|tickets|support|knowledge|policies|tests)/[\w/.]+)`", prose(DOCS / "contributing.md")
+    )
+    assert paths
+    assert [path for path in paths if not (settings.BASE_DIR / path).exists()] == []
