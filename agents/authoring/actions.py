@@ -55,10 +55,10 @@ def conversation(ticket: Ticket) -> QuerySet[Message]:
 
 
 def erase_drafts_of(customer: User) -> None:
-    """Nobody has yet checked these for the customer's details. One that was validated is the product's."""
+    """A draft may hold the customer's details. An article that was ever validated has been checked."""
     drafted = ArticleRequest.objects.filter(ticket__requester=customer).values("article")
     checked = Article.history.filter(id__in=drafted, status=Article.Status.VALIDATED).values("id")
     unchecked = Article.objects.filter(pk__in=drafted, status=Article.Status.DRAFT).exclude(pk__in=checked)
-    numbers = list(unchecked.values_list("pk", flat=True))
-    Article.objects.filter(pk__in=numbers).delete()
-    Article.history.filter(id__in=numbers).delete()
+    ids = list(unchecked.values_list("pk", flat=True))
+    Article.objects.filter(pk__in=ids).delete()
+    Article.history.filter(id__in=ids).delete()

@@ -7,12 +7,13 @@ from typing import Any
 from pydantic import Field
 
 from agents.chats import moves
-from agents.chats.ask.offers import helpdesk_should_escalate
 from agents.chats.ask.router import OFF, Route, classify_domain, undecided
 from agents.grounding import local_answers as local
 from agents.grounding.citations import ground
 from agents.grounding.evidence import Evidence
 from agents.grounding.sources import Citation, describe_articles
+from agents.models import Session
+from agents.models.domains import HELPDESK, KB_ANSWER
 from agents.reasoners.base import Schema, Section, Task, Text
 from agents.reasoners.dates import today
 from agents.runner import Turn
@@ -53,6 +54,13 @@ class AnswerTask(Task[KbAnswer]):
         return KbAnswer(citations=[local.cite(best)], confidence=confidence, answer=local.quote_article(best))
 
 
+def helpdesk_should_escalate(*, kb_resolved: bool, route: Route, floor: float) -> tuple[str, str] | None:
+    """Returns the agent behind "Get help with this" and the session's trigger, or None for no offer."""
+    if route.domain != KB_ANSWER and route.confidence >= floor:
+        return route.domain, Session.Trigger.LLM_ROUTER
+    return None if kb_resolved else (HELPDESK, Session.Trigger.KB_UNRESOLVED)
+
+
 def result(
     route: Route | None = None,
     answer: str = NOT_AVAILABLE,
@@ -64,12 +72,13 @@ def result(
     options = AskSettings.current()
     route = route or (undecided("The router did not run.") if options.router_enabled else OFF)
     offer = helpdesk_should_escalate(kb_resolved=kb_resolved, route=route, floor=options.router_floor)
+    domain, trigger = offer or (None, None)
     metadata = {
         "kb_resolved": kb_resolved,
         "router_decision": route.model_dump(),
         "offer_helpdesk": offer is not None,
-        "offered_domain": offer and offer.domain,
-        "offered_by": offer and offer.trigger,
+        "offered_domain": domain,
+        "offered_by": trigger,
     }
     return {"answer": answer, "citations": list(citations), "metadata": metadata}
 
