@@ -100,7 +100,6 @@ def test_the_paths_exist():
         "agents.grounding.citations": "ground",
         "agents.grounding.sources": "Citation describe_articles",
         "agents.models": "Chat Session Status",
-        "agents.models.states": "move",
         "agents.reasoners.base": "Schema Section Task Text",
         "agents.registry": "register_agent",
         "agents.runner": "HandOff",
