@@ -61,7 +61,7 @@ class Lease:
 
     @classmethod
     def claim(cls, row: LeasedModel, **changes: Any) -> Self | None:
-        """Of the workers that have read this due row, one gets a lease. Its `row` is updated in place."""
+        """Of the workers that have read this due row, one gets a lease. Its instance is updated too."""
         now = timezone.now()
         as_read = type(row).objects.filter(row.CLAIMABLE, pk=row.pk, fence=row.fence, due_at__lte=now)
         changes["fence"] = row.fence + 1

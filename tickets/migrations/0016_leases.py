@@ -1,51 +1,21 @@
-import django.utils.timezone
 from django.db import migrations, models
+from django.utils import timezone
+
+FENCE_HELP = "Rises with each claim; older ones cannot write."
 
 
 class Migration(migrations.Migration):
+    """A claimed row needs no rewriting: a poll waits for its `due_at`, and a mail stays in its state."""
 
-    dependencies = [
-        ('tickets', '0015_gap_events'),
-    ]
+    dependencies = [("tickets", "0015_gap_events")]
 
     operations = [
-        migrations.RemoveField(
-            model_name='poll',
-            name='lease',
-        ),
-        migrations.AddField(
-            model_name='outgoingmail',
-            name='crashes',
-            field=models.PositiveSmallIntegerField(default=0),
-        ),
-        migrations.AddField(
-            model_name='outgoingmail',
-            name='fence',
-            field=models.PositiveIntegerField(default=0, help_text='Rises with each claim; older ones cannot write.'),
-        ),
-        migrations.AddField(
-            model_name='outgoingmail',
-            name='lease_until',
-            field=models.DateTimeField(blank=True, null=True),
-        ),
-        migrations.AddField(
-            model_name='poll',
-            name='crashes',
-            field=models.PositiveSmallIntegerField(default=0),
-        ),
-        migrations.AddField(
-            model_name='poll',
-            name='fence',
-            field=models.PositiveIntegerField(default=0, help_text='Rises with each claim; older ones cannot write.'),
-        ),
-        migrations.AddField(
-            model_name='poll',
-            name='lease_until',
-            field=models.DateTimeField(blank=True, null=True),
-        ),
-        migrations.AlterField(
-            model_name='poll',
-            name='due_at',
-            field=models.DateTimeField(default=django.utils.timezone.now),
-        ),
+        migrations.RemoveField("poll", "lease"),
+        migrations.AlterField("poll", "due_at", models.DateTimeField(default=timezone.now)),
+        migrations.AddField("poll", "lease_until", models.DateTimeField(blank=True, null=True)),
+        migrations.AddField("poll", "fence", models.PositiveIntegerField(default=0, help_text=FENCE_HELP)),
+        migrations.AddField("poll", "crashes", models.PositiveSmallIntegerField(default=0)),
+        migrations.AddField("outgoingmail", "lease_until", models.DateTimeField(blank=True, null=True)),
+        migrations.AddField("outgoingmail", "fence", models.PositiveIntegerField(default=0, help_text=FENCE_HELP)),
+        migrations.AddField("outgoingmail", "crashes", models.PositiveSmallIntegerField(default=0)),
     ]
