@@ -27,36 +27,36 @@ SHOWN_WITH_A_TICKET = ("product", "category", "requester", "assignee")
 View = Callable[..., HttpResponseBase]
 
 
-class Viewer(NamedTuple):
+class Principal(NamedTuple):
     """All that the rules may read of a user. A prepared query has no User, so it passes this."""
 
     pk: int
     on_team: bool
 
 
-ANY_CUSTOMER, ANY_STAFF = Viewer(0, on_team=False), Viewer(0, on_team=True)
+ANY_CUSTOMER, ANY_STAFF = Principal(0, on_team=False), Principal(0, on_team=True)
 
 
-def ticket_filter(user: User | Viewer) -> Q:
+def ticket_filter(user: User | Principal) -> Q:
     """The one rule of who may see a ticket."""
     return Q() if user.on_team else Q(requester=user.pk)
 
 
-def note_filter(user: User | Viewer) -> Q:
+def note_filter(user: User | Principal) -> Q:
     """The one rule of who may see a note. It also filters search entries, which would give its words away."""
     return Q() if user.on_team else Q(internal=False)
 
 
-def visible_tickets(user: User | Viewer) -> QuerySet[Ticket]:
+def visible_tickets(user: User | Principal) -> QuerySet[Ticket]:
     return Ticket.objects.filter(ticket_filter(user)).select_related(*SHOWN_WITH_A_TICKET)
 
 
-def own_tickets(user: User | Viewer) -> QuerySet[Ticket]:
+def own_tickets(user: User | Principal) -> QuerySet[Ticket]:
     """What the user sees as a customer, even if they are staff."""
     return visible_tickets(user).filter(requester=user.pk)
 
 
-def on_visible_tickets(user: User | Viewer, path: str = "ticket") -> Q:
+def on_visible_tickets(user: User | Principal, path: str = "ticket") -> Q:
     """A filter for rows that reach their ticket by `path`. Only the team sees a row that has no ticket."""
     if not ticket_filter(user):
         return Q()  # The user sees every ticket, so the query needs no join.
@@ -64,15 +64,15 @@ def on_visible_tickets(user: User | Viewer, path: str = "ticket") -> Q:
     return visible | Q(**{path: None}) if user.on_team else visible
 
 
-def visible_messages(user: User | Viewer) -> QuerySet[Message]:
+def visible_messages(user: User | Principal) -> QuerySet[Message]:
     return Message.objects.filter(on_visible_tickets(user), note_filter(user))
 
 
-def visible_incoming_mail(user: User | Viewer) -> QuerySet[IncomingMail]:
+def visible_incoming_mail(user: User | Principal) -> QuerySet[IncomingMail]:
     return IncomingMail.objects.filter(on_visible_tickets(user))
 
 
-def visible_outgoing_mail(user: User | Viewer) -> QuerySet[OutgoingMail]:
+def visible_outgoing_mail(user: User | Principal) -> QuerySet[OutgoingMail]:
     return OutgoingMail.objects.filter(on_visible_tickets(user, "message__ticket"))
 
 

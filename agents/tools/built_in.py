@@ -11,7 +11,7 @@ MOST_ROWS = 10
 
 
 def ticket_status(ticket: Ticket, arguments: dict[str, Any]) -> dict[str, Any]:
-    customer = access.Viewer(ticket.requester_id, on_team=False)
+    customer = access.Principal(ticket.requester_id, on_team=False)
     own = access.own_tickets(customer).filter(product=ticket.product_id).order_by("-id")
     if "ticket_id" in arguments:
         own = own.filter(pk=int(arguments["ticket_id"]))

@@ -28,7 +28,7 @@ def page_of(listing: Listing, request: SignedInRequest) -> pages.Page:
 @cache
 def _first_page(key: str) -> prepared[[int], Ticket]:
     def tickets(viewer_id: int) -> QuerySet[Ticket]:
-        visible = access.visible_tickets(access.Viewer(viewer_id, on_team=True))
+        visible = access.visible_tickets(access.Principal(viewer_id, on_team=True))
         return _with_names(QUEUES[key].of(visible, viewer_id))[: pages.PAGE_SIZE + 1]
 
     return prepared(tickets)

@@ -63,7 +63,7 @@ def overview(user: User) -> Overview:
 
 @prepared
 def _team_with_overview(viewer_id: int) -> QuerySet[User]:
-    viewer = access.Viewer(viewer_id, on_team=True)
+    viewer = access.Principal(viewer_id, on_team=True)
     tickets = access.visible_tickets(viewer)
     counted: dict[str, QuerySet[Any]] = {
         "held_mail": access.visible_incoming_mail(viewer).filter(state=IncomingMail.State.HELD),

@@ -53,14 +53,14 @@ def get_with_state(user: User, ticket_id: int) -> tuple[Ticket, list[object]]:
 
 @prepared
 def _ticket(ticket_id: int, viewer_id: int) -> QuerySet[Ticket]:
-    tickets = access.visible_tickets(access.Viewer(viewer_id, on_team=True)).filter(pk=ticket_id)
+    tickets = access.visible_tickets(access.Principal(viewer_id, on_team=True)).filter(pk=ticket_id)
     added = {"written": newest(overtaking(viewer_id)), **_silent_changes(), **extensions.annotations()}
     return with_related(for_the_desk(tickets).annotate(**added), *access.SHOWN_WITH_A_TICKET, "rating")
 
 
 @prepared
 def _messages(ticket_id: int, viewer_id: int) -> QuerySet[Message]:
-    messages = access.visible_messages(access.Viewer(viewer_id, on_team=True)).filter(ticket=ticket_id)
+    messages = access.visible_messages(access.Principal(viewer_id, on_team=True)).filter(ticket=ticket_id)
     messages = messages.annotate(troubled=FilteredRelation("mail", condition=~Q(mail__error="")))
     return with_related(messages, "author", "troubled", "source")
 

@@ -25,7 +25,7 @@ RECENT_TICKETS = 500
 class Scope:
     product_id: int | None = None
     category_id: int | None = None
-    viewer: User | access.Viewer = access.ANY_STAFF
+    viewer: User | access.Principal = access.ANY_STAFF
 
     def tickets(self, path: str) -> Q:
         return self.rows(path) & access.on_visible_tickets(self.viewer, path)
