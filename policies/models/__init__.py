@@ -1,18 +1,6 @@
+# ruff: noqa: F401
 from policies.models.ask import AskSettings
 from policies.models.confidence import ConfidencePolicy, Severity
 from policies.models.installation import Budget, KillSwitch, ModelSettings
 from policies.models.prices import ModelPrice
 from policies.models.tools import Grant, Risk, Tool
-
-__all__ = [
-    "AskSettings",
-    "Budget",
-    "ConfidencePolicy",
-    "Grant",
-    "KillSwitch",
-    "ModelPrice",
-    "ModelSettings",
-    "Risk",
-    "Severity",
-    "Tool",
-]
