@@ -8,7 +8,17 @@ from django.utils.html import format_html, format_html_join
 
 from agents.admin.display import as_text, as_typed
 from agents.admin.tool_calls import CallColumns
-from agents.models import Diagnosis, Escalation, Interaction, ModelCall, Session, Suggestion, ToolCall, Walk
+from agents.models import (
+    Diagnosis,
+    Escalation,
+    Interaction,
+    ModelCall,
+    Problem,
+    Session,
+    Suggestion,
+    ToolCall,
+    Walk,
+)
 from agents.models.domains import PLAYGROUND
 from support.admin import ReadOnly
 from tickets.admin.base import TicketRecordAdmin
@@ -24,6 +34,11 @@ class SuggestionInline(ReadOnly, admin.StackedInline[Suggestion, Session]):
     model = Suggestion
     extra = 0
     fields = ["body", "outcome", "decided_by", "decided_at"]
+
+
+class ProblemInline(ReadOnly, admin.TabularInline[Problem, Session]):
+    model = Problem
+    fields = ["problem_type", "phase", "questions", "fixed_at"]
 
 
 class InteractionInline(ReadOnly, admin.TabularInline[Interaction, Session]):
@@ -84,6 +99,7 @@ class SessionAdmin(TicketRecordAdmin):
     inlines = [
         EscalationInline,
         SuggestionInline,
+        ProblemInline,
         InteractionInline,
         DiagnosisInline,
         WalkInline,

@@ -31,8 +31,11 @@ class TicketAgent:
 
 def _reload_call(context: TicketContext) -> None:
     """Someone may have decided on the open call before this step took the lock."""
-    if call_id := context.problem.call_id:
-        context.problem.call = context.session.tool_calls.get(pk=call_id)
+    problem = context.problem
+    if problem.call and not problem.call.is_finished:
+        problem.call = context.session.tool_calls.get(pk=problem.call.pk)
+        if problem.baseline == problem.call:
+            problem.baseline = problem.call
 
 
 def _drop_outdated_answers(context: TicketContext) -> None:

@@ -22,7 +22,7 @@ from knowledge.retrieval import Hit
 from policies.gate import Ruling
 from policies.models import Tool
 from runbooks.models import Runbook
-from support.prepared import prepared
+from support.prepared import prepared, with_related
 from tickets import access
 from tickets.models import Message, Party, Ticket
 
@@ -143,7 +143,8 @@ def fingerprint(solution: str) -> str:
 
 @prepared
 def _problems(session_id: int) -> QuerySet[Problem]:
-    return Problem.objects.filter(session=session_id)
+    problems = Problem.objects.filter(session=session_id)
+    return with_related(problems, "diagnosis", "walk__version", "call", "baseline", "last_check")
 
 
 @prepared

@@ -58,7 +58,7 @@ def diagnosis_task(context: TicketContext) -> DiagnosisTask:
         articles=articles,
         newest_match=newest_match,
         is_reply=is_reply,
-        problem_type=problem.problem_type,
+        problem_type="" if context.is_draft else problem.problem_type,
         confidence=problem.confidence,
         solutions_given=context.solutions_given,
         step=at.step if at and at.is_with_customer else None,

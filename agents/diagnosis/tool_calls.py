@@ -34,6 +34,8 @@ def cancel(context: TicketContext, why: str) -> list[Effect]:
     problem = context.problem
     if problem.call is None:
         return []
+    if problem.baseline == problem.call:
+        problem.baseline = None
     problem.call = problem.held_call = None
     return [CancelCalls(why)]
 
