@@ -19,7 +19,7 @@ class prepared(Generic[Arguments, Row]):
 
     The function runs once, with a placeholder for each argument. So it may only compare fields with its
     arguments (ids, text or times), and whatever else it reads, such as the clock, stays as it was then.
-    It must use `with_related` in place of `select_related`, and cannot prefetch.
+    It must use `with_related` in place of `select_related`, and cannot prefetch or be a union.
     """
 
     def __init__(self, build: Callable[Arguments, QuerySet[Any, Row]]) -> None:
@@ -50,15 +50,13 @@ class prepared(Generic[Arguments, Row]):
                 execute(sql, params, many, context)
                 return
             execute(sql, _fill(params, given), many, context)
-            columns = [column[0] for column in context["cursor"].description]
-            if len(set(columns)) < len(columns) or columns == ["pk"]:
-                return  # Only Django can read the rows of select_related or of a union.
-            read = _row_reader(queryset, columns)
+            read = _row_reader(queryset, [column[0] for column in context["cursor"].description])
             rows.extend(map(read, context["cursor"].fetchall()))
             self._statement = sql, params, read
 
         with connection.execute_wrapper(keep):
-            return list(queryset) or rows
+            list(queryset)
+        return rows
 
 
 def with_related(queryset: Rows, *paths: str) -> Rows:
@@ -89,6 +87,8 @@ def _to_database(value: Any) -> Any:
 
 
 def _row_reader(queryset: QuerySet[Any], columns: list[str]) -> Callable[[Any], Any]:
+    if len(set(columns)) < len(columns):
+        raise TypeError("A prepared query must use with_related in place of select_related.")
     converters = [(n, convert) for n, name in enumerate(columns) if (convert := _converter(queryset, name))]
     build = _ModelBuilder(queryset, columns).build if len(columns) > 1 else lambda values: values[0]
 

@@ -10,7 +10,7 @@ class RowCount(Subquery):
     output_field = IntegerField()
 
 
-class NameListField(TextField):  # type: ignore[type-arg]
+class NameListField(TextField):
     def from_db_value(self, names: str | None, expression: Any, connection: Any) -> list[str]:
         return sorted(names.split(",")) if names else []
 

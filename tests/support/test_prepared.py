@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.apps import apps
 from django.db import connection, transaction
 from django.db.models import Exists, F, FilteredRelation, OuterRef, Q, Subquery
 from django.db.models.functions import JSONObject
@@ -8,7 +9,9 @@ from django.utils import timezone
 
 from support.models import Product, User
 from support.prepared import prepared, with_related
+from tests.agents.driving import work
 from tests.factories import ProductFactory, TicketFactory, UserFactory
+from tests.guards.world import World
 from tests.threads import at_once
 from tickets import actions
 from tickets.expressions import Names
@@ -107,3 +110,22 @@ def test_the_first_call_may_be_the_first_use_of_a_connection():
     product = ProductFactory()
     as_json = prepared(lambda: Product.objects.values_list(JSONObject(name="name"), flat=True))
     assert at_once(lambda: as_json() + as_json()) == [[{"name": product.name}] * 2]
+
+
+def test_select_related_is_refused(db):
+    with pytest.raises(TypeError, match="with_related"):
+        prepared(lambda: Ticket.objects.select_related("product"))()
+
+
+def test_every_model_reads_as_it_does_from_a_queryset(db, claude, service, monkeypatch):
+    """This fails for a new kind of field whose values need converting."""
+    monkeypatch.setattr("agents.api.waiting.pause", lambda seconds: work())
+    World(claude, service)
+
+    def values(rows):
+        return [[getattr(row, field.attname) for field in row._meta.concrete_fields] for row in rows]
+
+    for model in apps.get_models():
+        rows = model._base_manager.order_by("pk")
+        if len(model._meta.concrete_fields) > 1:  # One column would be read as values.
+            assert values(prepared(rows.all)()) == values(rows), model
