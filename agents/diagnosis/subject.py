@@ -4,7 +4,7 @@ from django.db.models import Exists, OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
 
 from agents.diagnosis import actions
-from agents.models import Chat, Diagnosis, ToolCall
+from agents.models import Chat, Diagnosis, Session, ToolCall
 from agents.subjects import Subject
 from tickets import actions as desk
 from tickets.models import Message, Party, Ticket
@@ -14,10 +14,19 @@ _other_tickets = Ticket.objects.filter(
     ~Q(pk=OuterRef("pk")), requester=OuterRef("requester"), product=OuterRef("product")
 )
 
+
+def _lock(session: Session) -> None:
+    """Locking forgets the ticket's related rows. The product is kept, which spares the next step a query."""
+    ticket = session.its_ticket
+    product = ticket.product
+    desk.lock(ticket)
+    ticket.product = product
+
+
 TICKET = Subject(
     give_up=lambda session, reason, detail: actions.escalate(session=session, reason=reason, detail=detail),
     product_id=lambda session: session.its_ticket.product_id,
-    lock=lambda session: desk.lock(session.its_ticket),
+    lock=_lock,
     last_customer_message_id=Coalesce(Subquery(_written.order_by("-id").values("id")[:1]), 0),
     # Most tickets have none of these, so the flags spare a step the query for each.
     annotations={
