@@ -1,9 +1,11 @@
 """What the portal's and the desk's pages share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Self
 
+from django.contrib import messages
 from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
@@ -49,6 +51,15 @@ def render_live(
     if request.GET["version"] == version:
         return HttpResponse(status=204)
     return render(request, f"{name}_update.html", context | {"version": version, "is_update": True})
+
+
+@contextmanager
+def showing_refusals(request: HttpRequest) -> Iterator[None]:
+    """A refusal ends the block, and is shown as an error on the next page."""
+    try:
+        yield
+    except Refused as refusal:
+        messages.error(request, str(refusal))
 
 
 def posted_number(text: str) -> int:

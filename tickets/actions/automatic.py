@@ -14,7 +14,7 @@ def post_ai_message(
     *, ticket: Ticket, body: str, offers_solution: bool = False, citations: Sequence[Mapping[str, str]] = ()
 ) -> Message:
     message = tell_customer(
-        ticket, body, author=None, role=Party.AI, offers_solution=offers_solution, citations=citations
+        ticket, body, author=None, role=Party.AI, offers_solution=offers_solution, citations=list(citations)
     )
     _change(ticket, Event.Kind.REPLIED, status=Status.WAITING)
     return message

@@ -1,6 +1,5 @@
 """The steps that the actions share."""
 
-from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from typing import Any
 
@@ -87,26 +86,18 @@ def clean_body(body: str, files: Files = ()) -> str:
     return limits.clean_text(body, name="message", limit=limits.MESSAGE_CHARACTERS)
 
 
-def tell_customer(
-    ticket: Ticket,
-    body: str,
-    *,
-    author: User | None,
-    role: Party,
-    offers_solution: bool = False,
-    citations: Sequence[Mapping[str, str]] = (),
-    files: Files = (),
+def add_message(
+    ticket: Ticket, body: str, *, author: User | None, role: Party, files: Files = (), **fields: Any
 ) -> Message:
-    """A message's only way into the outbox, and it makes public ones only."""
-    message = Message.objects.create(
-        ticket=ticket,
-        author=author,
-        author_role=role,
-        body=body,
-        offers_solution=offers_solution,
-        citations=list(citations),
-    )
+    """Stores a message with its files, and mails nobody."""
+    message = Message.objects.create(ticket=ticket, body=body, author=author, author_role=role, **fields)
     attach(message, files)
+    return message
+
+
+def tell_customer(ticket: Ticket, body: str, *, author: User | None, role: Party, **fields: Any) -> Message:
+    """This is a message's only way into the outbox, and it makes public ones only."""
+    message = add_message(ticket, body, author=author, role=role, internal=False, **fields)
     OutgoingMail.objects.create(message=message, recipient_id=ticket.requester_id)
     wake("tickets.send_due_mail")
     return message

@@ -8,9 +8,9 @@ from support.errors import Conflict
 from support.models import User
 from tickets import access, signals
 from tickets.actions.automatic import hand_off
-from tickets.actions.core import change, check_write_rate, clean_body, lock
+from tickets.actions.core import add_message, change, check_write_rate, clean_body, lock
 from tickets.actions.opening import open_ticket
-from tickets.attachments.storing import Files, atomic_with_files, attach
+from tickets.attachments.storing import Files, atomic_with_files
 from tickets.models import Channel, Event, Handler, HandoffReason, Message, Party, Status, Ticket
 from tickets.person_requests import ASKED_DETAIL, ASKED_FOR_A_PERSON
 
@@ -57,10 +57,7 @@ def write_as_customer(
         _change(ticket, Event.Kind.FOLLOWED_UP, actor=actor, detail=f"#{follow_up.pk}")
         return follow_up.messages.earliest("id")
 
-    message = Message.objects.create(
-        ticket=ticket, author=actor, author_role=Party.CUSTOMER, body=body, quoted=quoted
-    )
-    attach(message, files)
+    message = add_message(ticket, body, author=actor, role=Party.CUSTOMER, files=files, quoted=quoted)
     if ticket.status == Status.RESOLVED:
         _reopen(ticket, actor)
     if channel == Channel.MAIL and ticket.identity_confirmed and not answers_our_mail:

@@ -140,15 +140,11 @@ def _tell(follower: Follower) -> None:
         OutgoingMail.objects.create(follower=follower, recipient_id=follower.customer_id)
         wake("tickets.send_due_mail")
     elif follower.news == Follower.News.WITHDRAWN:
-        _give_back(ticket, follower)
+        notice = "This is no longer listed as a known issue, so we will treat your ticket on its own."
+        post_notice(ticket=ticket, body=notice)
+        _unlink(ticket, follower.issue_id, HandoffReason.ISSUE_WITHDRAWN)
     else:
         _settle(ticket, follower)
-
-
-def _give_back(ticket: Ticket, follower: Follower) -> None:
-    notice = "This is no longer listed as a known issue, so we will treat your ticket on its own."
-    post_notice(ticket=ticket, body=notice)
-    _unlink(ticket, follower.issue_id, HandoffReason.ISSUE_WITHDRAWN)
 
 
 def _unlink(ticket: Ticket, issue_id: int, reason: str, customer: User | None = None) -> None:

@@ -6,8 +6,8 @@ No signal is sent and no hand-off is recorded, so the AI does not start and nobo
 from datetime import datetime
 
 from support.models import Product, User
-from tickets.actions.core import lock, record
-from tickets.attachments.storing import Files, atomic_with_files, attach
+from tickets.actions.core import add_message, lock, record
+from tickets.attachments.storing import Files, atomic_with_files
 from tickets.models import Channel, Event, Handler, HandoffReason, Message, Party, Status, Ticket
 
 
@@ -41,15 +41,9 @@ def import_mail(
             handoff_reason=HandoffReason.IMPORTED,
             created_at=written_at,
         )
-    message = Message.objects.create(
-        ticket=ticket,
-        author=actor,
-        author_role=Party.CUSTOMER,
-        body=body,
-        quoted=quoted,
-        created_at=written_at,
+    message = add_message(
+        ticket, body, author=actor, role=Party.CUSTOMER, files=files, quoted=quoted, created_at=written_at
     )
-    attach(message, files)
     # In the desk's name, so that it does not count against the customer's writes a minute.
     record(ticket, kind, actor=None, role=Party.SYSTEM)
     return message

@@ -2,9 +2,9 @@ from support import limits
 from support.errors import Refused
 from support.models import Category, Product, User
 from tickets import access, signals
-from tickets.actions.core import check_write_rate, clean_body, record
-from tickets.attachments.storing import Files, atomic_with_files, attach
-from tickets.models import Channel, Event, Handler, HandoffReason, Message, Party, Ticket
+from tickets.actions.core import add_message, check_write_rate, clean_body, record
+from tickets.attachments.storing import Files, atomic_with_files
+from tickets.models import Channel, Event, Handler, HandoffReason, Party, Ticket
 
 
 @atomic_with_files()
@@ -18,7 +18,7 @@ def open_ticket(
     category: Category | None = None,
     quoted: str = "",
     files: Files = (),
-    caller_email: str = "",
+    caller_email: str | None = None,
     follows: Ticket | None = None,
     for_staff: HandoffReason | None = None,
 ) -> Ticket:
@@ -46,10 +46,7 @@ def open_ticket(
         handler=Handler.HUMAN if for_staff else Handler.AI,
         handoff_reason=for_staff or "",
     )
-    message = Message.objects.create(
-        ticket=ticket, author=actor, author_role=Party.CUSTOMER, body=body, quoted=quoted
-    )
-    attach(message, files)
+    add_message(ticket, body, author=actor, role=Party.CUSTOMER, files=files, quoted=quoted)
     role = Party.STAFF if caller_email else Party.CUSTOMER
     record(ticket, Event.Kind.OPENED, actor=actor, role=role)
     if for_staff and not caller_email:

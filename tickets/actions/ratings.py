@@ -17,6 +17,7 @@ from tickets.models import Event, Party, Rating, RatingRequest, Status, Ticket
 COMMENT_CHARACTERS = 2000
 ASK_AFTER = timedelta(hours=1)  # time enough to say that it is not resolved
 ASK_UNTIL = timedelta(days=3)  # so that switching it on mails nobody about an old ticket
+RESOLVED = "Our team has marked this as resolved. If you still need help, just reply."
 
 
 @transaction.atomic
@@ -63,12 +64,5 @@ def ask_due() -> None:
         with transaction.atomic():
             lock(ticket)
             if due.filter(pk=ticket.pk).exists():  # a reply, or another worker, may have come first
-                _ask(ticket)
-
-
-def _ask(ticket: Ticket) -> None:
-    """The mail of any message on a finished ticket carries the links."""
-    RatingRequest.objects.create(ticket=ticket)
-    post_notice(
-        ticket=ticket, body="Our team has marked this as resolved. If you still need help, just reply."
-    )
+                RatingRequest.objects.create(ticket=ticket)
+                post_notice(ticket=ticket, body=RESOLVED)  # Mail on a finished ticket carries the links.

@@ -14,6 +14,7 @@ from support.errors import Conflict, Refused
 from support.models import User
 from tickets import access, signals
 from tickets.actions.core import (
+    add_message,
     change,
     clean_body,
     lock,
@@ -22,7 +23,7 @@ from tickets.actions.core import (
     release_followers,
     tell_customer,
 )
-from tickets.attachments.storing import Files, atomic_with_files, attach
+from tickets.attachments.storing import Files, atomic_with_files
 from tickets.models import Event, Follower, Handler, HandoffReason, Message, Party, Priority, Status, Ticket
 
 Kind = Event.Kind
@@ -85,10 +86,7 @@ def await_customer(*, ticket: Ticket) -> None:
 def add_note(*, ticket: Ticket, actor: User, body: str, files: Files = ()) -> Message:
     body = clean_body(body, files)
     _begin(ticket, actor)
-    note = Message.objects.create(
-        ticket=ticket, author=actor, author_role=Party.STAFF, body=body, internal=True
-    )
-    attach(note, files)
+    note = add_message(ticket, body, author=actor, role=Party.STAFF, files=files, internal=True)
     # Not through change(): the ticket's updated_at is shown to its customer.
     record(ticket, Kind.NOTED, actor=actor, role=Party.STAFF)
     return note

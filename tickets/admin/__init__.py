@@ -1,1 +1,1 @@
-from tickets.admin import erasures, mail, teamwork, users  # noqa: F401
+from tickets.admin import mail, teamwork, users  # noqa: F401

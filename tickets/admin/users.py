@@ -1,4 +1,4 @@
-"""The Users pages. They are here and not in `support`, because deleting a user is an erasure."""
+"""The Users and Erasures pages. They are not in `support`, because deleting a user is an erasure."""
 
 from itertools import pairwise
 from typing import Any
@@ -13,10 +13,11 @@ from django.utils.formats import localize
 from django.utils.html import format_html_join
 
 from support.actions import RESET_BY, issue_token, reset_two_factor
-from support.admin import KeptForTickets, NoRevert
-from support.errors import Refused
+from support.admin import KeptForTickets, NoRevert, ReadOnlyAdmin
 from support.models import SignedInRequest, User
 from support.two_factor import APPS
+from tickets.models import Erasure
+from tickets.pages import showing_refusals
 from tickets.records.erasing import erase_user
 
 
@@ -82,29 +83,21 @@ class UserAdmin(NoRevert, KeptForTickets):
 
     def delete_queryset(self, request: Any, queryset: Any) -> None:
         for user in queryset:
-            try:
+            with showing_refusals(request):
                 erase_user(user=user, actor=request.user)
-            except Refused as refusal:
-                messages.error(request, str(refusal))
 
     @admin.action(description="Create an API token")
     def create_token(self, request: HttpRequest, users: QuerySet[User]) -> None:
         for user in users:
-            try:
+            with showing_refusals(request):
                 token = issue_token(user=user)
-            except Refused as refusal:
-                messages.error(request, str(refusal))
-            else:
                 messages.success(request, f"Token for {user.email}, shown only this once: {token}")
 
     @admin.action(description="Reset two-factor sign-in")
     def reset_lost_device(self, request: SignedInRequest, users: QuerySet[User]) -> None:
         for user in users:
-            try:
+            with showing_refusals(request):
                 reset_two_factor(user=user, actor=request.user)
-            except Refused as refusal:
-                messages.error(request, str(refusal))
-            else:
                 messages.success(request, f"{user.email} is signed out, and can set up a new app.")
 
 
@@ -113,3 +106,10 @@ def _who_reset(record: Any) -> str:
         return record.history_user.email
     operator = (record.history_change_reason or "").partition(RESET_BY)[2]
     return operator or "a command, or an admin who has been deleted"
+
+
+@admin.register(Erasure)
+class ErasureAdmin(ReadOnlyAdmin):
+    list_display = ["created_at", "customer_number", "tickets", "actor"]
+    list_select_related = ["actor"]
+    empty_value_display = "The command line"

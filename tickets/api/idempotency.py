@@ -2,7 +2,6 @@ import hashlib
 import json
 from collections.abc import Callable
 
-from django.core.files import File
 from django.db.models import Model
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.request import Request
@@ -10,7 +9,7 @@ from rest_framework.request import Request
 from support import limits
 from support.api.auth import caller
 from support.errors import Conflict
-from tickets.attachments.storing import atomic_with_files
+from tickets.attachments.storing import atomic_with_files, digest_of
 from tickets.models import IdempotencyKey
 
 HEADER = OpenApiParameter(
@@ -45,12 +44,5 @@ def _digest(request: Request) -> str:
     assert isinstance(request.data, dict)
     sent = dict(request.data.items())
     if request.FILES:
-        sent["files"] = [[file.name, _file_digest(file)] for file in request.FILES.getlist("files")]
+        sent["files"] = [[file.name, digest_of(file)] for file in request.FILES.getlist("files")]
     return hashlib.sha256(json.dumps([request.path, sent], sort_keys=True).encode()).hexdigest()
-
-
-def _file_digest(file: File) -> str:
-    digest = hashlib.sha256()
-    for chunk in file.chunks():
-        digest.update(chunk)
-    return digest.hexdigest()

@@ -102,7 +102,11 @@ class NewTicketSerializer(Input):
     body = TextField(name="message", limit=limits.MESSAGE_CHARACTERS)
     category = TextField(name="category", limit=100, default=None, allow_null=True, allow_blank=True)
     requester = serializers.EmailField(
-        max_length=254, default=None, allow_null=True, help_text="Staff only: the caller's address."
+        source="caller_email",
+        max_length=254,
+        default=None,
+        allow_null=True,
+        help_text="Staff only: the caller's address.",
     )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:

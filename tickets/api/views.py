@@ -62,14 +62,7 @@ class Tickets(Route, generics.ListAPIView[Ticket]):
     def post(self, request: Request) -> Response:
         """Open a ticket. The AI works it first, unless staff open it for a `requester`."""
         given = attachments.read_with_files(request, *NEW_TICKET)
-        caller_email = given.pop("requester") or ""
-        create = partial(
-            actions.open_ticket,
-            actor=caller(request),
-            channel=Channel.API,
-            caller_email=caller_email,
-            **given,
-        )
+        create = partial(actions.open_ticket, actor=caller(request), channel=Channel.API, **given)
         return show_ticket(request, idempotency.create_once(request, create), status.HTTP_201_CREATED)
 
 

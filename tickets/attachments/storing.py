@@ -1,6 +1,7 @@
 """How files get into the storage, and out of it."""
 
 import codecs
+import hashlib
 import logging
 import re
 import unicodedata
@@ -15,7 +16,7 @@ from django.db import transaction
 from support import limits, pictures
 from support.errors import Refused, Unavailable
 from tickets.models import Attachment, Message
-from tickets.models.attachments import DiscardedFile, stored_name
+from tickets.models.attachments import stored_name
 
 logger = logging.getLogger(__name__)
 
@@ -78,10 +79,11 @@ def store(file: File) -> str:
         ) from error
 
 
-def erase_discarded() -> None:
-    """Those that a crash or an outage of the storage left behind."""
-    for discarded in list(DiscardedFile.objects.all()):
-        discarded.erase()
+def digest_of(file: File, prefix: str = "") -> str:
+    digest = hashlib.sha256(prefix.encode())
+    for chunk in file.chunks():
+        digest.update(chunk)
+    return digest.hexdigest()
 
 
 def clean_name(name: str | None) -> str:

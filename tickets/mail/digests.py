@@ -141,12 +141,7 @@ def _mail(subscription: Subscription) -> None:
         return
 
     sections = [
-        {
-            "topic": topic,
-            "count": len(tickets),
-            "listed": tickets[:MOST_LISTED],
-            "rest": tickets[MOST_LISTED:],
-        }
+        {"topic": topic, "listed": tickets[:MOST_LISTED], "rest": tickets[MOST_LISTED:], "all": tickets}
         for topic in (APPROVALS, ASSIGNMENTS, REPLIES, HANDOFFS)
         if (tickets := [ticket for ticket in topic_of if topic_of[ticket] is topic])
     ]

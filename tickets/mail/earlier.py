@@ -9,16 +9,16 @@ from tickets.mail.compose import fullest_text
 from tickets.mail.our_words import find_footers
 from tickets.mail.quoting import EarlierMessages
 from tickets.mail.reading import Letter
-from tickets.models import Message, Party
+from tickets.models import Message, Party, Ticket
 
 MOST_MESSAGES = 30
 
 
-def earlier_messages(letter: Letter, thread: threads.Thread | None) -> EarlierMessages | None:
+def earlier_messages(letter: Letter, ticket: Ticket | None) -> EarlierMessages | None:
     """None for a mail that quotes nothing of the desk's: what that one quotes may be its whole point."""
     answered = threads.answered(letter.references)
-    if thread or answered:
-        tickets = [each.ticket for each in (thread, answered) if each]
+    if ticket or answered:
+        tickets = [each for each in (ticket, answered and answered.ticket) if each]
         related = Q(ticket__in=tickets) | Q(ticket__follow_ups__in=tickets)
     elif find_footers(letter.text[:READ_CHARACTERS]):
         # It has lost its references, or is a forward. Their own words may be new to the ticket it opens.

@@ -15,9 +15,10 @@ from support.errors import Conflict, Refused
 from support.models import Product, User
 from tickets import access
 from tickets.attachments.storing import atomic_with_files
-from tickets.mail import bounces, copies, exchange, relays, robots, taking
+from tickets.mail import bounces, exchange, relays, robots, taking
 from tickets.mail.reading import Letter, read
 from tickets.models import IncomingMail
+from tickets.models.inbox import FINGERPRINT_VERSION
 
 logger = logging.getLogger(__name__)
 
@@ -47,7 +48,7 @@ def receive(
         with suppress(Exception):
             _label(mail, read(raw, headers_only=True))
 
-    copies.update_fingerprints(mail, _read)
+    _update_fingerprints(mail)
     same = IncomingMail.objects.filter(product=product, fingerprint=mail.fingerprint)
     if same.exists() or not _keep(mail, raw):
         return same.get(), False
@@ -87,6 +88,21 @@ def _label(mail: IncomingMail, letter: Letter) -> None:
     mail.sender, mail.subject, mail.header_id = letter.sender, letter.subject[:200], letter.header_id
 
 
+def _update_fingerprints(mail: IncomingMail) -> None:
+    """Reads again, once, each mail that an earlier version stored and that this one may be a copy of."""
+    outdated = IncomingMail.objects.filter(
+        product=mail.product, header_id=mail.header_id, fingerprint_version__lt=FINGERPRINT_VERSION
+    )
+    for stored in outdated if mail.header_id else outdated.filter(sender=mail.sender):
+        row = IncomingMail.objects.filter(pk=stored.pk)
+        # One that cannot be read, or that turns out to be a copy itself, keeps the fingerprint that it has.
+        with suppress(Exception), stored.raw.open() as raw:
+            fingerprint = _read(raw.read()).fingerprint
+            with transaction.atomic():
+                row.update(fingerprint=fingerprint)
+        row.update(fingerprint_version=FINGERPRINT_VERSION)
+
+
 def _keep(mail: IncomingMail, raw: bytes) -> bool:
     """Whether this is the first copy. It is kept as held, so a crash from here on leaves it in sight."""
     mail.raw.save("", ContentFile(raw), save=False)
@@ -124,7 +140,7 @@ def _sort(mail: IncomingMail, letter: Letter) -> Callable[[], None]:
             return partial(bounces.record, mail, bounce)
         if cause := robots.why_automatic(letter):
             return partial(_set_aside, mail, cause)
-    return partial(taking.take, mail, taking.prepare(mail, letter))
+    return taking.Intake(mail, letter).save
 
 
 def _set_aside(mail: IncomingMail, cause: str) -> None:

@@ -70,14 +70,8 @@ def may_be_a_loop(mail: IncomingMail) -> bool:
     recent = recent.exclude(fingerprint=mail.fingerprint)  # its copies to other products
 
     def answered(condition: Q) -> int:
-        return (
-            Ticket.objects.filter(
-                pk__in=recent.filter(condition).values("ticket"),
-                messages__author_role__in=[Party.AI, Party.SYSTEM],
-            )
-            .distinct()
-            .count()
-        )
+        tickets = Ticket.objects.filter(pk__in=recent.filter(condition).values("ticket"))
+        return tickets.filter(messages__author_role__in=[Party.AI, Party.SYSTEM]).distinct().count()
 
     return (
         answered(Q(likeness=mail.likeness)) >= MOST_ALIKE

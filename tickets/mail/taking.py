@@ -1,130 +1,114 @@
 """Makes a message of a person's mail: a reply, a new ticket, or history."""
 
-from dataclasses import dataclass
-
+from django.db.models import Q
 from django.utils.text import Truncator
 
 from support.errors import Refused
 from support.models import Role, User
 from tickets import access, actions
 from tickets.actions.history import import_mail
-from tickets.mail import copies, relays, robots, threads
-from tickets.mail.content import Content, content_of
+from tickets.mail import relays, robots, threads
+from tickets.mail.content import content_of
 from tickets.mail.earlier import earlier_messages
 from tickets.mail.reading import Letter
-from tickets.models import Channel, HandoffReason, IncomingMail, Message
+from tickets.models import Channel, HandoffReason, IncomingMail, Message, Ticket
 
 RECEIVED = "We have your message, and a member of our team will reply."
 NAME_CHARACTERS = 150
 
 
-@dataclass(frozen=True)
-class Prepared:
-    letter: Letter
-    thread: threads.Thread | None
-    content: Content
+class Intake:
+    """Both steps raise `Refused` if the mail is to be held."""
 
-    @property
-    def answers_our_mail(self) -> bool:
-        """Its sender has then seen mail that we sent to their address."""
-        return bool(self.thread and self.thread.answers_our_mail and not self.letter.is_relayed)
+    def __init__(self, mail: IncomingMail, letter: Letter) -> None:
+        """Reads the mail. Folding a quote takes time, so the caller holds no lock yet."""
+        own = relays.own_addresses()
+        if not letter.sender:
+            raise Refused("Its From header does not hold exactly one valid address.")
+        if letter.sender in own:
+            raise Refused("It comes from the desk's own address, so an answer would come straight back.")
+        if not mail.decided_by and (cause := robots.why_doubtful(letter, own_addresses=own)):
+            raise Refused(cause)
+        if len(letter.recipients) > 1:  # a single one is the desk, by whatever alias
+            others = [address for address in letter.recipients if address not in {*own, letter.sender}]
+            mail.also_to = Truncator(", ".join(others)).chars(300)
 
+        thread = threads.find(letter, mail.product)
+        self.mail, self.letter = mail, letter
+        self.ticket = thread.ticket if thread else None
+        self.content = content_of(letter, earlier_messages(letter, self.ticket))
+        # This is true if the sender has seen mail that we sent to their address.
+        self.answers_our_mail = bool(thread and thread.answers_our_mail and not letter.is_relayed)
 
-def prepare(mail: IncomingMail, letter: Letter) -> Prepared:
-    """Raises `Refused` if the mail is to be held. Folding a quote takes time, so hold no lock."""
-    own = relays.own_addresses()
-    if not letter.sender:
-        raise Refused("Its From header does not hold exactly one valid address.")
-    if letter.sender in own:
-        raise Refused("It comes from the desk's own address, so an answer would come straight back.")
-    if not mail.decided_by and (cause := robots.why_doubtful(letter, own_addresses=own)):
-        raise Refused(cause)
-    if len(letter.recipients) > 1:  # a single one is the desk, by whatever alias
-        others = [address for address in letter.recipients if address not in {*own, letter.sender}]
-        mail.also_to = Truncator(", ".join(others)).chars(300)
+    def save(self) -> None:
+        """Writes the message. The sender writes as a customer, whatever their role: From proves nothing."""
+        mail, letter, ticket = self.mail, self.letter, self.ticket
+        mail.state, mail.cause = IncomingMail.State.TAKEN, ""
+        if ticket and (copy := _copy_on(ticket, mail)):
+            mail.ticket = copy.ticket
+            return
+        sender = User.objects.for_email(letter.sender)
+        if not sender.is_active:
+            raise Refused("Its sender's account is switched off.")
+        if sender.on_team and letter.references and not ticket and not mail.decided_by:
+            raise Refused(
+                "It is a reply from a staff address. Staff answer in the desk, since From can be forged."
+            )
 
-    thread = threads.find(letter, mail.product)
-    content = content_of(letter, earlier_messages(letter, thread))
-    return Prepared(letter, thread, content)
+        if mail.is_history:
+            message = import_mail(
+                actor=sender,
+                product=mail.product,
+                written_at=mail.received_at,
+                answers=ticket,
+                **vars(self.content),
+            )
+        elif ticket:
+            message = self._reply(ticket, sender)
+        else:
+            message = self._open(sender)
+        mail.message, mail.ticket = message, message.ticket
+        if letter.sender_name and not sender.name and (self.answers_our_mail or not sender.last_login):
+            _name_if_nameless(sender, letter.sender_name[:NAME_CHARACTERS])
 
-
-def take(mail: IncomingMail, prepared: Prepared) -> None:
-    """Its sender always writes as a customer, whatever their role: From proves nothing."""
-    letter, thread, content = prepared.letter, prepared.thread, prepared.content
-    mail.state, mail.cause = IncomingMail.State.TAKEN, ""
-    if thread and (ticket := copies.already_on(thread.ticket, mail)):
-        mail.ticket = ticket
-        return
-    sender = User.objects.for_email(letter.sender)
-    if not sender.is_active:
-        raise Refused("Its sender's account is switched off.")
-    if sender.on_team and letter.references and not thread and not mail.decided_by:
-        raise Refused(
-            "It is a reply from a staff address. Staff answer in the desk, since From can be forged."
+    def _reply(self, ticket: Ticket, sender: User) -> Message:
+        self.mail.likeness = robots.reply_likeness(self.content.body)
+        if not self.mail.decided_by and robots.repeats_itself(self.mail, ticket):
+            raise Refused(f"It says what two earlier mails on #{ticket.pk} said, as an auto-responder would.")
+        message = actions.write_as_customer(
+            ticket=ticket,
+            actor=sender,
+            body=self.content.body,
+            quoted=self.content.quoted,
+            files=self.content.files,
+            channel=Channel.MAIL,
+            answers_our_mail=self.answers_our_mail,
         )
+        if message.ticket != ticket:
+            _acknowledge(message)
+        return message
 
-    if mail.is_history:
-        message = _import(mail, content, sender, thread)
-    elif thread:
-        message = _reply(mail, prepared, sender, thread)
-    else:
-        message = _open(mail, letter, content, sender)
-    mail.message, mail.ticket = message, message.ticket
-    if letter.sender_name and not sender.name and (prepared.answers_our_mail or not sender.last_login):
-        _name_if_nameless(sender, letter.sender_name[:NAME_CHARACTERS])
-
-
-def _import(mail: IncomingMail, content: Content, sender: User, thread: threads.Thread | None) -> Message:
-    return import_mail(
-        actor=sender,
-        product=mail.product,
-        subject=content.subject,
-        body=content.body,
-        quoted=content.quoted,
-        files=content.files,
-        written_at=mail.received_at,
-        answers=thread.ticket if thread else None,
-    )
-
-
-def _reply(mail: IncomingMail, prepared: Prepared, sender: User, thread: threads.Thread) -> Message:
-    content = prepared.content
-    mail.likeness = robots.reply_likeness(content.body)
-    if not mail.decided_by and robots.repeats_itself(mail, thread.ticket):
-        raise Refused(
-            f"It says what two earlier mails on #{thread.ticket.pk} said, as an auto-responder would."
+    def _open(self, sender: User) -> Message:
+        self.mail.likeness = robots.likeness(self.letter, self.content.body)
+        may_be_a_loop = not self.mail.decided_by and robots.may_be_a_loop(self.mail)
+        ticket = actions.open_ticket(
+            actor=sender,
+            product=self.mail.product,
+            channel=Channel.MAIL,
+            for_staff=HandoffReason.MAIL_LOOP if may_be_a_loop else None,
+            **vars(self.content),
         )
-    message = actions.write_as_customer(
-        ticket=thread.ticket,
-        actor=sender,
-        body=content.body,
-        quoted=content.quoted,
-        files=content.files,
-        channel=Channel.MAIL,
-        answers_our_mail=prepared.answers_our_mail,
-    )
-    if message.ticket != thread.ticket:
-        _acknowledge(message)
-    return message
+        message = ticket.messages.earliest("id")
+        if not may_be_a_loop:
+            _acknowledge(message)
+        return message
 
 
-def _open(mail: IncomingMail, letter: Letter, content: Content, sender: User) -> Message:
-    mail.likeness = robots.likeness(letter, content.body)
-    may_be_a_loop = not mail.decided_by and robots.may_be_a_loop(mail)
-    ticket = actions.open_ticket(
-        actor=sender,
-        product=mail.product,
-        subject=content.subject,
-        body=content.body,
-        quoted=content.quoted,
-        files=content.files,
-        channel=Channel.MAIL,
-        for_staff=HandoffReason.MAIL_LOOP if may_be_a_loop else None,
-    )
-    message = ticket.messages.earliest("id")
-    if not may_be_a_loop:
-        _acknowledge(message)
-    return message
+def _copy_on(ticket: Ticket, mail: IncomingMail) -> IncomingMail | None:
+    """Each product gets its own copy of a mail that names several, but a ticket needs the reply only once."""
+    actions.lock(ticket)  # or two copies that arrive together would both find nothing
+    taken = IncomingMail.objects.filter(fingerprint=mail.fingerprint, state=IncomingMail.State.TAKEN)
+    return taken.filter(Q(ticket=ticket) | Q(ticket__follows=ticket)).first()
 
 
 def _acknowledge(first: Message) -> None:

@@ -1,3 +1,4 @@
+from typing import Any
 from uuid import uuid4
 
 from django.core.files.storage import default_storage
@@ -79,7 +80,8 @@ class DiscardedFile(models.Model):
 
 @receiver(post_delete, sender=Attachment)
 @receiver(post_delete, sender=IncomingMail)
-def _discard_file(instance: Attachment | IncomingMail, **kwargs: object) -> None:
+@receiver(post_delete, sender="tickets.UnsentFile")
+def _discard_file(instance: Any, **kwargs: object) -> None:
     """A receiver, because a cascade from a message or a ticket calls no method."""
-    file = instance.file if isinstance(instance, Attachment) else instance.raw
+    file = instance.raw if isinstance(instance, IncomingMail) else instance.file
     transaction.on_commit(DiscardedFile.objects.create(name=file.name).erase, robust=True)

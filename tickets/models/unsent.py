@@ -3,9 +3,8 @@ from uuid import uuid4
 
 from django.contrib.auth.signals import user_logged_in
 from django.core import signing
-from django.db import models, transaction
+from django.db import models
 from django.db.models import Q
-from django.db.models.signals import post_delete
 from django.dispatch import receiver
 from django.http import HttpRequest
 from django.utils import timezone
@@ -13,7 +12,7 @@ from django.utils.functional import cached_property
 
 from support.models import User
 from tickets import signals
-from tickets.models.attachments import DiscardedFile, stored_name
+from tickets.models.attachments import stored_name
 
 TYPED = ("body", "subject", "question", "caller_email", "title", "comment")
 EMPTY_NOTE = {"mode": "note"}  # the fields of a box that has only been set to Note
@@ -64,11 +63,6 @@ class UnsentFile(models.Model):
 
     def __str__(self) -> str:
         return self.name
-
-
-@receiver(post_delete, sender=UnsentFile)
-def _discard_file(instance: UnsentFile, **kwargs: Any) -> None:
-    transaction.on_commit(DiscardedFile.objects.create(name=instance.file.name).erase, robust=True)
 
 
 @receiver(user_logged_in)

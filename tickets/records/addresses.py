@@ -1,7 +1,8 @@
-"""What an export and an erasure count as one customer's, when addresses change hands."""
+"""Finds the customer of an export or an erasure, and what counts as theirs when addresses change hands."""
 
 from django.db.models import Q, QuerySet
 
+from support.errors import Refused
 from support.models import User
 from tickets.models import IncomingMail
 
@@ -23,3 +24,15 @@ def mail_from(customer: User) -> QuerySet[IncomingMail]:
     return IncomingMail.objects.filter(
         Q(message__author=customer) | Q(message=None, sender__in=addresses_of(customer))
     )
+
+
+def customer_named(email_or_number: str) -> User:
+    """For the commands' argument."""
+    text = email_or_number.strip().lower()
+    is_number = text.isdecimal() and len(text) < 19
+    customer = (User.objects.filter(pk=int(text)) if is_number else User.objects.filter(email=text)).first()
+    if customer is None:
+        raise Refused(f"There is no customer “{text}”.")
+    if customer.on_team:
+        raise Refused(f"{customer.email} is on the team, not a customer.")
+    return customer

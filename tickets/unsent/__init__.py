@@ -8,6 +8,5 @@ with `keeps_typing`, and ends each post with `PostedForm.send` or `PostedForm.ke
 """
 
 # ruff: noqa: F401
-from tickets.unsent.forms import PostedForm, delete_expired, for_page
-from tickets.unsent.repeats import unanswered_messages
+from tickets.unsent.forms import PostedForm, delete_expired, for_page, unanswered_messages
 from tickets.unsent.views import answer_for, keeps_typing

@@ -1,6 +1,5 @@
 """The files of a post: those uploaded with it, and those that were kept from an earlier one."""
 
-import hashlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
@@ -11,7 +10,7 @@ from django.http import HttpRequest
 
 from support import limits
 from support.errors import Conflict, Refused
-from tickets.attachments.storing import Files, atomic_with_files, check_limits, clean_name, store
+from tickets.attachments.storing import Files, atomic_with_files, check_limits, clean_name, digest_of, store
 from tickets.models import UnsentFile, UnsentForm
 
 
@@ -19,7 +18,9 @@ class PostedFiles:
     """A form names each kept file that it shows, so a tab never sends one that its user cannot see."""
 
     def __init__(self, request: HttpRequest) -> None:
-        self.uploads = [(_digest(file), file) for file in request.FILES.getlist("files")]
+        self.uploads = [
+            (digest_of(file, clean_name(file.name)), file) for file in request.FILES.getlist("files")
+        ]
         self.removed = set(request.POST.getlist("remove_file"))
         uploaded = {digest for digest, _ in self.uploads}
         self.kept = set(request.POST.getlist("kept_file")) - self.removed - uploaded
@@ -47,10 +48,3 @@ class PostedFiles:
         with ExitStack() as stack:
             earlier = [File(stack.enter_context(row.file.open()), row.name) for row in rows]
             yield [*earlier, *(file for _, file in self.uploads)]
-
-
-def _digest(file: File) -> str:
-    digest = hashlib.sha256(clean_name(file.name).encode())
-    for chunk in file.chunks():
-        digest.update(chunk)
-    return digest.hexdigest()

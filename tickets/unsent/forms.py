@@ -8,7 +8,7 @@ from uuid import NAMESPACE_URL, uuid5
 
 from django.contrib import messages
 from django.core import signing
-from django.db.models import Model, QuerySet
+from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.functional import cached_property
@@ -17,14 +17,14 @@ from support import limits
 from support.errors import Refused
 from support.models import User
 from tickets.attachments.storing import Files, atomic_with_files
-from tickets.models import UnsentFile, UnsentForm
+from tickets.models import UNFINISHED, IdempotencyKey, Message, UnsentFile, UnsentForm
 from tickets.models.unsent import EMPTY_NOTE, HAS_UNSENT, KEY_SALT, TYPED
 from tickets.unsent.files import PostedFiles
-from tickets.unsent.repeats import create_once
 
 CONTENT = (*TYPED, "product", "category")
 KEPT = (*CONTENT, "mode", "read", "awaits_customer", "score")
 KEPT_FOR = timedelta(days=14)  # in static/unsent.js too
+RECENTLY = timedelta(minutes=10)
 
 
 def for_page(request: HttpRequest, page: str = "", *, writer: User | None = None) -> UnsentForm:
@@ -42,6 +42,13 @@ def for_page(request: HttpRequest, page: str = "", *, writer: User | None = None
     if kept[0].fields == EMPTY_NOTE:
         form.fields |= EMPTY_NOTE
     return form
+
+
+def unanswered_messages() -> QuerySet[Message]:
+    """Those that nobody has followed with a message, or by ending the ticket. A note answers only notes."""
+    answers = Q(internal=False) | Q(internal=OuterRef("internal"))
+    later = Message.objects.filter(answers, ticket=OuterRef("ticket"), pk__gt=OuterRef("pk"))
+    return Message.objects.filter(~Exists(later), Q(ticket__status__in=UNFINISHED) | Q(internal=True))
 
 
 def delete_expired() -> None:
@@ -79,25 +86,19 @@ class PostedForm:
         if sum(len(value.encode()) for value in self.fields.values()) > limits.REQUEST_BYTES:
             raise Refused(limits.REQUEST_TOO_LARGE)
 
-        def create_with_files() -> int:
-            with self.files.opened(UnsentFile.objects.filter(form__in=self._stored())) as files:
-                return create(files).pk
-
         digest = self._digest(to)  # which reads the uploads, so it comes before any lock
         with atomic_with_files():
-            if self.has_key:
-                created_id, is_new = create_once(
-                    create_with_files,
-                    user_id=self.user_id,
-                    digest=digest,
-                    shown_at=self._shown_when_typed(),
-                    unanswered=unanswered,
-                )
+            sent = self._lock_key(digest) if self.has_key else None
+            if sent and sent.created_id and self._repeats(sent, unanswered):
+                created_id = sent.created_id
+                messages.info(self.request, "You had already sent that, so it was not sent again.")
             else:
-                created_id, is_new = create_with_files(), True
+                with self.files.opened(UnsentFile.objects.filter(form__in=self._stored())) as files:
+                    created_id = create(files).pk
+                if sent:
+                    sent.created_id, sent.created_at = created_id, timezone.now()
+                    sent.save()
             self.discard()
-        if not is_new:
-            messages.info(self.request, "You had already sent that, so it was not sent again.")
         return created_id
 
     def keep(self, **changes: str) -> UnsentForm:
@@ -121,6 +122,23 @@ class PostedForm:
 
     def discard(self) -> None:
         self._stored().delete()
+
+    def _lock_key(self, digest: str) -> IdempotencyKey:
+        """A twin request waits on this row until this one commits."""
+        sent, _ = IdempotencyKey.objects.select_for_update().get_or_create(
+            user_id=self.user_id, key=f"form:{digest}", defaults={"request_digest": digest}
+        )
+        return sent
+
+    def _repeats(self, sent: IdempotencyKey, unanswered: QuerySet[Any] | None) -> bool:
+        """Tells a form that is sent again from the same words sent on purpose.
+
+        The same content is a repeat if it was typed on a page from before it was first sent: a second click,
+        Back, or another tab. From a newer page it is one only while the first is recent and `unanswered`.
+        """
+        is_recent = sent.created_at > timezone.now() - RECENTLY
+        is_waiting = is_recent and unanswered is not None and unanswered.filter(pk=sent.created_id).exists()
+        return is_waiting or self._shown_when_typed() < sent.created_at
 
     def _shown_when_typed(self) -> datetime:
         """Live updates make a page newer than its form. `typed_at` is the last one before the typing."""

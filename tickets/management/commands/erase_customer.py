@@ -3,7 +3,7 @@ from typing import Any
 
 from support.commands import DatabaseCommand
 from support.errors import Refused
-from tickets.records.commands import customer_named
+from tickets.records.addresses import customer_named
 from tickets.records.erasing import erase_customer
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from support.commands import DatabaseCommand
 from support.errors import Refused
 from tickets.records import archive
-from tickets.records.commands import customer_named
+from tickets.records.addresses import customer_named
 
 
 class Command(DatabaseCommand):
