@@ -7,8 +7,7 @@ from knowledge.models import Audience
 from knowledge.retrieval import retrieve
 from support import limits
 from support.api.auth import caller
-from support.api.fields import ProductField
-from support.api.inputs import Route
+from support.api.inputs import ProductField, Route
 from support.errors import Forbidden
 
 MOST_RESULTS = 100

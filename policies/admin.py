@@ -22,9 +22,8 @@ class AskSettingsForm(forms.ModelForm[AskSettings]):
             try:
                 DomainNameValidator(accept_idna=False)(domain.partition("/")[0])
             except ValidationError:
-                raise ValidationError(
-                    f"“{domain}” is not a domain. Write it like docs.example.com, with no https://."
-                ) from None
+                message = f"“{domain}” is not a domain. Write it like docs.example.com, with no https://."
+                raise ValidationError(message) from None
         return domains
 
 

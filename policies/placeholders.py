@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
@@ -12,6 +13,7 @@ FROM_THE_SERVER = ("customer.email", "customer.name", "customer.id", "ticket.id"
 ARGUMENT = "arguments."
 
 Values = Mapping[str, Any]
+_percent_encode = partial(quote, safe="")
 
 
 class Unfillable(ValueError):
@@ -30,7 +32,7 @@ def fill_url(template: str, query: Mapping[str, Any], values: Values) -> str:
     pairs = []
     for pair in parts.query.split("&"):
         with suppress(Absent):
-            pairs.append(_fill_encoded(pair, values))
+            pairs.append(_fill_text(pair, values, encode=_percent_encode))
     for name, value in fill_json(query, values).items():
         items = value if isinstance(value, list) else [value]
         pairs += [urlencode({name: _as_text(item)}, quote_via=quote) for item in items if item is not None]
@@ -56,15 +58,11 @@ def _fill_present(fields: Any, values: Values) -> Iterator[tuple[Any, Any]]:
 
 
 def _fill_segment(template: str, values: Values) -> str:
-    segment = _fill_encoded(template, values)
+    segment = _fill_text(template, values, encode=_percent_encode)
     # Escaping cannot help these: servers read %2E%2E as "..", and each would address something else.
     if segment != template and segment in ("", ".", ".."):
         raise Unfillable(f"{template} cannot be “{segment}”, because it is part of the URL's path.")
     return segment
-
-
-def _fill_encoded(template: str, values: Values) -> str:
-    return _fill_text(template, values, encode=lambda text: quote(text, safe=""))
 
 
 def _fill_text(template: str, values: Values, *, encode: Callable[[str], str]) -> str:

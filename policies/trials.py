@@ -42,9 +42,8 @@ def try_tool(
     except http_tools.Unsendable as error:
         raise Refused(f"{error} Nothing was sent.") from None
     if not tool.read_only:
-        expected = (
-            f"{key}:{salted_hmac(__name__, tool.fingerprint + request, algorithm='sha256').hexdigest()}"
-        )
+        signature = salted_hmac(__name__, tool.fingerprint + request, algorithm="sha256").hexdigest()
+        expected = f"{key}:{signature}"
         if not confirmation:
             return Trial(request, confirmation=expected)
         if confirmation != expected:

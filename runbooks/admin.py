@@ -16,7 +16,7 @@ from runbooks.editor.form import RunbookForm
 from runbooks.models import Runbook, Version
 from runbooks.validation import MOST_STEPS, tools_by_key
 from support.admin import FixedProduct, KeptForTickets, NoRevert
-from support.models import User
+from support.models import SignedInRequest
 
 DRAFTS_KEPT_FOR = timedelta(days=14)  # in static/runbook-drafts.js too
 
@@ -70,7 +70,7 @@ class RunbookAdmin(FixedProduct, NoRevert, KeptForTickets):
             ).exists()
         return super().render_change_form(request, context, **options)
 
-    def save_model(self, request: HttpRequest, obj: Runbook, form: RunbookForm, change: bool) -> None:
+    def save_model(self, request: SignedInRequest, obj: Runbook, form: RunbookForm, change: bool) -> None:
         obj.pk = save_runbook(
             product=obj.product,
             key=obj.key,
@@ -78,7 +78,7 @@ class RunbookAdmin(FixedProduct, NoRevert, KeptForTickets):
             title=obj.title,
             steps=form.valid_steps,
             enabled=obj.enabled,
-            actor=_admin(request),
+            actor=request.user,
         ).pk
 
     def version_view(self, request: HttpRequest, runbook_id: int, number: int) -> HttpResponse:
@@ -94,18 +94,14 @@ class RunbookAdmin(FixedProduct, NoRevert, KeptForTickets):
         return TemplateResponse(request, "admin/runbooks/version.html", context)
 
     @admin.action(description="Enable selected runbooks")
-    def enable(self, request: HttpRequest, runbooks: QuerySet[Runbook]) -> None:
+    def enable(self, request: SignedInRequest, runbooks: QuerySet[Runbook]) -> None:
         self._switch(request, runbooks, enabled=True)
 
     @admin.action(description="Disable selected runbooks")
-    def disable(self, request: HttpRequest, runbooks: QuerySet[Runbook]) -> None:
+    def disable(self, request: SignedInRequest, runbooks: QuerySet[Runbook]) -> None:
         self._switch(request, runbooks, enabled=False)
 
-    def _switch(self, request: HttpRequest, runbooks: QuerySet[Runbook], *, enabled: bool) -> None:
+    def _switch(self, request: SignedInRequest, runbooks: QuerySet[Runbook], *, enabled: bool) -> None:
         for runbook in runbooks:
-            set_enabled(runbook=runbook, enabled=enabled, actor=_admin(request))
+            set_enabled(runbook=runbook, enabled=enabled, actor=request.user)
         messages.success(request, f"{'Enabled' if enabled else 'Disabled'}: {', '.join(map(str, runbooks))}.")
-
-
-def _admin(request: HttpRequest) -> User | None:
-    return request.user if isinstance(request.user, User) else None

@@ -4,7 +4,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from runbooks.engine import END, Answer, Step
-from runbooks.errors import BadSteps, StepError
+from runbooks.validation import BadSteps, StepError
 from support.decoding import unix_lines
 from support.rows import QUOTE_TEXT
 

@@ -29,9 +29,8 @@ class Step(BaseModel, frozen=True):
         return [answer.label for answer in self.answers]
 
     def answer_named(self, label: str) -> Answer | None:
-        return next(
-            (each for each in self.answers if each.label.casefold() == label.strip().casefold()), None
-        )
+        wanted = label.strip().casefold()
+        return next((each for each in self.answers if each.label.casefold() == wanted), None)
 
 
 class Flow:

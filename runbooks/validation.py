@@ -2,14 +2,15 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from difflib import get_close_matches
 
 from policies.arguments import argument_errors
 from policies.models import Tool
 from policies.placeholders import FROM_THE_SERVER
 from runbooks.engine import END, Step
-from runbooks.errors import BadSteps, StepError
 from support import limits
+from support.errors import Refused
 
 MOST_STEPS = 500
 ID_CHARACTERS = 100
@@ -18,6 +19,28 @@ TEXT_CHARACTERS = 10_000
 ARROW = "->"  # parts an answer from its target in the editor
 
 Causes = Iterator[tuple[str, str]]  # a field, and what is wrong with it
+
+
+@dataclass(frozen=True)
+class StepError:
+    """`place` counts steps from 0, and is None for the list as a whole. `field` is as authors write it."""
+
+    cause: str
+    place: int | None = None
+    step_id: str = ""
+    field: str = ""
+
+    def __str__(self) -> str:
+        if self.place is None:
+            return self.cause
+        name = f" (“{self.step_id[:100]}”)" if self.step_id else ""
+        return f"Step {self.place + 1}{name}: {self.cause}"
+
+
+class BadSteps(Refused):
+    def __init__(self, errors: list[StepError]) -> None:
+        super().__init__("\n".join(map(str, errors)))
+        self.errors = errors
 
 
 def tools_by_key(product_id: int) -> dict[str, Tool]:
@@ -131,9 +154,8 @@ def _unreachable(steps: list[Step], places: dict[str, int]) -> Iterator[StepErro
     reached = {0}
     for place, step in enumerate(steps):
         if place not in reached:
-            yield StepError(
-                "This step is unreachable: no path from the first step leads to it.", place, step.id
-            )
+            cause = "This step is unreachable: no path from the first step leads to it."
+            yield StepError(cause, place, step.id)
             continue
         for target in {answer.then or step.then for answer in step.answers} or {step.then}:
             if places.get(target, place) > place:

@@ -3,9 +3,9 @@ import secrets
 from allauth.mfa.models import Authenticator
 from django.db import transaction
 
+from support.commands import operator_name
 from support.errors import Refused
 from support.models import ApiToken, User
-from support.operators import operator
 
 RESET = "Two-factor sign-in reset"
 RESET_BY = f"{RESET} by "
@@ -30,6 +30,7 @@ def reset_two_factor(*, user: User, actor: User | None) -> None:
     if not removed:
         raise Refused(f"{user.email} has no two-factor sign-in to reset.")
     user.two_factor_resets += 1
-    vars(user).update(_history_user=actor, _change_reason=RESET if actor else (RESET_BY + operator())[:100])
+    reason = RESET if actor else RESET_BY + operator_name()
+    vars(user).update(_history_user=actor, _change_reason=reason[:100])
     user.save(update_fields=["two_factor_resets"])
     user.end_sign_ins_and_tokens()  # the lost device may hold either

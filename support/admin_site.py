@@ -6,6 +6,7 @@ from functools import wraps
 from typing import Any
 
 from django.contrib import admin, messages
+from django.contrib.admin import apps
 from django.contrib.admin.utils import unquote
 from django.db import transaction
 from django.db.models import Max, QuerySet
@@ -14,6 +15,10 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
 from support.stale_forms import StampedForm
+
+
+class AdminConfig(apps.AdminConfig):
+    default_site = "support.admin_site.AdminSite"
 
 
 class AdminSite(admin.AdminSite):

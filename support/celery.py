@@ -9,6 +9,7 @@ from django.db import transaction
 
 from support import logs
 
+# Importing `support` runs this, so it holds for the commands and the web server too.
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "support.settings")
 
 logger = logging.getLogger(__name__)

@@ -1,9 +1,5 @@
-import os
-import sys
-
 from django.core.management import execute_from_command_line
 
 
 def main() -> None:
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "support.settings")
-    execute_from_command_line(sys.argv)
+    execute_from_command_line()

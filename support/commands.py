@@ -1,7 +1,9 @@
 """What Proofdesk's own commands share."""
 
+import getpass
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +29,13 @@ def separate_environment(data_dir: Path, **changes: str) -> dict[str, str]:
     return child_environment(
         DJANGO_SETTINGS_MODULE="support.settings", DATA_DIR=str(data_dir), **(blank | changes)
     )
+
+
+def operator_name() -> str:
+    """Names whoever runs this command, for the history."""
+    with suppress(KeyError, OSError):  # a container's user may have no name
+        return f"{getpass.getuser()} (command line)"
+    return "the command line"
 
 
 class DatabaseCommand(BaseCommand):

@@ -1,6 +1,6 @@
-import queue
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future, wait
 from typing import TypeVar
 
 from support.database import release_database
@@ -11,19 +11,15 @@ T = TypeVar("T")
 def call_within(seconds: float, call: Callable[[], T]) -> T:
     """The call's result, or TimeoutError. Socket timeouts alone never stop an answer that trickles in."""
     release_database()
-    outcome: queue.SimpleQueue[tuple[T] | Exception] = queue.SimpleQueue()
+    future: Future[T] = Future()
 
     def run() -> None:
         try:
-            outcome.put((call(),))
+            future.set_result(call())
         except Exception as error:
-            outcome.put(error)
+            future.set_exception(error)
 
     threading.Thread(target=run, daemon=True).start()
-    try:
-        result = outcome.get(timeout=seconds)
-    except queue.Empty:
-        raise TimeoutError(f"No answer within {seconds:.0f} s.") from None
-    if isinstance(result, Exception):
-        raise result
-    return result[0]
+    if not wait([future], seconds).done:
+        raise TimeoutError(f"No answer within {seconds:.0f} s.")
+    return future.result()

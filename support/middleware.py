@@ -1,20 +1,42 @@
 import logging
 import time
+from base64 import b64encode
 from collections.abc import Callable
 from contextlib import suppress
+from hashlib import sha256
 from typing import Any
+from urllib.parse import urlsplit
 
+from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect, JsonResponse
+from django.utils.deprecation import MiddlewareMixin
 
 from support import logs, views
 from support.database import release_database
+from support.loopback import LOOPBACK
 
 logger = logging.getLogger(__name__)
 
 View = Callable[[HttpRequest], HttpResponse]
 
 OPERATIONS: dict[str, View] = {"/healthz": views.healthz, "/readyz": views.readyz, "/metrics": views.metrics}
+
+_HISTORY_STYLE = b64encode(sha256(b"border-top: 0").digest()).decode()  # in django-simple-history's pager
+# The content security policy allows no script or style but our own files.
+POLICY = "; ".join(
+    [
+        "default-src 'none'",
+        "script-src 'self'",
+        "style-src 'self'",
+        f"style-src-attr 'unsafe-hashes' 'sha256-{_HISTORY_STYLE}'",
+        "img-src 'self' data:",  # two-factor's QR code, and the icons of /api/docs
+        "connect-src 'self'",
+        "form-action 'self'",
+        "base-uri 'none'",
+        "frame-ancestors 'none'",
+    ]
+)
 
 
 class RequestLog:
@@ -45,38 +67,53 @@ class RequestLog:
         )
 
 
-def answer_operations(get_response: View) -> View:
+class AnswerOperations(MiddlewareMixin):
     """Probes and scrapers call a machine by its own address, which the host check further in would refuse."""
 
-    def middleware(request: HttpRequest) -> HttpResponse:
-        return OPERATIONS.get(request.path, get_response)(request)
+    def process_request(self, request: HttpRequest) -> HttpResponse | None:
+        view = OPERATIONS.get(request.path)
+        return view(request) if view else None
 
-    return middleware
 
-
-def refuse_unreadable(get_response: View) -> View:
-    def middleware(request: HttpRequest) -> HttpResponse:
+class RefuseUnreadable(MiddlewareMixin):
+    def process_request(self, request: HttpRequest) -> HttpResponse | None:
         # Django would read a chunked body as an empty one.
         if "Transfer-Encoding" in request.headers and not request.headers.get("Content-Length"):
             return JsonResponse({"detail": "Send the body with a Content-Length, not in chunks."}, status=411)
         # PostgreSQL raises on a NUL in any query, so none gets as far as a filter or a search box.
         if "%00" in request.get_full_path():
             return JsonResponse({"detail": "The address contains a NUL character."}, status=400)
-        return get_response(request)
-
-    return middleware
+        return None
 
 
-def spare_the_pool(get_response: View) -> View:
-    """Or eight slow clients would hold all of the process's connections. Uploads see to their own."""
+class SpareConnections(MiddlewareMixin):
+    """Keeps slow clients from holding the pool's eight connections. LimitedUpload does so for uploads."""
 
-    def middleware(request: HttpRequest) -> HttpResponse:
+    def process_request(self, request: HttpRequest) -> None:
         if request.content_type != "multipart/form-data":
-            with suppress(RequestDataTooBig):  # which whoever reads it next explains
+            with suppress(RequestDataTooBig):  # The view meets this error again, and explains it.
                 _ = request.body
-        response = get_response(request)
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         if response.streaming:
             release_database()
         return response
 
-    return middleware
+
+class RequireHttps(MiddlewareMixin):
+    """SECURE_SSL_REDIRECT would also turn away a script that calls 127.0.0.1, where nothing speaks HTTPS."""
+
+    def process_request(self, request: HttpRequest) -> HttpResponse | None:
+        is_downgraded = settings.SITE_URL.startswith("https:") and not request.is_secure()
+        if is_downgraded and urlsplit(f"//{request.get_host()}").hostname not in LOOPBACK:
+            secure = settings.SITE_URL + request.get_full_path()
+            return HttpResponsePermanentRedirect(secure, preserve_request=True)
+        return None
+
+
+class ContentSecurityPolicy(MiddlewareMixin):
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        is_debug_page = settings.DEBUG and response.status_code >= 400
+        if not is_debug_page:
+            response.setdefault("Content-Security-Policy", POLICY)  # Downloads have a stricter one.
+        return response

@@ -8,10 +8,13 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models, transaction
 from django.db.models.functions import Lower
+from django.dispatch import Signal
 from django.http import HttpRequest
 from simple_history.models import HistoricalRecords
 
-from support import signals
+# Sent inside the transaction that deactivates a colleague or makes them a customer.
+# It carries `user`, and `actor`, which is None for a command.
+left_team = Signal()
 
 
 class Singleton(models.Model):
@@ -113,7 +116,7 @@ class User(AbstractBaseUser):
             # allauth remembers each address that was signed in with, and would go on mailing codes to it.
             self.emailaddress_set.all().delete()  # type: ignore[attr-defined]
         if before.works_the_desk and not after.works_the_desk:
-            signals.left_team.send(User, user=after, actor=getattr(self, "_history_user", None))
+            left_team.send(User, user=after, actor=getattr(self, "_history_user", None))
 
     @property
     def trusted_name(self) -> str:

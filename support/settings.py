@@ -61,12 +61,8 @@ ANTHROPIC_API_KEY = _text("ANTHROPIC_API_KEY")
 ANTHROPIC_BASE_URL = _text("ANTHROPIC_BASE_URL", "https://api.anthropic.com")
 HELPDESK_AGENT_ENABLED = _text("HELPDESK_AGENT_ENABLED", "1").lower() in ("1", "true", "yes", "on")
 # Anything but a plain "no" stops the AI: a misspelt value must not leave it running.
-HELPDESK_AGENT_KILL_SWITCH = _text("HELPDESK_AGENT_KILL_SWITCH", "0").lower() not in (
-    "0",
-    "false",
-    "no",
-    "off",
-)
+_plain_no = ("0", "false", "no", "off")
+HELPDESK_AGENT_KILL_SWITCH = _text("HELPDESK_AGENT_KILL_SWITCH", "0").lower() not in _plain_no
 OUTBOUND_ALLOWED_HOSTS = _text("OUTBOUND_ALLOWED_HOSTS").replace(",", " ").split()
 
 # The web
@@ -83,7 +79,7 @@ if _site.scheme == "https":
     SECURE_HSTS_SECONDS = _count("HSTS_SECONDS", 365 * 24 * 3600)
     SECURE_HSTS_INCLUDE_SUBDOMAINS = True
     SILENCED_SYSTEM_CHECKS = [
-        "security.W008",  # support.security.require_https redirects instead
+        "security.W008",  # support.middleware.RequireHttps redirects instead
         "security.W021",  # joining browsers' preload list is for the owner of the whole domain to decide
     ]
 TRUSTED_PROXIES = _count("TRUSTED_PROXIES", 0)
@@ -99,7 +95,7 @@ INSTALLED_APPS = [
     "policies",
     "runbooks",
     "agents",
-    "support.admin_config.AdminConfig",  # after ours, whose templates override its own
+    "support.admin_site.AdminConfig",  # after ours, whose templates override its own
     "django.contrib.contenttypes",
     "django.contrib.messages",
     "django.contrib.sessions",
@@ -118,20 +114,20 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "support.middleware.RequestLog",
-    "support.security.content_security_policy",
-    "support.middleware.answer_operations",
+    "support.middleware.ContentSecurityPolicy",
+    "support.middleware.AnswerOperations",
     "django_prometheus.middleware.PrometheusBeforeMiddleware",
     "django.middleware.security.SecurityMiddleware",
-    "support.security.require_https",
+    "support.middleware.RequireHttps",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "support.middleware.spare_the_pool",
+    "support.middleware.SpareConnections",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "support.middleware.refuse_unreadable",
+    "support.middleware.RefuseUnreadable",
     "support.disk.FullDiskMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "support.two_factor.Gate",
@@ -161,9 +157,8 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000  # a runbook posts 8 fields for each of up 
 
 MEDIA_ROOT = DATA_DIR / "files"  # no URL serves it
 FILE_UPLOAD_HANDLERS = ["support.uploads.LimitedUpload"]
-DATA_UPLOAD_MAX_NUMBER_FILES = (
-    5000  # so that a whole folder of files is refused by a page that keeps the text
-)
+# This is high so that a whole folder of files is refused by our own page, which keeps the text.
+DATA_UPLOAD_MAX_NUMBER_FILES = 5000
 
 STATIC_URL = "/static/"
 # A wheel carries these files inside the support app instead.
@@ -231,8 +226,8 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_WORKER_POOL = "threads"  # a turn spends nearly all its time waiting for the model
 CELERY_WORKER_CONCURRENCY = _count("WORKER_THREADS", 128)
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-CELERY_WORKER_CONSUMER = "support.reconnecting:Consumer"
-CELERY_BEAT_SCHEDULER = "support.reconnecting:Scheduler"  # fixed intervals need no state file
+CELERY_WORKER_CONSUMER = "support.broker:Consumer"
+CELERY_BEAT_SCHEDULER = "support.broker:Scheduler"  # fixed intervals need no state file
 CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": 30}}
     for task, seconds in {

@@ -25,15 +25,14 @@ class LimitedUpload(FileUploadHandler):
 
     def new_file(self, field_name: str, *args: Any, **kwargs: Any) -> None:
         super().new_file(field_name, *args, **kwargs)
-        self.is_import = field_name == IMPORT_FIELD and self._is_from_admin
+        self.is_import = field_name == IMPORT_FIELD and bool(self.request and self.request.user.is_staff)
         self.attachments += not self.is_import
         self.is_over_limit |= self.attachments > limits.ATTACHMENTS_A_MESSAGE
-        # Named afterwards: Django would put an extension of any length into the temporary file's name.
-        self.file: UploadedFile = (
-            UploadedFile(io.BytesIO())
-            if self._is_discarding
-            else TemporaryUploadedFile("upload", self.content_type, 0, self.charset)
-        )
+        if self._is_discarding:
+            self.file = UploadedFile(io.BytesIO())
+        else:
+            self.file = TemporaryUploadedFile("upload", self.content_type, 0, self.charset)
+        # It is named afterwards, or Django would copy an extension of any length to the temporary file.
         self.file.name = self.file_name
 
     def receive_data_chunk(self, raw_data: bytes, start: int) -> None:
@@ -46,10 +45,6 @@ class LimitedUpload(FileUploadHandler):
         self.file.seek(0)
         self.file.size = file_size
         return self.file
-
-    @property
-    def _is_from_admin(self) -> bool:
-        return self.request is not None and self.request.user.is_staff
 
     @property
     def _is_discarding(self) -> bool:

@@ -1,9 +1,7 @@
-import os
 from importlib import import_module
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
-os.environ.setdefault("DJANGO_SETTINGS_MODULE", "support.settings")
 application = get_wsgi_application()
 import_module(settings.ROOT_URLCONF)  # before /healthz answers, so that no visitor waits for it

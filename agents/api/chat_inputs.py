@@ -9,8 +9,14 @@ from rest_framework import serializers
 from agents.grounding.conversation import PromptMessage
 from agents.models.domains import HELPDESK
 from support import limits
-from support.api.fields import BoundedListField, ProductField, TextField
-from support.api.inputs import Input, probably_meant, refuse_unknown
+from support.api.inputs import (
+    BoundedListField,
+    Input,
+    ProductField,
+    TextField,
+    probably_meant,
+    refuse_unknown,
+)
 from tickets.models import Party
 
 MOST_MESSAGES = 200

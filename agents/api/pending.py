@@ -6,8 +6,7 @@ from rest_framework import serializers
 
 from agents.diagnosis import pending
 from agents.duplicates import offers
-from support.api.fields import TextField
-from support.api.inputs import Input
+from support.api.inputs import Input, TextField
 from support.models import User
 from tickets.api.views import action_view
 from tickets.models import Channel, Ticket

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from policies.bands import Band
+from policies.models import Band
 from tickets.models import HandoffReason as Reason
 
 

@@ -11,8 +11,7 @@ from agents.diagnosis.memory import Memory
 from agents.evaluation.run import failure_of, open_session, run_until_it_waits
 from agents.models import Diagnosis, Phase, Session, Status, StepRecord
 from knowledge.models import Article
-from policies.bands import Band
-from policies.models import Severity
+from policies.models import Band, Severity
 from runbooks.models import Version
 from support import files
 from support.database import release_database

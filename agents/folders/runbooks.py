@@ -9,8 +9,8 @@ from pydantic import Field
 from agents.folders.documents import json_value, read_fields
 from runbooks.actions import find_runbook, save_runbook
 from runbooks.authoring import read_steps, write_steps
-from runbooks.errors import BadSteps
 from runbooks.models import Runbook
+from runbooks.validation import BadSteps
 from support.errors import Refused
 from support.file_errors import BadFile, ErrorReport, Place
 from support.models import Product

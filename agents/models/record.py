@@ -5,8 +5,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from agents.models.sessions import Session
-from policies.bands import Band
-from policies.models import Severity
+from policies.models import Band, Severity
 from support.models import User
 from tickets.models import HandoffReason, Message
 

@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -7,7 +8,6 @@ from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Coalesce
 from simple_history.models import HistoricalRecords
 
-from policies.bands import Thresholds
 from support.models import Category, Product
 from support.prepared import prepared
 
@@ -19,6 +19,23 @@ class Severity(models.TextChoices):
     MEDIUM = "medium"
     HIGH = "high"
     CRITICAL = "critical"
+
+
+class Band(models.TextChoices):
+    HIGH = "high"
+    MIDDLE = "middle"
+    LOW = "low"
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    high: float
+    low: float
+
+    def band(self, confidence: float) -> Band:
+        if confidence >= self.high:
+            return Band.HIGH
+        return Band.LOW if confidence < self.low else Band.MIDDLE
 
 
 class ConfidencePolicy(models.Model):

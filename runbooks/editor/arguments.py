@@ -70,10 +70,8 @@ def _read(text: str, schema: Any) -> Any:
         value = json.loads(text)
     except (ValueError, RecursionError):
         return text
-    is_stray_number = (
-        "string" in types and type(value) in (int, float) and not {"integer", "number"} & {*types}
-    )
-    return text if is_stray_number else value
+    takes_numbers_as_text = "string" in types and "integer" not in types and "number" not in types
+    return text if takes_numbers_as_text and type(value) in (int, float) else value
 
 
 def _properties(schema: Any) -> dict[str, Any]:

@@ -12,8 +12,7 @@ from policies.models import Tool
 from runbooks.authoring import KINDS, read_steps
 from runbooks.editor.arguments import read_arguments, write_arguments
 from runbooks.engine import Answer, Step
-from runbooks.errors import BadSteps, StepError
-from runbooks.validation import ARROW, check_steps
+from runbooks.validation import ARROW, BadSteps, StepError, check_steps
 
 TYPED = ("id", "kind", "text", "tool", "arguments", "answers", "then", "help")
 MOVE = re.compile(r"(up|down|remove|add)-(\d{1,4})")

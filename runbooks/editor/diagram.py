@@ -92,9 +92,8 @@ class Diagram:
     def _add_pill(self, target: str, x: int) -> Box:
         number = self._numbers.get(target)
         kind, heading = ("jump", _cut(f"Go to {number} · {target}", 40)) if number else ("end", "End")
-        return self._add(
-            Box(kind, x, self.height, 22 + 7 * len(heading), PILL_HEIGHT, heading, [], "", number)
-        )
+        width = 22 + 7 * len(heading)
+        return self._add(Box(kind, x, self.height, width, PILL_HEIGHT, heading, [], "", number))
 
     def _add(self, box: Box) -> Box:
         self.boxes.append(box)

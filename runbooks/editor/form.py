@@ -9,9 +9,8 @@ from runbooks.editor import cards
 from runbooks.editor.arguments import describe_arguments
 from runbooks.editor.diagram import Diagram
 from runbooks.engine import Flow, Step
-from runbooks.errors import BadSteps
 from runbooks.models import Runbook
-from runbooks.validation import tools_by_key
+from runbooks.validation import BadSteps, tools_by_key
 from support.models import Product
 
 

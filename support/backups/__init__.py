@@ -36,16 +36,13 @@ def write(folder: Path) -> Manifest:
     try:
         (folder / "tables").mkdir()
         (folder / "secret_key").write_text(settings.SECRET_KEY)
+        models, files = tables.by_name(), FileSystemStorage(folder / "files")
         with snapshot():
             manifest = Manifest(
                 taken_at=timezone.now(),
                 migrations=schema.current(),
-                tables={name: tables.dump(model, folder) for name, model in tables.by_name().items()},
-                missing_files=_copy_files(
-                    _file_names(tables.by_name().values()),
-                    default_storage,
-                    FileSystemStorage(folder / "files"),
-                ),
+                tables={name: tables.dump(model, folder) for name, model in models.items()},
+                missing_files=_copy_files(_file_names(models.values()), default_storage, files),
             )
         checksums.write(folder)
         # Last, so that a backup which was cut short cannot pass for a whole one.

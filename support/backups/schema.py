@@ -1,6 +1,6 @@
 """Which version's tables a backup has. A version is named by each app's last migration."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from django.apps.registry import Apps
@@ -27,12 +27,12 @@ def as_of(migrations: list[str]) -> Iterator[Apps]:
     _migrate({app: then.get(app) for app in now})
     yield loader.project_state(list(then.items())).apps
     if then != now:
-        _migrate({**now})
+        _migrate(now)
         # There is nothing left to apply, but the command also adds the content types of newer models.
         call_command("migrate", verbosity=0)
 
 
-def _migrate(targets: dict[str, str | None]) -> None:
+def _migrate(targets: Mapping[str, str | None]) -> None:
     def after_each(action: str, *details: object) -> None:
         # PostgreSQL alters no table that has checks waiting for the end of the transaction.
         if action.endswith("apply_success"):

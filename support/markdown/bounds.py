@@ -57,9 +57,8 @@ def _check_output(state: StateCore) -> None:
             if token.level > state.md.options.maxNesting:
                 raise _TooCostly
             if token.type == "link_open":
-                _spend(
-                    state, sum(len(str(value)) for value in token.attrs.values()) // LINK_CHARACTERS_A_STEP
-                )
+                characters = sum(len(str(value)) for value in token.attrs.values())
+                _spend(state, characters // LINK_CHARACTERS_A_STEP)
 
 
 def _spend(state: StateBlock | StateInline | StateCore, steps: int) -> None:

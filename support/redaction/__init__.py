@@ -68,11 +68,9 @@ def _value_if_random(match: re.Match[str]) -> str:
 
 
 def _words_like_passwords(sentence: re.Match[str]) -> str:
-    return (
-        _WORD.sub(_word_if_like_password, sentence[0])
-        if _ABOUT_A_PASSWORD.search(sentence[0])
-        else sentence[0]
-    )
+    if not _ABOUT_A_PASSWORD.search(sentence[0]):
+        return sentence[0]
+    return _WORD.sub(_word_if_like_password, sentence[0])
 
 
 def _word_if_like_password(match: re.Match[str]) -> str:

@@ -2,8 +2,7 @@ import math
 
 import pytest
 
-from policies.bands import Thresholds
-from policies.models import Budget, ConfidencePolicy, KillSwitch
+from policies.models import Budget, ConfidencePolicy, KillSwitch, Thresholds
 from tests.factories import CategoryFactory, ProductFactory
 
 

@@ -5,7 +5,7 @@ from rest_framework.test import APIClient
 
 from support import limits
 from support.api.throttles import SchemaReads
-from support.security import POLICY
+from support.middleware import POLICY
 
 INLINE = re.compile(
     r"<style|<script(?![^>]*\b(?:src=|type=\"application/json))|\s(?:style|on[a-z]+|hx-on\S*)="

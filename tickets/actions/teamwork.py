@@ -7,9 +7,9 @@ from django.db import transaction
 from django.dispatch import receiver
 from django.utils import timezone
 
-from support import limits, signals
+from support import limits
 from support.errors import Refused
-from support.models import User
+from support.models import User, left_team
 from tickets import access
 from tickets.actions.core import lock, record, refuse_if_missed, unassign_leaver
 from tickets.models import UNFINISHED, Event, Party, Ticket, Viewer
@@ -66,7 +66,7 @@ def _clean(name: str) -> str:
     return limits.clean_text(" ".join(name.lower().split()), name="tag", limit=TAG_CHARACTERS)
 
 
-@receiver(signals.left_team)
+@receiver(left_team)
 def _return_tickets_to_the_queue(user: User, actor: User | None, **kwargs: Any) -> None:
     """A finished ticket keeps their name, until it is reopened."""
     for ticket in user.assigned_tickets.filter(status__in=UNFINISHED).order_by("id"):

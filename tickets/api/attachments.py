@@ -10,8 +10,7 @@ from rest_framework.request import Request
 
 from support import limits
 from support.api.auth import caller
-from support.api.fields import BoundedListField, TextField
-from support.api.inputs import Input, Route, read_input
+from support.api.inputs import BoundedListField, Input, Route, TextField, read_input
 from support.api.parsers import BoundedJSONParser
 from tickets import access
 from tickets.attachments.serving import as_download

@@ -4,8 +4,7 @@ from rest_framework import serializers
 
 from support import limits
 from support.api.auth import caller
-from support.api.fields import ProductField, TextField
-from support.api.inputs import Input
+from support.api.inputs import Input, ProductField, TextField
 from support.models import User
 from tickets import extensions
 from tickets.actions.staff import PUBLIC_TITLE_CHARACTERS

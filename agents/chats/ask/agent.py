@@ -18,8 +18,7 @@ from agents.reasoners.base import Schema, Section, Task, Text
 from agents.reasoners.dates import today
 from agents.runner import Turn
 from knowledge.retrieval import Hit, retrieve
-from policies.bands import Band
-from policies.models import AskSettings, ConfidencePolicy
+from policies.models import AskSettings, Band, ConfidencePolicy
 
 NO_ANSWER = "I could not find an answer to that in our articles."
 NOT_AVAILABLE = "The assistant cannot answer just now, but our team can."

@@ -8,8 +8,7 @@ from agents.diagnosis.messages import Kind, hand_off
 from agents.diagnosis.transitions import Event
 from agents.models import Diagnosis, Interaction
 from agents.runner import Stale
-from policies.bands import Band
-from policies.models import ConfidencePolicy, Severity
+from policies.models import Band, ConfidencePolicy, Severity
 from tickets.models import HandoffReason as Reason
 from tickets.models import Priority
 

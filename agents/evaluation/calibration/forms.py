@@ -5,8 +5,7 @@ from django.core.exceptions import ValidationError
 
 from agents.evaluation.calibration.curve import USUAL_PRECISION
 from agents.evaluation.calibration.evidence import Scope
-from policies.bands import Thresholds
-from policies.models import ConfidencePolicy, Severity
+from policies.models import ConfidencePolicy, Severity, Thresholds
 from support.forms import LinesField
 from support.models import User
 

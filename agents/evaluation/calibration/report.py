@@ -7,7 +7,7 @@ from typing import Any
 from agents.evaluation.calibration import chart, evidence
 from agents.evaluation.calibration.curve import Point, curve, point_at, recommend
 from agents.models import Diagnosis
-from policies.bands import Band, Thresholds
+from policies.models import Band, Thresholds
 
 MOST_MOVED = 8
 BANDS = {Band.HIGH: "Proceeds", Band.MIDDLE: "Asks", Band.LOW: "Goes to staff"}

@@ -5,8 +5,7 @@ from django.conf import settings
 
 from agents.runner.kill_switch import set_kill_switch
 from policies.models import KillSwitch
-from support.commands import DatabaseCommand
-from support.operators import operator
+from support.commands import DatabaseCommand, operator_name
 
 
 class Command(DatabaseCommand):
@@ -18,7 +17,7 @@ class Command(DatabaseCommand):
 
     def handle(self, *, position: str, reason: str, **options: Any) -> None:
         if position != "status":
-            set_kill_switch(on=position == "on", reason=reason, by=operator())
+            set_kill_switch(on=position == "on", reason=reason, by=operator_name())
         switch = KillSwitch.current()
         self.stdout.write("on" if KillSwitch.stops_the_ai() else "off")
         if settings.HELPDESK_AGENT_KILL_SWITCH:
