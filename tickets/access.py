@@ -77,7 +77,7 @@ def visible_outgoing_mail(user: User | Principal) -> QuerySet[OutgoingMail]:
 
 
 def public_messages(ticket: Ticket | int | OuterRef) -> QuerySet[Message]:
-    """All that the portal, a mail or a prompt may draw on."""
+    """The portal, a mail or a prompt may draw on these messages and no others."""
     return Message.objects.filter(note_filter(ANY_CUSTOMER), ticket=ticket)
 
 
@@ -86,7 +86,7 @@ def public_messages_of(tickets: Sequence[Ticket]) -> QuerySet[Message]:
 
 
 def followed_issues(user: User) -> list[dict[str, Any]]:
-    """The unfinished ones, newest first. They are dicts, so that no page can reach the ticket behind one."""
+    """Lists unfinished issues, newest first, as dicts, so that no page can reach the ticket behind one."""
     followed = Follower.objects.filter(customer=user, news="").values("issue")
     issues = Ticket.objects.filter(pk__in=followed).order_by("-id")
     rows = issues.values("id", title=F("public_title"), product_name=F("product__name"))

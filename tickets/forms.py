@@ -27,7 +27,7 @@ class TicketForm(forms.Form):
     )
 
     def __init__(self, request: SignedInRequest, *, page: str = "", **initial: Any) -> None:
-        """Given the address of its own `page`, it is only being shown, in answer to another page's post."""
+        """Pass the form's own `page` to show it unbound, in answer to another page's post."""
         self.request, self.unsent = request, unsent.for_page(request, page)
         super().__init__(None if page else request.POST or None, initial=initial | self.unsent.fields)
         self.status = 200
@@ -41,7 +41,7 @@ class TicketForm(forms.Form):
             del self.fields["category"]
 
     def open_ticket(self, action: Callable[..., Ticket] = actions.open_ticket) -> int | None:
-        """The ticket's id. None if the form was not posted or was refused; it then shows why."""
+        """Returns the ticket's id, or None if the form was not posted or was refused. It then shows why."""
         if not self.is_bound:
             return None
         posted = PostedForm(self.request)

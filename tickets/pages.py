@@ -69,7 +69,7 @@ def posted_number(text: str) -> int:
 
 
 def unsent_form(request: HttpRequest) -> UnsentForm:
-    """For a live page's reply box, which a poll does not show."""
+    """Returns the kept text for a live page's reply box. A poll does not show the box, so it reads none."""
     return UnsentForm() if "version" in request.GET else unsent.for_page(request)
 
 

@@ -18,7 +18,7 @@ class AskedForAPerson(Conflict):
 
 
 def asked_for_a_person(ticket: Ticket) -> bool:
-    """At any time on this ticket, with the button or in words."""
+    """Whether the customer has ever asked on this ticket, with the button or in words."""
     return ticket.events.filter(ASKED_FOR_A_PERSON).exists() or any(
         each.asked_for_a_person(ticket) for each in extensions.installed()
     )

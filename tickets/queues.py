@@ -119,5 +119,5 @@ def for_the_desk(tickets: QuerySet[Ticket]) -> QuerySet[Ticket]:
 
 
 def newest(events: QuerySet[Event]) -> Subquery:
-    """The id of each ticket's last one."""
+    """Selects the id of each ticket's last event among these."""
     return Subquery(events.filter(ticket=OuterRef("pk")).order_by("-id").values("id")[:1])

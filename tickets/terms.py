@@ -27,7 +27,7 @@ _PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", 
 
 
 def to_store(text: str) -> str:
-    """Cut to a message's limit, which keeps it within the 1 MB of a tsvector."""
+    """The text is cut to a message's limit, which keeps it within the 1 MB of a tsvector."""
     text = _fold(text)[: limits.MESSAGE_CHARACTERS]
     # Every other character of a run starts a pair, so this lets a search for one character find them all.
     last_characters = [run[-1] for run in _UNSPACED_RUN.findall(text)]
@@ -40,7 +40,7 @@ def to_find(word: str) -> list[str]:
 
 
 def is_prefix(term: str) -> bool:
-    """Whether it also finds the longer terms that start with it."""
+    """Whether a search for the term also finds the longer terms that start with it."""
     if _UNSPACED_RUN.match(term):
         return len(term) == 1
     return len(term) >= SHORTEST_PREFIX and not term.lstrip("#").isdecimal() and "@" not in term

@@ -22,7 +22,7 @@ _NOT_PEOPLE: dict[str, tuple[str, str, str]] = {
 def bubbles(
     ticket: Ticket, messages: Iterable[Message], *, customer_name: str, staff_name: Callable[[User], str]
 ) -> Iterator[Bubble]:
-    """Each side gives the names: a customer is never shown a staff address."""
+    """The caller supplies the names, because a customer is never shown a staff address."""
     files, zone = defaultdict(list), timezone.get_current_timezone()
     for attachment in _attachments(ticket.pk):
         files[attachment.message_id].append(attachment)

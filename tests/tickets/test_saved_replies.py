@@ -3,7 +3,7 @@ from pytest_django.asserts import assertContains, assertNotContains
 from support.models import User
 from tests.factories import ProductFactory
 from tests.tickets.tabs import Tab
-from tickets import placeholders
+from tickets.desk import saved_replies
 from tickets.models import SavedReply
 
 
@@ -38,7 +38,7 @@ def test_the_menu_has_this_products_replies_and_the_general_ones(signed_in, staf
 
 def test_placeholders_are_filled_once_as_plain_text(ticket, staff):
     def fill(text, by=staff):
-        return placeholders.fill(text, ticket=ticket, staff=by)
+        return saved_replies.fill(text, ticket=ticket, staff=by)
 
     assert fill("Hi {customer.name}. {staff.name}", by=User(email="x@example.com")) == "Hi there. Our team"
     ticket.requester.name, ticket.subject = "Pat Lee", "{staff.name} [win](x)"

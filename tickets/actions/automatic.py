@@ -21,7 +21,7 @@ def post_ai_message(
 
 
 def post_notice(*, ticket: Ticket, body: str) -> None:
-    """From the desk itself. It asks for no reply, so the status stays."""
+    """Posts a message from the desk itself. It asks for no reply, so the status stays."""
     tell_customer(ticket, body, author=None, role=Party.SYSTEM)
     change(ticket, Event.Kind.REPLIED, actor=None, role=Party.SYSTEM)
 
@@ -33,7 +33,7 @@ def ask_approval(*, ticket: Ticket, action: str) -> None:
 def record_decision(
     *, ticket: Ticket, kind: Event.Kind, action: str, actor: User | None, role: Party
 ) -> None:
-    """An action waits for nobody any more, so an unfinished ticket is open again."""
+    """Records that a tool call has stopped waiting for a decision, so an unfinished ticket is open again."""
     status = ticket.status if ticket.is_finished else Status.OPEN
     change(ticket, kind, actor=actor, role=role, detail=action, awaits_approval=False, status=status)
 

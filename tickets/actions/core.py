@@ -25,7 +25,7 @@ def lock(ticket: Ticket) -> None:
 
 
 def record(ticket: Ticket, kind: Event.Kind, *, actor: User | None, role: Party, detail: str = "") -> Event:
-    """A line on the locked ticket's timeline. It leaves updated_at alone, which the customer is shown."""
+    """Adds an event to the locked ticket. It leaves updated_at alone, which the customer is shown."""
     return Event.objects.create(ticket=ticket, kind=kind, actor=actor, actor_role=role, detail=detail[:300])
 
 
@@ -73,7 +73,7 @@ def refuse_if_missed(events: QuerySet[Event], actor: User, seen: int | None) -> 
 
 
 def release_followers(issue: Ticket, news: Follower.News) -> None:
-    """One statement however many they are. A worker tells each of them, under their own ticket's lock."""
+    """Marks all followers in one statement. A worker then tells each, under their own ticket's lock."""
     if issue.followers.filter(news="").update(news=news, title=issue.public_title, is_due=True):
         wake("tickets.tell_followers")
 

@@ -29,7 +29,7 @@ NO_LONGER_OFFERED = "That question is no longer waiting for an answer."
 
 @transaction.atomic
 def follow(*, issue: Ticket, actor: User) -> None:
-    """It leaves no event: the issue's timeline belongs to another customer's ticket."""
+    """Following leaves no event, because the issue's timeline belongs to another customer's ticket."""
     lock(issue)
     if not issue.is_known_issue:
         raise Conflict(NO_LONGER_KNOWN)
@@ -114,7 +114,7 @@ def decline_issue(*, ticket: Ticket, actor: User, issue_id: int) -> None:
 
 
 def tell_followers(*, issues: list[Ticket] | None = None) -> None:
-    """Each in a transaction of their own, so that no two tickets are ever held at once."""
+    """Tells each follower in a transaction of their own, so that no two tickets are ever locked at once."""
     due = Follower.objects.filter(is_due=True)
     if issues is not None:
         due = due.filter(issue__in=issues)
@@ -144,7 +144,7 @@ def _tell(follower: Follower) -> None:
         post_notice(ticket=ticket, body=notice)
         _unlink(ticket, follower.issue_id, HandoffReason.ISSUE_WITHDRAWN)
     else:
-        _settle(ticket, follower)
+        _tell_issue_ended(ticket, follower)
 
 
 def _unlink(ticket: Ticket, issue_id: int, reason: str, customer: User | None = None) -> None:
@@ -160,7 +160,7 @@ def _unlink(ticket: Ticket, issue_id: int, reason: str, customer: User | None = 
     )
 
 
-def _settle(ticket: Ticket, follower: Follower) -> None:
+def _tell_issue_ended(ticket: Ticket, follower: Follower) -> None:
     """A ticket whose customer has since written, or asked for a person, is still owed an answer.
 
     One that is itself a known issue is for staff to end.

@@ -23,7 +23,7 @@ def import_mail(
     written_at: datetime,
     answers: Ticket | None,
 ) -> Message:
-    """It joins the ticket that it `answers` only if that is history too. Otherwise it follows that one up."""
+    """The mail joins the ticket that it `answers` if that is history too. Otherwise it opens a follow-up."""
     if answers:
         lock(answers)
     if answers and _is_untouched_history(answers):

@@ -22,7 +22,7 @@ def open_ticket(
     follows: Ticket | None = None,
     for_staff: HandoffReason | None = None,
 ) -> Ticket:
-    """It goes to the AI first, unless staff open it for a caller or `for_staff` gives another reason."""
+    """The AI gets the ticket first, unless staff open it for a caller or `for_staff` gives a reason."""
     subject = " ".join(limits.clean_text(subject, name="subject", limit=limits.SUBJECT_CHARACTERS).split())
     body = clean_body(body, files)
     if category and category.product_id != product.pk:

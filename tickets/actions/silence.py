@@ -35,7 +35,7 @@ def chase() -> None:
 
 
 def _overdue(product: Product) -> QuerySet[Any]:
-    """Tickets, each with `last_word`, the kind of event after which nothing was said."""
+    """Finds tickets to remind or close. `last_word` is the kind of event after which nothing was said."""
     events = Event.objects.filter(ticket=OuterRef("pk")).order_by("-id")
     tickets = _waiting_on_customer(product).annotate(
         last_word=Subquery(events.filter(kind__in=WORDS).values("kind")[:1]),
@@ -54,7 +54,7 @@ def _silent_for(days: int | None, *, after: Kind) -> Q:
 
 
 def _waiting_on_customer(product: Product) -> QuerySet[Ticket]:
-    """Only those on which the next move is certainly the customer's.
+    """Finds the tickets on which the next move is certainly the customer's.
 
     The AI waits for nobody else unless it has asked for approval. A reply by staff may just as well say
     that they are looking into it, so it counts only if they said that it awaits an answer.
@@ -74,14 +74,14 @@ def _waiting_on_customer(product: Product) -> QuerySet[Ticket]:
 
 
 def _hangs_on_a_known_issue() -> Q:
-    """It is one, it is linked to one, or its customer has been told that it may be one."""
+    """The ticket is a known issue, is linked to one, or its customer has been told that it may be one."""
     linked = Follower.objects.filter(Q(news="") | Q(is_due=True), ticket=OuterRef("pk"))
     offered = Ticket.objects.filter(KNOWN_ISSUES, pk=OuterRef("offer__issue"))
     return ~Q(public_title="") | Exists(linked) | Exists(offered)
 
 
 def _last_reply_is_undelivered() -> Exists:
-    """Or a notice after it, such as the reminder. A pending mail with an error has been tried in vain."""
+    """A later notice, such as the reminder, counts too. A pending mail with an error has failed once."""
     state = OutgoingMail.State
     later_replies = Message.objects.filter(
         ticket=OuterRef("message__ticket"),

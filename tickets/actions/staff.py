@@ -45,11 +45,11 @@ _change = partial(change, role=Party.STAFF)
 
 
 def hold_if_overtaken(*, ticket: Ticket, actor: User, seen: int | None) -> None:
-    """Comes before every reply, in its transaction.
+    """Refuses a reply if the thread has moved on. It runs before every reply, in its transaction.
 
     A page goes on updating under its writer, so here `seen` is from when the reply was begun.
     """
-    _begin(ticket, actor)
+    _check_and_lock(ticket, actor)
     if seen is not None and (unread := overtaking(actor.pk).filter(ticket=ticket, pk__gt=seen).last()):
         raise Conflict(f"Not sent yet: {unread} while you were writing. Read that, then send again.")
 
@@ -77,7 +77,7 @@ def reply(
 
 
 def await_customer(*, ticket: Ticket) -> None:
-    """What `reply` does with `awaits_customer`, for a reply that was sent earlier in this transaction."""
+    """Sets `awaits_customer`, as `reply` does, for a reply that was sent earlier in this transaction."""
     ticket.awaits_customer = True
     ticket.save(update_fields=["awaits_customer"])
 
@@ -85,7 +85,7 @@ def await_customer(*, ticket: Ticket) -> None:
 @atomic_with_files()
 def add_note(*, ticket: Ticket, actor: User, body: str, files: Files = ()) -> Message:
     body = clean_body(body, files)
-    _begin(ticket, actor)
+    _check_and_lock(ticket, actor)
     note = add_message(ticket, body, author=actor, role=Party.STAFF, files=files, internal=True)
     # Not through change(): the ticket's updated_at is shown to its customer.
     record(ticket, Kind.NOTED, actor=actor, role=Party.STAFF)
@@ -94,7 +94,7 @@ def add_note(*, ticket: Ticket, actor: User, body: str, files: Files = ()) -> Me
 
 @transaction.atomic
 def take(*, ticket: Ticket, actor: User, seen: int | None = None) -> None:
-    _begin(ticket, actor, seen, unless_since=(Kind.APPROVAL_ASKED,))
+    _check_and_lock(ticket, actor, seen, unless_since=(Kind.APPROVAL_ASKED,))
     if ticket.assignee and ticket.assignee != actor:
         raise Conflict(f"{ticket.assignee} already has this ticket.")
     assign(ticket=ticket, actor=actor, assignee=actor)
@@ -102,7 +102,7 @@ def take(*, ticket: Ticket, actor: User, seen: int | None = None) -> None:
 
 @transaction.atomic
 def assign(*, ticket: Ticket, actor: User, assignee: User | None, seen: int | None = None) -> None:
-    _begin(ticket, actor, seen, unless_since=(Kind.ASSIGNED, Kind.HANDED_BACK, Kind.APPROVAL_ASKED))
+    _check_and_lock(ticket, actor, seen, unless_since=(Kind.ASSIGNED, Kind.HANDED_BACK, Kind.APPROVAL_ASKED))
     if assignee and not (assignee.on_team and assignee.is_active):
         raise Refused(f"{assignee} is not on the team.")
     if assignee == ticket.assignee:
@@ -115,14 +115,14 @@ def assign(*, ticket: Ticket, actor: User, assignee: User | None, seen: int | No
 
 @transaction.atomic
 def set_priority(*, ticket: Ticket, actor: User, priority: Priority, seen: int | None = None) -> None:
-    _begin(ticket, actor, seen, unless_since=(Kind.PRIORITISED,))
+    _check_and_lock(ticket, actor, seen, unless_since=(Kind.PRIORITISED,))
     if priority != ticket.priority:
         _change(ticket, Kind.PRIORITISED, actor=actor, detail=priority.label, priority=priority)
 
 
 @transaction.atomic
 def resolve(*, ticket: Ticket, actor: User, seen: int | None = None) -> None:
-    _begin(ticket, actor, seen, unless_since=REVIVING)
+    _check_and_lock(ticket, actor, seen, unless_since=REVIVING)
     _require_not_closed(ticket)
     if ticket.status != Status.RESOLVED:
         _take_over(ticket, actor)
@@ -132,7 +132,7 @@ def resolve(*, ticket: Ticket, actor: User, seen: int | None = None) -> None:
 
 @transaction.atomic
 def close(*, ticket: Ticket, actor: User, seen: int | None = None) -> None:
-    _begin(ticket, actor, seen, unless_since=REVIVING)
+    _check_and_lock(ticket, actor, seen, unless_since=REVIVING)
     if ticket.is_with_ai:
         _take_over(ticket, actor)
     if ticket.status != Status.CLOSED:
@@ -143,7 +143,7 @@ def close(*, ticket: Ticket, actor: User, seen: int | None = None) -> None:
 @transaction.atomic
 def dismiss_thanks(*, ticket: Ticket, actor: User, seen: int | None = None) -> None:
     """The reply that reopened the ticket was only thanks, so its resolution stands."""
-    _begin(ticket, actor, seen, unless_since=REVIVING)
+    _check_and_lock(ticket, actor, seen, unless_since=REVIVING)
     if not ticket.may_be_thanks:
         raise Conflict("No reply has just reopened this ticket.")
     _change(
@@ -158,7 +158,7 @@ def dismiss_thanks(*, ticket: Ticket, actor: User, seen: int | None = None) -> N
 
 
 def _reopened_before(ticket: Ticket) -> str:
-    """Whose resolution last failed to hold, leaving out the latest reopening and those by staff."""
+    """Returns whose resolution last failed to hold, leaving out the latest reopening and those by staff."""
     turns = ticket.events.filter(kind__in=[Kind.RESOLVED, Kind.REOPENED, Kind.THANKS_DISMISSED])
     turns = turns.exclude(kind=Kind.REOPENED, actor_role=Party.STAFF)
     resolver, undone = "", [""]
@@ -174,7 +174,7 @@ def _reopened_before(ticket: Ticket) -> str:
 
 @transaction.atomic
 def hand_back(*, ticket: Ticket, actor: User, seen: int | None = None) -> None:
-    _begin(ticket, actor, seen, unless_since=(Kind.ASSIGNED, Kind.REPLIED))
+    _check_and_lock(ticket, actor, seen, unless_since=(Kind.ASSIGNED, Kind.REPLIED))
     if ticket.is_finished:
         raise Conflict(f"This ticket is {ticket.status}, so there is nothing for the AI to do.")
     if ticket.handler == Handler.AI:
@@ -195,7 +195,7 @@ def hand_back(*, ticket: Ticket, actor: User, seen: int | None = None) -> None:
 def publish(*, ticket: Ticket, actor: User, title: str, seen: int | None = None) -> None:
     """Make it a known issue. Other customers may be told the title, and nothing else of the ticket."""
     title = " ".join(limits.clean_text(title, name="public title", limit=PUBLIC_TITLE_CHARACTERS).split())
-    _begin(ticket, actor, seen, unless_since=PUBLISHING)
+    _check_and_lock(ticket, actor, seen, unless_since=PUBLISHING)
     if ticket.is_finished:
         raise Conflict(f"This ticket is {ticket.status}, so it cannot be a known issue.")
     if title != ticket.public_title:
@@ -204,19 +204,19 @@ def publish(*, ticket: Ticket, actor: User, title: str, seen: int | None = None)
 
 @transaction.atomic
 def unpublish(*, ticket: Ticket, actor: User, seen: int | None = None) -> None:
-    _begin(ticket, actor, seen, unless_since=(Kind.PUBLISHED,))
+    _check_and_lock(ticket, actor, seen, unless_since=(Kind.PUBLISHED,))
     if ticket.public_title:
         _change(ticket, Kind.UNPUBLISHED, actor=actor, public_title="")
         release_followers(ticket, Follower.News.WITHDRAWN)
 
 
 def overtaking(user_id: int) -> QuerySet[Event]:
-    """What could make this user's reply out of date. The desk's own notices could not."""
+    """Lists the events that could make this user's reply out of date. The desk's own notices cannot."""
     events = Event.objects.filter(kind__in=OVERTAKING).exclude(actor=user_id)
     return events.exclude(kind=Kind.REPLIED, actor_role=Party.SYSTEM)
 
 
-def _begin(
+def _check_and_lock(
     ticket: Ticket, actor: User, seen: int | None = None, *, unless_since: tuple[Kind, ...] = ()
 ) -> None:
     access.require_team(actor)
@@ -230,7 +230,7 @@ def _require_not_closed(ticket: Ticket) -> None:
 
 
 def _take_over(ticket: Ticket, actor: User) -> bool:
-    """Whether the AI was working on it."""
+    """Gives the ticket to staff, and returns whether the AI was working on it."""
     if ticket.handler != Handler.AI:
         return False
     was_with_ai = ticket.is_with_ai

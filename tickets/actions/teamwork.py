@@ -21,7 +21,7 @@ STILL_VIEWING = timedelta(seconds=15)  # three of a page's reports
 
 @transaction.atomic
 def add_tags(*, ticket: Ticket, actor: User, names: str, seen: int | None = None) -> None:
-    """Commas part the names."""
+    """`names` is a comma-separated list."""
     access.require_team(actor)
     wanted = {_clean(name) for name in names.split(",") if name.strip()}
     if not wanted:
@@ -49,7 +49,7 @@ def remove_tag(*, ticket: Ticket, actor: User, name: str, seen: int | None = Non
 
 
 def report_viewing(*, ticket: Ticket, actor: User, is_writing: bool) -> list[Viewer]:
-    """Gives the others who are there. Looking changes nothing, so it takes no lock and leaves no event."""
+    """Returns the other viewers. Looking changes nothing, so this takes no lock and leaves no event."""
     access.require_team(actor)
     now = timezone.now()
     Viewer.objects.filter(seen_at__lt=now - STILL_VIEWING).delete()

@@ -2,16 +2,16 @@ from django import forms
 from django.contrib import admin
 from simple_history.admin import SimpleHistoryAdmin
 
-from tickets import placeholders
+from tickets.desk import saved_replies
 from tickets.models import SavedReply
 
 
 class SavedReplyForm(forms.ModelForm[SavedReply]):
     class Meta:
-        help_texts = {"body": f"Markdown. These are filled in: {placeholders.LISTED}."}
+        help_texts = {"body": f"Markdown. These are filled in: {saved_replies.LISTED}."}
 
     def clean_body(self) -> str:
-        placeholders.refuse_unknown(self.cleaned_data["body"])
+        saved_replies.refuse_unknown(self.cleaned_data["body"])
         return self.cleaned_data["body"]
 
 

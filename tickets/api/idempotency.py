@@ -40,7 +40,7 @@ def create_once(request: Request, create: Callable[[], Model]) -> int:
 
 
 def _digest(request: Request) -> str:
-    """Of what was sent, not of its bytes: a client picks a new multipart boundary each time."""
+    """Hashes the fields and files, not the raw body: a client picks a new multipart boundary each time."""
     assert isinstance(request.data, dict)
     sent = dict(request.data.items())
     if request.FILES:

@@ -23,7 +23,7 @@ Span = tuple[int, int]
 
 
 def excerpt(text: str, *, characters: int, start_share: float) -> str:
-    """At most that long, marks included. Room that the error lines leave goes to the start and the end."""
+    """The result, with its marks, fits in `characters`. The start and end get what the errors leave."""
     if len(text) <= characters:
         return text
     errors = _error_spans(text, reach=characters // (6 * MOST_ERRORS))
@@ -47,7 +47,7 @@ def error_lines(text: str) -> list[str]:
 
 
 def _error_spans(text: str, *, reach: int) -> list[Span]:
-    """Each error once, however often it is repeated. Of too many: the gravest, the first and the last."""
+    """Finds each distinct error once. If there are too many, it keeps the gravest, first and last."""
     distinct: dict[str, Span] = {}
     lowered = text.encode("ascii", "replace").lower()  # the same offsets, and far quicker to search
     end = seen = 0

@@ -59,7 +59,7 @@ def check_limits(files: Files) -> None:
 
 
 def attach(message: Message, files: Files) -> None:
-    """Called inside `atomic_with_files`."""
+    """The caller must be inside `atomic_with_files`."""
     check_limits(files)
     for file in files:
         name, kind = clean_name(file.name), _kind(file)
@@ -67,7 +67,7 @@ def attach(message: Message, files: Files) -> None:
 
 
 def store(file: File) -> str:
-    """The file's name in the storage. Called inside `atomic_with_files`."""
+    """Returns the file's name in the storage. The caller must be inside `atomic_with_files`."""
     name = stored_name(Attachment(), "")
     _written.get([]).append(name)
     try:
@@ -87,7 +87,7 @@ def digest_of(file: File, prefix: str = "") -> str:
 
 
 def clean_name(name: str | None) -> str:
-    """With no folder, and no character that hides or reorders others. A long one keeps its extension."""
+    """Drops any folder, and characters that hide or reorder others. A long name keeps its extension."""
     name = re.sub(r"\s", " ", re.split(r"[/\\]", name or "")[-1])
     name = "".join(filter(str.isprintable, unicodedata.normalize("NFC", name))).lstrip().rstrip(". ")
     if len(name) > NAME_CHARACTERS:

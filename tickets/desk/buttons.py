@@ -70,7 +70,7 @@ def insert(action: str, posted: PostedForm, *, ticket: Ticket, actor: User) -> s
 
 
 def change(action: str, *, ticket: Ticket, actor: User, seen: int) -> None:
-    """The buttons that need nothing typed."""
+    """Runs the action of a button that needs nothing typed."""
     match action.split(":", 1):
         case ["unassign"]:
             actions.assign(ticket=ticket, actor=actor, assignee=None, seen=seen)

@@ -27,7 +27,7 @@ def count_offered(tickets: QuerySet[Ticket]) -> int:
 
 
 def hand_back(tickets: QuerySet[Ticket], *, actor: User) -> bulk.Outcome:
-    """Those for which the request has no time are left to a worker."""
+    """Hands back as many tickets as the request has time for, and leaves the rest to a worker."""
     outcome = bulk.Outcome(*bulk.WORDING["hand-back"])
     # Those that will be skipped come first, so that the answer can name them.
     remaining = iter(_offered(tickets).order_by("-wants_person", *URGENT_FIRST).values_list("pk", flat=True))

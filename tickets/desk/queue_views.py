@@ -58,7 +58,7 @@ def _show_queue(request: SignedInRequest, issue_id: int | None, *, status: int =
 
 
 def _count_untouched(shown: queues.Listing, overview: Overview) -> int:
-    """For the offer to hand them back. On most days there are none, and then it costs no query."""
+    """Counts the tickets offered for handing back. On most days there are none, and it costs no query."""
     is_offered_here = shown.key == "needs-person" or shown.reason in outages.REASONS
     if not (is_offered_here and overview.has_outage_tickets):
         return 0

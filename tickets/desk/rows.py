@@ -19,7 +19,7 @@ _PRIORITIES, _REASONS = dict(Priority.choices), dict(HandoffReason.choices)
 
 
 def page_of(listing: Listing, request: SignedInRequest) -> pages.Page:
-    """For the team only. Every open desk polls a queue's first page, so that query is prepared."""
+    """Only the team may call this. Every open desk polls a queue's first page, so that query is prepared."""
     if listing.key and not (listing.is_filtered or "page" in request.GET):
         return pages.Page.of(1, _first_page(listing.key)(request.user.pk))
     return pages.page_of(_with_names(listing.tickets), request)
@@ -35,7 +35,7 @@ def _first_page(key: str) -> prepared[[int], Ticket]:
 
 
 def _with_names(tickets: QuerySet[Ticket]) -> QuerySet[Ticket]:
-    """What `as_text` needs, without building each ticket's product and people."""
+    """Adds the names that `as_text` needs, without building each ticket's product and people."""
     return for_the_desk(tickets.select_related(None)).annotate(
         product_name=F("product__name"), requester_name=_name("requester"), assignee_name=_name("assignee")
     )

@@ -43,7 +43,7 @@ class Overview:
 
 
 def overview(user: User) -> Overview:
-    """One query, which stops counting at MOST_COUNTED. Each subquery runs once, however large the team."""
+    """Makes one query, which stops counting at MOST_COUNTED. No subquery is repeated for each member."""
     members = _team_with_overview(user.pk)
     found = vars(members[0])
 
@@ -80,7 +80,7 @@ def _team_with_overview(viewer_id: int) -> QuerySet[User]:
 
 
 def sidebar_for(user: User) -> dict[str, Any]:
-    """Lazy, so that a poll that finds no news on a ticket counts nothing."""
+    """The values are lazy, so that a poll that finds no news on a ticket counts nothing."""
     found: Any = SimpleLazyObject(lambda: overview(user))
     return {
         "overview": found,

@@ -168,7 +168,7 @@ def _is_attribution(sentence: str) -> bool:
 
 
 def _is_prose(sentence: str) -> bool:
-    """Such as “It failed again on 4 Jan 2027 at 09:45 with this:”."""
+    """Recognises a customer's own sentence, such as “It failed again on 4 Jan 2027 at 09:45 with this:”."""
     if ON_A_DATE.match(sentence) and re.search(rf"{WROTE} ?:$", sentence):
         return False
     words = (word.strip(",:") for word in WRITING.sub("", sentence).split())
@@ -193,7 +193,7 @@ def _header_below(lines: list[Line], number: int) -> int | None:
 
 
 def _start(text: str, lines: list[Line], first: int, *, is_header: bool) -> int:
-    """With the rules above it, and without words that a phone has put on the same line."""
+    """An attribution starts at the rules above it, but after any words that a phone put on its line."""
     line = lines[first]
     start = line.start + _own_words_end(text[line.start : min(line.end, line.start + LONGEST_LINE)])
     if not is_header and text[line.start : start].strip("> \t"):
@@ -207,7 +207,7 @@ def _start(text: str, lines: list[Line], first: int, *, is_header: bool) -> int:
 
 
 def _quote_start(lines: list[Line], number: int) -> int:
-    """Past empty lines, rules and a mail filter's warning."""
+    """The quote starts after any empty lines, rules and mail filter's warning."""
     is_in_warning = False
     for line in lines[number : number + LONGEST_HEADER_LINES]:
         is_in_warning = bool(line.words and (is_in_warning or WARNING.search(line.words[:LONGEST_LINE])))

@@ -33,7 +33,7 @@ class Body:
 
     @property
     def files(self) -> list[ContentFile]:
-        """The inline ones are the first to go if there are too many."""
+        """Inline files come last, so they are the first to be left out if there are too many."""
         return [file for file in self.attached + self.inline if file.size]
 
 
@@ -47,7 +47,7 @@ def body_of(mail: Part) -> Body:
 
 
 def content_in(file: ContentFile) -> bytes:
-    """Without copying it, or moving the file's position."""
+    """Returns the file's bytes without copying them or moving its position."""
     return cast(BytesIO, file.file).getvalue()
 
 
@@ -98,7 +98,7 @@ def _read_text(part: Part, *, is_alternative: bool) -> Body:
 
 
 def _better(plain: Body, rich: Body) -> Body:
-    """The plain version, unless it is only a placeholder, or would put a table's cells under each other."""
+    """Prefers the plain version, unless it is a placeholder or would put a table's cells under each other."""
     if not plain.text or not rich.text:
         return plain if plain.text else rich
     plain_words, rich_words = _words(plain.text), _words(rich.text)

@@ -75,8 +75,8 @@ def bounce_in(letter: Letter) -> Bounce | None:
     )
 
 
-def may_be_one(letter: Letter) -> bool:
-    """A postmaster's mail about a delivery, which a server or a person may have written."""
+def may_be_a_bounce(letter: Letter) -> bool:
+    """A postmaster's mail about a delivery may come from a server or from a person."""
     if not POSTMASTER.search(letter.header("From")):
         return False
     text, attached = _text_and_files(letter)

@@ -27,7 +27,7 @@ STYLES = {
 
 def compose(mail: OutgoingMail) -> EmailMessage:
     if mail.follower:
-        return _news(mail.follower)
+        return _issue_news(mail.follower)
     if mail.message:
         return _reply(mail.message)
     return EmailMessage(
@@ -36,14 +36,14 @@ def compose(mail: OutgoingMail) -> EmailMessage:
 
 
 def fullest_text(message: Message) -> str:
-    """Its mail with every line that it may have had, whatever has changed since it went out."""
+    """Renders a message's mail with every optional line, since we cannot know which ones it went out with."""
     links = dict.fromkeys(["solved_url", "rating_url"], settings.SITE_URL)
-    context = {"message": message, "takes_replies": True, "too_large": _fitting(message)[1], **links}
+    context = {"message": message, "takes_replies": True, "too_large": _split_by_size(message)[1], **links}
     return render_to_string("mail/reply.txt", context)
 
 
-def _news(follower: Follower) -> EmailMessage:
-    """Of the issue's ticket it holds the public title alone, and not even that once it is withdrawn."""
+def _issue_news(follower: Follower) -> EmailMessage:
+    """Tells a follower how an issue ended. The mail holds only the public title, and none if withdrawn."""
     product = follower.issue.product
     name = f"follower-{follower.pk}.{follower.created_at:%Y%m%d%H%M%S%f}"
     context = {"follower": follower, "product": product, "url": settings.SITE_URL + reverse("portal:new")}
@@ -64,7 +64,7 @@ def _reply(message: Message) -> EmailMessage:
     if message.author_role != Party.STAFF:
         headers |= AUTOMATIC | {"Auto-Submitted": "auto-replied"}
     sender, was_mailed = _sender(ticket.product), ticket.channel == Channel.MAIL
-    attached, too_large = _fitting(message)
+    attached, too_large = _split_by_size(message)
     context = {
         "message": message,
         "solved_url": solved_url(ticket) if message.offers_solution else "",
@@ -104,8 +104,8 @@ def _sender(product: Product) -> str | None:
     return mailbox.sender if mailbox else None
 
 
-def _fitting(message: Message) -> tuple[list[Attachment], list[Attachment]]:
-    """Those that go with the mail, and those that are left to the portal."""
+def _split_by_size(message: Message) -> tuple[list[Attachment], list[Attachment]]:
+    """Splits the attachments into those that go with the mail and those that are left to the portal."""
     attached, too_large, room = [], [], ATTACHED_BYTES
     for attachment in Attachment.objects.filter(message=message):
         if attachment.size <= room:
@@ -117,7 +117,7 @@ def _fitting(message: Message) -> tuple[list[Attachment], list[Attachment]]:
 
 
 def _content_type(attachment: Attachment) -> str:
-    """Anything else goes as plain bytes, which no mail program rewrites or shows as a page."""
+    """Any other type goes as plain bytes, which no mail program rewrites or shows as a page."""
     guess = mimetypes.guess_type(attachment.name)[0]
     is_safe = guess in ("image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf")
     return guess if guess and is_safe else "application/octet-stream"

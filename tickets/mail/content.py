@@ -36,18 +36,18 @@ def content_of(letter: Letter, earlier: EarlierMessages | None = None) -> Conten
     if len(subject) > limits.SUBJECT_CHARACTERS:
         subject, body = f"{subject[: limits.SUBJECT_CHARACTERS - 1]}…", f"{subject}\n\n{body}"
 
-    files, notes = _fitting(letter.files)
+    files, notes = _within_limits(letter.files)
     if max(len("\n\n".join([body, *notes])), len(quoted)) > longest or len(letter.text) > READ_CHARACTERS:
         whole = ContentFile(f"{letter.subject}\n\n{letter.text}".encode(), name="whole-message.txt")
-        files, notes = _fitting([whole, *letter.files])
+        files, notes = _within_limits([whole, *letter.files])
         place = whole.name if whole in files else "the original mail"
         notes.insert(0, f"[Cut at the limit of {longest:,} characters. All of it is in {place}.]")
     ending = "".join(f"\n\n{note}" for note in notes)
     return Content(subject, (body or "(No text)")[: longest - len(ending)] + ending, quoted[:longest], files)
 
 
-def _fitting(files: list[ContentFile]) -> tuple[list[ContentFile], list[str]]:
-    """Those within the limits, and a note on the others, which stay in the raw mail."""
+def _within_limits(files: list[ContentFile]) -> tuple[list[ContentFile], list[str]]:
+    """Returns the files within the limits, and notes that name the others, which stay in the raw mail."""
     most, largest = limits.ATTACHMENTS_A_MESSAGE, limits.ATTACHMENT_BYTES
     small = [file for file in files if file.size <= largest]
     left_out = {

@@ -89,8 +89,8 @@ def forget_subjects(customer: User) -> None:
             mail.save(update_fields=["body"])
 
 
-def _news() -> QuerySet[Event]:
-    """On each unfinished ticket, the latest event of each kind that staff hear of."""
+def _notable_events() -> QuerySet[Event]:
+    """Lists, for each unfinished ticket, the latest event of each kind that staff are mailed about."""
     later = Event.objects.filter(ticket=OuterRef("ticket"), pk__gt=OuterRef("pk"))
     is_latest = ~Exists(later.filter(kind=OuterRef("kind")))
     events = Event.objects.filter(is_latest, kind__in=TOPICS, ticket__status__in=UNFINISHED)
@@ -103,8 +103,8 @@ def _news() -> QuerySet[Event]:
 
 
 def _unannounced() -> QuerySet[Event]:
-    """Only on tickets that changed since about the last announcement, or it would read every event."""
-    news = _news().filter(announcement=None)
+    """Looks only at tickets that changed since about the last announcement, so as not to read every event."""
+    news = _notable_events().filter(announcement=None)
     last = Announcement.objects.values_list("event__created_at", flat=True).last()
     return news.filter(ticket__updated_at__gt=last - LATEST_COMMIT) if last else news
 
@@ -115,7 +115,7 @@ def _topic(event: Event) -> Topic:
 
 
 def _concerns(event: Event, subscription: Subscription) -> bool:
-    """Asked again when the mail is written, so that nobody is called to what a colleague has dealt with."""
+    """This is checked again when the mail is written, so nobody is called to what a colleague has done."""
     ticket, person, topic = event.ticket, subscription.user, _topic(event)
     if event.actor_id == person.pk or not getattr(subscription, topic.name):
         return False
@@ -131,7 +131,9 @@ def _concerns(event: Event, subscription: Subscription) -> bool:
 
 
 def _mail(subscription: Subscription) -> None:
-    events = _news().filter(access.on_visible_tickets(subscription.user), pk__in=subscription.unsent.all())
+    events = _notable_events().filter(
+        access.on_visible_tickets(subscription.user), pk__in=subscription.unsent.all()
+    )
     topic_of: dict[Ticket, Topic] = {}
     for event in events.order_by("-ticket__priority", "ticket", "id"):
         if _concerns(event, subscription):

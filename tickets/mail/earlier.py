@@ -15,7 +15,7 @@ MOST_MESSAGES = 30
 
 
 def earlier_messages(letter: Letter, ticket: Ticket | None) -> EarlierMessages | None:
-    """None for a mail that quotes nothing of the desk's: what that one quotes may be its whole point."""
+    """Returns None if the mail quotes nothing of the desk's. Its quote may then be its whole point."""
     answered = threads.answered(letter.references)
     if ticket or answered:
         tickets = [each for each in (ticket, answered and answered.ticket) if each]

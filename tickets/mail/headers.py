@@ -30,7 +30,7 @@ def storable_text(data: bytes, label: str | None = None) -> str:
 
 
 def decode_words(header: str) -> str:
-    """With each run of RFC 2047's encoded words decoded. A character may be split between two of them."""
+    """Decodes each run of RFC 2047's encoded words together, as a character may be split between two."""
 
     def decoded(run: re.Match[str]) -> str:
         try:
@@ -62,7 +62,7 @@ def address_in(*headers: str) -> str:
 
 
 def addresses_in(*headers: str) -> list[str]:
-    """Of lists of recipients."""
+    """Lists each address in headers such as To and Cc, once."""
     entries = (entry for header in headers for entry in _entries(header))
     return list(dict.fromkeys(address for bracketed, bare in entries for address in bracketed or bare))
 

@@ -210,7 +210,7 @@ class _Reader:
             self.page.write(f" {alternative} ")
 
     def _table(self, node: LexborNode) -> Iterator[LexborNode]:
-        """It is written as a layout would be, cell under cell, and rewritten if it turns out to hold data."""
+        """A table is written as a layout, cell under cell, and rewritten if it turns out to hold data."""
         self.tables_seen += 1
         number, lines = self.tables_seen, self.page.lines
         self.tables.append([])

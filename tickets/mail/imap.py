@@ -19,7 +19,7 @@ TIMEOUT_SECONDS = 30
 
 
 class Withheld(Refused):
-    pass
+    """The server lists a mail, but will not hand it over."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Folder:
         self.validity, self.next_uid = status["UIDVALIDITY"], status["UIDNEXT"]
 
     def last_uid_before(self, moment: datetime) -> int:
-        """It errs early: a search knows only days, and in the server's time zone."""
+        """The result errs early, because an IMAP search knows only days, in the server's time zone."""
         since = self.server.uids(AND(date_gte=(moment - timedelta(days=1)).date()))
         return min([*map(int, since), self.next_uid]) - 1
 
@@ -51,7 +51,7 @@ class Folder:
         return sorted(entries, key=lambda entry: entry.uid)
 
     def raw(self, uid: int, *, whole: bool) -> bytes | None:
-        """None if it has been deleted since."""
+        """Returns None if the mail has been deleted since it was listed."""
         answer = self._fetch(str(uid), "(BODY.PEEK[])" if whole else "(BODY.PEEK[HEADER])")
         return next((item[1] for item in answer if isinstance(item, tuple)), None)
 

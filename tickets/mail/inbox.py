@@ -29,7 +29,7 @@ TOO_LARGE = f"The mail is over the limit of {limits.MAIL_BYTES // 2**20} MB."
 def receive(
     *, product: Product, raw: bytes, incomplete: str = "", history_from: datetime | None = None
 ) -> tuple[IncomingMail, bool]:
-    """The mail's row, and whether it is new. Nothing that a mail holds makes this raise.
+    """Returns the mail's row, and whether it is new. Nothing that a mail holds makes this raise.
 
     `incomplete` says why `raw` is only its headers, if it is. `history_from` is when the mailbox got it,
     if that was before the desk first connected.
@@ -42,15 +42,15 @@ def receive(
     try:
         letter = _read(raw)
         mail.fingerprint = letter.fingerprint
-        _label(mail, letter)
+        _copy_headers(mail, letter)
     except Exception as error:
         mail.cause = _cause(error)
         with suppress(Exception):
-            _label(mail, read(raw, headers_only=True))
+            _copy_headers(mail, read(raw, headers_only=True))
 
     _update_fingerprints(mail)
     same = IncomingMail.objects.filter(product=product, fingerprint=mail.fingerprint)
-    if same.exists() or not _keep(mail, raw):
+    if same.exists() or not _store_raw(mail, raw):
         return same.get(), False
     if letter and mail.is_whole:
         _take_or_hold(mail, letter, actor=None)
@@ -58,7 +58,7 @@ def receive(
 
 
 def retry(*, mail: IncomingMail, actor: User) -> None:
-    """A person has looked, so it is taken in even if it seems to come from a program."""
+    """A person has looked at the mail, so it is taken in even if it seems to come from a program."""
     access.require_team(actor)
     if not mail.may_be_retried:
         raise Conflict("That mail is on a ticket already." if mail.state == State.TAKEN else mail.cause)
@@ -84,7 +84,7 @@ def _read(raw: bytes) -> Letter:
     return relays.from_its_writer(exchange.from_its_writer(read(raw), relays.own_addresses()))
 
 
-def _label(mail: IncomingMail, letter: Letter) -> None:
+def _copy_headers(mail: IncomingMail, letter: Letter) -> None:
     mail.sender, mail.subject, mail.header_id = letter.sender, letter.subject[:200], letter.header_id
 
 
@@ -103,8 +103,8 @@ def _update_fingerprints(mail: IncomingMail) -> None:
         row.update(fingerprint_version=FINGERPRINT_VERSION)
 
 
-def _keep(mail: IncomingMail, raw: bytes) -> bool:
-    """Whether this is the first copy. It is kept as held, so a crash from here on leaves it in sight."""
+def _store_raw(mail: IncomingMail, raw: bytes) -> bool:
+    """Returns whether this is the first copy. It is stored as held, so staff see it even after a crash."""
     mail.raw.save("", ContentFile(raw), save=False)
     try:
         with transaction.atomic():
@@ -120,9 +120,9 @@ def _keep(mail: IncomingMail, raw: bytes) -> bool:
 def _take_or_hold(mail: IncomingMail, letter: Letter, *, actor: User | None) -> None:
     untaken = IncomingMail.objects.filter(pk=mail.pk).exclude(state=State.TAKEN)
     mail.decided_by = actor
-    _label(mail, letter)
+    _copy_headers(mail, letter)
     try:
-        settle = _sort(mail, letter)
+        settle = _classify(mail, letter)
         with atomic_with_files():
             # Of two people who retry it at once, the second waits here and then finds it taken.
             if untaken.update(decided_by=actor):
@@ -133,7 +133,7 @@ def _take_or_hold(mail: IncomingMail, letter: Letter, *, actor: User | None) -> 
     mail.refresh_from_db()
 
 
-def _sort(mail: IncomingMail, letter: Letter) -> Callable[[], None]:
+def _classify(mail: IncomingMail, letter: Letter) -> Callable[[], None]:
     """Does the reading, which needs no lock, and returns the write that settles the mail."""
     if not mail.decided_by:
         if bounce := bounces.bounce_in(letter):

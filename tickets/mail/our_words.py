@@ -76,7 +76,7 @@ class Copy:
     out_of_order: dict[str, Span] = field(default_factory=dict)
 
     def add(self, clause: str, span: Span, *, is_in_order: bool) -> None:
-        """One that comes again in its proper place was first the customer's, who picked it from our list."""
+        """A clause that comes again in its proper place was first the customer's, picked from our list."""
         if picked := self.out_of_order.pop(clause, None):
             self.spans.remove(picked)
         if self.spans and not is_in_order:
@@ -124,7 +124,7 @@ class SentMails:
         return copies
 
     def _next_clause(self, reply: "_Reply", place: int, copy: Copy) -> str:
-        """A short one, such as “No,”, must not be an answer under the quote, or the start of “no idea”."""
+        """A short clause, such as “No,”, must not be an answer under the quote, or the start of “no idea”."""
         clause = reply.longest(self.next_clauses[copy.last_clause], place)
         end = place + len(clause)
         if not clause or _is_distinct(clause) or self._goes_on(reply, clause, end):
@@ -133,7 +133,7 @@ class SentMails:
         return clause if reply.ends_at(end) and not is_under_the_quote else ""
 
     def _other_clause(self, reply: "_Reply", place: int, copy: Copy | None) -> tuple[str, Copy | None]:
-        """The start of a mail, or a clause after some that were deleted. And the copy that it goes on."""
+        """Finds the start of a mail, or a clause after deleted ones, and the copy that it continues."""
         starts_line = reply.starts_line(place)
         if clause := reply.longest(self.first_clauses, place):
             end = place + len(clause)
@@ -197,7 +197,7 @@ class _Reply:
         return copy.is_marked == is_marked and bisect_left(borders, last) == bisect_left(borders, here)
 
     def span(self, place: int, end: int, *, before: str, ending: str) -> Span:
-        """Of a clause with its bullet, punctuation and link: what stood `before` it, and its `ending`."""
+        """Locates a clause with its bullet, punctuation and link, given what we sent around it."""
         first, last = self.offsets[place], self.offsets[end - 1] + 1
         earliest = max(first - 40, self._line_start(place))
         bullet = BEFORE_CLAUSE.search(self.text, earliest, first)
@@ -214,7 +214,7 @@ class _Reply:
 
 
 def without_footers(text: str) -> str:
-    """Each is blanked out, so that every other character keeps its place."""
+    """Blanks each footer out, so that every other character keeps its place."""
     pieces, end = [], 0
     for footer in find_footers(text):
         pieces += [text[end : footer[0]], re.sub(".", " ", text[footer[0] : footer[1]])]
@@ -223,7 +223,7 @@ def without_footers(text: str) -> str:
 
 
 def _clauses(text: str) -> Iterator[tuple[str, str]]:
-    """The letters of each, and what stands between it and the next."""
+    """Yields the letters of each clause, and what stands between it and the next."""
     words, letters = [found for found in WORD.finditer(text) if found["word"]], ""
     for word, following in zip_longest(words, words[1:]):
         letters += word[0].casefold()

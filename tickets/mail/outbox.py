@@ -129,7 +129,7 @@ def _record(mail: OutgoingMail, lease: Lease, state: State, error: str) -> None:
 
 
 def send_again(mails: QuerySet[OutgoingMail], *, actor: User) -> int:
-    """Queue those that were given up on. A person decides this, since one may have arrived after all."""
+    """Queues mails that were given up on. A person decides this, since one may have arrived after all."""
     given_up = mails.filter(state__in=GIVEN_UP)
     return sum(_queue_again(mail, actor) for mail in given_up.select_related("message__ticket"))
 
@@ -166,7 +166,7 @@ def _state_after(error: Exception, *, connected: bool) -> State:
 
 
 def _reason(error: BaseException) -> str:
-    """A sentence for staff."""
+    """Describes the error in a sentence for staff."""
     code, words = _refusal(error)
     if code:
         return f"The mail server answered: {code} {words}"

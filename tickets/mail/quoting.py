@@ -1,4 +1,4 @@
-"""Parts what a reply says from the earlier mail that it quotes. Every word ends up in one or the other.
+"""Separates what a reply says from the earlier mail that it quotes. Every word ends up in one of them.
 
 Shapes of quotes are endless, and customers paste the same shapes. So a text is folded because the desk has it
 already, and what stands between such texts is the customer's.
@@ -50,7 +50,7 @@ class Kind(IntEnum):
 
 
 def fold(text: str, earlier: EarlierMessages, *, is_forward: bool = False) -> tuple[str, str]:
-    """What to show, and what to fold away."""
+    """Returns the text to show, and the text to fold away."""
     reply = _Folding(_with_usual_marks(text))
     reply.fold_our_mails(SentMails(earlier.sent))
     reply.forget_other_writers(earlier)
@@ -100,7 +100,7 @@ class _Folding:
         self.attributions = [each for each in self.attributions if each.writer in known]
 
     def fold_excerpts(self, known: list[str]) -> None:
-        """Quotes that start with a stretch of an earlier message: the customer's, or ours cut short."""
+        """Folds quotes that start with part of an earlier message: the customer's, or ours cut short."""
         starts = {each.end for each in self.attributions} | {run[0].start for run in self.marked_runs}
         for start in sorted(starts):
             is_marked = bool(MARKS.match(self.text, start))
@@ -120,7 +120,7 @@ class _Folding:
                         self._fold((line.start, line.end), Kind.FRAME)
 
     def fold_unknown_quotes(self, own_addresses: set[str]) -> None:
-        """Quotes whose words the desk does not know, but which their place gives away.
+        """Folds quotes whose words the desk does not know, but which their place gives away.
 
         If nothing is said above such a quote, the customer's words may be anywhere in it, so it stays.
         """
@@ -131,14 +131,14 @@ class _Folding:
                 self._fold(span, Kind.FRAME)
 
     def _unstored_mails(self) -> Iterator[Span]:
-        """From an attribution to our footer. Our mail's own first line counts as one more attribution."""
+        """Finds text from an attribution to our footer. Our mail's first line may be one more attribution."""
         for footer_start, _ in self.footers[:MOST_QUOTES]:
             above = [each for each in self.attributions if each.end <= footer_start][-2:]
             if above and not self._has_folded((above[-1].start, footer_start)):
                 yield above[0 if above[0].end >= above[-1].start else -1].start, footer_start
 
     def _older_quotes(self) -> Iterator[Span]:
-        """An attributed, marked quote at the mail's end."""
+        """Finds an attributed, marked quote at the mail's end."""
         for run in self.marked_runs[-1:]:
             is_known = any(self._has_folded((line.start, line.end)) for line in run if line.depth == 1)
             if not is_known and not _says_something(_unsigned(self.text[run[-1].end :])):
@@ -146,7 +146,7 @@ class _Folding:
                 yield from ((each.start, run[-1].end) for each in above)
 
     def _older_chains(self, own_addresses: set[str]) -> Iterator[Span]:
-        """What follows our unmarked mail, if headers there show that it was to or from the desk."""
+        """Finds what follows our unmarked mail, if headers there show that it was to or from the desk."""
         if self.footers and not self.marked_runs:
             end = self.footers[-1][1]
             for header in (each for each in self.attributions if each.is_header and each.start >= end):
@@ -161,7 +161,7 @@ class _Folding:
                 self._fold((each.start, end), Kind.FRAME)
 
     def fold_our_headers(self, own_addresses: set[str]) -> None:
-        """Those of our mail, also if words stand between them and it. The words stay."""
+        """Folds the headers of our mail, even if words stand between them and it. The words stay."""
         for start, _ in self.our_mails[:MOST_QUOTES]:
             for above in [each for each in self.attributions if each.end <= start][-1:]:
                 if above.is_header and self._names(above, own_addresses):
@@ -174,7 +174,7 @@ class _Folding:
                 self._fold(line.span("option"), Kind.SAID)
 
     def shown(self) -> str:
-        """What was said, each answer under the quoted line that it follows."""
+        """Returns what the customer said, with each answer under the quoted line that it follows."""
         blocks, question = list[str](), ""
         for kind, start, end in self._pieces():
             if kind != Kind.SAID:
@@ -189,12 +189,12 @@ class _Folding:
         return "\n\n".join(blocks)
 
     def folded(self) -> str:
-        """With any answers inside it, so that each can still be read beside its question."""
+        """Returns the quote with any answers inside it, so that each can be read beside its question."""
         spans = [(start, end) for kind, start, end in self._pieces() if kind != Kind.SAID]
         return self.text[spans[0][0] : spans[-1][1]].strip() if spans else ""
 
     def _pieces(self) -> Iterator[tuple[Kind, int, int]]:
-        """Runs of one kind. The marks and spaces between two quoted clauses count as quoted."""
+        """Splits the text into runs of one kind. Marks and spaces between quoted clauses count as quoted."""
         runs: list[tuple[Kind, int, int]] = []
         for found in re.finditer(rb"\x00+|\x01+|\x02+", self.kinds):
             kind, (start, end) = Kind(found[0][0]), found.span()
@@ -246,7 +246,7 @@ class _Folding:
         return self.lines[bisect_right(self.lines, offset, key=lambda line: line.start) - 1]
 
     def _is_in_our_mail(self, line: Line, *, depth: int) -> bool:
-        """Of one that is quoted at this depth."""
+        """Whether the line is inside a mail of ours that is quoted at this depth."""
         number = bisect_right(self.our_mails, line.start, key=lambda mail: mail[0])
         start, end = self.our_mails[number - 1] if number else (0, 0)
         return line.start < end and self._line_at(start).depth == depth
@@ -284,7 +284,7 @@ def _marked_runs(lines: list[Line]) -> Iterator[list[Line]]:
 
 
 def _says_something(text: str) -> bool:
-    """In words, a link or a symbol, such as a tick."""
+    """Whether the text holds words, a link or a symbol, such as a tick."""
     return any(each.isalnum() or unicodedata.category(each) == "So" for each in NOT_TYPED.sub("", text))
 
 

@@ -33,7 +33,7 @@ class Letter:
 
     @property
     def fingerprint(self) -> str:
-        """Not the Message-ID alone: some programs send none, and others the same one every time.
+        """The Message-ID is not enough: some programs send none, and others the same one every time.
 
         Servers on the way may change the text's wrapping, and the line endings of an attached mail.
         """

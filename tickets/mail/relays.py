@@ -28,7 +28,7 @@ def own_addresses() -> set[str]:
 
 
 def from_its_writer(letter: Letter) -> Letter:
-    """Anyone else's Reply-To is ignored: no mail server checks it, as it can check From."""
+    """Only a form's or group's Reply-To is believed: no mail server checks it, as it can check From."""
     reply_to, own = letter.mime.get("Reply-To", ""), own_addresses()
     writer = address_in(reply_to)
     if not writer or writer in own or writer == letter.sender:

@@ -27,7 +27,7 @@ SHORT_ANSWER_WORDS = 5  # “yes” and “done” come again and again from peo
 
 
 def why_automatic(letter: Letter) -> str:
-    """Empty unless the mail says so itself."""
+    """Returns the sign by which a mail says that a program sent it, or an empty string."""
     submitted = {re.split(r"[\s;(]", each.lower())[0] for each in letter.mime.get_all("Auto-Submitted", [])}
     carries_a_person_s_words = letter.is_from_our_form or exchange.is_passed_on(letter)
     harmless = {"", "no", "auto-generated"} if carries_a_person_s_words else {"", "no"}
@@ -43,10 +43,10 @@ def why_automatic(letter: Letter) -> str:
 
 
 def why_doubtful(letter: Letter, *, own_addresses: set[str]) -> str:
-    """Probably from a program, but a person should look."""
+    """Returns why a mail is probably from a program but a person should look, or an empty string."""
     if letter.header("X-Spam-Flag") == "yes":
         return "Your mail server marked it as spam."
-    if bounces.may_be_one(letter):
+    if bounces.may_be_a_bounce(letter):
         return "It comes from a postmaster, and may be a bounce."
     # A support address is often a group, as in Google Workspace.
     is_our_group = any(f"<mailto:{address}>" in letter.header("List-Post") for address in own_addresses)
@@ -56,7 +56,7 @@ def why_doubtful(letter: Letter, *, own_addresses: set[str]) -> str:
 
 
 def likeness(letter: Letter, body: str) -> str:
-    """Blind to what a responder varies: numbers, addresses, and how many “Re:” have piled up."""
+    """The digest ignores what a responder varies: numbers, addresses, and how many “Re:” have piled up."""
     return _digest(letter.subject if threads.answers_ours(letter) else f"{letter.subject} {body}")
 
 

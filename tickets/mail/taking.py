@@ -18,7 +18,7 @@ NAME_CHARACTERS = 150
 
 
 class Intake:
-    """Both steps raise `Refused` if the mail is to be held."""
+    """Takes in one mail in two steps, either of which raises `Refused` if the mail is to be held."""
 
     def __init__(self, mail: IncomingMail, letter: Letter) -> None:
         """Reads the mail. Folding a quote takes time, so the caller holds no lock yet."""
@@ -112,7 +112,7 @@ def _copy_on(ticket: Ticket, mail: IncomingMail) -> IncomingMail | None:
 
 
 def _acknowledge(first: Message) -> None:
-    """Unless the AI is about to answer, or has said that it will not."""
+    """Says that the mail has arrived, unless the AI is about to answer or has said that it will not."""
     ticket = first.ticket
     if not ticket.is_with_ai and not access.public_messages(ticket).exclude(pk=first.pk).exists():
         actions.post_notice(ticket=ticket, body=RECEIVED)

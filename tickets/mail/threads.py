@@ -51,7 +51,7 @@ def headers_for(message: Message) -> dict[str, str]:
 
 
 def signed_for(ids: Iterable[str]) -> dict[str, Ticket]:
-    """Those of the ids that we made, each with its ticket."""
+    """Maps each of the ids that we signed to its ticket."""
     claims = [claim for claim in map(OUR_ID.match, ids) if claim]
     tickets = Ticket.objects.in_bulk({int(claim["ticket"]) for claim in claims})
     return {
@@ -63,7 +63,7 @@ def signed_for(ids: Iterable[str]) -> dict[str, Ticket]:
 
 
 def find(letter: Letter, product: Product) -> Thread | None:
-    """The nearest reference that leads to one of the sender's own tickets, in this product if any does."""
+    """Follows the nearest reference to one of the sender's own tickets, preferring this product's."""
     references, sender = letter.references, User.objects.filter(email=letter.sender).first()
     if not (references and sender):
         return None
@@ -81,12 +81,12 @@ def find(letter: Letter, product: Product) -> Thread | None:
 
 
 def answers_ours(letter: Letter) -> bool:
-    """By its looks, which prove nothing."""
+    """Whether the mail looks like an answer to ours. Anyone can forge these signs."""
     return bool(TICKET_TAG.search(letter.subject) or any(map(OUR_ID.match, letter.references)))
 
 
 def answered(references: list[str]) -> Message | None:
-    """The message of ours that a mail answers. If its own id was replaced, the ticket's latest."""
+    """Finds the message of ours that a mail answers, or the ticket's latest if its id was replaced."""
     for reference, ticket in signed_for(references).items():
         mailed = access.public_messages(ticket).exclude(author_role=Party.CUSTOMER)
         named = OUR_ID.findall(reference)[0][0]

@@ -27,7 +27,7 @@ class Unpacked:
 
 
 def signed_content(data: bytes) -> bytes | None:
-    """None if it is encrypted or damaged. The signature is not checked, and confirms nobody's identity."""
+    """Returns None for encrypted or damaged data. The signature is not checked, and confirms nobody."""
     from asn1crypto.cms import ContentInfo
 
     try:

@@ -82,6 +82,6 @@ class DiscardedFile(models.Model):
 @receiver(post_delete, sender=IncomingMail)
 @receiver(post_delete, sender="tickets.UnsentFile")
 def _discard_file(instance: Any, **kwargs: object) -> None:
-    """A receiver, because a cascade from a message or a ticket calls no method."""
+    """This is a receiver, because a cascade from a message or a ticket calls no method."""
     file = instance.raw if isinstance(instance, IncomingMail) else instance.file
     transaction.on_commit(DiscardedFile.objects.create(name=file.name).erase, robust=True)

@@ -5,7 +5,7 @@ from support.models import User
 
 
 class Erasure(models.Model):
-    """That a customer was erased, and nothing that says who they were."""
+    """Records that a customer was erased, and nothing that says who they were."""
 
     customer_number = models.BigIntegerField(help_text="Their id, to erase them again in a restored backup.")
     tickets = models.PositiveIntegerField()

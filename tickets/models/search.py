@@ -77,7 +77,7 @@ class SearchedQuerySet(models.QuerySet[Row]):
 
 
 class Searched(models.Model):
-    """Is indexed in the transaction that saves it."""
+    """A row of this model is indexed in the transaction that saves it."""
 
     searched_fields: set[str]
 
@@ -106,7 +106,7 @@ class Searched(models.Model):
 
 
 def purge_deleted_terms() -> None:
-    """FTS5 only marks them as deleted, and keeps them readable until it next merges its segments."""
+    """FTS5 only marks terms as deleted, and keeps them readable until it next merges its segments."""
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:
             cursor.execute(f"INSERT INTO {FTS_TABLE}({FTS_TABLE}) VALUES ('optimize')")

@@ -45,7 +45,7 @@ class UnsentForm(models.Model):
         return list(self.files.all()) if self.pk and self.fields != EMPTY_NOTE else []
 
     def signed_key(self) -> str:
-        """For a hidden field. It says whose text a post holds, even after their sign-in has ended."""
+        """Fills a hidden field that says whose text a post holds, even after their sign-in has ended."""
         shown_at = timezone.now().isoformat()
         return signing.dumps([self.user_id, str(self.key), self.page, shown_at], salt=KEY_SALT)
 

@@ -64,7 +64,7 @@ def solved_by_mail(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def _reply(posted: PostedForm, ticket: Ticket, actor: User) -> int:
-    """The ticket to show next: a reply to a closed one starts another."""
+    """Returns the id of the ticket to show next, since a reply to a closed one starts another."""
 
     def write(files: Files) -> Message:
         body = posted.fields.get("body", "")

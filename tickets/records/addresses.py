@@ -8,14 +8,14 @@ from tickets.models import IncomingMail
 
 
 def addresses_of(customer: User) -> set[str]:
-    """Present and former, but none that another user now holds."""
+    """Returns their present and former addresses, but none that another user now holds."""
     held = {customer.email, *customer.history.values_list("email", flat=True)}
     others = User.objects.filter(email__in=held).exclude(pk=customer.pk)
     return held - set(others.values_list("email", flat=True))
 
 
 def names_of(customer: User) -> set[str]:
-    """Present and former."""
+    """Returns their present and former names."""
     return {customer.name, *customer.history.values_list("name", flat=True)} - {""}
 
 
@@ -27,7 +27,7 @@ def mail_from(customer: User) -> QuerySet[IncomingMail]:
 
 
 def customer_named(email_or_number: str) -> User:
-    """For the commands' argument."""
+    """Looks up the customer that a management command was given."""
     text = email_or_number.strip().lower()
     is_number = text.isdecimal() and len(text) < 19
     customer = (User.objects.filter(pk=int(text)) if is_number else User.objects.filter(email=text)).first()

@@ -74,7 +74,7 @@ def _message(message: Message, archive: ZipFile) -> dict[str, Any]:
 
 
 def _mail(customer: User, archive: ZipFile) -> list[dict[str, Any]]:
-    """What they sent, as it arrived, whether or not it became a message."""
+    """Exports each mail that they sent, as it arrived, whether or not it became a message."""
     return [
         fields_of(mail, "subject received_at") | {"file": _add_file(archive, mail.raw, f"mail/{mail.pk}.eml")}
         for mail in mail_from(customer).order_by("id")
@@ -82,7 +82,7 @@ def _mail(customer: User, archive: ZipFile) -> list[dict[str, Any]]:
 
 
 def _unsent(customer: User, archive: ZipFile) -> list[dict[str, Any]]:
-    """Not what they typed in the desk, if they were once on the team."""
+    """Leaves out what they typed in the desk, if they were once on the team."""
     forms = customer.unsent_forms.exclude(page__startswith=reverse("desk:queue")).order_by("id")
     return [
         fields_of(form, "page fields updated_at")
@@ -96,7 +96,7 @@ def _unsent(customer: User, archive: ZipFile) -> list[dict[str, Any]]:
 
 
 def _followed_issues(customer: User) -> list[dict[str, Any]]:
-    """Of another customer's ticket, only the title that staff published."""
+    """An issue is another customer's ticket, so only the title that staff published is exported."""
     return [
         fields_of(follower, "news created_at") | {"title": follower.title or follower.issue.public_title}
         for follower in Follower.objects.filter(customer=customer).select_related("issue").order_by("id")

@@ -60,7 +60,7 @@ def erase_user(*, user: User, actor: User | None) -> Erasure:
 
 
 def _lock(customer: User) -> list[Ticket]:
-    """Tickets first, as always. The lock on the customer then keeps out any new row that points at them."""
+    """Locks the tickets first, as always. The customer's lock then keeps out new rows that point at them."""
     tickets = customer.tickets.select_for_update().order_by("id")
     list(tickets.all())
     try:
@@ -104,7 +104,7 @@ def _erase_admin_log(number: int, addresses: set[str]) -> None:
 
 
 def _erase_sign_ins(number: int, email: str) -> None:
-    """Those that still wait for their code too. A session's data is encoded, so each has to be read."""
+    """Ends sign-ins, even those that await their code. A session's data is encoded, so each is read."""
     for session in Session.objects.iterator():
         data = session.get_decoded()
         if data.get(SESSION_KEY) == str(number) or repr(email) in repr(data.get("account_login")).lower():

@@ -45,7 +45,7 @@ def for_page(request: HttpRequest, page: str = "", *, writer: User | None = None
 
 
 def unanswered_messages() -> QuerySet[Message]:
-    """Those that nobody has followed with a message, or by ending the ticket. A note answers only notes."""
+    """Lists messages that no later one follows, on unfinished tickets. A note answers only notes."""
     answers = Q(internal=False) | Q(internal=OuterRef("internal"))
     later = Message.objects.filter(answers, ticket=OuterRef("ticket"), pk__gt=OuterRef("pk"))
     return Message.objects.filter(~Exists(later), Q(ticket__status__in=UNFINISHED) | Q(internal=True))
@@ -82,7 +82,7 @@ class PostedForm:
     def send(
         self, create: Callable[[Files], Model], *, to: str, unanswered: QuerySet[Any] | None = None
     ) -> int:
-        """The id of what `create` makes of the form, or has already made of it. `to` names where it goes."""
+        """Returns the id of what `create` makes of the form, or already made. `to` names where it goes."""
         if sum(len(value.encode()) for value in self.fields.values()) > limits.REQUEST_BYTES:
             raise Refused(limits.REQUEST_TOO_LARGE)
 
@@ -115,7 +115,7 @@ class PostedForm:
         return form
 
     def start_again(self) -> UnsentForm:
-        """An empty form in place of this one. A box that was set to Note stays so."""
+        """Replaces this form with an empty one. A box that was set to Note stays so."""
         if self.fields.get("mode") == "note":
             return self._store(EMPTY_NOTE)
         return UnsentForm(user_id=self.user_id, page=self.page)
