@@ -4,8 +4,7 @@ from functools import partial
 
 from django.conf import settings
 
-from agents.authoring.agent import AuthorAgent
-from agents.authoring.moves import ARTICLE
+from agents.authoring.agent import ARTICLE, AuthorAgent
 from agents.chats.ask.agent import AnswerAgent
 from agents.chats.ask.one_shots import WriteUpAgent
 from agents.chats.helpdesk.agent import HelpdeskAgent

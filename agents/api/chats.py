@@ -3,27 +3,104 @@
 from typing import Any
 
 from django.http import StreamingHttpResponse
-from drf_spectacular.utils import extend_schema
-from rest_framework import status
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import serializers, status
 from rest_framework.exceptions import NotFound, ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agents.api import streams
-from agents.api.chat_inputs import (
-    ConfirmSerializer,
-    OnAChatSerializer,
-    ReplySerializer,
-    StartSerializer,
+from agents.api.serializers import (
+    ChatStepSerializer,
+    DraftSerializer,
+    NewDraftSerializer,
+    QuestionSerializer,
     as_id,
 )
-from agents.api.chat_outputs import ChatSerializer, describe
 from agents.chats import actions as chats
 from agents.models import Chat
 from agents.models.domains import HELPDESK
+from support import limits
 from support.api.auth import caller
-from support.api.inputs import Route, read_input
+from support.api.inputs import Input, Route, TextField, read_input
 from tickets.models import Channel
+
+
+@extend_schema_field({"oneOf": [{"type": "integer"}, {"type": "string"}]})
+class IdField(serializers.Field):
+    def to_internal_value(self, data: object) -> int:
+        if type(data) not in (int, str):
+            raise serializers.ValidationError("Give the id as a whole number or a string.")
+        return as_id(data)
+
+
+class StartSerializer(QuestionSerializer):
+    domain = TextField(
+        name="domain", limit=50, default=HELPDESK, allow_null=True, help_text="An answer's `offered_domain`."
+    )
+
+    def validate_domain(self, domain: str | None) -> str:
+        return domain or HELPDESK
+
+
+class DraftEditsSerializer(NewDraftSerializer):
+    subject = TextField(name="subject", limit=limits.SUBJECT_CHARACTERS, required=False)
+    body = TextField(name="message", limit=limits.MESSAGE_CHARACTERS, required=False)
+
+
+class OnAChatSerializer(Input):
+    session_id = IdField()
+
+
+class ReplySerializer(OnAChatSerializer):
+    prompt_id = IdField(help_text="From the chat: the prompt that this answers.")
+    text = TextField(
+        name="reply", limit=limits.MESSAGE_CHARACTERS, default="", allow_blank=True, allow_null=True
+    )
+    accept = serializers.BooleanField(
+        default=None, allow_null=True, help_text="Yes or no to a solution, a web search or a link."
+    )
+
+    def validate_text(self, text: str | None) -> str:
+        return text or ""
+
+
+class ConfirmSerializer(OnAChatSerializer):
+    draft = DraftEditsSerializer(required=False, allow_null=True, help_text="Only the fields that change.")
+
+
+class ChatSerializer(serializers.Serializer):
+    session_id = serializers.IntegerField()
+    domain = serializers.CharField()
+    product = serializers.CharField()
+    waiting_for = serializers.ChoiceField(
+        Chat.Waiting.values, allow_null=True, help_text="Null while the agent works, and once it has ended."
+    )
+    prompt_id = serializers.IntegerField(allow_null=True)
+    prompt = ChatStepSerializer(allow_null=True)
+    draft = DraftSerializer(allow_null=True)
+    outcome = serializers.ChoiceField(Chat.Outcome.values, allow_null=True)
+    ticket_id = serializers.IntegerField(allow_null=True, help_text="Only ever a ticket of your own.")
+    known_issue = serializers.CharField(allow_null=True, help_text="The public title of a linked issue.")
+    steps = ChatStepSerializer(many=True)
+
+
+def describe(chat: Chat) -> dict[str, Any]:
+    steps, ticket = list(chat.shown_steps()), chat.ticket
+    facts = {
+        "session_id": chat.pk,
+        "domain": chat.session.agent,
+        "product": chat.product.slug,
+        "waiting_for": chat.waiting_for or None,
+        "prompt_id": chat.prompt_id,
+        "prompt": next((step for step in steps if step.pk == chat.prompt_id), None),
+        "draft": chat.draft and chat.draft | {"product": chat.product.slug},
+        "outcome": chat.outcome or None,
+        "ticket_id": ticket.pk if ticket and ticket.requester_id == chat.customer_id else None,
+        "known_issue": (ticket and ticket.public_title) or None,
+        "steps": steps,
+    }
+    return ChatSerializer(facts).data
 
 
 def _own_chat(request: Request, session_id: int, *, needs_the_agent: bool = False) -> Chat:

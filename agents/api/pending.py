@@ -1,5 +1,6 @@
 """What a ticket waits for its customer to choose, and the routes that take the choice."""
 
+from functools import partial
 from typing import Any
 
 from rest_framework import serializers
@@ -7,7 +8,6 @@ from rest_framework import serializers
 from agents.diagnosis import pending
 from agents.duplicates import offers
 from support.api.inputs import Input, TextField
-from support.models import User
 from tickets.api.views import action_view
 from tickets.models import Channel, Ticket
 
@@ -30,12 +30,8 @@ def describe(ticket: Ticket) -> dict[str, Any] | None:
 
 
 class AnswerSerializer(Input):
-    step = TextField(name="step", limit=100, help_text="From the ticket's `pending`.")
-    answer = TextField(name="answer", limit=200, help_text="One of its `answers`.")
-
-
-def answer(*, ticket: Ticket, actor: User, step: str, answer: str) -> None:
-    pending.answer_step(ticket=ticket, actor=actor, step_id=step, label=answer, channel=Channel.API)
+    step = TextField(name="step", source="step_id", limit=100, help_text="From the ticket's `pending`.")
+    answer = TextField(name="answer", source="label", limit=200, help_text="One of its `answers`.")
 
 
 class LinkSerializer(Input):
@@ -43,6 +39,8 @@ class LinkSerializer(Input):
     accept = serializers.BooleanField()
 
 
+_answer_step = partial(pending.answer_step, channel=Channel.API)
+answer = action_view(_answer_step, "Answer a runbook's question", takes=AnswerSerializer, staff_only=False)
 answer_offer = action_view(
     offers.answer, "Accept or decline a known issue", takes=LinkSerializer, staff_only=False
 )

@@ -10,13 +10,10 @@ from django.db import DatabaseError
 from django.http import StreamingHttpResponse
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework.exceptions import NotFound
-from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.request import Request
 
 from agents.api import waiting
-from agents.api.chat_inputs import as_id
-from agents.api.chat_outputs import ChatStepSerializer
-from agents.chats.transcript import shown_steps
+from agents.api.serializers import ChatStepSerializer, as_id
 from agents.models import Chat
 from support.api.auth import caller
 from support.api.inputs import Route
@@ -49,13 +46,10 @@ def documented(takes: type | None) -> Callable[..., Any]:
     )
 
 
-class _ErrorsInJson(DefaultContentNegotiation):
-    def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
-        return renderers[0], renderers[0].media_type
-
-
 class StreamView(Route):
-    content_negotiation_class = _ErrorsInJson
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        """A client that accepts only an event stream gets its errors in JSON, rather than a 406."""
+        return super().perform_content_negotiation(request, force=True)
 
 
 def last_step_seen(request: Request, **of_chat: Any) -> tuple[Chat, int] | None:
@@ -121,7 +115,7 @@ class _Stream:
 
     def _new_steps(self) -> Iterator[str]:
         """Read after the chat itself, so a turn that is seen to be over has all its steps here."""
-        steps = list(shown_steps(self.chat, after=self.after))
+        steps = list(self.chat.shown_steps().filter(pk__gt=self.after))
         release_database()  # a slow reader can hold up any write
         for step in steps:
             self.after = step.pk

@@ -2,16 +2,10 @@ from django.urls import path
 
 from agents.api import calls, chats, one_shots, pending, sessions
 from agents.diagnosis import approvals
-from tickets.api.views import action_view
 
 urlpatterns = [
     path("tickets/<int:id>/session", sessions.LatestSession.as_view()),
-    path(
-        "tickets/<int:id>/answer",
-        action_view(
-            pending.answer, "Answer a runbook's question", takes=pending.AnswerSerializer, staff_only=False
-        ),
-    ),
+    path("tickets/<int:id>/answer", pending.answer),
     path("tickets/<int:id>/link", pending.answer_offer),
     path("tool-calls", calls.ToolCalls.as_view()),
     path("tool-calls/<int:id>/approve", calls.decision_view(approvals.approve, "Let a waiting call run")),

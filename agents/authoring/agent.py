@@ -1,11 +1,14 @@
 """Turns a solved ticket into a draft article, in one model call."""
 
-from agents.authoring import actions, moves
+from agents.authoring import actions
 from agents.authoring.scrubber import Scrubber
 from agents.authoring.task import WriteArticleTask
 from agents.grounding.wording import one_line
+from agents.models import ArticleRequest, Session, Status
 from agents.runner import Turn
-from knowledge.models import Article
+from agents.subjects import Subject
+from knowledge.models import Article, edits
+from tickets.models import HandoffReason
 
 # A long thread states its problem at the start, and finds the answer at the end.
 FIRST_MESSAGES, LAST_MESSAGES = 5, 25
@@ -14,10 +17,10 @@ MOST_EXAMPLES = 5
 
 class AuthorAgent:
     def __init__(self, turn: Turn) -> None:
-        self.turn, self.request = turn, turn.session.article_request
+        self.turn, self.session = turn, turn.session
 
     def step(self) -> None:
-        ticket = self.request.ticket
+        ticket = self.session.article_request.ticket
         messages = actions.conversation(ticket).values_list("id", "author_role", "body")
         chosen = sorted({*messages[:FIRST_MESSAGES], *messages.reverse()[:LAST_MESSAGES]})
         conversation = [(author, text) for _, author, text in chosen]
@@ -36,10 +39,35 @@ class AuthorAgent:
             examples=[one_line(scrub(each), 200) for each in written.examples[:MOST_EXAMPLES] if each],
         )
         with self.turn.commit():
-            session = self.turn.session
             if obstacle:
-                moves.fail(session=session, why=f"The AI found no article in it: {one_line(obstacle, 200)}")
+                _fail(self.session, f"The AI found no article in it: {one_line(obstacle, 200)}")
             elif not (article.title and article.body):
-                moves.fail(session=session, why="The AI wrote an article with no title or no text.")
+                _fail(self.session, "The AI wrote an article with no title or no text.")
             else:
-                moves.store_draft(session=session, article=article)
+                _store_draft(self.session, article)
+
+
+def _store_draft(session: Session, article: Article) -> None:
+    request = session.article_request
+    article.imported_digests = edits.written_here()
+    article.status = Article.Status.DRAFT
+    article._history_user = request.actor  # type: ignore[attr-defined]
+    article._change_reason = f"Drafted by the AI from ticket {request.ticket_id}"  # type: ignore[attr-defined]
+    article.save()
+    request.article = article
+    request.save(update_fields=["article"])
+    session.move_to(Status.RESOLVED)
+    session.save()
+
+
+def _fail(session: Session, why: str) -> None:
+    ArticleRequest.objects.filter(session=session).update(failure=why)
+    session.move_to(Status.CANCELLED)
+    session.save()
+
+
+def _give_up(session: Session, reason: HandoffReason, detail: str) -> None:
+    _fail(session, f"{reason.label}. {detail}".strip())
+
+
+ARTICLE = Subject(give_up=_give_up, product_id=lambda session: session.article_request.ticket.product_id)

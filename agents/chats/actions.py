@@ -137,7 +137,7 @@ def confirm(
 def leave_for_a_ticket(*, chat: Chat, actor: User, **fields: Any) -> Ticket:
     """The customer sends the new-ticket form instead. What they were told goes along, as on confirming."""
     _lock(chat, actor)
-    if is_filed(chat):
+    if chat.is_filed:
         raise Conflict(f"This chat is already ticket #{chat.ticket_id}.")
     ticket = desk.open_ticket(actor=actor, **fields)
     if chat.ticket_id:
@@ -150,10 +150,6 @@ def leave_for_a_ticket(*, chat: Chat, actor: User, **fields: Any) -> Ticket:
         chat.ticket = ticket
         chat.save()
     return ticket
-
-
-def is_filed(chat: Chat) -> bool:
-    return bool(chat.ticket_id) and chat.outcome != Outcome.LINKED
 
 
 def file_draft(

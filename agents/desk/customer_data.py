@@ -6,7 +6,6 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from agents.authoring.actions import erase_drafts_of
-from agents.chats.transcript import shown_steps
 from agents.insights import counters
 from agents.models import ArticleRequest, Chat, Diagnosis, Session, ToolCall
 from agents.models.domains import DRAFTER
@@ -80,5 +79,5 @@ def _chat(chat: Chat) -> dict[str, Any]:
     return fields_of(chat, "question result draft outcome") | {
         "product": chat.product.name,
         "started_at": chat.session.started_at,
-        "steps": each_with(shown_steps(chat), "kind text citations created_at"),
+        "steps": each_with(chat.shown_steps(), "kind text citations created_at"),
     }

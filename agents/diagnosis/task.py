@@ -12,7 +12,7 @@ from agents.grounding.history import describe_history
 from agents.grounding.sources import describe_articles
 from agents.models import ToolCall
 from agents.reasoners.base import Schema, Section, Task, Text
-from agents.reasoners.dates import describe_date, today
+from agents.reasoners.prompt_text import describe_date, today
 from policies.models import Tool
 from support.redaction import redact
 

@@ -12,7 +12,7 @@ from agents.grounding.conversation import PromptMessage
 from agents.grounding.digest import digest
 from agents.models import Diagnosis
 from agents.reasoners.base import Section
-from agents.reasoners.dates import describe_date
+from agents.reasoners.prompt_text import describe_date
 from support.models import User
 from tickets import access
 from tickets.models import Channel, Message, Party, Ticket

@@ -1,41 +1,13 @@
 """The AI's record. Rows are appended, and change only to say how the thing that they began has ended."""
 
+# ruff: noqa: F401
 from agents.models.articles import ArticleRequest
 from agents.models.calls import CallStatus, Check, Evidence, ToolCall
 from agents.models.cases import CaseResult, CaseRun, SavedCase, Trial
 from agents.models.chats import Chat, ChatStep
-from agents.models.drafts import Suggestion
-from agents.models.marks import Mark
+from agents.models.feedback import Mark, Suggestion
 from agents.models.problems import Phase, Problem
 from agents.models.record import Diagnosis, Escalation, Interaction, ModelCall
 from agents.models.sessions import ENDED, Session, Status
 from agents.models.totals import MetricTotals
 from agents.models.walks import StepRecord, Walk
-
-__all__ = [
-    "ENDED",
-    "ArticleRequest",
-    "CallStatus",
-    "CaseResult",
-    "CaseRun",
-    "Chat",
-    "ChatStep",
-    "Check",
-    "Diagnosis",
-    "Escalation",
-    "Evidence",
-    "Interaction",
-    "Mark",
-    "MetricTotals",
-    "ModelCall",
-    "Phase",
-    "Problem",
-    "SavedCase",
-    "Session",
-    "Status",
-    "StepRecord",
-    "Suggestion",
-    "ToolCall",
-    "Trial",
-    "Walk",
-]

@@ -64,6 +64,15 @@ class Chat(models.Model):
     def is_working(self) -> bool:
         return not (self.waiting_for or self.outcome)
 
+    @property
+    def is_filed(self) -> bool:
+        return bool(self.ticket_id) and self.outcome != self.Outcome.LINKED
+
+    def shown_steps(self) -> models.QuerySet["ChatStep"]:
+        """The customer never sees tools' results, and sees notices only in a conversation."""
+        steps = self.steps.exclude(kind=ChatStep.Kind.RESULT).defer("data")
+        return steps if self.is_conversation else steps.exclude(kind=ChatStep.Kind.NOTICE)
+
 
 class ChatStep(models.Model):
     """Written under the session's lock, so ids follow the order of events and a stream can resume at one."""

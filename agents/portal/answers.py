@@ -13,8 +13,8 @@ from agents.chats.moves import Kind
 from agents.grounding.conversation import transcript
 from agents.models import Chat
 from agents.models.domains import KB_ANSWER
+from agents.portal.chats import transcript_context
 from agents.portal.forms import AskForm
-from agents.portal.transcript import shown
 from support.errors import Conflict, Refused, Unavailable
 from support.models import SignedInRequest, User
 from tickets import pages
@@ -42,7 +42,7 @@ def ask(request: SignedInRequest) -> HttpResponse:
 @login_required
 def answer_page(request: SignedInRequest, chat_id: int) -> HttpResponse:
     asked = actions.get_chat(request.user, chat_id, session__agent=KB_ANSWER)
-    context: dict[str, Any] = {"chat": asked, "product": asked.product, **shown(asked)}
+    context = transcript_context(asked)
     status = 200
     if request.method == "POST":
         try:

@@ -1,5 +1,6 @@
 """A chat's page. It polls only while the agent works, so no update can touch a draft under review."""
 
+from itertools import takewhile
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
@@ -7,11 +8,10 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from agents.chats import actions
-from agents.chats.moves import Waiting
+from agents.chats.moves import Kind, Waiting
 from agents.models import Chat
 from agents.portal import filing
 from agents.portal.forms import DraftForm
-from agents.portal.transcript import shown
 from support.errors import Conflict, Refused, Unavailable
 from support.models import SignedInRequest
 from tickets import access, pages, unsent
@@ -45,7 +45,19 @@ def filed_chat(request: SignedInRequest, ticket_id: int) -> HttpResponse:
     ticket = access.get_ticket(request.user, ticket_id)
     chat = get_object_or_404(Chat.objects.led_to(ticket).select_related("customer", "product"))
     template = "ask/steps.html" if "HX-Request" in request.headers else "ask/filed.html"
-    return render(request, template, {"ticket": ticket, "chat": chat, "product": chat.product, **shown(chat)})
+    return render(request, template, {"ticket": ticket, **transcript_context(chat)})
+
+
+def transcript_context(chat: Chat) -> dict[str, Any]:
+    """Returns what was said, and what a working agent has done since. A step's data is left out."""
+    steps = list(chat.shown_steps().values("id", "kind", "text", "citations", "created_at"))
+    latest = takewhile(lambda step: step["kind"] == Kind.ACTIVITY, reversed(steps))
+    return {
+        "chat": chat,
+        "product": chat.product,
+        "said": [step for step in steps if step["kind"] != Kind.ACTIVITY],
+        "activity": [step["text"] for step in latest][::-1] if chat.is_working else [],
+    }
 
 
 def _act(request: SignedInRequest, chat: Chat, action: str, posted: PostedForm) -> None:
@@ -95,7 +107,7 @@ def _confirm(request: SignedInRequest, chat: Chat, posted: PostedForm) -> HttpRe
     try:
         return redirect("portal:ticket", posted.send(file, to=f"draft:{chat.pk}"))
     except Refused as refusal:
-        if actions.is_filed(chat):
+        if chat.is_filed:
             return filing.already_filed(posted, chat)
         form.unsent = posted.keep()
         if chat.waiting_for == Waiting.CONFIRM and not isinstance(refusal, Unavailable):
@@ -112,19 +124,12 @@ def _show(
     draft_form: DraftForm | None = None,
     refusal: Refused | None = None,
 ) -> HttpResponse:
-    steps, kept = shown(chat), kept or pages.unsent_form(request)
-    context: dict[str, Any] = {
-        "chat": chat,
-        "product": chat.product,
-        "unsent": kept,
-        "refusal": refusal,
-        **steps,
-    }
+    context = transcript_context(chat) | {"unsent": kept or pages.unsent_form(request), "refusal": refusal}
     if chat.waiting_for == Waiting.CONFIRM:
         context["draft_form"] = draft_form or DraftForm(
             chat=chat, unsent=unsent.for_page(request, filing.page_of(chat))
         )
-    state = [chat.prompt_id, chat.outcome, len(steps["said"]), steps["activity"]]
+    state = [chat.prompt_id, chat.outcome, len(context["said"]), context["activity"]]
     return pages.render_live(
         request, "ask/chat", context, state=state, status=refusal.status if refusal else 200
     )

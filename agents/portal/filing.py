@@ -26,13 +26,11 @@ def new_ticket(request: SignedInRequest, chat_id: int) -> HttpResponse:
     form = filled_in(request, chat)
     if ticket_id := form.open_ticket(partial(actions.leave_for_a_ticket, chat=chat)):
         return redirect("portal:ticket", ticket_id)
-    if not actions.is_filed(chat):
+    if not chat.is_filed:
         return show(request, chat, form)
-    return (
-        already_filed(PostedForm(request), chat)
-        if form.is_bound
-        else redirect("portal:ticket", chat.ticket_id)
-    )
+    if form.is_bound:
+        return already_filed(PostedForm(request), chat)
+    return redirect("portal:ticket", chat.ticket_id)
 
 
 def page_of(chat: Chat) -> str:

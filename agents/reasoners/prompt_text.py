@@ -2,9 +2,12 @@
 
 import json
 from base64 import b64encode
+from datetime import datetime
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+from django.utils import timezone
 
 from agents.reasoners.base import Section
 from support.redaction import redact
@@ -15,6 +18,17 @@ LONGEST_TEXT = 6000
 @cache
 def instructions(folder: Path, name: str) -> str:
     return (folder / f"{name}.md").read_text(encoding="utf-8")
+
+
+def today() -> Section:
+    """The date is sent as data, so that the cached instructions stay the same."""
+    now, zone = timezone.now(), timezone.get_default_timezone_name()
+    return Section("today", {"date": describe_date(now), "time_zone": zone}, public=True)
+
+
+def describe_date(moment: datetime | None) -> str | None:
+    """Writes a date in the desk's time zone, and with its weekday, which models get wrong."""
+    return f"{moment.astimezone(timezone.get_default_timezone()):%A %Y-%m-%d, %H:%M}" if moment else None
 
 
 def blocks(section: Section) -> list[dict[str, Any]]:

@@ -6,7 +6,7 @@ from unittest.mock import patch
 import pytest
 from drf_spectacular.generators import SchemaGenerator
 
-from agents.api.chat_inputs import SaidField
+from agents.api.one_shots import MessageField
 from agents.models import Diagnosis, ToolCall
 from tickets.models import Ticket
 
@@ -64,7 +64,7 @@ def test_an_unknown_field_is_refused_at_any_depth(api, customer, product):
 def test_a_message_to_summarize_may_hold_more_as_the_schema_says():
     message = {"role": "user", "content": "It is grey.", "name": "Ann", "timestamp": 1}
 
-    assert SaidField().to_internal_value(message).text == "It is grey."
+    assert MessageField().to_internal_value(message).text == "It is grey."
 
 
 @pytest.mark.parametrize("name", ["Internal", "internl", "is_internal"])
@@ -87,7 +87,7 @@ def test_many_unknown_fields_get_a_short_answer(api, customer, product):
 
 @pytest.mark.parametrize("route", ["summarize", "draft-ticket"])
 def test_a_list_that_is_too_long_is_refused_unread(api, customer, product, route):
-    with patch.object(SaidField, "to_internal_value") as read:
+    with patch.object(MessageField, "to_internal_value") as read:
         response = api(customer).post(f"/api/helpdesk/{route}", {"product": "sync", "messages": ["a"] * 201})
 
     assert (response.status_code, read.call_count) == (400, 0)

@@ -15,7 +15,7 @@ from agents.grounding.sources import Citation, describe_articles
 from agents.models import Session
 from agents.models.domains import HELPDESK, KB_ANSWER
 from agents.reasoners.base import Schema, Section, Task, Text
-from agents.reasoners.dates import today
+from agents.reasoners.prompt_text import today
 from agents.runner import Turn
 from knowledge.retrieval import Hit, retrieve
 from policies.models import AskSettings, Band, ConfidencePolicy

@@ -1,12 +1,12 @@
 """The helpdesk agent. The chat's last step says what comes next, so a turn can resume anywhere."""
 
-from agents import duplicates
 from agents.chats import moves
 from agents.chats.helpdesk import handlers
 from agents.chats.helpdesk.handlers import Commit
 from agents.chats.helpdesk.state import State
-from agents.chats.helpdesk.supervisor import Choice, SuperviseTask, allowed_actions
+from agents.chats.helpdesk.supervisor import Choice, SuperviseTask
 from agents.chats.moves import Kind, Outcome, Waiting
+from agents.duplicates.finding import link
 from agents.grounding.freshness import Snapshot
 from agents.models import Chat, ChatStep
 from agents.runner import HandOff, Turn
@@ -58,7 +58,7 @@ class HelpdeskAgent:
         taken = self.session.memory.get("steps", 0)
         if taken >= caps.steps:
             raise HandOff(Reason.BUDGET_EXHAUSTED, f"The chat has used its {caps.steps} steps.")
-        allowed = allowed_actions(state.progress(caps, self.turn.budget), caps)
+        allowed = state.allowed_actions(caps, self.turn.budget)
         task = SuperviseTask(
             state.conversation,
             state.articles,
@@ -87,7 +87,7 @@ class HelpdeskAgent:
 
 def _link(chat: Chat, ticket_id: int, text: str) -> None:
     try:
-        ticket = duplicates.link(customer=chat.customer, ticket_id=ticket_id, text=text)
+        ticket = link(customer=chat.customer, ticket_id=ticket_id, text=text)
     except Refused as refusal:  # The ticket has been resolved or withdrawn since it was offered.
         chat.steps.create(kind=Kind.NOTICE, text=str(refusal))
         handlers.failed("search_dups", str(refusal))(chat)

@@ -4,12 +4,12 @@ import logging
 from collections.abc import Callable
 from typing import Any
 
-from agents import duplicates
 from agents.chats import moves
 from agents.chats.helpdesk import specialists
 from agents.chats.helpdesk.state import State
 from agents.chats.helpdesk.supervisor import Choice
 from agents.chats.moves import Kind, Outcome, Waiting
+from agents.duplicates.finding import find_duplicates
 from agents.grounding.citations import ground
 from agents.grounding.conversation import TELL_ME_MORE
 from agents.grounding.failed_advice import failed_on
@@ -58,9 +58,7 @@ def retry_kb(turn: Turn, state: State, choice: Choice) -> Commit:
 def search_dups(turn: Turn, state: State, choice: Choice) -> Commit:
     text = "\n".join(filter(None, [(choice.query or "")[:LONGEST_QUERY], state.written]))
     try:
-        found = duplicates.find_duplicates(
-            product=state.chat.product, customer=state.chat.customer, text=text
-        )
+        found = find_duplicates(product=state.chat.product, customer=state.chat.customer, text=text)
     except Exception:
         logger.exception("A chat's search for duplicates failed.")
         return failed("search_dups", "The search failed. That does not mean that there is no duplicate.")

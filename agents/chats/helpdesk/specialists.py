@@ -14,7 +14,7 @@ from agents.grounding.evidence import Evidence
 from agents.grounding.sources import describe_articles
 from agents.grounding.wording import one_line
 from agents.reasoners.base import Output, Schema, Section, Task, Text
-from agents.reasoners.dates import describe_date, today
+from agents.reasoners.prompt_text import describe_date, today
 from agents.runner import Turn
 from knowledge.retrieval import Hit
 from policies.models import AskSettings

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.utils.functional import cached_property
 
 from agents.chats import moves
-from agents.chats.helpdesk.supervisor import Progress
+from agents.chats.helpdesk.supervisor import Action
 from agents.chats.moves import Kind, Waiting
 from agents.grounding.conversation import transcript
 from agents.grounding.evidence import Evidence
@@ -111,16 +111,24 @@ class State:
             count = 0 if step.kind == Kind.SOLUTION else count + bool(step.data.get("is_ungrounded"))
         return count
 
-    def progress(self, caps: AskSettings, budget: Budget) -> Progress:
-        was_refused = any(
-            step.data.get("to") == Waiting.CONSENT and not step.data["accept"]
-            for step in self.of(Kind.CUSTOMER)
-        )
-        return Progress(
-            used=Counter(step.action for step in self.of(Kind.ACTIVITY)),
-            solutions_left=budget.solutions - len(self.of(Kind.SOLUTION)),
-            ungrounded_in_a_row=self._ungrounded_in_a_row(),
-            has_sources=bool(self.articles or self.pages),
-            may_search_the_web=caps.web_search and settings.REASONER == "claude" and not was_refused,
-            has_current_draft=bool(moves.current_draft(self.chat)),
-        )
+    def allowed_actions(self, caps: AskSettings, budget: Budget) -> list[Action]:
+        """Returns what the supervisor may choose next. No action files a ticket: only the customer does."""
+        used = Counter(step.action for step in self.of(Kind.ACTIVITY))
+        consents = [step.data["accept"] for step in self.steps if step.data.get("to") == Waiting.CONSENT]
+        may_search_the_web = caps.web_search and settings.REASONER == "claude" and all(consents)
+        has_sources = bool(self.articles or self.pages)
+        has_solutions_left = len(self.of(Kind.SOLUTION)) < budget.solutions
+        may_repair = self._ungrounded_in_a_row() < 2  # One repair is allowed, as on a ticket.
+        has_draft = bool(moves.current_draft(self.chat))
+        rules: dict[Action, bool] = {
+            "retry_kb": used["retry_kb"] < caps.tool_uses,
+            "web_search": may_search_the_web and used["web_search"] < caps.tool_uses,
+            "search_dups": used["search_dups"] < caps.tool_uses,
+            "clarify": used["clarify"] < caps.questions,
+            "classify": not used["classify"],
+            "propose_solution": has_sources and has_solutions_left and may_repair,
+            "write_draft": not has_draft,
+            "await_user_confirm": has_draft,
+            "abort": True,
+        }
+        return [action for action, is_allowed in rules.items() if is_allowed]

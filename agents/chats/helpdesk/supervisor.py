@@ -1,7 +1,6 @@
-"""What the supervisor is told, what it may choose, and what it answers."""
+"""What the supervisor is told, and what it answers."""
 
 import json
-from collections import Counter
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -15,7 +14,6 @@ from agents.grounding.history import EarlierTicket, describe_history
 from agents.grounding.sources import Citation, describe_articles
 from agents.reasoners.base import Schema, Section, Task, Text
 from knowledge.retrieval import Hit
-from policies.models import AskSettings
 from tickets.models import Party
 
 Action = Literal[
@@ -91,31 +89,3 @@ class SuperviseTask(Task[Choice]):
             reply = local.quote_article(best)
             return Choice(action=action, query=None, citations=[local.cite(best)], reply=reply)
         return Choice(action=action, query=None, citations=[], reply=None)
-
-
-@dataclass(frozen=True)
-class Progress:
-    used: Counter[str]
-    solutions_left: int
-    has_sources: bool
-    may_search_the_web: bool
-    has_current_draft: bool
-    ungrounded_in_a_row: int = 0  # solutions that the grounding check has refused
-
-
-def allowed_actions(progress: Progress, caps: AskSettings) -> list[Action]:
-    """No action files a ticket: only the customer does."""
-    used = progress.used
-    may_repair = progress.ungrounded_in_a_row < 2  # One repair is allowed, as on a ticket.
-    rules: dict[Action, bool] = {
-        "retry_kb": used["retry_kb"] < caps.tool_uses,
-        "web_search": progress.may_search_the_web and used["web_search"] < caps.tool_uses,
-        "search_dups": used["search_dups"] < caps.tool_uses,
-        "clarify": used["clarify"] < caps.questions,
-        "classify": not used["classify"],
-        "propose_solution": progress.has_sources and progress.solutions_left > 0 and may_repair,
-        "write_draft": not progress.has_current_draft,
-        "await_user_confirm": progress.has_current_draft,
-        "abort": True,
-    }
-    return [action for action, is_allowed in rules.items() if is_allowed]

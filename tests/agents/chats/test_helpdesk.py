@@ -7,7 +7,7 @@ from django.db import connection
 from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 
-from agents import duplicates, tasks
+from agents import tasks
 from agents.chats import actions as chats
 from agents.chats import moves
 from agents.chats.helpdesk import handlers
@@ -151,7 +151,7 @@ def test_the_longest_question_leaves_a_draft_that_fits(claude, customer, product
 
 @pytest.mark.parametrize(
     ("action", "module", "name"),
-    [("retry_kb", handlers, "retrieve"), ("search_dups", duplicates, "find_duplicates")],
+    [("retry_kb", handlers, "retrieve"), ("search_dups", handlers, "find_duplicates")],
 )
 def test_a_tools_failure_reaches_the_supervisor_as_one(
     claude, customer, product, monkeypatch, action, module, name

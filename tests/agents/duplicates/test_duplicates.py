@@ -1,7 +1,8 @@
 import pytest
 from pytest_django.asserts import assertContains, assertNotContains
 
-from agents.duplicates import find_duplicates, link, ranking
+from agents.duplicates import ranking
+from agents.duplicates.finding import find_duplicates, link
 from knowledge import embedding
 from knowledge.embedding import get_embedder
 from support import limits

@@ -1,0 +1,47 @@
+"""What the routes of chats and of single questions have in common."""
+
+import re
+
+from rest_framework import serializers
+
+from agents.models import ChatStep
+from support import limits
+from support.api.inputs import Input, ProductField, TextField
+from tickets.api.serializers import CitationSerializer
+
+
+def as_id(given: object) -> int:
+    """Whatever cannot be an id becomes 0, which nothing has."""
+    return int(str(given)) if re.fullmatch(r"[0-9]{1,18}", str(given)) else 0
+
+
+class QuestionSerializer(Input):
+    product = ProductField()
+    question = TextField(name="question", limit=limits.MESSAGE_CHARACTERS)
+
+
+class NewDraftSerializer(Input):
+    subject = TextField(name="subject", limit=limits.SUBJECT_CHARACTERS)
+    body = TextField(name="message", limit=limits.MESSAGE_CHARACTERS)
+    category = TextField(name="category", limit=100, required=False, allow_null=True, allow_blank=True)
+    product = ProductField(required=False)
+
+
+class SourceSerializer(CitationSerializer):
+    url = serializers.URLField(required=False, help_text="Only for a page from the web.")
+
+
+class ChatStepSerializer(serializers.ModelSerializer[ChatStep]):
+    session_id = serializers.IntegerField(source="chat_id")
+    citations = SourceSerializer(many=True)
+
+    class Meta:
+        model = ChatStep
+        fields = ["id", "session_id", "kind", "text", "citations", "created_at"]
+
+
+class DraftSerializer(serializers.Serializer):
+    subject = serializers.CharField()
+    body = serializers.CharField()
+    category = serializers.CharField(allow_null=True)
+    product = serializers.CharField()
