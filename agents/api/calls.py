@@ -40,9 +40,8 @@ class ToolCallSerializer(serializers.ModelSerializer[ToolCall]):
 
     def to_representation(self, instance: ToolCall) -> dict[str, Any]:
         hidden = [] if caller(self.context["request"]).on_team else self.STAFF_ONLY
-        return {
-            name: value for name, value in super().to_representation(instance).items() if name not in hidden
-        }
+        data = super().to_representation(instance)
+        return {name: value for name, value in data.items() if name not in hidden}
 
 
 class ToolCallFilter(filters.FilterSet):

@@ -56,7 +56,7 @@ class MessageField(serializers.Field):
         if not text:
             raise serializers.ValidationError("The message has no content, body or text.")
         text = TextField(name="message", limit=limits.MESSAGE_CHARACTERS).run_validation(text)
-        return PromptMessage(ROLES[role], text, is_new=False)
+        return PromptMessage(ROLES[role], text)
 
 
 class ConversationSerializer(Input):

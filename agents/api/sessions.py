@@ -116,15 +116,13 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
 
     @extend_schema_field(CheckSerializer(many=True))
     def get_checks(self, session: Session) -> Any:
-        return CheckSerializer(
-            Check.objects.filter(call__session=session).select_related("call"), many=True
-        ).data
+        checks = Check.objects.filter(call__session=session).select_related("call")
+        return CheckSerializer(checks, many=True).data
 
     def get_usage(self, session: Session) -> dict[str, int]:
         calls = list(session.model_calls.values(*TOKEN_COUNTS))
-        return {"model_calls": len(calls)} | {
-            name: sum(call[name] for call in calls) for name in TOKEN_COUNTS
-        }
+        totals = {name: sum(call[name] for call in calls) for name in TOKEN_COUNTS}
+        return {"model_calls": len(calls), **totals}
 
 
 class LatestSession(Route):

@@ -53,7 +53,7 @@ class StreamView(Route):
 
 
 def last_step_seen(request: Request, **of_chat: Any) -> tuple[Chat, int] | None:
-    """The chat and step that Last-Event-ID names, if the request has one."""
+    """Returns the chat and step that Last-Event-ID names, if the request has one."""
     if not (given := request.headers.get(LAST_EVENT_ID.name)):
         return None
     step_id = as_id(given) // 2
@@ -114,7 +114,7 @@ class _Stream:
                 yield ": working\n\n"
 
     def _new_steps(self) -> Iterator[str]:
-        """Read after the chat itself, so a turn that is seen to be over has all its steps here."""
+        """The steps are read after the chat, so a turn that is seen to be over has all its steps here."""
         steps = list(self.chat.shown_steps().filter(pk__gt=self.after))
         release_database()  # a slow reader can hold up any write
         for step in steps:

@@ -43,7 +43,7 @@ def pause(seconds: float) -> None:
 
 
 def polls(chat: Chat, *, seconds: float) -> Iterator[None]:
-    """Yields each time that it has read the chat again, until its turn or the time is over."""
+    """Reloads the chat and yields, again and again, until its turn ends or the time is up."""
     deadline, delay = time.monotonic() + seconds, FIRST_PAUSE
     while chat.is_working:
         if time.monotonic() < deadline:
@@ -53,7 +53,7 @@ def polls(chat: Chat, *, seconds: float) -> Iterator[None]:
         elif chat.is_conversation:
             return
         else:
-            chats.abort(chat=chat, actor=chat.customer)  # which leaves it its no-model result
+            chats.abort(chat=chat, actor=chat.customer)  # It keeps its fallback result.
         yield
 
 

@@ -1,4 +1,4 @@
-"""What the reasoner is asked for an article, and the local reasoner's answer."""
+"""The task that asks for an article, and the local reasoner's answer to it."""
 
 import re
 from dataclasses import dataclass

@@ -55,41 +55,49 @@ def require_running(domain: str) -> None:
         raise Unavailable(f"The {domain} agent is disabled. You can still open a ticket.")
 
 
-@transaction.atomic
 def start(*, actor: User, product: Product, question: str, domain: str = HELPDESK) -> Chat:
     require_running(domain)
     if domain not in enabled_domains() or not get_agent(domain).converses:
         raise Refused(f"There is no agent “{domain}” to chat with.")
     if product.mode != Product.Mode.LIVE:
         raise Unavailable(f"The assistant is off for {product}. You can still open a ticket.")
-    chat = create(actor=actor, product=product, question=question, domain=domain, is_conversation=True)
-    _carry_over_the_answer(chat)
-    wake_or_give_up(chat)
-    return chat
+    return create(actor, product, question, domain)
 
 
-def create(*, actor: User, product: Product, question: str, domain: str, is_conversation: bool) -> Chat:
-    """Call this in a transaction, and then `wake_or_give_up`."""
+@transaction.atomic
+def create(
+    actor: User,
+    product: Product,
+    question: str,
+    domain: str,
+    *,
+    fallback: dict[str, Any] | None = None,
+    memory: dict[str, Any] | None = None,
+) -> Chat:
+    """Creates a conversation, or a single question if it is given a `fallback` result."""
     question = limits.clean_text(question, name="question", limit=limits.MESSAGE_CHARACTERS)
     # Without this lock, a customer's parallel requests would all slip under the limits.
     User.objects.select_for_update(no_key=True).get(pk=actor.pk)
     check_write_rate(actor)
     session = create_due_session(agent=domain, trigger=Session.Trigger.CUSTOMER)
-    chat = Chat.objects.create(
-        session=session, product=product, customer=actor, question=question, is_conversation=is_conversation
+    if memory:
+        session.memory = memory
+        session.save()
+    is_conversation = fallback is None
+    chat = actor.chats.create(
+        session=session, product=product, question=question, is_conversation=is_conversation, result=fallback
     )
     chat.steps.create(kind=Kind.CUSTOMER, text=question, data={"typed": True})
-    return chat
-
-
-def wake_or_give_up(chat: Chat) -> None:
-    """A chat that may not use the model gives up at once, without waiting for a worker."""
-    if reason := stopping.why_stopped(chat.product_id, agent=chat.session.agent):
+    if is_conversation:
+        _carry_over_the_answer(chat)
+    # A chat that may not use the model gives up at once, without waiting for a worker.
+    if reason := stopping.why_stopped(product.pk, agent=domain):
         moves.give_up(chat, reason)
     elif cap := spent_daily_cap(chat):
         moves.give_up(chat, Reason.BUDGET_EXHAUSTED, cap)
     else:
         wake_session(chat.pk)
+    return chat
 
 
 @transaction.atomic
@@ -192,9 +200,8 @@ def sweep() -> None:
 def _lock(chat: Chat, actor: User) -> None:
     if chat.customer_id != actor.pk:
         raise Forbidden("Only the chat's customer may do this.")
-    User.objects.select_for_update(no_key=True).filter(
-        pk=actor.pk
-    ).first()  # Erasure locks the user first too.
+    # Erasure locks the user first too.
+    User.objects.select_for_update(no_key=True).filter(pk=actor.pk).first()
     session = Session.objects.select_for_update(no_key=True).get(pk=chat.pk)
     chat.refresh_from_db()
     chat.session = session

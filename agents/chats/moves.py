@@ -32,12 +32,10 @@ def wait_for(
     text: str,
     *,
     citations: Sequence[Mapping[str, str]] = (),
-    data: Mapping[str, Any] | None = None,
+    data: dict[str, Any] | None = None,
 ) -> None:
     """Shows the customer a prompt, and ends the turn."""
-    prompt = chat.steps.create(
-        kind=_PROMPTS[what], text=text, citations=list(citations), data=dict(data or {})
-    )
+    prompt = chat.steps.create(kind=_PROMPTS[what], text=text, citations=list(citations), data=data or {})
     chat.waiting_for, chat.prompt_id = what, prompt.pk
     chat.session.move_to(Status.ASKING)
     chat.session.rest()

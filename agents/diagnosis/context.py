@@ -116,7 +116,7 @@ class TicketContext:
     @cached_property
     def tools(self) -> list[Tool]:
         """The tools as the step first found them. The gate reads each one afresh before a call."""
-        return calls.usable_tools(self.ticket)
+        return calls.usable_tools(self.ticket.product_id)
 
     @cached_property
     def runbooks(self) -> set[str]:

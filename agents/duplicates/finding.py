@@ -1,4 +1,4 @@
-"""Which tickets a problem is compared with. That depends on who will be told of them."""
+"""Chooses the tickets that a problem is compared with, which depends on who will see the matches."""
 
 from dataclasses import dataclass
 
@@ -24,21 +24,21 @@ class Duplicate:
     title: str  # the customer's own subject, or a known issue's public title
     is_own: bool
     score: float
-    is_likely: bool  # close enough to put to the customer
+    is_likely: bool  # It is close enough to offer to the customer.
 
 
-def find_duplicates(*, product: Product, customer: User, text: str, limit: int = 5) -> list[Duplicate]:
-    """Among the customer's own unfinished tickets and the product's known issues."""
+def find_duplicates(*, product: Product, customer: User, text: str) -> list[Duplicate]:
+    """Searches the customer's own unfinished tickets and the product's known issues."""
     own = in_full(access.own_tickets(customer).filter(product=product, status__in=UNFINISHED))
     issues = by_public_title(known_issues(product.pk).exclude(requester=customer))
     return [
         Duplicate(each.report.ticket_id, each.report.title, each.report in own, each.score, each.is_likely)
-        for each in rank(text, own + issues, limit=limit)
+        for each in rank(text, own + issues)
     ]
 
 
 def likely_for_staff(ticket: Ticket) -> list[Match]:
-    """Among the product's newest unfinished tickets, whoever wrote them, and its known issues of any age."""
+    """Searches the product's newest unfinished tickets, whoever wrote them, and all its known issues."""
     others = ticket.product.tickets.filter(status__in=UNFINISHED).exclude(pk=ticket.pk)
     reports = dict.fromkeys(in_full(others) + in_full(others.filter(KNOWN_ISSUES)))
     return [match for match in rank(problem_of(ticket), list(reports)) if match.is_likely]
@@ -68,7 +68,7 @@ def known_issues(product_id: int) -> QuerySet[Ticket]:
 
 
 def by_public_title(issues: QuerySet[Ticket]) -> list[Report]:
-    """Nothing else of them is read, so a customer cannot probe their text by watching what matches."""
+    """Reads only the public title, so a customer cannot probe an issue's text by watching what matches."""
     return [Report(*row) for row in issues.order_by("-id").values_list("id", "public_title")[:MOST_COMPARED]]
 
 

@@ -36,10 +36,10 @@ def answer(*, ticket: Ticket, actor: User, issue: int, accept: bool) -> None:
 
 
 def _likeliest_issue(ticket: Ticket) -> int | None:
-    # Its chat went on to file it, so the customer turned down each link that the chat put to them.
-    put_in_chat = ChatStep.objects.filter(chat__ticket=ticket, kind=ChatStep.Kind.LINK)
-    passed_over = [ticket.pk, *(step.data["ticket_id"] for step in put_in_chat)]
-    issues = by_public_title(known_issues(ticket.product_id).exclude(pk__in=passed_over))
+    # If the ticket came from a chat, the customer has already turned down each issue that the chat offered.
+    offered = ChatStep.objects.filter(chat__ticket=ticket, kind=ChatStep.Kind.LINK)
+    excluded = [ticket.pk, *(step.data["ticket_id"] for step in offered)]
+    issues = by_public_title(known_issues(ticket.product_id).exclude(pk__in=excluded))
     return next((each.report.ticket_id for each in rank(problem_of(ticket), issues) if each.is_likely), None)
 
 

@@ -13,7 +13,7 @@ from support.database import release_database
 
 # A report says what is wrong at its start; the rest is mostly logs.
 CHARACTERS_READ = 1000
-# Scores rather than the ranker's confidence, which two reports of one problem would halve between them.
+# These are scores, because two reports of one problem would halve the ranker's confidence between them.
 LIKELY_HYBRID, LIKELY_BM25 = 0.57, 0.3
 
 
@@ -38,14 +38,12 @@ def rank(text: str, reports: Sequence[Report], *, limit: int = 5) -> list[Match]
     embedder = embedding.get_embedder()
     query = text[:CHARACTERS_READ]
     documents = [_document(place, report) for place, report in enumerate(reports)]
-    # Reports of different faults share versions and codes, so these count only as words.
+    vectors = query_vector = None
     if embedder:
         vectors = [np.array([vector_of(embedder, text) for text in each.texts]) for each in documents]
-        hits = Ranker(documents, vectors, codes_lead=False).rank(
-            query, vector_of(embedder, query), limit=limit
-        )
-    else:
-        hits = Ranker(documents, codes_lead=False).rank(query, limit=limit)
+        query_vector = vector_of(embedder, query)
+    # Reports of different problems share versions and codes, so these count only as words.
+    hits = Ranker(documents, vectors, codes_lead=False).rank(query, query_vector, limit=limit)
     likely = LIKELY_HYBRID if embedder else LIKELY_BM25
     return [Match(reports[int(hit.key)], hit.score, hit.score >= likely) for hit in hits]
 

@@ -16,7 +16,7 @@ TELL_ME_MORE = "Could you tell me more? What were you trying to do, and what hap
 class PromptMessage:
     author: str
     text: str
-    is_new: bool
+    is_new: bool = False
     is_press: bool = False  # The text is a chat button's, and not the customer's own.
     is_advice: bool = False  # The AI offered it as a fix.
     at: datetime | None = None
@@ -46,7 +46,6 @@ def transcript(steps: Iterable[ChatStep]) -> list[PromptMessage]:
         PromptMessage(
             Party.CUSTOMER if step.kind == ChatStep.Kind.CUSTOMER else Party.AI,
             step.text,
-            is_new=False,
             is_press=step.kind == ChatStep.Kind.CUSTOMER and not step.was_typed,
             is_advice=step.kind == ChatStep.Kind.SOLUTION,
             at=step.created_at,

@@ -59,19 +59,16 @@ def _losses(excerpt: str, new: str) -> Iterator[Edit]:
     # An excerpt may be cut in the middle of a word, so a line that still stands as it is has lost nothing.
     lines = [line for line in excerpt.split("\n") if line not in new or _SHORT_AND_NUMBERED.fullmatch(line)]
     whole = plain(new)
-    return (
-        Edit(each, "") for each in sentences("\n".join(lines)) if tokens(each) and plain(each) not in whole
-    )
+    for sentence in sentences("\n".join(lines)):
+        if tokens(sentence) and plain(sentence) not in whole:
+            yield Edit(sentence, "")
 
 
 def _affects(edit: Edit, reply_terms: set[str], *, may_be_a_step: bool) -> bool:
     if reply_terms & terms(f"{edit.old}\n{edit.new}"):
         return True
-    if reply_terms & terms(edit.before) and (
-        may_be_a_step or (reply_terms & terms(edit.after) and not edit.old)
-    ):
+    is_inserted = not edit.old and reply_terms & terms(edit.after)
+    if reply_terms & terms(edit.before) and (may_be_a_step or is_inserted):
         return True  # The edit lies among the sentences that the reply uses.
-    is_newly_negated = is_negated(edit.new) and not is_negated(edit.old)
-    return is_newly_negated or bool(
-        _QUALIFIES.search(" ".join(set(tokens(edit.new)) - set(tokens(edit.old))))
-    )
+    added = " ".join(set(tokens(edit.new)) - set(tokens(edit.old)))
+    return (is_negated(edit.new) and not is_negated(edit.old)) or bool(_QUALIFIES.search(added))

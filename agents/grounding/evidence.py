@@ -193,9 +193,8 @@ def _peoples_words(conversation: Sequence[PromptMessage]) -> Iterator[str]:
 def _is_called_former(figure: Figure, text: str) -> bool:
     start = max(0, figure.start - 500)
     struck = STRUCK_OUT.finditer(text, start, figure.end + 500)
-    return any(each.start() < figure.start < each.end() for each in struck) or bool(
-        _FORMERLY.search(text[start : figure.start])
-    )
+    is_struck_out = any(each.start() < figure.start < each.end() for each in struck)
+    return is_struck_out or bool(_FORMERLY.search(text[start : figure.start]))
 
 
 def _is_part_of(figure: Figure, version: Figure) -> bool:

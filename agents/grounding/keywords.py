@@ -21,17 +21,14 @@ _PERSON = any_phrase(
     r"falar com (?:um|uma|alguém)|parlare con (?:un|una|qualcuno)",
 )
 NOT = r"(?:not|never|no longer|cannot|\w+n['’]t|(?:do|does|did|is|has|wo|ca)nt)"
+_NEGATED = re.compile(rf"(?i)(?:{NOT}|no need)\s(?:\w+\s){{0,3}}$")
 _CRITICAL = any_phrase(r"hacked|breach\w*|data loss|lost all|outage|smoke|fire")
 _HIGH = any_phrase(r"urgent\w*|locked out|charged twice|(?:cannot|can['’]?t) (?:sign|log) ?in")
 
 
 def wants_person(text: str) -> bool:
-    return any(
-        not re.search(
-            rf"(?i)(?:{NOT}|no need)\s(?:\w+\s){{0,3}}$", text[max(0, found.start() - 40) : found.start()]
-        )
-        for found in _PERSON.finditer(text)
-    )
+    starts = (found.start() for found in _PERSON.finditer(text))
+    return any(not _NEGATED.search(text[max(0, start - 40) : start]) for start in starts)
 
 
 def shares_a_word(text: str, other: str) -> bool:

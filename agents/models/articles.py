@@ -7,7 +7,7 @@ from tickets.models import Ticket
 
 
 class ArticleRequest(models.Model):
-    """What the author's session works on. That session has no ticket, and is no part of one's record."""
+    """A request for an article. Its session has no ticket, so it stays out of the ticket's record."""
 
     session = models.OneToOneField(
         Session, on_delete=models.CASCADE, primary_key=True, related_name="article_request"

@@ -38,7 +38,7 @@ UNSENT = [*AWAITING, CallStatus.APPROVED]
 
 
 class ToolCall(models.Model):
-    """A proposal, whatever became of it. It keeps its own copy of what the tool was."""
+    """A proposed call, whatever became of it. It keeps its own copy of the tool's definition."""
 
     class Source(models.TextChoices):
         MODEL = "model"
@@ -85,7 +85,7 @@ class ToolCall(models.Model):
         ordering = ["id"]
         indexes = [models.Index(fields=["status"], name="call_status")]
         constraints = [
-            # One look-up and one change: an approved change stays open while its check is run again.
+            # A look-up and a change may both be open, because a change waits while its check is run again.
             models.UniqueConstraint(
                 fields=["session", "read_only"],
                 condition=Q(status__in=[*UNSENT, CallStatus.STARTED]),
@@ -110,7 +110,7 @@ class ToolCall(models.Model):
 
     @property
     def expires_at(self) -> datetime:
-        """For staff's approval. A customer's consent is waited for without limit."""
+        """Only staff's approval expires. A customer's consent is waited for without limit."""
         return self.created_at + APPROVAL_LIFETIME
 
 

@@ -13,7 +13,7 @@ from support.models import Category, Product, User
 
 class SavedCaseQuerySet(QuerySet[Any]):
     def with_right_key(self) -> "SavedCaseQuerySet":
-        """Once the article has left the product, its last key stands for it, so that it can come back."""
+        """Adds the right article's key. Its last key stands in while it is gone from the product."""
         linked = When(article__product=F("product"), then="article__key")
         return self.annotate(right_key=Case(linked, default="expected"))
 
@@ -87,7 +87,7 @@ class CaseRun(models.Model):
 
 
 class CaseResult(models.Model):
-    """Made empty when its run starts. It has been judged only if `model` is filled in."""
+    """A result is created empty when its run starts. It has been judged only if `model` is filled in."""
 
     run = models.ForeignKey(CaseRun, on_delete=models.CASCADE, related_name="results")
     case = models.ForeignKey(SavedCase, on_delete=models.CASCADE, related_name="results")

@@ -9,7 +9,7 @@ from tickets.models import Ticket
 
 class ChatQuerySet(models.QuerySet["Chat"]):
     def led_to(self, ticket: Ticket | OuterRef) -> "ChatQuerySet":
-        """The one that the ticket was opened from. Those linked to it later may be other customers'."""
+        """Selects the chat that the ticket was opened from. Chats linked later may be other customers'."""
         return self.filter(ticket=ticket).exclude(outcome=Chat.Outcome.LINKED)
 
 
@@ -75,7 +75,7 @@ class Chat(models.Model):
 
 
 class ChatStep(models.Model):
-    """Written under the session's lock, so ids follow the order of events and a stream can resume at one."""
+    """Steps are written under the session's lock, so ids are in order and a stream can resume at one."""
 
     class Kind(models.TextChoices):
         CUSTOMER = "customer"
@@ -108,7 +108,7 @@ class ChatStep(models.Model):
 
     @property
     def was_typed(self) -> bool:
-        """By the customer, rather than said for them by a button."""
+        """Whether the customer typed this, rather than pressing a button."""
         return bool(self.data.get("typed"))
 
 

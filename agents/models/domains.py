@@ -1,4 +1,4 @@
-"""The registry's keys for the agents that come with Proofdesk. Each session stores its agent's."""
+"""The registry's keys for the agents that come with Proofdesk. Each session stores its agent's key."""
 
 DIAGNOSIS = "diagnosis"  # works a ticket with its customer
 DRAFTER = "draft"  # works a ticket for staff, and never speaks to the customer

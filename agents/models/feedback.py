@@ -66,7 +66,7 @@ class Suggestion(models.Model):
 
 
 class Mark(models.Model):
-    """What staff now say of a diagnosis. The ticket's timeline keeps what they said before."""
+    """Staff's current verdict on a diagnosis. The ticket's timeline keeps their earlier ones."""
 
     class Verdict(models.TextChoices):
         RIGHT = "right"

@@ -11,7 +11,7 @@ from tickets.models import HandoffReason, Message
 
 
 class ModelCall(models.Model):
-    """Recorded whether or not its answer was used."""
+    """One call to a model, which is recorded whether or not its answer was used."""
 
     session = models.ForeignKey(Session, on_delete=models.CASCADE, related_name="model_calls")
     purpose = models.CharField(max_length=30)

@@ -60,11 +60,11 @@ class Session(LeasedModel):
     ended_at = models.DateTimeField(null=True, blank=True)
     evidence = models.OneToOneField("Evidence", on_delete=models.RESTRICT, null=True, blank=True)
 
-    # The agent's place.
+    # The agent keeps its place in these.
     memory = models.JSONField(default=dict, blank=True, help_text="What the agent needs for its next step.")
     read_message_id = models.BigIntegerField(default=0, help_text="The last customer message answered.")
 
-    # The runner's.
+    # The runner schedules and retries turns with these.
     due_at = models.DateTimeField(null=True, blank=True, help_text="Empty while it waits for a person.")
     crashes = models.PositiveSmallIntegerField(default=0, help_text="Workers that died in this turn.")
     failed_tries = models.PositiveSmallIntegerField(default=0, help_text="Provider errors in a row.")
@@ -93,13 +93,12 @@ class Session(LeasedModel):
         ]
 
     def __str__(self) -> str:
-        return f"Session {self.pk} " + (
-            f"on ticket {self.ticket_id}" if self.ticket_id else f"({self.agent})"
-        )
+        subject = f"on ticket {self.ticket_id}" if self.ticket_id else f"({self.agent})"
+        return f"Session {self.pk} {subject}"
 
     @property
     def its_ticket(self) -> Ticket:
-        """For code that only a ticket's session reaches."""
+        """Returns the ticket, for code that runs only on a ticket's session."""
         assert self.ticket is not None
         return self.ticket
 

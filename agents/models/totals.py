@@ -6,7 +6,7 @@ from support.models import Singleton
 
 
 class MetricTotals(Singleton):
-    """The counters up to a moment, so that a scrape reads only the rows since. They name no customer."""
+    """Stores the counters up to a moment, so that a scrape reads only later rows. They name no customer."""
 
     until = models.DateTimeField(default=datetime(1970, 1, 1, tzinfo=UTC))
     samples = models.JSONField(default=dict)

@@ -40,12 +40,12 @@ class Walk(models.Model):
         return self.steps.last() if self.pk else None  # The playground's walk is not saved.
 
     def position(self) -> "StepRecord | None":
-        """The step that has been reached and not yet left."""
+        """Returns the step that has been reached and not yet left."""
         last = self.latest_record
         return last if last and last.outcome == StepRecord.Outcome.WAITING else None
 
     def upcoming(self) -> Step | None:
-        """The step that the walk is at, or comes to next. None at the end."""
+        """Returns the step that the walk is at or comes to next, or None at the end."""
         flow, last = self.version.flow, self.latest_record
         if last is None:
             return flow.first

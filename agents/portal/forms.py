@@ -1,4 +1,4 @@
-"""The limits on these forms' text are the actions'."""
+"""The forms of Ask and of a chat's draft. The actions check the length of their text."""
 
 from collections.abc import Mapping
 from typing import Any

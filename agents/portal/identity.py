@@ -9,6 +9,6 @@ from tickets import access
 
 @login_required
 def confirm_identity(request: SignedInRequest, ticket_id: int) -> HttpResponse:
-    """Where the AI's sign-in link leads."""
+    """The AI's sign-in link leads here."""
     pending.confirm_identity(ticket=access.get_own_ticket(request.user, ticket_id), actor=request.user)
     return redirect("portal:ticket", ticket_id)

@@ -15,27 +15,20 @@ def ticket_status(ticket: Ticket, arguments: dict[str, Any]) -> dict[str, Any]:
     own = access.own_tickets(customer).filter(product=ticket.product_id).order_by("-id")
     if "ticket_id" in arguments:
         own = own.filter(pk=int(arguments["ticket_id"]))
-    return {
-        "tickets": [
-            {
-                "id": each.pk,
-                "subject": each.subject,
-                "status": each.status,
-                "opened": f"{each.created_at:%Y-%m-%d}",
-            }
-            for each in own[:MOST_ROWS]
-        ]
-    }
+    tickets = [
+        {"id": each.pk, "subject": each.subject, "status": each.status, "opened": _opened(each)}
+        for each in own[:MOST_ROWS]
+    ]
+    return {"tickets": tickets}
 
 
 def known_issues(ticket: Ticket, arguments: dict[str, Any]) -> dict[str, Any]:
-    published = Ticket.objects.filter(KNOWN_ISSUES, product=ticket.product_id)
-    return {
-        "known_issues": [
-            {"title": each.public_title, "since": f"{each.created_at:%Y-%m-%d}"}
-            for each in published.order_by("-id")[:MOST_ROWS]
-        ]
-    }
+    issues = Ticket.objects.filter(KNOWN_ISSUES, product=ticket.product_id).order_by("-id")[:MOST_ROWS]
+    return {"known_issues": [{"title": each.public_title, "since": _opened(each)} for each in issues]}
+
+
+def _opened(ticket: Ticket) -> str:
+    return f"{ticket.created_at:%Y-%m-%d}"
 
 
 def search_knowledge(ticket: Ticket, arguments: dict[str, Any]) -> dict[str, Any]:

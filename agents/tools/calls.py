@@ -33,18 +33,14 @@ _SAME_IN_EACH_TRY = (
 )
 
 
-def usable_tools(ticket: Ticket) -> list[Tool]:
-    """The product's tools that are on and permitted. The gate still rules on each call."""
-    return _usable(ticket.product_id)
-
-
 @prepared
-def _usable(product_id: int) -> QuerySet[Tool]:
+def usable_tools(product_id: int) -> QuerySet[Tool]:
+    """Returns the product's tools that are on and permitted. The gate still rules on each call."""
     return Tool.objects.permitted(product_id).filter(enabled=True)
 
 
 def read_arguments(text: str) -> Any:
-    """The model's JSON. What cannot be read or stored stays text, which the gate refuses."""
+    """Parses the model's JSON. What cannot be read or stored stays text, which the gate refuses."""
     try:
         arguments = json.loads(text or "{}")
         written = json.dumps(arguments, allow_nan=False, ensure_ascii=False)
@@ -61,22 +57,22 @@ def rule_on_new_call(call: ToolCall, ticket: Ticket) -> None:
     if tool := named.for_product(ticket.product_id).first() or named.first():
         call.tool, call.fingerprint, call.description = tool, tool.fingerprint, tool.description
         call.risk, call.read_only = tool.risk, tool.read_only
-    _put_to_the_gate(call, ticket)
+    _ask_the_gate(call, ticket)
     if call.status != CallStatus.REFUSED:
         call.status = _FIRST_STATUS[Ruling(call.ruling)]
 
 
 def start(call: ToolCall) -> bool:
-    """Whether it may go out now. Much can change while a call waits, so the gate rules again."""
+    """Returns whether the call may be sent. Much can change while it waits, so the gate rules again."""
     if call.tool_was_edited:
         cancel(call, "The tool was edited.")
         return False
     ticket = call.session.its_ticket
-    _put_to_the_gate(call, ticket)
+    _ask_the_gate(call, ticket)
     if call.status == CallStatus.REFUSED:
         call.save()
         return False
-    # Committed before the request goes out: a worker that finds it started knows not to send it.
+    # This commits before the request goes out, so a worker that finds the call started does not send it.
     approved = ToolCall.objects.filter(pk=call.pk, status=CallStatus.APPROVED)
     return bool(
         approved.update(
@@ -86,7 +82,7 @@ def start(call: ToolCall) -> bool:
 
 
 def finish(call: ToolCall, outcome: Outcome) -> None:
-    """Needs no lock: the result is recorded whatever has become of the session."""
+    """This needs no lock: the result is recorded whatever has become of the session."""
     unsettled = ToolCall.objects.filter(pk=call.pk, status__in=[CallStatus.STARTED, CallStatus.UNKNOWN])
     unsettled.update(
         status=outcome.status,
@@ -100,12 +96,12 @@ def finish(call: ToolCall, outcome: Outcome) -> None:
 
 
 def next_try(call: ToolCall) -> ToolCall:
-    """An unsaved copy of a call that did nothing, under the same decision. The gate rules on it again."""
+    """Copies a call that did nothing, with its decision. The caller saves, and the gate rules again."""
     return ToolCall(status=CallStatus.APPROVED, **{name: getattr(call, name) for name in _SAME_IN_EACH_TRY})
 
 
 def recover(call: ToolCall) -> None:
-    """Its worker died, before or after sending it. Only a call that changes nothing is sent again."""
+    """Handles a call whose worker died, before or after sending it. Only a look-up is sent again."""
     started = ToolCall.objects.filter(pk=call.pk, status=CallStatus.STARTED)
     if call.read_only:
         started.update(status=CallStatus.APPROVED, started_at=None)  # the gate may yet refuse it
@@ -129,32 +125,32 @@ def cancel_unsent(session: Session, why: str) -> None:
         cancel(call, why)
 
 
-def _sent(tool: Tool | None, arguments: Any) -> Any:
-    """Those that reach the request. Varying any other would send the very same change again."""
+def _sent_arguments(tool: Tool | None, arguments: Any) -> Any:
+    """Returns the arguments that reach the request. Varying any other would send the same change again."""
     if tool is None or tool.is_built_in or not isinstance(arguments, dict):
         return arguments
     return {name: value for name, value in arguments.items() if tool.uses(f"{{arguments.{name}}}")}
 
 
 def _check_passes(call: ToolCall) -> bool:
-    """By the latest run that decided anything, so that an error does not wipe out a pass."""
+    """Goes by the latest conclusive run of the check, so that an error does not wipe out a pass."""
     runs = Check.objects.filter(call__session=call.session, problem_type=call.diagnosis.problem_type)
     verdicts = runs.exclude(call__verdict=Verdict.INCONCLUSIVE).values_list("call__verdict", flat=True)
     return verdicts.last() == Verdict.PASSED
 
 
-def _put_to_the_gate(call: ToolCall, ticket: Ticket) -> None:
+def _ask_the_gate(call: ToolCall, ticket: Ticket) -> None:
     tool = call.tool
     others = ToolCall.objects.exclude(pk=call.pk)
     proposed = others.filter(session=call.session, source=Source.MODEL)
-    # The whole ticket: a hand-back starts a new session, and must not send a change twice.
+    # This covers the whole ticket, because a hand-back starts a new session, which must not repeat a change.
     ended = others.filter(
         Q(started_at__isnull=False) | Q(status=CallStatus.DECLINED), session__ticket=ticket.pk
     )
     same = [
         other
         for other in ended.filter(tool_key=call.tool_key)
-        if _sent(tool, other.arguments) == _sent(tool, call.arguments)
+        if _sent_arguments(tool, other.arguments) == _sent_arguments(tool, call.arguments)
     ]
     by_model = call.source == Source.MODEL
     this_tool = Tool.objects.filter(pk=tool.pk) if tool else Tool.objects.none()

@@ -22,7 +22,7 @@ class Use:
 
     version: Version
     step: Step
-    tickets: list[int]  # If it is an earlier version, those that are still walking it.
+    tickets: list[int]  # These tickets are still walking the version, if it is an earlier one.
 
     def __str__(self) -> str:
         runbook = self.version.runbook
@@ -35,7 +35,7 @@ class Use:
 
 
 def uses_of(tool: Tool) -> list[Use]:
-    """In each runbook's latest version, enabled or not, and in any version that a ticket is walking."""
+    """Searches each runbook's latest version, enabled or not, and any version that a ticket is walking."""
     walks = Walk.objects.filter(outcome=Walk.Outcome.UNDER_WAY)
     walking = defaultdict(list)
     for version_id, ticket_id in walks.values_list("version", "session__ticket"):
@@ -54,7 +54,7 @@ def uses_of(tool: Tool) -> list[Use]:
 
 
 def broken_by_arguments(saved: Tool, schema: object) -> list[str]:
-    """Why the tool cannot take this schema. A step that does not fit the saved one is no reason."""
+    """Says which steps the new schema would break. A step that is broken already does not count."""
     if schema == saved.arguments:
         return []
     edited = Tool(arguments=schema)
@@ -67,7 +67,7 @@ def broken_by_arguments(saved: Tool, schema: object) -> list[str]:
 
 
 def unknown_problem_types(tool: Tool) -> dict[str, str]:
-    """A warning for each name in `verifies` that no diagnosis can have, since no article has it."""
+    """Returns a warning for each name in `verifies` that no article has as its problem type."""
     if not tool.verifies:
         return {}
     types = Article.objects.filter(product=tool.product_id).order_by().values_list("problem_type", flat=True)

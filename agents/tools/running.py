@@ -5,7 +5,7 @@ from policies.outcomes import Outcome
 
 
 def run(call: ToolCall, *, seconds: float) -> Outcome:
-    """Outside any transaction, and only for a call that has been started."""
+    """Runs a call that has been started. Call this outside any transaction."""
     tool, ticket = call.tool, call.session.its_ticket
     assert tool is not None
     if tool.is_built_in:

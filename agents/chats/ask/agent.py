@@ -118,8 +118,7 @@ class AnswerAgent:
             may_answer = band != Band.LOW and given.answer and not grounding.is_for_a_person(policy)
             if may_answer and errors and not earlier_errors:
                 self.session.memory["faults"] = errors
-                return
-            if may_answer and not errors:
+            elif may_answer and not errors:
                 self._finish(result(route, given.answer, sources, kb_resolved=band == Band.HIGH))
             else:
                 self._finish(result(route, NO_ANSWER))

@@ -1,9 +1,7 @@
 """Single questions: an answer, a summary or a draft. Each starts with a result that needs no model."""
 
 from collections.abc import Sequence
-from typing import Any
 
-from django.db import transaction
 from pydantic import TypeAdapter
 
 from agents.chats import actions as chats
@@ -25,7 +23,7 @@ _CONVERSATION = TypeAdapter(list[PromptMessage])
 
 def ask(*, actor: User, product: Product, question: str) -> Chat:
     """The chat's `result` has answer, citations and metadata."""
-    return _start(actor, product, question, KB_ANSWER, agent.result())
+    return chats.create(actor, product, question, KB_ANSWER, fallback=agent.result())
 
 
 def write_up(*, actor: User, product: Product, conversation: Sequence[PromptMessage]) -> Chat:
@@ -35,24 +33,7 @@ def write_up(*, actor: User, product: Product, conversation: Sequence[PromptMess
         raise Refused("There is no message from the customer.")
     fallback = {"summary": one_line(" ".join(written), 500), "draft": plain_draft(written)}
     memory = {"conversation": _CONVERSATION.dump_python(list(conversation), mode="json")}
-    return _start(actor, product, written[0], WRITE_UP, fallback, memory)
-
-
-@transaction.atomic
-def _start(
-    actor: User,
-    product: Product,
-    question: str,
-    domain: str,
-    fallback: dict[str, Any],
-    memory: dict[str, Any] | None = None,
-) -> Chat:
-    chat = chats.create(actor=actor, product=product, question=question, domain=domain, is_conversation=False)
-    chat.result, chat.session.memory = fallback, memory or {}
-    chat.save()
-    chat.session.save()
-    chats.wake_or_give_up(chat)
-    return chat
+    return chats.create(actor, product, written[0], WRITE_UP, fallback=fallback, memory=memory)
 
 
 class WriteUpAgent:

@@ -122,10 +122,8 @@ def _describe_number(figure: Figure, found: re.Match[str]) -> None:
             is_after_a_name = word_before in ("version", "release") or (before and not before[2].islower())
             figure.gives |= versions if is_after_a_name or "." in written else set()
     if before and written[0].isdigit():  # "SHA 256" is SHA256, and "fix pack 3" is FP3.
-        names = [
-            word_before,
-            f"{before[1] or ''}{word_before[0]}" if word_before in _SERIALS else word_before,
-        ]
+        initials = f"{before[1] or ''}{word_before[0]}"
+        names = [word_before, initials] if word_before in _SERIALS else [word_before]
         codes = {code(f"{name}{written}") for name in names}
         figure.needs |= codes
         figure.gives |= codes

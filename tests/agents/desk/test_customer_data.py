@@ -101,10 +101,8 @@ def planted(proven, claude, sync, customer, product, staff, admin, outsider, sig
         inbox.receive(product=product, raw=f"From: {EMAIL}\r\n{headers}\r\n\r\n{text}".encode())
     body = {"product": "sync", "subject": text, "body": text}
     api(customer).post("/api/tickets", body, headers={"Idempotency-Key": MARKER})
-    for is_conversation in (True, False):
-        chats.create(
-            actor=customer, product=product, question=text, domain="helpdesk", is_conversation=is_conversation
-        )
+    for fallback in (None, {"answer": ""}):
+        chats.create(customer, product, text, "helpdesk", fallback=fallback)
 
     pasted = f"{text}, and it has been so since Monday"
     TicketFactory(actor=customer, product=product, body=pasted).sessions.update(due_at=None)
