@@ -1,4 +1,4 @@
-"""Asking for an article, and erasing those that nobody has checked."""
+"""Requests an article from the AI, and erases the drafts that nobody has checked."""
 
 from django.db import transaction
 from django.db.models import OuterRef, QuerySet, Subquery

@@ -28,7 +28,7 @@ def digest(messages: Sequence[PromptMessage], *, room: int = ROOM_FOR_THE_MIDDLE
     # A repeat adds nothing, and nor does a notice from the desk.
     unique = {(each.author, each.text): each for each in messages if each.author != Party.SYSTEM}
     kept = [each for each in unique.values() if each.text]
-    lengths = _share_out(kept, _ranks(kept), room)
+    lengths = _allot_lengths(kept, _ranks(kept), room)
     return [_line(kept[place], lengths[place]) for place in sorted(lengths)]
 
 
@@ -48,7 +48,7 @@ def _ranks(kept: list[PromptMessage]) -> list[int]:
     return ranks
 
 
-def _share_out(kept: list[PromptMessage], ranks: list[int], room: int) -> dict[int, int]:
+def _allot_lengths(kept: list[PromptMessage], ranks: list[int], room: int) -> dict[int, int]:
     """Maps each kept message's index to the number of characters that it gets."""
     lengths: dict[int, int] = {}
     places = sorted(range(len(kept)), key=lambda place: (ranks[place], -place))

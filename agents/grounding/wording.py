@@ -9,7 +9,7 @@ from knowledge.terms import stems_of
 
 _SENTENCE_END = re.compile(r"\n|(?<=[.!?])\s|(?<=[。！？])")
 _LIST_MARKER = re.compile(r"(?m)^[ \t>]*(?:\d{1,3}[.)]|[-+*])[ \t]")
-# A number keeps its inner marks, so that 1.5 is not 15. Of the other marks, only those that say something.
+# A number keeps its inner marks, so that 1.5 is not 15. Other marks count only if they mean something.
 _TOKEN = re.compile(r"\d+(?:[.,:]\d+)*|[^\W\d_]+|~~|[^\w\s*#>`.,;:!?()\[\]\"'‘’“”«»|\\–—。、-]")
 _ENGLISH = re.compile(
     r"(?i)\b(?:the|and|you|your|our|it|if|when|then|with|within|are|for|from|that|this|have|not|can|please)\b"

@@ -124,7 +124,8 @@ def _show(
     draft_form: DraftForm | None = None,
     refusal: Refused | None = None,
 ) -> HttpResponse:
-    context = transcript_context(chat) | {"unsent": kept or pages.unsent_form(request), "refusal": refusal}
+    context = transcript_context(chat)
+    context.update(unsent=kept or pages.unsent_form(request), refusal=refusal)
     if chat.waiting_for == Waiting.CONFIRM:
         context["draft_form"] = draft_form or DraftForm(
             chat=chat, unsent=unsent.for_page(request, filing.page_of(chat))

@@ -1,4 +1,4 @@
-"""What relies on a tool, so that an edit or a deletion cannot break it unnoticed."""
+"""Finds what relies on a tool, so that an edit or a deletion cannot break it unnoticed."""
 
 from collections import defaultdict
 from dataclasses import dataclass

@@ -38,7 +38,7 @@ class State:
 
     @property
     def results(self) -> list[dict[str, Any]]:
-        """Web pages go in a section of their own."""
+        """Returns the actions' results for the supervisor. Web pages go in a section of their own."""
         return [
             {"action": step.action}
             | {name: value for name, value in step.data.items() if name not in NOT_FOR_THE_MODEL}
@@ -58,8 +58,8 @@ class State:
         reworded = [
             retrieve(product=product, query=each["query"], limit=3) for each in self.successes("retry_kb")
         ]
-        meant = self.history[:1] if says_it_is_back(self.written) else []
-        query = "\n".join([self.written, *(each.problem for each in meant)])
+        recurring = self.history[:1] if says_it_is_back(self.written) else []
+        query = "\n".join([self.written, *(each.problem for each in recurring)])
         return merge_rankings(
             *reversed(reworded), retrieve(product=product, query=query, limit=3, keep=offered)
         )
