@@ -82,7 +82,7 @@ def reads_field(condition: str, name: str) -> bool:
 
 
 def condition_error(condition: str) -> str | None:
-    """Bad syntax, or a slip that is good syntax and would never judge rightly."""
+    """Finds bad syntax, and mistakes that are valid syntax but would never judge correctly."""
     try:
         nodes = list(_nodes(jmespath.compile(condition).parsed))
     except (ValueError, RecursionError) as error:

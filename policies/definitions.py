@@ -103,7 +103,7 @@ def storage_error(value: Any) -> str | None:
 
 
 def _parts(value: Any) -> Iterator[Any]:
-    """The value and everything in it, keys included."""
+    """Yields the value and everything in it, keys included."""
     yield value
     if isinstance(value, dict | list):
         for inner in [*value, *value.values()] if isinstance(value, dict) else value:

@@ -10,7 +10,7 @@ from support.credentials import MASK
 
 SHORTEST_ENCODED = 4  # A shorter secret turns up by chance in any long run of hex or base64.
 
-# Either alphabet, also percent-encoded or wrapped over lines. Possessive, so a long run costs no memory.
+# Matches either alphabet, percent-encoded or wrapped too. It is possessive, so a long run costs no memory.
 _BASE64 = re.compile(r"(?ai)(?:[\w+/-]++|%2[BF]|(?<=[\w+/-]{60})\r?\n)++(?:=|%3D){0,2}")
 
 
@@ -29,7 +29,7 @@ def mask_secret(text: str, secret: str) -> str:
 
 @lru_cache
 def _spellings(secret: str) -> re.Pattern[str]:
-    """Matches it in hex, or with any of its characters escaped as in a URL, HTML or JSON."""
+    """Matches the secret in hex, or with any of its characters escaped as in a URL, HTML or JSON."""
     return re.compile(f"(?i:{secret.encode().hex()})|{''.join(map(_escapes, secret))}")
 
 
@@ -43,7 +43,7 @@ def _escapes(character: str) -> str:
 
 
 def _decodings(run: str) -> str:
-    """From each of the four places where the encoded part may start, since other text may lead into it."""
+    """Decodes the run from each of its first four characters, since other text may lead into it."""
     digits = re.sub(r"[\r\n=]", "", unquote(run))
     # Zeros fill up the last group of four.
     pieces = (digits[start:] + "A" * (-len(digits[start:]) % 4) for start in range(4))

@@ -1,4 +1,4 @@
-"""Rules on a proposed tool call. A pure function of stored facts, and blind to the model's reasons."""
+"""Rules on a proposed tool call. It reads only stored facts, and never the model's reasons."""
 
 from dataclasses import dataclass
 

@@ -33,7 +33,7 @@ class Unsendable(Exception):
 def call(
     tool: Tool, *, subject: Subject, arguments: dict[str, Any], idempotency_key: str, seconds: float
 ) -> Outcome:
-    """Raises for nothing that the service or the tool's definition does."""
+    """A failing service or a bad definition gives an Outcome, never an exception."""
     try:
         request = build_request(tool, subject=subject, arguments=arguments, idempotency_key=idempotency_key)
         secret = credentials.TOOL.read(tool.credential) if tool.credential else ""
@@ -52,7 +52,7 @@ def call(
 def build_request(
     tool: Tool, *, subject: Subject, arguments: dict[str, Any], idempotency_key: str
 ) -> httpx2.Request:
-    """Exactly what is sent, but with a mask for the credential, so it is safe to show."""
+    """Builds exactly what is sent, but with a mask for the credential, so it is safe to show."""
     identity = (subject.email, subject.name, subject.customer_id, subject.ticket_id)
     values = dict(zip(placeholders.FROM_THE_SERVER, identity, strict=True))
     values |= {f"{placeholders.ARGUMENT}{name}": value for name, value in arguments.items()}
@@ -75,7 +75,7 @@ def _outcome_of_failure(tool: Tool, failure: outbound.Failure) -> Outcome:
     if failure.status and not codes.is_success(failure.status):
         return _error_status(tool, failure.status)
     if failure.was_sent:
-        return _in_doubt(tool, str(failure))
+        return _uncertain_outcome(tool, str(failure))
     return Outcome("failed", error=str(failure), may_retry=True)
 
 
@@ -84,7 +84,7 @@ def _outcome_of_answer(tool: Tool, answer: outbound.Answer, *, secret: str) -> O
         body = results.read(answer)
     except results.Unreadable as error:
         if codes.is_success(answer.status):
-            return _in_doubt(tool, str(error))
+            return _uncertain_outcome(tool, str(error))
         body = None
     kept = results.storable(results.keep_only(body, tool.keep), secret=secret)
     if not codes.is_success(answer.status):
@@ -98,7 +98,7 @@ def _outcome_of_answer(tool: Tool, answer: outbound.Answer, *, secret: str) -> O
         case {"ok": False} | {"success": False}:
             return Outcome("failed", kept, "The service said that it did not succeed.", verdict)
     if answer.status in (codes.ACCEPTED, codes.MULTI_STATUS):
-        return Outcome("unknown", kept, f"{_answered(answer.status)} That does not say that it was done.")
+        return Outcome("unknown", kept, f"{_status_text(answer.status)} That does not say that it was done.")
     if _reports_errors(body):
         return Outcome("unknown", kept, "The service's answer reports an error.")
     if tool.passes_when and verdict != Verdict.PASSED:
@@ -116,7 +116,7 @@ def _verdict(condition: str, body: Any) -> Verdict:
 
 
 def _reports_errors(body: Any) -> bool:
-    """At the top of the answer or of each in a batch, or in the result of a GraphQL mutation."""
+    """Looks at the top of the answer, at each item of a batch, and in a GraphQL mutation's result."""
     if isinstance(body, list):
         return any(map(_reports_errors, body))
     if not isinstance(body, dict):
@@ -133,7 +133,7 @@ def _reports_errors(body: Any) -> bool:
 
 def _error_status(tool: Tool, status: int, result: Any = None, retry_after: str = "") -> Outcome:
     """Only a 4xx says that nothing was done. A 5xx or a redirect may come after the work."""
-    error = _answered(status)
+    error = _status_text(status)
     if status == codes.TOO_MANY_REQUESTS:
         wait = float(retry_after) if retry_after.isdecimal() else DEFAULT_WAIT
         return Outcome("failed", result, error, may_retry=True, retry_after=int(min(wait, LONGEST_WAIT)))
@@ -141,13 +141,13 @@ def _error_status(tool: Tool, status: int, result: Any = None, retry_after: str 
         return Outcome("failed", result, error)
     if codes.is_redirect(status):
         error += " Redirects are not followed."
-    return _in_doubt(tool, error, result)
+    return _uncertain_outcome(tool, error, result)
 
 
-def _in_doubt(tool: Tool, error: str, result: Any = None) -> Outcome:
+def _uncertain_outcome(tool: Tool, error: str, result: Any = None) -> Outcome:
     return Outcome("failed" if tool.read_only else "unknown", result, error)
 
 
-def _answered(status: int) -> str:
+def _status_text(status: int) -> str:
     name = f"{status} {codes.get_reason_phrase(status)}".strip()
     return f"The service answered {name}."

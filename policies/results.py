@@ -1,4 +1,4 @@
-"""From a service's answer to JSON that is safe to store and to show to the model."""
+"""Turns a service's answer into JSON that is safe to store and to show to the model."""
 
 import json
 import math
@@ -18,7 +18,7 @@ class Unreadable(ValueError):
 
 
 def read(answer: Answer) -> Any:
-    """Its JSON, its short plain text, or None if it is empty."""
+    """Returns the answer's JSON, its short plain text, or None if it is empty."""
     text = decoding.decode(answer.body, answer.charset).strip()
     if not text:
         return None
@@ -65,7 +65,7 @@ def keep_only(result: Any, paths: list[str]) -> Any:
 
 
 def storable(value: Any, *, secret: str) -> Any:
-    """Without the credential, and without what PostgreSQL refuses."""
+    """Masks the credential, and replaces whatever PostgreSQL cannot store."""
     if isinstance(value, dict):
         return {storable(name, secret=secret): storable(item, secret=secret) for name, item in value.items()}
     if isinstance(value, list):

@@ -21,7 +21,7 @@ _REMEMBERED_SECONDS = 30 * 24 * 3600
 class Trial:
     request: str
     outcome: Outcome | None = None
-    confirmation: str = ""  # given back, it sends this request and no other
+    confirmation: str = ""  # Posting this back sends this request and no other.
 
     @property
     def result(self) -> str:

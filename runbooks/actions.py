@@ -10,7 +10,7 @@ from support.models import Product, User
 
 
 def find_runbook(product: Product, key: str) -> Runbook | None:
-    """In any case, as a problem type finds it."""
+    """Ignores letter case, as the look-up by problem type does."""
     return product.runbooks.filter(key__iexact=key).first()
 
 
@@ -32,7 +32,7 @@ def save_runbook(
     runbook = find_runbook(product, former_key or key) or Runbook(product=product)
     latest = runbook.versions.last() if runbook.pk else None
     stored = [step.model_dump(mode="json") for step in steps]
-    # As JSON, because in Python true equals 1.
+    # The steps are compared as JSON, because in Python true equals 1.
     is_edit = latest is None or json.dumps(latest.steps, sort_keys=True) != json.dumps(stored, sort_keys=True)
     number = latest.number + 1 if latest else 1
 

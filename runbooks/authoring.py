@@ -1,4 +1,4 @@
-"""Steps as authors write them, in both directions. docs/runbooks.md describes the form."""
+"""Reads and writes steps in the form that authors use. docs/runbooks.md describes the form."""
 
 from difflib import get_close_matches
 from typing import Any

@@ -1,4 +1,4 @@
-"""Picks a runbook's next step. Pure: the author wrote the order, and the model has no say in it."""
+"""Picks a runbook's next step. The author wrote the order, and the model has no say in it."""
 
 from typing import Any, Literal
 
@@ -13,7 +13,7 @@ class Answer(BaseModel, frozen=True):
 
 
 class Step(BaseModel, frozen=True):
-    """As a version stores it. Answers are a list: PostgreSQL keeps no order among an object's keys."""
+    """A step as a version stores it. Answers are a list, because PostgreSQL reorders an object's keys."""
 
     id: str
     kind: Literal["ask", "say", "tool"]
@@ -46,7 +46,7 @@ class Flow:
         return self.steps[0]
 
     def after(self, step_id: str, label: str = "") -> Step | None:
-        """The answer's branch, else the step's `then`, else the next in the list. None at the end."""
+        """Follows the answer's branch, else the step's `then`, else the list. Returns None at the end."""
         step = self[step_id]
         answer = step.answer_named(label)
         if target := (answer and answer.then) or step.then:

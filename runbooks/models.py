@@ -29,7 +29,7 @@ class Runbook(models.Model):
 
 
 class Version(models.Model):
-    """Never changed: an edit adds the next one, and a walk keeps the one that it started with."""
+    """A version never changes. An edit adds the next one, and a walk keeps the one that it started with."""
 
     runbook = models.ForeignKey(Runbook, on_delete=models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()

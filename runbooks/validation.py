@@ -16,7 +16,7 @@ MOST_STEPS = 500
 ID_CHARACTERS = 100
 ANSWER_CHARACTERS = 200
 TEXT_CHARACTERS = 10_000
-ARROW = "->"  # parts an answer from its target in the editor
+ARROW = "->"  # It separates an answer from its target in the editor.
 
 Causes = Iterator[tuple[str, str]]  # a field, and what is wrong with it
 
@@ -97,7 +97,7 @@ def _text_errors(step: Step) -> Causes:
 
 
 def _as_json(arguments: object) -> str:
-    """With a NUL as itself, where JSON would escape it."""
+    """Leaves a NUL as itself, where JSON would escape it, so that the check for NULs finds it."""
     text = json.dumps(arguments, ensure_ascii=False, default=str)
     return text.replace("\\\\", "//").replace("\\u0000", "\0")
 
@@ -150,7 +150,7 @@ def _is_json(arguments: object) -> bool:
 
 
 def _unreachable(steps: list[Step], places: dict[str, int]) -> Iterator[StepError]:
-    """By place and not by id, since the steps may have other errors."""
+    """Follows the steps by place and not by id, since the steps may have other errors."""
     reached = {0}
     for place, step in enumerate(steps):
         if place not in reached:

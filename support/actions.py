@@ -12,7 +12,7 @@ RESET_BY = f"{RESET} by "
 
 
 def issue_token(*, user: User) -> str:
-    """A new API token. This is the only time that it can be read."""
+    """Returns a new API token. This is the only time that it can be read."""
     if not user.is_active:
         raise Refused(f"{user.email} is deactivated. Activate the user in Admin first.")
     token = f"pd_{secrets.token_urlsafe(32)}"

@@ -20,7 +20,7 @@ admin.site.unregister(mfa_admin.Authenticator)  # its page shows the secret
 
 
 class ReadOnly:
-    """For records, which only the desk and the AI write."""
+    """Admin may only show these rows, because the desk and the AI write them."""
 
     def has_add_permission(self, request: HttpRequest, obj: object = None) -> bool:
         return False
@@ -37,7 +37,7 @@ class ReadOnlyAdmin(ReadOnly, admin.ModelAdmin):
 
 
 class NoRevert:
-    """A history to read, where going back must be a deliberate edit."""
+    """The history can be read but not reverted to, so going back is a deliberate edit."""
 
     def has_change_history_permission(self, request: HttpRequest, obj: object = None) -> bool:
         return False
@@ -60,7 +60,7 @@ class SingletonAdmin(SimpleHistoryAdmin):
         return redirect(f"admin:{self.opts.app_label}_{self.opts.model_name}_change", Singleton.ID)
 
     def get_object(self, request: HttpRequest, object_id: str, from_field: object = None) -> Singleton:
-        # Stored before its first edit, so that the history can say what that edit changed.
+        # The row is stored before its first edit, so that the history can say what that edit changed.
         return self.model.objects.get_or_create(pk=Singleton.ID)[0]
 
     def render_change_form(

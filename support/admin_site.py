@@ -63,10 +63,10 @@ class StampedPages(admin.ModelAdmin[Any]):
         with transaction.atomic() if "_save" in request.POST else nullcontext():
             return super().changelist_view(request, *args, **kwargs)
 
-    # A list's actions. Its page carries the id of the newest entry in the model's history.
+    # A list's page carries the id of the newest history entry, so that its actions can refuse changed rows.
 
     def get_changelist_instance(self, request: HttpRequest) -> Any:
-        # Read before the rows, so that it is never newer than what the page shows.
+        # The id is read before the rows, so that it is never newer than what the page shows.
         history = getattr(self.model, "history", None)
         seen = history.aggregate(id=Max("history_id", default=0))["id"] if history else ""
         changelist: Any = super().get_changelist_instance(request)
@@ -77,7 +77,7 @@ class StampedPages(admin.ModelAdmin[Any]):
         actions = super().get_actions(request).values()
         return {name: (_unless_changed(run), name, label) for run, name, label in filter(None, actions)}
 
-    # django-simple-history's page for going back to an earlier version.
+    # These two serve django-simple-history's page for going back to an earlier version.
 
     def history_form_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         with transaction.atomic() if request.method == "POST" else nullcontext():
@@ -100,8 +100,8 @@ def _unless_changed(action: Callable[..., Any]) -> Callable[..., Any]:
         if seen.isdecimal() and hasattr(pages.model, "history"):
             since = pages.model.history.filter(history_id__gt=seen[:18])
             if changed := rows.filter(pk__in=since.values("id")).first():
-                news = f"“{changed}” was changed after you opened this page, so nothing was done."
-                return messages.error(request, f"{news} Look the list over, and try again.")
+                notice = f"“{changed}” was changed after you opened this page, so nothing was done."
+                return messages.error(request, f"{notice} Look the list over, and try again.")
         return action(pages, request, rows)
 
     return checked

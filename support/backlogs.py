@@ -1,4 +1,4 @@
-"""Working off rows that are waiting for a worker."""
+"""Processes rows that are waiting for a worker."""
 
 import threading
 from collections import defaultdict
@@ -14,10 +14,10 @@ Row = TypeVar("Row", bound=Model)
 _busy: defaultdict[type[Model], threading.Lock] = defaultdict(threading.Lock)
 
 
-def work_off(rows: QuerySet[Row], handle: Callable[[Row], None]) -> None:
-    """Oldest first, until none is left. `handle` must take its row out of `rows`.
+def process_backlog(rows: QuerySet[Row], handle: Callable[[Row], None]) -> None:
+    """Handles the rows oldest first, until none is left. `handle` must take its row out of `rows`.
 
-    It does nothing while another thread of this process is at it. Otherwise a burst would fill the worker
+    It does nothing while another thread of this process handles them. Otherwise a burst would fill the worker
     with tasks that all handle the same rows, and no turn would run.
     """
     lock = _busy[rows.model]

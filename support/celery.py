@@ -18,10 +18,10 @@ app = Celery("proofdesk")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
 
-# Set once the worker is told to stop. A task with more to do leaves it to the next worker.
+# This is set once the worker is told to stop. A task with more to do leaves it to the next worker.
 stopping = threading.Event()
 
-# A frozen broker holds each caller, and its database connection, until a timeout. One is enough.
+# A frozen broker blocks each caller and its database connection, so after a failure it is skipped briefly.
 BROKER_REST_SECONDS = 3
 _broker_rests_until = 0.0
 

@@ -18,13 +18,13 @@ PROOFDESK = [sys.executable, "-m", "support"]
 
 
 def child_environment(**changes: str) -> dict[str, str]:
-    """For another Proofdesk process, whichever folder this one was started from."""
+    """Returns the environment for another Proofdesk process, wherever this one was started from."""
     search_path = os.pathsep.join(filter(None, [str(settings.BASE_DIR), os.environ.get("PYTHONPATH")]))
     return {**os.environ, "PYTHONPATH": search_path, **changes}
 
 
 def separate_environment(data_dir: Path, **changes: str) -> dict[str, str]:
-    """For a process that must touch none of this installation's data, queue or mail."""
+    """Gives the environment for a process that must not touch this installation's data, queue or mail."""
     blank = dict.fromkeys(["DATABASE_URL", "REDIS_URL", "EMAIL_URL", "SECRET_KEY", "SITE_URL"], "")
     return child_environment(
         DJANGO_SETTINGS_MODULE="support.settings", DATA_DIR=str(data_dir), **(blank | changes)

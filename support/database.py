@@ -12,7 +12,7 @@ def release_database() -> None:
 
 @contextmanager
 def snapshot() -> Iterator[None]:
-    """One moment's rows, however busy the desk is. Not atomic(), which on SQLite would lock writers out."""
+    """Reads all rows as of one moment. It avoids atomic(), which on SQLite would lock writers out."""
     if connection.in_atomic_block:
         yield
         return

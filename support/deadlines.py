@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 
 def call_within(seconds: float, call: Callable[[], T]) -> T:
-    """The call's result, or TimeoutError. Socket timeouts alone never stop an answer that trickles in."""
+    """Raises TimeoutError if the call is late. Socket timeouts never stop an answer that trickles in."""
     release_database()
     future: Future[T] = Future()
 

@@ -14,7 +14,7 @@ from w3lib.encoding import (
 
 NOT_PLAIN_ASCII = re.compile(rb"[\x1b\x80-\xff]")  # Japanese mail switches alphabets with an escape.
 UNMARKED_UTF16 = re.compile(rb"(?:[^\0]\0){4}")  # Latin letters, with no byte order mark
-# For a tag that stands below the head, or names a charset that browsers have dropped.
+# This also finds a tag that stands below the head, or names a charset that browsers have dropped.
 META_CHARSET = re.compile(rb"<meta\s[^<>]{0,200}?charset=[\"']?([\w-]+)", re.IGNORECASE)
 
 
@@ -23,17 +23,17 @@ def decode(data: bytes, label: str | None = None) -> str:
 
     A byte order mark wins, as in a browser. A byte that does not fit becomes U+FFFD, and lines end in LF.
     """
-    if (codec := _charset_of_mail_alone(label or "")) and not _is_utf8(data):
+    if (codec := _mail_only_charset(label or "")) and not _is_utf8(data):
         return unix_lines(data.decode(codec, "replace"))
     _, text = html_to_unicode(f"text/plain; charset={_charset(data, label or '')}", data)
     return unix_lines(text)
 
 
 def decode_page(data: bytes) -> str:
-    """An HTML file in the charset that it declares, unless an editor has since saved it as UTF-8."""
+    """Decodes an HTML file in the charset that it declares, unless an editor has since saved it as UTF-8."""
     found = META_CHARSET.search(data)
     label = html_body_declared_encoding(data) or (found[1].decode() if found else "")
-    codec = _charset_of_mail_alone(label) or resolve_encoding(label) or "utf"
+    codec = _mail_only_charset(label) or resolve_encoding(label) or "utf"
     if codec.startswith(("utf", "replacement")) or read_bom(data)[0]:
         return decode(data)
     with suppress(UnicodeDecodeError):
@@ -48,8 +48,8 @@ def unix_lines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _charset_of_mail_alone(label: str) -> str | None:
-    """Browsers have dropped some, such as the UTF-7 of Exchange's notices, which Python still knows."""
+def _mail_only_charset(label: str) -> str | None:
+    """Browsers have dropped some charsets that Python knows, such as the UTF-7 of Exchange's notices."""
     if resolve_encoding(label) not in (None, "replacement"):
         return None
     name = encodings.normalize_encoding(label.lower())
@@ -90,7 +90,7 @@ def _guess(data: bytes) -> str:
 
 
 def _is_utf8(data: bytes) -> bool:
-    """Stray bytes apart. Detectors rule UTF-8 out at the first of them, and so garble all the rest."""
+    """Allows a few stray bytes. Detectors rule UTF-8 out at the first one, and so garble all the rest."""
     if data.isascii():  # It says nothing for UTF-8, since UTF-7 and ISO-2022 are written in ASCII too.
         return False
     text = data.decode("utf-8", "ignore")

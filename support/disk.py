@@ -1,4 +1,4 @@
-"""A full disk, which would otherwise look like a database that does not answer."""
+"""Detects a full disk, which would otherwise look like a database that does not answer."""
 
 import errno
 import logging

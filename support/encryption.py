@@ -25,6 +25,6 @@ class MFAAdapter(DefaultMFAAdapter):
 
 
 def _cipher() -> Fernet:
-    """Made for each use, because a restore migrates under the backup's SECRET_KEY."""
+    """The cipher is made for each use, because a restore migrates under the backup's SECRET_KEY."""
     key = salted_hmac("support.encryption", "two-factor secrets", algorithm="sha256").digest()
     return Fernet(urlsafe_b64encode(key))

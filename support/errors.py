@@ -2,7 +2,7 @@ class Refused(Exception):
     """An action did nothing, for a reason that can be shown to whoever asked for it."""
 
     status = 400
-    retry_seconds = 0  # if waiting that long is all that it takes
+    retry_seconds = 0  # The same request may succeed after this wait.
 
 
 class Forbidden(Refused):

@@ -1,4 +1,4 @@
-"""Finds the files of a folder, without whatever people's editors and systems leave there."""
+"""Finds the files of a folder, and skips the clutter that editors and operating systems leave."""
 
 import re
 from collections.abc import Iterator

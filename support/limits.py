@@ -29,7 +29,7 @@ UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 def clean_text(text: str, *, name: str, limit: int) -> str:
-    """The text as it is stored, or a refusal that says what is wrong with it."""
+    """Returns the text as it is stored, or raises a refusal that says what is wrong with it."""
     text = text.replace("\r\n", "\n").strip()
     if not text:
         raise Refused(f"The {name} is empty.")

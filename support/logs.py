@@ -14,7 +14,7 @@ from redis.exceptions import RedisError
 from support.redaction import redact
 
 # Any other error may quote the value that caused it, which is as likely as not a customer's words.
-_ABOUT_THE_MACHINE = (
+_SAFE_TO_QUOTE = (
     OSError,
     ImportError,
     ImproperlyConfigured,
@@ -28,12 +28,12 @@ _ids: ContextVar[dict[str, int] | None] = ContextVar("ids", default=None)
 
 
 def begin() -> None:
-    """A request or a task starts, on a thread that has served others."""
+    """Clears the ids when a request or a task starts, because its thread has served others."""
     _ids.set({})
 
 
 def note(**ids: int | None) -> None:
-    """They go on every line until the request or task ends."""
+    """Adds these ids to every log line until the request or task ends."""
     _ids.set(noted() | {name: value for name, value in ids.items() if value is not None})
 
 
@@ -71,7 +71,7 @@ def _message(record: logging.LogRecord) -> str:
 
 def _error(error: BaseException) -> str:
     name = type(error).__name__
-    return f"{name}: {error}" if isinstance(error, _ABOUT_THE_MACHINE) else name
+    return f"{name}: {error}" if isinstance(error, _SAFE_TO_QUOTE) else name
 
 
 def _traceback(error: BaseException | None) -> str:

@@ -40,7 +40,7 @@ POLICY = "; ".join(
 
 
 class RequestLog:
-    """A line for each post and each failure. It names the route: an address can hold a search or a token."""
+    """Logs each post and each failure by its route, because an address can hold a search or a token."""
 
     def __init__(self, get_response: View) -> None:
         self.get_response = get_response

@@ -18,7 +18,7 @@ left_team = Signal()
 
 
 class Singleton(models.Model):
-    """One row. Until it is saved, its fields' defaults hold."""
+    """The table has one row. Until that is saved, the fields' defaults apply."""
 
     ID = 1
 
@@ -74,7 +74,7 @@ class User(AbstractBaseUser):
     )
     is_active = models.BooleanField("active", default=True, help_text="Untick to end sign-ins and tokens.")
     two_factor_resets = models.PositiveIntegerField("two-factor resets", default=0, editable=False)
-    # How often all of this user's sign-ins have been ended.
+    # This counts how often all of the user's sign-ins have been ended.
     sign_outs = models.PositiveIntegerField(default=0, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
     history = HistoricalRecords(excluded_fields=["password", "last_login", "sign_outs", "name_is_from_mail"])
@@ -120,7 +120,7 @@ class User(AbstractBaseUser):
 
     @property
     def trusted_name(self) -> str:
-        """What tools may be told. Anyone can put any name in a mail."""
+        """The name that tools may be told. One from a mail is left out, because anyone can forge it."""
         return "" if self.name_is_from_mail else self.name
 
     def end_sign_ins_and_tokens(self) -> None:
@@ -165,7 +165,7 @@ class User(AbstractBaseUser):
 
 
 class SignedInRequest(HttpRequest):
-    """For type checks in views that require a sign-in."""
+    """Lets mypy know the user's type in views that require a sign-in."""
 
     user: User
 
@@ -245,7 +245,7 @@ class Product(models.Model):
         Product.objects.select_for_update(no_key=True).get(pk=self.pk)
 
     def category_named(self, name: str | None) -> "Category | None":
-        """In any case, which SQLite cannot compare beyond ASCII."""
+        """Ignores letter case in Python, because SQLite can do so only for ASCII."""
         wanted = (name or "").casefold()
         return next((each for each in self.categories.all() if each.name.casefold() == wanted), None)
 

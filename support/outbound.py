@@ -1,4 +1,4 @@
-"""The one door for HTTP to addresses that an admin typed.
+"""All HTTP requests to addresses that an admin typed go through this module.
 
 It uses httpx2's bare transport, which follows no redirect, keeps no cookie and knows no proxy.
 """
@@ -20,7 +20,7 @@ LARGEST_RESPONSE = 2**20
 
 _NAT64 = ip_network("64:ff9b::/96")
 _GLOBAL_UNICAST = ip_network("2000::/3")
-# Global to some versions of Python, yet not the internet. The last is Azure's host agent.
+# Some versions of Python call these global, but they are not public. The last is Azure's host agent.
 _SPECIAL = [ip_network(n) for n in ("192.0.0.0/24", "192.88.99.0/24", "3fff::/20", "168.63.129.16/32")]
 
 _tls = functools.cache(httpx2.create_ssl_context)
@@ -29,8 +29,8 @@ _tls = functools.cache(httpx2.create_ssl_context)
 class Failure(Exception):
     """No whole answer came. The text holds nothing of the request's headers or of the answer."""
 
-    was_sent = False  # any of the request may have reached the service
-    status: int | None = None  # if the answer got that far
+    was_sent = False  # Some of the request may have reached the service.
+    status: int | None = None  # It is set if the answer's headers arrived.
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Answer:
 
 
 def send(request: httpx2.Request, *, seconds: float) -> Answer:
-    """The answer, whatever its status, or Failure. Either way the connection is closed on return."""
+    """Returns the answer, whatever its status, or raises Failure. Either way it closes the connection."""
     exchange = _Exchange(request, seconds)
     try:
         try:
@@ -67,7 +67,7 @@ def url_error(url: httpx2.URL) -> str | None:
 
 
 def checked_addresses(url: httpx2.URL) -> list[str]:
-    """Where to connect. The resolver's answers are judged, so no spelling of an address gets past."""
+    """Returns the IP addresses to connect to. It checks them as resolved, so no odd spelling gets past."""
     if error := url_error(url):
         raise Failure(error)
     port = url.port or (443 if url.scheme == "https" else 80)
@@ -127,8 +127,8 @@ class _Exchange:
         for address in earlier:
             # Nothing has been sent when connecting fails, so the next address is safe to try.
             with suppress(httpx2.ConnectError, httpx2.ConnectTimeout):
-                return self._ask(address, connect_within=self.seconds / len(addresses))
-        return self._ask(last, connect_within=self.seconds)
+                return self._send_to(address, connect_within=self.seconds / len(addresses))
+        return self._send_to(last, connect_within=self.seconds)
 
     def hang_up(self) -> None:
         with self._lock:
@@ -138,7 +138,7 @@ class _Exchange:
                 with line, suppress(OSError):
                     line.shutdown(socket.SHUT_RDWR)
 
-    def _ask(self, address: str, *, connect_within: float) -> Answer:
+    def _send_to(self, address: str, *, connect_within: float) -> Answer:
         url = self.request.url
         pinned = httpx2.Request(
             self.request.method,
@@ -148,7 +148,7 @@ class _Exchange:
             extensions={
                 "sni_hostname": url.raw_host.decode(),
                 "timeout": httpx2.Timeout(self.seconds, connect=connect_within).as_dict(),
-                "trace": self._before_and_after_each_step,
+                "trace": self._trace,
             },
         )
         with (
@@ -164,14 +164,14 @@ class _Exchange:
         retry_after = response.headers.get("Retry-After", "")
         return Answer(response.status_code, content_type, bytes(body), response.charset_encoding, retry_after)
 
-    def _before_and_after_each_step(self, event: str, details: dict[str, Any]) -> None:
+    def _trace(self, event: str, details: dict[str, Any]) -> None:
         with self._lock:
             if event == "connection.connect_tcp.complete":
                 stream = details["return_value"]
                 if self._is_over:
                     stream.close()
                     raise TimeoutError
-                # A duplicate, because TLS takes the original over.
+                # The socket is duplicated, because TLS takes the original over.
                 self._sockets.append(stream.get_extra_info("socket").dup())
             elif event in ("connection.connect_tcp.started", "http11.send_request_headers.started"):
                 if self._is_over:

@@ -1,4 +1,4 @@
-"""A PDF's text. It is read in a process of its own, since a small file can take hours or gigabytes."""
+"""Reads a PDF's text in a process of its own, since a small file can take hours or gigabytes."""
 
 import io
 import json
@@ -39,10 +39,10 @@ def read_pdf(content: bytes, *, most_pages: int, seconds: float = SECONDS, reade
     command = [sys.executable, "-P", __file__, str(most_pages), reader]
     try:
         output = subprocess.run(command, input=content, capture_output=True, timeout=seconds).stdout
-        trouble = BROKEN
+        error = BROKEN
     except subprocess.TimeoutExpired as late:
-        output, trouble = late.stdout or b"", TOO_SLOW
-    # A line counts once it is ended.
+        output, error = late.stdout or b"", TOO_SLOW
+    # The last line is dropped, because a killed process may have left it unfinished.
     match [json.loads(line) for line in output.split(b"\n")[:-1]]:
         case [str(refusal)]:
             raise UnreadablePdf(refusal)
@@ -52,11 +52,11 @@ def read_pdf(content: bytes, *, most_pages: int, seconds: float = SECONDS, reade
             return PdfText(pages, page_count)
         case [page_count, *pages] if len(pages) == min(page_count, most_pages):
             raise UnreadablePdf(NO_TEXT)
-    raise UnreadablePdf(trouble)
+    raise UnreadablePdf(error)
 
 
 def _plain_text(content: bytes, most_pages: int) -> Iterator[int | str | None]:
-    """The number of pages (None if they are locked), then the text of each.
+    """Yields the number of pages (None if they are locked), then the text of each.
 
     Anyone can attach a file, so no native code parses it. PDFium's plain text also gives some pages that a
     browser printed as one letter to a line, and pdfminer takes twice as long.
@@ -74,7 +74,7 @@ def _plain_text(content: bytes, most_pages: int) -> Iterator[int | str | None]:
 
 
 def _print_pages(most_pages: int, reader: str) -> None:
-    """A line of JSON for each thing that the reader yields."""
+    """Prints a line of JSON for each item that the reader yields."""
     import resource
 
     if sys.platform == "linux":

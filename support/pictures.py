@@ -14,7 +14,7 @@ _decoding = threading.BoundedSemaphore(2)  # each may take 4 bytes a pixel, twic
 
 
 def kind_of(file: IO[bytes]) -> str | None:
-    """Such as "png": by its header, whatever it is called. None if it is no picture."""
+    """Returns the format that the file's header gives, such as "png", or None if it is no picture."""
     try:
         kind = str(_open(file, LONGEST_SIDE).format).lower()
     except Exception:  # Pillow raises many kinds for a damaged file
@@ -23,7 +23,7 @@ def kind_of(file: IO[bytes]) -> str | None:
 
 
 def redraw(file: IO[bytes], *, longest_side: int = LONGEST_SIDE) -> bytes | None:
-    """As a JPEG, upright and on white. None if the file is damaged."""
+    """Returns the picture as a JPEG, upright and on white, or None if the file is damaged."""
     with _decoding:
         try:
             picture = ImageOps.exif_transpose(_open(file, longest_side)).convert("RGBA")

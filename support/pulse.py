@@ -1,10 +1,10 @@
-"""Whether background work is being done. Beat sends a task and a worker runs it, so a pulse needs both."""
+"""Shows whether background work runs. Beat sends the pulse task and a worker runs it, so it needs both."""
 
 import time
 
 from django.core.cache import cache
 
-SILENCE_SECONDS = 30  # six missed in a row
+SILENCE_SECONDS = 30  # This is six missed pulses in a row.
 
 
 def record() -> None:
@@ -12,7 +12,7 @@ def record() -> None:
 
 
 def last() -> float:
-    """In seconds since 1970, and 0 if there never was one."""
+    """Returns the last pulse's Unix time, or 0 if there never was one."""
     return cache.get("pulse", 0)
 
 

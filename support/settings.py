@@ -33,7 +33,7 @@ def _count(name: str, default: int) -> int:
 
 def _stored_secret_key(path: Path) -> str:
     if not path.exists():
-        # Linked into place whole, so that processes starting together all read the same key.
+        # The file is linked into place whole, so that processes starting together all read the same key.
         with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
             draft.write(get_random_secret_key())
             draft.flush()
@@ -151,7 +151,7 @@ TEMPLATES = [
 ]
 
 CSRF_FAILURE_VIEW = "tickets.unsent.views.csrf_failure"
-# Above limits.REQUEST_BYTES, so that a form that is refused for its size can give its text back.
+# This is above limits.REQUEST_BYTES, so that a form that is refused for its size can give its text back.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 2**20
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000  # a runbook posts 8 fields for each of up to 500 steps
 
@@ -188,7 +188,7 @@ else:
     raise ImproperlyConfigured("DATABASE_URL must start with postgres:// or sqlite://.")
 DATABASES = {"default": _database}
 
-# It holds sign-in limits, used two-factor codes and the pulse, which must all outlast a failure of Redis.
+# The cache holds sign-in limits, used two-factor codes and the pulse, which must outlast a Redis failure.
 CACHES = {
     "default": {
         "BACKEND": "django.core.cache.backends.db.DatabaseCache",
@@ -256,7 +256,7 @@ CELERY_BEAT_SCHEDULE = {
 try:
     _mail = env.email_url_config(_text("EMAIL_URL", "filemail://"))
 except (ImproperlyConfigured, ValueError):
-    # Without the cause, which can quote the password.
+    # The cause is left out, because it can quote the password.
     raise ImproperlyConfigured("EMAIL_URL must look like smtp+tls://user:password@host:587.") from None
 EMAIL_BACKEND = _mail["EMAIL_BACKEND"].replace("django.core.mail.backends.smtp", "support.smtp")
 EMAIL_FILE_PATH = _mail["EMAIL_FILE_PATH"] or DATA_DIR / "mail"

@@ -1,4 +1,4 @@
-"""Sign-in by emailed code, for people who have never been here too."""
+"""Signs people in by an emailed code, including those who have no account yet."""
 
 import logging
 import time
@@ -55,7 +55,7 @@ class AccountAdapter(DefaultAccountAdapter):
         return reverse("desk:queue" if request.user.on_team else "portal:home")
 
     def is_reauthentication_required(self, **kwargs: Any) -> bool:
-        """Asked before recovery codes are shown or an app is removed. The code given to sign in counts."""
+        """allauth asks this before it shows recovery codes or removes an app. A fresh sign-in code counts."""
         is_fresh = time.time() - code_given_at(self.request) < CODE_FRESH_SECONDS
         return is_mfa_enabled(self.request.user) and not is_fresh
 

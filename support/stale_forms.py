@@ -36,7 +36,7 @@ class StampedForm(forms.ModelForm[Any]):
         super().__init__(data, *args, **options)
         self._stored: dict[str, str] = {}
         if not self.instance._state.adding:
-            # Not through self[name], which would cache a field that a formset is about to replace.
+            # This avoids self[name], which would cache a field that a formset is about to replace.
             for name, field in self.fields.items():
                 self._stored[name] = _as_text(field, self.get_initial_for_field(field, name))
         self._current = {name: _digest(text) for name, text in self._stored.items()}
@@ -89,12 +89,12 @@ class StampedForm(forms.ModelForm[Any]):
             "saved. What you typed is kept. Look it over, and save again.",
         )
         for name in changed:
-            news = f"{capfirst(self[name].label)} is now {self._describe(name)}."
+            text = f"{capfirst(self[name].label)} is now {self._describe(name)}."
             if name in contested:
-                news += " You changed it too. To replace it with yours, tick the box at the end of the form."
+                text += " You changed it too. To replace it with yours, tick the box at the end of the form."
             else:
                 self._show(name, self[name].initial)
-            self.add_error(None, news)
+            self.add_error(None, text)
 
     def _refuse_deleted_row(self) -> None:
         self.errors.clear()
@@ -131,7 +131,7 @@ class StampedForm(forms.ModelForm[Any]):
 
 
 def _as_text(field: forms.Field, value: Any) -> str:
-    """The same text for a stored value and for that value after a round trip through the browser."""
+    """Gives the same text for a stored value and for that value after a round trip through the browser."""
     value = field.prepare_value(value)
     if isinstance(field, forms.MultipleChoiceField | forms.ModelMultipleChoiceField):
         value = sorted(map(str, value or []))

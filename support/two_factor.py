@@ -1,4 +1,4 @@
-"""Two-factor sign-in. allauth asks for the code; this holds every page to it, however its user got in."""
+"""Enforces two-factor sign-in on every page, however its user got in. allauth asks for the code."""
 
 import time
 from typing import Any
@@ -57,7 +57,7 @@ class Gate(MiddlewareMixin):
     def process_request(self, request: Any) -> None:
         """Ends a sign-in that skipped the code, or that is older than the app."""
         added_at = request.user.is_authenticated and request.user.app_added_at
-        if added_at and code_given_at(request) < added_at.timestamp() and not _came_by_one_click(request):
+        if added_at and code_given_at(request) < added_at.timestamp() and not _is_demo_sign_in(request):
             auth.logout(request)
 
     def process_view(self, request: Any, *view: Any) -> HttpResponse | None:
@@ -70,10 +70,10 @@ class Gate(MiddlewareMixin):
                 raise Http404
             return None
         is_leaving = route.view_name == "account_logout" or route.namespace == "demo"
-        if lacks_required_app(user) and not is_leaving and not _came_by_one_click(request):
+        if lacks_required_app(user) and not is_leaving and not _is_demo_sign_in(request):
             return redirect("mfa_index")
         return None
 
 
-def _came_by_one_click(request: HttpRequest) -> bool:
+def _is_demo_sign_in(request: HttpRequest) -> bool:
     return settings.DEMO and not get_authentication_records(request, request.user)

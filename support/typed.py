@@ -32,7 +32,7 @@ def render(text: str) -> SafeString:
 
 
 def split_at_links(text: str) -> Iterator[tuple[str, str]]:
-    """The whole text in parts, each with the address that it links to, or with an empty string."""
+    """Yields the whole text in parts, each with the address that it links to, or with an empty string."""
     position = 0
     # Most messages have no address, and a long thread shows a hundred of them.
     may_have_one = "://" in text or "@" in text or "www." in text.lower()

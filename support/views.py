@@ -12,7 +12,7 @@ from prometheus_client import CollectorRegistry, generate_latest
 from support import disk, pulse
 from support.loopback import LOOPBACK, is_from_this_computer
 
-# Apart from django-prometheus's registry, which drops custom collectors in its multiprocess mode.
+# This is separate from django-prometheus's registry, which drops custom collectors in its multiprocess mode.
 STORED_METRICS = CollectorRegistry()
 
 

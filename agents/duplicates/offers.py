@@ -5,7 +5,7 @@ from typing import Any
 from agents.duplicates.finding import by_public_title, known_issues, problem_of
 from agents.duplicates.ranking import rank
 from agents.models import ChatStep
-from support.backlogs import work_off
+from support.backlogs import process_backlog
 from support.celery import wake
 from support.models import User
 from tickets import access, actions
@@ -20,7 +20,7 @@ def consider(ticket: Ticket) -> None:
 
 
 def match_new_tickets() -> None:
-    work_off(IssueOffer.objects.filter(issue=None).select_related("ticket__product"), _match)
+    process_backlog(IssueOffer.objects.filter(issue=None).select_related("ticket__product"), _match)
 
 
 def _match(offer: IssueOffer) -> None:

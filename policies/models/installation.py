@@ -102,7 +102,7 @@ def _model_for(role: str) -> "models.CharField[str, str]":
 
 
 class AskSettings(Singleton):
-    """Help before there is a ticket."""
+    """Settings for the help that a customer gets before there is a ticket."""
 
     router_enabled = models.BooleanField(
         default=False, help_text="A model call before each answer picks the agent that suits the question."
@@ -124,7 +124,7 @@ class AskSettings(Singleton):
         help_text="Past this they use no model.",
     )
 
-    # Empty means the one in the model settings.
+    # An empty field means the model in ModelSettings.
     router_model = _model_for("router")
     supervisor_model = _model_for("supervisor")
     clarifier_model = _model_for("clarifier")

@@ -41,7 +41,7 @@ class ToolQuerySet(models.QuerySet["Tool"]):
 
 
 class Tool(models.Model):
-    """Built in if it has no product; otherwise an HTTP call to that product."""
+    """A tool with no product is built in. Any other is an HTTP call to its product."""
 
     class Method(models.TextChoices):
         GET = "GET", "GET"
@@ -132,7 +132,7 @@ class Tool(models.Model):
             return "What a tool verifies must be a list of problem types."
         if not self.verifies:
             return None
-        if unmet := self.lacks_as_a_check:
+        if unmet := self.unmet_check_requirements:
             return f"A check must {' and '.join(unmet)}."
         for other in Tool.objects.filter(product=self.product_id).exclude(pk=self.pk):
             taken = {name.casefold() for name in other.verifies}  # A session ignores case too.
@@ -160,10 +160,10 @@ class Tool(models.Model):
 
     @property
     def can_be_a_check(self) -> bool:
-        return not self.is_built_in and not self.lacks_as_a_check
+        return not self.is_built_in and not self.unmet_check_requirements
 
     @property
-    def lacks_as_a_check(self) -> list[str]:
+    def unmet_check_requirements(self) -> list[str]:
         needs = {
             "be low-risk": self.risk == Risk.LOW,
             "be read-only": self.read_only,

@@ -8,7 +8,7 @@ BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 
 
 def read_arguments(text: str, schema: Any) -> tuple[dict[str, Any], list[str]]:
-    """The arguments, and an error for each unreadable line. A wrong type is left to the schema."""
+    """Returns the arguments, and an error for each unreadable line. A wrong type is left to the schema."""
     arguments: dict[str, Any] = {}
     errors = []
     for line in filter(str.strip, text.splitlines()):
@@ -50,7 +50,7 @@ def _lines(arguments: dict[str, Any], schema: Any) -> Iterator[str]:
 
 
 def _write(value: Any, schema: Any) -> str:
-    """Plainly if that reads back as the same value, else in quotes or brackets."""
+    """Writes the value plainly if that reads back the same, else in quotes or brackets."""
     items = value if isinstance(value, list) else [value]
     plain = ", ".join(item if isinstance(item, str) else json.dumps(item) for item in items)
     if plain.isprintable() and json.dumps(_read(plain.strip(), schema)) == json.dumps(value):

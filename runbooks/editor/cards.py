@@ -58,7 +58,7 @@ def posted_cards(data: QueryDict) -> list[Card]:
 
 
 def rearrange(cards: list[Card], move: str) -> None:
-    """What the buttons on a card do in a browser with no JavaScript."""
+    """Does what a card's buttons ask for, in a browser with no JavaScript."""
     match = MOVE.fullmatch(move)
     if not match or int(match[2]) >= len(cards):
         return

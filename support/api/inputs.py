@@ -17,7 +17,7 @@ from support.models import Product
 
 MOST_NAMES_REPORTED = 5
 LONGEST_NAME_REPORTED = 50
-# For a route that takes no input: clients send an empty body under any of these types.
+# A route that takes no input uses these, because clients send an empty body under any of these types.
 ANY_PARSER = [BoundedJSONParser, FormParser, MultiPartParser]
 
 

@@ -22,12 +22,12 @@ from support.models import Product, User
 class Manifest(BaseModel):
     taken_at: AwareDatetime
     migrations: list[str]
-    tables: dict[str, tables.Extent]
+    tables: dict[str, tables.TableSize]
     missing_files: set[str]
 
 
 def holds_data() -> bool:
-    """Migrations make neither, and all other data depends on one."""
+    """Migrations create no user or product, and all other data depends on one of them."""
     return User.objects.exists() or Product.objects.exists()
 
 
@@ -45,7 +45,7 @@ def write(folder: Path) -> Manifest:
                 missing_files=_copy_files(_file_names(models.values()), default_storage, files),
             )
         checksums.write(folder)
-        # Last, so that a backup which was cut short cannot pass for a whole one.
+        # The manifest comes last, so that a backup which was cut short cannot pass for a whole one.
         (folder / "manifest.json").write_text(manifest.model_dump_json(indent=1))
     except BaseException:
         shutil.rmtree(folder)
@@ -54,7 +54,7 @@ def write(folder: Path) -> Manifest:
 
 
 def lost_files(manifest: Manifest) -> set[str]:
-    """Those left out that a row still names, so no erasure explains them."""
+    """Returns the missing files that a row still names, so that no erasure explains them."""
     if not manifest.missing_files:
         return set()
     return manifest.missing_files.intersection(_file_names(tables.by_name().values()))

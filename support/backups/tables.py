@@ -1,6 +1,6 @@
-"""A table as JSON Lines, and back.
+"""Writes a table as JSON Lines, and reads it back.
 
-Not dumpdata and loaddata: they cut times to milliseconds, which breaks the signatures in our Message-IDs,
+dumpdata and loaddata cut times to milliseconds, which breaks the signatures in our Message-IDs,
 and they save rows one by one, with signals.
 """
 
@@ -24,26 +24,26 @@ from support.errors import Refused
 BATCH = 200
 
 
-class Extent(BaseModel):
+class TableSize(BaseModel):
     rows: int
-    last_id: int | None  # of deleted rows too: an erased customer's number must not go to another
+    last_id: int | None  # It counts deleted rows, so an erased customer's id is never reused.
 
 
 def by_name(apps: Apps = installed_apps) -> dict[str, type[Model]]:
     return {model._meta.db_table: model for model in apps.get_models(include_auto_created=True)}
 
 
-def dump(model: type[Model], folder: Path) -> Extent:
+def dump(model: type[Model], folder: Path) -> TableSize:
     names, count = [field.attname for field in model._meta.concrete_fields], 0
     with gzip.open(_path(model, folder), "wt", encoding="ascii", compresslevel=3) as file:
         for row in model._base_manager.order_by("pk").values(*names).iterator(BATCH):
             file.write(json.dumps(row, default=_as_text) + "\n")
             count += 1
-    return Extent(rows=count, last_id=_last_id(model))
+    return TableSize(rows=count, last_id=_last_id(model))
 
 
-def replace(model: type[Model], folder: Path, extent: Extent) -> None:
-    """In plain SQL, so that no save(), default or signal alters a row. Foreign keys wait for the commit."""
+def replace(model: type[Model], folder: Path, size: TableSize) -> None:
+    """Uses plain SQL, so that no save(), default or signal alters a row. Foreign keys wait for the commit."""
     path, fields, quote = _path(model, folder), model._meta.concrete_fields, connection.ops.quote_name
     table, columns = quote(model._meta.db_table), ", ".join(quote(str(field.column)) for field in fields)
     insert = f"INSERT INTO {table} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
@@ -61,10 +61,10 @@ def replace(model: type[Model], folder: Path, extent: Extent) -> None:
         raise Refused(f"{path} is damaged: {error}") from error
     except (DataError, IntegrityError) as error:
         raise Refused(f"The database does not take a row of {path}: {error}") from error
-    if (count := model._base_manager.count()) != extent.rows:
-        raise Refused(f"{path} has {count:,} rows, and should have {extent.rows:,}.")
-    if extent.last_id:
-        _set_last_id(model, extent.last_id)
+    if (count := model._base_manager.count()) != size.rows:
+        raise Refused(f"{path} has {count:,} rows, and should have {size.rows:,}.")
+    if size.last_id:
+        _set_last_id(model, size.last_id)
 
 
 def _path(model: type[Model], folder: Path) -> Path:
@@ -72,7 +72,7 @@ def _path(model: type[Model], folder: Path) -> Path:
 
 
 def _as_text(value: object) -> str:
-    """As each field's to_python() reads it."""
+    """Writes a value in the form that its field's to_python() reads."""
     return b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
 
 

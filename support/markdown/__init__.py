@@ -34,7 +34,7 @@ def render_article(text: str) -> SafeString:
 
 
 def to_plain_text(text: str) -> str:
-    """A message without its marks. Links keep their addresses, and lists and tables their shape."""
+    """Returns a message without its marks. Links keep their addresses, and lists and tables their shape."""
     tokens = bounds.parse(_messages, text)
     return text if tokens is None else plain.write(tokens)
 
@@ -53,7 +53,7 @@ def link_targets(text: str) -> set[str]:
 
 
 def escape(text: str) -> str:
-    """Plain text that reads the same inside a line of a message. If it holds a mark, it becomes code."""
+    """Makes plain text read the same inside a line of a message. If it holds a mark, it becomes code."""
     if not re.search(r"[*`]|\]\(", text):
         return text
     ticks = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))

@@ -35,9 +35,9 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
 def _is_alive(connection: psycopg.Connection) -> bool:
     # A server that hangs up leaves something to read. A network that loses the line leaves nothing.
-    has_spoken = select.poll()
-    has_spoken.register(connection.fileno(), select.POLLIN)
-    if has_spoken.poll(0) or time.monotonic() > vars(connection).get("trusted_until", 0):
+    readable = select.poll()
+    readable.register(connection.fileno(), select.POLLIN)
+    if readable.poll(0) or time.monotonic() > vars(connection).get("trusted_until", 0):
         try:
             connection.execute("")
         except psycopg.OperationalError:

@@ -22,14 +22,14 @@ def plain(text: str) -> str:
 
 @register.filter(expects_localtime=True)
 def time_tag(moment: datetime) -> str:
-    """The script turns it to the reader's own zone."""
+    """A script on the page converts the time to the reader's own zone."""
     shown = f"{moment:%b} {moment.day}, {moment:%H:%M %Z}"
     return format_html('<time datetime="{}" data-local>{}</time>', moment.isoformat(), shown)
 
 
 @register.filter
 def age(moment: datetime) -> str:
-    """Short enough for a table column: 4m, 3h, 12d."""
+    """Gives an age that is short enough for a table column: 4m, 3h, 12d."""
     minutes = int((timezone.now() - moment).total_seconds() // 60)
     if minutes < 1:
         return "now"

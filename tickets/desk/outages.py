@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from support.backlogs import work_off
+from support.backlogs import process_backlog
 from support.errors import Conflict, Unavailable
 from support.models import User
 from tickets import actions
@@ -46,7 +46,7 @@ def hand_back(tickets: QuerySet[Ticket], *, actor: User) -> bulk.Outcome:
 
 
 def hand_back_queued() -> None:
-    work_off(QueuedHandBack.objects.select_related("actor"), _hand_back_queued_one)
+    process_backlog(QueuedHandBack.objects.select_related("actor"), _hand_back_queued_one)
 
 
 def _hand_back_queued_one(row: QueuedHandBack) -> None:

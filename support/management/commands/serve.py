@@ -31,14 +31,14 @@ class Command(DatabaseCommand):
         except (OSError, OverflowError) as error:
             raise CommandError(f"Cannot listen on {host} port {port}: {error}. Choose another.") from error
 
-        pulse.record()  # the worker and beat have until it fades to start
+        pulse.record()  # The worker and beat have until this pulse expires to start.
         connection.close()
         reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         site_url = environ.get("SITE_URL") or f"http://{_address(reachable, port)}"
         web = environ.get("WEB_CONCURRENCY", "").strip() or "1"  # gunicorn fails on an empty one
         supervise(
             self.processes(_address(host, port)),
-            # Or glibc keeps, for each thread that rebuilds a search index, the memory that it freed.
+            # Without the limit, glibc keeps the freed memory of each thread that rebuilds a search index.
             environment={"MALLOC_ARENA_MAX": "2"} | child_environment(SITE_URL=site_url, WEB_CONCURRENCY=web),
             is_ready=lambda: _answers(reachable, port),
             on_ready=lambda: self.announce(site_url),
