@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bm25s.stopwords import STOPWORDS_EN_PLUS
 
-CONTEXT = 40  # how many characters on either side can say what a number is
+REACH = 40  # how many characters on either side can say what a number is
 
 _ERROR_WORD = (
     r"(?:\b(?:err(?:ors?|no|eur|ore|o)?|(?:error|exit|status|fehler)?codes?|faults?|status|http|fehler"
@@ -75,7 +75,7 @@ class Before(NamedTuple):
 
 def read_before(text: str, end: int) -> Before:
     # Matched backwards, because a pattern that is tied to the end is tried from every place.
-    found = _WORDS_BACKWARDS.match(text[max(0, end - CONTEXT) : end][::-1])
+    found = _WORDS_BACKWARDS.match(text[max(0, end - REACH) : end][::-1])
     return _read_words(found[0][::-1] if found else "")
 
 

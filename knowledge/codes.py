@@ -9,17 +9,8 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from knowledge.code_context import (
-    BEFORE_LATER,
-    BEFORE_UNIT,
-    CONTEXT,
-    GLUED_LABEL,
-    QUANTITY,
-    YEAR,
-    Before,
-    is_error_number,
-    read_before,
-)
+from knowledge import code_context as context
+from knowledge.code_context import Before
 
 LONGEST = 60  # characters; anything longer is a hash or a path
 
@@ -71,12 +62,12 @@ def codes_of(text: str) -> list[Code]:
     last_end, last = 0, None
     for start, end in _tokens(text):
         token = text[start:end]
-        before = read_before(text, start)
+        before = context.read_before(text, start)
         if not token.isalnum():
             token = _GLUED_WORDS.sub("", token.lstrip("._-"))
-        if not token or (token[0].isdigit() and QUANTITY.fullmatch(token)):
+        if not token or (token[0].isdigit() and context.QUANTITY.fullmatch(token)):
             continue
-        read = [] if before.is_own else list(_read(token, before, text[end : end + CONTEXT]))
+        read = [] if before.is_own else list(_read(token, before, text[end : end + context.REACH]))
         follows = start == last_end + 1 and text[last_end] == " "
         if follows and last and read and _SECOND_HALF.fullmatch(token):
             codes.append(_joined(last, read[0]))
@@ -88,7 +79,7 @@ def codes_of(text: str) -> list[Code]:
 def as_title(code: Code) -> Code:
     """In a title, a name with a long number is a model's, as LaserJet 4250 and 3200X are."""
     number = re.search(r"\d{3,}", code.key)
-    if not number or YEAR.fullmatch(number[0]) or _STANDARD.fullmatch(code.key) or "." in code.key:
+    if not number or context.YEAR.fullmatch(number[0]) or _STANDARD.fullmatch(code.key) or "." in code.key:
         return code
     is_name = bool(code.family) or (code.key[0].isdigit() and not code.key.isdigit())
     return code._replace(kind=max(code.kind, Kind.MODEL)) if is_name else code
@@ -111,9 +102,9 @@ def _tokens(text: str) -> Iterator[tuple[int, int]]:
 
 def _read(token: str, before: Before, after: str) -> Iterator[Code]:
     is_error, starts_line = before.is_error, before.starts_line
-    if label := GLUED_LABEL.match(token):
+    if label := context.GLUED_LABEL.match(token):
         token, is_error = token[label.end() :], True
-    if token[0].isdigit() and not is_error and (before.is_counted or BEFORE_UNIT.match(after)):
+    if token[0].isdigit() and not is_error and (before.is_counted or context.BEFORE_UNIT.match(after)):
         return
     if before.name and token[0].isdigit() and not is_error:
         yield _named(before, token.partition(".")[0])
@@ -123,9 +114,10 @@ def _read(token: str, before: Before, after: str) -> Iterator[Code]:
         parts = version[2].split(".")
         wider = tuple("v" + ".".join(parts[:size]) for size in range(len(parts) - 1, 0, -1))
         # "4.0 or later" rules out no other version.
-        yield Code("v" + version[2], Kind.NAME, "" if BEFORE_LATER.match(after) else "v", wider, starts_line)
+        family = "" if context.BEFORE_LATER.match(after) else "v"
+        yield Code("v" + version[2], Kind.NAME, family, wider, starts_line)
     elif token.isdigit():
-        if is_error or is_error_number(token, before, after):
+        if is_error or context.is_error_number(token, before, after):
             # The system's numbers are not the product's.
             family = "errno" if before.is_errno else "error"
             yield Code(f"errno{token}" if before.is_errno else token, Kind.ERROR, family, (), starts_line)

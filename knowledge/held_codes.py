@@ -63,13 +63,10 @@ def _placed(
     lists_errors = has_list and any(map(ABOUT_ERRORS.search, [title, *passages]))
     for number, code in found:
         # Under "Error codes", whatever begins a row is one. Any other bare number is an amount or a count.
-        if code.starts_line and lists_errors:
-            yield (
-                code._replace(kind=Kind.ERROR) if code.kind == Kind.MODEL else code,
-                Place.LINE_START,
-                number,
-            )
-        elif not code.key.isdigit() or code.kind > Kind.NAME:
+        is_listed = code.starts_line and lists_errors
+        if is_listed and code.kind == Kind.MODEL:
+            code = code._replace(kind=Kind.ERROR)
+        if is_listed or not code.key.isdigit() or code.kind > Kind.NAME:
             yield code, Place.LINE_START if code.starts_line else Place.TEXT, number
     for code in codes_of(title):
         yield as_title(code), Place.TITLE, -1

@@ -43,22 +43,18 @@ class Outline:
             if "|" in above[1] and _RULE.fullmatch(line):
                 table = Table(above[0], caption if len(caption) <= LONGEST_LABEL else "", [])
                 self.tables.append(table)
-                line = caption = ""
             elif heading := _HEADING.match(line):
                 self._open(start, len(heading[1]), line)
-                line = caption = ""
             elif above[1].strip() and _UNDERLINE.fullmatch(line):
                 self._open(above[0], 1 if "=" in line else 2, f"{above[1]}\n{line}")
-                line = caption = ""
             elif _BOLD_LABEL.fullmatch(line) and not above[1].strip():
                 self._open(start, _BELOW_HEADINGS, line)
-                line = caption = ""
             elif line.rstrip() == _SECTION_END:
                 self._close(start + len(line))
-                line = caption = ""
             else:
-                caption = above[1].strip() or caption
-            above = start, line
+                above, caption = (start, line), above[1].strip() or caption
+                continue
+            above, caption = (start, ""), ""  # A line of structure is no header or caption of a later table.
 
     def row_at(self, place: int) -> Span | None:
         """The table row that a cut at this place would break. A header and its rule count as one."""

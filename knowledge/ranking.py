@@ -140,7 +140,8 @@ class Ranker:
         verdict = self._codes.weigh(query, stems, scores, even=even)
         scores = verdict.scores
         confidences = _confidences(scores, even=even) * np.where(verdict.doubted, DOUBT, 1)
-        rows = [row for row in _best(scores, limit) if scores[row] > least]
+        best = np.argsort(-scores, kind="stable")[:limit].tolist()
+        rows = [row for row in best if scores[row] > least]
         kept = {self._rows[key] for key in keep if key in self._rows}.difference(rows)
         rows += sorted(kept, key=lambda row: (-scores[row], row))
         return [self._hit(row, stems, by_passage, verdict, float(confidences[row])) for row in rows]
@@ -165,10 +166,6 @@ class Ranker:
             by_code=bool(verdict.leaders[row]),
             version=document.version,
         )
-
-
-def _best(scores: Floats, count: int) -> list[int]:
-    return np.argsort(-scores, kind="stable")[:count].tolist()
 
 
 def _scaled(scores: Floats, floor: float) -> Floats:

@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from knowledge.importing import actions, choices
 from knowledge.importing.differences import shown_rows
-from knowledge.importing.forms import Table, UploadForm, with_choice
+from knowledge.importing.forms import UploadForm, with_choice
 from knowledge.importing.preview import layouts_of
 from knowledge.models import Import, ImportRow
 from knowledge.readers import columns
@@ -38,14 +38,8 @@ def upload(request: SignedInRequest) -> HttpResponse:
         UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm(initial=initial)
     )
     if form.is_valid():
-        given = form.cleaned_data
-        job = actions.start(
-            product=given["product"],
-            files=given["documents"],
-            audience=given["audience"],
-            status=given["status"],
-            actor=request.user,
-        )
+        files = form.cleaned_data.pop("documents")
+        job = actions.start(files=files, actor=request.user, **form.cleaned_data)
         return redirect("admin:knowledge_import_change", job.pk)
     context = {"title": "Import articles", "form": form, "has_products": bool(products)}
     return _page(request, "upload", context)
@@ -124,7 +118,7 @@ def _preview(request: HttpRequest, job: Import) -> dict[str, Any]:
         "shown": shown,
         "page": page,
         "rows": shown_rows(job, list(page)),
-        "tables": [Table(label, layout) for label, layout in sorted(layouts_of(job).items())],
+        "tables": sorted(layouts_of(job).items()),
         "uses": columns.LABELS,
     }
 

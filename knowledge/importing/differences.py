@@ -43,9 +43,8 @@ def shown_rows(
 def compare_texts(before: str, after: str) -> list[Piece]:
     pieces: list[Piece] = []
     for kind, old, new in _runs(before.splitlines(keepends=True), after.splitlines(keepends=True)):
-        for inner, removed, added in (
-            _runs(_words(old), _words(new)) if kind == "replace" else [(kind, old, new)]
-        ):
+        by_word = _runs(_words(old), _words(new)) if kind == "replace" else [(kind, old, new)]
+        for inner, removed, added in by_word:
             if inner != "equal":
                 pieces += [("removed", removed), ("added", added)]
             elif pieces and pieces[-1][0] == "same":
@@ -57,9 +56,9 @@ def compare_texts(before: str, after: str) -> list[Piece]:
         for kind, text in pieces
         if text
     ]
-    return (
-        shown if len(shown) <= MOST_PIECES else [*shown[:MOST_PIECES], ("same", "\n[More changes follow.]")]
-    )
+    if len(shown) > MOST_PIECES:
+        return [*shown[:MOST_PIECES], ("same", "\n[More changes follow.]")]
+    return shown
 
 
 def _differences(change: Change) -> list[Difference]:

@@ -1,4 +1,4 @@
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from django import forms
@@ -7,7 +7,7 @@ from django.http import QueryDict
 
 from knowledge.models import Article, Audience
 from knowledge.readers import SUFFIXES, columns
-from knowledge.readers.layouts import Layout, Layouts
+from knowledge.readers.layouts import Layouts
 from support import files, limits
 from support.errors import Refused
 from support.folders import IMAGES
@@ -35,12 +35,16 @@ class UploadForm(forms.Form):
         widget=_FilesInput(attrs={"accept": ",".join([*SUFFIXES, *sorted(IMAGES), ".css"])}),
         help_text=f"One or several, each up to {limits.IMPORT_BYTES // 2**20} MB.",
     )
-    audience = forms.ChoiceField(
-        choices=Audience.choices, required=False, help_text="For new articles whose file does not say."
+    audience = forms.TypedChoiceField(
+        choices=Audience.choices,
+        empty_value=Audience.PUBLIC,
+        required=False,
+        help_text="For new articles whose file does not say.",
     )
-    status = forms.ChoiceField(
+    status = forms.TypedChoiceField(
         choices=Article.Status.choices,
         initial=Article.Status.VALIDATED,
+        empty_value=Article.Status.VALIDATED,
         required=False,
         help_text="Likewise. The AI uses only validated articles.",
     )
@@ -48,45 +52,13 @@ class UploadForm(forms.Form):
     def clean_documents(self) -> list[UploadedFile]:
         uploads = self.cleaned_data["documents"]
         names = [file.name for file in uploads]
-        faults = [
+        errors = [
             *(f"{file.name}: {files.TOO_LARGE}" for file in uploads if file.size > limits.IMPORT_BYTES),
             *(f"{name}: The name is too long." for name in names if len(name.encode()) > NAME_BYTES),
         ]
-        if faults:
-            raise forms.ValidationError(faults)
+        if errors:
+            raise forms.ValidationError(errors)
         return uploads
-
-    def clean_audience(self) -> str:
-        return self.cleaned_data["audience"] or Audience.PUBLIC
-
-    def clean_status(self) -> str:
-        return self.cleaned_data["status"] or Article.Status.VALIDATED
-
-
-@dataclass(frozen=True)
-class Table:
-    """One table's columns, as the preview shows them."""
-
-    label: str
-    layout: Layout
-
-    @property
-    def columns(self) -> list[tuple[str, str, str]]:
-        return list(zip(self.layout.names, self.layout.samples, self.layout.uses, strict=True))
-
-    @property
-    def summary(self) -> str:
-        read = [
-            name if name in (use, columns.LABELS[use].lower()) else f"{name} → {columns.LABELS[use].lower()}"
-            for name, _, use in self.columns
-            if use
-        ]
-        ignored = self.layout.uses.count(columns.IGNORED)
-        return "; ".join([*read, *([f"{ignored} ignored"] if ignored else [])])
-
-    @property
-    def needs_choice(self) -> bool:
-        return bool(self.layout.fault) and not self.layout.is_left_out
 
 
 def with_choice(layouts: Layouts, posted: QueryDict) -> Layouts:

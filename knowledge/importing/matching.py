@@ -155,10 +155,8 @@ class _Matcher:
             if not old and (hiding := hidden.hiding_for(new, entry, lookalike)):
                 fields[INHERITED] = hiding
             taken.add(key)
-            found[key] = (
-                new,
-                replace(entry, key=key, fields=fields, lookalike=lookalike.key if lookalike else ""),
-            )
+            resembled = lookalike.key if lookalike else ""
+            found[key] = new, replace(entry, key=key, fields=fields, lookalike=resembled)
         return dict(found.values())
 
     def _weigh(self, new: Text, old: Text) -> tuple[bool, bool, bool, float]:

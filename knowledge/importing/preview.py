@@ -117,10 +117,8 @@ def _row(job: Import, change: Change, place: str, name: str) -> ImportRow:
     row = ImportRow(job=job, place=place, name=name, key=entry.key, title=merge.fields["title"])
     row.has_updates, row.is_edited, row.is_hidden = change.is_needed, bool(merge.edited), bool(merge.hidden)
     if entry.lookalike:
-        row.lookalike, row.match = (
-            entry.lookalike,
-            ImportRow.Match.SAME if change.old else ImportRow.Match.SEPARATE,
-        )
+        row.lookalike = entry.lookalike
+        row.match = ImportRow.Match.SAME if change.old else ImportRow.Match.SEPARATE
     if change.old is None:
         row.outcome, row.detail = ImportRow.Outcome.ADDED, _describe_new(merge)
     else:
@@ -147,6 +145,6 @@ def _describe(name: str, before: object, after: object) -> str:
         return f"Clears the {label}."
     if name in ("body", "examples"):
         return f"Changes the {label}."
-    return (
-        f"Changes the {label} from “{before}” to “{after}”." if before else f"Sets the {label} to “{after}”."
-    )
+    if not before:
+        return f"Sets the {label} to “{after}”."
+    return f"Changes the {label} from “{before}” to “{after}”."

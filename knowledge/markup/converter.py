@@ -1,7 +1,6 @@
 """Writes a page that has been cleared of what is unseen as Markdown."""
 
 import re
-from itertools import count
 from typing import Any
 from urllib.parse import urljoin
 
@@ -87,7 +86,7 @@ class Converter(MarkdownConverter):
 
     def convert_sub(self, el: Tag, text: str, parent_tags: Parents) -> str:
         before = el.previous_sibling.text[-1:] if el.previous_sibling else ""
-        return marks.lowered(text) if before.isdigit() else text
+        return text.translate(marks.LOWERED) if before.isdigit() else text
 
     def convert_button(self, el: Tag, text: str, parent_tags: Parents) -> str:
         return f"{text} " if isinstance(el.next_sibling, Tag) else text
@@ -119,9 +118,9 @@ class Converter(MarkdownConverter):
     def convert_li(self, el: Tag, text: str, parent_tags: Parents) -> str:
         if not (text := text.strip()):
             return ""
-        bullet = (
-            f"{self.numbers[id(el)]}. " if id(el) in self.numbers else "" if "_cell" in parent_tags else "- "
-        )
+        bullet = "" if "_cell" in parent_tags else "- "
+        if id(el) in self.numbers:
+            bullet = f"{self.numbers[id(el)]}. "
         return bullet + re.sub(r"\n(?=.)", "\n" + " " * len(bullet), text) + "\n"
 
     def convert_a(self, el: Tag, text: str, parent_tags: Parents) -> str:
@@ -160,15 +159,15 @@ class Converter(MarkdownConverter):
     def _number(self, steps: Tag) -> None:
         items = [item for item in steps.find_all("li") if item.find_parent(["ol", "ul"]) is steps]
         step = -1 if steps.has_attr("reversed") else 1
-        numbers = count(_integer(steps, "start", len(items) if step < 0 else 1), step)
+        number = _integer(steps, "start", len(items) if step < 0 else 1)
         for item in items:
-            self.numbers[id(item)] = _integer(item, "value", next(numbers))
-            numbers = count(self.numbers[id(item)] + step, step)
+            self.numbers[id(item)] = _integer(item, "value", number)
+            number = self.numbers[id(item)] + step
 
     def _table(self, node: Tag, parent_tags: Parents) -> str:
         table = tables.lay_out(node, self.budget)
         if table is None:
-            for part in [node, *tables.cells_of(node)]:
+            for part in [node, *tables.parts_of(node, ("td", "th"))]:
                 part.name = "div"
             return self._convert(node, parent_tags)
         texts = {id(None): ""}

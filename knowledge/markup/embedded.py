@@ -82,30 +82,24 @@ def _elements(text: str) -> Iterator[tuple[int, int, str]]:
     """Where each outermost element that is meant as HTML starts and ends, and its source."""
     tags, position = _pair(text), 0
     for tag in tags:
-        start = tag.found.start()
+        start, end = tag.found.start(), (tag.closer or tag).found.end()
         if tag.found[1] or start < position:
             continue
         opens_line = not text[max(start - 40, 0) : start].rpartition("\n")[2].strip()
+        is_picture = tag.name == "img" and "src" in tag.found[3].lower()
         if _is_sample(tag, text):
-            position = (tag.closer or tag).found.end()
-            continue
-        if tag.closer and _is_meant(tag, opens_line):
-            position = tag.closer.found.end()
-        elif tag.name == "img" and "src" in tag.found[3].lower():
-            position = tag.found.end()
-        elif tag.name == "br" and re.match(r"[ \t]*\n", text[tag.found.end() : tag.found.end() + 9]):
-            position = tag.found.end()
-            yield start, position, ""
-            continue
+            position = end
+        elif is_picture or (tag.closer and _is_meant(tag, opens_line)):
+            position = end
+            yield start, end, _source(text[start:end])
+        elif tag.name == "br" and re.match(r"[ \t]*\n", text[end : end + 9]):
+            position = end
+            yield start, end, ""
         elif _hides(tag) and tag.name not in VOID and not tag.found[3].endswith("/"):
             # It was left open. A browser would hide all the rest; within a sentence, the paragraph will do.
             end = -1 if opens_line else text.find("\n\n", start)
             position = len(text) if end < 0 else end
             yield start, position, f"<span hidden>{escape(text[start:position])}</span>"
-            continue
-        else:
-            continue
-        yield start, position, _source(text[start:position])
 
 
 def _hides(tag: _Tag) -> bool:
@@ -166,11 +160,8 @@ def _source(element: str) -> str:
     for found in TAG.finditer(element):
         if found[2].lower() not in hiding and _is_text(found, is_closed=found[2].lower() in closed):
             continue
-        between = element[position : found.start()]
-        parts += [
-            re.sub(rf"\n[ \t]{{0,{indent}}}", "\n", between).replace("<", "&lt;"),
-            _without_jsx(found[0]),
-        ]
+        between = re.sub(rf"\n[ \t]{{0,{indent}}}", "\n", element[position : found.start()])
+        parts += [between.replace("<", "&lt;"), _without_jsx(found[0])]
         position = found.end()
         if found[2].lower() in ("pre", "code"):
             indent = 0

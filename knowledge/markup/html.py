@@ -6,7 +6,7 @@ from urllib.parse import urljoin
 
 from bs4 import BeautifulSoup, Tag
 
-from knowledge.markup import labels, panels, styles, tree, unseen
+from knowledge.markup import panels, styles, tree, unseen
 from knowledge.markup.converter import Converter
 from knowledge.markup.css import LinkedSheets
 from knowledge.markup.tree import UnreadableHtml, attribute
@@ -73,8 +73,8 @@ def open_page(html: str, linked: LinkedSheets | None = None) -> BeautifulSoup:
 def write(content: Tag, converter: Converter, first_level: int = 2) -> Seen:
     tree.remove(content.select("head, title:not(svg *)"))
     left_out = unseen.remove_unseen(content)
-    labels.mark_ends(content)
-    labels.name_labels(content, first_level)
+    panels.mark_ends(content)
+    panels.name_labels(content, first_level)
     try:
         return Seen(converter.write(content).strip(), left_out)
     except RecursionError:

@@ -45,10 +45,6 @@ def raised(text: str) -> str:
     return f"^({text.strip()})" if re.match(r"[*_]*\d|[kmxb]$", text) else text
 
 
-def lowered(text: str) -> str:
-    return text.translate(LOWERED)
-
-
 def finish(text: str) -> str:
     """Markdown takes ~~ for a mark only beside a gap, and a gap keeps two prices apart."""
     text = re.sub(rf"(?<=[^\W_]|{END})(?={START})|(?<={END})(?=[^\W_]|[$€£¥])", " ", text)

@@ -11,9 +11,9 @@ from itertools import islice
 from bs4 import BeautifulSoup, Tag
 
 from knowledge.markup import tree, unseen
-from knowledge.markup.labels import LABEL
 from knowledge.markup.tree import HEADINGS, attribute
 
+LABEL = "x-label"  # a heading whose level depends on where it stands
 TABS = """[role=tab], .tabbed-labels > label, .tabbed-set > label, .tab-set > label, .tabs > label,
     .sd-tab-label, .tab-label, .tablink, .tablinks, .tab-link, .tabs-link, .tab-button, .tab-btn, .tab-title,
     .tabs-menu a, .nav-tabs a, .tabs > ul a[href^='#'], ul.tabs a[href^='#'], .tabs > button, .tab > button,
@@ -68,6 +68,36 @@ def unfold(page: BeautifulSoup) -> None:
     _open_self_labelled(page, panels, targets)
     for summary in page.find_all("summary"):
         summary.name = "div" if summary.find(HEADINGS) else LABEL
+
+
+def mark_ends(content: Tag) -> None:
+    """Or the text after the last tab would stand under that tab's label."""
+    panels = {id(label.parent) for label in content.find_all(LABEL)}
+    ended, current = [], None
+    for text in content.strings if panels else ():
+        if not text.strip():
+            continue
+        around = list(text.parents)
+        is_heading = text.lstrip().startswith("#") or any(tag.name in (*HEADINGS, LABEL) for tag in around)
+        if current and not is_heading and not any(tag is current for tag in around):
+            ended.append(current)
+        current = next((tag for tag in around if id(tag) in panels), None)
+    for panel in ended:
+        panel.append(Tag(name="x-panel-end"))
+
+
+def name_labels(content: Tag, first_level: int) -> None:
+    """Each label becomes a heading, one level below the heading or label that it stands under."""
+    inside: dict[int, int] = {}  # the level of each panel's label
+    outside: dict[int, int] = {}  # the level of each heading's section, by the panel that holds it
+    for tag in content.find_all([*HEADINGS, LABEL]):
+        around = next((id(each) for each in tag.parents if id(each) in inside), 0)
+        if tag.name == LABEL:
+            level = outside.get(around) or inside.get(around, first_level - 1)
+            inside[id(tag.parent)] = min(level + 1, 6)
+            tag.name = f"h{inside[id(tag.parent)]}"
+        else:
+            outside[around] = int(tag.name[1])
 
 
 def _open_self_labelled(page: BeautifulSoup, panels: dict[int, Tag], targets: dict[int, list[Tag]]) -> None:

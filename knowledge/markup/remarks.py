@@ -2,8 +2,8 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import lru_cache
 
+from django.utils.functional import cached_property
 from markdown_it import MarkdownIt
 
 from support.markdown import bounds
@@ -75,7 +75,7 @@ def remove_comments(text: str, shelf: Shelf) -> tuple[str, bool]:
     while opener := OPENER.search(text, position):
         start = opener.start()
         parts.append(text[position:start])
-        if opener[0].startswith((" ", "\t")) and scanner.is_indented_code(start):
+        if opener[0].startswith((" ", "\t")) and start in scanner.indented_code:
             position = scanner.line_end(start)
             parts.append(shelf.keep_whole(text[start:position]))
         else:
@@ -89,16 +89,16 @@ class _Scanner:
     def __init__(self, text: str) -> None:
         self.text = text
         self._found: dict[re.Pattern[str], re.Match[str] | None] = {}
-        self._code_lines: set[int] | None = None
 
     def end_of(self, opener: re.Match[str]) -> tuple[int, bool]:
         """Where the thing ends, and whether it is a comment."""
         start, end, kind = opener.start(), opener.end(), opener.lastgroup or ""
         if kind == "fence":
-            closer = self._next(_closing_fence(opener["ticks"]), self.line_end(end))
+            fence = re.compile(rf"(?m)^[ \t>]*{opener['ticks'][0]}{{{len(opener['ticks'])},}}[ \t]*$")
+            closer = self._next(fence, self.line_end(end))
             return closer.end() if closer else self.line_end(end), False
         if kind == "span":
-            closer = self._next(_closing_ticks(len(opener[0])), end)
+            closer = self._next(re.compile(rf"(?<!`)`{{{end - start}}}(?!`)"), end)
             return closer.end() if closer and closer.end() <= self._paragraph_end(end) else end, False
         if kind == "definition":
             return self._definition_end(end), True
@@ -139,28 +139,19 @@ class _Scanner:
                 return found.end()
         return end
 
-    def is_indented_code(self, line_start: int) -> bool:
-        if self._code_lines is None:
-            tokens = bounds.parse(_blocks, self.text) or []
-            code = {n for token in tokens if token.type == "code_block" for n in range(*token.map or (0, 0))}
-            self._code_lines, start, is_contained = set(), 0, False
-            for number, line in enumerate(self.text.split("\n")):
-                if line[:1].strip():
-                    is_contained = bool(CONTAINER.match(line))
-                if number in code and not is_contained:
-                    self._code_lines.add(start)
-                start += len(line) + 1
-        return line_start in self._code_lines
-
-
-@lru_cache(maxsize=100)
-def _closing_fence(ticks: str) -> re.Pattern[str]:
-    return re.compile(rf"(?m)^[ \t>]*{ticks[0]}{{{len(ticks)},}}[ \t]*$")
-
-
-@lru_cache(maxsize=100)
-def _closing_ticks(length: int) -> re.Pattern[str]:
-    return re.compile(rf"(?<!`)`{{{length}}}(?!`)")
+    @cached_property
+    def indented_code(self) -> set[int]:
+        """The position at which each line of indented code starts."""
+        tokens = bounds.parse(_blocks, self.text) or []
+        code = {n for token in tokens if token.type == "code_block" for n in range(*token.map or (0, 0))}
+        starts, start, is_contained = set(), 0, False
+        for number, line in enumerate(self.text.split("\n")):
+            if line[:1].strip():
+                is_contained = bool(CONTAINER.match(line))
+            if number in code and not is_contained:
+                starts.add(start)
+            start += len(line) + 1
+        return starts
 
 
 def _close_gaps(text: str) -> str:

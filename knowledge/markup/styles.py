@@ -68,9 +68,9 @@ def mark_looks(page: LexborHTMLParser, linked: LinkedSheets | None) -> None:
             on_white.add(key)
         if node.tag in ("html", "body"):  # Scripts hide these only while the page loads.
             continue
-        looks = _looks_by_attributes(node.tag or "", attributes) | (
-            _looks_by_style(style) if style else set()
-        )
+        looks = _looks_by_attributes(node.tag or "", attributes)
+        if style:
+            looks |= _looks_by_style(style)
         colour = style.get("color") or (attributes.get("color") or "").lower()
         if key in on_white and WHITE.fullmatch(colour):
             looks.add(WHITE_ON_WHITE)

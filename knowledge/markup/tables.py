@@ -48,7 +48,7 @@ def name_by_role(content: Tag) -> None:
 def lay_out(table: Tag, budget: Budget) -> Table | None:
     """None for a table that only arranges the page."""
     groups: dict[int, list[Tag]] = {}
-    for row in _parts(table, ("tr",)):
+    for row in parts_of(table, ("tr",)):
         groups.setdefault(id(row.parent), []).append(row)
     order = {"thead": 0, "tfoot": 2}
     sections = sorted(groups.values(), key=lambda rows: order.get(_section(rows[0]), 1))
@@ -67,10 +67,6 @@ def lay_out(table: Tag, budget: Budget) -> Table | None:
     return Table(rows[above:], _count_header_rows(rows[above:], in_thead - above), titles)
 
 
-def cells_of(table: Tag) -> list[Tag]:
-    return list(_parts(table, ("td", "th")))
-
-
 def is_one_cell(row: list[Tag | None]) -> bool:
     return all(cell is row[0] for cell in row)
 
@@ -79,19 +75,19 @@ def _section(row: Tag) -> str:
     return row.parent.name if row.parent else ""
 
 
-def _parts(tag: Tag, names: tuple[str, ...]) -> Iterator[Tag]:
+def parts_of(tag: Tag, names: tuple[str, ...]) -> Iterator[Tag]:
     for child in tag.children:
         if isinstance(child, Tag) and child.name in names:
             yield child
         elif isinstance(child, Tag) and child.name != "table":
-            yield from _parts(child, names)
+            yield from parts_of(child, names)
 
 
 def _place(section: list[Tag], budget: Budget) -> list[dict[int, Tag]]:
     placed: list[dict[int, Tag]] = [{} for _ in section]
     for number, row in enumerate(section):
         column = 0
-        for cell in _parts(row, ("td", "th")):
+        for cell in parts_of(row, ("td", "th")):
             while column in placed[number]:
                 column += 1
             width = min(_span(cell, "colspan") or 1, WIDEST)
@@ -115,10 +111,8 @@ def _is_layout(table: Tag, rows: list[list[Tag | None]]) -> bool:
     is_said = table.get("role") in ("presentation", "none")
     if not is_said and any(cell and cell.name == "th" for row in rows for cell in row):
         return False
-    filled = {
-        key: bool(words_of(cell) or cell.find(["img", "svg", "i"])) for key, cell in _cells(rows).items()
-    }
-    side_by_side = sum(len({id(cell) for cell in row if cell and filled[id(cell)]}) > 1 for row in rows)
+    filled = {key for key, cell in _cells(rows).items() if words_of(cell) or cell.find(["img", "svg", "i"])}
+    side_by_side = sum(len(filled.intersection(map(id, row))) > 1 for row in rows)
     return side_by_side < 2 and bool(is_said or table.find(["table", "h2", "h3", "pre", "ul", "ol"]))
 
 

@@ -8,6 +8,8 @@ from itertools import groupby
 from bs4 import BeautifulSoup, NavigableString, PageElement, ParserRejectedMarkup, Tag
 from selectolax.lexbor import LexborHTMLParser
 
+from support.errors import Refused
+
 MOST_TAGS = 200_000  # each takes about a kilobyte to hold
 # A parser's work and output grow with the tags that are left open, times all the tags.
 MOST_STEPS, MOST_REOPENED = 200_000_000, 500_000
@@ -37,7 +39,7 @@ TAG_NAME = re.compile(r"<(/?)([a-z][\w:-]*)", re.IGNORECASE)
 SELF_CLOSED = re.compile(r"<(title|style|script|iframe|textarea|a|span|i)(\s[^<>]*)?(?<=[\s\"'a-z])/>", re.I)
 
 
-class UnreadableHtml(Exception):
+class UnreadableHtml(Refused):
     pass
 
 

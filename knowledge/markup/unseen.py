@@ -2,21 +2,12 @@
 
 from bs4 import NavigableString, PageElement, Tag
 
-from knowledge.markup import tree
-from knowledge.markup.styles import (
-    COLOURED,
-    GONE,
-    INVISIBLE,
-    LOOK,
-    SIZED,
-    SPOKEN,
-    TINY,
-    VISIBLE,
-    WHITE_ON_WHITE,
-)
+from knowledge.markup import styles, tree
+from knowledge.markup.styles import GONE, INVISIBLE, LOOK, SPOKEN
 
+HIDDEN = {GONE, INVISIBLE, SPOKEN}
 # Each look that passes down to the children, and the look that undoes it.
-INHERITED = {INVISIBLE: VISIBLE, TINY: SIZED, WHITE_ON_WHITE: COLOURED}
+INHERITED = {INVISIBLE: styles.VISIBLE, styles.TINY: styles.SIZED, styles.WHITE_ON_WHITE: styles.COLOURED}
 
 
 def looks_of(tag: Tag) -> set[str]:
@@ -24,7 +15,7 @@ def looks_of(tag: Tag) -> set[str]:
 
 
 def is_hidden_itself(tag: Tag) -> bool:
-    return not looks_of(tag).isdisjoint({GONE, INVISIBLE, SPOKEN})
+    return not looks_of(tag).isdisjoint(HIDDEN)
 
 
 def is_hidden(tag: Tag) -> bool:
@@ -32,7 +23,7 @@ def is_hidden(tag: Tag) -> bool:
 
 
 def reveal(tag: Tag) -> None:
-    tag[LOOK] = " ".join(looks_of(tag) - {GONE, INVISIBLE, SPOKEN})
+    tag[LOOK] = " ".join(looks_of(tag) - HIDDEN)
 
 
 def remove_unseen(content: Tag) -> bool:

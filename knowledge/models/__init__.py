@@ -1,4 +1,3 @@
 # ruff: noqa: F401
-from knowledge.models.articles import Article, ArticleQuerySet, Audience, Embedding, Revision
-from knowledge.models.images import Image
+from knowledge.models.articles import Article, ArticleQuerySet, Audience, Embedding, Image, Revision
 from knowledge.models.imports import Import, ImportFile, ImportRow

@@ -25,7 +25,7 @@ def build_table(bands: list[Band], dividers: list[Box], icons: list[Box]) -> Tab
     is_drawn_by_row = any(
         firsts[0] < p.words[0].order < firsts[-1] for row in cells if firsts for p in row[-1]
     )
-    rows, rules_above = [cells[0]], [rules[0][:0] if rules else []]
+    rows, rules_above = [cells[0]], list[list[Box]]()  # The first row has no rule to part it from another.
     for row, rule, gap in zip(cells[1:], rules, gaps, strict=True):
         is_apart = gap > widest_in_cell and not (is_ruled and not row[0] and gap < 1.2)
         is_drawn_along = is_drawn_by_row and _is_drawn_along(rows[-1], row)
@@ -131,7 +131,7 @@ def _fill_merged_rows(texts: list[list[str]], rules_above: list[list[Box]], colu
     """A rule that stops short of a column leaves that column's cell open to the next row."""
     for index, column in enumerate(columns):
         start = 0
-        for end, rules in enumerate([*rules_above[1:], []], start=1):
+        for end, rules in enumerate([*rules_above, []], start=1):
             if rules and not any(rule.shared_width(column) > 0 for rule in rules):
                 continue
             if len(filled := [row[index] for row in texts[start:end] if row[index]]) == 1:
@@ -153,11 +153,9 @@ def _cells(phrases: list[Line], columns: list[Box], rooms: dict[Box, Box]) -> li
     for phrase in phrases:
         room = next((room for cell, room in rooms.items() if cell.holds(phrase.x, phrase.y)), phrase)
         shares = [column.shared_width(room) for column in columns]
-        for index in [i for i, share in enumerate(shares) if share > 0] or _nearest(shares):
-            cells[index].append(phrase)
+        # A phrase that meets no column goes to the nearest, or to both if it is centred between two.
+        least = 0 if max(shares) > 0 else 2 * max(shares) - 1
+        for cell, share in zip(cells, shares, strict=True):
+            if share > least:
+                cell.append(phrase)
     return cells
-
-
-def _nearest(shares: list[float]) -> list[int]:
-    """A phrase that is centred between two columns is a cell across both."""
-    return [index for index, share in enumerate(shares) if share > 2 * max(shares) - 1]

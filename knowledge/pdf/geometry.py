@@ -151,6 +151,5 @@ def lines_of(words: Iterable[Word]) -> list[Line]:
 
 
 def _are_level(one: Word, other: Word) -> bool:
-    return not (one.blocks or other.blocks) and one.shared_height(other) > 0.55 * min(
-        one.height, other.height
-    )
+    is_table = one.blocks or other.blocks
+    return not is_table and one.shared_height(other) > 0.55 * min(one.height, other.height)

@@ -1,7 +1,7 @@
 """Reads each page as blocks, in the order in which a person reads them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
@@ -40,15 +40,10 @@ def read_document(content: bytes, most_pages: int) -> Iterator[int | str | None]
         yield f"The PDF has {len(document):,} pages; the limit is {most_pages:,}. Split it."
         return
     yield len(document)
-    yield from read_pages(document)
-
-
-def read_pages(pages: Iterable[pdfium.PdfPage]) -> Iterator[str]:
-    """Only a few pages are held at a time."""
-    held: list[Page] = []
+    held: list[Page] = []  # Only a few pages are in memory at a time.
     done = 0
     with suppress(pdfium.PdfiumError):  # The pages before a damaged one are still reported.
-        for number, page in enumerate(pages, start=1):
+        for number, page in enumerate(document, start=1):
             held = [*held[-2 * NEIGHBOURS :], _read_page(number, page)]
             if len(held) > NEIGHBOURS:
                 yield _written(held[-1 - NEIGHBOURS], held)

@@ -92,8 +92,7 @@ def _code(lines: list[Line]) -> Paragraph:
         text = ""
         for word in line.words:
             column = round((word.left - left) / (0.6 * word.style.size))
-            text = (
-                text.ljust(max(min(column, 200), len(text) + bool(text and not word.is_attached))) + word.text
-            )
+            space = " " if text and not word.is_attached else ""
+            text = (text + space).ljust(min(column, 200)) + word.text
         typed.append(text)
     return Paragraph("\n".join(typed), lines[0].size, is_code=True)

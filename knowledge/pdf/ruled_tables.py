@@ -63,11 +63,10 @@ def _connected(across: list[Box], down: list[Box]) -> list[list[Box]]:
 
 def _edge(rule: Box) -> dict[str, Any]:
     is_across = rule.width > rule.height
-    line = (
-        Box(rule.left, rule.y, rule.right, rule.y)
-        if is_across
-        else Box(rule.x, rule.top, rule.x, rule.bottom)
-    )
+    if is_across:
+        line = Box(rule.left, rule.y, rule.right, rule.y)
+    else:
+        line = Box(rule.x, rule.top, rule.x, rule.bottom)
     sides = {"x0": line.left, "x1": line.right, "top": line.top, "doctop": line.top, "bottom": line.bottom}
     return {**sides, "width": line.width, "height": line.height, "orientation": "h" if is_across else "v"}
 

@@ -54,7 +54,7 @@ class Sheet:
         return (right - x, y - bottom) if self.rotation == 180 else (top - y, right - x)
 
     def place_box(self, left: float, bottom: float, right: float, top: float) -> Box:
-        return _between(self.place(left, top), self.place(right, bottom))
+        return _box_around(self.place(left, top), self.place(right, bottom))
 
     def picture(self, scale: float) -> tuple[Image, float]:
         """The page in grey, and its scale, which is less than was asked for if the page is very large."""
@@ -99,9 +99,7 @@ class Sheet:
     def _read_path(self, path: object, matrix: pdfium.PdfMatrix) -> None:
         raw.FPDFPath_GetDrawMode(path, is_filled := ctypes.c_int(), is_stroked := ctypes.c_int())
         for points, sides in self._outlines(path, matrix):
-            xs, ys = zip(*points, strict=True)
-            box = Box(min(xs), min(ys), max(xs), max(ys))
-            is_round = not sides
+            box = _box_around(*points)
             is_rectangle = sum(min(side.width, side.height) < 0.5 for side in sides) >= 3
             if is_stroked:
                 self.rules += [side for side in sides if min(side.width, side.height) < 1]
@@ -109,7 +107,7 @@ class Sheet:
                     self.slashes.append(box)
             is_shape = len(points) > 2 or 0.5 * box.width < box.height < 2 * box.width
             if is_filled or (is_stroked and is_shape and max(box.width, box.height) < 30):
-                self._add_filled(box, is_rectangle=is_rectangle, is_round=is_round)
+                self._add_filled(box, is_rectangle=is_rectangle, is_round=not sides)
 
     def _outlines(self, path: object, matrix: pdfium.PdfMatrix) -> Iterator[tuple[list[Point], list[Box]]]:
         """The points and the straight sides of each figure in a path."""
@@ -124,7 +122,7 @@ class Sheet:
         for figure in figures:
             if len(figure) > 1:
                 sides = [
-                    _between(start, end)
+                    _box_around(start, end)
                     for (start, _), (end, kind) in pairwise(figure)
                     if kind == raw.FPDF_SEGMENT_LINETO and math.dist(start, end) > 0.1
                 ]
@@ -172,6 +170,6 @@ class Sheet:
         return quoted if re.match(r"https?://|mailto:|tel:", quoted, re.IGNORECASE) else ""
 
 
-def _between(one: Point, other: Point) -> Box:
-    (left, right), (top, bottom) = sorted((one[0], other[0])), sorted((one[1], other[1]))
-    return Box(left, top, right, bottom)
+def _box_around(*points: Point) -> Box:
+    xs, ys = zip(*points, strict=True)
+    return Box(min(xs), min(ys), max(xs), max(ys))

@@ -19,6 +19,7 @@ DAMAGED = "The archive is damaged, or is not a zip file that can be read. Zip th
 HAS_PASSWORD = "The archive has a password. Zip the folder again without one."
 
 DIRECTORY_ENTRY = b"PK\x01\x02"
+OLE_FILE = b"\xd0\xcf\x11\xe0"  # Office's old formats start so, and so does a file that has a password.
 IS_ENCRYPTED, HAS_UTF8_NAME = 0x1, 0x800
 OFFICE_FILES = {".docx", ".xlsx"}
 

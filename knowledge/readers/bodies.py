@@ -1,8 +1,13 @@
-"""Tells a body that is HTML from Markdown or plain text that only mentions a tag."""
+"""Turns a body into the Markdown that a reader sees, and tells HTML from text that only mentions a tag."""
 
 import html
 import re
 
+from knowledge.markup import Seen, read_markdown
+from knowledge.markup.html import read_fragment
+from support.file_errors import ErrorReport, Place, refused_at
+
+LEFT_OUT = "Hidden text and comments, which a reader does not see, are left out."
 BLOCKS = (
     "p div h[1-6] ul ol li dl table tr td th section article aside main figure blockquote pre details "
     "html body head style script center"
@@ -22,6 +27,22 @@ IN_TEXT = re.compile(
 ABOUT_MARKUP = re.compile(r"\b(tags?|elements?|html|markup|snippet)\b", re.I)
 CODE = re.compile(r"(```|~~~).*?(\1|\Z)|`[^`\n]+`|(?<=\n\n)(    |\t)[^\n]*", re.S)
 MARKDOWN = re.compile(r"^(#{1,6} |[-*] |\d\. |\||```)|\]\(|\*\*\w", re.M)
+
+
+def html_to_markdown(source: str, place: Place, report: ErrorReport, base_url: str = "") -> str:
+    with refused_at(place):
+        return text_of(read_fragment(source, base_url), place, report)
+
+
+def seen_in_markdown(source: str, place: Place, report: ErrorReport) -> str:
+    with refused_at(place):
+        return text_of(read_markdown(source), place, report)
+
+
+def text_of(seen: Seen, place: Place, report: ErrorReport) -> str:
+    if seen.left_out:
+        report.warn(place, LEFT_OUT)
+    return seen.text
 
 
 def as_html(body: str, *, is_expected: bool = False) -> str | None:

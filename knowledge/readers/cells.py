@@ -7,9 +7,8 @@ from django.conf.locale import LANG_INFO
 from knowledge.readers import bodies, helpdesks, hiding
 from knowledge.readers.columns import FIELDS
 from knowledge.readers.helpdesks import Record
-from knowledge.readers.html import html_to_markdown
 from knowledge.readers.layouts import Layout
-from knowledge.readers.sheets import Formatted, Unreadable
+from knowledge.readers.workbooks import Formatted, Unreadable
 from support.file_errors import BadFile, ErrorReport
 from support.rows import Row
 
@@ -31,7 +30,7 @@ def as_article(record: Record, layout: Layout, report: ErrorReport, original: Ro
     if html := bodies.as_html(row.text("body"), is_expected=is_export):
         address = row.text("source_url") or (original.text("source_url") if original else "")
         base_url = address if re.match(r"(?i)https?://", address) else ""
-        row["body"] = html_to_markdown(html, row.place, report, base_url)
+        row["body"] = bodies.html_to_markdown(html, row.place, report, base_url)
         if not is_export:
             report.warn(row.place, "Bodies written in HTML are turned into Markdown.")
     return row

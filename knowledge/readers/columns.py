@@ -87,7 +87,7 @@ def plain_name(name: str) -> str:
 
 
 def guess(names: Sequence[str]) -> list[str]:
-    """What each column is read as. Equally good names all get the field, which `fault_in` then refuses."""
+    """What each column is read as. Equally good names all get the field, which `error_in` then refuses."""
     plain = [plain_name(name) for name in names]
     uses = [_use_of(name) for name in names]
     if "source_id" not in plain:  # Alone, “Source” says where somebody found the answer.
@@ -128,7 +128,7 @@ def is_complete(uses: Sequence[str]) -> bool:
     return "title" in uses and ("body" in uses or "examples" in uses)
 
 
-def fault_in(names: Sequence[str], uses: Sequence[str]) -> str | None:
+def error_in(names: Sequence[str], uses: Sequence[str]) -> str | None:
     for field in FIELDS:
         rivals = [name for name, use in zip(names, uses, strict=True) if use == field]
         if len(rivals) > 1 and field not in ("examples", *VALUES):

@@ -29,7 +29,7 @@ class Exports:
     def __init__(self, report: ErrorReport, layouts: Layouts) -> None:
         self.report, self.layouts = report, layouts
         self.files: set[Path] = set()  # that belong to an export, even with no articles of their own
-        self._held: list[tuple[Listed, str]] = []
+        self.held: list[tuple[Listed, str]] = []  # each article, with the path of its file
         self._pages: list[Page] = []
         self._sections: dict[str, Row] = {}
 
@@ -41,9 +41,6 @@ class Exports:
                 self._sections[str(section.get("id"))] = section
         if contents.sections or (contents.pages and len(self._pages) > 1):
             self.files.add(path)
-
-    def hold(self, row: Listed, path: str) -> None:
-        self._held.append((row, path))
 
     def release(self) -> Iterator[tuple[Row, str]]:
         """Each article once, with the path of its file. Originals come before translations."""
@@ -60,7 +57,7 @@ class Exports:
         """The default language is among the translations, and pages may overlap."""
         originals: dict[tuple[object, ...], Listed] = {}
         seen: dict[tuple[object, ...], Listed] = {}
-        for row, path in sorted(self._held, key=lambda held: held[0].is_translation):
+        for row, path in sorted(self.held, key=lambda held: held[0].is_translation):
             self._file_under_section(row)
             source_id = str(row.get("source_id") or "")
             # A translation's address may lack the host by which its article is known.

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from knowledge.readers import archives, documents, html, markdown, pdf, sheets, tables, word, workbooks
+from knowledge.models.edits import DUMPED
+from knowledge.readers import archives, bodies, documents, pages, sheets, tables, word, workbooks
 from knowledge.readers.columns import quoted
 from knowledge.readers.exports import Exports
-from knowledge.readers.front_matter import DUMPED
 from knowledge.readers.helpdesks import Listed
 from knowledge.readers.images import Gatherer
 from knowledge.readers.layouts import Layouts
@@ -22,12 +22,12 @@ SHEET_READERS = {
 }
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 PAGE_READERS = {
-    ".md": markdown.read_markdown,
-    ".markdown": markdown.read_markdown,
-    ".mdx": markdown.read_markdown,
+    ".md": pages.read_markdown,
+    ".markdown": pages.read_markdown,
+    ".mdx": pages.read_markdown,
     ".docx": word.read_word,
-    ".pdf": pdf.read_pdf,
-    ".txt": markdown.read_text,
+    ".pdf": pages.read_pdf,
+    ".txt": pages.read_text,
 }
 HTML_SUFFIXES = (".html", ".htm")
 PAGE_SUFFIXES = (*HTML_SUFFIXES, *PAGE_READERS)
@@ -46,7 +46,7 @@ def read_rows(
         name, is_page = path.relative_to(folder).as_posix(), _is_page(path)
         for row in _read_file(path, folder, is_page, report, exports, pictures):
             if isinstance(row, Listed):
-                exports.hold(row, name)
+                exports.held.append((row, name))
             else:
                 yield row, name, is_page
     yield from ((row, name, False) for row, name in exports.release())
@@ -105,12 +105,12 @@ def _body(row: Row, report: ErrorReport) -> str:
     """A dump keeps the comments that an admin typed. They are taken out wherever the body is shown."""
     if row.get(DUMPED):
         return row.text("body")
-    return html.seen_in_markdown(row.text("body"), row.place, report)
+    return bodies.seen_in_markdown(row.text("body"), row.place, report)
 
 
 def _page(path: Path, folder: Path, report: ErrorReport) -> Row:
     if path.suffix.lower() in HTML_SUFFIXES:
-        return html.read_html(path, report, folder)
+        return pages.read_html(path, report, folder)
     return PAGE_READERS[path.suffix.lower()](path, report)
 
 

@@ -5,6 +5,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from knowledge.models.edits import DUMPED
 from knowledge.readers import columns, hiding
 from knowledge.readers.columns import FIELDS
 from support import files
@@ -17,7 +18,6 @@ JSON = re.compile(r'(\{[ \t]*\n\s*"\w+":.*?^\})[ \t]*\n(?=\s*\S)', re.DOTALL | r
 BROKEN = re.compile(rf"(?i:\s*(\+\+\+|[-–—]+[ \t]*\n\s*[\w -]+:))|\s*({'|'.join(FIELDS)}|draft|internal):")
 LEADING_COMMENT = re.compile(r"\A\s*<!--(?:(?!-->).)*+-->(?=\s*(---|\+\+\+))", re.DOTALL)
 
-DUMPED = "dumped"  # dump_product's mark on a file that holds an article exactly as it was stored
 OTHER_NAMES = {
     "source_url": ("canonical_url", "canonicalurl", "canonical", "url", "permalink"),
     "locale": ("lang", "language"),

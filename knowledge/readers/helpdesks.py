@@ -33,18 +33,15 @@ class Record(Row):
         """The inner fields, and beside them whatever this wrapper says differently."""
         record = Record(inner.place)
         record.page, record.desk = self.page, self.desk
-        for name, value in inner.items():
-            record.set(name, value)
+        record.update(inner)
         for name, value in self.items():
             record.set(f"list.{name}" if name in record else name, value)
         return record
 
 
-class Listed(Row):
-    """An article's fields, with what only the other files of its export can settle."""
+class Listed(Record):
+    """An exported article under our own field names, with what only the export's other files can settle."""
 
-    page: Page | None = None
-    desk: str = ""
     section_id: str = ""
     is_translation: bool = False
     needs_original: bool = False  # to say who may see it
@@ -109,8 +106,7 @@ def listed(record: Record, row: Row) -> Row:
         known |= _from_zendesk(article, said)
     elif desk == INTERCOM:
         known |= _from_intercom(article, said)
-    for name, value in [*row.items(), *((name, value) for name, value in known.items() if value)]:
-        article.set(name, value)
+    article.update(row | {name: value for name, value in known.items() if value})
     if desk == INTERCOM and _is_internal(said):
         hiding.hide(article, "audience", "staff")
     if "/api/v2/help_center/" in str(article.get("source_url")):  # which is no page for people

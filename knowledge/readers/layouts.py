@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from knowledge.readers import columns
 from knowledge.readers.columns import IGNORED
-from support.file_errors import BadFile, ErrorReport, Place
+from support.file_errors import ErrorReport, Place
 from support.rows import Row
 
 ROW_NUMBER = re.compile(r"\d{0,5}")
@@ -25,22 +25,40 @@ class Layout:
     takes_part: bool = False  # The admin wants it all the same.
 
     @property
-    def doubt(self) -> str | None:
-        """About a column that may be meant to hide articles."""
-        if self.is_chosen:
-            return None
-        described = zip(self.names, self.uses, self.samples, strict=True)
-        for name in (name for name, use, sample in described if sample and not use):
-            if columns.is_about_readers(name):
-                return (
-                    f"“{name}” seems to say who may see an article, but cannot be read. "
-                    "Say that in a column named “audience”, and remove or ignore this one."
-                )
+    def described(self) -> list[tuple[str, str, str]]:
+        return list(zip(self.names, self.samples, self.uses, strict=True))
+
+    @property
+    def unread(self) -> list[str]:
+        """The names of the columns that have values and are ignored."""
+        return [name for name, sample, use in self.described if sample and not use]
+
+    @property
+    def summary(self) -> str:
+        read = [
+            name if name in (use, columns.LABELS[use].lower()) else f"{name} → {columns.LABELS[use].lower()}"
+            for name, _, use in self.described
+            if use
+        ]
+        ignored = self.uses.count(IGNORED)
+        return "; ".join([*read, f"{ignored} ignored"] if ignored else read)
+
+    @property
+    def error(self) -> str | None:
+        """Why the table is refused. A guess is refused too if it may miss a column that hides articles."""
+        error = columns.error_in(self.names, self.uses)
+        if error or self.is_chosen:
+            return error
+        if name := next(filter(columns.is_about_readers, self.unread), None):
+            return (
+                f"“{name}” seems to say who may see an article, but cannot be read. "
+                "Say that in a column named “audience”, and remove or ignore this one."
+            )
         return columns.misspelling_in(self.names, self.uses)
 
     @property
-    def fault(self) -> str | None:
-        return columns.fault_in(self.names, self.uses) or self.doubt
+    def needs_choice(self) -> bool:
+        return bool(self.error) and not self.is_left_out
 
     @property
     def is_left_out(self) -> bool:
@@ -78,18 +96,3 @@ def lay_out(
         or (name in hidden and columns.guess([name])[0] in columns.SHOWN)
     ]
     return Layout(names, columns.guess([IGNORED if name in unread else name for name in names]), samples)
-
-
-def check(layout: Layout, place: Place, report: ErrorReport, *, is_export: bool) -> None:
-    """An export has dozens of fields that nobody expects to be read."""
-    if fault := layout.fault:
-        raise BadFile(place, fault)
-    described = zip(layout.names, layout.uses, layout.samples, strict=True)
-    ignored = [name for name, use, sample in described if sample and not use]
-    if ignored and not (layout.is_chosen or is_export):
-        verb = (
-            "is not a field of an article, and is"
-            if len(ignored) == 1
-            else "are not fields of an article, and are"
-        )
-        report.warn(place, f"{columns.quoted(ignored)} {verb} ignored.")

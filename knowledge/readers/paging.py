@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -68,14 +68,8 @@ def page_of(envelope: Row, kind: str) -> Page | None:
 def incomplete(pages: Iterable[Page]) -> Iterator[tuple[list[Page], str]]:
     """The pages of each list that lacks some, and what it lacks."""
     lists = [[page for page in pages if not page.holds_pages]]
-    keys: list[Callable[[Page], Hashable]] = [
-        lambda page: page.kind,
-        lambda page: page.source,
-        lambda page: page.address,
-        lambda page: page.last,
-    ]
-    for key in keys:
-        lists = [part for pages_of_list in lists for part in _split(pages_of_list, key)]
+    for attribute in ("kind", "source", "address", "last"):
+        lists = [part for pages_of_list in lists for part in _split(pages_of_list, attribute)]
     for given in filter(None, lists):
         distinct = list({(page.number, *page.items): page for page in given}.values())
         count = len({item for page in distinct for item in page.items})
@@ -92,11 +86,11 @@ def _address(link: object) -> str:
     return link.partition("?")[0].removesuffix(".json") if isinstance(link, str) and "/" in link else ""
 
 
-def _split(pages: list[Page], key: Callable[[Page], Hashable]) -> list[list[Page]]:
+def _split(pages: list[Page], attribute: str) -> list[list[Page]]:
     """Only by what every page states: the last one may be empty, and link to no other."""
     parts = defaultdict(list)
     for page in pages:
-        parts[key(page)].append(page)
+        parts[getattr(page, attribute)].append(page)
     return list(parts.values()) if all(parts) else [pages]
 
 

@@ -5,9 +5,8 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import islice
 from pathlib import Path
-from urllib.parse import quote
 
 from knowledge.readers import columns
 from support import files, limits
@@ -19,33 +18,6 @@ HEADER_WITHIN = 30  # rows that are not empty
 SEPARATORS = ",;\t|"
 
 csv.field_size_limit(limits.IMPORT_BYTES)
-
-
-class Unreadable(str):
-    """Why a cell has no value. It matters only if the column is used."""
-
-
-class Formatted(str):
-    """A cell's text, if it has a link or some of it is struck out."""
-
-    markdown: str
-    link: str
-    is_struck: bool
-
-    @classmethod
-    def of(cls, runs: Sequence[tuple[str, object]], link: str) -> "Formatted":
-        """Each run of the text comes with whether it is struck out."""
-        cell = cls("".join(text for text, _ in runs))
-        cell.link, cell.is_struck = link, all(is_struck for text, is_struck in runs if text.strip())
-        cell.markdown = ""
-        for is_struck, alike in groupby(runs, key=lambda run: bool(run[1])):
-            text = "".join(text for text, _ in alike)
-            cell.markdown += re.sub(r"\S(.*\S)?", r"~~\g<0>~~", text) if is_struck else text
-        if link and link.rstrip("/") not in cell:
-            address = quote(link, safe="%/:?#@!$&'*+,;=")
-            is_label = not re.search(r"[\n\[\]]", cell)
-            cell.markdown = f"[{cell.markdown}]({address})" if is_label else f"{cell.markdown}\n\n<{address}>"
-        return cell
 
 
 @dataclass(frozen=True)

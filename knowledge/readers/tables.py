@@ -9,12 +9,15 @@ from openpyxl.utils import get_column_letter
 from knowledge.readers import cells, columns, helpdesks, hiding
 from knowledge.readers.columns import IGNORED
 from knowledge.readers.helpdesks import Record
-from knowledge.readers.layouts import Layout, Layouts, check, chosen_for, label_of, lay_out
-from knowledge.readers.sheets import HEADER_WITHIN, MOST_COLUMNS, Line, Sheet, Unreadable
+from knowledge.readers.layouts import Layout, Layouts, chosen_for, label_of, lay_out
+from knowledge.readers.sheets import HEADER_WITHIN, MOST_COLUMNS, Line, Sheet
+from knowledge.readers.workbooks import Unreadable
 from support.file_errors import BadFile, ErrorReport, Place
 from support.rows import Row
 
 SLIPPED = "This row has more cells than the header. Put quotes around text that has a separator in it."
+NOT_A_FIELD = "is not a field of an article, and is ignored."
+NOT_FIELDS = "are not fields of an article, and are ignored."
 COUNTED = r"[\W\d]*((rows?|articles?|items?|records?|questions?|entries|count)[\W\d]*)?"
 FIGURE = re.compile(COUNTED, re.I)
 TOTAL = re.compile(rf"((grand |sub)?totals?|sum|summe|gesamt|count){COUNTED}", re.I)
@@ -87,7 +90,13 @@ def _read(
 ) -> Iterator[Row]:
     if layout.is_left_out:
         return
-    check(layout, place, report, is_export=any(helpdesks.desk_of(first) for first, *_ in families[:1]))
+    if error := layout.error:
+        raise BadFile(place, error)
+    # An export has dozens of fields that nobody expects to be read.
+    is_export = families and helpdesks.desk_of(families[0][0])
+    if (unread := layout.unread) and not (layout.is_chosen or is_export):
+        cause = NOT_A_FIELD if len(unread) == 1 else NOT_FIELDS
+        report.warn(place, f"{columns.quoted(unread)} {cause}")
     for record, *translations in families:
         with report.collect():
             if record.place in slipped:

@@ -6,15 +6,12 @@ from html import unescape
 from pathlib import Path
 from zipfile import ZipFile
 
-from knowledge.readers import archives, word_xml
-from knowledge.readers.html import LEFT_OUT, html_to_markdown
-from knowledge.readers.pages import page_row
+from knowledge.readers import archives, bodies, pages, word_xml
 from support import files
 from support.file_errors import BadFile, ErrorReport, Place
 from support.rows import Row
 
 MOST_TAGS = 1_000_000
-OLE_FILE = b"\xd0\xcf\x11\xe0"  # Word's old format, and the wrapping of a file that has a password
 STYLE_MAP = r"""
 p[style-name='Title'] => h1.title:fresh
 p[style-name='Code'] => pre:separator('\n')
@@ -32,22 +29,22 @@ def read_word(path: Path, report: ErrorReport) -> Row:
     place = Place(path)
     html, had_hidden_text = _as_html(files.read_bytes(path), place)
     if had_hidden_text:
-        report.warn(place, LEFT_OUT)
+        report.warn(place, bodies.LEFT_OUT)
     title = ""
     if heading := TITLE.search(html) or FIRST_HEADING.search(html):
         title = " ".join(unescape(re.sub(r"<[^<>]*>", "", heading[1].replace("<br />", " "))).split())
         html = html.replace(heading[0], "", 1) if title else html
     # In Word, unlike in HTML, a cell may reach from the header down into the body.
     html = NUMBERED.sub(r'<li value="\1">', re.sub(r"</?t(head|body)>", "", html))
-    if not (body := html_to_markdown(html, place, report)):
+    if not (body := bodies.html_to_markdown(html, place, report)):
         raise BadFile(place, "The document has no text.")
-    return page_row(path, title, body)
+    return pages.page_row(path, title, body)
 
 
 def _as_html(content: bytes, place: Place) -> tuple[str, bool]:
     import mammoth  # Few desks need it.
 
-    if content.startswith(OLE_FILE):
+    if content.startswith(archives.OLE_FILE):
         if "EncryptedPackage".encode("utf-16-le") in content:
             raise BadFile(place, "The document has a password. Save a copy without one.")
         raise BadFile(place, OLD_FORMAT)

@@ -5,12 +5,13 @@ import io
 import posixpath
 import re
 import warnings
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from html import unescape as unescape_xml
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 from zipfile import ZipFile
 
 from openpyxl import load_workbook
@@ -20,21 +21,14 @@ from openpyxl.utils.escape import unescape
 from openpyxl.xml.functions import fromstring
 
 from knowledge.readers import archives
-from knowledge.readers.sheets import (
-    MOST_COLUMNS,
-    MOST_ROWS,
-    TOO_LONG,
-    Formatted,
-    Line,
-    Sheet,
-    Unreadable,
-    refuse_if_it_hides,
-)
+from knowledge.readers.sheets import MOST_COLUMNS, MOST_ROWS, TOO_LONG, Line, Sheet, refuse_if_it_hides
 from support import files, limits
 from support.decoding import decode
 from support.file_errors import BadFile, ErrorReport, Place
 
-OLE_FILE = b"\xd0\xcf\x11\xe0"
+OLD_FORMAT = "The workbook has a password, or is in the old .xls format. Save it as .xlsx with no password."
+NO_RESULT = "has a formula with no saved result. Open the workbook in a spreadsheet, and save it again."
+HIDDEN_ROWS = "Rows that are hidden or filtered out are skipped"
 NUMBER_FORMAT = re.compile(r"([^#0]*?)(#,##)?(0+)(?:\.(0+))?([^#0]*)")
 LINK_FORMULA = re.compile(r'=HYPERLINK\(\s*"([^"]+)"\s*[,;)]', re.I)
 ATTRIBUTE = re.compile(r'\s(?:\w+:)?(\w+)="([^"]*)"')
@@ -43,25 +37,67 @@ INLINE_TEXT = re.compile(r'<c r="(\w+)"[^<>]*>\s*(<is>(?:(?!<c ).)*?</is>)', re.
 warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, which are not read
 
 
-@dataclass(frozen=True)
+class Unreadable(str):
+    """Why a cell has no value. It matters only if the column is used."""
+
+
+class Formatted(str):
+    """A cell's text, if it has a link or some of it is struck out."""
+
+    markdown: str
+    link: str
+    is_struck: bool
+
+    @classmethod
+    def of(cls, runs: Sequence[tuple[str, object]], link: str) -> "Formatted":
+        """Each run of the text comes with whether it is struck out."""
+        cell = cls("".join(text for text, _ in runs))
+        cell.link, cell.is_struck = link, all(is_struck for text, is_struck in runs if text.strip())
+        cell.markdown = ""
+        for is_struck, alike in groupby(runs, key=lambda run: bool(run[1])):
+            text = "".join(text for text, _ in alike)
+            cell.markdown += re.sub(r"\S(.*\S)?", r"~~\g<0>~~", text) if is_struck else text
+        if link and link.rstrip("/") not in cell:
+            address = quote(link, safe="%/:?#@!$&'*+,;=")
+            is_label = not re.search(r"[\n\[\]]", cell)
+            cell.markdown = f"[{cell.markdown}]({address})" if is_label else f"{cell.markdown}\n\n<{address}>"
+        return cell
+
+
 class _Markup:
     """What openpyxl leaves out when it reads a row at a time. Rows count from 1, and columns from 0."""
 
-    merged_until: dict[tuple[int, int], int]
-    links: dict[str, str]  # by coordinate
-    rich_texts: dict[str, CellRichText]  # those that a cell holds itself, and that are partly struck out
-    hidden_rows: set[int]
-    hidden_columns: set[int]
-    has_formulas: bool
+    def __init__(self, archive: ZipFile, name: str) -> None:
+        xml = decode(archive.read(name))
+        relations = posixpath.join(posixpath.dirname(name), "_rels", f"{posixpath.basename(name)}.rels")
+        related = decode(archive.read(relations)) if relations in archive.namelist() else ""
+        targets = {each["Id"]: unescape_xml(each["Target"]) for each in _elements(related, "Relationship")}
+        merged = (range_boundaries(each["ref"]) for each in _elements(xml, "mergeCell"))
+        self.merged_until = {(top, left - 1): bottom for left, top, _, bottom in merged}
+        self.links = {  # by the cell's coordinate
+            each["ref"].partition(":")[0]: f"{targets[each['id']]}#{each.get('location', '')}".rstrip("#")
+            for each in _elements(xml, "hyperlink")
+            if "id" in each
+        }
+        self.rich_texts = {  # those that a cell holds itself, and that are partly struck out
+            cell: CellRichText.from_tree(fromstring(text))
+            for cell, text in (INLINE_TEXT.findall(xml) if "<strike" in xml else ())
+            if "<strike" in text
+        }
+        rows = enumerate(_elements(xml, "row"), start=1)
+        self.hidden_rows = {int(row.get("r", number)) for number, row in rows if _is_hidden(row)}
+        self.hidden_columns = {
+            number
+            for column in filter(_is_hidden, _elements(xml, "col"))
+            for number in range(int(column["min"]) - 1, min(int(column["max"]), MOST_COLUMNS))
+        }
+        self.has_formulas = bool(re.search(r"[<:]f[ >/]", xml))
 
 
 def read_workbook(path: Path, report: ErrorReport) -> list[Sheet]:
     content = files.read_bytes(path)
-    if content.startswith(OLE_FILE):
-        cause = (
-            "The workbook has a password, or is in the old .xls format. Save it as .xlsx with no password."
-        )
-        raise BadFile(Place(path), cause)
+    if content.startswith(archives.OLE_FILE):
+        raise BadFile(Place(path), OLD_FORMAT)
     try:
         archive = archives.open_zip(content, Place(path))
         # One view has each formula's last result, and only the other says that it is a formula.
@@ -77,7 +113,7 @@ def read_workbook(path: Path, report: ErrorReport) -> list[Sheet]:
             if sheet.sheet_state != "visible":
                 report.warn(place, f"“{sheet.title}” is hidden, and is skipped.")
                 continue
-            markup, skipped = _markup(archive, sheet._worksheet_path), list[Line]()
+            markup, skipped = _Markup(archive, sheet._worksheet_path), list[Line]()
             for line in _sheet_lines(sheet, formulas[sheet.title], markup, place):
                 # Any number of cells can share one long text.
                 characters, rows = characters + sum(map(len, line.cells)), rows + 1
@@ -85,48 +121,13 @@ def read_workbook(path: Path, report: ErrorReport) -> list[Sheet]:
                     raise BadFile(Place(path), TOO_LONG if rows > MOST_ROWS else archives.INFLATES)
                 (skipped if line.place.row in markup.hidden_rows else lines).append(line)
             if skipped:
-                cause = (
-                    f"Rows that are hidden or filtered out are skipped: {len(skipped):,} in “{sheet.title}”."
-                )
-                report.warn(skipped[0].place, cause)
+                report.warn(skipped[0].place, f"{HIDDEN_ROWS}: {len(skipped):,} in “{sheet.title}”.")
             sheets.append(Sheet(place, lines, markup.hidden_columns))
     except BadFile:
         raise
     except Exception as error:  # Zip, XML and openpyxl's own errors share no narrower base.
         raise BadFile(Place(path), "The file is damaged, or is not an Excel workbook.") from error
     return [sheet for sheet in sheets if sheet.lines]
-
-
-def _markup(archive: ZipFile, name: str) -> _Markup:
-    xml = decode(archive.read(name))
-    relations = posixpath.join(posixpath.dirname(name), "_rels", f"{posixpath.basename(name)}.rels")
-    related = decode(archive.read(relations)) if relations in archive.namelist() else ""
-    targets = {each["Id"]: unescape_xml(each["Target"]) for each in _elements(related, "Relationship")}
-    merged = (range_boundaries(each["ref"]) for each in _elements(xml, "mergeCell"))
-    linked = (each for each in _elements(xml, "hyperlink") if "id" in each)
-    return _Markup(
-        merged_until={(top, left - 1): bottom for left, top, _, bottom in merged},
-        links={
-            each["ref"].partition(":")[0]: f"{targets[each['id']]}#{each.get('location', '')}".rstrip("#")
-            for each in linked
-        },
-        rich_texts={
-            cell: CellRichText.from_tree(fromstring(text))
-            for cell, text in (INLINE_TEXT.findall(xml) if "<strike" in xml else ())
-            if "<strike" in text
-        },
-        hidden_rows={
-            int(row.get("r", number))
-            for number, row in enumerate(_elements(xml, "row"), start=1)
-            if _is_hidden(row)
-        },
-        hidden_columns={
-            number
-            for column in filter(_is_hidden, _elements(xml, "col"))
-            for number in range(int(column["min"]) - 1, min(int(column["max"]), MOST_COLUMNS))
-        },
-        has_formulas=bool(re.search(r"[<:]f[ >/]", xml)),
-    )
 
 
 def _elements(xml: str, tag: str) -> Iterator[dict[str, str]]:
@@ -184,10 +185,7 @@ def _text(cell: Any, written: Any) -> str:
         return Unreadable(f"Cell {cell.coordinate} shows the error {cell.value}.")
     match cell.value:
         case None if written and written.data_type == "f" and cell.data_type != "str":
-            cause = (
-                "has a formula with no saved result. Open the workbook in a spreadsheet, and save it again."
-            )
-            return Unreadable(f"Cell {written.coordinate} {cause}")
+            return Unreadable(f"Cell {written.coordinate} {NO_RESULT}")
         case None:
             return ""
         case bool():

@@ -7,6 +7,8 @@ from django.db import connection
 from knowledge import embedding
 from knowledge.embedding import get_embedder
 from knowledge.ranking import Ranker
+from knowledge.readers import read_articles
+from support.file_errors import ErrorReport
 from tests.needs import missing
 
 
@@ -32,6 +34,20 @@ def embedder(monkeypatch):
     recorder = RecordingEmbedder()
     monkeypatch.setattr(embedding, "get_embedder", lambda: recorder)
     return recorder
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(name, content):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        report = ErrorReport()
+        entries = read_articles([tmp_path / name], report)
+        read.errors, read.warnings = (
+            "\n".join(texts).replace(f"{tmp_path}/", "") for texts in (report.errors, report.warnings)
+        )
+        return [entry.fields for entry in entries]
+
+    return read
 
 
 @cache

@@ -4,7 +4,7 @@ import pytest
 
 from knowledge.pdf import blocks, layout
 from knowledge.pdf.article import write_article
-from knowledge.readers import pdf as reader
+from knowledge.readers import pages as reader
 from knowledge.readers import read_articles
 from support.file_errors import ErrorReport
 from support.markdown import render_article

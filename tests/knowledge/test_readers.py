@@ -3,9 +3,7 @@ import json
 
 import pytest
 
-from knowledge.readers import read_articles
 from support import limits
-from support.file_errors import ErrorReport
 from tests.knowledge.workbooks import rewritten, workbook
 from tests.tickets.attachments.samples import pdf
 
@@ -13,20 +11,6 @@ TITLE, BODY = "Café closed?", 'Yes, until 5; see "Hours".\nIt’s 2 €.'
 QUOTED = '"Yes, until 5; see ""Hours"".\nIt’s 2 €."'
 CSV = f"title,body\n{TITLE},{QUOTED}\n"
 HEADER = ["title", "body"]
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(name, content):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        problems = ErrorReport()
-        entries = read_articles([tmp_path / name], problems)
-        read.errors, read.warnings = (
-            "\n".join(texts).replace(f"{tmp_path}/", "") for texts in (problems.errors, problems.warnings)
-        )
-        return [entry.fields for entry in entries]
-
-    return read
 
 
 def short(value):

@@ -3,21 +3,7 @@ from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Font
 
-from knowledge.readers import read_articles
-from support.file_errors import ErrorReport
 from tests.knowledge.workbooks import workbook
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(name, content):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        problems = ErrorReport()
-        entries = read_articles([tmp_path / name], problems)
-        read.errors, read.warnings = "\n".join(problems.errors), "\n".join(problems.warnings)
-        return [entry.fields for entry in entries]
-
-    return read
 
 
 def test_ids_addresses_and_languages_are_read(read):
