@@ -8,7 +8,7 @@ from support.models import User
 
 @transaction.atomic
 def set_status(*, articles: QuerySet[Article], status: Article.Status, actor: User) -> int:
-    """Returns how many changed."""
+    """Returns how many articles changed."""
     chosen = Article.objects.filter(pk__in=articles.values("pk")).exclude(status=status)
     # Every edit takes this lock first, so no colleague's edit lands between the read and the save.
     Revision.advance(*chosen.product_ids())

@@ -80,7 +80,7 @@ def read_before(text: str, end: int) -> Before:
 
 
 def is_error_number(number: str, before: Before, after: str) -> bool:
-    """For a number with no label before it, as in “a 1603 error”, “502 Bad Gateway” and “I get a 502”."""
+    """Whether a bare number is an error code, as in “a 1603 error”, “502 Bad Gateway” and “I get a 502”."""
     if len(number) < 3:
         return False
     if _BEFORE_ERROR.match(after):

@@ -121,7 +121,7 @@ class CodeIndex:
 
 
 def _spellings(code: Code) -> list[str]:
-    """Nearest first. An article on 4.2.1 is filed under `v4.2*` too, and one on KS-4011 under `4011*`."""
+    """The keys to look up, nearest first. 4.2.1 is filed under `v4.2*` too, and KS-4011 under `4011*`."""
     if _may_be_anything(code) and code.kind == Kind.NAME:
         return [code.key]
     return [code.key, f"{code.key}*", *(key for key in code.wider if not key.isdigit())]
@@ -150,7 +150,7 @@ def _kind(asked: Code, held: Kind, place: Place, *, holders: int, said: list[Cod
 
 
 def _lead(scores: Floats, leaders: Mask, *, least: float) -> Floats:
-    """Keeps the order among the leaders, and among the rest."""
+    """Moves the leaders ahead of the other articles, and keeps the order within each group."""
     top = max(float(scores.max()), least)
     behind = scores[leaders].max() - scores
     rival, room = float(scores[~leaders].max(initial=0)), max(top - LEAD, top / 2)

@@ -86,7 +86,7 @@ def as_title(code: Code) -> Code:
 
 
 def lines_with_codes(log: str) -> list[str]:
-    """Those that report a code. Most logs also begin by saying what they ran on."""
+    """The log's lines that report a code, except those that only say what the program ran on."""
     lines = dict.fromkeys(line for line in log.splitlines() if not _DESCRIBES_DEVICE.search(line))
     return [line for line in lines if any(code.kind > Kind.NAME for code in codes_of(line))]
 

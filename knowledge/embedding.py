@@ -25,7 +25,7 @@ MODEL_ID = f"{REPOSITORY}/{MODEL_FILE}:mean:{MAX_TOKENS}:{MAX_CHARACTERS}"
 
 
 class Embedder:
-    """Thread-safe: neither the session nor the tokenizer changes after construction."""
+    """An embedder is thread-safe, since neither its session nor its tokenizer changes after construction."""
 
     def __init__(self, model_path: str, tokenizer_path: str) -> None:
         import onnxruntime
@@ -41,7 +41,7 @@ class Embedder:
         self._recent_vector = lru_cache(maxsize=512)(self._vector)
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """One unit row for each text."""
+        """Returns a row for each text, as a vector of length 1."""
         vectors = np.empty((len(texts), DIMENSIONS), dtype=np.float32)
         # One at a time: the model quantises activations over a whole batch, so neighbours would alter
         # a text's vector.

@@ -29,7 +29,7 @@ class Excerpt:
 
 
 class Excerpts:
-    """Of one article."""
+    """Chooses the excerpt of one article that answers a query."""
 
     def __init__(self, title: str, body: str, passages: Sequence[str]) -> None:
         self._title, self._body = title, body

@@ -31,7 +31,7 @@ class Held:
     topic: tuple[str, ...]  # the title's other words
 
     def passages_with(self, key: str) -> list[int]:
-        """Those where the code stands in its best place in the body."""
+        """The numbers of the passages in which the code has its best place in the body."""
         found = np.frombuffer(self.mentions, MENTION)
         found = found[(found["key"] == hash(key)) & (found["passage"] >= 0)]
         return found["passage"][found["place"] == found["place"].max(initial=0)].tolist()

@@ -28,7 +28,7 @@ def names_in(bodies: Iterable[str]) -> set[str]:
 
 
 def as_words(body: str) -> str:
-    """For search and for the model, to which a picture's address says nothing."""
+    """Replaces each picture with its description, since its address says nothing to search or the model."""
     if "![" not in body:
         return body
     code = remarks.Shelf()  # A sample of Markdown is no picture.
@@ -49,7 +49,7 @@ def store(product: Product, contents: Mapping[str, bytes]) -> None:
 
 
 def delete_unused(product: Product, *, imported_before: datetime) -> None:
-    """Those of a cancelled import or a skipped row. An article's earlier versions keep their pictures."""
+    """Deletes the pictures of cancelled imports and skipped rows. Articles' old versions keep theirs."""
     versions = Article.history.filter(product=product, body__contains=f"{FOLDER}/")
     used = names_in(versions.values_list("body", flat=True).iterator())
     old = Image.objects.filter(product=product, imported_at__lt=imported_before)

@@ -34,7 +34,7 @@ _slots: dict[tuple[int, bool], _Slot] = {}
 
 
 def current_ranker(product_id: int, *, for_staff: bool, embedder: Embedder | None) -> Ranker | None:
-    """None if the product has nothing to retrieve."""
+    """The product's ranker, built again if an article has changed. None if there is nothing to retrieve."""
     slot = _slots.setdefault((product_id, for_staff), _Slot())
     wanted, asked = (_revision(product_id), embedder), time.monotonic()
     with slot.lock:

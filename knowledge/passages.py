@@ -18,7 +18,7 @@ _CJK = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_CJK}]|[^\s{_CJK}]+")
 _SPACE = re.compile(r"\s")
 _NON_SPACE = re.compile(r"\S")
-# Best first. Each match ends where a passage may end.
+# The best kind of boundary comes first. Each match ends where a passage may end.
 _BOUNDARIES = [
     re.compile(r"\n(?=#{1,6} )"),
     re.compile(r"\n[ \t\r]*\n"),

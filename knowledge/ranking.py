@@ -64,7 +64,7 @@ class Document:
 
     @cached_property
     def excerpts(self) -> Excerpts:
-        """Made when the article is first found, which most never are."""
+        """Excerpts are prepared when the article is first found, which most articles never are."""
         return Excerpts(self.title, self.body, self.passages)
 
     @property
@@ -93,7 +93,7 @@ class Hit:
 
 
 class Ranker:
-    """Never changes once built, so any number of threads may use it."""
+    """A ranker never changes once it is built, so any number of threads may use it."""
 
     def __init__(
         self,

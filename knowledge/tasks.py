@@ -20,5 +20,5 @@ def tidy_imports() -> None:
 
 @worker_ready.connect
 def fetch_embedding_model(**kwargs: Any) -> None:
-    """Ahead of the first ticket, and on a thread of its own, so that a slow download delays no other work."""
+    """Loads the model before the first ticket, on a thread, so that a slow download delays no other work."""
     threading.Thread(target=embedding.get_embedder, daemon=True).start()

@@ -16,7 +16,7 @@ from knowledge.ranking import Document
 from knowledge.scoring import Floats
 from support.database import release_database
 
-# Stored as the work goes, so that a process that is stopped half-way loses little.
+# Vectors are stored batch by batch, so that a process that is stopped half-way loses little.
 BATCH = 100
 # Half the size of float32, and precise enough for a cosine.
 STORED_AS = "<f2"
@@ -54,7 +54,7 @@ def vectors_of(documents: Mapping[int, Document], embedder: Embedder) -> dict[in
 
 
 def embed_ahead(article: Article, *, replacing: Article | None, embedder: Embedder) -> Embedding | None:
-    """For an article about to be saved, so that no retrieval waits for it. None if its text is as before."""
+    """Embeds an article before it is saved, so that no search waits. Returns None if its text is unchanged."""
     document = document_of(article)
     if replacing and document_of(replacing).texts == document.texts:
         return None

@@ -70,7 +70,7 @@ def confirm(*, job: Import, version: int, actor: User) -> None:
 
 
 def cancel(*, job: Import) -> None:
-    """Articles that were saved already stay."""
+    """Stops the import. The articles that it has already saved stay."""
     still_open = Import.objects.filter(pk=job.pk, status__in=Import.OPEN)
     if not still_open.revoke(status=Import.Status.CANCELLED, due_at=None, version=F("version") + 1):
         raise Conflict(STALE)

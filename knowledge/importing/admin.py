@@ -53,7 +53,7 @@ class ImportAdmin(ReadOnlyAdmin):
     change_list_template = "admin/knowledge/list_with_import.html"
 
     def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
-        return True  # or its product could not be deleted; the articles stay
+        return True  # Otherwise its product could not be deleted. Deleting an import keeps its articles.
 
     def warning(self, job: Import) -> str:
         """What confirming would do beyond the articles, which only the apps above this one know."""

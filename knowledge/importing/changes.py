@@ -15,7 +15,7 @@ from knowledge.readers import Entry
 from support.models import Category, Product, User
 
 BATCH = 500
-# They say where an article came from. A change to them alone is no change to the article.
+# These fields say where an article came from. A change to them alone is no change to the article.
 RECORDS = ("source", "source_id", "imported_digests")
 
 
@@ -29,7 +29,7 @@ class Change:
 
     @cached_property
     def new(self) -> Article:
-        """Unsaved, and with no category until it is saved."""
+        """The article after the change. It is unsaved, and gets its category when it is saved."""
         values = {name: value for name, value in self.merge.fields.items() if name != "category"}
         return Article(product=self.product, imported_digests=self.merge.digests, **values)
 
@@ -71,14 +71,14 @@ def compare(
 
 
 def embed(change: Change, embedder: Embedder | None) -> Embedding | None:
-    """Drafts too, or validating a thousand of them would hold up the next ticket."""
+    """Drafts are embedded too, or validating a thousand of them would hold up the next ticket."""
     if embedder and change.is_needed:
         return vectors.embed_ahead(change.new, replacing=change.old, embedder=embedder)
     return None
 
 
 def save(*, changes: Sequence[Change], product: Product, actor: User | None, reason: str) -> None:
-    """In the transaction that compared them, with the product's revision locked. A command has no actor."""
+    """Call this in the transaction that compared them, with the revision locked. A command has no actor."""
     _upsert([change for change in changes if change.changes_records and not change.is_needed], RECORDS)
     changes = [change for change in changes if change.is_needed]
     if not changes:

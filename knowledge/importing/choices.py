@@ -35,7 +35,7 @@ def changes_of(job: Import, rows: Sequence[ImportRow]) -> list[changes.Change]:
 
 
 def articles_to_hide(job: Import) -> QuerySet[Article]:
-    """Those that customers can see now, and could not once the import is confirmed."""
+    """The articles that customers can see now, and could not once the import is confirmed."""
     hidden = [Article.Status.DRAFT, Article.Status.OUTDATED]
     hides = Q(fields__audience=Audience.STAFF) | Q(fields__status__in=hidden)
     rows = job.rows.filter(hides, outcome=ImportRow.Outcome.CHANGED, is_skipped=False)
@@ -43,7 +43,7 @@ def articles_to_hide(job: Import) -> QuerySet[Article]:
 
 
 def row_names(rows: Sequence[tuple[str, str]]) -> list[str]:
-    """From each row's place and title. The title counts only where rows share a line, as in JSON."""
+    """Names each row by its place and title. The title counts only where rows share a line, as in JSON."""
     places, seen, names = Counter(place for place, _ in rows), Counter[tuple[str, str]](), []
     for place, title in rows:
         seen[place, title] += 1
@@ -52,7 +52,7 @@ def row_names(rows: Sequence[tuple[str, str]]) -> list[str]:
 
 
 def remember(job: Import, matches: Mapping[ImportRow, str] | None = None) -> dict[str, Any]:
-    """Also keeps the choices for rows that the present columns do not give."""
+    """The admin's choices by row name, including those for rows that the present columns do not give."""
     kept = dict(job.choices)
     for row in job.rows.filter(_DIFFERS).defer("fields", "detail").iterator():
         chosen = {name: True for name in ("is_skipped", "overwrites", "publishes") if getattr(row, name)}
@@ -72,7 +72,7 @@ def matches_chosen(job: Import, names: Sequence[str]) -> dict[int, tuple[str, st
 def restore(row: ImportRow) -> ImportRow:
     chosen = row.job.choices.get(row.name, {})
     row.is_skipped = "is_skipped" in chosen and row.outcome != ImportRow.Outcome.UNCHANGED
-    # Leave to replace or publish was given for one article as it stood then.
+    # The admin allowed replacing or publishing only for that article, as it stood then.
     if chosen and chosen.get("article") == _article_seen(row):
         row.overwrites = row.is_edited and "overwrites" in chosen
         row.publishes = row.is_hidden and "publishes" in chosen

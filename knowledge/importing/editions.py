@@ -38,7 +38,7 @@ class Tables:
                     self.renumbered.add((new.origin, origin))
 
     def sign_of(self, row: Text) -> Pair | None:
-        """Its title, where that is enough: the table has come again, and each edition has the title once."""
+        """The row's title, if that identifies it: the table has come again, and each edition has it once."""
         title = row.origin, row.name
         is_unique = self.new_titles[title] == self.old_titles[title] == 1
         has_come_again = self.shared[row.origin, row.origin] > 1 and self.setting(row, row).is_same_file

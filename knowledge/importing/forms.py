@@ -28,7 +28,7 @@ class _FilesField(forms.FileField):
 
 class UploadForm(forms.Form):
     product = forms.ModelChoiceField(Product.objects.all())
-    # Named as support.uploads expects, which stops storing one that is past the limit.
+    # support.uploads looks for this field name, and stops storing a file that is past the limit.
     documents = _FilesField(
         label="Files",
         allow_empty_file=True,  # the preview names it, and the others go on

@@ -43,7 +43,7 @@ class Text:
 
     @cached_property
     def firm_id(self) -> str:
-        """Its id, unless that may be a mere row number."""
+        """The article's id in its source, unless that may be a mere row number."""
         return self.source_id if DESK.match(self.source) or not COUNTER.fullmatch(self.source_id) else ""
 
     @property
@@ -52,7 +52,7 @@ class Text:
 
     @property
     def has_vague_title(self) -> bool:
-        """A PDF is named by its file."""
+        """A title is vague if it is a common one, or if it is only a PDF's file name."""
         return bool(names.COMMON.fullmatch(self.name)) or self.origin.endswith(".pdf")
 
     @cached_property
@@ -134,7 +134,7 @@ def likeness_needed(new: Text, old: Text, setting: Setting) -> float:
 
 
 def _are_siblings(new: Text, old: Text, setting: Setting) -> bool:
-    """Written from one template, as ios.md and android.md are, or a kettle's manual and a toaster's."""
+    """Whether both were written from one template, as ios.md and android.md are, or two devices' manuals."""
     if new.body == old.body:
         return False
     file = names.path_of(new.origin).file
@@ -154,7 +154,7 @@ def _each_has_more(ours: set[str], theirs: set[str]) -> bool:
 
 
 def _are_variants(new: Text, old: Text) -> bool:
-    """As “C# SDK” and “C++ SDK” are, or “Error 401” and “Error 403”. Their texts may be nearly the same."""
+    """Whether the titles differ only as “C# SDK” and “C++ SDK” do, or “Error 401” and “Error 403”."""
     return new.outline == old.outline
 
 

@@ -21,7 +21,7 @@ from support.models import Product
 # For each sign, an entry is compared with this many stored articles, or more while the total allows.
 MOST_COMPARED, MOST_IN_TOTAL = 5, 20_000
 
-Sign = Callable[[Text], Hashable]  # a false one says nothing
+Sign = Callable[[Text], Hashable]  # Texts with equal signs may be one article. A falsy sign matches none.
 SURE_SIGNS: list[Sign] = [
     lambda text: text.firm_id and (text.origin, text.firm_id, text.locale),
     lambda text: (text.origin, text.source_id, text.name, text.body, text.locale),
@@ -198,7 +198,7 @@ def _text(entry: Entry) -> Text:
 
 
 def _rank(text: Text) -> tuple[object, ...]:
-    """Of several that want one key, the first gets it: English before its translations."""
+    """A sort key. Of several entries that want one key, the first gets it, so English comes first."""
     place = text.origin.count("/"), text.origin, text.source_id
     return text.is_translation, place, text.title, text.locale, text.body
 

@@ -77,7 +77,7 @@ def merge(article: Article, given: Mapping[str, Any], choice: Choice) -> Merge:
 
 
 def _with_problem_type(given: Mapping[str, Any], article: Article) -> Mapping[str, Any]:
-    """An empty one means the key. After a change of key, runbooks and checks still name the earlier one."""
+    """An empty problem type means the key. If the key was changed, runbooks and checks name the old one."""
     if given.get("problem_type") != "":
         return given
     was_the_key = edits.digest(article.problem_type) == article.imported_digests.get("key")

@@ -41,7 +41,7 @@ def subject_of(name: str) -> tuple[str, ...]:
 
 
 def headline_of(body: str) -> str:
-    """Its first line, if that reads like a heading."""
+    """The body's first line, if that reads like a heading."""
     return found[1] if (found := HEADLINE.match(body)) else ""
 
 

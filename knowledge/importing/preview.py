@@ -89,7 +89,7 @@ def prepare(job: Import, lease: Lease) -> None:
 
 
 def _fetch(job: Import, folder: Path) -> list[Path]:
-    """Each file under its own name, which gives its format, its images and perhaps its title."""
+    """Copies each upload under its own name, which gives its format, its images and perhaps its title."""
     paths, times_seen = [], Counter[str]()
     for file in list(job.files.order_by("pk")):
         release_database()

@@ -24,7 +24,7 @@ OVERTAKEN = "Someone changed this article after the preview, so it was left alon
 
 
 def take_step() -> bool:
-    """False if no import is due."""
+    """Does one step of the import that is due first. Returns False if none is due."""
     job = Import.objects.claimable().order_by("due_at").first()
     if job is None or not (lease := Lease.claim(job)):
         return False
@@ -43,11 +43,10 @@ def take_step() -> bool:
 
 def tidy_up() -> None:
     """Erases uploads, and pictures from them, that are no longer needed."""
-    forgotten = Import.objects.filter(
-        status=Import.Status.READY, created_at__lt=timezone.now() - PREVIEW_KEPT
-    )
+    now = timezone.now()
+    forgotten = Import.objects.filter(status=Import.Status.READY, created_at__lt=now - PREVIEW_KEPT)
     forgotten.update(status=Import.Status.CANCELLED, version=F("version") + 1)
-    ended, now = ImportFile.objects.exclude(job__status__in=Import.OPEN), timezone.now()
+    ended = ImportFile.objects.exclude(job__status__in=Import.OPEN)
     # A preview that is still open may need any of its product's pictures.
     products = Product.objects.filter(imports__files__in=ended).exclude(imports__status__in=Import.OPEN)
     for product in products.distinct():

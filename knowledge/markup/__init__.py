@@ -13,7 +13,7 @@ MAY_DIFFER = re.compile(r"<[!a-zA-Z]|\{|%%|\]:|===|!!!|\?\?\?|from ['\"]@")
 
 
 def read_markdown(text: str) -> Seen:
-    """Without comments or hidden text, and with its HTML and tabs as plain Markdown. Code stays as it is."""
+    """Removes comments and hidden text, and turns HTML and tabs into Markdown. Code stays as it is."""
     if not MAY_DIFFER.search(text):
         return Seen(text)
     shelf = remarks.Shelf()

@@ -37,7 +37,7 @@ class Converter(MarkdownConverter):
         return marks.finish(self.process_tag(content, set()))
 
     def plain(self, heading: Tag) -> str:
-        """Its words with no Markdown, as a title holds them."""
+        """The heading's words with no Markdown, as a title holds them."""
         tree.remove(heading.find_all(["svg", "img"]))
         heading.name = "span"
         return " ".join(marks.finish(self.process_tag(heading, {"_noformat"})).split())
@@ -152,7 +152,7 @@ class Converter(MarkdownConverter):
         return "{}![{}]({})".format(gap, re.sub(r"[\[\]]", r"\\\g<0>", alt), address)
 
     def convert_video(self, el: Tag, text: str, parent_tags: Parents) -> str:
-        """Its own text is only for a browser that cannot play it."""
+        """A video is written as its address. Its own text is only for a browser that cannot play it."""
         address = _resolved(attribute(el.find("source") or el, "src"), self.base_url)
         return f"<{address}>" if re.match(r"(?i)https?://", address) else ""
 

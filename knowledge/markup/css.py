@@ -31,7 +31,7 @@ LinkedSheets = Callable[[str], str]  # gives the text of the sheet at an address
 
 
 def sheets_of(page: LexborHTMLParser, linked: LinkedSheets | None) -> list[tuple[str, str]]:
-    """The text and the media of each. The text of a linked one that is not at hand is empty."""
+    """The text and media of each style sheet. A linked sheet that is not at hand has no text."""
     sheets = []
     for node in page.css("style, link[rel=stylesheet i]:not([disabled])"):
         if node.parent and node.parent.tag == "noscript":

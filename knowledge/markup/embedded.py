@@ -110,7 +110,7 @@ def _hides(tag: _Tag) -> bool:
 
 
 def _is_sample(tag: _Tag, text: str) -> bool:
-    """XML, whose <table> or <address> is not HTML's, or a snippet to paste. Neither hides text."""
+    """Whether the element is XML, whose <table> is not HTML's, or a snippet to paste. Neither hides text."""
     start, end = tag.found.span()
     if tag.holds_hidden_text:
         return False
@@ -153,7 +153,7 @@ def _pair(text: str) -> list[_Tag]:
 
 
 def _source(element: str) -> str:
-    """As plain HTML: without JSX's spellings, its indent, or what only looks like a tag."""
+    """The element as plain HTML, without JSX's spellings, its indent, or what only looks like a tag."""
     closed = {found[2].lower() for found in TAG.finditer(element) if found[1]}
     hiding = {tag.name for tag in _pair(element) if _hides(tag)}
     parts, position, indent = [], 0, 0

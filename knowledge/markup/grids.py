@@ -16,7 +16,7 @@ def markdown_table(grid: Grid, *, header_rows: int = 1) -> str:
 
 
 def table_as_lines(grid: Grid, *, header_rows: int = 1) -> str:
-    """For a table within a cell, where Markdown allows none: a line for each row, with its headings."""
+    """Writes a line for each row, with its headings, since Markdown allows no table within a cell."""
     header, body = _header_and_body(grid, header_rows)
     return "\n".join(
         ", ".join(f"{name}: {cell}" if name else cell for name, cell in zip(header, row, strict=True) if cell)

@@ -56,7 +56,7 @@ def read_page(html: str, linked: LinkedSheets | None = None) -> Page:
 
 
 def open_page(html: str, linked: LinkedSheets | None = None) -> BeautifulSoup:
-    """With its panels open, and with the look of each element noted on it."""
+    """Parses a page, opens its panels, and notes on each element how it looks."""
     parsed = tree.parse(html)
     try:
         styles.mark_looks(parsed, linked)

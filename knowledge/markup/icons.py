@@ -15,7 +15,7 @@ SIGNS = {
 
 
 def words_for(icon: Tag, *, in_cell: bool) -> str:
-    """For an element with no text of its own."""
+    """The words or the sign that stand for an element with no text of its own."""
     if icon.name == "input":
         is_box = attribute(icon, "type").lower() == "checkbox"
         return ("☑" if icon.has_attr("checked") else "☐") if is_box and (in_cell or _is_task(icon)) else ""
@@ -32,7 +32,7 @@ def _is_task(box: Tag) -> bool:
 
 
 def _sign(icon: Tag) -> str:
-    """Going by the name of its class, sprite or file."""
+    """Tells a tick, cross or dash by the name of the icon's class, sprite or file."""
     sprite = icon.find("use") or icon
     address = attribute(sprite, "href", "xlink:href", "src")
     name = "" if address.startswith("data:") else address.rpartition("/")[2]

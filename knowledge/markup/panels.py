@@ -71,7 +71,7 @@ def unfold(page: BeautifulSoup) -> None:
 
 
 def mark_ends(content: Tag) -> None:
-    """Or the text after the last tab would stand under that tab's label."""
+    """Marks where each panel ends, or the text after the last tab would stand under that tab's label."""
     panels = {id(label.parent) for label in content.find_all(LABEL)}
     ended, current = [], None
     for text in content.strings if panels else ():

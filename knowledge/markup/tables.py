@@ -46,7 +46,7 @@ def name_by_role(content: Tag) -> None:
 
 
 def lay_out(table: Tag, budget: Budget) -> Table | None:
-    """None for a table that only arranges the page."""
+    """Places the cells on a grid. Returns None for a table that only arranges the page."""
     groups: dict[int, list[Tag]] = {}
     for row in parts_of(table, ("tr",)):
         groups.setdefault(id(row.parent), []).append(row)

@@ -66,7 +66,7 @@ def as_soup(page: LexborHTMLParser) -> BeautifulSoup:
 
 
 def remove(unwanted: Iterable[PageElement]) -> None:
-    """All at once, because taking out one child searches through all its siblings."""
+    """Removes the nodes all at once, because taking out one child searches through all its siblings."""
     nodes = list(unwanted)
     gone = {id(node) for node in nodes}
     for parent in {id(node.parent): node.parent for node in nodes if node.parent}.values():
@@ -78,7 +78,7 @@ def remove(unwanted: Iterable[PageElement]) -> None:
 
 
 def attribute(tag: Tag, *names: str) -> str:
-    """The first of them that has a value."""
+    """The value of the first of these attributes that has one."""
     for name in names:
         if value := " ".join(filter(None, tag.get_attribute_list(name))).strip():
             return value

@@ -27,7 +27,7 @@ def reveal(tag: Tag) -> None:
 
 
 def remove_unseen(content: Tag) -> bool:
-    """Whether any text was hidden."""
+    """Removes the hidden elements and comments. Returns whether any of them had text."""
     hidden: list[PageElement] = []
     spoken: list[Tag] = []
     stack: list[tuple[Tag, set[str]]] = [(content, set())]

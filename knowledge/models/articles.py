@@ -16,7 +16,7 @@ LOCALE = re.compile(r"^[a-z]{2,3}(-[a-z0-9]{1,8}){0,3}\Z")
 
 
 def normalize_locale(tag: str) -> str:
-    """“pt_BR” as pt-br, which is how Django writes a language."""
+    """Turns “pt_BR” into pt-br, which is how Django writes a language."""
     return tag.strip().lower().replace("_", "-")
 
 
@@ -34,7 +34,7 @@ class ArticleQuerySet(models.QuerySet["Article"]):
         return list(self.values_list("product", flat=True).order_by().distinct())
 
     def keys_taken(self) -> set[str]:
-        """With any problem type that is left over from a change of key, or a new article would share it."""
+        """The keys in use, and problem types left by a change of key, which a new article would share."""
         taken = set()
         for key, title, problem_type in self.order_by().values_list("key", "title", "problem_type"):
             taken.add(key)
@@ -99,7 +99,7 @@ class Article(models.Model):
         validators=[URLValidator(schemes=["http", "https"])],
         help_text="The page that it was taken from.",
     )
-    # Left out of the history, so that going back to an earlier version counts as an edit.
+    # The digests are left out of the history, so that going back to an earlier version counts as an edit.
     imported_digests = models.JSONField(default=dict, blank=True, editable=False)
     updated_at = models.DateTimeField(auto_now=True)
     history = HistoricalRecords(excluded_fields=["updated_at", "imported_digests"])
@@ -142,12 +142,12 @@ class Article(models.Model):
 
     @property
     def version(self) -> str:
-        """Changes when the title or the body does."""
+        """A digest that changes when the title or the body does."""
         return edits.digest([self.title, self.body])
 
     @property
     def edited_fields(self) -> list[str]:
-        """Those that are no longer as the last import gave them."""
+        """The names of the fields that differ from what the last import gave."""
         return edits.edited(self.as_fields(), self.imported_digests)
 
     @property
@@ -177,7 +177,7 @@ class Article(models.Model):
 
 
 class Revision(models.Model):
-    """Changes with every edit to a product's articles, which tells each process that its index is stale."""
+    """Its token changes with every edit to a product's articles, which makes each process's index stale."""
 
     product = models.OneToOneField(Product, on_delete=models.CASCADE, primary_key=True, related_name="+")
     token = models.UUIDField()

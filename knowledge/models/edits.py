@@ -39,7 +39,7 @@ def edited(fields: Mapping[str, Any], imported: Digests) -> list[str]:
 
 
 def written_here() -> Digests:
-    """As if an empty article had been imported, so that whatever a person wrote counts as an edit."""
+    """The digests of an empty import, so that whatever a person wrote counts as an edit."""
     return {name: "" for name in EDITABLE if name not in HIDING}
 
 

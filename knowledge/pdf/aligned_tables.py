@@ -49,9 +49,8 @@ def build_table(bands: list[Band], dividers: list[Box], icons: list[Box]) -> Tab
     if is_grouped:
         _spread_headings(*texts[:2])
     is_bold = all(line.is_bold for line in bands[0].lines)
-    return Table(
-        texts, [(column.left, column.right) for column in columns], bands[-1].size, 1 + is_grouped, is_bold
-    )
+    edges = [(column.left, column.right) for column in columns]
+    return Table(texts, edges, bands[-1].size, 1 + is_grouped, is_bold)
 
 
 def _unmerged(bands: list[Band], columns: list[Box]) -> tuple[list[Band], list[list[list[Line]]]]:

@@ -108,7 +108,7 @@ def _may_be_heading(text: str) -> bool:
 
 
 def _heading_levels(blocks: list[Block]) -> dict[int, int]:
-    """By font size, for the sizes that are clearly above that of the body text."""
+    """The heading level of each font size that is clearly above that of the body text."""
     amounts: Counter[int] = Counter()
     for block in blocks:
         if isinstance(block, Table):
@@ -137,5 +137,5 @@ def _unwrapper(blocks: list[Block]) -> Callable[[str], str]:
 
 
 def _as_text(text: str) -> str:
-    """Keeps its first characters from starting a heading, quotation or list."""
+    """Escapes the text's first characters, so that they start no heading, quotation or list."""
     return BLOCK_MARK.sub(lambda found: f"\\{found[1]}" if found[1] else f"{found[2]}\\{found[3]}", text)

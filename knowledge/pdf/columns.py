@@ -72,7 +72,7 @@ def _has_list(lines: list[Line]) -> bool:
 
 
 def _is_prose(lines: list[Line]) -> bool:
-    """Most of its lines go on with a sentence from the line above."""
+    """Text is prose if most of its lines go on with a sentence from the line above."""
     wrapped = sum(
         len(above.phrases()[0].words) > 3 and line.text[:1].islower() for above, line in pairwise(lines)
     )

@@ -41,7 +41,7 @@ class Box:
         return self.left <= x < self.right and self.top <= y < self.bottom
 
     def shared_width(self, other: "Box") -> float:
-        """Negative, it is the gap between the two."""
+        """How far the two boxes overlap. A negative width is the gap between them."""
         return min(self.right, other.right) - max(self.left, other.left)
 
     def shared_height(self, other: "Box") -> float:
@@ -114,7 +114,7 @@ class Line(Box):
         return self.width + (self.size if is_ideographic else first.width) + self.size / 2 > width
 
     def phrases(self) -> list["Line"]:
-        """Its parts between gaps that are more than a space. A list marker stays with its item."""
+        """Splits the line at gaps that are wider than a space. A list marker stays with its item."""
         gaps = [(b.left - a.right) / min(a.style.size, b.style.size) for a, b in pairwise(self.words)]
         # Justified text stretches all its spaces, and cells with no padding are barely a space apart.
         widest_space = min(1.5, max(0.85, 1.6 * min((gap for gap in gaps if gap > 0.15), default=0)))
@@ -138,7 +138,7 @@ class Line(Box):
 
 
 def lines_of(words: Iterable[Word]) -> list[Line]:
-    """From top to bottom, with the words of each from left to right."""
+    """Groups words into lines from top to bottom, with the words of each from left to right."""
     rows: list[list[Word]] = []
     tallest = None
     for word in sorted(words, key=lambda word: word.y):

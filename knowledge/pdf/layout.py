@@ -99,9 +99,8 @@ def _underlines(rule: Box, words: list[Word]) -> bool:
 def _bullets(sheet: Sheet, words: list[Word]) -> list[Word]:
     bullets = []
     for dot in sheet.dots[:500]:
-        beside = (
-            w for w in words if w.top < dot.y < w.bottom and 0 < w.left - dot.right < 1.5 * w.style.size
-        )
+        level = (word for word in words if word.top < dot.y < word.bottom)
+        beside = (word for word in level if 0 < word.left - dot.right < 1.5 * word.style.size)
         if item := next(beside, None):
             bullets.append(Word(dot.left, item.top, dot.right, item.bottom, "•", item.style, item.order))
     return bullets
@@ -146,9 +145,8 @@ def _blocks(words: list[Word], page: Page, depth: int = 0) -> list[Block]:
         band, table = bands[start], table_at(start, bands, page.dividers)
         if table or band.is_table:
             found += text_blocks(text, right)
-            found += (
-                [build_table(table, page.dividers, page.icons)] if table else band.lines[0].words[0].blocks
-            )
+            ruled = band.lines[0].words[0].blocks
+            found += [build_table(table, page.dividers, page.icons)] if table else ruled
             text = []
         else:
             text += band.lines

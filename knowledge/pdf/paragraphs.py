@@ -22,7 +22,7 @@ def text_blocks(lines: list[Line], right: float) -> list[Block]:
 
 
 def cell_text(lines: list[Line], width: float) -> str:
-    """Its wrapped lines stay apart by a newline, and those that the writer broke by two."""
+    """The cell as Markdown. One newline stands where a line wraps, and two where the writer broke it."""
     breaks = [i for i in range(1, len(lines)) if not _wraps_in_cell(lines[i - 1], lines[i], width)]
     edges = zip([0, *breaks], [*breaks, len(lines)], strict=True)
     return "\n\n".join(markdown_of(lines[start:end]) for start, end in edges)

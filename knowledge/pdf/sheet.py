@@ -151,7 +151,7 @@ class Sheet:
             raw.FPDFPage_CloseAnnot(annotation)
 
     def _areas(self, annotation: object) -> list[Box]:
-        """One that wraps has an area on each line, and its rectangle covers other words too."""
+        """An annotation that wraps has an area on each line, while its rectangle covers other words too."""
         areas = []
         for index in range(raw.FPDFAnnot_CountAttachmentPoints(annotation)):
             raw.FPDFAnnot_GetAttachmentPoints(annotation, index, quad := raw.FS_QUADPOINTSF())

@@ -25,7 +25,7 @@ OFFICE_FILES = {".docx", ".xlsx"}
 
 
 def open_zip(content: bytes, place: Place) -> ZipFile:
-    """Refuses one that is past the limits, before anything is unpacked. Raises BadZipFile if it is no zip."""
+    """Refuses an archive that is past the limits, before unpacking. Raises BadZipFile if it is no zip."""
     # Listing a million entries would itself take seconds, so they are roughly counted first.
     if content.count(DIRECTORY_ENTRY) > 5 * MOST_FILES:
         raise BadFile(place, TOO_MANY)
@@ -73,7 +73,7 @@ def _unpack(archive: ZipFile, folder: Path, place: Place) -> None:
 
 
 def _inside(name: str) -> PurePosixPath:
-    """Without the parts that would lead out of the archive's folder."""
+    """The member's path, without the parts that would lead out of the archive's folder."""
     return PurePosixPath(*(part for part in name.split("/") if part not in ("", ".", "..")))
 
 

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import lru_cache
+from itertools import filterfalse
 
 from knowledge.readers.hiding import SEGMENT, SEGMENTS, SPEAKS_OF_READERS, SWITCHES, VALUES
 
@@ -78,11 +79,9 @@ _SWITCH_BY_EFFECT = {effect: name for name, effect in SWITCHES.items() if name i
 
 @lru_cache(maxsize=4096)
 def plain_name(name: str) -> str:
-    """“Article Title *” and “articleTitle” as title."""
+    """Normalises a column's name, so that “Article Title *” and “articleTitle” both read as title."""
     spaced = WORD_BREAK.sub(" ", re.sub(r"\(.*?\)", "", name[:200]))
-    letters = "".join(
-        each for each in unicodedata.normalize("NFKD", spaced) if not unicodedata.combining(each)
-    )
+    letters = "".join(filterfalse(unicodedata.combining, unicodedata.normalize("NFKD", spaced)))
     return re.sub(r"^(article|faq|kb|is)_|_only$", "", "_".join(re.findall(r"[^\W_]+", letters.lower())))
 
 
@@ -96,10 +95,9 @@ def guess(names: Sequence[str]) -> list[str]:
         for tier in [field, *tiers]:
             if field not in uses:
                 words = {form for word in tier.split() for form in (word, f"{word}s", f"{word}_text")}
-                uses = [
-                    use or (field if name in words else IGNORED)
-                    for name, use in zip(plain, uses, strict=True)
-                ]
+                for index, name in enumerate(plain):
+                    if name in words and not uses[index]:
+                        uses[index] = field
     return uses
 
 
@@ -116,7 +114,7 @@ def _use_of(name: str) -> str:
 
 
 def is_about_readers(name: str) -> bool:
-    """Whether or not its values can be read."""
+    """Whether the column says who may see an article, even if its values cannot be read."""
     plain = plain_name(name)
     if plain.startswith(("translated_content", "author_")) or plain.endswith(("_at", "_date", "_on")):
         return False
@@ -132,9 +130,8 @@ def error_in(names: Sequence[str], uses: Sequence[str]) -> str | None:
     for field in FIELDS:
         rivals = [name for name, use in zip(names, uses, strict=True) if use == field]
         if len(rivals) > 1 and field not in ("examples", *VALUES):
-            return (
-                f"{quoted(rivals)} could each be the {field.replace('_', ' ')}. Rename or ignore all but one."
-            )
+            label = field.replace("_", " ")
+            return f"{quoted(rivals)} could each be the {label}. Rename or ignore all but one."
     if not is_complete(uses):
         missing, usual = ("body", "answer") if "title" in uses else ("title", "question")
         return f"None of {quoted(names)} is read as the {missing}. Name one “{missing}” or “{usual}”."
@@ -142,7 +139,7 @@ def error_in(names: Sequence[str], uses: Sequence[str]) -> str | None:
 
 
 def misspelling_in(names: Sequence[str], uses: Sequence[str]) -> str | None:
-    """Only of the two fields whose loss would publish an article."""
+    """Reports a misspelt audience or status column, since ignoring either would publish an article."""
     missing = [field for field in VALUES if field not in uses]
     for name, use in zip(names, uses, strict=True):
         if not use and (meant := get_close_matches(plain_name(name), missing, n=1, cutoff=0.8)):

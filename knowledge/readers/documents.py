@@ -51,7 +51,7 @@ def _documents(text: str, path: Path, report: ErrorReport) -> Iterator[Row | lis
     for start, end in spans:
         line, counted = line + text.count("\n", counted, start), start
         if len(spans) == 1 or (is_broken and end == len(text)):
-            # Padded, so that each object and fault has its own line.
+            # Padded, so that each object and error has its own line.
             whole = "\n" * (line - 1) + text[start:]
             is_one_line = is_lines and "\n" not in whole.rstrip()
             document = files.parse_json(whole, path, line=1 if is_one_line else None)
@@ -66,7 +66,7 @@ def _documents(text: str, path: Path, report: ErrorReport) -> Iterator[Row | lis
 
 
 def _spans(text: str, path: Path) -> tuple[list[tuple[int, int]], bool]:
-    """Where each value stands, and whether the last one is faulty."""
+    """Where each value stands, and whether the last one is invalid."""
     decoder, end = json.JSONDecoder(parse_int=str), 0
     spans: list[tuple[int, int]] = []
     while found := SOMETHING.search(text, end):
@@ -142,7 +142,7 @@ def _flattened(item: Row) -> Row:
 
 
 def _tidied(item: Row) -> Row:
-    """With “isInternal” as is_internal."""
+    """A copy with its names in snake case, so that “isInternal” reads as is_internal."""
     spaced = Row(item.place)
     for name, value in item.items():
         spaced.put(columns.WORD_BREAK.sub(" ", name), value)

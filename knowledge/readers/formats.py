@@ -14,17 +14,10 @@ from support.file_errors import BadFile, ErrorReport, Place
 from support.folders import files_under
 from support.rows import Row
 
-SHEET_READERS = {
-    ".csv": sheets.read_csv,
-    ".tsv": sheets.read_csv,
-    ".txt": sheets.read_csv,
-    ".xlsx": workbooks.read_workbook,
-}
+SHEET_READERS = dict.fromkeys([".csv", ".tsv", ".txt"], sheets.read_csv) | {".xlsx": workbooks.read_workbook}
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 PAGE_READERS = {
-    ".md": pages.read_markdown,
-    ".markdown": pages.read_markdown,
-    ".mdx": pages.read_markdown,
+    **dict.fromkeys([".md", ".markdown", ".mdx"], pages.read_markdown),
     ".docx": word.read_word,
     ".pdf": pages.read_pdf,
     ".txt": pages.read_text,
@@ -33,6 +26,7 @@ HTML_SUFFIXES = (".html", ".htm")
 PAGE_SUFFIXES = (*HTML_SUFFIXES, *PAGE_READERS)
 READABLE = tuple(dict.fromkeys([*SHEET_READERS, *JSON_SUFFIXES, *PAGE_SUFFIXES]))
 SUFFIXES = (*READABLE, ".zip")
+NOTHING_TO_READ = f"The archive holds no file of these kinds: {', '.join(READABLE)}."
 # The folders of a docs site's source that are no part of the site.
 UNPUBLISHED = {"_drafts", "node_modules"}
 
@@ -40,7 +34,7 @@ UNPUBLISHED = {"_drafts", "node_modules"}
 def read_rows(
     paths: Iterable[Path], root: Path | None, report: ErrorReport, layouts: Layouts, pictures: Gatherer
 ) -> Iterator[tuple[Row, str, bool]]:
-    """Each with the path of its file, and whether it is that whole file."""
+    """Yields each row with the path of its file, and whether the row is that whole file."""
     exports = Exports(report, layouts)
     for path, folder in _files(paths, root, report):
         name, is_page = path.relative_to(folder).as_posix(), _is_page(path)
@@ -70,9 +64,7 @@ def _files(paths: Iterable[Path], root: Path | None, report: ErrorReport) -> Ite
             inside = list(files_under(folder))
             wanted = [file for file in inside if _is_article_file(file.relative_to(folder))]
             if not wanted:
-                raise BadFile(
-                    Place(path), f"The archive holds no file of these kinds: {', '.join(READABLE)}."
-                )
+                raise BadFile(Place(path), NOTHING_TO_READ)
             if others := sorted({*inside} - {*wanted}):
                 names = quoted([file.relative_to(folder).as_posix() for file in others])
                 report.warn(Place(path), f"These files are not articles: {names}.")

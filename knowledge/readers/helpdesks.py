@@ -65,7 +65,7 @@ def desk_of(record: Record) -> str:
 
 
 def is_section(item: Row) -> bool:
-    """Or Intercom's collection. Either may have a name and a description, which is no article."""
+    """Whether it is Zendesk's section or Intercom's collection, whose name and description are no article."""
     is_intercoms = item.get("type") in ("collection", "section") or "workspace_id" in item
     is_zendesks = "category_id" in item or ZENDESK_URL.match(str(item.get("html_url")))
     is_named = {"id", "name"} <= item.keys() and not item.keys() & {"title", "body"}
@@ -179,6 +179,6 @@ def _text(value: Any) -> str:
 
 
 def _id(value: Any) -> str:
-    """The first, if there are several."""
+    """The id in a cell, or the first one if the cell holds a list."""
     value = parsed(value)
     return _text(value[0] if isinstance(value, list) and value else value).removesuffix(".0")

@@ -13,7 +13,7 @@ EFFECTS = {
     ("status", "validated", "draft"): "published publish active enabled",
     ("status", "outdated", "validated"): "outdated archived deleted deprecated",
     ("status", "draft", "validated"): "draft unpublished disabled",
-    # Intercom's. That its bot may use an article does not make the article public.
+    # These are Intercom's. That its bot may use an article does not make the article public.
     ("audience", "", "staff"): "ai_chatbot_availability ai_agent_availability fin_availability",
 }
 SWITCHES = {name: effect for effect, names in EFFECTS.items() for name in names.split()}

@@ -30,7 +30,7 @@ class Page:
 
 
 def page_of(envelope: Row, kind: str) -> Page | None:
-    """Zendesk's offset and cursor paging, Intercom's, and their like."""
+    """Reads what the wrapper says of its page, in Zendesk's way, Intercom's, or one like them."""
     said: dict[str, Any] = dict(envelope)
     for name in ("meta", "links", "pages", "pagination", "paging"):
         if isinstance(said.get(name), Row):
@@ -87,7 +87,7 @@ def _address(link: object) -> str:
 
 
 def _split(pages: list[Page], attribute: str) -> list[list[Page]]:
-    """Only by what every page states: the last one may be empty, and link to no other."""
+    """Groups pages by an attribute, but only if all state it: the last may be empty, and link to no other."""
     parts = defaultdict(list)
     for page in pages:
         parts[getattr(page, attribute)].append(page)

@@ -122,9 +122,8 @@ def _likely_header(sheet: Sheet) -> Line:
 
 def _is_footer(line: Line) -> bool:
     """An article's body is more than a figure, or else its title is more than “Total”."""
-    first, *others = [
-        cell[:200].strip() for cell in line.cells if not isinstance(cell, Unreadable) and cell
-    ] or [""]
+    texts = [cell[:200].strip() for cell in line.cells if cell and not isinstance(cell, Unreadable)]
+    first, *others = texts or [""]
     if not all(map(FIGURE.fullmatch, others)):
         return False
     return bool(TOTAL.fullmatch(first) or STAMP.match(first) or (NOTE.match(first) and not others))
@@ -135,7 +134,7 @@ def _filled(line: Line) -> int:
 
 
 def _names(header: Sequence[str], width: int) -> list[str]:
-    """Distinct, since a row is keyed by them."""
+    """The columns' names. They are made distinct, since a row is keyed by them."""
     names: list[str] = []
     for number, cell in zip_longest(range(1, width + 1), header, fillvalue=""):
         name, column = " ".join(cell.split()), f"column {get_column_letter(number)}"

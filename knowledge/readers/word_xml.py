@@ -9,6 +9,7 @@ FLOATING = "{http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDraw
 STRICT = b"http://purl.oclc.org/ooxml/wordprocessingml/main"
 TEXT_PART = re.compile(r"word/(document\d*|footnotes|endnotes)\.xml")
 NUMBER = "proofdesk-number-"  # the name of a bookmark that carries a list item's number through mammoth
+LIST_ID = "pPr/numPr/numId"
 LONGEST_CHAIN = 20  # of styles that are based on each other
 WIDEST = 63  # columns, as in Word
 
@@ -49,7 +50,7 @@ def _styled(element: Element, style_path: str, path: str, styles: dict[str | Non
 
 
 def _hide_white_text(root: Element, styles: dict[str | None, Element]) -> None:
-    """Only where nothing can lie behind it: no table, shading, page colour or floating shape."""
+    """White text is hidden only where no table, shading, page colour or floating shape can lie behind it."""
     if root.find(f"{W}background") is not None or root.find(f".//{FLOATING}") is not None:
         return
     for paragraph in root.findall(f"{W}body/{W}p"):
@@ -90,9 +91,7 @@ def _number_lists(root: Element, numbering: Element, styles: dict[str | None, El
                 starts[each.get(f"{W}numId"), int(level.get(f"{W}ilvl", 0))] = int(start)
     counts: dict[str, dict[int, int]] = defaultdict(dict)
     for paragraph in root.iter(f"{W}p"):
-        name = _value(paragraph, "pPr/numPr/numId") or _styled(
-            paragraph, "pPr/pStyle", "pPr/numPr/numId", styles
-        )
+        name = _value(paragraph, LIST_ID) or _styled(paragraph, "pPr/pStyle", LIST_ID, styles)
         if name and name != "0" and any(text.text for text in paragraph.iter(f"{W}t")):
             depth = int(_value(paragraph, "pPr/numPr/ilvl") or 0)
             number = counts[name].get(depth, starts.get((name, depth), 1) - 1) + 1

@@ -145,9 +145,8 @@ def _sheet_lines(values: Any, formulas: Any, markup: _Markup, place: Place) -> I
     formulas.reset_dimensions()
     written_rows = formulas.rows if markup.has_formulas else ()
     for number, (row, written) in enumerate(zip_longest(values.rows, written_rows, fillvalue=()), start=1):
-        refuse_if_it_hides(
-            [str(cell.value) for cell in row[MOST_COLUMNS:] if cell.value], replace(place, row=number)
-        )
+        place = replace(place, row=number)
+        refuse_if_it_hides([str(cell.value) for cell in row[MOST_COLUMNS:] if cell.value], place)
         pairs = zip_longest(row[:MOST_COLUMNS], written[:MOST_COLUMNS])
         cells = [_formatted(cell, formula, markup) for cell, formula in pairs]
         if not any(cells):
@@ -161,7 +160,7 @@ def _sheet_lines(values: Any, formulas: Any, markup: _Markup, place: Place) -> I
                 carried[column] = markup.merged_until[number, column], text
         while cells and not cells[-1]:
             cells.pop()
-        yield Line(replace(place, row=number), cells)
+        yield Line(place, cells)
 
 
 def _formatted(cell: Any, written: Any, markup: _Markup) -> str:
@@ -180,7 +179,7 @@ def _formatted(cell: Any, written: Any, markup: _Markup) -> str:
 
 
 def _text(cell: Any, written: Any) -> str:
-    """As the spreadsheet shows it, except that a date is never ambiguous."""
+    """The cell's text as the spreadsheet shows it, except that a date is never ambiguous."""
     if cell.data_type == "e":
         return Unreadable(f"Cell {cell.coordinate} shows the error {cell.value}.")
     match cell.value:
@@ -199,7 +198,7 @@ def _text(cell: Any, written: Any) -> str:
 
 
 def _number(value: float, number_format: str) -> str:
-    """With its leading zeros, decimals, and currency or per cent sign."""
+    """Formats a number with its leading zeros, decimals, and currency or per cent sign."""
     shown = re.sub(r'\[\$([^-\]]*)[^\]]*\]|\[.*?\]|[_*].|["\\]', r"\1", number_format.split(";")[0])
     if not (parts := NUMBER_FORMAT.fullmatch(shown)):
         return str(value) if isinstance(value, int) else f"{value:.15g}"
