@@ -54,7 +54,7 @@ def vectors_of(documents: Mapping[int, Document], embedder: Embedder) -> dict[in
 
 
 def embed_ahead(article: Article, *, replacing: Article | None, embedder: Embedder) -> Embedding | None:
-    """Embeds an article before it is saved, so that no search waits. Returns None if its text is unchanged."""
+    """Embeds an article before it is saved, so that no search waits. Returns None for unchanged text."""
     document = document_of(article)
     if replacing and document_of(replacing).texts == document.texts:
         return None

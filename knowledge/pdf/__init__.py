@@ -2,5 +2,5 @@
 
 PDFium reads the glyphs and shapes, several times faster than pdfplumber does, and pdfplumber finds the cells
 between ruled lines. This runs in the process that `support.pdf` starts, so it imports nothing of Django.
-`knowledge.readers.pdf` joins the pages into an article.
+`knowledge.readers.pages` joins the pages into an article.
 """

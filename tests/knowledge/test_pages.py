@@ -2,7 +2,7 @@
 
 import pytest
 
-from knowledge.readers import read_articles, word
+from knowledge.readers import archives, read_articles
 from support import limits
 from support.file_errors import ErrorReport
 from tests.knowledge.documents import cell, document, paragraph, run, table
@@ -60,9 +60,9 @@ def test_white_text_in_a_word_file_stays_only_where_something_lies_behind_it(rea
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.docx", word.OLE_FILE + "EncryptedPackage".encode("utf-16-le"), "has a password"),
-        ("a.docx", word.OLE_FILE, "old .doc format"),
-        ("a.doc", word.OLE_FILE, "old .doc format"),
+        ("a.docx", archives.OLE_FILE + "EncryptedPackage".encode("utf-16-le"), "has a password"),
+        ("a.docx", archives.OLE_FILE, "old .doc format"),
+        ("a.doc", archives.OLE_FILE, "old .doc format"),
         ("a.docx", document(paragraph("A"))[:-30], "is damaged"),
         ("a.docx", document("<w:p>"), "is damaged"),
         ("a.docx", document(), "has no text"),
