@@ -26,7 +26,7 @@ from tickets.records.addresses import addresses_of
 def start_on_new_ticket(ticket: Ticket, **kwargs: Any) -> None:
     if not ticket.is_with_ai:
         return
-    only_drafts = stopping.mode_of(ticket.product_id) == Product.Mode.DRAFT
+    only_drafts = stopping.mode_of.first(ticket.product_id) == Product.Mode.DRAFT
     if only_drafts:
         desk.hand_off(ticket=ticket, reason=HandoffReason.DRAFT_MODE, notice="")
     agent = DRAFTER if only_drafts else DIAGNOSIS

@@ -12,6 +12,8 @@ from django.dispatch import Signal
 from django.http import HttpRequest
 from simple_history.models import HistoricalRecords
 
+from support.prepared import prepared
+
 # Sent inside the transaction that deactivates a colleague or makes them a customer.
 # It carries `user`, and `actor`, which is None for a command.
 left_team = Signal()
@@ -32,7 +34,12 @@ class Singleton(models.Model):
 
     @classmethod
     def current(cls) -> Self:
-        return next(iter(cls._default_manager.all()), None) or cls()
+        return _all_rows.first(model=cls) or cls()
+
+
+@prepared
+def _all_rows(*, model: type[Singleton]) -> models.QuerySet[Any]:
+    return model._default_manager.all()
 
 
 class Role(models.TextChoices):

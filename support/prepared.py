@@ -1,8 +1,7 @@
 """Keeps the SQL of a frequent query, since Django takes longer to write it than the database to answer it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from datetime import UTC, datetime
-from inspect import signature
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from django.core.exceptions import FieldDoesNotExist
@@ -17,42 +16,43 @@ Rows = TypeVar("Rows", bound=QuerySet[Any])
 class prepared(Generic[Arguments, Row]):
     """Decorates a function that returns a queryset. A call gives its models, or the values of its one column.
 
-    The function runs once, with a placeholder for each argument. So it may only compare fields with its
-    arguments (ids, text or times), and whatever else it reads, such as the clock, stays as it was then.
+    The function runs once, with a placeholder for each positional argument. So it may only compare fields
+    with those (ids, text or times), and whatever else it reads, such as the clock, stays as it was then.
+    Keyword arguments are passed as they are. Each value gets SQL of its own, so they must have few.
     It must use `with_related` in place of `select_related`, and cannot prefetch or be a union.
     """
 
     def __init__(self, build: Callable[Arguments, QuerySet[Any, Row]]) -> None:
         self._build: Callable[..., QuerySet[Any, Row]] = build
-        self._signature = signature(build)
-        self._statement: tuple[str, Sequence[Any], Callable[[Any], Row]] | None = None
+        self._statements: dict[Hashable, tuple[str, Sequence[Any], Callable[[Any], Row]]] = {}
 
     def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> list[Row]:
-        given = self._signature.bind(*args, **kwargs).arguments
+        # Django refuses select_for_update outside a transaction only when it writes the SQL.
+        key = (connection.in_atomic_block, *kwargs.items())
         with connection.cursor() as cursor:
-            if self._statement is None:
-                return self._run_and_keep(given)
-            sql, params, read = self._statement
-            cursor.execute(sql, _fill(params, given))
+            if key not in self._statements:
+                return self._run_and_keep(key, args, kwargs)
+            sql, params, read = self._statements[key]
+            cursor.execute(sql, _fill(params, args))
             return [read(row) for row in cursor.fetchall()]
 
     def first(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Row | None:
         return next(iter(self(*args, **kwargs)), None)
 
-    def _run_and_keep(self, given: dict[str, Any]) -> list[Row]:
+    def _run_and_keep(self, key: Hashable, args: Sequence[Any], kwargs: dict[str, Any]) -> list[Row]:
         """Lets Django run the queryset, and takes the SQL and the rows from its cursor."""
-        names = self._signature.parameters
-        queryset = self._build(**{name: Value(_Placeholder(name), models.Field()) for name in names})
+        placeholders = [Value(_Placeholder(n), models.Field()) for n in range(len(args))]
+        queryset = self._build(*placeholders, **kwargs)
         rows: list[Row] = []
 
         def keep(execute: Callable[..., Any], sql: str, params: Any, many: bool, context: Any) -> None:
             if queryset.model._meta.db_table not in sql:  # Django is testing what the database supports.
                 execute(sql, params, many, context)
                 return
-            execute(sql, _fill(params, given), many, context)
+            execute(sql, _fill(params, args), many, context)
             read = _row_reader(queryset, [column[0] for column in context["cursor"].description])
             rows.extend(map(read, context["cursor"].fetchall()))
-            self._statement = sql, params, read
+            self._statements[key] = sql, params, read
 
         with connection.execute_wrapper(keep):
             list(queryset)
@@ -70,12 +70,12 @@ def with_related(queryset: Rows, *paths: str) -> Rows:
     return queryset.select_related(None).annotate(**columns)
 
 
-class _Placeholder(str):
-    """The name of the argument whose value goes in this place."""
+class _Placeholder(int):
+    """The position of the argument whose value goes in this place."""
 
 
-def _fill(params: Sequence[Any], given: dict[str, Any]) -> list[Any]:
-    return [_to_database(given[each]) if isinstance(each, _Placeholder) else each for each in params]
+def _fill(params: Sequence[Any], args: Sequence[Any]) -> list[Any]:
+    return [_to_database(args[each]) if isinstance(each, _Placeholder) else each for each in params]
 
 
 def _to_database(value: Any) -> Any:
@@ -111,7 +111,9 @@ def _converter(queryset: QuerySet[Any], column: str) -> Callable[[Any], Any] | N
         return None
     if isinstance(field, models.DateTimeField):
         return lambda value: value and field.to_python(value).replace(tzinfo=UTC)
-    if isinstance(field, models.BooleanField | models.DateField | models.DecimalField | models.UUIDField):
+    if isinstance(field, models.DecimalField):
+        return lambda value: None if value is None else round(field.to_python(value), field.decimal_places)
+    if isinstance(field, models.BooleanField | models.DateField | models.UUIDField):
         return lambda value: None if value is None else field.to_python(value)
     return None
 

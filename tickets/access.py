@@ -11,6 +11,7 @@ from django.shortcuts import get_object_or_404
 
 from support.errors import Forbidden
 from support.models import SignedInRequest, User
+from support.prepared import prepared, with_related
 from tickets import extensions
 from tickets.models import (
     KNOWN_ISSUES,
@@ -117,7 +118,16 @@ def offered_issue(ticket: Ticket) -> dict[str, Any] | None:
 
 
 def get_ticket(user: User, ticket_id: int) -> Ticket:
-    return get_object_or_404(visible_tickets(user).select_related("offer"), pk=ticket_id)
+    ticket = _visible_ticket.first(ticket_id, user.pk, on_team=user.on_team)
+    if ticket is None:
+        raise Http404("No Ticket matches the given query.")
+    return ticket
+
+
+@prepared
+def _visible_ticket(ticket_id: int, user_id: int, *, on_team: bool) -> QuerySet[Ticket]:
+    tickets = visible_tickets(Principal(user_id, on_team)).filter(pk=ticket_id)
+    return with_related(tickets, *SHOWN_WITH_A_TICKET, "offer")
 
 
 def get_own_ticket(user: User, ticket_id: int) -> Ticket:

@@ -1,9 +1,12 @@
 """Decides whether the kill switch or a product's mode stops an agent."""
 
+from django.db.models import QuerySet
+
 from agents.registry import find_agent
 from policies.models import KillSwitch
 from support.errors import Conflict, Refused, Unavailable
 from support.models import Product
+from support.prepared import prepared
 from tickets.models import HandoffReason as Reason
 
 
@@ -20,12 +23,13 @@ def reason_to_stop(*, is_killed: bool, mode: str | None, for_staff: bool) -> Rea
 
 def why_stopped(product_id: int, *, agent: str) -> Reason | None:
     """Reads the switch and the mode from the database. The caller needs no lock."""
-    mode = mode_of(product_id)
+    mode = mode_of.first(product_id)
     return reason_to_stop(is_killed=KillSwitch.stops_the_ai(), mode=mode, for_staff=is_for_staff(agent))
 
 
-def mode_of(product_id: int) -> str | None:
-    return Product.objects.filter(pk=product_id).values_list("mode", flat=True).first()
+@prepared
+def mode_of(product_id: int) -> QuerySet[Product, str]:
+    return Product.objects.filter(pk=product_id).values_list("mode", flat=True)
 
 
 def is_for_staff(domain: str) -> bool:

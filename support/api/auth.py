@@ -1,3 +1,4 @@
+from django.db.models import QuerySet
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed, PermissionDenied
@@ -5,6 +6,7 @@ from rest_framework.request import Request
 
 from support.api.throttles import BadTokens
 from support.models import ApiToken, User
+from support.prepared import prepared
 from support.two_factor import lacks_required_app, with_app_status
 
 
@@ -20,8 +22,7 @@ class BearerTokenAuthentication(TokenAuthentication):
             raise
 
     def authenticate_credentials(self, key: str) -> tuple[User, None]:
-        holders = User.objects.filter(is_active=True, api_tokens__digest=ApiToken.digest_of(key))
-        user = with_app_status(holders).first()
+        user = _token_owner.first(ApiToken.digest_of(key))
         if user is None:
             raise AuthenticationFailed("The token is unknown or revoked.")
         if lacks_required_app(user):
@@ -29,6 +30,11 @@ class BearerTokenAuthentication(TokenAuthentication):
                 "The team requires two-factor sign-in. This token works once its user has set it up."
             )
         return user, None
+
+
+@prepared
+def _token_owner(digest: str) -> QuerySet[User]:
+    return with_app_status(User.objects.filter(is_active=True, api_tokens__digest=digest))
 
 
 class BearerTokenScheme(OpenApiAuthenticationExtension):

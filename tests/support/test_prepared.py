@@ -1,12 +1,14 @@
 from datetime import timedelta
+from decimal import Decimal
 
 import pytest
 from django.apps import apps
-from django.db import connection, transaction
+from django.db import DatabaseError, connection, transaction
 from django.db.models import Exists, F, FilteredRelation, OuterRef, Q, Subquery
 from django.db.models.functions import JSONObject
 from django.utils import timezone
 
+from policies.models import ModelPrice
 from support.models import Product, User
 from support.prepared import prepared, with_related
 from tests.agents.driving import work
@@ -29,10 +31,45 @@ def test_it_is_written_once_and_gives_fresh_rows_for_each_call(db, django_assert
     past, future = ticket.created_at, timezone.now() + timedelta(seconds=1)
     with django_assert_num_queries(3):
         assert about.first(ticket.subject, past).product.pk == ticket.product_id
-        assert about(since=past, subject=other.subject) == [other]
+        assert about(other.subject, past) == [other]
         assert about.first(other.subject, future) is None
     Product.objects.update(name="Renamed")
     assert (about.first(ticket.subject, past).product.name, len(built)) == ("Renamed", 1)
+
+
+def test_each_value_of_a_keyword_argument_has_sql_of_its_own(db):
+    built, product = [], ProductFactory()
+
+    @prepared
+    def column(pk, *, name):
+        built.append(name)
+        return Product.objects.filter(pk=pk).values_list(name, flat=True)
+
+    for _ in range(2):
+        assert column(product.pk, name="slug") == [product.slug]
+        assert column(product.pk, name="name") == [product.name]
+    assert built == ["slug", "name"]
+
+
+def test_a_first_call_that_fails_or_finds_nothing_spoils_no_later_one(db):
+    product = ProductFactory()
+    by_id = prepared(lambda pk: Product.objects.filter(pk=pk))
+
+    def fail(*args):
+        raise DatabaseError
+
+    with connection.execute_wrapper(fail), pytest.raises(DatabaseError):
+        by_id(product.pk)
+    with connection.execute_wrapper(lambda execute, *args: execute(*args)):
+        assert by_id(0) == []
+    assert by_id(product.pk) == [product]
+
+
+def test_a_decimal_has_the_places_of_its_field(db):
+    prices = {f.name: Decimal("0.3") for f in ModelPrice._meta.fields if hasattr(f, "decimal_places")}
+    ModelPrice.objects.create(model="some", **prices)
+    row = prepared(lambda: ModelPrice.objects.filter(model="some")).first()
+    assert {str(getattr(row, name)) for name in prices} == {"0.3000"}
 
 
 @pytest.mark.parametrize("missing", [None, 0, -(10**30), 10**30])
@@ -102,6 +139,9 @@ def test_it_keeps_the_lock_of_select_for_update(django_assert_num_queries):
         assert locked(product.pk) == locked(product.pk) == [product]
     locks = {query["sql"].endswith("FOR NO KEY UPDATE") for query in queries}
     assert locks == {connection.features.has_select_for_update}
+    if connection.features.has_select_for_update:
+        with pytest.raises(transaction.TransactionManagementError):
+            locked(product.pk)
 
 
 @pytest.mark.django_db(transaction=True)
@@ -123,7 +163,7 @@ def test_every_model_reads_as_it_does_from_a_queryset(db, claude, service, monke
     World(claude, service)
 
     def values(rows):
-        return [[getattr(row, field.attname) for field in row._meta.concrete_fields] for row in rows]
+        return [[repr(getattr(row, field.attname)) for field in row._meta.concrete_fields] for row in rows]
 
     for model in apps.get_models():
         rows = model._base_manager.order_by("pk")

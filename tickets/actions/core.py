@@ -1,6 +1,8 @@
 """The steps that the actions share."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
+from functools import reduce
+from operator import add
 from typing import Any
 
 from django.db.models import QuerySet
@@ -10,8 +12,10 @@ from support import limits
 from support.celery import wake
 from support.errors import Conflict, TooFast
 from support.models import User
+from support.prepared import prepared
 from tickets import extensions
 from tickets.attachments.storing import Files, attach, check_limits
+from tickets.expressions import RowCount
 from tickets.models import UNFINISHED, Event, Follower, Message, OutgoingMail, Party, Status, Ticket
 from tickets.models.ratings import outdate_rating, restore_rating
 
@@ -21,7 +25,15 @@ SIDE_EFFECTS = [Event.Kind.REOPENED, Event.Kind.FOLLOWED_UP]
 
 def lock(ticket: Ticket) -> None:
     """Hold the ticket until the transaction ends, and read it afresh. Always the first lock taken."""
-    ticket.refresh_from_db(from_queryset=Ticket.objects.select_for_update(no_key=True))
+    fresh = _locked.first(ticket.pk)
+    if fresh is None:
+        raise Ticket.DoesNotExist
+    vars(ticket).update(vars(fresh))  # This forgets the related rows, as refresh_from_db does.
+
+
+@prepared
+def _locked(ticket_id: int) -> QuerySet[Ticket]:
+    return Ticket.objects.select_for_update(no_key=True).filter(pk=ticket_id)
 
 
 def record(ticket: Ticket, kind: Event.Kind, *, actor: User | None, role: Party, detail: str = "") -> Event:
@@ -104,13 +116,14 @@ def tell_customer(ticket: Ticket, body: str, *, author: User | None, role: Party
 
 
 def check_write_rate(user: User) -> None:
-    if user.on_team:
-        return
-    since = timezone.now() - timedelta(minutes=1)
-    on_tickets = Event.objects.filter(actor=user).exclude(kind__in=SIDE_EFFECTS)
-    elsewhere = [writes(user.pk) for each in extensions.installed() for writes in each.customer_writes]
-    first, *others = (
-        rows.filter(created_at__gt=since).values_list("pk").order_by() for rows in [on_tickets, *elsewhere]
-    )
-    if len(first.union(*others, all=True)) >= (limit := limits.CUSTOMER_WRITES_A_MINUTE):
+    limit, since = limits.CUSTOMER_WRITES_A_MINUTE, timezone.now() - timedelta(minutes=1)
+    if not user.on_team and sum(_writes_since(since, user.pk)) >= limit:
         raise TooFast(f"The limit is {limit} writes a minute. Please wait a moment.")
+
+
+@prepared
+def _writes_since(since: datetime, user_id: int) -> QuerySet[User, int]:
+    on_tickets = Event.objects.filter(actor=user_id).exclude(kind__in=SIDE_EFFECTS)
+    elsewhere = [writes(user_id) for each in extensions.installed() for writes in each.customer_writes]
+    counts = [RowCount(rows.filter(created_at__gt=since).values("pk")) for rows in [on_tickets, *elsewhere]]
+    return User.objects.filter(pk=user_id).values_list(reduce(add, counts), flat=True)

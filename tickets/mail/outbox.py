@@ -17,6 +17,7 @@ from support.database import release_database
 from support.errors import Conflict
 from support.leases import Lease
 from support.models import User
+from support.prepared import prepared, with_related
 from support.smtp import NotSent
 from tickets import actions
 from tickets.mail.compose import compose
@@ -40,7 +41,7 @@ def send_due() -> None:
     try:
         while not stopping.is_set():
             now = timezone.now()
-            mail = _next(now)
+            mail = _next.first(now, now - timedelta(minutes=1))
             if mail is None:
                 break
             lease = Lease.claim(mail, state=State.SENDING, due_at=now, attempts=mail.attempts + 1)
@@ -57,22 +58,27 @@ def give_up_abandoned() -> None:
     abandoned.update(state=State.UNKNOWN, error="The worker stopped while sending.")
 
 
-def _next(now: datetime) -> OutgoingMail | None:
-    just_now = now - timedelta(minutes=1)
+@prepared
+def _next(now: datetime, just_now: datetime) -> QuerySet[OutgoingMail]:
     # A mail waits for earlier ones to the same person, or two workers would send them out of order.
     ahead = OutgoingMail.objects.filter(
         Q(state=State.PENDING, due_at__lte=now) | Q(state=State.SENDING, due_at__gt=just_now),
         recipient=OuterRef("recipient"),
         pk__lt=OuterRef("pk"),
     )
-    return OutgoingMail.objects.claimable(now).filter(~Exists(ahead)).order_by("due_at").first()
+    return OutgoingMail.objects.claimable(now).filter(~Exists(ahead)).order_by("due_at")[:1]
+
+
+@prepared
+def _message(message_id: int) -> QuerySet[Message]:
+    messages = Message.objects.filter(pk=message_id)
+    return with_related(messages, "author", "ticket__requester", "ticket__product__mailbox")
 
 
 def _send(mail: OutgoingMail, lease: Lease) -> bool:
     """Returns False if the mail server could not be reached."""
     if mail.message_id:
-        messages = Message.objects.select_related("author", "ticket__requester", "ticket__product__mailbox")
-        mail.message = messages.filter(pk=mail.message_id).first()
+        mail.message = _message.first(mail.message_id)
         if mail.message is None:
             return True  # its recipient has just been erased
     if free_at := _limited_until(mail):
@@ -109,14 +115,19 @@ def _limited_until(mail: OutgoingMail) -> datetime | None:
     if mail.message and mail.message.author_role == Party.STAFF:
         return None
     hour = timedelta(hours=1)
-    gone = OutgoingMail.objects.filter(
-        recipient=mail.recipient_id,
-        state__in=[State.SENDING, State.SENT, State.UNKNOWN],
-        due_at__gt=timezone.now() - hour,  # for these, when they were sent
-    )
-    others = gone.exclude(pk=mail.pk).exclude(message__author_role=Party.STAFF).order_by("-due_at")
-    times = list(others.values_list("due_at", flat=True)[:AUTOMATIC_AN_HOUR])
+    times = _automatic_since(timezone.now() - hour, mail.recipient_id, mail.pk)
     return times[-1] + hour if len(times) == AUTOMATIC_AN_HOUR else None
+
+
+@prepared
+def _automatic_since(since: datetime, recipient_id: int, besides_id: int) -> QuerySet[OutgoingMail, datetime]:
+    gone = OutgoingMail.objects.filter(
+        recipient=recipient_id,
+        state__in=[State.SENDING, State.SENT, State.UNKNOWN],
+        due_at__gt=since,  # For these, it is when they were sent.
+    )
+    others = gone.exclude(pk=besides_id).exclude(message__author_role=Party.STAFF).order_by("-due_at")
+    return others.values_list("due_at", flat=True)[:AUTOMATIC_AN_HOUR]
 
 
 def _record(mail: OutgoingMail, lease: Lease, state: State, error: str) -> None:

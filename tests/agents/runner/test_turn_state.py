@@ -22,6 +22,7 @@ def test_saved_settings_arrive_whole_in_one_statement(ticket, django_assert_num_
         turn.check()
         assert model_to_dict(turn.budget) == model_to_dict(budget)
         assert model_to_dict(turn.state.model_settings) == model_to_dict(options)
+        assert turn.state.model_settings.sees_screenshots is True
 
 
 def test_a_turn_keeps_the_budget_that_it_began_with(ticket):
