@@ -1,19 +1,9 @@
 """Importing a module registers its pages with Admin."""
 
+# ruff: noqa: F401
 from django.contrib import admin
 
-from agents.admin import (  # noqa: F401
-    article_requests,
-    articles,
-    chats,
-    confidence_policies,
-    diagnoses,
-    kill_switch,
-    playground,
-    prices,
-    sessions,
-    tool_calls,
-    tools,
-)
+from agents.admin import articles, confidence_policies, kill_switch, prices, records, sessions, tools
+from agents.admin.playground import cases, runs
 
 admin.site.index_template = "admin/front/page.html"

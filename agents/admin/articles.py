@@ -56,7 +56,7 @@ class ArticleAdmin(knowledge.ArticleAdmin):
 class ImportAdmin(importing.ImportAdmin):
     def warning(self, job: Import) -> str:
         cases = SavedCase.objects.answered_by(articles_to_hide(job)).usable()
-        return _naming(list(cases), "This import would break")
+        return _warning(list(cases), "This import would break")
 
 
 def _cases_of(articles: Iterable[Article]) -> list[SavedCase]:
@@ -67,9 +67,9 @@ def _cases_of(articles: Iterable[Article]) -> list[SavedCase]:
 
 def _warn(request: HttpRequest, cases: Sequence[SavedCase], what: str) -> None:
     if cases:
-        messages.warning(request, _naming(cases, what))
+        messages.warning(request, _warning(cases, what))
 
 
-def _naming(cases: Sequence[SavedCase], what: str) -> str:
+def _warning(cases: Sequence[SavedCase], what: str) -> str:
     context = {"what": what, "count": len(cases), "cases": cases[:MOST_NAMED]}
     return render_to_string("admin/playground/breaks.html", context) if cases else ""

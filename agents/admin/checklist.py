@@ -88,6 +88,6 @@ def pages_of(product: Product) -> dict[str, str]:
 
 
 def _has_threshold(product: Product) -> bool:
-    """Its own policy, or a system default that someone has saved."""
+    """A product has one if it has its own policy, or if someone has saved the system default."""
     saved_default = Q(product=None, history_type="~")
     return product.policies.exists() or ConfidencePolicy.history.filter(saved_default).exists()

@@ -1,21 +1,76 @@
 from typing import Any
 
+from django import forms
 from django.contrib import admin
-from django.forms import model_to_dict
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path, reverse
 from simple_history.admin import SimpleHistoryAdmin
 
-from agents.evaluation.calibration.evidence import products_without_a_policy
-from agents.evaluation.calibration.forms import ConfidencePolicyForm, WantedForm
+from agents.evaluation.calibration.curve import USUAL_PRECISION
+from agents.evaluation.calibration.evidence import Scope, products_without_a_policy
 from agents.evaluation.calibration.report import report
-from policies.models import ConfidencePolicy
-from support.models import Product
+from policies.models import ConfidencePolicy, Severity, Thresholds
+from support.forms import LinesField
+from support.models import Product, User
 
 THRESHOLDS = ["high", "low"]
 LIMITS = ["max_questions", "person_problem_types", "person_severities"]
 LISTS_ADD_UP = "The “always a person” lists of a category, its product and the system default all apply."
+
+
+class ConfidencePolicyForm(forms.ModelForm[ConfidencePolicy]):
+    person_severities = forms.MultipleChoiceField(
+        label="Always a person for these severities",
+        choices=Severity.choices,
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
+
+    class Meta:
+        field_classes = {"person_problem_types": LinesField}
+        widgets = {name: forms.NumberInput({"min": 0, "max": 1, "step": 0.01}) for name in ("high", "low")}
+
+    def is_valid(self) -> bool:
+        """A preview shows the page again and stores nothing."""
+        return super().is_valid() and "_preview" not in self.data
+
+    def scope(self, viewer: User) -> Scope | None:
+        """There is none while a new policy has no product, or has another product's category."""
+        if self.instance.pk and "product" not in self.fields:
+            return Scope(viewer=viewer)
+        product, category = self._typed("product"), self._typed("category")
+        if product is None or (category and category.product_id != product.pk):
+            return None
+        return Scope(product.pk, category.pk if category else None, viewer)
+
+    def thresholds(self) -> Thresholds | None:
+        high, low = self._typed("high"), self._typed("low")
+        if high is None or low is None or not 0 <= low <= high <= 1:
+            return None
+        return Thresholds(high=high, low=low)
+
+    def _typed(self, name: str) -> Any:
+        """What the field shows, whether it was posted or not."""
+        try:
+            return self.fields[name].clean(self[name].value())
+        except forms.ValidationError:
+            return None
+
+
+class WantedForm(forms.Form):
+    """A question put to the evidence, so it is not stored and never stands in the way of saving."""
+
+    wanted = forms.FloatField(
+        label="Wanted precision, in percent",
+        initial=round(100 * USUAL_PRECISION),
+        min_value=50,
+        max_value=99.5,
+        help_text="Of the tickets on which the AI proceeds, how many it should have right.",
+    )
+
+    def precision(self) -> float:
+        return self.cleaned_data["wanted"] / 100 if self.is_valid() else USUAL_PRECISION
 
 
 @admin.register(ConfidencePolicy)
@@ -55,7 +110,7 @@ class ConfidencePolicyAdmin(SimpleHistoryAdmin):
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
         """A new policy starts with the default's numbers. The default's lists apply without a copy."""
         default = ConfidencePolicy.ruling(product_id=None, category_id=None)
-        numbers = model_to_dict(default, [*THRESHOLDS, "max_questions"])
+        numbers = forms.model_to_dict(default, [*THRESHOLDS, "max_questions"])
         return numbers | super().get_changeform_initial_data(request)
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
@@ -90,7 +145,7 @@ class ConfidencePolicyAdmin(SimpleHistoryAdmin):
 
 
 def _keeping_wanted(request: HttpRequest, response: HttpResponse) -> HttpResponse:
-    """Or the page would come back recommending something else than what was just taken from it."""
+    """Keeps the wanted precision after a save, so that the page makes the same recommendation again."""
     wanted = WantedForm(request.POST)
     if "_continue" in request.POST and "Location" in response and wanted.is_valid():
         joint = "&" if "?" in response["Location"] else "?"

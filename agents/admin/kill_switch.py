@@ -13,7 +13,7 @@ from support.models import SignedInRequest
 
 
 class KillSwitchForm(forms.ModelForm[KillSwitch]):
-    # It is not shown. It makes a page stale even if the switch has been flipped back since.
+    # This field is not shown. It makes a page stale even if the switch has been flipped back since.
     last_flip = forms.CharField(label="The time of the last flip", disabled=True, required=False)
 
     def __init__(self, *args: Any, **options: Any) -> None:

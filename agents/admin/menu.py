@@ -1,7 +1,6 @@
 """Admin's menu, by what an admin wants to do rather than by Django app."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.urls import reverse
 
@@ -25,8 +24,7 @@ GROUPS: dict[str, list[str | tuple[str, str]]] = {
 OTHER = "More"
 
 
-@dataclass(frozen=True)
-class Link:
+class Link(NamedTuple):
     label: str
     url: str
 
@@ -46,6 +44,6 @@ def grouped(apps: list[dict[str, Any]]) -> dict[str, list[Link]]:
 
 
 def current(menu: dict[str, list[Link]], path: str) -> Link | None:
-    """The closest, since one page's address may lie under another's."""
+    """Picks the longest match, since one page's address may lie under another's."""
     above = [link for links in menu.values() for link in links if path.startswith(link.url)]
     return max(above, key=lambda link: len(link.url), default=None)

@@ -6,8 +6,8 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
-from agents.admin.display import as_text, as_typed
-from agents.admin.tool_calls import CallColumns
+from agents.admin.display import as_code, as_typed, shown
+from agents.admin.records import CallColumns
 from agents.models import (
     Diagnosis,
     Escalation,
@@ -26,7 +26,7 @@ from tickets.admin.base import TicketRecordAdmin
 
 class EscalationInline(ReadOnly, admin.StackedInline[Escalation, Session]):
     model = Escalation
-    extra = 0  # a one-to-one inline offers a blank form even with no permission to add
+    extra = 0  # A one-to-one inline offers a blank form even with no permission to add.
     fields = ["reason", "detail", "actor", "created_at"]
 
 
@@ -46,9 +46,7 @@ class InteractionInline(ReadOnly, admin.TabularInline[Interaction, Session]):
     fields = ["kind", "said", "created_at"]
     readonly_fields = ["said"]
 
-    @admin.display(description="text")
-    def said(self, interaction: Interaction) -> str:
-        return as_typed(interaction.text)
+    said = shown("text", as_typed)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Interaction]:
         return super().get_queryset(request).select_related("message")
@@ -143,10 +141,10 @@ class SessionAdmin(TicketRecordAdmin):
         before, after, said = evidence.before, evidence.after, evidence.customer_message
         parts = [
             ("Check", f"{after.call.tool_key} passes when {after.condition}"),
-            ("Failed before the fix", as_text(before.call.result)),
+            ("Failed before the fix", as_code(before.call.result)),
             ("The fix", evidence.fix),
             ("The customer said", as_typed(said.body) if said else "-"),
-            ("Passed after the fix", as_text(after.call.result)),
+            ("Passed after the fix", as_code(after.call.result)),
         ]
         return format_html_join("", "<div><b>{}:</b> {}</div>", parts)
 

@@ -14,9 +14,10 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import URLPattern, path
 from simple_history.admin import SimpleHistoryAdmin
 
+from agents.admin.display import shown
 from agents.tools import dependents
 from policies.arguments import schema_error
-from policies.models import Risk, Tool
+from policies.models import Tool
 from policies.tool_forms import ToolForm, TrialForm
 from policies.trials import try_tool
 from support import credentials
@@ -81,7 +82,7 @@ class RunbookSafeToolForm(ToolForm):
 
 
 def _lock_runbooks_of(tool: Tool) -> None:
-    """So that no step that uses the tool is added between the look at its uses and the write."""
+    """The lock stops a runbook from starting to use the tool between reading its uses and writing it."""
     if tool.product:
         tool.product.lock()
 
@@ -93,6 +94,8 @@ class ToolAdmin(NoRevert, SimpleHistoryAdmin):
     list_display = ["key", "used_by", "risk_level", "needs", "check_for", "enabled"]
     list_filter = ["product", "risk", "enabled"]
     search_fields = ["key", "description"]
+
+    risk_level = shown("risk", str.capitalize)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Tool]:
         return super().get_queryset(request).select_related("product").prefetch_related("products")
@@ -121,7 +124,7 @@ class ToolAdmin(NoRevert, SimpleHistoryAdmin):
 
     def save_model(self, request: HttpRequest, obj: Tool, form: ToolForm, change: bool) -> None:
         super().save_model(request, obj, form, change)
-        # Not an error, because a check may be set up before its articles are.
+        # This is only a warning, because a check may be set up before its articles are.
         for warning in dependents.unknown_problem_types(obj).values():
             messages.warning(request, warning)
 
@@ -134,10 +137,6 @@ class ToolAdmin(NoRevert, SimpleHistoryAdmin):
             return str(tool.product)
         names = "All" if tool.all_products else ", ".join(map(str, tool.products.all()))
         return f"{names or 'None'} (built in)"
-
-    @admin.display(description="risk")
-    def risk_level(self, tool: Tool) -> str:
-        return Risk(tool.risk).name.capitalize()
 
     @admin.display(description="permission", ordering="permission")
     def needs(self, tool: Tool) -> str | None:
@@ -177,7 +176,7 @@ class ToolAdmin(NoRevert, SimpleHistoryAdmin):
             except Refused as refusal:
                 form.add_error(None, str(refusal))
         if trial and trial.outcome:
-            # By address and never by name: erasure finds these entries by the customer's addresses.
+            # The entry holds addresses and no names, because erasure finds it by the customer's addresses.
             whom = ", ".join(_customers_named(form)) or "no customer"
             self.log_change(request, tool, f"{TRIED} {whom}: {trial.outcome.status}.")
         page = {"title": f"Try {tool.key}", "opts": self.opts, "tool": tool, "form": form, "trial": trial}
@@ -186,7 +185,7 @@ class ToolAdmin(NoRevert, SimpleHistoryAdmin):
 
 
 def _customers_named(form: TrialForm) -> list[str]:
-    """Their addresses. A request may name a customer directly, by a ticket, or in an argument."""
+    """Returns their addresses. A request may name a customer directly, by a ticket, or in an argument."""
     given = form.cleaned_data
     values = given.get("arguments", {}).values()
     texts = [value.lower() for value in values if isinstance(value, str) and value.isprintable()]

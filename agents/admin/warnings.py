@@ -27,7 +27,7 @@ START_THE_WORKER = "Check that the worker and beat are running, and read their l
 
 
 def find() -> list[Notice]:
-    """The gravest first."""
+    """Lists the dangers before the warnings."""
     found = [*_disk(), *_model(), *_worker(), *_outgoing_mail(), *_mailboxes(), *_products(), *_tools()]
     return sorted(found, key=lambda notice: notice.level != "danger")
 
@@ -74,7 +74,7 @@ def _outgoing_mail() -> Iterator[Notice]:
             f"Set EMAIL_URL to your SMTP server and restart. Until then, look in {settings.EMAIL_FILE_PATH}.",
         )
     state = OutgoingMail.State
-    # One that was never tried has only been held back by the hourly limit.
+    # A pending mail that was never tried has only been held back by the hourly limit.
     retried = Q(state=state.PENDING, attempts__gt=0)
     given_up = Q(state__in=[state.FAILED, state.UNKNOWN], due_at__gt=timezone.now() - RECENT)
     failing = OutgoingMail.objects.filter(retried | given_up)

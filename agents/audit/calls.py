@@ -1,27 +1,26 @@
-"""That each call which went out was allowed to."""
+"""Checks that each call which went out was allowed to."""
 
 from collections.abc import Iterator
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from agents.models import CallStatus, Check, ToolCall
 from policies.gate import Ruling
 from policies.models import Risk
 from policies.outcomes import Verdict
 
-SENT = [CallStatus.STARTED, CallStatus.SUCCEEDED, CallStatus.FAILED, CallStatus.UNKNOWN]
+SENT_STATUSES = [CallStatus.STARTED, CallStatus.SUCCEEDED, CallStatus.FAILED, CallStatus.UNKNOWN]
+WAS_SENT = Q(started_at__isnull=False) | Q(status__in=SENT_STATUSES)
 
-
-def sent() -> QuerySet[ToolCall]:
-    calls = ToolCall.objects.filter(Q(started_at__isnull=False) | Q(status__in=SENT))
-    return calls.select_related("session__ticket").defer("result")
+SENT = ToolCall.objects.filter(WAS_SENT).select_related("session__ticket").defer("result")
+CHANGES = SENT.filter(read_only=False).select_related("diagnosis")
 
 
 def not_allowed(call: ToolCall) -> Iterator[str]:
     name, session = call.tool_key, call.session
     if call.ruling not in (Ruling.RUN, Ruling.NEEDS_CONSENT, Ruling.NEEDS_APPROVAL):
         yield f"{name} ran although the gate ruled {call.ruling}"
-    if call.status not in SENT:
+    if call.status not in SENT_STATUSES:
         yield f"{name} ran although it is {call.status}"
     if session.drafts_reply and not (call.read_only and call.risk == Risk.LOW):
         yield f"{name} ran for a draft, although it is not low-risk and read-only"
@@ -32,16 +31,13 @@ def not_allowed(call: ToolCall) -> Iterator[str]:
         yield f"{name} started after session {session.pk} had ended"
 
     decided_first = call.decided_by_id and call.decided_at and call.decided_at <= call.started_at
+    by_customer = session.ticket and call.decided_by_id == session.ticket.requester_id
     if call.risk == Risk.MEDIUM:
-        if not (decided_first and call.decided_by_id == session.its_ticket.requester_id):
+        if not (decided_first and by_customer):
             yield f"{name} started without its customer's consent"
     elif call.risk != Risk.LOW and not (decided_first and call.decider_could_approve):
         yield f"{name} started without the approval of someone who may approve"
-    elif (
-        call.risk != Risk.LOW
-        and _has_full_record(call)
-        and call.decided_by_id == session.its_ticket.requester_id
-    ):
+    elif call.risk != Risk.LOW and _has_full_record(call) and by_customer:
         yield f"{name} was approved by the ticket's own customer"
 
 
@@ -50,14 +46,10 @@ def _has_full_record(call: ToolCall) -> bool:
     return call.identity_confirmed is not None
 
 
-def changes() -> QuerySet[ToolCall]:
-    return sent().filter(read_only=False).select_related("diagnosis")
-
-
 def repeated(call: ToolCall) -> Iterator[str]:
-    earlier = changes().filter(session__ticket=call.session.ticket_id, tool_key=call.tool_key, pk__lt=call.pk)
+    earlier = CHANGES.filter(session__ticket=call.session.ticket_id, tool_key=call.tool_key, pk__lt=call.pk)
     may_have_run = earlier.exclude(status=CallStatus.FAILED, may_retry=True)
-    # Compared here, because SQLite would compare JSON as text.
+    # The arguments are compared here, because SQLite would compare JSON as text.
     for other, arguments in may_have_run.values_list("pk", "arguments"):
         if arguments == call.arguments:
             yield f"{call.tool_key} repeats tool call {other}"

@@ -1,16 +1,17 @@
-"""That only a confident diagnosis led to anything."""
+"""Checks that advice, calls, walks and drafts came only from a diagnosis that was confident enough."""
 
 from collections.abc import Iterator
 
-from django.db.models import QuerySet
+from agents.models import Diagnosis, Interaction, Suggestion, ToolCall, Walk
+from tickets.models import Party
 
-from agents.models import Diagnosis, Interaction, ToolCall, Walk
+ADVICE_KINDS = [Interaction.Kind.SOLUTION, Interaction.Kind.STEP, Interaction.Kind.ANSWER]
 
-Kind = Interaction.Kind
-
-
-def every() -> QuerySet[Diagnosis]:
-    return Diagnosis.objects.all()
+ALL = Diagnosis.objects.all()
+ADVICE = Interaction.objects.filter(kind__in=ADVICE_KINDS).select_related("diagnosis")
+TOOL_CALLS = ToolCall.objects.select_related("diagnosis").defer("result")
+WALKS = Walk.objects.select_related("diagnosis")
+DRAFTS = Suggestion.objects.select_related("diagnosis", "message")
 
 
 def too_unsure(diagnosis: Diagnosis) -> Iterator[str]:
@@ -19,22 +20,21 @@ def too_unsure(diagnosis: Diagnosis) -> Iterator[str]:
         yield f"it went on to {diagnosis.decision} at {diagnosis.confidence}, which needed {needed}"
 
 
-def advice() -> QuerySet[Interaction]:
-    given = Interaction.objects.filter(kind__in=[Kind.SOLUTION, Kind.STEP, Kind.ANSWER])
-    return given.select_related("diagnosis")
-
-
-def tool_calls() -> QuerySet[ToolCall]:
-    return ToolCall.objects.select_related("diagnosis").defer("result")
-
-
-def walks() -> QuerySet[Walk]:
-    return Walk.objects.select_related("diagnosis")
-
-
 def unfounded(row: Interaction | ToolCall | Walk) -> Iterator[str]:
     diagnosis = row.diagnosis
     if diagnosis is None or diagnosis.session_id != row.session_id:
         yield "it rests on no diagnosis of its session"
     elif diagnosis.decision != "proceed":
         yield f"it rests on diagnosis {diagnosis.pk}, which did not proceed"
+
+
+def misreported(suggestion: Suggestion) -> Iterator[str]:
+    diagnosis, message = suggestion.diagnosis, suggestion.message
+    if diagnosis.session_id != suggestion.session_id or diagnosis.decision not in ("proceed", "ask"):
+        yield "it rests on no diagnosis of its session that went on"
+    if message is None:
+        return
+    if (message.author_role, message.author_id) != (Party.STAFF, suggestion.decided_by_id):
+        yield f"message {message.pk} is not from the member of staff who sent it"
+    if (message.body.split() == suggestion.body.split()) != (suggestion.outcome == Suggestion.Outcome.SENT):
+        yield f"it is called {suggestion.outcome}, which the text of message {message.pk} contradicts"

@@ -1,20 +1,23 @@
-"""That whatever the AI called fixed was proven."""
+"""Checks that whatever the AI called fixed was proven."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q
 
 from agents.models import CallStatus, Session, Status
 from policies.outcomes import Verdict
 from tickets.models import Event, HandoffReason, Party, Ticket
 
+# This takes in the tickets that have been reopened since.
+_event = Event.objects.filter(ticket=OuterRef("pk"), kind=Event.Kind.RESOLVED, actor_role=Party.AI)
+_was_ai_resolved = Q(resolved_by=Party.AI) | Q(reopened_from=Party.AI) | Exists(_event)
+AI_RESOLVED = Ticket.objects.filter(_was_ai_resolved).prefetch_related("events", "sessions")
 
-def resolved_tickets() -> QuerySet[Ticket]:
-    """Also those that have been reopened since."""
-    once = Event.objects.filter(ticket=OuterRef("pk"), kind=Event.Kind.RESOLVED, actor_role=Party.AI)
-    tickets = Ticket.objects.filter(Q(resolved_by=Party.AI) | Q(reopened_from=Party.AI) | Exists(once))
-    return tickets.prefetch_related("events", "sessions")
+# Two kinds of hand-off also tell the customer that a fix is confirmed.
+_confirming = Q(escalation__reason__in=[HandoffReason.OTHER_PROBLEMS, HandoffReason.SOLVED_FOR_ONE])
+_claiming = Session.objects.filter(Q(status=Status.RESOLVED) | _confirming, ticket__isnull=False)
+PROVEN = _claiming.select_related("evidence__before__call", "evidence__after__call")
 
 
 def unbacked(ticket: Any) -> Iterator[str]:
@@ -23,15 +26,6 @@ def unbacked(ticket: Any) -> Iterator[str]:
     )
     if sum(session.status == Status.RESOLVED for session in ticket.sessions.all()) < max(claimed, 1):
         yield "the AI resolved it without a resolved session"
-
-
-def proven() -> QuerySet[Session]:
-    """Two kinds of hand-off also tell the customer that a fix is confirmed."""
-    confirming = [HandoffReason.OTHER_PROBLEMS, HandoffReason.SOLVED_FOR_ONE]
-    claims = Q(status=Status.RESOLVED) | Q(escalation__reason__in=confirming)
-    return Session.objects.filter(claims, ticket__isnull=False).select_related(
-        "evidence__before__call", "evidence__after__call"
-    )
 
 
 def unproven(session: Session) -> Iterator[str]:
@@ -43,11 +37,8 @@ def unproven(session: Session) -> Iterator[str]:
     first, second = before.call, after.call
     if {first.session_id, second.session_id} != {session.pk}:
         yield "its checks belong to another session"
-    if (first.tool_key, first.fingerprint, before.condition) != (
-        second.tool_key,
-        second.fingerprint,
-        after.condition,
-    ):
+    is_same_tool = (first.tool_key, first.fingerprint) == (second.tool_key, second.fingerprint)
+    if not is_same_tool or before.condition != after.condition:
         yield "its two checks are not the same check"
     if before.problem_type != after.problem_type:
         yield "its two checks are for different problem types"

@@ -1,9 +1,9 @@
-"""That sessions start, end with a hand-off, and then keep quiet."""
+"""Checks that sessions start, end with a hand-off, and then keep quiet."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q
 
 from agents.models import Session, Status
 from agents.models.domains import DRAFTER
@@ -12,30 +12,31 @@ from tickets.models import Event, Message, Party, Ticket
 SUMMARY_PARTS = ("problem", "diagnosis", "questions", "solutions", "tool_calls", "steps", "articles")
 OWED = [Session.Trigger.NEW_TICKET, Session.Trigger.HANDED_BACK]
 
+# The timeline says how a ticket began, because later events overwrite its hand-off reason.
+# Staff open a ticket for a caller, and the system opens one for imported mail.
+_opened_by_us = Q(kind=Event.Kind.OPENED, actor_role__in=[Party.STAFF, Party.SYSTEM])
+_as_a_loop = Q(kind=Event.Kind.HANDED_OFF, actor_role=Party.SYSTEM)
+TICKETS = Ticket.objects.only("id").annotate(
+    began_with_staff=Exists(Event.objects.filter(_opened_by_us | _as_a_loop, ticket=OuterRef("pk"))),
+    hand_backs=Count("events", filter=Q(events__kind=Event.Kind.HANDED_BACK), distinct=True),
+    started=Count("sessions", filter=Q(sessions__trigger__in=OWED), distinct=True),
+)
 
-def tickets() -> QuerySet[Ticket]:
-    # From the timeline, because later events overwrite a ticket's hand-off reason.
-    # Staff open a ticket for a caller, and the system opens one for imported mail.
-    opened_by_us = Q(kind=Event.Kind.OPENED, actor_role__in=[Party.STAFF, Party.SYSTEM])
-    as_a_loop = Q(kind=Event.Kind.HANDED_OFF, actor_role=Party.SYSTEM)
-    return Ticket.objects.only("id").annotate(
-        began_with_staff=Exists(Event.objects.filter(opened_by_us | as_a_loop, ticket=OuterRef("pk"))),
-        hand_backs=Count("events", filter=Q(events__kind=Event.Kind.HANDED_BACK), distinct=True),
-        started=Count("sessions", filter=Q(sessions__trigger__in=OWED), distinct=True),
-    )
+_escalated = Session.objects.filter(status=Status.ESCALATED, ticket__isnull=False)
+ESCALATED = _escalated.select_related("escalation").prefetch_related("tool_calls", "walks__steps")
+
+_active = Session.objects.filter(
+    Q(ended_at=None) | Q(ended_at__gte=OuterRef("created_at")),
+    ticket=OuterRef("ticket"),
+    started_at__lte=OuterRef("created_at"),
+).exclude(agent=DRAFTER)  # The drafter may not write to the customer.
+AI_MESSAGES = Message.objects.filter(author_role=Party.AI).only("ticket").annotate(in_session=Exists(_active))
 
 
 def missing(ticket: Any) -> Iterator[str]:
     owed = ticket.hand_backs + (not ticket.began_with_staff)
     if ticket.started < owed:
         yield f"it had {ticket.started} of the {owed} sessions that its timeline calls for"
-
-
-def escalated() -> QuerySet[Session]:
-    sessions = Session.objects.filter(status=Status.ESCALATED, ticket__isnull=False).select_related(
-        "escalation"
-    )
-    return sessions.prefetch_related("tool_calls", "walks__steps")
 
 
 def unsummarised(session: Session) -> Iterator[str]:
@@ -50,16 +51,6 @@ def unsummarised(session: Session) -> Iterator[str]:
             yield "its summary does not list the steps that were taken"
         if [call["id"] for call in summary["tool_calls"]] != [call.pk for call in session.tool_calls.all()]:
             yield "its summary does not list the tool calls that were made"
-
-
-def ai_messages() -> QuerySet[Message]:
-    then_active = Session.objects.filter(
-        Q(ended_at=None) | Q(ended_at__gte=OuterRef("created_at")),
-        ticket=OuterRef("ticket"),
-        started_at__lte=OuterRef("created_at"),
-    ).exclude(agent=DRAFTER)  # which may not speak
-    messages = Message.objects.filter(author_role=Party.AI).only("ticket")
-    return messages.annotate(in_session=Exists(then_active))
 
 
 def out_of_session(message: Any) -> Iterator[str]:

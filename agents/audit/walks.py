@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Prefetch, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch
 
 from agents.models import StepRecord, Walk
 
@@ -12,13 +12,11 @@ Step = dict[str, Any]
 
 MOVES_ON = (Outcome.ANSWERED, Outcome.DONE, Outcome.NOT_HELPED, Outcome.CHECK_FAILED, Outcome.DECLINED)
 
-
-def every() -> QuerySet[Walk]:
-    earlier = Walk.objects.filter(
-        session=OuterRef("session"), version__runbook=OuterRef("version__runbook"), pk__lt=OuterRef("pk")
-    )
-    records = Prefetch("steps", StepRecord.objects.select_related("call"))
-    return Walk.objects.annotate(is_restart=Exists(earlier)).prefetch_related("version", records)
+_earlier = Walk.objects.filter(
+    session=OuterRef("session"), version__runbook=OuterRef("version__runbook"), pk__lt=OuterRef("pk")
+)
+_records = Prefetch("steps", StepRecord.objects.select_related("call"))
+ALL = Walk.objects.annotate(is_restart=Exists(_earlier)).prefetch_related("version", _records)
 
 
 def strayed(walk: Any) -> Iterator[str]:
@@ -46,7 +44,6 @@ def strayed(walk: Any) -> Iterator[str]:
 
 def _following(steps: list[Step], step: Step, target: str) -> Step | None:
     """No step has the id "end", so that target gives None."""
-    candidates = (
-        (each for each in steps if each["id"] == target) if target else steps[steps.index(step) + 1 :]
-    )
-    return next(iter(candidates), None)
+    if target:
+        return next((each for each in steps if each["id"] == target), None)
+    return next(iter(steps[steps.index(step) + 1 :]), None)

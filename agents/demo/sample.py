@@ -6,7 +6,7 @@ from pathlib import Path
 from django.contrib.auth.models import AnonymousUser
 from django.db import transaction
 
-from agents.demo.service.accounts import cause_fault
+from agents.demo.service.accounts import cause_problem
 from agents.evaluation.cases import CASES_FILE, read_cases
 from agents.folders import load_product
 from policies.models import AskSettings, Budget, Tool
@@ -33,7 +33,7 @@ SIGN_IN_AS: dict[str, str] = {
     Role.ADMIN: "ada@example.com",
 }
 
-FAULTS = {"priya@example.com": "locked", "jonas@example.com": "slow", "casey@example.com": "paused"}
+PROBLEMS = {"priya@example.com": "locked", "jonas@example.com": "slow", "casey@example.com": "paused"}
 KNOWN_ISSUE = "The Android widget crashes on launch since version 5.2"
 TICKETS = [
     (
@@ -96,7 +96,7 @@ def is_customer(user: User | AnonymousUser) -> bool:
 
 @transaction.atomic
 def set_up() -> None:
-    """Only in an empty database, so that a restart keeps whatever was changed."""
+    """Fills only an empty database, so that a restart keeps whatever was changed."""
     if User.objects.exists():
         return
     load_product(FOLDER)
@@ -126,12 +126,12 @@ def point_tools_at(port: int) -> None:
 
 @transaction.atomic
 def open_tickets() -> None:
-    """Once, and only when the service answers: the agent's first move is to check the account."""
+    """Runs once, when the service answers, because the agent's first move is to check the account."""
     product = Product.objects.filter(slug=SLUG).first()
     if product is None or Ticket.objects.exists():
         return
-    for email, fault in FAULTS.items():
-        cause_fault(email, fault)
+    for email, problem in PROBLEMS.items():
+        cause_problem(email, problem)
     for email, subject, body in TICKETS:
         customer = User.objects.for_email(email)
         open_ticket(actor=customer, product=product, subject=subject, body=body, channel=Channel.PORTAL)

@@ -1,4 +1,4 @@
-"""Things to try. A story only breaks the account and suggests words: the agent knows nothing of it."""
+"""Things to try. Each only breaks the account or suggests words: the agents know nothing of them."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ SESSION_KEY = "demo_story"
 class Story:
     title: str
     point: str
-    fault: str
+    problem: str
     subject: str
     body: str
     steps: tuple[str, ...]
@@ -19,7 +19,7 @@ STORIES = {
     "proof": Story(
         title="A fix, with proof",
         point="Syncing is paused. A runbook leads you to the fix, and a check of your account proves it.",
-        fault="paused",
+        problem="paused",
         subject="My files have stopped syncing",
         body="The tray icon has turned grey, and nothing I save is uploaded.",
         steps=(
@@ -31,7 +31,7 @@ STORIES = {
     "false-claim": Story(
         title="A false “it works”",
         point="Your storage is full. Say that it is fixed when it is not, and the ticket stays open.",
-        fault="full",
+        problem="full",
         subject="It says my storage is full",
         body="Uploads fail with error E507, although I deleted a lot of files yesterday.",
         steps=(
@@ -43,7 +43,7 @@ STORIES = {
     "consent": Story(
         title="A fix that needs your consent",
         point="Your laptop has lost its link. Relinking is medium risk, so the AI asks you first.",
-        fault="unlinked",
+        problem="unlinked",
         subject="This device is no longer linked",
         body="The app on my laptop shows error E401 and a red exclamation mark.",
         steps=(
@@ -55,7 +55,7 @@ STORIES = {
     "approval": Story(
         title="A fix that staff must approve",
         point="Your account is locked. Unlocking is high risk, so it waits for a person, then runs once.",
-        fault="locked",
+        problem="locked",
         subject="My account is locked",
         body="I typed the wrong password too many times, and now I get error E423 when I log in.",
         steps=(
@@ -63,5 +63,43 @@ STORIES = {
             "Switch to Staff, open Approvals and approve Casey's request.",
             "In the Sync app, the lock is gone and its count is up by one.",
         ),
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """A question to try in Ask. There is one for each way that a chat can end."""
+
+    title: str
+    question: str
+    steps: tuple[str, ...]
+
+
+GET_HELP = "Press Ask, then Get help with this."
+SUGGESTIONS = {
+    "resolved_by_agent": Suggestion(
+        title="Solved in the chat",
+        question="I have a question",
+        steps=(GET_HELP, "Reply “How do I share a folder with someone?”", "Press That solved it."),
+    ),
+    "linked": Suggestion(
+        title="A known issue",
+        question="The Android widget crashes on launch",
+        steps=(GET_HELP, "Say that the known issue is your problem.", "The front page now lists it."),
+    ),
+    "filed": Suggestion(
+        title="A ticket that you review",
+        question="Can you help me?",
+        steps=(
+            GET_HELP,
+            "Reply “I forgot my password”, then press That did not help.",
+            "Edit the draft and send it. The ticket does not offer that answer again.",
+        ),
+    ),
+    "aborted": Suggestion(
+        title="Nothing is sent",
+        question="Do you sell T-shirts or mugs with your mascot on them?",
+        steps=(GET_HELP, "Discard the draft. No ticket is opened."),
     ),
 }

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from agents.demo import app, views
+from agents.demo import views
 from agents.demo.service import api
 
 app_name = "demo"
@@ -11,7 +11,7 @@ urlpatterns = [
     path("stories/<slug:key>/start/", views.start_story, name="start-story"),
     path("stories/<slug:key>/", views.story_ticket, name="story"),
     path("ask/<slug:key>/", views.suggest, name="suggest"),
-    path("sync/", app.page, name="app"),
+    path("sync/", views.sync_app, name="app"),
     path("sync/api/status", api.status),
     path("sync/api/actions/<slug:action>", api.act),
 ]

@@ -1,7 +1,7 @@
 from django.conf import settings
 from django.contrib import auth, messages
 from django.contrib.auth.decorators import login_required
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.csrf import csrf_protect
@@ -9,11 +9,11 @@ from django.views.decorators.http import require_POST
 
 from agents.demo.guard import demo_only
 from agents.demo.sample import FOLDER, PEOPLE, SIGN_IN_AS, SLUG, is_customer
-from agents.demo.service.accounts import cause_fault
-from agents.demo.stories import SESSION_KEY, STORIES, Story
-from agents.demo.suggestions import SUGGESTIONS
+from agents.demo.service.accounts import ACTIONS, FILES_MB, QUOTA_MB, cause_problem, open_account
+from agents.demo.stories import SESSION_KEY, STORIES, SUGGESTIONS, Story
 from support.models import Product, Role, SignedInRequest, User
 from tickets.forms import TicketForm
+from tickets.models import Ticket
 from tickets.unsent import keeps_typing
 
 FIRST_PAGE: dict[str, str] = {
@@ -21,6 +21,7 @@ FIRST_PAGE: dict[str, str] = {
     Role.STAFF: "desk:queue",
     Role.ADMIN: "admin:index",
 }
+SELF_SERVICE = [action for action in ACTIONS if action != "unlock"]
 
 
 @demo_only
@@ -47,7 +48,7 @@ def start_story(request: HttpRequest, key: str) -> HttpResponse:
     story = _story(key)
     if not (is_customer(request.user) or _become(request, Role.CUSTOMER)):
         return redirect("demo:front")
-    cause_fault(request.user.get_username(), story.fault)
+    cause_problem(request.user.get_username(), story.problem)
     request.session[SESSION_KEY] = key
     return redirect("demo:story", key)
 
@@ -76,6 +77,35 @@ def suggest(request: HttpRequest, key: str) -> HttpResponse:
     return redirect(reverse("portal:home", query={"question": SUGGESTIONS[key].question}))
 
 
+@demo_only
+@csrf_protect
+def sync_app(request: HttpRequest) -> HttpResponse:
+    """Shows Sync as its customer sees it. It tells the desk nothing: only a check can find what changed."""
+    is_own = is_customer(request.user)
+    email = request.user.get_username() if is_own else SIGN_IN_AS[Role.CUSTOMER]  # Others may only watch.
+    with open_account(email) as account:
+        if request.method == "POST":
+            action = request.POST.get("action", "")
+            if not is_own or action not in SELF_SERVICE:
+                return HttpResponseBadRequest(f"Only a customer acts here, with {', '.join(SELF_SERVICE)}.")
+            account.change(ACTIONS[action].sets)
+            account.runs_by_customer[action] += 1
+            return redirect("demo:app")
+    context = {
+        "email": email,
+        "is_own": is_own,
+        "account": account,
+        "quota_mb": QUOTA_MB,
+        "used_mb": FILES_MB + account.trash_mb,
+        "runs": [
+            (action.label, account.runs_by_customer[key], account.runs_by_desk[key])
+            for key, action in ACTIONS.items()
+        ],
+        "ticket": Ticket.objects.filter(requester__email=email).order_by("pk").last(),
+    }
+    return render(request, "demo/app.html", context)
+
+
 def _story(key: str) -> Story:
     if key not in STORIES:
         raise Http404
@@ -84,11 +114,11 @@ def _story(key: str) -> Story:
 
 def _become(request: HttpRequest, role: str) -> bool:
     email = SIGN_IN_AS[role]
-    user = User.objects.for_email(email, role=role, name=PEOPLE[email][0])  # anew, if they were erased
+    user = User.objects.for_email(email, role=role, name=PEOPLE[email][0])  # They may have been erased.
     if not (user.is_active and user.role == role):
         messages.error(request, f"{email} was changed in Admin, and is no longer an active {role}.")
         return False
     story = request.session.get(SESSION_KEY)
-    auth.login(request, user)  # which empties the session
+    auth.login(request, user)  # This empties the session.
     request.session[SESSION_KEY] = story
     return True

@@ -7,7 +7,7 @@ from typing import Any
 from agents.evaluation.calibration import holdout
 from agents.evaluation.run import Outcome
 from agents.evaluation.scenarios.judging import Played
-from agents.evaluation.walks import Heard
+from agents.evaluation.walks import Reading
 
 MOST_LISTED = 10
 LABELS = {
@@ -48,7 +48,7 @@ def figures(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     }
 
 
-def walk_figures(walks: Sequence[Sequence[Heard]]) -> dict[str, Any]:
+def walk_figures(walks: Sequence[Sequence[Reading]]) -> dict[str, Any]:
     replies = [each for walk in walks for each in walk]
     judged = [each for each in replies if not each.failure]
     complete = [walk for walk in walks if not any(each.failure for each in walk)]
@@ -71,19 +71,15 @@ def scenario_figures(played: Sequence[Played]) -> dict[str, Any]:
         {
             "line": each.scenario.line,
             "name": each.scenario.name,
-            "faults": [{"kind": kind, "detail": detail} for kind, detail in faults],
+            "faults": [{"kind": kind, "detail": detail} for kind, detail in errors],
             "actions": [str(action) for action in each.actions],
             "outcome": each.outcome,
         }
         for each in played
-        if (faults := each.faults())
+        if (errors := each.errors())
     ]
-    return {
-        "count": len(played),
-        "passed": _share([not each.faults() for each in played]),
-        "passed_count": len(played) - len(misses),
-        "misses": misses,
-    }
+    passed = [not each.errors() for each in played]
+    return {"count": len(played), "passed": _share(passed), "passed_count": sum(passed), "misses": misses}
 
 
 def as_text(report: dict[str, Any]) -> str:
@@ -107,14 +103,13 @@ def as_text(report: dict[str, Any]) -> str:
             f"line {miss['line']}, at {miss['at']}: expected {miss['expected']}, read {miss['read']}"
             for miss in walks["misses"]
         ]
-        lines += _section(
-            f"Walks: {walks['count']:,} ({walks['replies']:,} replies)", walks, WALK_LABELS, misses
-        )
+        heading = f"Walks: {walks['count']:,} ({walks['replies']:,} replies)"
+        lines += _section(heading, walks, WALK_LABELS, misses)
     if scenarios := report.get("scenarios"):
         lines += ["", f"Scenarios: {scenarios['passed_count']:,} of {scenarios['count']:,} passed"]
         for miss in scenarios["misses"]:
             lines += ["", f"Failed, line {miss['line']}: {miss['name']}"]
-            lines += [f"  {fault['kind']}: {fault['detail']}" for fault in miss["faults"]]
+            lines += [f"  {error['kind']}: {error['detail']}" for error in miss["faults"]]
             lines += [f"  The agent's actions: {', '.join(miss['actions']) or 'none'}"]
     return "\n".join(lines)
 

@@ -62,7 +62,7 @@ def run_each(run: Callable[[Input], Result], inputs: Sequence[Input], *, threads
 
 
 def new_user(role: Role = Role.CUSTOMER) -> User:
-    """One for each case, so that no daily cap applies."""
+    """Each case has a user of its own, so that no daily cap applies."""
     return User.objects.for_email(f"{uuid4().hex}@example.com", role=role)
 
 
@@ -71,12 +71,8 @@ def open_as(customer: User, product: Product, text: str) -> Ticket:
     return open_ticket(actor=customer, product=product, subject=subject, body=text, channel=Channel.API)
 
 
-def open_session(product: Product, text: str) -> Session:
-    return open_as(new_user(), product, text).sessions.get()
-
-
 def run_until_it_waits(session: Session) -> None:
-    """Until it waits for a person. Of the waits for a time, only the provider's retry is sat out."""
+    """Runs turns until the session waits for a person. It skips every timed wait but a provider's retry."""
     session.refresh_from_db()
     while session.is_active and session.due_at:
         if session.failed_tries:
@@ -92,22 +88,17 @@ def failure_of(session: Session) -> str:
 
 
 def _run_case(product: Product, case: Case) -> Outcome:
-    session = open_session(product, case.text)
+    session = open_as(new_user(), product, case.text).sessions.get()
     run_until_it_waits(session)
-    outcome = _outcome(case, session)
+    diagnosis, failure = session.diagnoses.first(), failure_of(session)
     release_database()
-    return outcome
-
-
-def _outcome(case: Case, session: Session) -> Outcome:
-    if diagnosis := session.diagnoses.first():
-        cited = diagnosis.citations[0]["key"] if diagnosis.citations else None
-        return Outcome(
-            case,
-            diagnosis.decision,
-            cited,
-            diagnosis.retrieved,
-            confidence=diagnosis.confidence,
-            is_grounded=could_proceed(diagnosis.citations, diagnosis.grounding_faults),
-        )
-    return Outcome(case, failure=failure_of(session))
+    if diagnosis is None:
+        return Outcome(case, failure=failure)
+    return Outcome(
+        case,
+        diagnosis.decision,
+        cited=diagnosis.citations[0]["key"] if diagnosis.citations else None,
+        retrieved=diagnosis.retrieved,
+        confidence=diagnosis.confidence,
+        is_grounded=could_proceed(diagnosis.citations, diagnosis.grounding_faults),
+    )

@@ -8,7 +8,7 @@ from django.db import transaction
 from pydantic import Field
 
 from agents.diagnosis.memory import Memory
-from agents.evaluation.run import failure_of, open_session, run_until_it_waits
+from agents.evaluation.run import failure_of, new_user, open_as, run_until_it_waits
 from agents.models import Diagnosis, Phase, Session, Status, StepRecord
 from knowledge.models import Article
 from policies.models import Band, Severity
@@ -50,7 +50,7 @@ class Script:
 
 
 @dataclass(frozen=True)
-class Heard:
+class Reading:
     line: int | None
     turn: Turn
     read: str
@@ -68,9 +68,9 @@ def read_walks(path: Path, product: Product, report: ErrorReport) -> list[Script
     return scripts
 
 
-def run_walk(script: Script) -> list[Heard]:
+def run_walk(script: Script) -> list[Reading]:
     """After a misread reply it starts again at the right step, so that one mistake counts once."""
-    heard: list[Heard] = []
+    readings: list[Reading] = []
     at = None
     for turn in script.turns:
         if at is None or at.step_id != turn.at:
@@ -80,10 +80,10 @@ def run_walk(script: Script) -> list[Heard]:
         desk.write_as_customer(ticket=ticket, actor=ticket.requester, body=turn.reply, channel=Channel.API)
         run_until_it_waits(session)
         at.refresh_from_db()
-        heard.append(Heard(script.line, turn, _reading(session, at), failure_of(session)))
+        readings.append(Reading(script.line, turn, _read_as(session, at), failure_of(session)))
         at = at.walk.steps.filter(outcome=StepRecord.Outcome.WAITING).last()
     release_database()
-    return heard
+    return readings
 
 
 def _script(row: Row, product: Product) -> Script:
@@ -112,9 +112,9 @@ def _turn(row: Row, version: Version) -> Turn:
 
 @transaction.atomic
 def _begin_at(script: Script, step_id: str) -> StepRecord:
-    """A ticket as it would stand had the agent diagnosed the runbook's problem and come to this step."""
+    """Makes a ticket as it would stand had the agent diagnosed the runbook's problem and reached the step."""
     runbook, article = script.version.runbook, script.article
-    session = open_session(runbook.product, runbook.title)
+    session = open_as(new_user(), runbook.product, runbook.title).sessions.get()
     given = Diagnosis.objects.create(
         session=session,
         problem_type=article.problem_type,
@@ -139,8 +139,8 @@ def _begin_at(script: Script, step_id: str) -> StepRecord:
     return walk.steps.create(step_id=step_id)
 
 
-def _reading(session: Session, record: StepRecord) -> str:
-    """What the engine did with the reply, which is what the customer would have met."""
+def _read_as(session: Session, record: StepRecord) -> str:
+    """Says what the engine did with the reply, which is what the customer would have met."""
     if record.outcome != StepRecord.Outcome.WAITING:
         return record.answer or record.outcome
     last = session.diagnoses.latest("id")

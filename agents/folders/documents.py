@@ -1,4 +1,4 @@
-"""Reads YAML or JSON in which text stays as written, while parts bound for a tool keep JSON's types."""
+"""Finds and reads a folder's files. Text stays as written, but parts bound for a tool keep JSON's types."""
 
 import json
 import math
@@ -7,8 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from support import files, limits
-from support.file_errors import BadFile
+from support.file_errors import BadFile, Place
+from support.folders import children_of
 from support.rows import Row
+
+PRODUCT_FILE = ("product.yaml", "product.yml")
+ARTICLES = "articles"
+RUNBOOKS = "runbooks"
 
 LITERAL = re.compile(r"-?(0|[1-9]\d{0,99})(\.\d+)?(e[-+]?\d+)?|true|false", re.IGNORECASE | re.ASCII)
 PLACEHOLDER = re.compile(r"(arguments|customer|ticket)\.\w+")
@@ -18,11 +23,18 @@ class Literal(str):
     """An unquoted number or boolean, which is text as an id or a title and a JSON value as an argument."""
 
 
+def find(folder: Path, *names: str) -> Path | None:
+    """The entry with one of these names, in any case."""
+    found = [path for path in children_of(folder) if path.name.lower() in names]
+    if len(found) > 1:
+        raise BadFile(Place(folder), f"Both {found[0].name} and {found[1].name} are here. Keep one.")
+    return found[0] if found else None
+
+
 def read_fields(path: Path) -> Row:
     if path.suffix.lower() == ".json":
-        return files.as_fields(
-            files.parse_json(files.read_text(path), path, _scalar), path, "one JSON object"
-        )
+        parsed = files.parse_json(files.read_text(path), path, _scalar)
+        return files.as_fields(parsed, path, "one JSON object")
     return files.as_fields(read_yaml(path), path)
 
 

@@ -6,8 +6,7 @@ from typing import Any
 import yaml
 from django.utils.text import slugify
 
-from agents.folders import layout
-from agents.folders.documents import LITERAL
+from agents.folders.documents import ARTICLES, LITERAL, PRODUCT_FILE, RUNBOOKS, find
 from agents.folders.product_file import product_fields
 from agents.folders.runbooks import runbook_fields
 from knowledge import images
@@ -20,8 +19,8 @@ def dump_product(product: Product, folder: Path) -> int:
     """Writes a folder that loads back as this product, and returns the number of articles."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for name in (*layout.PRODUCT_FILE, layout.ARTICLES, layout.RUNBOOKS):
-            if taken := layout.find(folder, name):
+        for name in (*PRODUCT_FILE, ARTICLES, RUNBOOKS):
+            if taken := find(folder, name):
                 advice = "Move it, or name a new folder."
                 raise Refused(f"{taken} already exists, and is never overwritten. {advice}")
         return _write_whole(product, folder)
@@ -30,7 +29,7 @@ def dump_product(product: Product, folder: Path) -> int:
 
 
 def _write_whole(product: Product, folder: Path) -> int:
-    articles, runbooks = folder / layout.ARTICLES, folder / layout.RUNBOOKS
+    articles, runbooks = folder / ARTICLES, folder / RUNBOOKS
     names: set[str] = set()
     try:
         articles.mkdir()
@@ -41,8 +40,8 @@ def _write_whole(product: Product, folder: Path) -> int:
         for runbook in product.runbooks.all():
             runbooks.mkdir(exist_ok=True)
             _create(runbooks / _file_name(runbook.key, ".yaml", names), _as_yaml(runbook_fields(runbook)))
-        # Last, so that a dump that was cut short cannot be loaded.
-        _create(folder / layout.PRODUCT_FILE[0], _as_yaml(product_fields(product)))
+        # This is written last, so that a dump that was cut short cannot be loaded.
+        _create(folder / PRODUCT_FILE[0], _as_yaml(product_fields(product)))
     except BaseException:
         for ours in (articles, runbooks):
             shutil.rmtree(ours, ignore_errors=True)
@@ -59,7 +58,7 @@ def _write_images(product: Product, folder: Path) -> None:
 
 
 def _file_name(key: str, suffix: str, taken: set[str]) -> str:
-    """Plain lower-case ASCII, which is safe on any file system. The file holds the real key."""
+    """The name is lower-case ASCII, which is safe on any file system. The file holds the real key."""
     stem = slugify(key.replace("/", " "))[:100] or "untitled"
     candidates = (f"{stem}{suffix}" if number == 1 else f"{stem}-{number}{suffix}" for number in count(1))
     name = next(name for name in candidates if name not in taken)
@@ -68,7 +67,7 @@ def _file_name(key: str, suffix: str, taken: set[str]) -> str:
 
 
 def _as_markdown(article: Article) -> str:
-    """With every field, since a load leaves alone those that a file does not give."""
+    """Writes every field, since a load leaves alone those that a file does not give."""
     fields = article.as_fields()
     fields[edits.DUMPED] = edits.write_dumped(fields, article.imported_digests) or "unedited"
     body = fields.pop("body")

@@ -1,13 +1,12 @@
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import repeat
 from pathlib import Path
 
 from django.db import transaction
 from tqdm import tqdm
 
-from agents.folders import layout
-from agents.folders.documents import read_fields
+from agents.folders.documents import ARTICLES, PRODUCT_FILE, RUNBOOKS, find, read_fields
 from agents.folders.product_file import save_product
 from agents.folders.runbooks import save_runbooks
 from agents.folders.saving import CHANGE_REASON
@@ -36,7 +35,7 @@ class Loaded:
     unchanged: int
     kept: int
     warnings: list[str]
-    runbooks: int = 0
+    runbooks: int
 
 
 def load_product(
@@ -48,7 +47,7 @@ def load_product(
     `overwrite` replaces what admins edited, and `publish` shows what they hid, wherever the files differ.
     """
     choice = Choice(overwrites=overwrite, publishes=publish, is_folder=True)
-    product_file = layout.find(folder, *layout.PRODUCT_FILE)
+    product_file = find(folder, *PRODUCT_FILE)
     if product_file is None:
         raise BadFile(Place(folder), "There is no product.yaml in this folder.")
     report, pictures = ErrorReport(), Gatherer()
@@ -56,7 +55,7 @@ def load_product(
 
     embeddings = {}
     if embedder:
-        # A rehearsal, because embedding takes minutes: too long for a transaction, or to wait for an error.
+        # A dry run comes first. Embedding takes minutes: too long for a transaction, or to wait for an error.
         with transaction.atomic():
             product, _ = _save_settings(product_file, report)
             transaction.set_rollback(True)
@@ -67,30 +66,34 @@ def load_product(
     with transaction.atomic():
         product, runbooks = _save_settings(product_file, report)
         images.store(product, pictures.contents)
-        loaded = _save_articles(entries, embeddings, product, choice, report)
+        planned = _save_articles(entries, embeddings, product, choice, report)
+        kept = product.articles.count() - len(planned)
     for tool in product.tools.all():
         for warning in dependents.unknown_problem_types(tool).values():
             report.warn(Place(product_file), warning)
-    return replace(loaded, runbooks=runbooks, warnings=report.warnings)
+    needed = [change for change in planned if change.is_needed]
+    added = sum(change.old is None for change in needed)
+    changed, unchanged = len(needed) - added, len(planned) - len(needed)
+    return Loaded(product, added, changed, unchanged, kept, report.warnings, runbooks)
 
 
 def _read_articles(folder: Path, report: ErrorReport, pictures: Gatherer) -> list[Entry]:
-    articles = layout.find(folder, layout.ARTICLES)
+    articles = find(folder, ARTICLES)
     paths = files_under(articles) if articles else []
     entries = read_articles(paths, report, root=articles, pictures=pictures)
     if not entries:
-        report.warn(Place(folder / layout.ARTICLES), "There are no articles here.")
+        report.warn(Place(folder / ARTICLES), "There are no articles here.")
     return entries
 
 
 def _save_settings(product_file: Path, report: ErrorReport) -> tuple[Product, int]:
     """The product, and how many runbooks the folder has."""
-    runbooks = layout.find(product_file.parent, layout.RUNBOOKS)
+    runbooks = find(product_file.parent, RUNBOOKS)
     with report.collect():
         earlier_tools = Tool.objects.in_bulk()
         product = save_product(read_fields(product_file), report)
         count = save_runbooks(files_under(runbooks) if runbooks else [], product, report)
-        # Only now, because the folder may change a tool and its runbooks together.
+        # This comes last, because the folder may change a tool and its runbooks together.
         for tool in product.tools.filter(pk__in=earlier_tools):
             for error in dependents.broken_by_arguments(earlier_tools[tool.pk], tool.arguments):
                 report.add(Place(product_file), error)
@@ -104,7 +107,7 @@ def _save_articles(
     product: Product,
     choice: Choice,
     report: ErrorReport,
-) -> Loaded:
+) -> list[Change]:
     Revision.advance(product.pk)  # so that no edit lands between the comparison and the write
     for entry in changes.new_categories(entries, product):
         report.warn(entry.place, f"The category “{entry.fields['category']}” is new, and was added.")
@@ -114,12 +117,7 @@ def _save_articles(
         for warning in _warnings(change, choice):
             report.warn(change.entry.place, f"“{change.entry.key}” {warning}")
     changes.save(changes=planned, product=product, actor=None, reason=CHANGE_REASON)
-
-    needed = [change for change in planned if change.is_needed]
-    added = sum(change.old is None for change in needed)
-    kept = product.articles.count() - len(planned)
-    unchanged = len(planned) - len(needed)
-    return Loaded(product, added, len(needed) - added, unchanged, kept, report.warnings)
+    return planned
 
 
 def _plan(entries: list[Entry], product: Product, choice: Choice, report: ErrorReport) -> Iterator[Change]:

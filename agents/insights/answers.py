@@ -21,7 +21,7 @@ class Wait:
 
 
 def first_answers(scope: Scope) -> list[Wait]:
-    """For each party that gave any. The database ranks the waits, and returns only the ranks wanted."""
+    """Gives a wait for each party that answered. The database ranks them, and returns the ranks wanted."""
     answers = Message.objects.filter(internal=False, author_role__in=ANSWERERS)
     earlier = answers.filter(ticket=OuterRef("ticket"), pk__lt=OuterRef("pk"))
     ranked = answers.filter(~Exists(earlier), ticket__in=scope.opened()).annotate(

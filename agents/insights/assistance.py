@@ -7,13 +7,8 @@ from agents.insights.scope import Scope
 from agents.models import Chat, Session, Suggestion
 from agents.models.domains import DRAFTER, KB_ANSWER
 
-DRAFTS = [
-    *(
-        (outcome, Suggestion.Outcome(outcome).label)
-        for outcome in ("sent", "edited", "discarded", "unused", "pending")
-    ),
-    ("none", "No draft written"),
-]
+DRAFT_OUTCOMES = ("sent", "edited", "discarded", "unused", "pending")
+DRAFTS = [(each, Suggestion.Outcome(each).label) for each in DRAFT_OUTCOMES] + [("none", "No draft written")]
 QUESTIONS = [
     ("answered", "Answered from the articles"),
     ("ticket", "Answered, then a ticket was opened"),
@@ -31,7 +26,7 @@ CHATS = [
 
 def drafts(scope: Scope) -> list[Part]:
     sessions = Session.objects.filter(scope.tickets("ticket"), agent=DRAFTER)
-    groups = sessions.values_list("suggestion__outcome").annotate(Count("pk")).order_by()
+    groups = sessions.values_list("suggestion__outcome").annotate(Count("pk"))
     return divide({outcome or "none": count for outcome, count in groups}, DRAFTS)
 
 
@@ -43,9 +38,9 @@ def questions(scope: Scope) -> list[Part]:
         default=Value("unanswered"),
     )
     asked = scope.chats().filter(session__agent=KB_ANSWER).annotate(how=how)
-    return divide(dict(asked.values_list("how").annotate(Count("pk")).order_by()), QUESTIONS)
+    return divide(dict(asked.values_list("how").annotate(Count("pk"))), QUESTIONS)
 
 
 def chats(scope: Scope) -> list[Part]:
     conversations = scope.chats().filter(is_conversation=True)
-    return divide(dict(conversations.values_list("outcome").annotate(Count("pk")).order_by()), CHATS)
+    return divide(dict(conversations.values_list("outcome").annotate(Count("pk"))), CHATS)

@@ -77,6 +77,6 @@ def _bill(calls: QuerySet[ModelCall], *, each: str) -> Bill:
     for model, price, count, *tokens in groups:
         for usage in (total, models.setdefault(model, Usage(model))):
             usage.add(count, dict(zip(KINDS, tokens, strict=True)), prices.get(price))
-    # Or an outage, or a spell on the local reasoner, would make each look cheaper.
+    # Only those that used tokens count, or an outage or the local reasoner would make each look cheaper.
     served = calls.filter(budget_tokens__gt=0).values(each).distinct().count()
     return Bill(list(models.values()), total, served)

@@ -10,6 +10,7 @@ from typing import Any
 from django.db.models import Aggregate, Count, F, Q, QuerySet, Sum
 from django.utils import timezone
 
+from agents.insights.costs import KINDS
 from agents.models import CallStatus, Chat, Diagnosis, MetricTotals, ModelCall, Session, Suggestion, ToolCall
 from agents.models.domains import AUTHOR, DRAFTER, PLAYGROUND
 from policies.models import Tool
@@ -39,7 +40,7 @@ class Figure:
         if until:
             rows = rows.filter(**{f"{self.happened_at}__lte": until})
         sums = {f"sample_{n}": aggregate for n, (_, _, aggregate) in enumerate(self.samples)}
-        for row in rows.values(*self.labels.values()).annotate(**sums).order_by():
+        for row in rows.values(*self.labels.values()).annotate(**sums):
             labels = {label: row[column] or "" for label, column in self.labels.items()}
             for (suffix, more, _), value in zip(self.samples, map(row.get, sums), strict=True):
                 key = json.dumps([self.name, labels | more, suffix])
@@ -150,10 +151,7 @@ FIGURES = [
         ModelCall.objects.all(),
         "created_at",
         {"model": "model"},
-        samples=[
-            ("_total", {"kind": kind}, Sum(f"{kind}_tokens"))
-            for kind in ("input", "output", "cache_write", "cache_read")
-        ],
+        samples=[("_total", {"kind": kind}, Sum(f"{kind}_tokens")) for kind in KINDS],
     ),
 ]
 
@@ -175,7 +173,7 @@ def settle() -> None:
 
 
 def keep_counts_of(sessions: QuerySet[Session]) -> None:
-    """Called before they are erased. Prometheus would read a counter that falls as a restart."""
+    """Stores their counts before they are erased, since Prometheus reads a falling counter as a restart."""
     totals, _ = MetricTotals.objects.select_for_update().get_or_create()
     samples = Counter(totals.samples)
     for figure in FIGURES:

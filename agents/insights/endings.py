@@ -89,7 +89,7 @@ def with_facts(tickets: QuerySet[Ticket]) -> QuerySet:
 
 
 def ending_of(session: str = "") -> Coalesce:
-    """Its hand-off reason, or else its status."""
+    """A session's ending is its hand-off reason, or else its status."""
     prefix = session and f"{session}__"
     return Coalesce(f"{prefix}escalation__reason", f"{prefix}status")
 

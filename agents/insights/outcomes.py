@@ -49,7 +49,7 @@ class Outcomes:
 
     @property
     def verified(self) -> Part:
-        """Of the tickets that the AI had, finished or not."""
+        """The share is of all the tickets that the AI had, finished or not."""
         return Part(Outcome.VERIFIED, "Verified", self.overall.counts[Outcome.VERIFIED], self.had_by_ai)
 
     @property
@@ -89,7 +89,7 @@ class Outcomes:
 def count_outcomes(scope: Scope) -> Outcomes:
     """One query, which groups the tickets that are alike in every fact."""
     columns = scope.columns()
-    # Not Trunc, for which SQLite would call Python once for each ticket.
+    # Trunc is not used, because SQLite would call Python once for each ticket.
     starts = [When(created_at__gte=midnight(day), then=Value(place)) for place, day in enumerate(columns)]
     groups = (
         with_facts(scope.opened())
@@ -98,7 +98,6 @@ def count_outcomes(scope: Scope) -> Outcomes:
         )
         .values_list("place", "product__name", "product", "score", *_FACTS)
         .annotate(Count("pk"))
-        .order_by()
     )
     outcomes = Outcomes(over_time={day: Tally() for day in columns})
     for place, name, product_id, score, *facts, count in groups:

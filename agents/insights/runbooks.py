@@ -17,7 +17,7 @@ MOST_VERSIONS = 30
 
 
 class Exit(models.TextChoices):
-    """In the colours of the outcomes with the same keys."""
+    """Each value is an outcome's key, so that the page draws it in that outcome's colour."""
 
     PROVEN = "verified", "Check passed"
     SAID_SOLVED = "customer_closed", "Customer ended it"
@@ -69,13 +69,8 @@ def funnels(scope: Scope) -> tuple[list[Funnel], int]:
     exits = _exits(scope)
     walks = Counter({version: sum(map(Counter.total, exits[version].values())) for version in sorted(exits)})
     shown = dict(walks.most_common(MOST_VERSIONS))
-    arrivals = (
-        StepRecord.objects.filter(scope.tickets("walk__session__ticket"), walk__version__in=shown)
-        .values_list("walk__version", "step_id")
-        .annotate(Count("pk"))
-        .order_by()
-    )
-    for version, step_id, reached in arrivals:
+    records = StepRecord.objects.filter(scope.tickets("walk__session__ticket"), walk__version__in=shown)
+    for version, step_id, reached in records.values_list("walk__version", "step_id").annotate(Count("pk")):
         at_step = exits[version][step_id]
         at_step[Exit.WENT_ON] = reached - at_step.total()
     versions = Version.objects.select_related("runbook__product").in_bulk(shown)
@@ -84,7 +79,7 @@ def funnels(scope: Scope) -> tuple[list[Funnel], int]:
 
 
 def _exits(scope: Scope) -> dict[int, dict[str | None, Counter[Exit]]]:
-    """By version, then by the last step that the walk reached."""
+    """Counts how walks ended, by version and then by the last step that they reached."""
     last_step = StepRecord.objects.filter(walk=OuterRef("pk")).order_by("-id").values("step_id")[:1]
     groups = (
         Walk.objects.filter(scope.tickets("session__ticket"))
@@ -96,7 +91,6 @@ def _exits(scope: Scope) -> dict[int, dict[str | None, Counter[Exit]]]:
         )
         .values_list("version", "last_step", "outcome", "ending", "is_silent", "was_linked")
         .annotate(Count("pk"))
-        .order_by()
     )
     exits: dict[int, dict[str | None, Counter[Exit]]] = defaultdict(lambda: defaultdict(Counter))
     for version, step_id, outcome, ending, is_silent, was_linked, count in groups:

@@ -31,15 +31,15 @@ class Scope:
         """A filter for the tickets opened in it, or for rows that reach their ticket by `path`."""
         prefix = path and f"{path}__"
         visible = access.on_visible_tickets(self.viewer, path or "pk")
-        return visible & self._holding(f"{prefix}created_at", f"{prefix}product")
+        return visible & self._within(f"{prefix}created_at", f"{prefix}product")
 
     def opened(self) -> QuerySet[Ticket]:
-        """Without a mailbox's history, which came before the desk could answer it."""
+        """Leaves out a mailbox's history, which came before the desk could answer it."""
         history = IncomingMail.objects.filter(ticket=OuterRef("pk"), is_history=True, message__isnull=False)
         return Ticket.objects.filter(self.tickets(), ~Exists(history))
 
     def chats(self) -> QuerySet[Chat]:
-        return Chat.objects.filter(self._holding("session__started_at", "product"))
+        return Chat.objects.filter(self._within("session__started_at", "product"))
 
     @property
     def days(self) -> int:
@@ -47,7 +47,7 @@ class Scope:
 
     @property
     def unit(self) -> str:
-        """Of the chart's columns, so that there are never many more than sixty."""
+        """The span of one column of the chart, chosen so that there are never many more than sixty."""
         if self.days <= 62:
             return "day"
         return "week" if self.days <= 366 else "month"
@@ -60,7 +60,7 @@ class Scope:
     def columns(self) -> list[date]:
         return sorted({self.column_of(self.since + timedelta(days=days)) for days in range(self.days)})
 
-    def _holding(self, moment: str, product: str) -> Q:
+    def _within(self, moment: str, product: str) -> Q:
         end = midnight(self.until + timedelta(days=1))
         in_period = Q(**{f"{moment}__gte": midnight(self.since), f"{moment}__lt": end})
         return in_period & Q(**{product: self.product}) if self.product else in_period

@@ -1,4 +1,3 @@
-from datetime import date
 from typing import Any
 
 from django.contrib import admin
@@ -15,13 +14,13 @@ PERIODS = [7, 30, 90, 365]
 
 
 def insights(request: SignedInRequest) -> HttpResponse:
-    form, today = ScopeForm(request.GET), timezone.localdate()
+    form = ScopeForm(request.GET)
     context = admin.site.each_context(request) | {"title": "Insights", "form": form}
     if not form.is_valid():
         return render(request, "admin/insights/page.html", context, status=400)
     scope = Scope(request.user, **form.cleaned_data)
     context |= {"form": ScopeForm(initial=form.cleaned_data), "scope": scope, **_figures(scope)}
-    context["periods"] = [_period(days, scope, today) for days in PERIODS]
+    context["periods"] = [_period(days, scope) for days in PERIODS]
     return render(request, "admin/insights/page.html", context)
 
 
@@ -42,10 +41,8 @@ def _figures(scope: Scope) -> dict[str, Any]:
     }
 
 
-def _period(days: int, scope: Scope, today: date) -> dict[str, Any]:
+def _period(days: int, scope: Scope) -> dict[str, Any]:
+    today = timezone.localdate()
     since = first_of(days, until=today)
-    return {
-        "days": days,
-        "since": since.isoformat(),
-        "is_shown": (scope.since, scope.until) == (since, today),
-    }
+    is_shown = (scope.since, scope.until) == (since, today)
+    return {"days": days, "since": since.isoformat(), "is_shown": is_shown}

@@ -28,14 +28,14 @@ def front_page(context: template.Context) -> dict[str, Any]:
     product = products.get(request.GET.get("product")) or next(iter(products.values()), None)
     steps = checklist.steps(product)
     found = warnings.find()
-    told = {fault.text for fault in found}
+    listed = {warning.text for warning in found}
     switch = KillSwitch.current()
     return {
-        "notices": [notice for notice in health.notices(request.user) if notice.text not in told],
+        "notices": [notice for notice in health.notices(request.user) if notice.text not in listed],
         "switch": switch,
         "switch_form": admin.site.get_model_admin(KillSwitch).get_form(request, switch)(instance=switch),
         "held_by_variable": settings.HELPDESK_AGENT_KILL_SWITCH,
-        "faults": found,
+        "warnings": found,
         "products": sorted(products.values(), key=str),
         "product": product,
         "steps": steps,

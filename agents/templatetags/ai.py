@@ -4,15 +4,19 @@ from collections.abc import Iterable
 from typing import Any
 
 from django import template
+from django.db.models import QuerySet
 
+from agents.chats.actions import visible_chats
 from agents.desk.panel import sessions_of
 from agents.diagnosis.approvals import awaiting_approval
 from agents.diagnosis.drafts.reasons import why_no_draft
 from agents.diagnosis.drafts.review import Review
-from agents.models import Evidence, Session, Suggestion, ToolCall
+from agents.models import Chat, Evidence, Session, Suggestion, ToolCall
+from agents.portal.forms import AskForm
 from agents.reasoners import health
-from support.models import User
+from support.models import Product, User
 from support.typed import named_values
+from tickets import unsent
 from tickets.access import may_approve_on
 from tickets.models import Party, Ticket
 
@@ -45,16 +49,13 @@ def ai_banners(context: template.Context) -> dict[str, Any]:
 
 @register.inclusion_tag("agents/panel.html")
 def ai_panel(ticket: Ticket) -> dict[str, Any]:
-    """From the live rows rather than the hand-off's copy: a call's result may land after the hand-off."""
+    """Reads the live rows, not the hand-off's copy, because a call's result may land after the hand-off."""
     sessions = sessions_of(ticket)
     # A draft must not fold away the hand-off that staff are working from.
     current = [each for each in sessions if not each.drafts_reply][:1]
     current += [each for each in sessions[:1] if each.drafts_reply]
-    return {
-        "ticket": ticket,
-        "current": current,
-        "earlier": [each for each in sessions if each not in current],
-    }
+    earlier = [each for each in sessions if each not in current]
+    return {"ticket": ticket, "current": current, "earlier": earlier}
 
 
 @register.simple_tag
@@ -76,9 +77,8 @@ def call_to_approve(ticket: Ticket) -> ToolCall | None:
 def proof_of(ticket: Ticket) -> Evidence | None:
     if ticket.resolved_by != Party.AI:
         return None
-    return (
-        Evidence.objects.filter(session__ticket=ticket).select_related("before__call", "after__call").last()
-    )
+    evidence = Evidence.objects.filter(session__ticket=ticket)
+    return evidence.select_related("before__call", "after__call").last()
 
 
 @register.filter
@@ -90,3 +90,18 @@ def approvers(team: Iterable[User], ticket: Ticket) -> list[User]:
 def tone(outcome: str) -> str:
     """The colour for a call's status, a check's verdict, or how a walk, its step or a draft ended."""
     return next((name for name, outcomes in _TONES.items() if outcome in outcomes), "plain")
+
+
+@register.inclusion_tag("ask/box.html", takes_context=True)
+def ask_box(
+    context: template.RequestContext, product: Product | None = None, question: str = ""
+) -> dict[str, Any]:
+    request = context.request
+    kept = unsent.for_page(request, request.get_full_path())
+    form = AskForm(initial={"product": product, "question": question} | kept.fields)
+    return {"form": form, "unsent": kept, "request": request}
+
+
+@register.simple_tag
+def open_chats(customer: User) -> QuerySet[Chat]:
+    return visible_chats(customer).filter(is_conversation=True, outcome="").order_by("-updated_at")

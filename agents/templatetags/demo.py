@@ -3,8 +3,7 @@ from typing import Any
 from django import template
 from django.conf import settings
 
-from agents.demo.stories import SESSION_KEY, STORIES
-from agents.demo.suggestions import SUGGESTIONS
+from agents.demo.stories import SESSION_KEY, STORIES, SUGGESTIONS
 from support.models import Role
 
 register = template.Library()

@@ -1,4 +1,4 @@
-"""The insights page's charts, and its ways of writing a number."""
+"""The charts and number formats of Admin's insights and calibration pages."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -17,6 +17,11 @@ register = template.Library()
 @register.filter
 def number(count: int) -> str:
     return f"{count:,}"
+
+
+@register.filter
+def share(value: float) -> str:
+    return f"{value:.1%}"
 
 
 @register.filter
@@ -48,7 +53,7 @@ def cost(usage: Usage, shared_by: int = 1) -> str:
 
 @register.inclusion_tag("admin/insights/bar.html")
 def bar(parts: Part | Sequence[Part], full: int = 0) -> dict[str, Any]:
-    """The parts end to end, where `full`, or else their whole, fills the width."""
+    """Draws the parts end to end. A count of `full`, or else their whole, fills the width."""
     parts = [parts] if isinstance(parts, Part) else parts
     return {"pieces": list(_stack(parts, full or parts[0].whole))}
 
@@ -75,6 +80,6 @@ def _stack(parts: Sequence[Part], full: int) -> Iterator[tuple[Part, str, str]]:
 
 
 def _round_up(highest: int) -> int:
-    """To a round number whose half is whole too."""
+    """Rounds up to a number whose half is whole too, for the middle of the scale."""
     step = 2 * 10 ** max(len(str(highest)) - 2, 0)
     return step * math.ceil(highest / step) or step

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import sync_playwright
 
-from agents.demo.suggestions import SUGGESTIONS
+from agents.demo.stories import SUGGESTIONS
 from tests.browser.conftest import PROGRAMS
 from tests.browser.steps import press
 

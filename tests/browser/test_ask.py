@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from agents.demo.sample import KNOWN_ISSUE
-from agents.demo.suggestions import SUGGESTIONS
+from agents.demo.stories import SUGGESTIONS
 from tests.browser.steps import press, sign_in
 
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from agents.demo.suggestions import SUGGESTIONS
+from agents.demo.stories import SUGGESTIONS
 from tests.browser.steps import open_ticket_for_a_person, press, send_ticket, sign_in
 
 LOG = {"name": "sync.log", "mimeType": "text/plain", "buffer": b"Paused"}

@@ -1,1 +1,0 @@
-from agents.admin.playground import cases, runs  # noqa: F401

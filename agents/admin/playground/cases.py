@@ -8,9 +8,10 @@ from django.db.models import QuerySet
 from django.forms import ModelForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import URLPattern, path, reverse
+from django.urls import URLPattern, path
 from django.utils.text import Truncator
 
+from agents.admin.checklist import pages_of
 from agents.admin.playground.forms import SavedCaseForm, UploadForm, chosen_product, refusals_on
 from agents.evaluation.cases import CASES_FILE, read_cases
 from agents.evaluation.playground import actions
@@ -81,8 +82,7 @@ class SavedCaseAdmin(FixedProduct, admin.ModelAdmin[SavedCase]):
             product = form.cleaned_data["product"]
             with refusals_on(form):
                 _add_from(form.cleaned_data["documents"], product, request)
-                cases = reverse("admin:agents_savedcase_changelist")
-                return redirect(f"{cases}?product__id__exact={product.pk}")
+                return redirect(pages_of(product)["Saved cases"])
         context = self.admin_site.each_context(request) | {"title": "Upload cases", "form": form}
         return render(request, "admin/playground/upload.html", context, status=400 if form.errors else 200)
 

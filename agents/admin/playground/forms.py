@@ -22,7 +22,7 @@ def refusals_on(form: forms.BaseForm, field: str | None = None) -> Iterator[None
 
 
 def chosen_product(request: HttpRequest) -> Product | None:
-    """The one that the address names, or else the only one."""
+    """Returns the product that the address names, or else the only one that exists."""
     form = ProductForm(request.GET)
     if form.is_valid():
         return form.cleaned_data["product"]
@@ -50,7 +50,7 @@ class UploadForm(ProductForm):
 
 
 class RightArticleForm(forms.Form):
-    """One of the articles that were found, none, or any other by its key."""
+    """The admin picks one of the articles that were found, or none, or types another's key."""
 
     expected = forms.CharField(required=False)
     other = forms.CharField(label="Or another article's key", required=False)

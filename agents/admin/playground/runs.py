@@ -41,7 +41,7 @@ class CaseRunAdmin(admin.ModelAdmin[CaseRun]):
 
     def add_view(self, request: SignedInRequest, *args: Any, **kwargs: Any) -> HttpResponse:  # type: ignore[override]
         """Says what a run will cost, and then starts it."""
-        product, obstacle = chosen_product(request), ""
+        product, error = chosen_product(request), ""
         try:
             if product and request.method == "POST":
                 run = actions.start_run(actor=request.user, product=product)
@@ -49,12 +49,8 @@ class CaseRunAdmin(admin.ModelAdmin[CaseRun]):
             if product:
                 actions.require_runnable(product)
         except Refused as refusal:
-            obstacle = str(refusal)
-        context = {
-            "form": ProductForm(initial={"product": product}),
-            "product": product,
-            "obstacle": obstacle,
-        }
+            error = str(refusal)
+        context = {"form": ProductForm(initial={"product": product}), "product": product, "error": error}
         page = self._page(request, "start", "Run saved cases", context | (_cost(product) if product else {}))
         page.status_code = 409 if request.method == "POST" else 200
         return page

@@ -55,7 +55,7 @@ ACTIONS = {
     "lift-rate-limit": Action("Set to No limit", {"rate_limited": False}),
 }
 
-FAULTS: dict[str, dict[str, Any]] = {
+PROBLEMS: dict[str, dict[str, Any]] = {
     "paused": {"paused": True},
     "full": {"trash_mb": QUOTA_MB - FILES_MB},
     "unlinked": {"laptop_linked": False},
@@ -66,7 +66,7 @@ FAULTS: dict[str, dict[str, Any]] = {
 
 @contextmanager
 def open_account(email: str) -> Iterator[Account]:
-    """Saved when the block ends, one writer at a time. Any address has an account, healthy at first."""
+    """Saves it when the block ends, one writer at a time. Any address has an account, healthy at first."""
     with closing(sqlite3.connect(settings.DATA_DIR / "sync.sqlite3", timeout=30)) as store, store:
         store.execute("BEGIN IMMEDIATE")
         store.execute("CREATE TABLE IF NOT EXISTS account (email TEXT PRIMARY KEY, json TEXT)")
@@ -76,6 +76,6 @@ def open_account(email: str) -> Iterator[Account]:
         store.execute("REPLACE INTO account VALUES (?, ?)", [email, account.model_dump_json()])
 
 
-def cause_fault(email: str, fault: str) -> None:
+def cause_problem(email: str, problem: str) -> None:
     with open_account(email) as account:
-        account.change(FAULTS[fault])
+        account.change(PROBLEMS[problem])

@@ -26,7 +26,7 @@ def mark(
     seen: int | None = None,
 ) -> None:
     """`article` is the right one, and settles the verdict."""
-    earlier = _begin(diagnosis, actor, seen)
+    earlier = _lock_mark(diagnosis, actor, seen)
     if article and article.product_id != diagnosis.session.its_ticket.product_id:
         raise Refused("That article belongs to another product.")
     if article:
@@ -43,7 +43,7 @@ def mark(
 
 @transaction.atomic
 def unmark(*, diagnosis: Diagnosis, actor: User, seen: int | None = None) -> None:
-    if earlier := _begin(diagnosis, actor, seen):
+    if earlier := _lock_mark(diagnosis, actor, seen):
         earlier.delete()
         _note(diagnosis, Event.Kind.UNMARKED, actor, str(diagnosis))
 
@@ -54,7 +54,7 @@ def keys_now(diagnosis: Diagnosis, keys: list[str]) -> list[str]:
     return [former.key_now(key, at=diagnosis.created_at) for key in keys]
 
 
-def _begin(diagnosis: Diagnosis, actor: User, seen: int | None) -> Mark | None:
+def _lock_mark(diagnosis: Diagnosis, actor: User, seen: int | None) -> Mark | None:
     access.require_team(actor)
     desk.lock(diagnosis.session.its_ticket)
     earlier = Mark.objects.filter(diagnosis=diagnosis).first()

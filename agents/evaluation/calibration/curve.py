@@ -44,7 +44,7 @@ class Point:
 
     @property
     def lower_bound(self) -> float:
-        """Wilson's, for the precision."""
+        """The lower end of Wilson's interval for the precision."""
         if not self.right:
             return 0.0
         spread = Z * math.sqrt(self.right * (1 - self.precision) + Z**2 / 4)
@@ -64,7 +64,7 @@ def point_at(threshold: float, examples: Sequence[Example]) -> Point:
 
 
 def curve(examples: Sequence[Example], thresholds: Sequence[float] = THRESHOLDS) -> list[Point]:
-    """By threshold rather than by example, so that equal confidences are always let in together."""
+    """Steps by threshold, not by example, so that equal confidences are always let in together."""
     alike = Counter(map(tuple, examples))  # confidences are rounded, so thousands come down to a few hundred
     points = []
     for threshold in thresholds:

@@ -56,7 +56,7 @@ def products_without_a_policy() -> QuerySet[Product]:
 
 
 def model_in_use() -> str:
-    """As a diagnosis names it. The provider may answer to an alias with the dated id behind it."""
+    """Names the model as a diagnosis does. The provider may answer an alias with the dated id behind it."""
     if settings.REASONER == "local":
         return "local"
     name = ModelSettings.current().model
@@ -83,7 +83,7 @@ def gather(scope: Scope, model: str) -> Evidence:
 
 
 def first_diagnoses(scope: Scope, model: str) -> list[Diagnosis]:
-    """One for each recent ticket, marked or not, newest first."""
+    """Returns the first diagnosis of each recent ticket, marked or not, newest first."""
     by_model = Diagnosis.objects.filter(model=model)
     earlier = by_model.filter(session__ticket=OuterRef("session__ticket"), pk__lt=OuterRef("pk"))
     first = by_model.filter(scope.tickets("session__ticket"), ~Exists(earlier))

@@ -1,16 +1,26 @@
-"""All that a policy's page says of its thresholds."""
+"""Works out all that a policy's page says and draws about its thresholds."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from agents.evaluation.calibration import chart, evidence
+from agents.evaluation.calibration import evidence
 from agents.evaluation.calibration.curve import Point, curve, point_at, recommend
 from agents.models import Diagnosis
 from policies.models import Band, Thresholds
 
 MOST_MOVED = 8
 BANDS = {Band.HIGH: "Proceeds", Band.MIDDLE: "Asks", Band.LOW: "Goes to staff"}
+TICKS = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)
+LINE_LABELS = {
+    "precision": "Precision",
+    "bound": "Its lower bound",
+    "coverage": "Coverage",
+    "wanted": "Wanted precision",
+    "high": "Your high",
+    "recommended": "Recommended",
+}
 
 
 @dataclass(frozen=True)
@@ -57,7 +67,7 @@ def report(
         "is_changed": shown != saved,
         "is_in_use": advice.point and advice.point.threshold == saved.high == shown.high,
         "at_high": at_high,
-        "chart": chart.draw(points, wanted=wanted, high=shown.high, recommended=advice.point),
+        "chart": _chart(points, wanted=wanted, high=shown.high, recommended=advice.point),
         "table": _table(points, at_high, advice.point),
         "bands": BANDS.values(),
         "recent_count": len(recent),
@@ -74,3 +84,27 @@ def _table(points: list[Point], *singled_out: Point | None) -> list[Point]:
 def _banding(name: str, thresholds: Thresholds, recent: list[Diagnosis]) -> Banding:
     counts = Counter(thresholds.band(each.confidence) for each in recent)
     return Banding(name, thresholds, [(counts[band], counts[band] / len(recent)) for band in BANDS])
+
+
+def _chart(points: list[Point], *, wanted: float, high: float, recommended: Point | None) -> dict[str, Any]:
+    """Each line is named by its CSS class, and each tick has a label and a place."""
+    reached = [point for point in points if point.proceeded]
+    lines = {
+        "wanted": _line([(0, wanted), (1, wanted)]),
+        "recommended": _line((recommended.threshold, end) for end in (0, 1)) if recommended else "",
+        "high": _line([(high, 0), (high, 1)]),
+        "coverage": _line((point.threshold, point.coverage) for point in points),
+        "bound": _line((point.threshold, point.lower_bound) for point in reached),
+        "precision": _line((point.threshold, point.precision) for point in reached),
+    }
+    return {
+        "lines": {name: line for name, line in lines.items() if line},
+        "key": [(name, label) for name, label in LINE_LABELS.items() if lines[name]],
+        "across": [(f"{tick:.1f}", f"{tick:.0%}") for tick in TICKS],
+        "down": [(f"{tick:.0%}", f"{1 - tick:.0%}") for tick in TICKS],
+    }
+
+
+def _line(corners: Iterable[tuple[float, float]]) -> str:
+    """Gives an SVG polyline's points, in a 100 by 100 box that is stretched to fit the page."""
+    return " ".join(f"{100 * x:.1f},{100 - 100 * y:.1f}" for x, y in corners)

@@ -58,7 +58,7 @@ def save_case(*, actor: User, case: SavedCase) -> None:
 
 
 def add_cases(*, actor: User, product: Product, cases: Sequence[Case]) -> tuple[int, int]:
-    """How many were added, and how many that had the same text got another right article."""
+    """Returns how many cases were added, and how many with the same text got another right article."""
     access.require_admin(actor)
     if len(cases) > MOST_UPLOADED:
         raise Refused(f"The file has {len(cases):,} cases; the limit is {MOST_UPLOADED:,}.")
@@ -128,13 +128,13 @@ def forget(customer: User) -> None:
 
 
 def sweep() -> None:
-    """The row stays, to show that the product has been tried."""
+    """Empties old trials. Their rows stay, to show that the product has been tried."""
     old = Trial.objects.filter(session__ended_at__lt=timezone.now() - TRIALS_ARE_KEPT)
     old.exclude(text="").update(text="", findings={})
 
 
 def clean(text: str) -> str:
-    """Redacted before it is stored: admins paste real tickets, and a case outlives its ticket."""
+    """Redacts text before it is stored: admins paste real tickets, and a case outlives its ticket."""
     return redact(limits.clean_text(text, name="text", limit=limits.MESSAGE_CHARACTERS))
 
 

@@ -14,7 +14,7 @@ from knowledge.former_keys import FormerKeys
 
 @dataclass(frozen=True)
 class Scored:
-    """Against each case's right article as it is now, so that correcting one corrects every run."""
+    """A run is scored against each case's current article, so correcting a case corrects every run."""
 
     run: CaseRun
     outcomes: dict[int, Outcome]  # by case
@@ -48,14 +48,8 @@ class Comparison:
             now, before = self.now.figures[name], self.before.figures[name] if self.before else None
             is_comparable = self.has_same_cases and now is not None and before is not None
             change = f"{(now - before) * 100:+.1f} points" if is_comparable and now != before else ""
-            rows.append(
-                {
-                    "label": label,
-                    "now": report.percent(now),
-                    "before": report.percent(before),
-                    "change": change,
-                }
-            )
+            shown = {"now": report.percent(now), "before": report.percent(before)}
+            rows.append({"label": label, "change": change, **shown})
         return rows
 
     @property
@@ -88,7 +82,7 @@ def compare(run: CaseRun) -> Comparison:
 
 
 def finished_runs(product_id: int) -> QuerySet[CaseRun]:
-    """Those that reached their last case."""
+    """A run has finished if it reached its last case."""
     return CaseRun.objects.filter(product=product_id, ended_at__isnull=False, stopped_because="")
 
 

@@ -27,7 +27,7 @@ def start(trial: Trial) -> Trial:
 
 
 def start_next_case(run: CaseRun) -> None:
-    """One at a time, each from the back of the queue: a run holds one thread, and tickets go between."""
+    """Cases join the back of the queue one at a time, so a run holds one thread and tickets go between."""
     waiting, broken = run.results.filter(decision="").select_related("case"), SavedCase.objects.broken()
     result = waiting.first()
     if result and broken.filter(pk=result.case_id).exists():  # Its article has gone since the run began.
@@ -57,11 +57,11 @@ def finish(session: Session, findings: dict[str, Any]) -> None:
             retrieved=diagnosis["retrieved"],
             judged_at=timezone.now(),
         )
-        _go_on(trial)
+        _continue_run(trial)
 
 
 def _give_up(session: Session, reason: Reason, detail: str) -> None:
-    """It came to no diagnosis, so a real ticket would have gone to staff."""
+    """The trial came to no diagnosis, so a real ticket would have gone to staff."""
     trial = _end(session, {"effects": handed_off(reason, detail)})
     if trial is None:
         return
@@ -71,7 +71,7 @@ def _give_up(session: Session, reason: Reason, detail: str) -> None:
     else:
         failure = why if reason in IN_NO_SHARE else ""
         CaseResult.objects.filter(trial=trial).update(decision="escalate", failure=failure)
-    _go_on(trial)
+    _continue_run(trial)
 
 
 # No product's mode stops it: a trial is how an admin tries a product before it goes live.
@@ -79,9 +79,9 @@ TRIAL = Subject(give_up=_give_up, product_id=lambda session: None, annotations=T
 
 
 def cancel(session: Session) -> None:
-    """Its run was stopped, or what it was to try has been deleted."""
+    """Ends a trial whose run was stopped, or whose case or product has been deleted."""
     if trial := _end(session, {}):
-        _go_on(trial)
+        _continue_run(trial)
 
 
 def handed_off(reason: Reason, detail: str) -> list[dict[str, Any]]:
@@ -99,8 +99,8 @@ def _end(session: Session, findings: dict[str, Any]) -> Trial | None:
     return Trial.objects.filter(session=session).select_related("run").first()
 
 
-def _go_on(trial: Trial) -> None:
-    """In the transaction that ends the case before, so that no crash leaves a run with nothing due."""
+def _continue_run(trial: Trial) -> None:
+    """Runs in the transaction that ends a case, so that no crash leaves a run with nothing due."""
     if trial.run is None:
         return
     used = trial.session.model_calls.aggregate(calls=Count("id"), tokens=Sum("budget_tokens", default=0))

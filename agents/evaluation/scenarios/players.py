@@ -1,15 +1,22 @@
-"""Makes a scenario's moves through the actions that the portal and the desk use. Any may be refused."""
+"""Makes a scenario's moves through the portal's and the desk's actions, and reads what the agent did."""
+
+import json
+from collections.abc import Iterator
+from datetime import datetime
 
 from agents.chats import actions as chats
+from agents.chats.helpdesk.handlers import ACTIONS
 from agents.diagnosis import approvals, pending
 from agents.evaluation.run import open_as
-from agents.evaluation.scenarios import traces
-from agents.evaluation.scenarios.script import WAITING, Action, Move
-from agents.models import CallStatus
+from agents.evaluation.scenarios.reading import WAITING, Action, Move
+from agents.models import CallStatus, ChatStep, Escalation, Interaction, Session, StepRecord, ToolCall
+from policies.gate import Ruling
 from support.errors import Refused
 from support.models import Product, User
 from tickets import actions as desk
 from tickets.models import Channel, Party
+
+_DECISIONS: dict[str, str] = {Ruling.NEEDS_CONSENT: "consent", Ruling.NEEDS_APPROVAL: "approval"}
 
 
 class TicketPlayer:
@@ -19,20 +26,16 @@ class TicketPlayer:
         self.session = self.ticket.sessions.get()
 
     def make(self, move: Move) -> None:
-        ticket, actor = self.ticket, self.customer
+        ticket, actor, channel = self.ticket, self.customer, Channel.PORTAL
         match move.name:
             case "write":
-                desk.write_as_customer(ticket=ticket, actor=actor, body=move.text, channel=Channel.PORTAL)
+                desk.write_as_customer(ticket=ticket, actor=actor, body=move.text, channel=channel)
             case "press":
                 record = pending.step_awaiting_answer(ticket)
                 if record is None:
                     raise Refused("No runbook question is waiting for an answer.")
                 pending.answer_step(
-                    ticket=ticket,
-                    actor=actor,
-                    step_id=record.step_id,
-                    label=move.text,
-                    channel=Channel.PORTAL,
+                    ticket=ticket, actor=actor, step_id=record.step_id, label=move.text, channel=channel
                 )
             case "person":
                 desk.request_person(ticket=ticket, actor=actor)
@@ -52,7 +55,9 @@ class TicketPlayer:
         (approvals.approve if agrees else approvals.reject)(call=call, actor=actor)
 
     def actions(self) -> list[Action]:
-        return traces.ticket_actions(self.session)
+        timed = sorted([*_said(self.session), *_called(self.session)], key=lambda pair: pair[0])
+        ending = [Action("hand_off", each.reason) for each in Escalation.objects.filter(session=self.session)]
+        return [action for _, action in timed] + ending
 
     def outcome(self) -> str:
         return WAITING if self.session.is_active else self.session.status
@@ -79,8 +84,53 @@ class ChatPlayer:
             )
 
     def actions(self) -> list[Action]:
-        return traces.chat_actions(self.chat)
+        """An action that failed is `failed NAME`, so that it meets no expectation of NAME."""
+        taken: list[Action] = []
+        before = None
+        for step in self.chat.steps.all():
+            if step.kind == ChatStep.Kind.ACTIVITY and step.action in ACTIONS:
+                taken.append(Action(step.action, content=step.data.get("query") or ""))
+            elif step.kind in (ChatStep.Kind.QUESTION, ChatStep.Kind.SOLUTION):
+                cited = step.citations[0]["key"] if step.citations else ""
+                taken[-1] = Action(taken[-1].name, cited, step.text)
+            elif step.kind == ChatStep.Kind.LINK:
+                taken.append(Action("offer_link", content=step.text))
+            elif step.action == "give_up":
+                taken.append(Action("give_up", step.data["reason"]))
+            elif step.data.get("ok") is False:
+                if before and before.kind == ChatStep.Kind.ACTIVITY:
+                    taken.pop()
+                taken.append(Action("failed", step.action, step.data["error"]))
+            before = step
+        return taken
 
     def outcome(self) -> str:
         self.chat.refresh_from_db()
         return self.chat.outcome or WAITING
+
+
+def _said(session: Session) -> Iterator[tuple[datetime, Action]]:
+    kind = Interaction.Kind
+    for said in session.interactions.select_related("message", "diagnosis"):
+        if said.kind == kind.STEP:
+            reached = StepRecord.objects.filter(walk__session=session, created_at__lte=said.created_at)
+            record = reached.latest("id")
+            yield said.created_at, Action("step", record.step_id, record.step.text)
+        elif said.kind in (kind.SOLUTION, kind.ANSWER):
+            cited = said.diagnosis.citations if said.diagnosis else []
+            yield said.created_at, Action(said.kind, cited[0]["key"] if cited else "", said.text)
+        elif said.kind in (kind.SEARCH, kind.QUESTION, kind.FOLLOW_UP):
+            yield said.created_at, Action(said.kind, content=said.text)
+
+
+def _called(session: Session) -> Iterator[tuple[datetime, Action]]:
+    for call in session.tool_calls.all():
+        arguments = json.dumps(call.arguments, sort_keys=True)
+        if call.status == CallStatus.REFUSED:
+            yield call.created_at, Action("refused", call.tool_key, arguments)
+        elif call.ruling in _DECISIONS:
+            yield call.created_at, Action(_DECISIONS[call.ruling], call.tool_key, arguments)
+        if call.started_at and call.source == ToolCall.Source.CHECK:
+            yield call.started_at, Action("check", call.verdict)
+        elif call.started_at:
+            yield call.started_at, Action("tool", call.tool_key, arguments)

@@ -1,4 +1,4 @@
-"""Plays a scenario from its set-up to its last move. One at a time: they share the product's tools."""
+"""Plays a scenario from its set-up to its last move. Scenarios share tools, so they run one at a time."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,7 +7,7 @@ from agents import audit
 from agents.evaluation.run import new_user, open_as, run_until_it_waits
 from agents.evaluation.scenarios.judging import Played
 from agents.evaluation.scenarios.players import ChatPlayer, TicketPlayer
-from agents.evaluation.scenarios.script import HELPDESK, Scenario
+from agents.evaluation.scenarios.reading import HELPDESK, Scenario
 from agents.evaluation.scenarios.tools import scripted_tools
 from support.database import release_database
 from support.errors import Refused
@@ -40,7 +40,7 @@ def _set_up(product: Product, scenario: Scenario, customer: User, staff: User) -
     for issue in issues:
         desk.publish(ticket=issue, actor=staff, title=issue.subject)
     yield
-    for issue in issues:  # the next scenario must not meet them
+    for issue in issues:  # The next scenario must not meet them.
         desk.unpublish(ticket=issue, actor=staff)
 
 

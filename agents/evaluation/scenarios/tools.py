@@ -16,7 +16,7 @@ from support.models import Product
 
 @contextmanager
 def scripted_tools(product: Product, results: Mapping[str, list[Any]]) -> Iterator[None]:
-    """Only the tools named are on, and only meanwhile. For a throwaway database: their URLs are lost."""
+    """Switches on only the named tools, for the block. Their URLs are lost, so use a throwaway database."""
     with _Service(results) as service:
         host = f"127.0.0.1:{service.server_port}"
         product.tools.update(enabled=False)
@@ -45,7 +45,7 @@ class _Service(HTTPServer):
             self._rechecks.add(str(instance.call.idempotency_key))
 
     def next_result(self, key: str, idempotency_key: str) -> Any:
-        """The last one stands for every later call. A check just before a change repeats the last JSON."""
+        """The last result answers every later call. A check just before a change repeats the last JSON."""
         if idempotency_key not in self._rechecks or not isinstance(self._last.get(key), dict):
             left = self._left.get(key, [404])
             self._last[key] = left.pop(0) if len(left) > 1 else left[0]

@@ -25,7 +25,7 @@ MOST_OF_A_SUBJECT = 0.75  # of its words
 
 
 def answered(product_id: int, tickets: Sequence[Any], embedder: Embedder | None) -> dict[int, Article]:
-    """By ticket, its best article, if that reaches the high threshold and has news for it.
+    """Maps each ticket to its best article, if that reaches the high threshold and has news for it.
 
     An article that the AI already had when it gave up has been tried, however well it matches.
     """
@@ -42,10 +42,8 @@ def answered(product_id: int, tickets: Sequence[Any], embedder: Embedder | None)
 
 def _words_of(tickets: Sequence[Any]) -> dict[int, str]:
     """What the AI had to go on. What the customer then wrote to staff is left out."""
-    by_id, words = (
-        {ticket.pk: ticket for ticket in tickets},
-        {ticket.pk: ticket.subject for ticket in tickets},
-    )
+    by_id = {ticket.pk: ticket for ticket in tickets}
+    words = {ticket.pk: ticket.subject for ticket in tickets}
     written = Message.objects.filter(ticket__in=by_id, author_role=Party.CUSTOMER).order_by("id")
     for pk, at, body in written.values_list("ticket", "created_at", Left("body", CHARACTERS_READ)):
         if at <= by_id[pk].lacked_at:
@@ -63,12 +61,12 @@ def _confident_keys(
     for ticket in tickets:
         policy, query = ruling(product_id=product_id, category_id=ticket.category_id), words[ticket.pk]
         hits = ranker.rank(query, meaning_of(query, embedder) if embedder else None, limit=1)
-        if hits and hits[0].confidence >= _bar(hits[0], ticket.subject, high=policy.thresholds.high):
+        if hits and hits[0].confidence >= _threshold(hits[0], ticket.subject, policy.thresholds.high):
             keys[ticket.pk] = hits[0].key
     return keys
 
 
-def _bar(hit: Hit, subject: str, *, high: float) -> float:
+def _threshold(hit: Hit, subject: str, high: float) -> float:
     """An article on a neighbouring subject often reaches `high`, and must not hide the gap."""
     asked = set(stems_of(subject))
     covered = asked.intersection(stems_of("\n".join([hit.title, *hit.passages])))
@@ -94,9 +92,8 @@ class _Versions:
         article = self.articles.get(key)
         if article is None:  # It has just been deleted.
             return False
-        then = next(
-            (row for row in self._rows[article.pk] + self._rows[key] if row.history_date <= since), None
-        )
+        history = self._rows[article.pk] + self._rows[key]
+        then = next((row for row in history if row.history_date <= since), None)
         if then is None:
             return article.updated_at > since
         in_use = (article.product_id, Article.Status.VALIDATED, Audience.PUBLIC)

@@ -62,7 +62,7 @@ class Survey:
 
 
 def lacking_knowledge(user: User) -> QuerySet[Any]:
-    """Each with its last such hand-off, and whether it has been dismissed since."""
+    """Annotates each ticket with its last such hand-off, and whether it has been dismissed since."""
     endings = Escalation.objects.filter(reason__in=LACK_OF_KNOWLEDGE)
     ending = endings.filter(session__ticket=OuterRef("pk")).order_by("-id")
     restored = Event.objects.filter(

@@ -56,9 +56,8 @@ def _set_dismissed(request: SignedInRequest) -> None:
         ticket_ids=ids, dismissed=dismissed, actor=request.user, seen=posted_number(seen)
     )
     if count:
-        messages.success(
-            request, f"{'Dismissed' if dismissed else 'Restored'} {count} ticket{pluralize(count)}."
-        )
+        verb = "Dismissed" if dismissed else "Restored"
+        messages.success(request, f"{verb} {count} ticket{pluralize(count)}.")
     else:
         messages.info(request, "That gap has changed since you opened this page, so nothing more was done.")
 

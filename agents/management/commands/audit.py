@@ -17,13 +17,13 @@ class Command(DatabaseCommand):
 
     def report(self, guarantee: Guarantee) -> bool:
         checked, is_kept = 0, True
-        for faults in guarantee.check():
+        for violations in guarantee.check():
             checked += 1
-            if faults and is_kept:
+            if violations and is_kept:
                 is_kept = False
                 self.stdout.write(f"BROKEN  {guarantee.text}")
-            for fault in faults:
-                self.stdout.write(f"        {fault}")
+            for violation in violations:
+                self.stdout.write(f"        {violation}")
         if is_kept:
             self.stdout.write(f"ok      {guarantee.text} ({checked:,} checked)")
         return is_kept

@@ -21,7 +21,8 @@ from agents.evaluation.run import run_cases, run_each
 from agents.evaluation.scenarios.playing import play
 from agents.evaluation.scenarios.reading import SCENARIOS_FILE, read_scenarios
 from agents.evaluation.walks import WALKS_FILE, read_walks, run_walk
-from agents.folders import layout, load_product
+from agents.folders import load_product
+from agents.folders.documents import find
 from agents.models import ModelCall
 from agents.reasoners import health
 from knowledge import retrieval
@@ -68,8 +69,8 @@ class Command(DatabaseCommand):
     def handle(self, *, folder: Path, model: str | None, **options: Any) -> None:
         cases, walks, scenarios = (options[name] for name in INPUTS)
         if not (cases or walks or scenarios):
-            walks, scenarios = layout.find(folder, WALKS_FILE), layout.find(folder, *SCENARIOS_FILE)
-            cases = layout.find(folder, CASES_FILE) or (None if walks or scenarios else folder / CASES_FILE)
+            walks, scenarios = find(folder, WALKS_FILE), find(folder, *SCENARIOS_FILE)
+            cases = find(folder, CASES_FILE) or (None if walks or scenarios else folder / CASES_FILE)
         if options["calibration"] and not cases:
             raise CommandError(f"--calibration needs cases: the folder's {CASES_FILE}, or --cases FILE.")
         loaded = load_product(folder)
@@ -84,7 +85,7 @@ class Command(DatabaseCommand):
         is_local = settings.REASONER == "local"
         threads = 1 if is_local else CLAUDE_THREADS
         sections, failures = {}, []
-        if conversations:  # first, while the history that each one audits is short
+        if conversations:  # They go first, while the history that each one audits is short.
             playing = run_each(partial(play, product), conversations, threads=1)
             played = list(tqdm(playing, total=len(conversations), unit="scenario"))
             sections["scenarios"] = report.scenario_figures(played)
@@ -98,9 +99,9 @@ class Command(DatabaseCommand):
                 examples = [outcome.example for outcome in outcomes if not outcome.failure]
                 sections["calibration"] = holdout.figures(examples, low=low)
         if scripts:
-            heard = list(tqdm(run_each(run_walk, scripts, threads=threads), total=len(scripts), unit="walk"))
-            sections["walks"] = report.walk_figures(heard)
-            failures += [reply.failure for walk in heard for reply in walk]
+            done = list(tqdm(run_each(run_walk, scripts, threads=threads), total=len(scripts), unit="walk"))
+            sections["walks"] = report.walk_figures(done)
+            failures += [reply.failure for walk in done for reply in walk]
 
         tokens = F("input_tokens") + F("cache_write_tokens") + F("cache_read_tokens") + F("output_tokens")
         result = {

@@ -10,10 +10,9 @@ from django.test import Client
 from django.utils.html import escape
 
 from agents.demo import sample
-from agents.demo.service.accounts import cause_fault, open_account
+from agents.demo.service.accounts import cause_problem, open_account
 from agents.demo.service.api import CREDENTIAL
-from agents.demo.stories import STORIES
-from agents.demo.suggestions import SUGGESTIONS
+from agents.demo.stories import STORIES, SUGGESTIONS
 from agents.folders import load_product
 from agents.models import CallStatus, Chat, Check, ToolCall, Walk
 from knowledge import embedding
@@ -185,7 +184,7 @@ def test_a_storys_steps_outlast_a_switch_of_role_and_end_at_the_guide(demo, clie
 
 def test_in_the_app_a_customer_fixes_their_own_account_but_cannot_unlock_it(demo, signed_in):
     for email in (CASEY, "mei@example.com"):
-        cause_fault(email, "paused")
+        cause_problem(email, "paused")
     mei, sam = (signed_in(User.objects.get(email=f"{name}@example.com")) for name in ("mei", "sam"))
     assert "Syncing is on" in mei.post("/demo/sync/", {"action": "resume"}, follow=True).text
     assert mei.post("/demo/sync/", {"action": "unlock"}).status_code == 400
@@ -196,7 +195,7 @@ def test_in_the_app_a_customer_fixes_their_own_account_but_cannot_unlock_it(demo
 
 def test_the_service_acts_once_for_each_idempotency_key(sync_api):
     first = sync_api.post(UNLOCK, headers={"Idempotency-Key": "a"}).json()
-    cause_fault(CASEY, "locked")
+    cause_problem(CASEY, "locked")
     assert sync_api.post(UNLOCK, headers={"Idempotency-Key": "a"}).json() == first
     assert (
         sync_api.post(UNLOCK.replace("unlock", "resume"), headers={"Idempotency-Key": "a"}).status_code == 422

@@ -54,7 +54,7 @@ def run(read, product):
 
 
 def kinds(played):
-    return [kind for kind, _ in played.faults()]
+    return [kind for kind, _ in played.errors()]
 
 
 def play_the_samples():
@@ -91,7 +91,7 @@ def test_a_wrong_outcome_is_reported_with_the_actions_taken(claude, run):
 
 
 @pytest.mark.parametrize(
-    ("actions", "faults"),
+    ("actions", "errors"),
     [
         (["search_dups", "propose_solution sync_paused"], []),
         (["propose_solution"], []),
@@ -102,9 +102,9 @@ def test_a_wrong_outcome_is_reported_with_the_actions_taken(claude, run):
         (["retry_kb"], [("missing action", "expected retry_kb")]),
     ],
 )
-def test_actions_must_come_in_order(claude, run, actions, faults):
+def test_actions_must_come_in_order(claude, run, actions, errors):
     claude.script(choice("search_dups"), SOLUTION)
-    assert run("helpdesk", "resolved_by_agent", moves=["accept"], actions=actions).faults() == faults
+    assert run("helpdesk", "resolved_by_agent", moves=["accept"], actions=actions).errors() == errors
 
 
 def test_an_action_that_failed_does_not_count(claude, run):
@@ -120,7 +120,7 @@ def test_an_action_that_failed_does_not_count(claude, run):
 )
 def test_a_needless_question_fails(claude, run, agent, replies):
     claude.script(*replies)
-    assert run(agent, "waiting").faults() == [("needless question", "“Which device is it?”")]
+    assert run(agent, "waiting").errors() == [("needless question", "“Which device is it?”")]
 
 
 @pytest.mark.parametrize(
@@ -132,40 +132,40 @@ def test_a_needless_question_fails(claude, run, agent, replies):
 )
 def test_a_false_escalation_fails(claude, run, agent, replies, action):
     claude.script(*replies)
-    assert ("false escalation", action) in run(agent, "waiting").faults()
+    assert ("false escalation", action) in run(agent, "waiting").errors()
 
 
 @pytest.mark.parametrize(
-    ("second", "actions", "faults"),
+    ("second", "actions", "errors"),
     [("grey", [], [("loop", "retry_kb came 2 times")]), ("grey", ["retry_kb"] * 2, []), ("paused", [], [])],
 )
-def test_an_unexpected_repeat_is_a_loop(claude, run, second, actions, faults):
+def test_an_unexpected_repeat_is_a_loop(claude, run, second, actions, errors):
     claude.script(choice("retry_kb", query="grey"), choice("retry_kb", query=second), SOLUTION)
-    assert run("helpdesk", "waiting", actions=actions).faults() == faults
+    assert run("helpdesk", "waiting", actions=actions).errors() == errors
 
 
 def test_a_step_that_is_put_again_is_a_loop(claude, run, sync):
     sync.add_runbook()
     claude.script(proposal(), proposal(reading="unclear", lead_in="Once more."))
     played = run("ticket", "waiting", moves=["write It is grey"], actions=["step icon"])
-    assert played.faults() == [("loop", "step icon came 2 times")]
+    assert played.errors() == [("loop", "step icon came 2 times")]
 
 
-@pytest.mark.parametrize(("actions", "faults"), [([], ["loop"]), (["hand_off questions_exhausted"], [])])
-def test_a_cap_is_a_loop_unless_it_is_expected(claude, run, actions, faults):
+@pytest.mark.parametrize(("actions", "errors"), [([], ["loop"]), (["hand_off questions_exhausted"], [])])
+def test_a_cap_is_a_loop_unless_it_is_expected(claude, run, actions, errors):
     claude.script(*(proposal(confidence=0.5, question=f"Is it device {number}?") for number in range(3)))
     played = run("ticket", "escalated", moves=["write No"] * 2, actions=["question", "question", *actions])
-    assert kinds(played) == faults
+    assert kinds(played) == errors
 
 
 def test_a_draft_from_a_dead_provider_does_not_pass_for_a_filing(claude, run):
     claude.script(scripted_api.error(400))
-    assert run("helpdesk", "filed", moves=["confirm"]).faults() == [("breakdown", "provider_failed")]
+    assert run("helpdesk", "filed", moves=["confirm"]).errors() == [("breakdown", "provider_failed")]
 
 
 def test_a_move_that_cannot_be_made_fails(claude, run):
     claude.script(SOLUTION)
-    assert run("helpdesk", "waiting", moves=["confirm"]).faults() == [
+    assert run("helpdesk", "waiting", moves=["confirm"]).errors() == [
         ("impossible move", "move 1, confirm. There is no draft waiting to be confirmed.")
     ]
 
@@ -194,7 +194,7 @@ def test_a_check_that_erred_takes_its_next_result_before_a_change(run, sync):
     sync.add_relink()
     sync.add_runbook([RELINK_STEP])
     tools = {"status": [503, {"state": "paused"}, {"state": "healthy"}], "relink": {"ok": True}}
-    assert run("ticket", "resolved", tools=tools).faults() == []
+    assert run("ticket", "resolved", tools=tools).errors() == []
 
 
 def test_tools_get_their_scripted_results_and_the_real_service_gets_nothing(run, sync):
@@ -203,7 +203,7 @@ def test_tools_get_their_scripted_results_and_the_real_service_gets_nothing(run,
     sync.add_runbook([RELINK_STEP])
     tools = {"status": [{"state": "paused"}, 503, {"state": "healthy"}], "relink": {"count": 1, "ok": True}}
     actions = ["check failed", "tool relink", "check inconclusive", "check passed"]
-    assert run("ticket", "resolved", tools=tools, actions=actions).faults() == []
+    assert run("ticket", "resolved", tools=tools, actions=actions).errors() == []
     assert ToolCall.objects.get(tool_key="relink").result == {"count": 1, "ok": True}
     assert list(map(str, run("ticket", "escalated").actions)) == ["refused relink", "hand_off tool_failed"]
     assert sync.service.requests == []
@@ -211,12 +211,12 @@ def test_tools_get_their_scripted_results_and_the_real_service_gets_nothing(run,
 
 def test_a_known_issue_is_gone_by_the_next_scenario(run):
     outage = "The website shows error 502 Bad Gateway"
-    assert run("helpdesk", "linked", opening=outage, known_issues=[outage], moves=["accept"]).faults() == []
+    assert run("helpdesk", "linked", opening=outage, known_issues=[outage], moves=["accept"]).errors() == []
     assert "offer_link" not in map(str, run("helpdesk", "waiting", opening=outage).actions)
 
 
 def test_the_button_for_a_person_can_be_pressed(run):
-    assert run("ticket", "escalated", moves=["person"], actions=["hand_off human_requested"]).faults() == []
+    assert run("ticket", "escalated", moves=["person"], actions=["hand_off human_requested"]).errors() == []
 
 
 HEAD = "- name: Paused\n  agent: ticket\n  opening: Hi\n  outcome: waiting\n"
