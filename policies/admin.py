@@ -4,7 +4,8 @@ from django.core.exceptions import ValidationError
 from django.core.validators import DomainNameValidator
 from simple_history.admin import SimpleHistoryAdmin
 
-from policies.models import AskSettings, Budget, Grant, ModelSettings, Tool
+from policies.models import AskSettings, Budget, Grant, ModelPrice, ModelSettings, Tool
+from policies.models.prices import TOKEN_KINDS
 from support.admin import NoRevert, SingletonAdmin
 from support.forms import LinesField
 
@@ -63,3 +64,12 @@ class GrantAdmin(NoRevert, SimpleHistoryAdmin):
     def unlocks(self, grant: Grant) -> str:
         tools = Tool.objects.for_product(grant.product_id).filter(permission=grant.permission)
         return ", ".join(map(str, tools)) or "No tool needs this permission."
+
+
+@admin.register(ModelPrice)
+class ModelPriceAdmin(SimpleHistoryAdmin):
+    list_display = ["model", "input", "output", "cache_write", "cache_read", "starts_at"]
+    fieldsets = [
+        (None, {"fields": ["model", "starts_at"]}),
+        ("US dollars for a million tokens", {"fields": TOKEN_KINDS}),
+    ]

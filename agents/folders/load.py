@@ -59,8 +59,8 @@ def load_product(
         with transaction.atomic():
             product, _ = _save_settings(product_file, report)
             transaction.set_rollback(True)
-        planned = _plan(entries, product, choice, report)
-        progress = tqdm(planned, total=len(entries), unit=" articles", delay=2, disable=None)
+        expected = _plan(entries, product, choice, report)
+        progress = tqdm(expected, total=len(entries), unit=" articles", delay=2, disable=None)
         embeddings = {change.entry.key: changes.embed(change, embedder) for change in progress}
 
     with transaction.atomic():

@@ -9,8 +9,7 @@ from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery, Sum
 from agents.insights.scope import Scope
 from agents.models import ModelCall
 from policies.models import ModelPrice
-
-KINDS = ["input", "output", "cache_write", "cache_read"]
+from policies.models.prices import TOKEN_KINDS
 
 
 @dataclass
@@ -27,7 +26,7 @@ class Usage:
 
     @property
     def tokens_by_kind(self) -> list[int]:
-        return [self.tokens[kind] for kind in KINDS]
+        return [self.tokens[kind] for kind in TOKEN_KINDS]
 
     def add(self, calls: int, tokens: dict[str, int], price: ModelPrice | None) -> None:
         self.calls += calls
@@ -68,7 +67,7 @@ def _bill(calls: QuerySet[ModelCall], *, each: str) -> Bill:
     groups = (
         calls.annotate(price=Subquery(in_force.values("pk")[:1]))
         .values_list("model", "price")
-        .annotate(Count("pk"), *(Sum(f"{kind}_tokens") for kind in KINDS))
+        .annotate(Count("pk"), *(Sum(f"{kind}_tokens") for kind in TOKEN_KINDS))
         .order_by("model")
     )
     prices = ModelPrice.objects.in_bulk()
@@ -76,7 +75,7 @@ def _bill(calls: QuerySet[ModelCall], *, each: str) -> Bill:
     total = Usage()
     for model, price, count, *tokens in groups:
         for usage in (total, models.setdefault(model, Usage(model))):
-            usage.add(count, dict(zip(KINDS, tokens, strict=True)), prices.get(price))
+            usage.add(count, dict(zip(TOKEN_KINDS, tokens, strict=True)), prices.get(price))
     # Only those that used tokens count, or an outage or the local reasoner would make each look cheaper.
     served = calls.filter(budget_tokens__gt=0).values(each).distinct().count()
     return Bill(list(models.values()), total, served)

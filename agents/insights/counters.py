@@ -10,10 +10,10 @@ from typing import Any
 from django.db.models import Aggregate, Count, F, Q, QuerySet, Sum
 from django.utils import timezone
 
-from agents.insights.costs import KINDS
 from agents.models import CallStatus, Chat, Diagnosis, MetricTotals, ModelCall, Session, Suggestion, ToolCall
 from agents.models.domains import AUTHOR, DRAFTER, PLAYGROUND
 from policies.models import Tool
+from policies.models.prices import TOKEN_KINDS
 from tickets.models import HandoffReason
 
 # A row can be committed well after the time on it: a model call's is from before the call.
@@ -151,7 +151,7 @@ FIGURES = [
         ModelCall.objects.all(),
         "created_at",
         {"model": "model"},
-        samples=[("_total", {"kind": kind}, Sum(f"{kind}_tokens")) for kind in KINDS],
+        samples=[("_total", {"kind": kind}, Sum(f"{kind}_tokens")) for kind in TOKEN_KINDS],
     ),
 ]
 

@@ -4,6 +4,8 @@ from django.core.validators import MinValueValidator
 from django.db import models
 from simple_history.models import HistoricalRecords
 
+TOKEN_KINDS = ["input", "output", "cache_write", "cache_read"]
+
 
 def _dollars(name: str) -> "models.DecimalField[Decimal, Decimal]":
     return models.DecimalField(name, max_digits=10, decimal_places=4, validators=[MinValueValidator(0)])
