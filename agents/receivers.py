@@ -50,8 +50,8 @@ def start_on_hand_back(ticket: Ticket, actor: User, **kwargs: Any) -> None:
 def wake_on_customer_message(ticket: Ticket, actor: User, channel: Channel, **kwargs: Any) -> None:
     if session := actions.active_session(ticket):
         if channel != Channel.MAIL:  # A mail may be the answer to any earlier question.
-            approvals.hear_a_plain_no(session=session, customer=actor)
-        actions.hear_customer(session=session)
+            approvals.decline_if_customer_said_no(session=session, customer=actor)
+        actions.wake_for_reply(session=session)
 
 
 @receiver(signals.staff_wrote)

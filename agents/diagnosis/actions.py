@@ -22,17 +22,17 @@ from tickets.models import HandoffReason as Reason
 from tickets.models import Message, Party, Priority, Ticket
 from tickets.person_requests import asked_for_a_person
 
-# People write in fragments. Each one puts the turn off, so that a burst gets one answer.
+# Each customer message puts the turn off by this long, so that a burst of them gets one answer.
 QUIET_PERIOD = timedelta(seconds=1.5)
 
-_LAST_STEP = {
+_LAST_STEP_OUTCOMES = {
     Reason.TOOL_FAILED: StepRecord.Outcome.FAILED,
     Reason.UNVERIFIED_FIX: StepRecord.Outcome.SAID_FIXED,
 }
 
 
 def active_session(ticket: Ticket) -> Session | None:
-    """Locked, after the ticket as always."""
+    """Returns the ticket's active session, and locks it."""
     session = Session.objects.select_for_update(no_key=True).active().filter(ticket=ticket).first()
     if session:
         session.ticket = ticket
@@ -52,7 +52,7 @@ def why_not_start(ticket: Ticket, *, agent: str) -> tuple[Reason, str] | None:
 
 
 def require_startable(ticket: Ticket, *, agent: str) -> None:
-    """For staff who ask for a session: a refusal tells them more than one that ends at once."""
+    """Staff who ask for a session learn more from a refusal than from a session that ends at once."""
     if obstacle := why_not_start(ticket, agent=agent):
         reason, detail = obstacle
         raise Conflict(detail) if detail else stopping.refusal(reason, ticket.product)
@@ -60,7 +60,7 @@ def require_startable(ticket: Ticket, *, agent: str) -> None:
 
 @transaction.atomic
 def start_session(*, ticket: Ticket, agent: str, trigger: Session.Trigger) -> Session:
-    """Takes the lock itself. A second trigger joins the first."""
+    """Locks the ticket, and starts a session unless one is active already."""
     desk.lock(ticket)
     if session := active_session(ticket):
         return session
@@ -71,7 +71,7 @@ def start_session(*, ticket: Ticket, agent: str, trigger: Session.Trigger) -> Se
         # reads every message as new, in case one holds a request that nobody has noticed.
         read = latest.pk
     elif agent == DRAFTER:
-        read = _last_answered(ticket)
+        read = _last_answered_id(ticket)
     session = create_due_session(agent=agent, trigger=trigger, ticket=ticket, read_message_id=read)
     logs.note(ticket_id=ticket.pk, session_id=session.pk)
     Interaction.objects.create(session=session, kind=Interaction.Kind.CUSTOMER_MESSAGE, message=latest)
@@ -86,7 +86,7 @@ def last_customer_message(ticket: Ticket) -> Message:
     return ticket.messages.filter(author_role=Party.CUSTOMER).latest("id")
 
 
-def _last_answered(ticket: Ticket) -> int:
+def _last_answered_id(ticket: Ticket) -> int:
     """The id of the customer's last message before the latest reply, or 0."""
     replies = access.public_messages(ticket).filter(author_role__in=[Party.STAFF, Party.AI])
     answered = ticket.messages.filter(
@@ -95,15 +95,15 @@ def _last_answered(ticket: Ticket) -> int:
     return answered.values_list("id", flat=True).last() or 0
 
 
-def hear_customer(*, session: Session) -> None:
+def wake_for_reply(*, session: Session) -> None:
     message = last_customer_message(session.its_ticket)
     Interaction.objects.create(session=session, kind=Interaction.Kind.CUSTOMER_MESSAGE, message=message)
     make_due(session=session, after=QUIET_PERIOD)
 
 
 def escalate(*, session: Session, reason: Reason, detail: str = "", actor: User | None = None) -> None:
-    """End the session, give staff the ticket with a hand-off, and tell the customer."""
-    end(session=session, status=Status.ESCALATED, last_step=_LAST_STEP.get(reason))
+    """Ends the session, gives staff the ticket with a summary, and tells the customer."""
+    end(session=session, status=Status.ESCALATED, last_step=_LAST_STEP_OUTCOMES.get(reason))
     Escalation.objects.create(
         session=session,
         reason=reason,
@@ -112,9 +112,9 @@ def escalate(*, session: Session, reason: Reason, detail: str = "", actor: User 
         actor=actor,
     )
     if session.drafts_reply:
-        return  # they have had the ticket all along, and the customer never knew of this session
+        return  # Staff have had the ticket all along, and the customer never knew of this session.
     if reason == Reason.TAKEN_OVER:
-        return  # the desk has moved the ticket, and whoever took it speaks next
+        return  # The desk has moved the ticket, and whoever took it speaks next.
     if reason == Reason.UNVERIFIED_FIX:
         desk.suggest_priority(ticket=session.its_ticket, priority=Priority.LOW)
     customer = actor if reason == Reason.HUMAN_REQUESTED else None

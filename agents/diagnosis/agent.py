@@ -3,6 +3,7 @@
 from agents.diagnosis import live, machine
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.messages import is_outdated
+from agents.diagnosis.transitions import ASKS_THE_MODEL
 from agents.runner import Turn
 from agents.tools import calls, running
 
@@ -14,7 +15,7 @@ class TicketAgent:
     def step(self) -> None:
         context = TicketContext(self.turn, self.turn.session.its_ticket)
         machine.take_news(context)
-        asks_the_model = context.problem.phase in machine.ASKS_THE_MODEL
+        asks_the_model = context.problem.phase in ASKS_THE_MODEL
         result = machine.run_phase(context) if asks_the_model else None
 
         with self.turn.commit():
@@ -39,7 +40,7 @@ def _reload_call(context: TicketContext) -> None:
 
 
 def _drop_outdated_answers(context: TicketContext) -> None:
-    """The question behind each one counts as unread, so that the model answers it from today's articles."""
+    """An outdated answer's question counts as unread again, so that the model answers it afresh."""
     session, preface = context.session, context.memory.preface
     for answer in [part for part in preface if is_outdated(context, part)]:
         preface.remove(answer)

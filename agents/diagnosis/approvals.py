@@ -1,4 +1,4 @@
-"""People's decisions on tool calls, and what ends the wait for one. Each takes its own locks."""
+"""Consent to and approval of tool calls, and their expiry. Each action takes its own locks."""
 
 import re
 
@@ -30,7 +30,7 @@ def visible_calls(user: User) -> QuerySet[ToolCall]:
 
 
 def awaiting_approval(tickets: list[Ticket]) -> QuerySet[ToolCall]:
-    """The first to expire comes first."""
+    """Returns the calls that wait for staff, oldest first."""
     calls = ToolCall.objects.filter(session__ticket__in=tickets, status=CallStatus.AWAITING_APPROVAL)
     return calls.select_related("diagnosis", "session__ticket__requester", "session__ticket__product")
 
@@ -46,8 +46,8 @@ def reject(*, call: ToolCall, actor: User) -> None:
 DECISIONS = {"approve": approve, "reject": reject}
 
 
-def hear_a_plain_no(*, session: Session, customer: User) -> None:
-    """The caller holds the locks. Only a refusal can be typed: consent is to the arguments on the page."""
+def decline_if_customer_said_no(*, session: Session, customer: User) -> None:
+    """A typed "yes" is no consent, because only the page shows the arguments. The caller holds the locks."""
     if session.status != Status.AWAITING_APPROVAL:
         return
     call = session.tool_calls.filter(status=CallStatus.AWAITING_CONSENT).first()
@@ -56,16 +56,17 @@ def hear_a_plain_no(*, session: Session, customer: User) -> None:
     # If the AI has said something else since it asked, the "no" may be to that.
     last_said = session.interactions.filter(message__author_role=Party.AI).last()
     if last_said and last_said.kind == Interaction.Kind.NOTICE:
-        _record(call, customer, approved=False)
+        _record_decision(call, customer, approved=False)
 
 
 def sweep() -> None:
+    """Ends the wait for each call that has expired, or whose tool was edited."""
     now = timezone.now()
     awaiting = ToolCall.objects.filter(status__in=AWAITING).order_by()
     overdue = awaiting.filter(status=CallStatus.AWAITING_APPROVAL, created_at__lte=now - APPROVAL_LIFETIME)
     current = [tool.fingerprint for tool in Tool.objects.filter(pk__in=awaiting.values("tool"))]
     for call in (overdue | awaiting.exclude(fingerprint__in=current)).select_related("session__ticket"):
-        _end_if_lapsed(call)
+        _cancel_if_expired_or_edited(call)
     # No turn will ever come back to a call whose session ended while it was out.
     long_ago = now - 8 * Session.LEASE
     orphans = ToolCall.objects.filter(status=CallStatus.STARTED, session__ended_at__lt=long_ago)
@@ -83,7 +84,7 @@ def _decide(call: ToolCall, actor: User, *, approved: bool) -> None:
         raise Forbidden("This is your own ticket, so a colleague must decide.")
     if KillSwitch.stops_the_ai():
         raise Unavailable("The AI is stopped, so this action will not run.")
-    _end_if_lapsed(call)
+    _cancel_if_expired_or_edited(call)
 
     with transaction.atomic():
         session = _lock(call)
@@ -91,7 +92,7 @@ def _decide(call: ToolCall, actor: User, *, approved: bool) -> None:
             raise Conflict(
                 f"This action no longer waits for a decision: {call.get_status_display().lower()}."
             )
-        _record(call, actor, approved=approved)
+        _record_decision(call, actor, approved=approved)
         if call.status == CallStatus.REJECTED:
             detail = f"{actor} rejected {call.tool_key}."
             actions.escalate(session=session, reason=Reason.APPROVAL_REJECTED, detail=detail, actor=actor)
@@ -99,15 +100,12 @@ def _decide(call: ToolCall, actor: User, *, approved: bool) -> None:
             make_due(session=session)
 
 
-def _record(call: ToolCall, actor: User, *, approved: bool) -> None:
+def _record_decision(call: ToolCall, actor: User, *, approved: bool) -> None:
     is_consent = call.risk == Risk.MEDIUM
     refusal = CallStatus.DECLINED if is_consent else CallStatus.REJECTED
     call.status = CallStatus.APPROVED if approved else refusal
-    call.decided_by, call.decided_at, call.decider_could_approve = (
-        actor,
-        timezone.now(),
-        actor.may_approve,
-    )
+    call.decided_by, call.decided_at = actor, timezone.now()
+    call.decider_could_approve = actor.may_approve
     call.save()
     desk.record_decision(
         ticket=call.session.its_ticket,
@@ -119,7 +117,7 @@ def _record(call: ToolCall, actor: User, *, approved: bool) -> None:
 
 
 @transaction.atomic
-def _end_if_lapsed(call: ToolCall) -> None:
+def _cancel_if_expired_or_edited(call: ToolCall) -> None:
     session = _lock(call)
     if session is None or not call.is_awaiting:
         return
@@ -134,7 +132,7 @@ def _end_if_lapsed(call: ToolCall) -> None:
 
 
 def _lock(call: ToolCall) -> Session | None:
-    """The call's session, if it is still active, with the call read afresh."""
+    """Locks and returns the call's session if it is still active, and reloads the call."""
     ticket = call.session.its_ticket
     desk.lock(ticket)
     session = actions.active_session(ticket)

@@ -51,9 +51,8 @@ def propose(context: TicketContext, tool: Tool, phase: Check.Phase) -> tuple[Too
 def baseline_if(problem: Problem, verdict: Verdict) -> ToolCall | None:
     """The baseline, if it ran with this verdict and its tool has not been edited since."""
     call = problem.baseline
-    return (
-        call if call and call.finished_at and call.verdict == verdict and not call.tool_was_edited else None
-    )
+    has_verdict = call and call.finished_at and call.verdict == verdict
+    return call if call and has_verdict and not call.tool_was_edited else None
 
 
 def next_fix_is_a_change(context: TicketContext) -> bool:
@@ -70,9 +69,8 @@ def _baseline_is_valid(problem: Problem) -> bool:
     baseline = problem.baseline
     if baseline is None or baseline.status == CallStatus.CANCELLED or baseline.tool_was_edited:
         return False
-    return (
-        baseline.verdict == Verdict.FAILED or not problem.fixed_at or problem.fixed_at <= baseline.created_at
-    )
+    was_fixed_since = problem.fixed_at and problem.fixed_at > baseline.created_at
+    return baseline.verdict == Verdict.FAILED or not was_fixed_since
 
 
 def _was_just_checked(problem: Problem) -> bool:

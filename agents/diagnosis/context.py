@@ -42,7 +42,7 @@ class ModelAnswer:
 
 
 class TicketContext:
-    # One phase leaves these for the next, within a step.
+    # One phase leaves these for the next. They are lost at a model call, a tool call or a wait.
     answer: ModelAnswer
     diagnosis: Diagnosis
     reply = Reply(text="")
@@ -98,17 +98,17 @@ class TicketContext:
 
     @cached_property
     def attempted_write(self) -> bool:
-        """A draft has tried to change something. It gets no more tools, so that staff get a reply."""
+        """A draft that has tried to change something gets no more tools, so that staff get a reply."""
         return self.is_draft and self.session.tool_calls.filter(ruling=Ruling.ONLY_DRAFTING).exists()
 
     @cached_property
     def chat(self) -> list[ChatStep]:
-        """What was said in the chat that the ticket was filed from."""
+        """The steps of the chat that the ticket was filed from."""
         return steps_before(self.ticket) if self.turn.state.ticket_has_chats else []
 
     @cached_property
     def history(self) -> list[EarlierTicket]:
-        """Code may always read these. The model sees them only once the customer's identity is confirmed."""
+        """The customer's earlier tickets. The model sees them only if their identity is confirmed."""
         if not self.turn.state.customer_has_other_tickets:
             return []
         return earlier_tickets(self.ticket.requester, product_id=self.ticket.product_id, besides=self.ticket)
@@ -121,11 +121,11 @@ class TicketContext:
     @cached_property
     def runbooks(self) -> set[str]:
         """The casefolded keys of the runbooks that may be walked. A draft walks none."""
-        keys = [] if self.is_draft else _unwalked(self.ticket.product_id, self.session.pk)
+        keys = [] if self.is_draft else _runbooks_not_yet_walked(self.ticket.product_id, self.session.pk)
         return {key.casefold() for key in keys}
 
     def was_already_said(self, text: str) -> bool:
-        """The model is shown what was said before. This stops it if it repeats that all the same."""
+        """The model is shown what was said before, but it may repeat itself all the same."""
         said = [step.text for step in self.chat if step.kind != ChatStep.Kind.CUSTOMER]
         if self.is_draft:  # A draft is a session of its own, so earlier replies are only in the thread.
             said += [message.body for message in self.thread if message.author_role != Party.CUSTOMER]
@@ -133,7 +133,7 @@ class TicketContext:
         return was_a_solution or was_already_said(text, said)
 
     def store_memory(self) -> None:
-        """The commit then saves it with the session."""
+        """Copies the memory onto the session, which the commit saves."""
         self.session.memory = self.memory.model_dump(mode="json", exclude_defaults=True)
 
 
@@ -153,7 +153,7 @@ def _thread(ticket_id: int) -> QuerySet[Message]:
 
 
 @prepared
-def _unwalked(product_id: int, session_id: int) -> QuerySet[Runbook, str]:
+def _runbooks_not_yet_walked(product_id: int, session_id: int) -> QuerySet[Runbook, str]:
     """A runbook that this session has walked and left is never started again."""
     left = Walk.objects.filter(session=session_id).exclude(outcome=Walk.Outcome.UNDER_WAY)
     runbooks = Runbook.objects.filter(product=product_id, enabled=True)

@@ -1,4 +1,4 @@
-"""What code does with a proposal. A pure function, in the order that the rules take effect."""
+"""Decides what to do with the model's proposal. The first rule that applies wins."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -38,5 +38,5 @@ def decide(facts: Facts) -> Move | Reason:
 
 
 def could_proceed(citations: list[dict[str, str]], faults: list[str]) -> bool:
-    """Of a stored diagnosis, were it in the high band. Below that band, having no quote is not a fault."""
+    """Whether a stored diagnosis would be grounded in the high band, where it also needs a quote."""
     return bool(citations) and not faults

@@ -43,13 +43,6 @@ class SuggestPriority:
 
 
 @dataclass(frozen=True)
-class Propose:
-    """Records a new tool call, on which the gate has ruled."""
-
-    call: ToolCall
-
-
-@dataclass(frozen=True)
 class AskApproval:
     call: ToolCall
 
@@ -98,7 +91,7 @@ class Resolve:
 
 
 MessageEffect = Say | PostNotice
-CallEffect = Propose | AskApproval | Send | Recover | CancelCalls
+CallEffect = AskApproval | Send | Recover | CancelCalls
 Effect = Save | SuggestPriority | EndWalk | MessageEffect | CallEffect | Wait | Escalate | Resolve
 
 

@@ -1,4 +1,4 @@
-"""The hand-off for staff and the notice for the customer. From stored rows alone: the model may be down."""
+"""The summary for staff and the notice for the customer. Neither uses the model, which may be down."""
 
 from itertools import chain
 from typing import Any
@@ -101,7 +101,7 @@ def summarise(session: Session, reason: Reason) -> dict[str, Any]:
             {
                 "runbook": str(walk.version),
                 "id": record.step_id,
-                "text": _short(record.step.text or record.step.tool),
+                "text": _truncate(record.step.text or record.step.tool),
                 "outcome": record.outcome,
                 "answer": record.answer,
             }
@@ -120,29 +120,29 @@ def _outcome(call: ToolCall) -> str:
 
 def _in_the_customers_words(session: Session) -> str:
     subject, body = session.its_ticket.subject, access.public_messages(session.its_ticket).earliest("id").body
-    return _short(body if body.startswith(subject) else f"{subject}: {body or '(sent attachments)'}")
+    return _truncate(body if body.startswith(subject) else f"{subject}: {body or '(sent attachments)'}")
 
 
 def _exchanges(session: Session) -> list[tuple[str, str, str]]:
-    """Each thing that the AI said, with whatever the customer wrote next."""
+    """Returns the kind and the text of each AI message, with whatever the customer wrote next."""
     spoken: list[tuple[Interaction, list[str]]] = []
     for interaction in session.interactions.exclude(message=None).select_related("message"):
         if interaction.kind != Kind.CUSTOMER_MESSAGE:
             spoken.append((interaction, []))
         elif spoken:
             spoken[-1][1].append(interaction.text)
-    return [(said.kind, _short(said.text), _short("\n".join(answers))) for said, answers in spoken]
+    return [(said.kind, _truncate(said.text), _truncate("\n".join(answers))) for said, answers in spoken]
 
 
 def _exchanges_in_chat(steps: list[ChatStep]) -> list[tuple[str, str, str]]:
     kinds: dict[str, Kind] = {ChatStep.Kind.QUESTION: Kind.QUESTION, ChatStep.Kind.SOLUTION: Kind.SOLUTION}
     replies = {step.data.get("prompt_id"): step.text for step in steps if step.kind == ChatStep.Kind.CUSTOMER}
     return [
-        (kinds[step.kind], _short(step.text), _short(replies.get(step.pk, "")))
+        (kinds[step.kind], _truncate(step.text), _truncate(replies.get(step.pk, "")))
         for step in steps
         if step.kind in kinds
     ]
 
 
-def _short(text: str) -> str:
+def _truncate(text: str) -> str:
     return Truncator(text).chars(600)

@@ -12,7 +12,7 @@ from tickets import actions as desk
 def apply(context: TicketContext, effect: effects.Effect) -> None:
     session, ticket = context.session, context.ticket
     match effect:
-        case effects.Save(row) | effects.Propose(row):
+        case effects.Save(row):
             row.save()
         case effects.Say(kind, text, diagnosis, citations, offers_solution):
             message = desk.post_ai_message(

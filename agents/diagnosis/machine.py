@@ -1,21 +1,33 @@
 """Runs a problem's phases one after another, as the table in transitions.py orders them."""
 
 from collections.abc import Callable
+from importlib import import_module
 
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Effect, Result, Wait
-from agents.diagnosis.phases import PHASES
-from agents.diagnosis.transitions import TRANSITIONS, Event, open_problem, transition
+from agents.diagnosis.transitions import (
+    ASKS_THE_MODEL,
+    TRANSITIONS,
+    WAITS_FOR_A_PERSON,
+    Event,
+    open_problem,
+    transition,
+)
 from agents.models import CallStatus, Phase
+from agents.models.problems import OPEN_PHASES
 
 Apply = Callable[[TicketContext, Effect], None]
 
-# These phases call the model, so they run before a step's transaction and never inside it.
-ASKS_THE_MODEL = {Phase.DIAGNOSE, Phase.TRANSLATE}
+PHASES: dict[str, Callable[[TicketContext], Result]] = {
+    phase: import_module(f"agents.diagnosis.phases.{phase}").run
+    for phase in OPEN_PHASES.difference(WAITS_FOR_A_PERSON)
+}
 
 
 def run_phase(context: TicketContext) -> Result:
-    return PHASES[Phase(context.problem.phase)](context)
+    if context.problem.phase in WAITS_FOR_A_PERSON:  # Whoever acts next makes the session due again.
+        return Result(Event.STAY, Wait())
+    return PHASES[context.problem.phase](context)
 
 
 def advance(context: TicketContext, apply: Apply, result: Result | None = None) -> None:

@@ -11,7 +11,7 @@ from agents.diagnosis.memory import Reply
 from agents.diagnosis.transitions import Event
 from agents.grounding.failed_advice import failed_on
 from agents.grounding.freshness import ArticleChanges
-from agents.models import Diagnosis, Interaction
+from agents.models import Diagnosis, Interaction, ToolCall
 from tickets.models import HandoffReason as Reason
 from tickets.models import Party
 
@@ -45,10 +45,9 @@ def keep_only_changes(context: TicketContext) -> None:
 
 
 def is_outdated(context: TicketContext, reply: Reply) -> bool:
-    """Whether one of its articles was withdrawn or corrected while it waited for a check or a translation."""
-    return ArticleChanges(
-        reply.sources, product_id=context.ticket.product_id, reply=reply.with_quotes
-    ).is_outdated
+    """An article may be withdrawn or corrected while the reply waits for a check or a translation."""
+    changes = ArticleChanges(reply.sources, product_id=context.ticket.product_id, reply=reply.with_quotes)
+    return changes.is_outdated
 
 
 def ask_to_sign_in(context: TicketContext) -> list[Effect]:
@@ -74,15 +73,12 @@ def hand_off(
     return Result(Event.GAVE_UP, *first, *changes, Escalate(reason, detail))
 
 
-def nothing_left(context: TicketContext, reason: Reason) -> Reason:
+def exhausted_reason(context: TicketContext, reason: Reason) -> Reason:
     """Why a ticket goes to staff when nothing is left to try. A disproved claim is the more useful reason."""
     return Reason.VERIFICATION_FAILED if context.problem.claim_was_disproved else reason
 
 
-def hand_off_if_outcome_unknown(context: TicketContext) -> Result | None:
-    call = context.problem.unknown_call
-    if call is None:
-        return None
+def hand_off_unknown_call(context: TicketContext, call: ToolCall) -> Result:
     detail = f"The outcome of {call.tool_key} is unknown, and it was not sent again. {call.error}"
     return hand_off(context, Reason.TOOL_FAILED, f"{detail} See whether it took effect before you repeat it.")
 
@@ -98,4 +94,4 @@ def hand_off_if_it_failed_before(context: TicketContext, advice: str) -> Result 
     if earlier is None:
         return None
     detail = f"The AI had only the advice that the customer was given on ticket #{earlier.pk}."
-    return hand_off(context, nothing_left(context, Reason.SOLUTIONS_EXHAUSTED), detail)
+    return hand_off(context, exhausted_reason(context, Reason.SOLUTIONS_EXHAUSTED), detail)

@@ -1,4 +1,4 @@
-"""What a ticket's session is waiting for its customer to press, and the presses that need no diagnosis."""
+"""The buttons that a session waits for its customer to press. A press needs no call to the model."""
 
 from django.db import transaction
 
@@ -18,7 +18,7 @@ def call_awaiting_consent(ticket: Ticket) -> ToolCall | None:
 
 
 def step_awaiting_answer(ticket: Ticket) -> StepRecord | None:
-    """None while the AI is reading a written reply, which may be the answer already."""
+    """Returns None while the AI reads a written reply, because that may be the answer already."""
     waiting = StepRecord.objects.filter(outcome=StepRecord.Outcome.WAITING).select_related("walk__version")
     record = waiting.filter(walk__session__ticket=ticket, walk__session__due_at=None).first()
     return record if record and record.step.answers else None

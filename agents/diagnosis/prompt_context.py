@@ -123,12 +123,8 @@ def _tools(context: TicketContext) -> list[Tool]:
     confirmed = context.ticket.identity_confirmed
     tools = [tool for tool in context.tools if not gate.waits_for_identity(tool, confirmed=confirmed)]
     if context.is_draft:
-        return (
-            []
-            if context.attempted_write
-            else [each for each in tools if gate.only_looks(each) and each.key != "escalate"]
-        )
-    return tools
+        tools = [tool for tool in tools if gate.only_looks(tool) and tool.key != "escalate"]
+    return [] if context.attempted_write else tools
 
 
 def _errors_in(files: Sequence[ShownAttachment]) -> str:

@@ -55,7 +55,7 @@ class ShownAttachment:
     author: str
     is_new: bool
     text: str
-    note: str  # why some or all of it is not shown
+    note: str  # The note says why some or all of it is not shown.
     jpeg: bytes | None
 
 
@@ -73,15 +73,15 @@ class DiagnosisInput:
     problem_type: str  # The session last proceeded on this diagnosis.
     confidence: float  # The model is not told that diagnosis's confidence, or it would anchor on it.
     solutions_given: int
-    step: Step | None  # the runbook step that the customer was last given
-    runbooks: list[str]  # the problem types that code will walk a runbook for
+    step: Step | None  # The customer was last given this step of the runbook.
+    runbooks: list[str]  # Code will walk a runbook for these problem types.
     tools: list[Tool]
     calls: list[ToolCall]
     earlier_calls: list[ToolCall]  # These are shown without their results.
     may_search: bool
     grounding_errors: list[str]
     attachments: list[ShownAttachment] = field(default_factory=list)
-    runbook_steps: list[Step] = field(default_factory=list)  # all those of the runbook under way
+    runbook_steps: list[Step] = field(default_factory=list)  # These are all of the open runbook's steps.
     is_draft: bool = False  # Staff will read the reply, and send it as their own.
 
     @property

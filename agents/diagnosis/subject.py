@@ -1,4 +1,4 @@
-"""A ticket as the runner sees it."""
+"""Tells the runner how to lock a ticket, what to read with it, and how to give up on it."""
 
 from django.db.models import Exists, OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce

@@ -3,7 +3,7 @@
 from typing import Any
 
 from agents.diagnosis.context import TicketContext
-from agents.diagnosis.effects import AskApproval, CancelCalls, Effect, Propose
+from agents.diagnosis.effects import AskApproval, CancelCalls, Effect, Save
 from agents.diagnosis.messages import Kind, say
 from agents.models import CallStatus, ToolCall
 from agents.tools import calls
@@ -22,7 +22,7 @@ def propose(
         justification=justification,
     )
     calls.rule_on_new_call(call, context.ticket)
-    effects: list[Effect] = [Propose(call)]
+    effects: list[Effect] = [Save(call)]
     if call.is_awaiting:
         effects.append(say(context, Kind.NOTICE, waiting_notice(call)))
     if call.status == CallStatus.AWAITING_APPROVAL:

@@ -1,11 +1,12 @@
 """The ticket agent's state machine: which phase of a problem follows which event.
 
-The diagram in docs/how-the-ai-works.md is tested against this table.
+The diagram in docs/contributing.md is tested against this table.
 """
 
 from enum import StrEnum, auto
 
 from agents.models import Phase, Problem, Session, Status
+from agents.models.problems import OPEN_PHASES
 
 
 class Event(StrEnum):
@@ -69,21 +70,17 @@ TRANSITIONS: dict[tuple[str, Event], Phase] = {
     (Phase.PREPARE_FIX, Event.HAS_A_CALL): Phase.CALL_TOOL,  # the check, or the model's call
     (Phase.PREPARE_FIX, Event.HAS_ADVICE): Phase.ADVISE,
     (Phase.PREPARE_FIX, Event.HAS_RUNBOOK): Phase.RUNBOOK_STEP,
-    (Phase.PREPARE_FIX, Event.CUSTOMER_WROTE): Phase.DIAGNOSE,
     (Phase.ADVISE, Event.REPLIED): Phase.AWAIT_REPLY,
     (Phase.ADVISE, Event.NEEDS_THE_MODEL): Phase.DIAGNOSE,  # Its article has changed.
     (Phase.RUNBOOK_STEP, Event.REPLIED): Phase.AWAIT_REPLY,
     (Phase.RUNBOOK_STEP, Event.HAS_A_CALL): Phase.CALL_TOOL,
     (Phase.RUNBOOK_STEP, Event.NEEDS_SIGN_IN): Phase.AWAIT_SIGN_IN,
     (Phase.RUNBOOK_STEP, Event.NEEDS_TRANSLATION): Phase.TRANSLATE,
-    (Phase.RUNBOOK_STEP, Event.CUSTOMER_WROTE): Phase.DIAGNOSE,
     (Phase.TRANSLATE, Event.TRANSLATED): Phase.RUNBOOK_STEP,
-    (Phase.TRANSLATE, Event.CUSTOMER_WROTE): Phase.DIAGNOSE,
-    # A reply does not interrupt the two READ phases, so a call that was sent is never abandoned.
+    # A tool call is decided on, sent and read.
     (Phase.CALL_TOOL, Event.CALL_SENT): Phase.READ_RESULT,
     (Phase.CALL_TOOL, Event.NEEDS_DECISION): Phase.AWAIT_DECISION,
     (Phase.CALL_TOOL, Event.CALL_ENDED): Phase.READ_RESULT,  # The gate refused it.
-    (Phase.CALL_TOOL, Event.CUSTOMER_WROTE): Phase.DIAGNOSE,
     (Phase.READ_RESULT, Event.CHECK_ENDED): Phase.READ_CHECK,
     (Phase.READ_RESULT, Event.NEEDS_PROOF): Phase.VERIFY,
     (Phase.READ_RESULT, Event.NEEDS_A_FIX): Phase.PREPARE_FIX,
@@ -98,23 +95,26 @@ TRANSITIONS: dict[tuple[str, Event], Phase] = {
     (Phase.VERIFY, Event.NEEDS_A_FIX): Phase.PREPARE_FIX,
     (Phase.VERIFY, Event.NEEDS_THE_MODEL): Phase.DIAGNOSE,
     (Phase.VERIFY, Event.REPLIED): Phase.AWAIT_REPLY,
-    (Phase.VERIFY, Event.CUSTOMER_WROTE): Phase.DIAGNOSE,
     # Waiting for a person. A question leaves an earlier button or request for consent standing.
-    (Phase.AWAIT_ANSWER, Event.CUSTOMER_WROTE): Phase.DIAGNOSE,
     (Phase.AWAIT_ANSWER, Event.BUTTON_PRESSED): Phase.PREPARE_FIX,
     (Phase.AWAIT_ANSWER, Event.CALL_APPROVED): Phase.CALL_TOOL,
     (Phase.AWAIT_ANSWER, Event.CALL_ENDED): Phase.READ_RESULT,
-    (Phase.AWAIT_REPLY, Event.CUSTOMER_WROTE): Phase.DIAGNOSE,
     (Phase.AWAIT_REPLY, Event.BUTTON_PRESSED): Phase.PREPARE_FIX,
-    (Phase.AWAIT_SIGN_IN, Event.CUSTOMER_WROTE): Phase.DIAGNOSE,
     (Phase.AWAIT_SIGN_IN, Event.SIGNED_IN): Phase.PREPARE_FIX,
-    (Phase.AWAIT_DECISION, Event.CUSTOMER_WROTE): Phase.DIAGNOSE,
+    (Phase.AWAIT_DECISION, Event.BUTTON_PRESSED): Phase.CALL_TOOL,  # The runbook goes on after the call.
     (Phase.AWAIT_DECISION, Event.CALL_APPROVED): Phase.CALL_TOOL,
     (Phase.AWAIT_DECISION, Event.CALL_ENDED): Phase.READ_RESULT,  # It was declined or cancelled.
 }
+# A reply interrupts every phase but those that read it, and those that read a call that was sent.
+UNINTERRUPTED = {Phase.DIAGNOSE, Phase.DECIDE, Phase.READ_RESULT, Phase.READ_CHECK}
+TRANSITIONS |= {(phase, Event.CUSTOMER_WROTE): Phase.DIAGNOSE for phase in OPEN_PHASES - UNINTERRUPTED}
 FROM_ANY_OPEN_PHASE = {Event.GAVE_UP: Phase.HANDED_OFF, Event.CANCELLED: Phase.CANCELLED}
 
-_WAITING_STATUSES: dict[str, Status] = {
+# These phases run before a step's transaction, and never inside it.
+ASKS_THE_MODEL = {Phase.DIAGNOSE, Phase.TRANSLATE}
+
+# These phases only end the turn, and leave the session in this status.
+WAITS_FOR_A_PERSON: dict[str, Status] = {
     Phase.AWAIT_ANSWER: Status.ASKING,
     Phase.AWAIT_REPLY: Status.TROUBLESHOOTING,
     Phase.AWAIT_SIGN_IN: Status.TROUBLESHOOTING,
@@ -140,4 +140,4 @@ def transition(problem: Problem, event: Event) -> None:
 
 def _status_of(problem: Problem) -> Status:
     is_verifying = problem.awaits_proof and problem.phase != Phase.DIAGNOSE
-    return _WAITING_STATUSES.get(problem.phase, Status.VERIFYING if is_verifying else Status.ANALYZING)
+    return WAITS_FOR_A_PERSON.get(problem.phase, Status.VERIFYING if is_verifying else Status.ANALYZING)

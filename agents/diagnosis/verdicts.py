@@ -1,4 +1,4 @@
-"""What a check after a fix means. A pure function; "still broken" never gets this far."""
+"""Decides what the check after a fix means. No check is run when the customer says "still broken"."""
 
 from enum import Enum, auto
 

@@ -9,7 +9,7 @@ from agents.models.walks import Walk
 
 
 class Phase(models.TextChoices):
-    """Each open phase is run by a function in agents/diagnosis/phases/."""
+    """A phase that does any work has a module of its name in agents/diagnosis/phases/."""
 
     DIAGNOSE = "diagnose"
     DECIDE = "decide"
@@ -37,6 +37,7 @@ class Phase(models.TextChoices):
 
 
 FINAL_PHASES = [Phase.PROVEN, Phase.HANDED_OFF, Phase.CANCELLED, Phase.ABANDONED]
+OPEN_PHASES = set(Phase) - set(FINAL_PHASES)
 
 
 class Problem(models.Model):

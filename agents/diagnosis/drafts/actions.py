@@ -39,8 +39,8 @@ def request(*, ticket: Ticket, actor: User) -> None:
 
 @transaction.atomic
 def send(*, ticket: Ticket, actor: User, suggestion_id: int) -> Message:
-    """As it is, in the actor's name."""
-    suggestion = _begin(ticket, actor, suggestion_id)
+    """Sends the draft unchanged, in the actor's name."""
+    suggestion = _lock_pending(ticket, actor, suggestion_id)
     if actions.last_customer_message(ticket).pk > suggestion.session.read_message_id:
         raise Conflict("The customer has written since this was drafted. Edit it, or draft again.")
     if why := Review(suggestion, product_id=ticket.product_id).why_outdated:
@@ -50,8 +50,8 @@ def send(*, ticket: Ticket, actor: User, suggestion_id: int) -> Message:
 
 @transaction.atomic
 def edit(*, ticket: Ticket, actor: User, suggestion_id: int) -> str:
-    """The text for the actor's reply box."""
-    suggestion = _begin(ticket, actor, suggestion_id)
+    """Marks the actor as the draft's editor, and returns the text for their reply box."""
+    suggestion = _lock_pending(ticket, actor, suggestion_id)
     suggestion.editor = actor
     suggestion.save(update_fields=["editor"])
     return suggestion.body
@@ -59,7 +59,7 @@ def edit(*, ticket: Ticket, actor: User, suggestion_id: int) -> str:
 
 @transaction.atomic
 def discard(*, ticket: Ticket, actor: User, suggestion_id: int) -> None:
-    _decide(_begin(ticket, actor, suggestion_id), Outcome.DISCARDED, actor)
+    _set_outcome(_lock_pending(ticket, actor, suggestion_id), Outcome.DISCARDED, actor)
     desk.record(ticket, Event.Kind.DRAFT_DISCARDED, actor=actor, role=Party.STAFF)
 
 
@@ -74,24 +74,24 @@ def record_reply(*, ticket: Ticket, actor: User, message: Message) -> None:
             message.citations = reviews[0].citations_for(message.body)
             message.save(update_fields=["citations"])
             suggestion.message = message
-            _decide(suggestion, Outcome.SENT if is_unchanged else Outcome.EDITED, actor)
+            _set_outcome(suggestion, Outcome.SENT if is_unchanged else Outcome.EDITED, actor)
     withdraw(ticket=ticket, actor=actor)
 
 
 def withdraw(*, ticket: Ticket, actor: User | None) -> None:
-    """The ticket has moved on without its draft, whether finished or under way. The caller holds the lock."""
+    """Drops the ticket's draft, whether it is finished or under way. The caller holds the lock."""
     session = actions.active_session(ticket)
     if session and session.drafts_reply:
         actions.end(session=session, status=Status.CANCELLED)
     if suggestion := _pending(ticket):
-        _decide(suggestion, Outcome.UNUSED, actor if actor and actor.on_team else None)
+        _set_outcome(suggestion, Outcome.UNUSED, actor if actor and actor.on_team else None)
 
 
 def _pending(ticket: Ticket) -> Suggestion | None:
     return Suggestion.objects.filter(session__ticket=ticket, outcome=Outcome.PENDING).last()
 
 
-def _begin(ticket: Ticket, actor: User, suggestion_id: int) -> Suggestion:
+def _lock_pending(ticket: Ticket, actor: User, suggestion_id: int) -> Suggestion:
     access.require_team(actor)
     desk.lock(ticket)
     suggestion = _pending(ticket)
@@ -100,7 +100,7 @@ def _begin(ticket: Ticket, actor: User, suggestion_id: int) -> Suggestion:
     return suggestion
 
 
-def _decide(suggestion: Suggestion, outcome: Outcome, actor: User | None) -> None:
+def _set_outcome(suggestion: Suggestion, outcome: Outcome, actor: User | None) -> None:
     suggestion.outcome, suggestion.decided_by, suggestion.decided_at = outcome, actor, timezone.now()
     suggestion.save()
 
@@ -110,7 +110,7 @@ def _refuse_outdated_words(text: str, reviews: list[Review], actor: User) -> Non
     for review in reviews:
         draft = review.suggestion
         if draft.is_pending and not review.why_outdated:
-            # What it says was written from the articles as they are, even if an older draft said it too.
+            # The pending draft is up to date, so its sentences may go even if an older draft had them too.
             fresh = set(sentences(draft.body))
             text = "\n".join(each for each in sentences(text) if each not in fresh)
         elif words := review.outdated_words_in(

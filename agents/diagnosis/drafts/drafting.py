@@ -13,7 +13,6 @@ def apply(context: TicketContext, effect: Effect) -> None:
         Suggestion.objects.create(
             session=context.session, diagnosis=effect.diagnosis, body=effect.text, citations=effect.citations
         )
-        context.memory.draft_sources = context.reply.sources
         live.apply(context, Escalate(HandoffReason.DRAFTED, ""))
     elif not isinstance(effect, PostNotice):
         live.apply(context, effect)

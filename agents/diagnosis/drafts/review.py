@@ -1,4 +1,4 @@
-"""A draft beside its articles as they are now, and beside what staff made of it."""
+"""Compares a draft with its articles as they are now, and with the text that staff send."""
 
 from django.utils.functional import cached_property
 
@@ -10,7 +10,7 @@ from agents.grounding.wording import is_negated, numbers, plain, sentences, term
 from agents.models import Suggestion
 from knowledge.models import Article
 
-MOSTLY = 0.6  # of a text's terms
+MOSTLY = 0.6  # A text that has this share of a draft's terms was made from it.
 
 
 class Review:
@@ -31,7 +31,7 @@ class Review:
         return "An article that this draft cites has changed since." if self._articles.edits else ""
 
     def outdated_words_in(self, text: str, *, is_edit: bool) -> str:
-        """What the text still says that the articles no longer do. `is_edit`: it was made from the draft."""
+        """Returns words of the text that the articles have dropped. An edit is a text made from the draft."""
         body, edits = self.suggestion.body, self._articles.edits
         if not self.why_outdated:
             return ""
@@ -50,7 +50,7 @@ class Review:
         return next((each for each in suspect if plain(each) not in articles), "")
 
     def citations_for(self, text: str) -> list[Cited]:
-        """Those that still stand in a public article, and that the text as it is sent still uses."""
+        """Returns the citations that are still in a public article, and that the sent text still uses."""
         current = self._articles.current | {each.key: each for each in self._articles.current.values()}
         kept = []
         for citation in self.suggestion.citations:
@@ -76,7 +76,7 @@ class Review:
         return len(drafted & terms(text)) >= MOSTLY * len(drafted)
 
     def _sources_from_history(self) -> list[Snapshot]:
-        """For a draft that was stored with no snapshot of its articles."""
+        """Rebuilds the articles of a draft that was stored with no snapshot of them."""
         draft, sources = self.suggestion, []
         asked_at = draft.session.model_calls.values_list("created_at", flat=True).last() or draft.created_at
         versions = Article.history.filter(product=self.product_id, history_date__lte=asked_at)

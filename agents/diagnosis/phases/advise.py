@@ -1,15 +1,9 @@
 """Gives the customer the model's solution, if it is new to them and the budget allows one more."""
 
+from agents.diagnosis import messages
 from agents.diagnosis.context import TicketContext, fingerprint
 from agents.diagnosis.effects import Result
-from agents.diagnosis.messages import (
-    Kind,
-    hand_off,
-    hand_off_if_it_failed_before,
-    is_outdated,
-    nothing_left,
-    say,
-)
+from agents.diagnosis.messages import Kind, hand_off, say
 from agents.diagnosis.transitions import Event
 from tickets.models import HandoffReason as Reason
 
@@ -18,14 +12,14 @@ def run(context: TicketContext) -> Result:
     advice, context.memory.advice = context.memory.advice, None
     assert advice
     # DECIDE has just compared a reply of this step with its articles.
-    if advice is not context.reply and is_outdated(context, advice):
+    if advice is not context.reply and messages.is_outdated(context, advice):
         return Result(Event.NEEDS_THE_MODEL)
 
     is_over_budget = not context.is_draft and context.solutions_given >= context.turn.budget.solutions
     if not advice.text or is_over_budget or context.was_already_said(advice.text):
         detail = "" if context.solutions_given or context.is_draft else "The AI had no new solution to offer."
-        return hand_off(context, nothing_left(context, Reason.SOLUTIONS_EXHAUSTED), detail)
-    if handed_off := hand_off_if_it_failed_before(context, advice.text):
+        return hand_off(context, messages.exhausted_reason(context, Reason.SOLUTIONS_EXHAUSTED), detail)
+    if handed_off := messages.hand_off_if_it_failed_before(context, advice.text):
         return handed_off
     context.problem.solutions.append(fingerprint(advice.text))
     context.problem.record_fix(advice.text)

@@ -3,7 +3,7 @@
 from agents.diagnosis import tool_calls
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Result
-from agents.diagnosis.messages import Kind, hand_off, hand_off_if_outcome_unknown, say
+from agents.diagnosis.messages import Kind, hand_off, hand_off_unknown_call, say
 from agents.diagnosis.transitions import Event
 from agents.grounding.conversation import TELL_ME_MORE
 from agents.models import ToolCall
@@ -12,16 +12,16 @@ from tickets.models import HandoffReason as Reason
 
 def run(context: TicketContext) -> Result:
     problem, question = context.problem, context.answer.proposal.question or TELL_ME_MORE
-    if handed_off := hand_off_if_outcome_unknown(context):
-        return handed_off
+    if problem.unknown_call:
+        return hand_off_unknown_call(context, problem.unknown_call)
     if context.was_already_said(question):
         detail = "" if context.is_draft else "The AI had only a question that the chat had asked."
         return hand_off(context, Reason.QUESTIONS_EXHAUSTED, detail)
 
     # Nothing goes ahead while the problem is in doubt, apart from a fix that is up to a person.
     call = problem.call
-    stands = call and call.source != ToolCall.Source.CHECK and (call.is_awaiting or call.decided_by_id)
-    cancelled = [] if stands else tool_calls.cancel(context, "The problem is in doubt.")
+    is_kept = call and call.source != ToolCall.Source.CHECK and (call.is_awaiting or call.decided_by_id)
+    cancelled = [] if is_kept else tool_calls.cancel(context, "The problem is in doubt.")
     # A fix is still owed its check once the doubt is cleared up, unless the customer says that it failed.
     if context.diagnosis.reading == "not_helped":
         problem.awaits_proof = False

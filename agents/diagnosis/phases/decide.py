@@ -60,7 +60,9 @@ def run(context: TicketContext) -> Result:
         read_before=session.read_message_id,
     )
     session.read_message_id = last_read_id
-    _start_afresh(context)
+    memory.draft_sources = sources if context.is_draft else None
+    memory.remember_cited([hit.key for hit in answer.grounding.cited])
+    _forget_the_last_plan(context)
     effects: list[Effect] = [Save(diagnosis)]
     if not context.turn.state.ticket_was_diagnosed:
         effects.append(SuggestPriority(PRIORITIES[proposal.severity]))
@@ -79,12 +81,10 @@ def _is_always_for_a_person(policy: ConfidencePolicy, diagnosis: Diagnosis, answ
     return policy.wants_person(problem_types={diagnosis.problem_type, *cited}, severity=diagnosis.severity)
 
 
-def _start_afresh(context: TicketContext) -> None:
-    """The new diagnosis replaces what the one before it had planned."""
+def _forget_the_last_plan(context: TicketContext) -> None:
     memory = context.memory
     memory.search_query, memory.grounding_errors = "", []
     memory.advice = memory.wanted_call = context.problem.last_check = None
-    memory.remember_cited([hit.key for hit in context.answer.grounding.cited])
 
 
 def _diagnosis(context: TicketContext, policy: ConfidencePolicy) -> Diagnosis:

@@ -22,18 +22,15 @@ from tickets.models import HandoffReason
 
 def run(context: TicketContext) -> Result:
     task = prompt_context.diagnosis_task(context)
-    if not (
-        task.articles or Article.objects.retrievable().filter(product=context.ticket.product_id).exists()
-    ):
+    product_id = context.ticket.product_id
+    if not task.articles and not Article.objects.retrievable().filter(product=product_id).exists():
         raise HandOff(HandoffReason.NO_KNOWLEDGE)
     answer = context.turn.ask(task)
 
     proposal = answer.output
     grounding = ground(proposal.citations, task.articles)
-    named = proposal.problem_type.casefold()
-    article = next(
-        (hit for hit in grounding.cited + task.articles if hit.problem_type.casefold() == named), None
-    )
+    named, candidates = proposal.problem_type.casefold(), grounding.cited + task.articles
+    article = next((hit for hit in candidates if hit.problem_type.casefold() == named), None)
     evidence, texts = task.evidence(), [proposal.question, proposal.reply, proposal.lead_in]
     context.answer = ModelAnswer(
         task=task,

@@ -1,9 +1,9 @@
-"""Matches a confident diagnosis to the open problem. The first one names it, and starts its runbook."""
+"""Matches a confident diagnosis to the open problem. The first names the problem and starts its runbook."""
 
 from agents.diagnosis import tool_calls
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Effect, EndWalk, Result, Save
-from agents.diagnosis.messages import hand_off_if_outcome_unknown, keep_only_changes
+from agents.diagnosis.messages import hand_off_unknown_call, keep_only_changes
 from agents.diagnosis.transitions import Event
 from agents.models import Walk
 from runbooks.models import Version
@@ -13,7 +13,7 @@ def run(context: TicketContext) -> Result:
     problem, diagnosis = context.problem, context.diagnosis
     is_new = problem.diagnosis_id is None
     if not is_new and diagnosis.problem_type != problem.problem_type:
-        return hand_off_if_outcome_unknown(context) or _abandon(context)
+        return _switch_problem(context)
 
     problem.diagnosis, problem.confidence = diagnosis, diagnosis.confidence
     problem.problem_type = diagnosis.problem_type
@@ -32,7 +32,9 @@ def _reading_applies(context: TicketContext, *, is_new: bool) -> bool:
     return reading == "question" or not (fixed_at and context.last_written.created_at < fixed_at)
 
 
-def _abandon(context: TicketContext) -> Result:
+def _switch_problem(context: TicketContext) -> Result:
+    if context.problem.unknown_call:
+        return hand_off_unknown_call(context, context.problem.unknown_call)
     keep_only_changes(context)
     effects = tool_calls.cancel(context, "The problem turned out to be another.")
     if context.walk:

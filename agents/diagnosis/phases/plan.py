@@ -6,7 +6,7 @@ from agents.diagnosis import tool_calls
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Result, Save, Say
 from agents.diagnosis.memory import Reply, WantedCall
-from agents.diagnosis.messages import DID_IT_HELP, Kind, hand_off_if_outcome_unknown, say
+from agents.diagnosis.messages import DID_IT_HELP, Kind, hand_off_unknown_call, say
 from agents.diagnosis.transitions import Event
 from agents.models import StepRecord, ToolCall, Walk
 from agents.tools import calls
@@ -29,8 +29,8 @@ def run(context: TicketContext) -> Result:
         return Result(Event.NEEDS_PROOF)
 
     problem.awaits_proof = False
-    if handed_off := hand_off_if_outcome_unknown(context):
-        return handed_off
+    if problem.unknown_call:
+        return hand_off_unknown_call(context, problem.unknown_call)
     if call:
         return _with_an_open_call(context, call)
     return _in_a_runbook(context, context.walk) if context.walk else _with_no_runbook(context)
@@ -94,9 +94,8 @@ def _look_for_proof(context: TicketContext) -> Result:
 
 
 def _ask_if_it_helped(context: TicketContext) -> Result:
-    return Result(
-        Event.REPLIED, say(context, Kind.FOLLOW_UP, context.answer.proposal.question or DID_IT_HELP)
-    )
+    question = context.answer.proposal.question or DID_IT_HELP
+    return Result(Event.REPLIED, say(context, Kind.FOLLOW_UP, question))
 
 
 def _answer(context: TicketContext) -> Say:

@@ -8,7 +8,7 @@ from agents.diagnosis import checks
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Recover, Result, Save, Wait
 from agents.diagnosis.memory import Reply
-from agents.diagnosis.messages import hand_off, hand_off_if_outcome_unknown
+from agents.diagnosis.messages import hand_off, hand_off_unknown_call
 from agents.diagnosis.transitions import Event
 from agents.models import CallStatus, StepRecord, ToolCall
 from agents.tools import calls
@@ -31,8 +31,9 @@ def run(context: TicketContext) -> Result:
     if call.status == CallStatus.APPROVED:  # It changes nothing, so the recovery lets it go out again.
         return Result(Event.HAS_A_CALL)
 
-    problem.call, problem.last_check = None, call if call.source == Source.CHECK else None
+    problem.call = problem.last_check = None
     if call.source == Source.CHECK:
+        problem.last_check = call
         return Result(Event.CHECK_ENDED)
     if call.ruling == Ruling.CHECK_PASSES:
         return hand_off(context, Reason.NOTHING_TO_FIX, f"{call.tool_key} did not run.")
@@ -40,26 +41,21 @@ def run(context: TicketContext) -> Result:
         return hand_off(context, Reason.MODEL_REQUESTED, (call.result or {}).get("reason", ""))
     if call.status == CallStatus.UNKNOWN or (call.status == CallStatus.SUCCEEDED and not call.read_only):
         return _after_a_change(context, call)
-    return (
-        _after_a_step(context, call)
-        if call.source == Source.RUNBOOK
-        else _after_the_models_call(context, call)
-    )
+    if call.source == Source.RUNBOOK:
+        return _after_a_step(context, call)
+    return _after_the_models_call(context, call)
 
 
 def _after_a_change(context: TicketContext, call: ToolCall) -> Result:
     problem = context.problem
     if call.status == CallStatus.SUCCEEDED:
-        context.memory.preface.append(
-            Reply(text=f"{DONE_FOR_YOU}\n\n> {call.description}", reports_a_change=True)
-        )
+        report = Reply(text=f"{DONE_FOR_YOU}\n\n> {call.description}", reports_a_change=True)
+        context.memory.preface.append(report)
     else:
         problem.unknown_call = call
         # Only a check that failed before it can show that it took effect.
-        if not checks.baseline_if(problem, Verdict.FAILED) and (
-            handed_off := hand_off_if_outcome_unknown(context)
-        ):
-            return handed_off
+        if not checks.baseline_if(problem, Verdict.FAILED):
+            return hand_off_unknown_call(context, call)
     problem.record_fix(call.description)
     problem.await_proof()
     return Result(Event.NEEDS_PROOF)
@@ -85,10 +81,8 @@ def _after_a_step(context: TicketContext, call: ToolCall) -> Result:
 def _after_the_models_call(context: TicketContext, call: ToolCall) -> Result:
     if call.ruling == Ruling.OVER_BUDGET:
         return hand_off(context, Reason.BUDGET_EXHAUSTED, call.error)
-    if (
-        context.session.tool_calls.filter(source=Source.MODEL, status=CallStatus.FAILED).count()
-        >= MOST_FAILURES
-    ):
+    failed = context.session.tool_calls.filter(source=Source.MODEL, status=CallStatus.FAILED)
+    if failed.count() >= MOST_FAILURES:
         return hand_off(context, Reason.TOOL_FAILED, f"{call.tool_key}: {call.error}")
     if call.status == CallStatus.SUCCEEDED and call.tool_key == "search_knowledge":
         context.memory.remember_cited([article["key"] for article in (call.result or {})["articles"]])

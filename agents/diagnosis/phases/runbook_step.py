@@ -18,7 +18,7 @@ def run(context: TicketContext) -> Result:
     assert walk
     step = walk.upcoming()
     if step is None:
-        reason = messages.nothing_left(context, Reason.RUNBOOK_EXHAUSTED)
+        reason = messages.exhausted_reason(context, Reason.RUNBOOK_EXHAUSTED)
         return messages.hand_off(context, reason, first=[EndWalk(walk, Walk.Outcome.EXHAUSTED)])
     if step.kind == "tool":
         return _use_tool(context, walk, step)
@@ -28,7 +28,7 @@ def run(context: TicketContext) -> Result:
     if context.memory.language and context.translation is None:
         return Result(Event.NEEDS_TRANSLATION)
 
-    record = _reach(context, walk, step)
+    record = _record_for(context, walk, step)
     if step.kind == "say":
         context.problem.record_fix(step.text)
     translation = f"---\n\n{context.translation}" if context.translation else ""
@@ -42,12 +42,12 @@ def _use_tool(context: TicketContext, walk: Walk, step: Step) -> Result:
         # The link is repeated, because a customer who reads this as a mail sees nothing above it.
         notice = say(context, Kind.NOTICE, f"{SIGN_IN_FIRST} {messages.sign_in_link(context)}")
         return Result(Event.NEEDS_SIGN_IN, *messages.ask_to_sign_in(context), notice)
-    record = _reach(context, walk, step)
+    record = _record_for(context, walk, step)
     record.call, proposed = tool_calls.propose(context, ToolCall.Source.RUNBOOK, step.tool, step.arguments)
     return Result(Event.HAS_A_CALL, *proposed, Save(record))
 
 
-def _reach(context: TicketContext, walk: Walk, step: Step) -> StepRecord:
+def _record_for(context: TicketContext, walk: Walk, step: Step) -> StepRecord:
     """A step that is taken again, such as a question that got no clear answer, keeps its record."""
     if at := walk.position():
         return at

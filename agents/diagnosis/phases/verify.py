@@ -31,7 +31,7 @@ def run(context: TicketContext) -> Result:
     problem = context.problem
     before, after = checks.baseline_if(problem, Verdict.FAILED), problem.last_check
     if not (before or problem.says_fixed):
-        # This proves nothing, but the check may now find the problem, or turn out to keep erring.
+        # An inconclusive baseline proves nothing, but the check may now find the problem, or keep erring.
         before = checks.baseline_if(problem, Verdict.INCONCLUSIVE)
     if before and before.tool and not after:
         _, proposed = checks.propose(context, before.tool, Check.Phase.AFTER)
@@ -51,14 +51,14 @@ def run(context: TicketContext) -> Result:
     if conclusion == Conclusion.PROVEN:
         assert before and after
         return _resolve(context, before, after)
-    if handed_off := messages.hand_off_if_outcome_unknown(context):
-        return handed_off
+    if problem.unknown_call:
+        return messages.hand_off_unknown_call(context, problem.unknown_call)
     if conclusion == Conclusion.UNVERIFIED:
         return hand_off(context, Reason.UNVERIFIED_FIX)
     if conclusion == Conclusion.ASK_IF_IT_HELPED:
         return Result(Event.REPLIED, say(context, Kind.FOLLOW_UP, problem.follow_up or DID_IT_HELP))
     assert verdict
-    return _go_on(context, conclusion, verdict)
+    return _after_a_failed_check(context, conclusion, verdict)
 
 
 def _verdict(problem: Problem, before: ToolCall, after: ToolCall) -> Verdict | None:
@@ -74,21 +74,17 @@ def _verdict(problem: Problem, before: ToolCall, after: ToolCall) -> Verdict | N
 def _resolve(context: TicketContext, before: ToolCall, after: ToolCall) -> Result:
     problem, session = context.problem, context.session
     assert problem.fixed_at
-    written_since = context.ticket.messages.filter(
-        author_role=Party.CUSTOMER, created_at__gte=problem.fixed_at
-    )
+    written = context.ticket.messages.filter(author_role=Party.CUSTOMER)
     session.evidence = problem.evidence = evidence = Evidence(
         before=before.as_check,
         after=after.as_check,
         fix=problem.fix,
         fixed_at=problem.fixed_at,
-        customer_message=written_since.last(),
+        customer_message=written.filter(created_at__gte=problem.fixed_at).last(),
     )
     # Every diagnosis of this problem counts, because one that reads a bare "done" may forget the others.
-    listed = session.diagnoses.filter(problem_type=problem.problem_type).values_list(
-        "other_problems", flat=True
-    )
-    if others := dict.fromkeys(other for each in listed for other in each):
+    diagnoses = session.diagnoses.filter(problem_type=problem.problem_type)
+    if others := dict.fromkeys(other for each in diagnoses for other in each.other_problems):
         ending = hand_off(context, Reason.OTHER_PROBLEMS, "\n".join(others)).effects
     elif context.ticket.is_known_issue:  # Other customers follow it, so only staff may end it.
         ending = hand_off(context, Reason.SOLVED_FOR_ONE).effects
@@ -97,7 +93,7 @@ def _resolve(context: TicketContext, before: ToolCall, after: ToolCall) -> Resul
     return Result(Event.CHECK_PASSED, Save(evidence), *ending)
 
 
-def _go_on(context: TicketContext, conclusion: Conclusion, verdict: Verdict) -> Result:
+def _after_a_failed_check(context: TicketContext, conclusion: Conclusion, verdict: Verdict) -> Result:
     problem, at = context.problem, context.walk and context.walk.position()
     effects: list[Effect] = []
     # A question with branches, or a tool that has not run, is still to be taken.
@@ -113,5 +109,5 @@ def _go_on(context: TicketContext, conclusion: Conclusion, verdict: Verdict) -> 
     if context.walk:
         return Result(Event.NEEDS_A_FIX, *effects)
     if context.solutions_given >= context.turn.budget.solutions:
-        return hand_off(context, messages.nothing_left(context, Reason.SOLUTIONS_EXHAUSTED))
+        return hand_off(context, messages.exhausted_reason(context, Reason.SOLUTIONS_EXHAUSTED))
     return Result(Event.NEEDS_THE_MODEL)

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from agents.diagnosis import effects, machine
 from agents.diagnosis.context import TicketContext
-from agents.diagnosis.transitions import Event
+from agents.diagnosis.transitions import ASKS_THE_MODEL, Event
 from agents.evaluation.playground import moves
 from agents.models import CallStatus, Phase, ToolCall
 from agents.tools import built_in
@@ -21,19 +21,14 @@ class Preview:
         match effect:
             case effects.Say(text=text) | effects.PostNotice(text):
                 self.shown.append({"kind": "message", "body": text})
-            case effects.Propose(call):
+            case effects.Save(ToolCall() as call):
                 self.shown.append(_describe(call))
             case effects.Send(call) if call.source == ToolCall.Source.CHECK:
-                call.status, call.verdict, call.finished_at = (
-                    CallStatus.SUCCEEDED,
-                    Verdict.FAILED,
-                    timezone.now(),
-                )
+                call.status, call.verdict = CallStatus.SUCCEEDED, Verdict.FAILED
+                call.finished_at = timezone.now()
             case effects.Send(call) if call.tool_key == "escalate":
-                call.status, call.result = (
-                    CallStatus.SUCCEEDED,
-                    built_in.escalate(context.ticket, call.arguments),
-                )
+                call.status = CallStatus.SUCCEEDED
+                call.result = built_in.escalate(context.ticket, call.arguments)
             case effects.Send():
                 self._stop(context)
             case effects.SuggestPriority(priority):
@@ -51,7 +46,7 @@ class Preview:
                 self.shown.append({"kind": "translation", "language": context.memory.language})
                 context.translation = ""
                 machine.advance(context, self.apply, effects.Result(Event.TRANSLATED))
-            elif context.problem.phase == Phase.DIAGNOSE:
+            elif context.problem.phase in ASKS_THE_MODEL:
                 self._stop(context)
             else:
                 machine.advance(context, self.apply)

@@ -8,23 +8,31 @@ from django.conf import settings
 from django.db import IntegrityError, connection
 from django.test.utils import CaptureQueriesContext
 
-from agents.diagnosis import approvals
-from agents.diagnosis.phases import PHASES
-from agents.diagnosis.transitions import NEW, TRANSITIONS, Event, transition
+from agents.diagnosis import approvals, pending
+from agents.diagnosis.machine import PHASES
+from agents.diagnosis.transitions import (
+    NEW,
+    TRANSITIONS,
+    UNINTERRUPTED,
+    WAITS_FOR_A_PERSON,
+    Event,
+    transition,
+)
 from agents.models import Phase, Problem
-from agents.models.problems import FINAL_PHASES
+from agents.models.problems import FINAL_PHASES, OPEN_PHASES
 from agents.tools import running
-from tests.agents.driving import proposal, reply, said_by_ai, session_of, work, write
-from tests.agents.fixing import using
+from policies.models import Tool
+from tests.agents.driving import let_pass, proposal, reply, said_by_ai, session_of, work, write
+from tests.agents.fixing import last_call, steps_of, using
 from tests.factories import ArticleFactory
+from tests.scripted_api import error, sections
 from tickets import actions as desk
 
 CONTRIBUTING = settings.BASE_DIR / "docs" / "contributing.md"
-OPEN_PHASES = set(Phase) - set(FINAL_PHASES)
 
 
 def diagram():
-    """Replies interrupt so many phases that the page lists those in a sentence."""
+    """Replies interrupt so many phases that the page lists the exceptions in a sentence."""
     arrows = defaultdict(list)
     for (phase, event), following in TRANSITIONS.items():
         if event != Event.CUSTOMER_WROTE:
@@ -43,14 +51,14 @@ def test_the_docs_draw_the_table():
         pytest.fail(
             f"Replace the diagram in docs/contributing.md with this one:\n\n{diagram()}", pytrace=False
         )
-    listed = re.search(r"(?s)`customer_wrote` leads to `diagnose` from (.*?)\.", page)[1]
-    interrupted = {phase: to for (phase, event), to in TRANSITIONS.items() if event == Event.CUSTOMER_WROTE}
-    assert dict.fromkeys(re.findall(r"`(\w+)`", listed), Phase.DIAGNOSE) == interrupted
+    listed = re.search(r"(?s)`customer_wrote` leads to `diagnose` from every open phase but(.*?)\.", page)[1]
+    assert set(re.findall(r"`(\w+)`", listed)) == UNINTERRUPTED
 
 
 def test_every_open_phase_has_a_function_a_way_in_and_a_way_out():
-    assert set(PHASES) == OPEN_PHASES
-    assert {phase for phase, _ in TRANSITIONS} == {NEW, *OPEN_PHASES}
+    assert {*PHASES, *WAITS_FOR_A_PERSON} == OPEN_PHASES
+    leaves_by_itself = {phase for phase, event in TRANSITIONS if event != Event.CUSTOMER_WROTE}
+    assert {*leaves_by_itself, *WAITS_FOR_A_PERSON} == {NEW, *OPEN_PHASES}
     assert set(TRANSITIONS.values()) >= OPEN_PHASES
 
 
@@ -129,6 +137,82 @@ def test_a_change_is_still_reported_when_the_problem_turns_out_to_be_another(
     assert said_by_ai(ticket)[-1].endswith("Free some space.")
 
 
+@pytest.fixture
+def awaiting_consent(claude, ticket, sync):
+    sync.add_relink("medium")
+    claude.script(using())
+    work()
+    return last_call()
+
+
+def test_a_call_that_is_declined_after_a_question_goes_back_to_the_model(claude, ticket, awaiting_consent):
+    claude.script(proposal(confidence=0.5), proposal(reply="Then resume it by hand."))
+    reply(ticket, "Hm.")
+    assert problems_of(ticket) == [("sync_paused", "await_answer")]
+    approvals.reject(call=awaiting_consent, actor=ticket.requester)
+    work()
+    assert sections(claude.requests[-1])["untrusted_tool_results"][0]["status"] == "declined"
+    assert said_by_ai(ticket)[-1] == "Then resume it by hand."
+
+
+def test_a_call_that_is_declined_in_the_middle_of_a_diagnosis_is_read_first(claude, ticket, awaiting_consent):
+    claude.script(proposal(search_query="tray"), error(529), proposal(reply="Then resume it by hand."))
+    reply(ticket, "Hm.")
+    assert problems_of(ticket) == [("sync_paused", "diagnose")]
+    approvals.reject(call=awaiting_consent, actor=ticket.requester)
+    let_pass(2)
+    work()
+    assert sections(claude.requests[-1])["untrusted_tool_results"][0]["status"] == "declined"
+    assert said_by_ai(ticket)[-1] == "Then resume it by hand."
+
+
+def test_a_reply_during_a_translation_is_read_before_the_step_goes_out(claude, ticket, sync, monkeypatch):
+    translate = PHASES[Phase.TRANSLATE]
+
+    def translate_while_they_write(context):
+        write(ticket, "English is fine.")
+        return translate(context)
+
+    monkeypatch.setitem(PHASES, Phase.TRANSLATE, translate_while_they_write)
+    sync.add_runbook()
+    claude.script(proposal(customer_language="German"), {"translation": "Ist es grau?"}, proposal())
+    work()
+    assert (said_by_ai(ticket), len(claude.requests)) == (["Is the icon grey?"], 3)
+
+
+def test_a_reply_while_a_translation_waits_for_a_retry_is_read_first(claude, ticket, sync):
+    sync.add_runbook()
+    claude.script(proposal(customer_language="German"), error(529), proposal())
+    work()
+    assert problems_of(ticket) == [("sync_paused", "translate")]
+    write(ticket, "English is fine.")
+    let_pass(2)
+    work()
+    assert said_by_ai(ticket) == ["Is the icon grey?"]
+
+
+def test_a_button_works_while_a_check_that_was_just_edited_awaits_consent(claude, ticket, sync, monkeypatch):
+    diagnose = PHASES[Phase.DIAGNOSE]
+
+    def diagnose_while_it_is_edited(context):
+        result = diagnose(context)
+        Tool.objects.filter(key="status").update(risk="medium")
+        return result
+
+    sync.add_runbook()
+    claude.script(proposal(), proposal(reading="unclear"))
+    work()
+    sync.add_check()
+    monkeypatch.setitem(PHASES, Phase.DIAGNOSE, diagnose_while_it_is_edited)
+    reply(ticket, "Hm.")
+    pending.answer_step(ticket=ticket, actor=ticket.requester, step_id="icon", label="yes", channel="portal")
+    work()
+    assert problems_of(ticket) == [("sync_paused", "await_decision")]
+    approvals.approve(call=session_of(ticket).tool_calls.get(), actor=ticket.requester)
+    work()
+    assert steps_of(ticket) == [("icon", "yes"), ("resume", "waiting")]
+
+
 def test_no_phase_writes_to_the_database(claude, ticket, sync, monkeypatch):
     ran, writes = set(), []
 
@@ -154,6 +238,6 @@ def test_no_phase_writes_to_the_database(claude, ticket, sync, monkeypatch):
     work()
 
     assert problems_of(ticket) == [("sync_paused", "proven")]
-    assert OPEN_PHASES - ran == {Phase.RUNBOOK_STEP, Phase.TRANSLATE, Phase.AWAIT_SIGN_IN}
+    assert set(PHASES) - ran == {Phase.RUNBOOK_STEP, Phase.TRANSLATE}
     # The runner records each call to the model, whatever becomes of the step.
     assert [sql for sql in writes if "agents_modelcall" not in sql] == []
