@@ -1,8 +1,9 @@
 """Starting, waking and ending sessions. Unless one says otherwise, the caller holds the ticket's lock."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from agents.diagnosis import handoff
@@ -16,6 +17,7 @@ from policies.models import Budget
 from support import limits, logs
 from support.errors import Conflict
 from support.models import User
+from support.prepared import prepared
 from tickets import access
 from tickets import actions as desk
 from tickets.models import HandoffReason as Reason
@@ -33,22 +35,31 @@ _LAST_STEP_OUTCOMES = {
 
 def active_session(ticket: Ticket) -> Session | None:
     """Returns the ticket's active session, and locks it."""
-    session = Session.objects.select_for_update(no_key=True).active().filter(ticket=ticket).first()
+    session = _locked_session.first(ticket.pk)
     if session:
         session.ticket = ticket
     return session
+
+
+@prepared
+def _locked_session(ticket_id: int) -> QuerySet[Session]:
+    return Session.objects.select_for_update(no_key=True).active().filter(ticket=ticket_id)
 
 
 def why_not_start(ticket: Ticket, *, agent: str) -> tuple[Reason, str] | None:
     if reason := stopping.why_stopped(ticket.product_id, agent=agent):
         return reason, ""
     limit = Budget.current().daily_sessions
-    since = timezone.now() - timedelta(days=1)
-    theirs = Session.objects.filter(ticket__requester=ticket.requester_id, started_at__gt=since)
-    # A session that ended before any worker claimed it cost nothing.
-    if theirs.exclude(fence=0, ended_at__isnull=False).count() >= limit:
+    if len(_sessions_since(timezone.now() - timedelta(days=1), ticket.requester_id)) >= limit:
         return Reason.BUDGET_EXHAUSTED, f"This customer has had {limit} AI sessions in 24 hours."
     return None
+
+
+@prepared
+def _sessions_since(since: datetime, customer_id: int) -> QuerySet[Session, int]:
+    theirs = Session.objects.filter(ticket__requester=customer_id, started_at__gt=since)
+    # A session that ended before any worker claimed it cost nothing.
+    return theirs.exclude(fence=0, ended_at__isnull=False).values_list("id", flat=True).order_by()
 
 
 def require_startable(ticket: Ticket, *, agent: str) -> None:

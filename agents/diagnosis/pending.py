@@ -1,6 +1,7 @@
 """The buttons that a session waits for its customer to press. A press needs no call to the model."""
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from agents.diagnosis import actions
 from agents.diagnosis.transitions import Event, transition
@@ -8,20 +9,31 @@ from agents.models import CallStatus, Phase, StepRecord, ToolCall
 from agents.waking import make_due
 from support.errors import Conflict, Refused
 from support.models import User
+from support.prepared import prepared, with_related
 from tickets import access
 from tickets import actions as desk
 from tickets.models import Channel, Ticket
 
 
 def call_awaiting_consent(ticket: Ticket) -> ToolCall | None:
-    return ToolCall.objects.filter(session__ticket=ticket, status=CallStatus.AWAITING_CONSENT).first()
+    return _calls_awaiting_consent.first(ticket.pk)
 
 
 def step_awaiting_answer(ticket: Ticket) -> StepRecord | None:
     """Returns None while the AI reads a written reply, because that may be the answer already."""
-    waiting = StepRecord.objects.filter(outcome=StepRecord.Outcome.WAITING).select_related("walk__version")
-    record = waiting.filter(walk__session__ticket=ticket, walk__session__due_at=None).first()
+    record = _waiting_steps.first(ticket.pk)
     return record if record and record.step.answers else None
+
+
+@prepared
+def _calls_awaiting_consent(ticket_id: int) -> QuerySet[ToolCall]:
+    return ToolCall.objects.filter(session__ticket=ticket_id, status=CallStatus.AWAITING_CONSENT)
+
+
+@prepared
+def _waiting_steps(ticket_id: int) -> QuerySet[StepRecord]:
+    records = StepRecord.objects.filter(walk__session__ticket=ticket_id, walk__session__due_at=None)
+    return with_related(records.filter(outcome=StepRecord.Outcome.WAITING), "walk__version")
 
 
 @transaction.atomic

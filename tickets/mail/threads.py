@@ -10,9 +10,11 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from support.models import Product, User
+from support.prepared import prepared
 from tickets import access
 from tickets.mail.reading import Letter
 from tickets.models import IncomingMail, Message, Party, Status, Ticket
@@ -38,8 +40,7 @@ def headers_for(message: Message) -> dict[str, str]:
     """The ticket's own id is always among the references, since some providers replace the Message-ID."""
     ticket = message.ticket
     thread = f"ticket-{ticket.pk}.{_signature(ticket)}"
-    theirs = IncomingMail.objects.filter(ticket=ticket, message__lt=message.pk).exclude(header_id="")
-    earlier = list(theirs.order_by("message").values_list("header_id", flat=True))
+    earlier = _ids_before(ticket.pk, message.pk)
     # A mail program takes the first for the thread's root, and the last for the parent.
     root, recent = earlier[:1], earlier[1:][-MOST_REFERENCES:]
     references = [*root, header_id(thread), *recent] if recent else [header_id(thread), *root]
@@ -48,6 +49,12 @@ def headers_for(message: Message) -> dict[str, str]:
         "In-Reply-To": references[-1],
         "References": " ".join(references),
     }
+
+
+@prepared
+def _ids_before(ticket_id: int, message_id: int) -> QuerySet[IncomingMail, str]:
+    theirs = IncomingMail.objects.filter(ticket=ticket_id, message__lt=message_id).exclude(header_id="")
+    return theirs.order_by("message").values_list("header_id", flat=True)
 
 
 def signed_for(ids: Iterable[str]) -> dict[str, Ticket]:
