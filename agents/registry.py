@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from agents.models import Session
 from agents.models.domains import DIAGNOSIS, KB_ANSWER
-from agents.subjects import Subject
+from agents.subjects import UNKNOWN, Subject
 
 
 class Agent(Protocol):
@@ -65,11 +65,12 @@ def find_agent(domain: str) -> Registration | None:
 
 
 def subject_of(session: Session) -> Subject:
-    """Falls back on a built-in agent's subject, so that a session can end even if its own agent is gone."""
+    """A session has a subject even if its agent is not registered any more, so that it can still end."""
     agent = find_agent(DIAGNOSIS if session.ticket_id else session.agent)
-    subject = (agent and agent.subject) or get_agent(KB_ANSWER).subject
-    assert subject is not None
-    return subject
+    is_chat = agent.subject is None if agent else hasattr(session, "chat")
+    if is_chat:
+        agent = get_agent(KB_ANSWER)
+    return (agent and agent.subject) or UNKNOWN
 
 
 def disabled_domains() -> list[str]:

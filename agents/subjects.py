@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from django.db.models import Value
 from django.db.models.expressions import BaseExpression
 
-from agents.models import Session
+from agents.models import Session, Status
 from policies.models import Budget
 from tickets.models import HandoffReason, Ticket
 
@@ -39,3 +39,11 @@ class Subject:
     last_customer_message_id: BaseExpression = field(default_factory=lambda: Value(0))
     # More expressions on Session, which the agent reads as `turn.state.NAME` at no extra query.
     annotations: Mapping[str, BaseExpression] = field(default_factory=dict)
+
+
+def _cancel(session: Session, reason: HandoffReason, detail: str) -> None:
+    session.move_to(Status.CANCELLED)
+    session.save()
+
+
+UNKNOWN = Subject(give_up=_cancel, product_id=lambda session: None)

@@ -17,7 +17,7 @@ from agents.chats import moves
 from agents.models import Chat, ModelCall
 from agents.reasoners.base import Schema, Section, Task
 from agents.registry import get_agent, register_agent, unregister_agent
-from agents.runner import HandOff
+from agents.runner import HandOff, sweep
 from policies.models import AskSettings, KillSwitch
 from support.errors import Unavailable
 from tests.agents.chats.chatting import CITED, QUESTION, resume, start
@@ -274,3 +274,19 @@ def test_a_subject_may_have_its_own_cap(myapp, claude, product):
     claude.script({"question": "Since when?"})
     assert census_of(myapp, product) == ("cancelled", "budget_exhausted")
     assert len(claude.requests) == 1
+
+
+@pytest.mark.parametrize("reason", ["internal_error", "kill_switch"])
+def test_sessions_end_after_their_agents_have_gone(myapp, customer, product, reason):
+    census = myapp.census.start_census(product)
+    chat = chats.start(actor=customer, product=product, question=QUESTION, domain="echo")
+    unregister_agent("census")
+    unregister_agent("echo")
+    KillSwitch(on=reason == "kill_switch").save()
+
+    sweep()
+    work()
+
+    census.refresh_from_db()
+    assert census.status == "cancelled"
+    assert chat.steps.get(action="give_up").data["reason"] == reason
