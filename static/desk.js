@@ -38,8 +38,8 @@ function watchDraft(box) {
     if (hasRead) read.value = seen.value;
     warning.hidden = Number(seen.dataset.written) <= Number(read.value);
   }
-  // Whoever has had the AI's draft before them is reading that, and may miss what arrives above it.
-  const offeredDraft = () => find("[value^='send-draft:']")?.value;
+  // Whoever has been offered a draft is reading that, and may miss what arrives above it.
+  const offeredDraft = () => find("[data-sends-draft]")?.value;
   let draft = offeredDraft();
   compare();
   onUpdate(() => {
