@@ -58,11 +58,11 @@ def own_tickets(user: User | Principal) -> QuerySet[Ticket]:
 
 
 def on_visible_tickets(user: User | Principal, path: str = "ticket") -> Q:
-    """A filter for rows that reach their ticket by `path`. Only the team sees a row that has no ticket."""
-    if not ticket_filter(user):
-        return Q()  # The user sees every ticket, so the query needs no join.
-    visible = Q(**{f"{path}__in": visible_tickets(user)})
-    return visible | Q(**{path: None}) if user.on_team else visible
+    """A filter for rows that reach their ticket by `path`.
+
+    A row with no ticket, such as a digest, may quote any. Only a user who sees every ticket sees it.
+    """
+    return Q(**{f"{path}__in": visible_tickets(user)}) if ticket_filter(user) else Q()
 
 
 def visible_messages(user: User | Principal) -> QuerySet[Message]:

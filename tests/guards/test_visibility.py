@@ -10,9 +10,8 @@ pytestmark = [pytest.mark.django_db, pytest.mark.xdist_group("survey")]
 TICKET_TEXT = re.compile(r"=(ownersubject|ownerbody|ownerreply|ownerfile|staffreply|note|summary|argument)\b")
 NOTE_TEXT = re.compile(r"=note\b|nightjar\.(log|png)")
 EXEMPT = [
-    r"/(solved|rate)/",  # A link in a mail works for whoever holds it.
-    r"/admin/support/user/\d+/delete/",  # Django lists everything that would be deleted.
-    r"/admin/tickets/outgoingmail/\d+/change/",  # This is a digest, which was filtered for its recipient.
+    # It must list all that stops the deletion. Only admins reach it, and they can issue anyone's API token.
+    r"/admin/support/user/\d+/delete/",
     r"/admin/playground/",  # A trial has a diagnosis, but no ticket.
 ]
 

@@ -18,6 +18,7 @@ from tickets.queues import QUEUES
 
 MOST_COUNTED = 999
 MOST_TAGS_LISTED = 200
+# Tag names are the whole team's vocabulary, and say nothing of which ticket has them.
 # This jumps along the index from one name to the next. DISTINCT would read every ticket's tags.
 TAGS_IN_USE = """
     WITH RECURSIVE hop (name) AS (

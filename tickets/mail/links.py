@@ -8,6 +8,8 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
+from support.models import User
+from tickets.access import own_tickets
 from tickets.models import Ticket
 
 LIFETIME = timedelta(days=30)
@@ -48,7 +50,8 @@ def _ticket(route: str, token: str) -> Ticket:
     except signing.BadSignature:
         raise Http404 from None
     ticket_id = value[0] if isinstance(value, list) else value
-    ticket = get_object_or_404(Ticket, pk=ticket_id, requester__is_active=True)
+    customer = get_object_or_404(User, tickets=ticket_id, is_active=True)
+    ticket = get_object_or_404(own_tickets(customer), pk=ticket_id)
     if value != _signed_value(ticket):
         raise Http404
     return ticket
