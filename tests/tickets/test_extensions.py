@@ -47,6 +47,13 @@ def test_the_ai_fills_only_slots_that_a_page_has(settings):
     assert filled and filled <= set(re.findall(r'{% slot "(\w+)"', sources))
 
 
+@pytest.mark.parametrize("path", ["/", "/tickets/999/", "/chats/999/", "/help/"])
+def test_the_menu_counts_an_extensions_pages_as_the_portal(signed_in, customer, path):
+    is_marked = '<a href="/" aria-current="true">Home</a>' in signed_in(customer).get(path).text
+
+    assert is_marked == (path != "/help/")
+
+
 def test_two_extensions_fill_one_slot(install, settings, tmp_path, signed_in, staff, ticket):
     (tmp_path / "crm").mkdir()
     (tmp_path / "crm/desk_panel_end.html").write_text("<p>CRM record of {{ ticket.requester.email }}</p>")
