@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.contrib.admin.models import LogEntry
-from django.contrib.admin.options import get_content_type_for_model
+from django.contrib.contenttypes.models import ContentType
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import QuerySet
@@ -198,5 +198,5 @@ def _customers_named(form: TrialForm) -> list[str]:
 
 
 def _tries(tool_id: str) -> QuerySet[LogEntry]:
-    entries = LogEntry.objects.filter(content_type=get_content_type_for_model(Tool), object_id=tool_id)
+    entries = LogEntry.objects.filter(content_type=ContentType.objects.get_for_model(Tool), object_id=tool_id)
     return entries.filter(change_message__startswith=TRIED).select_related("user")[:MOST_TRIES_SHOWN]

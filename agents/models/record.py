@@ -1,7 +1,9 @@
 """What was asked, said and decided in a session."""
 
+from datetime import timedelta
+
 from django.db import models
-from django.db.models import Q
+from django.db.models import Q, Sum
 from django.utils import timezone
 
 from agents.models.sessions import Session
@@ -31,6 +33,11 @@ class ModelCall(models.Model):
 
     def __str__(self) -> str:
         return f"Model call {self.pk}"
+
+    @classmethod
+    def tokens_today(cls) -> int:
+        today = cls.objects.filter(created_at__gt=timezone.now() - timedelta(days=1))
+        return today.aggregate(tokens=Sum("budget_tokens", default=0))["tokens"]
 
 
 class Diagnosis(models.Model):

@@ -16,7 +16,6 @@ from agents.reasoners import get_reasoner
 from agents.reasoners.base import Answer, Failure, Output, ReasonerError, Task, Usage
 from agents.registry import subject_of
 from agents.runner import stopping
-from agents.runner.budget import spent_cap
 from agents.runner.turn_state import TurnState, reload
 from policies.models import Budget
 from tickets.models import HandoffReason
@@ -88,7 +87,7 @@ class Turn:
         options.model = model or options.model
         reasoner = get_reasoner(options)  # This can take seconds, so the check comes after it.
         self.check()
-        if cap := spent_cap(self.session, self.subject, self.state, self.budget):
+        if cap := self._spent_cap():
             raise HandOff(HandoffReason.BUDGET_EXHAUSTED, cap)
         started = time.monotonic()
         seconds = min(self.budget.call_seconds, self.budget.turn_seconds - self.seconds_worked)
@@ -143,6 +142,17 @@ class Turn:
         if state is None:
             raise Superseded
         return state
+
+    def _spent_cap(self) -> str | None:
+        """Names the cap that forbids another model call, in words for staff."""
+        budget = self.budget
+        if self.state.calls_used >= budget.model_calls:
+            return f"The session has used its {budget.model_calls} model calls."
+        if cap := self.subject.spent_cap(self.session, self.state.tokens_used, budget):
+            return cap
+        if budget.daily_tokens is not None and ModelCall.tokens_today() >= budget.daily_tokens:
+            return f"The installation has used its {budget.daily_tokens:,} tokens a day."
+        return None
 
     def _check_switches(self) -> None:
         is_killed = self.state.kill_switch_is_on or settings.HELPDESK_AGENT_KILL_SWITCH

@@ -3,11 +3,13 @@ import mimetypes
 import nh3
 from django.conf import settings
 from django.core.mail import EmailMessage, EmailMultiAlternatives
+from django.db.models import QuerySet
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.safestring import SafeString, mark_safe
 
 from support.models import Product
+from support.prepared import prepared
 from tickets.mail import threads
 from tickets.mail.links import rating_url, solved_url
 from tickets.models import Attachment, Channel, Follower, Message, OutgoingMail, Party
@@ -107,13 +109,18 @@ def _sender(product: Product) -> str | None:
 def _split_by_size(message: Message) -> tuple[list[Attachment], list[Attachment]]:
     """Splits the attachments into those that go with the mail and those that are left to the portal."""
     attached, too_large, room = [], [], ATTACHED_BYTES
-    for attachment in Attachment.objects.filter(message=message):
+    for attachment in _attachments(message.pk):
         if attachment.size <= room:
             attached.append(attachment)
             room -= attachment.size
         else:
             too_large.append(attachment)
     return attached, too_large
+
+
+@prepared
+def _attachments(message_id: int) -> QuerySet[Attachment]:
+    return Attachment.objects.filter(message=message_id)
 
 
 def _content_type(attachment: Attachment) -> str:

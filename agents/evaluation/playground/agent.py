@@ -5,9 +5,8 @@ from agents.diagnosis.context import TicketContext
 from agents.evaluation.cases import subject_of
 from agents.evaluation.playground import findings, moves
 from agents.evaluation.playground.preview import Preview
-from agents.models import Phase, Trial
+from agents.models import ModelCall, Phase, Trial
 from agents.runner import HandOff, Turn
-from agents.runner.budget import tokens_today
 from tickets.models import HandoffReason as Reason
 from tickets.models import Message, Party, Ticket
 
@@ -49,6 +48,6 @@ class PlaygroundAgent:
 
     def _leave_tokens_for_customers(self) -> None:
         cap = self.turn.budget.daily_tokens
-        if cap is not None and tokens_today() >= cap * RUNS_SHARE:
+        if cap is not None and ModelCall.tokens_today() >= cap * RUNS_SHARE:
             detail = f"{RUNS_SHARE:.0%} of the day's {cap:,} tokens are used. The rest is kept for customers."
             raise HandOff(Reason.BUDGET_EXHAUSTED, detail)
