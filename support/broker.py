@@ -1,20 +1,12 @@
-"""Adapts Celery to its broker: a safe filesystem transport, and quick reconnection after an outage."""
+"""Celery's filesystem transport, made safe for a worker that polls while others write."""
 
-import logging
 import time
 import uuid
 from pathlib import Path
 from typing import Any
 
-from celery import beat
-from celery.worker import consumer, state
-from kombu import Connection
 from kombu.transport import filesystem, virtual
 from kombu.utils.json import dumps
-
-logger = logging.getLogger(__name__)
-
-PAUSE_SECONDS = 2  # Celery's own pauses between tries grow to 30 s.
 
 
 class Channel(filesystem.Channel):
@@ -31,24 +23,3 @@ class Channel(filesystem.Channel):
 
 class Transport(filesystem.Transport):
     Channel = Channel
-
-
-def _log_retry(error: Exception, pause: float) -> None:
-    logger.error("The broker cannot be reached; trying again in %.0f s: %s", pause, error)
-
-
-class Consumer(consumer.Consumer):
-    def ensure_connected(self, conn: Connection) -> Connection:
-        conn.ensure_connection(
-            _log_retry,
-            interval_start=PAUSE_SECONDS,
-            interval_max=PAUSE_SECONDS,
-            interval_step=0,
-            callback=state.maybe_shutdown,
-        )
-        return super().ensure_connected(conn)
-
-
-class Scheduler(beat.Scheduler):
-    # With no connection of its own to wait for, each task that it sends tries the broker afresh.
-    producer = None

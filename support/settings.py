@@ -226,8 +226,8 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_WORKER_POOL = "threads"  # a turn spends nearly all its time waiting for the model
 CELERY_WORKER_CONCURRENCY = _count("WORKER_THREADS", 128)
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-CELERY_WORKER_CONSUMER = "support.broker:Consumer"
-CELERY_BEAT_SCHEDULER = "support.broker:Scheduler"  # fixed intervals need no state file
+CELERY_WORKER_CONSUMER = "support.reconnecting:Consumer"
+CELERY_BEAT_SCHEDULER = "support.reconnecting:Scheduler"  # fixed intervals need no state file
 CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": 30}}
     for task, seconds in {

@@ -61,3 +61,8 @@ def test_a_request_succeeds_without_the_broker(
     assert response.status_code == 201
     assert Ticket.objects.get().messages.last().mail.state == "pending"
     assert "The broker did not take tickets.send_due_mail" in caplog.text
+
+
+def test_a_worker_knows_every_task_that_beat_sends(settings):
+    celery.app.loader.import_default_modules()
+    assert set(settings.CELERY_BEAT_SCHEDULE) <= set(celery.app.tasks)
