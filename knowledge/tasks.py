@@ -7,15 +7,8 @@ from celery.signals import worker_ready
 from knowledge import embedding
 from knowledge.importing import work
 
-
-@shared_task(name="knowledge.work_on_imports")
-def work_on_imports() -> None:
-    work.take_step()
-
-
-@shared_task(name="knowledge.tidy_imports")
-def tidy_imports() -> None:
-    work.tidy_up()
+shared_task(work.take_step, name="knowledge.work_on_imports")
+shared_task(work.tidy_up, name="knowledge.tidy_imports")
 
 
 @worker_ready.connect

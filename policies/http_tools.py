@@ -9,6 +9,7 @@ from httpx2 import codes
 from policies import conditions, placeholders, results
 from policies.models import Tool
 from policies.outcomes import Outcome, Verdict
+from policies.placeholders import Unsendable
 from support import credentials, outbound
 
 # After a 429, a retry waits this many seconds, unless the service names its own wait.
@@ -24,10 +25,6 @@ class Subject:
     name: str
     customer_id: int
     ticket_id: int
-
-
-class Unsendable(Exception):
-    pass
 
 
 def call(
@@ -65,8 +62,6 @@ def build_request(
         url = placeholders.fill_url(tool.url, tool.query, values)
         body = placeholders.fill_json({"body": tool.body}, values).get("body")
         return httpx2.Request(tool.method, url, headers=headers, json=body)
-    except placeholders.Unfillable as error:
-        raise Unsendable(str(error)) from None
     except (ValueError, httpx2.InvalidURL) as error:
         raise Unsendable(f"The request cannot be built: {str(error).rstrip('.')}.") from None
 

@@ -16,18 +16,18 @@ Values = Mapping[str, Any]
 _percent_encode = partial(quote, safe="")
 
 
-class Unfillable(ValueError):
-    pass
+class Unsendable(Exception):
+    """The tool's request cannot be built from these values."""
 
 
-class Absent(Unfillable):
+class Absent(Unsendable):
     """An optional argument was left out, so the field that holds it is too."""
 
 
 def fill_url(template: str, query: Mapping[str, Any], values: Values) -> str:
     parts = urlsplit(template)
     if "{" in parts.netloc:
-        raise Unfillable("A placeholder cannot stand in the URL's host.")
+        raise Unsendable("A placeholder cannot stand in the URL's host.")
     path = "/".join(_fill_segment(segment, values) for segment in parts.path.split("/"))
     pairs = []
     for pair in parts.query.split("&"):
@@ -61,7 +61,7 @@ def _fill_segment(template: str, values: Values) -> str:
     segment = _fill_text(template, values, encode=_percent_encode)
     # Escaping cannot help these: servers read %2E%2E as "..", and each would address something else.
     if segment != template and segment in ("", ".", ".."):
-        raise Unfillable(f"{template} cannot be “{segment}”, because it is part of the URL's path.")
+        raise Unsendable(f"{template} cannot be “{segment}”, because it is part of the URL's path.")
     return segment
 
 
@@ -71,7 +71,7 @@ def _fill_text(template: str, values: Values, *, encode: Callable[[str], str]) -
     except Absent as absent:
         # Dropping "owner:{customer.email} {arguments.text}" would ask about every customer.
         if own := [name for name in PLACEHOLDER.findall(template) if name in FROM_THE_SERVER]:
-            raise Unfillable(f"{absent} It is needed, because it shares a field with {{{own[0]}}}.") from None
+            raise Unsendable(f"{absent} It is needed, because it shares a field with {{{own[0]}}}.") from None
         raise
 
 
@@ -80,7 +80,7 @@ def _look_up(found: re.Match[str], values: Values) -> Any:
         return values[found[1]]
     if found[1].startswith(ARGUMENT):
         raise Absent(f"{found[0]} has no value.")
-    raise Unfillable(f"{found[0]} is not a placeholder.")
+    raise Unsendable(f"{found[0]} is not a placeholder.")
 
 
 def _as_text(value: Any) -> str:

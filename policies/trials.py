@@ -9,7 +9,7 @@ import httpx2
 from django.core.cache import cache
 from django.utils.crypto import salted_hmac
 
-from policies import http_tools
+from policies import http_tools, placeholders
 from policies.models import KillSwitch, Tool
 from policies.outcomes import Outcome
 from support.errors import Conflict, Refused, Unavailable
@@ -39,7 +39,7 @@ def try_tool(
     details: dict[str, Any] = {"subject": subject, "arguments": arguments, "idempotency_key": key}
     try:
         request = _as_text(http_tools.build_request(tool, **details))
-    except http_tools.Unsendable as error:
+    except placeholders.Unsendable as error:
         raise Refused(f"{error} Nothing was sent.") from None
     if not tool.read_only:
         signature = salted_hmac(__name__, tool.fingerprint + request, algorithm="sha256").hexdigest()

@@ -2,6 +2,8 @@
 
 import re
 
+from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
+
 from support.errors import Refused
 
 SUBJECT_CHARACTERS = 500
@@ -22,7 +24,10 @@ WAITING_REQUESTS = WEB_THREADS - 8  # in one process; the other threads are kept
 WAITING_REQUESTS_A_USER = 12
 REQUEST_TOO_LARGE = f"The request is over 2.5 MB. A message may have {MESSAGE_CHARACTERS:,} characters."
 TOO_DEEP = f"This is nested more than {NESTING_LEVELS} levels deep."
-TOO_MANY_FILES = f"A message may have {ATTACHMENTS_A_MESSAGE} attachments."
+REQUEST_ERRORS: dict[type, str] = {
+    RequestDataTooBig: REQUEST_TOO_LARGE,
+    TooManyFilesSent: f"A message may have {ATTACHMENTS_A_MESSAGE} attachments.",
+}
 
 # PostgreSQL stores no NUL, and half a surrogate pair cannot be encoded at all.
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from django.contrib import messages
-from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -74,8 +73,4 @@ def unsent_form(request: HttpRequest) -> UnsentForm:
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    reasons: dict[type, str] = {
-        RequestDataTooBig: limits.REQUEST_TOO_LARGE,
-        TooManyFilesSent: limits.TOO_MANY_FILES,
-    }
-    return render(request, "400.html", {"reason": reasons.get(type(exception), "")}, status=400)
+    return render(request, "400.html", {"reason": limits.REQUEST_ERRORS.get(type(exception), "")}, status=400)

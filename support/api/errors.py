@@ -1,7 +1,6 @@
 import logging
 from typing import Any
 
-from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
 from django.db import OperationalError
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
@@ -27,10 +26,8 @@ def explain(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Refused):
         headers = {"Retry-After": str(error.retry_seconds)} if error.retry_seconds else None
         return Response({"detail": str(error)}, status=error.status, headers=headers)
-    if isinstance(error, RequestDataTooBig):
-        return Response({"detail": limits.REQUEST_TOO_LARGE}, status=400)
-    if isinstance(error, TooManyFilesSent):
-        return Response({"detail": limits.TOO_MANY_FILES}, status=400)
+    if detail := limits.REQUEST_ERRORS.get(type(error)):
+        return Response({"detail": detail}, status=400)
     if isinstance(error, ValidationError):
         fields = error.detail if isinstance(error.detail, dict) else {}
         return Response({**fields, "detail": _in_words(error.detail)}, status=400)

@@ -103,7 +103,7 @@ def take(*, ticket: Ticket, actor: User, seen: int | None = None) -> None:
 @transaction.atomic
 def assign(*, ticket: Ticket, actor: User, assignee: User | None, seen: int | None = None) -> None:
     _check_and_lock(ticket, actor, seen, unless_since=(Kind.ASSIGNED, Kind.HANDED_BACK, Kind.APPROVAL_ASKED))
-    if assignee and not (assignee.on_team and assignee.is_active):
+    if assignee and not assignee.works_the_desk:
         raise Refused(f"{assignee} is not on the team.")
     if assignee == ticket.assignee:
         return

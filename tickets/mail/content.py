@@ -21,6 +21,8 @@ MOST_NAMED = 5
 
 @dataclass(frozen=True)
 class Content:
+    """Its fields are passed by name to the actions that open a ticket."""
+
     subject: str
     body: str
     quoted: str

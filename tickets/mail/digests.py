@@ -126,7 +126,7 @@ def _concerns(event: Event, subscription: Subscription) -> bool:
     if topic is REPLIES:
         return ticket.assignee == person and ticket.status == Status.OPEN
     owner = ticket.assignee
-    is_theirs = owner is None or owner == person or not (owner.is_active and owner.on_team)
+    is_theirs = owner is None or owner == person or not owner.works_the_desk
     return is_theirs and (ticket.status, ticket.handler) == (Status.OPEN, Handler.HUMAN)
 
 

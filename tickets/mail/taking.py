@@ -33,12 +33,11 @@ class Intake:
             others = [address for address in letter.recipients if address not in {*own, letter.sender}]
             mail.also_to = Truncator(", ".join(others)).chars(300)
 
-        thread = threads.find(letter, mail.product)
         self.mail, self.letter = mail, letter
-        self.ticket = thread.ticket if thread else None
+        self.ticket, names_our_mail = threads.find(letter, mail.product)
         self.content = content_of(letter, earlier_messages(letter, self.ticket))
         # This is true if the sender has seen mail that we sent to their address.
-        self.answers_our_mail = bool(thread and thread.answers_our_mail and not letter.is_relayed)
+        self.answers_our_mail = names_our_mail and not letter.is_relayed
 
     def save(self) -> None:
         """Writes the message. The sender writes as a customer, whatever their role: From proves nothing."""

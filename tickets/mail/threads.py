@@ -6,7 +6,6 @@ seen what we sent to the customer.
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -24,12 +23,6 @@ OUR_ID = re.compile(
 )
 TICKET_TAG = re.compile(r"\[#[0-9]+\]")
 MOST_REFERENCES = 10
-
-
-@dataclass(frozen=True)
-class Thread:
-    ticket: Ticket
-    answers_our_mail: bool
 
 
 def header_id(name: str) -> str:
@@ -69,22 +62,22 @@ def signed_for(ids: Iterable[str]) -> dict[str, Ticket]:
     }
 
 
-def find(letter: Letter, product: Product) -> Thread | None:
-    """Follows the nearest reference to one of the sender's own tickets, preferring this product's."""
+def find(letter: Letter, product: Product) -> tuple[Ticket | None, bool]:
+    """Returns the sender's nearest ticket, preferring this product's, and whether they name our mail."""
     references, sender = letter.references, User.objects.filter(email=letter.sender).first()
     if not (references and sender):
-        return None
+        return None, False
     ours = {key: ticket for key, ticket in signed_for(references).items() if ticket.requester_id == sender.pk}
     earlier = IncomingMail.objects.filter(header_id__in=references, ticket__requester=sender)
     theirs = earlier.exclude(message=None).select_related("ticket").order_by("-id")
     leads = [*ours.items(), *((mail.header_id, mail.ticket) for mail in theirs if mail.ticket)]
     if not leads:
-        return None
+        return None, False
     _, ticket = min(leads, key=lambda lead: (lead[1].product_id != product.pk, references.index(lead[0])))
     # Or each further reply to a closed ticket's mail would open one more.
     while ticket.status == Status.CLOSED and (later := ticket.follow_ups.filter(requester=sender).last()):
         ticket = later
-    return Thread(ticket, answers_our_mail=bool(ours))
+    return ticket, bool(ours)
 
 
 def answers_ours(letter: Letter) -> bool:
