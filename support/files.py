@@ -47,13 +47,15 @@ def read_json_lines(path: Path, report: ErrorReport) -> Iterator[Row]:
         yield from parse_json_lines(read_text(path), path, report)
 
 
-def read_each_line(path: Path, report: ErrorReport, read: Callable[[Row], Item]) -> list[Item]:
-    """What `read` makes of each line of a JSON Lines file, or a refusal that lists every error."""
+def read_each_line(path: Path, report: ErrorReport, read: Callable[[Row], Item], if_empty: str) -> list[Item]:
+    """Returns what `read` makes of each line of a JSON Lines file, or refuses with every error."""
     items = []
     for row in read_json_lines(path, report):
         with report.collect(), refused_at(row.place):
             items.append(read(row.tidied()))
     report.refuse_if_any()
+    if not items:
+        raise BadFile(Place(path), if_empty)
     return items
 
 

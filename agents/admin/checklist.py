@@ -1,4 +1,4 @@
-"""The way from an empty install to a live product. Nobody ticks a step: each is read from stored rows."""
+"""The steps from an empty install to a live product. Nobody ticks one: each is read from stored rows."""
 
 from dataclasses import dataclass
 
@@ -73,7 +73,7 @@ def steps(product: Product | None) -> list[Step]:
 
 
 def pages_of(product: Product) -> dict[str, str]:
-    """The pages about this product, by label."""
+    """Returns the addresses of the pages about this product, by label."""
     chosen = f"?product={product.pk}"
     return {
         "Articles": reverse("admin:knowledge_article_changelist") + f"?product__id__exact={product.pk}",

@@ -36,7 +36,7 @@ class ConfidencePolicyForm(forms.ModelForm[ConfidencePolicy]):
         return super().is_valid() and "_preview" not in self.data
 
     def scope(self, viewer: User) -> Scope | None:
-        """There is none while a new policy has no product, or has another product's category."""
+        """There is no scope while a new policy has no product, or has another product's category."""
         if self.instance.pk and "product" not in self.fields:
             return Scope(viewer=viewer)
         product, category = self._typed("product"), self._typed("category")
@@ -51,7 +51,7 @@ class ConfidencePolicyForm(forms.ModelForm[ConfidencePolicy]):
         return Thresholds(high=high, low=low)
 
     def _typed(self, name: str) -> Any:
-        """What the field shows, whether it was posted or not."""
+        """Returns the value that the field shows, posted or not, or None if it is invalid."""
         try:
             return self.fields[name].clean(self[name].value())
         except forms.ValidationError:
@@ -59,7 +59,7 @@ class ConfidencePolicyForm(forms.ModelForm[ConfidencePolicy]):
 
 
 class WantedForm(forms.Form):
-    """A question put to the evidence, so it is not stored and never stands in the way of saving."""
+    """The wanted precision only steers the advice, so it is not stored and never blocks a save."""
 
     wanted = forms.FloatField(
         label="Wanted precision, in percent",

@@ -1,4 +1,4 @@
-"""What is wrong with the installation, and what to do about it. Read from settings and rows alone."""
+"""Finds what is wrong with the installation, and what to do about it, from settings and rows alone."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta

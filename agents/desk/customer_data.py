@@ -16,7 +16,7 @@ from tickets.records.archive import each_with, fields_of
 
 
 def export(customer: User) -> dict[str, Any]:
-    """Without what is for staff: drafting sessions, hand-offs, tools' results and the model's reasons."""
+    """Leaves out what is for staff: drafting sessions, hand-offs, tools' results and the model's reasons."""
     sessions = Session.objects.filter(ticket__in=access.own_tickets(customer)).exclude(agent=DRAFTER)
     sessions = sessions.prefetch_related("diagnoses", "tool_calls", "walks__steps", "walks__version__runbook")
     chats = customer.chats.select_related("session", "product")
@@ -28,7 +28,7 @@ def export(customer: User) -> dict[str, Any]:
 
 
 def erase(customer: User) -> None:
-    """Locked first, so a step that is committing finishes. A later one finds no session, and stops."""
+    """Locks the sessions first, so a step that is committing finishes. A later one finds none, and stops."""
     sessions = _sessions_of(customer)
     list(sessions.select_for_update().values_list("pk"))
     counters.keep_counts_of(sessions)

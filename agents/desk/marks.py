@@ -21,7 +21,7 @@ SEARCH_CHARACTERS = 200
 
 @team_only
 def right_article(request: SignedInRequest, ticket_id: int, diagnosis_id: int) -> HttpResponse:
-    """A page of its own, from which the ticket's side panel takes the list."""
+    """The ticket's side panel loads its list of articles from this page."""
     ticket = access.get_ticket(request.user, ticket_id)
     diagnosis = _diagnosis(ticket, diagnosis_id)
     words = request.GET.get("q", "")[:SEARCH_CHARACTERS]
@@ -43,7 +43,7 @@ def right_article(request: SignedInRequest, ticket_id: int, diagnosis_id: int) -
 
 
 def press(ticket: Ticket, actor: User, argument: str) -> None:
-    """The diagnosis, the event of the mark that was on the page, and what is said: `7:0:right`."""
+    """`argument` holds the diagnosis, the event of the mark on the page, and the verdict: `7:0:right`."""
     access.require_team(actor)
     diagnosis_id, _, rest = argument.partition(":")
     event_id, _, said = rest.partition(":")

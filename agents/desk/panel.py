@@ -11,7 +11,7 @@ from tickets.models import Ticket
 
 
 def sessions_of(ticket: Any) -> list[Session]:
-    """Newest first. They are kept on the ticket, so that its thread and its panel read them once."""
+    """Returns the newest first. They are cached on the ticket, so its thread and panel read them once."""
     if not hasattr(ticket, "ai_sessions"):
         ticket.ai_sessions = _read(ticket)
     return ticket.ai_sessions
@@ -66,6 +66,6 @@ def _calls(ticket_id: int) -> QuerySet[ToolCall]:
 
 @prepared
 def _walks_with_steps(ticket_id: int) -> QuerySet[Walk]:
-    """A row for each step, and one for a walk that has none."""
+    """The query gives a row for each step, and one for a walk that has none."""
     walks = Walk.objects.filter(session__ticket=ticket_id).annotate(step_record=FilteredRelation("steps"))
     return with_related(walks.order_by("id", "step_record__id"), "version__runbook", "step_record")

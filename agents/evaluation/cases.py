@@ -9,7 +9,7 @@ from pydantic import Field
 
 from support import files, limits
 from support.errors import Refused
-from support.file_errors import BadFile, ErrorReport, Place
+from support.file_errors import ErrorReport
 from support.models import Product
 from support.rows import Row
 from support.schemas import Schema, Text, message
@@ -18,7 +18,7 @@ from tickets.models import HandoffReason
 CASES_FILE = "cases.jsonl"
 SHAPE = '{"text": "...", "expected": "article key"}, with null for expected when no article answers it'
 # These say nothing of how well the AI diagnoses. A refusal or a garbled answer does, so it is a miss.
-IN_NO_SHARE = {HandoffReason.PROVIDER_FAILED, HandoffReason.INTERNAL_ERROR}
+UNSCORED_REASONS = {HandoffReason.PROVIDER_FAILED, HandoffReason.INTERNAL_ERROR}
 
 
 @dataclass(frozen=True)
@@ -34,10 +34,7 @@ class CaseFields(Schema):
 
 
 def read_cases(path: Path, product: Product, report: ErrorReport, *, unusable: str = "miss") -> list[Case]:
-    """Every case, or a refusal that lists the file's errors.
-
-    `unusable` says what becomes of cases whose article the AI cannot cite.
-    """
+    """`unusable` ends the warning about cases whose article the AI cannot cite."""
     keys = set(product.articles.values_list("key", flat=True))
     usable = set(product.articles.retrievable().values_list("key", flat=True))
 
@@ -50,10 +47,7 @@ def read_cases(path: Path, product: Product, report: ErrorReport, *, unusable: s
             )
         return Case(row.place.line, fields.text, fields.expected or None)
 
-    cases = files.read_each_line(path, report, read)
-    if not cases:
-        raise BadFile(Place(path), f"There are no cases here. Each line holds {SHAPE}.")
-    return cases
+    return files.read_each_line(path, report, read, f"There are no cases here. Each line holds {SHAPE}.")
 
 
 def subject_of(text: str) -> str:

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from agents.evaluation.calibration import holdout
 from agents.evaluation.run import Outcome
 from agents.evaluation.scenarios.judging import Played
 from agents.evaluation.walks import Reading
@@ -97,7 +96,7 @@ def as_text(report: dict[str, Any]) -> str:
         heading = f"Cases: {cases['count']:,} ({cases['answerable']:,} judged against an expected article)"
         lines += _section(heading, cases, LABELS, misses)
     if calibration := report.get("calibration"):
-        lines += holdout.as_lines(calibration)
+        lines += _calibration(calibration)
     if walks := report.get("walks"):
         misses = [
             f"line {miss['line']}, at {miss['at']}: expected {miss['expected']}, read {miss['read']}"
@@ -115,7 +114,7 @@ def as_text(report: dict[str, Any]) -> str:
 
 
 def _section(heading: str, found: dict[str, Any], labels: dict[str, str], misses: list[str]) -> list[str]:
-    lines = ["", heading, *(f"{label:<34}{percent(found[name]):>7}" for name, label in labels.items())]
+    lines = ["", heading, *_table({label: percent(found[name]) for name, label in labels.items()})]
     if found["failed"]:
         lines += ["", f"Failed, and left out of the shares above: {found['failed']:,}"]
         lines += [f"  {times} × {cause}" for cause, times in found["failures"].items()][:MOST_LISTED]
@@ -123,6 +122,28 @@ def _section(heading: str, found: dict[str, Any], labels: dict[str, str], misses
         lines += ["", f"Misses: {len(misses):,}" + (" (--json lists all)" if misses[MOST_LISTED:] else "")]
         lines += [f"  {miss}" for miss in misses[:MOST_LISTED]]
     return lines
+
+
+def _calibration(found: dict[str, Any]) -> list[str]:
+    if found["high"] is not None:
+        advice = f"set high to {found['high']:.2f}"
+    elif found["more_needed"]:
+        advice = f"too little data; add about {found['more_needed']:,} cases"
+    else:
+        advice = "no safe threshold"
+    rows = {
+        "Recommended a threshold": found["recommended"],
+        "  which held on the other half": found["held"],
+        "  with a median coverage of": percent(found["median_coverage"]),
+        "Too little data": found["too_little_data"],
+        "No safe threshold": found["no_safe_threshold"],
+    }
+    heading = f"For {found['wanted']:.0%} precision, from all the cases: {advice}"
+    return ["", heading, f"From half of them, in {found['splits']} splits:", *_table(rows)]
+
+
+def _table(rows: dict[str, Any]) -> list[str]:
+    return [f"{label:<34}{value:>7}" for label, value in rows.items()]
 
 
 def _failures(causes: list[str]) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from agents.diagnosis.decision import could_proceed
 from agents.evaluation.calibration.curve import Example, Guess
-from agents.evaluation.cases import IN_NO_SHARE, Case, subject_of
+from agents.evaluation.cases import UNSCORED_REASONS, Case, subject_of
 from agents.models import Escalation, ModelCall, Session
 from agents.reasoners.health import NEEDS_OPS
 from agents.runner import run_turn
@@ -83,7 +83,7 @@ def run_until_it_waits(session: Session) -> None:
 
 
 def failure_of(session: Session) -> str:
-    failed = Escalation.objects.filter(session=session, reason__in=IN_NO_SHARE).first()
+    failed = Escalation.objects.filter(session=session, reason__in=UNSCORED_REASONS).first()
     return f"{failed.reason}: {failed.detail}" if failed else ""
 
 

@@ -16,7 +16,7 @@ from runbooks.models import Version
 from support import files
 from support.database import release_database
 from support.errors import Refused
-from support.file_errors import BadFile, ErrorReport, Place
+from support.file_errors import ErrorReport
 from support.models import Product
 from support.rows import Row
 from support.schemas import Schema, Text, message
@@ -45,7 +45,7 @@ class Turn(Schema):
 class Script:
     line: int | None
     version: Version
-    article: Article  # the diagnosis has to cite one
+    article: Article  # The diagnosis has to cite one.
     turns: list[Turn]
 
 
@@ -62,10 +62,8 @@ class Reading:
 
 
 def read_walks(path: Path, product: Product, report: ErrorReport) -> list[Script]:
-    scripts = files.read_each_line(path, report, lambda row: _script(row, product))
-    if not scripts:
-        raise BadFile(Place(path), f"There are no walks here. Each line holds {SHAPE}.")
-    return scripts
+    if_empty = f"There are no walks here. Each line holds {SHAPE}."
+    return files.read_each_line(path, report, lambda row: _script(row, product), if_empty)
 
 
 def run_walk(script: Script) -> list[Reading]:

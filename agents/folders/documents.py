@@ -24,7 +24,7 @@ class Literal(str):
 
 
 def find(folder: Path, *names: str) -> Path | None:
-    """The entry with one of these names, in any case."""
+    """Returns the folder's entry that has one of these names, in any letter case."""
     found = [path for path in children_of(folder) if path.name.lower() in names]
     if len(found) > 1:
         raise BadFile(Place(folder), f"Both {found[0].name} and {found[1].name} are here. Keep one.")

@@ -87,7 +87,7 @@ def _read_articles(folder: Path, report: ErrorReport, pictures: Gatherer) -> lis
 
 
 def _save_settings(product_file: Path, report: ErrorReport) -> tuple[Product, int]:
-    """The product, and how many runbooks the folder has."""
+    """Saves product.yaml and the runbooks. Returns the product and the number of runbooks."""
     runbooks = find(product_file.parent, RUNBOOKS)
     with report.collect():
         earlier_tools = Tool.objects.in_bulk()
@@ -108,7 +108,7 @@ def _save_articles(
     choice: Choice,
     report: ErrorReport,
 ) -> list[Change]:
-    Revision.advance(product.pk)  # so that no edit lands between the comparison and the write
+    Revision.advance(product.pk)  # Its lock keeps edits out between the comparison and the write.
     for entry in changes.new_categories(entries, product):
         report.warn(entry.place, f"The category “{entry.fields['category']}” is new, and was added.")
     planned = list(_plan(entries, product, choice, report))

@@ -1,4 +1,4 @@
-"""product.yaml, in both directions. A setting that the file leaves out stays as it is."""
+"""Reads and writes product.yaml. A setting that the file leaves out stays as it is."""
 
 from typing import Annotated, Any
 

@@ -1,4 +1,4 @@
-"""A runbook's file, in both directions."""
+"""Reads and writes a runbook's file."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -28,7 +28,7 @@ class RunbookFields(Schema):
 
 
 def save_runbooks(paths: Iterable[Path], product: Product, report: ErrorReport) -> int:
-    """Returns how many the folder has."""
+    """Returns the number of runbooks in the folder."""
     seen: dict[str, Path] = {}
     for path in paths:
         with report.collect():

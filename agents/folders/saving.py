@@ -11,7 +11,7 @@ CHANGE_REASON = "Loaded from a product folder"
 def save_if_changed(instance: models.Model, row: Row, **values: Any) -> None:
     """Writes only a real change, so that the history holds nothing else."""
 
-    def state() -> str:  # as JSON, because in Python true equals 1
+    def state() -> str:  # It is compared as JSON, because in Python True equals 1.
         return json.dumps([getattr(instance, name) for name in values], sort_keys=True)
 
     before = state()

@@ -1,4 +1,4 @@
-"""The permissions and tools in product.yaml, in both directions."""
+"""Reads and writes the permissions and tools in product.yaml."""
 
 from contextlib import suppress
 from typing import Annotated, Any
@@ -49,7 +49,7 @@ class RequestFields(Schema):
 
 
 def save_permissions(wanted: list[str], place: Place, product: Product) -> None:
-    """The file's list is the whole list."""
+    """A permission that the file does not list is revoked."""
     for grant in product.grants.all():
         if grant.permission not in wanted:
             grant._change_reason = CHANGE_REASON  # type: ignore[attr-defined]

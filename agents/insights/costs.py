@@ -18,7 +18,7 @@ class Usage:
     calls: int = 0
     tokens: Counter[str] = field(default_factory=Counter)
     dollars: Decimal = Decimal(0)
-    unpriced_tokens: int = 0  # which `dollars` leaves out
+    unpriced_tokens: int = 0  # `dollars` leaves these out.
 
     @property
     def all_tokens(self) -> int:

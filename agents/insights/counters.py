@@ -46,6 +46,10 @@ class Figure:
                 key = json.dumps([self.name, labels | more, suffix])
                 yield key, value.total_seconds() if isinstance(value, timedelta) else value
 
+    def limited_to(self, sessions: QuerySet[Session]) -> "Figure":
+        column = "pk" if self.rows.model is Session else "session"
+        return replace(self, rows=self.rows.filter(**{f"{column}__in": sessions}))
+
     def zeros(self) -> Iterator[str]:
         for labels in self.alerted_on():
             yield from (json.dumps([self.name, labels | more, suffix]) for suffix, more, _ in self.samples)
@@ -157,9 +161,9 @@ FIGURES = [
 
 
 def read() -> Iterator[tuple[str, dict[str, str], str, float]]:
-    """Each sample's figure, labels, suffix and value."""
+    """Yields each sample's figure, labels, suffix and value."""
     zeros = {key: 0 for figure in FIGURES for key in figure.zeros()}
-    for key, value in (zeros | _add_rows(MetricTotals.current(), until=None)).items():
+    for key, value in (zeros | _add_rows(MetricTotals.current(), FIGURES)).items():
         name, labels, suffix = json.loads(key)
         yield name, labels, suffix, value
 
@@ -167,24 +171,20 @@ def read() -> Iterator[tuple[str, dict[str, str], str, float]]:
 def settle() -> None:
     totals, _ = MetricTotals.objects.get_or_create()
     until = max(totals.until, timezone.now() - SETTLING)
-    # Of two writers that read the same totals, one adds to them.
+    # If two writers read the same totals, only one adds to them.
     as_read = MetricTotals.objects.filter(until=totals.until, samples=totals.samples)
-    as_read.update(until=until, samples=_add_rows(totals, until))
+    as_read.update(until=until, samples=_add_rows(totals, FIGURES, until))
 
 
 def keep_counts_of(sessions: QuerySet[Session]) -> None:
     """Stores their counts before they are erased, since Prometheus reads a falling counter as a restart."""
     totals, _ = MetricTotals.objects.select_for_update().get_or_create()
-    samples = Counter(totals.samples)
-    for figure in FIGURES:
-        column = "pk" if figure.rows.model is Session else "session"
-        theirs = replace(figure, rows=figure.rows.filter(**{f"{column}__in": sessions}))
-        samples.update(dict(theirs.count(totals.until, None)))
-    MetricTotals.objects.update(samples=samples)
+    theirs = [figure.limited_to(sessions) for figure in FIGURES]
+    MetricTotals.objects.update(samples=_add_rows(totals, theirs))
 
 
-def _add_rows(totals: MetricTotals, until: datetime | None) -> Counter[str]:
+def _add_rows(totals: MetricTotals, figures: list[Figure], until: datetime | None = None) -> Counter[str]:
     samples = Counter(totals.samples)
-    for figure in FIGURES:
+    for figure in figures:
         samples.update(dict(figure.count(totals.until, until)))
     return samples

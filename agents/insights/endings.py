@@ -42,7 +42,7 @@ _NEVER_BEGAN = Q(fence=0, escalation__reason__in=[Reason.AI_OFF, Reason.KILL_SWI
 
 @dataclass(frozen=True)
 class Facts:
-    ending: str | None  # of the AI's last session, if it had one
+    ending: str | None  # It is None if the AI had no session on the ticket.
     handler: str
     resolved_by: str
     is_silent: bool
@@ -61,7 +61,7 @@ class Facts:
             return Outcome.CONFIRMED
         if self.ending == Status.CANCELLED:
             return self._left_by_customer()
-        # A resolved session whose ticket is no longer the AI's to claim: staff have written since.
+        # A resolved session gets here only if staff have written since, so the AI cannot claim the ticket.
         has_ended = self.ending in Reason.values or self.ending == Status.RESOLVED
         return Outcome.HANDED_OFF if has_ended else Outcome.WITH_AI
 
@@ -79,7 +79,7 @@ class Facts:
 
 
 def with_facts(tickets: QuerySet[Ticket]) -> QuerySet:
-    """Adds those of `Facts` that are not a ticket's own fields."""
+    """Annotates the tickets with those fields of `Facts` that a ticket does not store."""
     sessions = Session.objects.filter(ticket=OuterRef("pk"), agent=DIAGNOSIS).exclude(_NEVER_BEGAN)
     return tickets.annotate(
         ending=Subquery(sessions.annotate(how=ending_of()).order_by("-id").values("how")[:1]),

@@ -28,7 +28,7 @@ class Part:
 def divide(
     counts: Mapping[Any, int], labels: Iterable[tuple[str, Any]], meanings: Mapping[Any, str] | None = None
 ) -> list[Part]:
-    """In the order of `labels`, with the empty parts too."""
+    """Returns a part for each of `labels`, in their order, even if its count is zero."""
     whole = sum(counts.values())
     return [
         Part(key, str(label), counts.get(key, 0), whole, meanings[key] if meanings else "")

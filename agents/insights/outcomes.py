@@ -43,7 +43,7 @@ class Outcomes:
 
     @property
     def products(self) -> list[tuple[str, int, Tally]]:
-        """Name, id and tally, the busiest first."""
+        """Lists each product's name, id and tally, the busiest first."""
         rows = [(*product, tally) for product, tally in self.by_product.items()]
         return sorted(rows, key=lambda row: (-row[2].total, row[:2]))
 
@@ -87,7 +87,7 @@ class Outcomes:
 
 
 def count_outcomes(scope: Scope) -> Outcomes:
-    """One query, which groups the tickets that are alike in every fact."""
+    """Makes one query, which groups the tickets that are alike in every fact."""
     columns = scope.columns()
     # Trunc is not used, because SQLite would call Python once for each ticket.
     starts = [When(created_at__gte=midnight(day), then=Value(place)) for place, day in enumerate(columns)]

@@ -65,7 +65,7 @@ class Funnel:
 
 
 def funnels(scope: Scope) -> tuple[list[Funnel], int]:
-    """The most walked versions, and how many more there are. Steps differ, so versions are kept apart."""
+    """Returns the most walked versions, and how many more there are. Each version has its own steps."""
     exits = _exits(scope)
     walks = Counter({version: sum(map(Counter.total, exits[version].values())) for version in sorted(exits)})
     shown = dict(walks.most_common(MOST_VERSIONS))

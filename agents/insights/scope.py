@@ -28,7 +28,7 @@ class Scope:
     product: Product | None = None
 
     def tickets(self, path: str = "") -> Q:
-        """A filter for the tickets opened in it, or for rows that reach their ticket by `path`."""
+        """Matches the tickets opened in this scope, or the rows that reach such a ticket by `path`."""
         prefix = path and f"{path}__"
         visible = access.on_visible_tickets(self.viewer, path or "pk")
         return visible & self._within(f"{prefix}created_at", f"{prefix}product")
@@ -53,7 +53,7 @@ class Scope:
         return "week" if self.days <= 366 else "month"
 
     def column_of(self, day: date) -> date:
-        """The first day of its day, week or month that is in the period."""
+        """A day's column starts with its week or month, but never before the period does."""
         start = {"day": day, "week": day - timedelta(days=day.weekday()), "month": day.replace(day=1)}
         return max(start[self.unit], self.since)
 

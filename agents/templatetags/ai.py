@@ -88,7 +88,7 @@ def approvers(team: Iterable[User], ticket: Ticket) -> list[User]:
 
 @register.filter
 def tone(outcome: str) -> str:
-    """The colour for a call's status, a check's verdict, or how a walk, its step or a draft ended."""
+    """Gives the colour for a call's status, a check's verdict, or how a walk, its step or a draft ended."""
     return next((name for name, outcomes in _TONES.items() if outcome in outcomes), "plain")
 
 

@@ -71,7 +71,7 @@ def columns(over_time: dict[date, Tally], unit: str) -> dict[str, Any]:
 
 
 def _stack(parts: Sequence[Part], full: int) -> Iterator[tuple[Part, str, str]]:
-    """Each part that has anything to draw, with its start and length in hundredths."""
+    """Yields each part that has anything to draw, with its start and length in hundredths."""
     before = 0
     for part in parts:
         if part.count:

@@ -1,4 +1,4 @@
-"""The playground: a form, and under it what the last ticket typed there came to."""
+"""The playground's page: a form for a made-up ticket, and what the AI would do with it."""
 
 from typing import Any
 

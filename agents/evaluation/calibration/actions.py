@@ -49,7 +49,7 @@ def unmark(*, diagnosis: Diagnosis, actor: User, seen: int | None = None) -> Non
 
 
 def keys_now(diagnosis: Diagnosis, keys: list[str]) -> list[str]:
-    """Today's keys of the articles that the diagnosis knew by these."""
+    """Returns the current keys of the articles that had these keys when the diagnosis was made."""
     former = FormerKeys(diagnosis.session.its_ticket.product_id)
     return [former.key_now(key, at=diagnosis.created_at) for key in keys]
 

@@ -77,10 +77,10 @@ def curve(examples: Sequence[Example], thresholds: Sequence[float] = THRESHOLDS)
 
 
 def recommend(points: Sequence[Point], *, wanted: float, low: float) -> Advice:
-    """The threshold, not below `low`, with the most coverage of those whose lower bound reaches `wanted`."""
+    """Picks the threshold with the most coverage, from `low` up, whose lower bound reaches `wanted`."""
     allowed = [point for point in points if point.threshold >= low]
     if safe := [point for point in allowed if point.lower_bound >= wanted]:
-        # Of those that cover the same, the highest: nothing is known of the confidences between them.
+        # The highest wins a tie in coverage, since nothing is known of the confidences between them.
         return Advice(max(safe, key=lambda point: (point.proceeded, point.threshold)))
 
     total, fewest = points[0].total, math.ceil(_to_prove(1.0, wanted))
@@ -95,5 +95,5 @@ def recommend(points: Sequence[Point], *, wanted: float, low: float) -> Advice:
 
 
 def _to_prove(precision: float, wanted: float) -> float:
-    """How many must proceed, at this precision, for the lower bound to reach `wanted`."""
+    """Returns how many examples must proceed, at this precision, for the lower bound to reach `wanted`."""
     return Z**2 * wanted * (1 - wanted) / (precision - wanted) ** 2

@@ -31,7 +31,7 @@ class Scope:
         return self.rows(path) & access.on_visible_tickets(self.viewer, path)
 
     def rows(self, path: str = "") -> Q:
-        """Where the ticket or case at `path` falls under this scope's policy, and under no narrower one."""
+        """Matches a ticket or case at `path` that falls under this scope's policy, and no narrower one."""
         prefix = path and f"{path}__"
         if self.category_id:
             return Q(**{f"{prefix}category": self.category_id})
@@ -104,7 +104,7 @@ def _tickets(marks: QuerySet[Mark]) -> list[Example]:
 
 
 def _cases(results: QuerySet[CaseResult], cases: QuerySet[Any]) -> list[Example]:
-    """Each case's latest result, against what it expects now. The same text saved twice is one case."""
+    """Scores each case's latest result against what it expects now. A text saved twice counts once."""
     later = results.filter(case=OuterRef("case"), pk__gt=OuterRef("pk"))
     by_text: dict[tuple[int, str], Example] = {}
     right_keys, keys_of = dict(cases.values_list("pk", "right_key")), cache(FormerKeys)

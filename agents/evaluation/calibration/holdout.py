@@ -30,26 +30,3 @@ def figures(examples: Sequence[Example], *, low: float, wanted: float = USUAL_PR
         "no_safe_threshold": SPLITS - len(unseen) - too_little,
         "median_coverage": round(median(point.coverage for point in unseen), 4) if unseen else None,
     }
-
-
-def as_lines(found: dict[str, Any]) -> list[str]:
-    if found["high"] is not None:
-        advice = f"set high to {found['high']:.2f}"
-    elif found["more_needed"]:
-        advice = f"too little data; add about {found['more_needed']:,} cases"
-    else:
-        advice = "no safe threshold"
-    coverage = found["median_coverage"]
-    rows = {
-        "Recommended a threshold": found["recommended"],
-        "  which held on the other half": found["held"],
-        "  with a median coverage of": "n/a" if coverage is None else f"{coverage:.1%}",
-        "Too little data": found["too_little_data"],
-        "No safe threshold": found["no_safe_threshold"],
-    }
-    return [
-        "",
-        f"For {found['wanted']:.0%} precision, from all the cases: {advice}",
-        f"From half of them, in {found['splits']} splits:",
-        *(f"{label:<34}{value:>7}" for label, value in rows.items()),
-    ]

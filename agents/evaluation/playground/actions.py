@@ -50,7 +50,7 @@ def save_as_case(*, actor: User, trial: Trial, expected: str) -> SavedCase:
 
 @transaction.atomic
 def save_case(*, actor: User, case: SavedCase) -> None:
-    """What the AI made of other words says nothing of these, so an edit drops those results."""
+    """Editing a case's text or category drops its results, because they say nothing of the new case."""
     access.require_admin(actor)
     if case.pk:
         case.results.exclude(case__text=case.text, case__category=case.category).delete()

@@ -8,7 +8,7 @@ from django.utils import timezone
 from agents.diagnosis import handoff
 from agents.diagnosis.decision import could_proceed
 from agents.diagnosis.subject import TICKET
-from agents.evaluation.cases import IN_NO_SHARE
+from agents.evaluation.cases import UNSCORED_REASONS
 from agents.models import CaseResult, CaseRun, SavedCase, Session, Status, Trial
 from agents.models.domains import PLAYGROUND
 from agents.subjects import Subject
@@ -69,7 +69,7 @@ def _give_up(session: Session, reason: Reason, detail: str) -> None:
     if trial.run and reason in _STOPS_A_RUN:
         end_run(trial.run, why)
     else:
-        failure = why if reason in IN_NO_SHARE else ""
+        failure = why if reason in UNSCORED_REASONS else ""
         CaseResult.objects.filter(trial=trial).update(decision="escalate", failure=failure)
     _continue_run(trial)
 

@@ -86,7 +86,7 @@ class Scenario(Schema):
 
 
 def read_scenarios(path: Path, product: Product, report: ErrorReport) -> list[Scenario]:
-    """Every scenario, or a refusal that lists the file's errors."""
+    """Returns every scenario, or refuses with all of the file's errors."""
     rows = read_yaml(path)
     if not rows:
         raise BadFile(Place(path), f"There are no scenarios here. {SHAPE}")
@@ -137,7 +137,7 @@ def _complete(scenario: Scenario, row: Row, vocabulary: Vocabulary, http_tools: 
 
 
 def _entries(row: Row, name: str) -> Iterator[tuple[Place, str, str]]:
-    """Each item's first word and the rest, whether it is written `step icon` or `step: icon`."""
+    """Yields each item's first word and the rest, whether it is written `step icon` or `step: icon`."""
     items = row.get(name) or []
     for item in items if isinstance(items, list) else [items]:
         if isinstance(item, Row) and len(item) == 1:

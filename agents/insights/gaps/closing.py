@@ -41,7 +41,7 @@ def answered(product_id: int, tickets: Sequence[Any], embedder: Embedder | None)
 
 
 def _words_of(tickets: Sequence[Any]) -> dict[int, str]:
-    """What the AI had to go on. What the customer then wrote to staff is left out."""
+    """Returns what each customer wrote before the hand-off, which is all that the AI had to go on."""
     by_id = {ticket.pk: ticket for ticket in tickets}
     words = {ticket.pk: ticket.subject for ticket in tickets}
     written = Message.objects.filter(ticket__in=by_id, author_role=Party.CUSTOMER).order_by("id")
@@ -74,11 +74,11 @@ def _threshold(hit: Hit, subject: str, high: float) -> float:
 
 
 class _Versions:
-    """Some articles as they are, and as they were."""
+    """Compares some articles with their earlier versions."""
 
     def __init__(self, product_id: int, keys: set[str]) -> None:
         self.articles = {each.key: each for each in Article.objects.filter(product=product_id, key__in=keys)}
-        # By key too, since an article that is deleted and imported again is no news.
+        # History is matched by key too, since an article that is deleted and imported again is no news.
         ids = [article.pk for article in self.articles.values()]
         history = Article.history.filter(Q(id__in=ids) | Q(product=product_id, key__in=keys))
         self._rows: dict[int | str, list[Any]] = defaultdict(list)

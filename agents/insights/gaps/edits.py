@@ -1,4 +1,4 @@
-"""Whether an edit to an article bears on a ticket, with no database."""
+"""Decides whether an edit to an article bears on a ticket. It reads no database."""
 
 import math
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class Addition:
 
 
 def additions(before: str, after: str) -> list[Addition]:
-    """The sentences with new words. Punctuation, letter case, order and deletions add none."""
+    """Returns the sentences with new words. Punctuation, letter case, order and deletions add none."""
     old, new = _sentences(before), _sentences(after)
     replaced = frozenset().union(*(old.keys() - new.keys()))
     added = (Addition(text, stems, stems - replaced) for stems, text in new.items() if stems not in old)

@@ -1,4 +1,4 @@
-"""The tickets that went to staff for lack of knowledge, as gaps."""
+"""Groups the tickets that went to staff for lack of knowledge into gaps."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -46,7 +46,7 @@ class Gap:
 
     @property
     def as_posted(self) -> str:
-        """The id of the newest event that the page knows of, and the tickets: `90:4,7`."""
+        """A gap's buttons post the newest event that the page knows of, and the tickets: `90:4,7`."""
         seen = max(ticket.seen for ticket in self.tickets)
         return f"{seen}:{','.join(str(ticket.pk) for ticket in self.tickets)}"
 

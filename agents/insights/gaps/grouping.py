@@ -17,7 +17,7 @@ ALIKE_IN_MEANING, ALIKE_IN_WORDS = 0.6, 0.35
 
 
 def group(texts: Sequence[str], embedder: Embedder | None) -> list[list[int]]:
-    """Places in `texts`: the largest group first, and in each its most typical text first.
+    """Returns groups of indexes into `texts`, the largest first. Each starts with its most typical text.
 
     Each text is compared with its group's centre, so a chain of near misses cannot join two subjects.
     """
@@ -41,7 +41,7 @@ def group(texts: Sequence[str], embedder: Embedder | None) -> list[list[int]]:
 
 
 def meaning_of(text: str, embedder: Embedder) -> Floats:
-    """One vector for a ticket, whatever it is used for, since making it is most of the page's work."""
+    """Every use of a ticket shares one vector, since making it is most of the page's work."""
     return vector_of(embedder, text[:CHARACTERS_EMBEDDED])
 
 

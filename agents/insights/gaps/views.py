@@ -10,10 +10,9 @@ from django.utils import timezone
 
 from agents.authoring.actions import request_article
 from agents.insights.gaps import actions, finding
-from support.errors import Refused
 from support.models import Product, SignedInRequest
 from tickets import access
-from tickets.pages import posted_number
+from tickets.pages import posted_number, showing_refusals
 
 GAPS_A_PAGE = 25
 USUAL_DAYS = 30
@@ -29,13 +28,11 @@ class GapsForm(forms.Form):
 
 def gaps(request: SignedInRequest) -> HttpResponse:
     if request.method == "POST":
-        try:
+        with showing_refusals(request):
             if "dismiss" in request.POST or "restore" in request.POST:
                 _set_dismissed(request)
             else:
                 _draft_article(request)
-        except Refused as refusal:
-            messages.error(request, str(refusal))
         return redirect(request.get_full_path())
     form = GapsForm({"days": USUAL_DAYS, "state": finding.State.OPEN} | request.GET.dict())
     context = admin.site.each_context(request) | {"title": "Knowledge gaps", "form": form}

@@ -62,7 +62,7 @@ class Command(DatabaseCommand):
             )
         if options["model"] and settings.REASONER == "local":
             raise CommandError("--model names a Claude model, but REASONER is local.")
-        if status := _run_apart(options):
+        if status := _run_in_subprocess(options):
             sys.exit(status)  # the other process has said why
         return None
 
@@ -129,7 +129,7 @@ class Command(DatabaseCommand):
         retrieval.warm_up(product)
 
 
-def _run_apart(options: dict[str, Any]) -> int:
+def _run_in_subprocess(options: dict[str, Any]) -> int:
     """Settings are read once, so only a new process can have another database, queue and mailbox."""
     flags = [f"--{name}={options[name]}" for name in (*INPUTS, "model") if options[name]]
     flags += [f"--{name}" for name in ("json", "calibration") if options[name]]
