@@ -10,6 +10,7 @@ from django.db import DatabaseError
 from django.http import StreamingHttpResponse
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework.exceptions import NotFound
+from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 
 from agents.api import waiting
@@ -49,7 +50,7 @@ def documented(takes: type | None) -> Callable[..., Any]:
 class StreamView(Route):
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         """A client that accepts only an event stream gets its errors in JSON, rather than a 406."""
-        return super().perform_content_negotiation(request, force=True)
+        return JSONRenderer(), JSONRenderer.media_type
 
 
 def last_step_seen(request: Request, **of_chat: Any) -> tuple[Chat, int] | None:

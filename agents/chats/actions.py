@@ -55,6 +55,7 @@ def require_running(domain: str) -> None:
         raise Unavailable(f"The {domain} agent is disabled. You can still open a ticket.")
 
 
+@transaction.atomic
 def start(*, actor: User, product: Product, question: str, domain: str = HELPDESK) -> Chat:
     require_running(domain)
     if domain not in enabled_domains() or not get_agent(domain).converses:
@@ -125,7 +126,7 @@ def resume(*, chat: Chat, actor: User, prompt_id: int, text: str = "", accept: b
 def confirm(
     *, chat: Chat, actor: User, edits: Mapping[str, Any] | None = None, channel: Channel, files: Files = ()
 ) -> Ticket | None:
-    """Files the draft that the customer saw. Once filed, confirming again changes nothing and gives None."""
+    """Files the draft that the customer saw. Returns None, and changes nothing, if it is already filed."""
     require_running(chat.session.agent)
     _lock(chat, actor)
     if chat.outcome == Outcome.FILED:
@@ -143,7 +144,7 @@ def confirm(
 
 @atomic_with_files()
 def leave_for_a_ticket(*, chat: Chat, actor: User, **fields: Any) -> Ticket:
-    """The customer sends the new-ticket form instead. What they were told goes along, as on confirming."""
+    """Opens a ticket from the new-ticket form. As on confirming, what the customer was told goes along."""
     _lock(chat, actor)
     if chat.is_filed:
         raise Conflict(f"This chat is already ticket #{chat.ticket_id}.")

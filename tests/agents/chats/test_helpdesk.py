@@ -247,6 +247,16 @@ def test_a_paused_chat_expires_and_keeps_its_draft(claude, customer, product, ho
     assert (chat.outcome, chat.draft["body"]) == (outcome, DRAFT["body"])
 
 
+def test_a_start_reads_the_kill_switch_inside_its_transaction(customer, product, monkeypatch):
+    """On SQLite a transaction holds the write lock, so nobody can flip the switch after the check."""
+    depth, depths = len(connection.atomic_blocks), []
+    monkeypatch.setattr(chats, "require_running", lambda domain: depths.append(len(connection.atomic_blocks)))
+
+    chats.start(actor=customer, product=product, question=QUESTION)
+
+    assert depths == [depth + 1]
+
+
 def test_the_kill_switch_ends_chats_and_keeps_drafts(
     claude, customer, product, django_capture_on_commit_callbacks
 ):

@@ -96,6 +96,14 @@ def test_an_id_from_elsewhere_is_refused_in_json(ann, first_turn, api, outsider)
     assert Chat.objects.count() == 1
 
 
+@pytest.mark.parametrize("accept", ["text/event-stream", "application/json; indent=4"])
+def test_a_refusal_is_compact_json_whatever_the_client_accepts(ann, accept):
+    response = ann.post(START, ASKED | {"question": ""}, Accept=accept)
+
+    assert (response.status_code, response["Content-Type"]) == (400, "application/json")
+    assert b"\n" not in response.content
+
+
 def test_no_text_breaks_the_framing_and_no_proxy_buffers_it(ann):
     question = "a\n\nevent: done\rdata: {}\u2028id: 1\x85b"
 
