@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-import django_filters as filters
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django_filters.rest_framework import DjangoFilterBackend
@@ -44,12 +43,6 @@ class ToolCallSerializer(serializers.ModelSerializer[ToolCall]):
         return {name: value for name, value in data.items() if name not in hidden}
 
 
-class ToolCallFilter(filters.FilterSet):
-    class Meta:
-        model = ToolCall
-        fields = ["status", "risk", "source"]
-
-
 class ToolCalls(Route, generics.ListAPIView[ToolCall]):
     """Every proposal, whatever became of it, newest first. Staff only."""
 
@@ -57,7 +50,7 @@ class ToolCalls(Route, generics.ListAPIView[ToolCall]):
     serializer_class = ToolCallSerializer
     pagination_class = NewestFirst
     filter_backends = [DjangoFilterBackend]
-    filterset_class = ToolCallFilter
+    filterset_fields = query_parameters = ["status", "risk", "source"]
 
     def get_queryset(self) -> QuerySet[ToolCall]:
         user = caller(self.request)

@@ -164,7 +164,7 @@ class ResumeStream(streams.StreamView):
         """Answer the prompt, and follow the next turn. `done` has the chat."""
         chat, reply = _read_reply(request)
         seen = streams.last_step_seen(request, pk=chat.pk)
-        # A client may still hold the turn before's id. While its prompt is open, the reply is no repeat.
+        # A client may still send the previous turn's id. A reply to a prompt that is still open is new.
         if not seen or chat.prompt_id == reply["prompt_id"]:
             chats.resume(chat=chat, actor=caller(request), **reply)
         return streams.respond(chat, describe, after=seen[1] if seen else reply["prompt_id"])

@@ -43,7 +43,7 @@ class MessageField(serializers.Field):
         given = {"content": data} if isinstance(data, str) else data
         if not isinstance(given, dict):
             raise serializers.ValidationError("A message is a string, or an object with role and content.")
-        # It may hold whatever the caller's own records do, but a misspelt `internal` would let a note in.
+        # A message may have any other field, but a misspelt `internal` would let a note in.
         refuse_unknown((name for name in given if probably_meant(name, ["internal"])), ["internal"])
         if given.get("internal"):
             return None  # a staff note, which must not end up in a customer's ticket
@@ -62,6 +62,7 @@ class MessageField(serializers.Field):
 class ConversationSerializer(Input):
     product = ProductField()
     messages = BoundedListField(
+        source="conversation",
         child=MessageField(),
         allow_empty=False,
         max_length=MOST_MESSAGES,
@@ -70,7 +71,7 @@ class ConversationSerializer(Input):
 
     def validate_messages(self, messages: list[PromptMessage | None]) -> list[PromptMessage]:
         public = [message for message in messages if message]
-        # They must fit in one ticket's body, which is the draft when no model can be used.
+        # The messages must fit in one ticket's body, which is the draft when no model can be used.
         if len("\n\n".join(message.text for message in public)) > limits.MESSAGE_CHARACTERS:
             raise serializers.ValidationError(
                 f"Together they are over the limit of {limits.MESSAGE_CHARACTERS:,} characters."
@@ -122,9 +123,8 @@ def _answer(chat: Chat) -> dict[str, Any]:
 
 
 def _write_up(request: Request) -> dict[str, Any]:
-    user, given = caller(request), read_input(request, ConversationSerializer)
-    start = partial(one_shots.write_up, actor=user, product=given["product"], conversation=given["messages"])
-    result = waiting.finished(user, start).result
+    given = read_input(request, ConversationSerializer)
+    result = waiting.run_to_end(one_shots.write_up, caller(request), **given).result
     assert result is not None
     return result | {"draft": result["draft"] | {"product": given["product"].slug}}
 
@@ -133,8 +133,8 @@ class Ask(Route):
     @extend_schema(request=QuestionSerializer, responses=AskAnswerSerializer)
     def post(self, request: Request) -> Response:
         """A cited answer from the product's public articles."""
-        user, given = caller(request), read_input(request, QuestionSerializer)
-        return Response(_answer(waiting.finished(user, partial(one_shots.ask, actor=user, **given))))
+        given = read_input(request, QuestionSerializer)
+        return Response(_answer(waiting.run_to_end(one_shots.ask, caller(request), **given)))
 
 
 class AskStream(streams.StreamView):

@@ -11,7 +11,7 @@ from tickets.api.serializers import CitationSerializer
 
 
 def as_id(given: object) -> int:
-    """Whatever cannot be an id becomes 0, which nothing has."""
+    """Returns 0, which matches no row, for a value that cannot be an id."""
     return int(str(given)) if re.fullmatch(r"[0-9]{1,18}", str(given)) else 0
 
 

@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from agents.chats import actions as chats
 from agents.models import Chat
@@ -57,10 +58,10 @@ def polls(chat: Chat, *, seconds: float) -> Iterator[None]:
         yield
 
 
-def finished(user: User, start: Callable[[], Chat]) -> Chat:
+def run_to_end(start: Callable[..., Chat], actor: User, **given: Any) -> Chat:
     """Starts a single question only if there is room to wait for it."""
-    with slot(user):
-        chat = start()
+    with slot(actor):
+        chat = start(actor=actor, **given)
         for _ in polls(chat, seconds=ONE_SHOT_SECONDS):
             pass
     return chat

@@ -63,13 +63,13 @@ def give_up(chat: Chat, reason: Reason, detail: str = "") -> None:
 
 
 def offer_draft(chat: Chat, opening: str = "") -> None:
-    chat.draft = current_draft(chat) or plain_draft(written(chat))
+    chat.draft = current_draft(chat) or draft_in_own_words(chat)
     wait_for(chat, Waiting.CONFIRM, f"{opening} {REVIEW_DRAFT}".strip())
 
 
-def written(chat: Chat) -> list[str]:
-    """Returns what the customer typed, without their button presses."""
-    return [step.text for step in chat.steps.filter(kind=Kind.CUSTOMER) if step.was_typed]
+def draft_in_own_words(chat: Chat) -> Draft:
+    """Drafts a ticket from what the customer typed, without their button presses."""
+    return plain_draft([step.text for step in chat.steps.filter(kind=Kind.CUSTOMER) if step.was_typed])
 
 
 def current_draft(chat: Chat) -> Draft | None:

@@ -12,7 +12,7 @@ from tickets.desk.sidebar import sidebar_for
 def likely_duplicates(request: SignedInRequest, ticket_id: int) -> HttpResponse:
     """The ticket's side panel loads its list from this page."""
     ticket = access.get_ticket(request.user, ticket_id)
-    ids = [match.report.ticket_id for match in likely_for_staff(ticket)]
+    ids = [report.ticket_id for report in likely_for_staff(ticket)]
     found = access.visible_tickets(request.user).in_bulk(ids)
     duplicates = [found[pk] for pk in ids if pk in found]
     context = {"ticket": ticket, "duplicates": duplicates, **sidebar_for(request.user)}

@@ -1,12 +1,10 @@
 """Chooses the tickets that a problem is compared with, which depends on who will see the matches."""
 
-from dataclasses import dataclass
-
 from django.db import transaction
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.db.models.functions import Left
 
-from agents.duplicates.ranking import CHARACTERS_READ, Match, Report, rank
+from agents.duplicates.ranking import CHARACTERS_READ, Report, rank
 from support import limits
 from support.errors import Conflict
 from support.models import Product, User
@@ -18,30 +16,18 @@ from tickets.models import KNOWN_ISSUES, UNFINISHED, Channel, Message, Party, Ti
 MOST_COMPARED = 200
 
 
-@dataclass(frozen=True)
-class Duplicate:
-    ticket_id: int
-    title: str  # the customer's own subject, or a known issue's public title
-    is_own: bool
-    score: float
-    is_likely: bool  # It is close enough to offer to the customer.
-
-
-def find_duplicates(*, product: Product, customer: User, text: str) -> list[Duplicate]:
+def find_duplicates(*, product: Product, customer: User, text: str) -> list[Report]:
     """Searches the customer's own unfinished tickets and the product's known issues."""
-    own = in_full(access.own_tickets(customer).filter(product=product, status__in=UNFINISHED))
+    own = in_full(access.own_tickets(customer).filter(product=product, status__in=UNFINISHED), is_own=True)
     issues = by_public_title(known_issues(product.pk).exclude(requester=customer))
-    return [
-        Duplicate(each.report.ticket_id, each.report.title, each.report in own, each.score, each.is_likely)
-        for each in rank(text, own + issues)
-    ]
+    return rank(text, own + issues)
 
 
-def likely_for_staff(ticket: Ticket) -> list[Match]:
+def likely_for_staff(ticket: Ticket) -> list[Report]:
     """Searches the product's newest unfinished tickets, whoever wrote them, and all its known issues."""
     others = ticket.product.tickets.filter(status__in=UNFINISHED).exclude(pk=ticket.pk)
     reports = dict.fromkeys(in_full(others) + in_full(others.filter(KNOWN_ISSUES)))
-    return [match for match in rank(problem_of(ticket), list(reports)) if match.is_likely]
+    return [report for report in rank(problem_of(ticket), list(reports)) if report.is_likely]
 
 
 @transaction.atomic
@@ -72,11 +58,11 @@ def by_public_title(issues: QuerySet[Ticket]) -> list[Report]:
     return [Report(*row) for row in issues.order_by("-id").values_list("id", "public_title")[:MOST_COMPARED]]
 
 
-def in_full(tickets: QuerySet[Ticket]) -> list[Report]:
+def in_full(tickets: QuerySet[Ticket], *, is_own: bool = False) -> list[Report]:
     written = Message.objects.filter(ticket=OuterRef("pk"), author_role=Party.CUSTOMER)
     opening = Subquery(written.values_list(Left("body", CHARACTERS_READ))[:1])
     rows = tickets.order_by("-id").values_list("id", "subject", opening)
-    return [Report(*row) for row in rows[:MOST_COMPARED]]
+    return [Report(pk, subject, body, is_own) for pk, subject, body in rows[:MOST_COMPARED]]
 
 
 def problem_of(ticket: Ticket) -> str:

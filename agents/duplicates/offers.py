@@ -40,7 +40,7 @@ def _likeliest_issue(ticket: Ticket) -> int | None:
     offered = ChatStep.objects.filter(chat__ticket=ticket, kind=ChatStep.Kind.LINK)
     excluded = [ticket.pk, *(step.data["ticket_id"] for step in offered)]
     issues = by_public_title(known_issues(ticket.product_id).exclude(pk__in=excluded))
-    return next((each.report.ticket_id for each in rank(problem_of(ticket), issues) if each.is_likely), None)
+    return next((each.ticket_id for each in rank(problem_of(ticket), issues) if each.is_likely), None)
 
 
 def describe(ticket: Ticket) -> dict[str, Any] | None:

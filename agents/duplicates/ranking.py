@@ -1,7 +1,7 @@
 """Ranks earlier reports against a new one, with the knowledge base's ranker and no database."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -15,23 +15,21 @@ from support.database import release_database
 CHARACTERS_READ = 1000
 # These are scores, because two reports of one problem would halve the ranker's confidence between them.
 LIKELY_HYBRID, LIKELY_BM25 = 0.57, 0.3
+MOST_MATCHES = 5
 
 
 @dataclass(frozen=True)
 class Report:
     ticket_id: int
-    title: str
+    title: str  # the ticket's subject, or a known issue's public title
     body: str = ""
+    is_own: bool = False  # The ticket belongs to the customer who is searching.
+    # `rank` fills these in. A likely report is close enough to offer as the same problem.
+    score: float = 0
+    is_likely: bool = False
 
 
-@dataclass(frozen=True)
-class Match:
-    report: Report
-    score: float
-    is_likely: bool
-
-
-def rank(text: str, reports: Sequence[Report], *, limit: int = 5) -> list[Match]:
+def rank(text: str, reports: Sequence[Report]) -> list[Report]:
     if not reports:
         return []
     release_database()  # the first call may download the model
@@ -43,9 +41,9 @@ def rank(text: str, reports: Sequence[Report], *, limit: int = 5) -> list[Match]
         vectors = [np.array([vector_of(embedder, text) for text in each.texts]) for each in documents]
         query_vector = vector_of(embedder, query)
     # Reports of different problems share versions and codes, so these count only as words.
-    hits = Ranker(documents, vectors, codes_lead=False).rank(query, query_vector, limit=limit)
+    hits = Ranker(documents, vectors, codes_lead=False).rank(query, query_vector, limit=MOST_MATCHES)
     likely = LIKELY_HYBRID if embedder else LIKELY_BM25
-    return [Match(reports[int(hit.key)], hit.score, hit.score >= likely) for hit in hits]
+    return [replace(reports[int(hit.key)], score=hit.score, is_likely=hit.score >= likely) for hit in hits]
 
 
 def _document(place: int, report: Report) -> Document:

@@ -17,7 +17,7 @@ MOST_CITATIONS = 8
 @dataclass(frozen=True)
 class Grounding:
     citations: list[dict[str, str]]  # These were found in their articles, and are in the articles' words.
-    cited: list[Hit]
+    cited: list[Hit]  # Each article is listed once.
     invented: list[str]
 
     def faults(
@@ -28,8 +28,7 @@ class Grounding:
         if needs_quote and not (self.citations or self.invented):
             errors.append("No passage is quoted.")
         quotes = [citation["quote"] for citation in self.citations]
-        articles = list({hit.key: hit for hit in self.cited}.values())
-        return errors + replace(evidence or Evidence(), articles=articles, quotes=quotes).faults(*messages)
+        return errors + replace(evidence or Evidence(), articles=self.cited, quotes=quotes).faults(*messages)
 
     def is_for_a_person(self, policy: ConfidencePolicy) -> bool:
         return policy.wants_person(problem_types={hit.problem_type for hit in self.cited}, severity="")
@@ -37,7 +36,8 @@ class Grounding:
     def require_current(self, product_id: int, *, reply: str) -> list[Snapshot]:
         """Call this in a commit. It reruns the step if a cited article has been withdrawn or corrected."""
         text = "\n".join([reply, *(citation["quote"] for citation in self.citations)])
-        articles = ArticleChanges(Snapshot.of_hits(self.cited), product_id=product_id, reply=text)
+        snapshots = [Snapshot.of_hit(hit) for hit in self.cited]
+        articles = ArticleChanges(snapshots, product_id=product_id, reply=text)
         if articles.is_outdated:
             raise Stale
         return list(articles.current.values())
@@ -49,7 +49,7 @@ class Grounding:
 
 def ground(given: list[Citation], articles: list[Hit]) -> Grounding:
     by_key = {hit.key: hit for hit in articles}
-    citations, cited, invented = [], [], []
+    citations, invented = [], []
     for citation in given[:MOST_CITATIONS]:
         hit = by_key.get(citation.article_key)
         if hit is None:
@@ -58,9 +58,9 @@ def ground(given: list[Citation], articles: list[Hit]) -> Grounding:
             found = {"key": hit.key, "title": hit.title, "quote": quote}
             if found not in citations:
                 citations.append(found)
-                cited.append(hit)
         else:
             invented.append(f"“{shorten(citation.quote)}” is not a sentence from a passage of {hit.key}.")
+    cited = [by_key[key] for key in dict.fromkeys(each["key"] for each in citations)]
     return Grounding(citations, cited, invented)
 
 

@@ -1,6 +1,6 @@
 """Checks that the articles still support a reply when it is sent, which may be days after it was written."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from django.db.models import Q
 from pydantic import BaseModel
@@ -32,17 +32,9 @@ class Snapshot(BaseModel):
         )
 
     @classmethod
-    def of_hits(cls, hits: Iterable[Hit]) -> list["Snapshot"]:
-        return [
-            cls(
-                key=hit.key,
-                title=hit.title,
-                text="\n".join(hit.passages),
-                is_excerpt=hit.is_excerpt,
-                version=hit.version,
-            )
-            for hit in {hit.key: hit for hit in hits}.values()
-        ]
+    def of_hit(cls, hit: Hit) -> "Snapshot":
+        text = "\n".join(hit.passages)
+        return cls(key=hit.key, title=hit.title, text=text, is_excerpt=hit.is_excerpt, version=hit.version)
 
 
 class ArticleChanges:

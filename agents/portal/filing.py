@@ -9,7 +9,6 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from agents.chats import actions, moves
-from agents.chats.ticket_drafts import plain_draft
 from agents.models import Chat
 from agents.models.domains import WRITE_UP
 from support.errors import Refused
@@ -39,7 +38,7 @@ def page_of(chat: Chat) -> str:
 
 
 def filled_in(request: SignedInRequest, chat: Chat, page: str = "") -> TicketForm:
-    draft = (chat.result or {}).get("draft") or chat.draft or plain_draft(moves.written(chat))
+    draft = (chat.result or {}).get("draft") or chat.draft or moves.draft_in_own_words(chat)
     form = TicketForm(request, page=page, product=chat.product, **draft)
     # A draft names its category, where this form has an id.
     category = form.initial.get("category")

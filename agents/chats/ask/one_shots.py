@@ -1,7 +1,5 @@
 """Single questions: an answer, a summary or a draft. Each starts with a result that needs no model."""
 
-from collections.abc import Sequence
-
 from pydantic import TypeAdapter
 
 from agents.chats import actions as chats
@@ -16,7 +14,6 @@ from agents.models.domains import KB_ANSWER, WRITE_UP
 from agents.runner import Turn
 from support.errors import Refused
 from support.models import Product, User
-from tickets.models import Party
 
 _CONVERSATION = TypeAdapter(list[PromptMessage])
 
@@ -26,13 +23,13 @@ def ask(*, actor: User, product: Product, question: str) -> Chat:
     return chats.create(actor, product, question, KB_ANSWER, fallback=agent.result())
 
 
-def write_up(*, actor: User, product: Product, conversation: Sequence[PromptMessage]) -> Chat:
+def write_up(*, actor: User, product: Product, conversation: list[PromptMessage]) -> Chat:
     """The chat's `result` has summary and draft."""
-    written = [each.text for each in conversation if each.author == Party.CUSTOMER]
+    written = specialists.typed_by_customer(conversation)
     if not written:
         raise Refused("There is no message from the customer.")
     fallback = {"summary": one_line(" ".join(written), 500), "draft": plain_draft(written)}
-    memory = {"conversation": _CONVERSATION.dump_python(list(conversation), mode="json")}
+    memory = {"conversation": _CONVERSATION.dump_python(conversation, mode="json")}
     return chats.create(actor, product, written[0], WRITE_UP, fallback=fallback, memory=memory)
 
 

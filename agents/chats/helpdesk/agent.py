@@ -71,8 +71,8 @@ class HelpdeskAgent:
         choice = self.turn.ask(task, model=caps.supervisor_model).output
         # A solution is sent by the next step, and must still fit the articles that it was written from.
         cited = {citation.article_key for citation in choice.citations}
-        sources = Snapshot.of_hits(hit for hit in state.articles if hit.key in cited)
-        data = choice.model_dump() | {"sources": [each.model_dump() for each in sources]}
+        sources = [Snapshot.of_hit(hit).model_dump() for hit in state.articles if hit.key in cited]
+        data = choice.model_dump() | {"sources": sources}
 
         def commit(chat: Chat) -> None:
             self.session.memory = {"steps": taken + 1}

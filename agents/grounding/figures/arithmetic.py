@@ -66,7 +66,7 @@ class Arithmetic:
         return results | self._spans() if dimension == SECONDS else results
 
     def _conversions(self, dimension: str) -> set[Decimal]:
-        """A bare number in a unit that the reply names: "20000 is in milliseconds, so 20 seconds"."""
+        """Reads a bare number in a unit that the reply names: "20000 is in milliseconds, so 20 seconds"."""
         units = filter(None, map(unit_named, re.findall(r"(?<=\bin )\w+", self.wording)))
         numbers = _counts(self.shown, only_plurals=False)
         return {number * unit[dimension] for unit in units if dimension in unit for number in numbers}
@@ -125,7 +125,7 @@ class Arithmetic:
         return {Decimal(abs(one - other).days * DAY) for one, other in pairs}
 
     def _counts(self, figure: Figure) -> set[Decimal]:
-        """As in "you have 5 seats and use 3 seats, so 2 are left"."""
+        """Combines the counts shown, as in "you have 5 seats and use 3 seats, so 2 are left"."""
         results = set()
         for one, other in combinations([each for each in self.shown if each.value][:MOST_OPERANDS], 2):
             counted = [each for each in (one, other, figure) if each.is_count]

@@ -65,6 +65,7 @@ def test_staff_list_what_waits_and_an_approver_rejects_it(api, waiting, ticket, 
     assert (given["status"], given["decided_by"]) == ("rejected", approver.email)
     assert desk.get(awaiting).json()["results"] == []
     assert desk.get("/api/tool-calls?status=soon").status_code == 400
+    assert "This takes status, risk, source, " in desk.get("/api/tool-calls?colour=red").json()["detail"]
 
 
 def test_nothing_is_decided_while_the_ai_is_stopped(api, waiting, admin):
