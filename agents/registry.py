@@ -14,41 +14,28 @@ class Agent(Protocol):
         """Reads the state, does one thing and commits it. The runner calls this until the turn is over."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Registration:
     domain: str
     name: str
     factory: Callable[[Any], Agent]  # It is called with the Turn.
     description: str
-    tools: tuple[str, ...]
-    enabled: Callable[[], bool]
-    routable: bool  # The router may choose it.
-    converses: bool  # A customer may start a chat with it.
-    subject: Subject | None  # None means a chat.
-    for_staff: bool  # It never speaks to a customer, so draft mode lets it run.
+    tools: Sequence[str] = ()
+    enabled: Callable[[], bool] = lambda: True
+    routable: bool = True  # The router may choose it.
+    converses: bool = True  # A customer may start a chat with it.
+    subject: Subject | None = None  # None means a chat.
+    for_staff: bool = False  # It never speaks to a customer, so draft mode lets it run.
 
 
 _agents: dict[str, Registration] = {}
 
 
-def register_agent(
-    domain: str,
-    *,
-    name: str,
-    factory: Callable[[Any], Agent],
-    description: str,
-    tools: Sequence[str] = (),
-    enabled: Callable[[], bool] = lambda: True,
-    routable: bool = True,
-    converses: bool = True,
-    subject: Subject | None = None,
-    for_staff: bool = False,
-) -> None:
+def register_agent(domain: str, **options: Any) -> None:
+    """The options are the fields of `Registration`."""
     if domain in _agents:
         raise ValueError(f"An agent is already registered as {domain!r}.")
-    _agents[domain] = Registration(
-        domain, name, factory, description, tuple(tools), enabled, routable, converses, subject, for_staff
-    )
+    _agents[domain] = Registration(domain=domain, **options)
 
 
 def unregister_agent(domain: str) -> None:
