@@ -1,12 +1,15 @@
 """The lease, on each model that uses it."""
 
+import re
 import time
 from datetime import timedelta
 from threading import Barrier
+from unittest.mock import Mock
 
 import pytest
 from django.apps import apps
-from django.db import OperationalError, connection, transaction
+from django.db import OperationalError, connection, models, transaction
+from django.test.utils import isolate_apps
 from django.utils import timezone
 
 from agents.models import Session
@@ -197,3 +200,34 @@ def test_a_lease_starts_after_the_wait_for_sqlite_s_write_lock(rows):
 
     freed_at, _ = at_once(other_writer, worker)
     assert rows.get().lease_until >= freed_at + row.LEASE
+
+
+@pytest.fixture
+def recipe(transactional_db, settings):
+    """The names that the example in docs/contributing.md defines. Its model has a table."""
+    page = (settings.BASE_DIR / "docs/contributing.md").read_text()
+    names = globals() | {"__name__": "support.feeds", "models": models}
+    with isolate_apps("support"):
+        exec(re.search(r"(?s)```python\n(class Feed.*?)```", page)[1], names)
+    with connection.schema_editor() as editor:
+        editor.create_model(names["Feed"])
+    yield names
+    with connection.schema_editor() as editor:
+        editor.delete_model(names["Feed"])
+
+
+def test_the_recipe_does_due_work_once_and_gives_up_on_work_that_keeps_failing(recipe):
+    feeds, refresh = recipe["Feed"].objects, recipe["refresh_due_feeds"]
+    feeds.create(due_at=timezone.now())
+    download = recipe["download"] = Mock(side_effect=["News", OSError, OSError, OSError])
+    refresh()
+    refresh()
+    assert (feeds.get().text, download.call_count) == ("News", 1)
+
+    feeds.revoke(due_at=timezone.now())
+    for _ in range(3):
+        with pytest.raises(OSError):
+            refresh()
+        run_out(feeds)
+    refresh()
+    assert (feeds.get().due_at, feeds.get().error) == (None, "The worker stopped three times.")
