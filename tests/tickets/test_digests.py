@@ -1,11 +1,11 @@
 from datetime import timedelta
 
 import pytest
-from django.db.models import F
+from django.db.models import F, Q
 
 from tests.factories import TicketFactory, UserFactory
 from tests.threads import at_once
-from tickets import actions
+from tickets import access, actions
 from tickets.mail import digests
 from tickets.models import Event, HandoffReason, OutgoingMail, Subscription, Ticket
 from tickets.records.erasing import erase_customer
@@ -38,6 +38,15 @@ def test_the_team_hears_of_a_hand_off_once_and_of_no_note(ticket, staff, admin, 
         assert words in mail.body
     assert "Between us" not in mail.body
     assert [len(mails_to(user)) for user in (admin, gone, outsider)] == [1, 0, 0]
+
+
+def test_nobody_hears_of_a_ticket_that_they_may_not_see(ticket, staff, admin, monkeypatch):
+    monkeypatch.setattr(access, "ticket_filter", lambda user: Q(pk=0) if user == staff else Q())
+    hand_off(ticket)
+
+    digests.send_due()
+
+    assert (len(mails_to(staff)), len(mails_to(admin))) == (0, 1)
 
 
 def test_an_outage_is_two_mails_at_a_fixed_cost(product, customer, staff, django_assert_max_num_queries):

@@ -2,6 +2,7 @@ from datetime import timedelta
 
 import pytest
 from django.db import connection
+from django.db.models import Q
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
@@ -12,6 +13,7 @@ from agents.templatetags.insights import duration
 from tests.agents.fixing import STEPS
 from tests.agents.insights.history import words
 from tests.factories import ProductFactory, TicketFactory
+from tickets import access
 
 
 def test_only_admins_see_it_and_their_menu_leads_there(client, signed_in, customer, staff, admin):
@@ -29,6 +31,13 @@ def test_an_empty_period_says_so_and_offers_others(insights, product):
     assert words(page.html.select_one("[aria-current]")) == "30 days"
     week = timezone.localdate() - timedelta(days=6)
     assert page.html.find("a", string="7 days")["href"] == f"?product={product.pk}&since={week}"
+
+
+def test_a_ticket_that_the_viewer_may_not_see_is_not_counted(insights, ticket, monkeypatch):
+    assert "No tickets were opened" not in insights().text
+    monkeypatch.setattr(access, "ticket_filter", lambda user: Q(pk=0))
+
+    assert "No tickets were opened" in insights().text
 
 
 def test_a_bad_choice_is_named_and_kept(insights):
