@@ -1,9 +1,10 @@
 import re
 
 import pytest
+from django.db.models import Q
 
 from tests.tickets.mail.letters import letter
-from tickets import actions
+from tickets import access, actions
 from tickets.models import Mailbox, OutgoingMail, Poll, Ticket
 
 pytestmark = pytest.mark.usefixtures("ai_off")
@@ -41,6 +42,14 @@ def test_staff_take_in_or_dismiss_held_mail(receive, signed_in, staff):
     assert statuses == [302, 409, 400, 302, 409, 400, 404]
     assert Ticket.objects.get().subject == "<script>{{ 1 }}"
     assert "dismissed by Sam" in desk.get(PAGE, {"list": "aside"}).text
+
+
+def test_the_mail_of_a_ticket_that_staff_may_not_see_is_not_found(receive, signed_in, staff, monkeypatch):
+    desk, original = signed_in(staff), f"{PAGE}{receive(letter()).pk}/original/"
+    assert desk.head(original).status_code == 200
+    monkeypatch.setattr(access, "ticket_filter", lambda user: Q(pk=0))
+
+    assert desk.head(original).status_code == 404
 
 
 def test_mail_mistaken_for_an_auto_reply_can_be_taken_in(receive, signed_in, staff):
