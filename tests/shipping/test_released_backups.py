@@ -22,7 +22,12 @@ pytestmark = pytest.mark.django_db(transaction=True)
 RELEASED = sorted((Path(__file__).parent / "released").glob("*.tar.gz"))
 
 # What migrations rewrite on purpose. Each has a test of its own.
-REWRITTEN = {("mfa_authenticator", "data"), ("tickets_message", "html"), ("knowledge_import", "tries")}
+REWRITTEN = {
+    ("mfa_authenticator", "data"),
+    ("tickets_message", "html"),
+    ("knowledge_import", "tries"),
+    ("agents_session", "memory"),
+}
 
 
 @pytest.fixture(params=RELEASED, ids=lambda path: path.name)
