@@ -76,7 +76,9 @@ def _follow(context: TicketContext, apply: Apply, result: Result) -> None:
             context.problem.last_check = None  # The account may change during any wait.
         apply(context, effect)
     if result.event == Event.OTHER_PROBLEM:
-        context.problems.append(open_problem(context.session, Event.OTHER_PROBLEM))
+        following = open_problem(context.session, Event.OTHER_PROBLEM)
+        following.unknown_call_id = context.problem.unknown_call_id  # Staff must still hear of it.
+        context.problems.append(following)
 
 
 def _needs_the_network(context: TicketContext) -> bool:

@@ -3,7 +3,7 @@
 from agents.diagnosis import tool_calls
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Effect, EndWalk, Result, Save
-from agents.diagnosis.messages import hand_off_unknown_call, keep_only_changes
+from agents.diagnosis.messages import keep_only_changes
 from agents.diagnosis.transitions import Event
 from agents.models import Walk
 from runbooks.models import Version
@@ -33,8 +33,6 @@ def _reading_applies(context: TicketContext, *, is_new: bool) -> bool:
 
 
 def _switch_problem(context: TicketContext) -> Result:
-    if context.problem.unknown_call:
-        return hand_off_unknown_call(context, context.problem.unknown_call)
     keep_only_changes(context)
     effects = tool_calls.cancel(context, "The problem turned out to be another.")
     if context.walk:

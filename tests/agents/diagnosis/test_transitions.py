@@ -22,10 +22,11 @@ from agents.models import Phase, Problem
 from agents.models.problems import FINAL_PHASES, OPEN_PHASES
 from agents.tools import running
 from policies.models import Tool
-from tests.agents.driving import let_pass, proposal, reply, said_by_ai, session_of, work, write
+from tests.agents.driving import handed_off, let_pass, proposal, reply, said_by_ai, session_of, work, write
 from tests.agents.fixing import last_call, steps_of, using
 from tests.factories import ArticleFactory
 from tests.scripted_api import error, sections
+from tests.tool_service import Response
 from tickets import actions as desk
 
 CONTRIBUTING = settings.BASE_DIR / "docs" / "contributing.md"
@@ -135,6 +136,20 @@ def test_a_change_is_still_reported_when_the_problem_turns_out_to_be_another(
     work()
     assert said_by_ai(ticket)[-1].startswith("I have done this for you:")
     assert said_by_ai(ticket)[-1].endswith("Free some space.")
+
+
+def test_an_unknown_outcome_goes_to_staff_when_the_problem_turns_out_to_be_another(
+    claude, ticket, sync, other_problem
+):
+    sync.add_check()
+    sync.add_relink()
+    sync.service.routes["/relink"] = lambda request: Response(status=504)
+    claude.script(using(), other_problem)
+    work()
+    reply(ticket, "In fact the account is full.")
+    assert problems_of(ticket) == [("sync_paused", "abandoned"), ("quota", "handed_off")]
+    assert handed_off(ticket) == "tool_failed"
+    assert "relink is unknown" in session_of(ticket).escalation.detail
 
 
 @pytest.fixture
