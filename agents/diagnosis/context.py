@@ -47,7 +47,6 @@ class TicketContext:
     diagnosis: Diagnosis
     reply = Reply(text="")
     reading: str
-    translation: str | None = None
     call_to_send: ToolCall | None = None
 
     def __init__(self, turn: Turn, ticket: Ticket, *, thread: list[Message] | None = None) -> None:

@@ -43,6 +43,7 @@ class Memory(BaseModel):
     # For the next message.
     preface: list[Reply] = []
     language: str = ""  # The customer's language, if it is not that of the articles.
+    translation: str | None = None  # The runbook's next step in that language.
     sign_in_link_sent: bool = False
 
     # The articles as they were when a draft was written from them.

@@ -76,7 +76,7 @@ TRANSITIONS: dict[tuple[str, Event], Phase] = {
     (Phase.RUNBOOK_STEP, Event.HAS_A_CALL): Phase.CALL_TOOL,
     (Phase.RUNBOOK_STEP, Event.NEEDS_SIGN_IN): Phase.AWAIT_SIGN_IN,
     (Phase.RUNBOOK_STEP, Event.NEEDS_TRANSLATION): Phase.TRANSLATE,
-    (Phase.TRANSLATE, Event.TRANSLATED): Phase.RUNBOOK_STEP,
+    (Phase.TRANSLATE, Event.TRANSLATED): Phase.PREPARE_FIX,  # The customer may have signed in meanwhile.
     # A tool call is decided on, sent and read.
     (Phase.CALL_TOOL, Event.CALL_SENT): Phase.READ_RESULT,
     (Phase.CALL_TOOL, Event.NEEDS_DECISION): Phase.AWAIT_DECISION,

@@ -60,9 +60,6 @@ def assert_every_conversation_ends_rightly(folder, claude, service):
     for name, position in positions.items():
         conversation = Conversation(Position(**position), claude, service)
         found = conversation.play_to_the_end()
-        if position["story"] == "sign-in during a translation":
-            # These differ from the release: a translation is followed by no baseline, and outlasts no check.
-            continue
         if name == CHECK_IS_SKIPPED:
             expected[name]["requests"].remove("/status")
         if found != expected[name]:

@@ -84,7 +84,7 @@ def _is_always_for_a_person(policy: ConfidencePolicy, diagnosis: Diagnosis, answ
 def _forget_the_last_plan(context: TicketContext) -> None:
     memory = context.memory
     memory.search_query, memory.grounding_errors = "", []
-    memory.advice = memory.wanted_call = context.problem.last_check = None
+    memory.advice = memory.wanted_call = memory.translation = context.problem.last_check = None
 
 
 def _diagnosis(context: TicketContext, policy: ConfidencePolicy) -> Diagnosis:

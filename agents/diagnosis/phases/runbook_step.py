@@ -25,13 +25,14 @@ def run(context: TicketContext) -> Result:
     # A step is never skipped, so a person takes over from one that has failed before.
     if step.kind == "say" and (handed_off := messages.hand_off_if_it_failed_before(context, step.text)):
         return handed_off
-    if context.memory.language and context.translation is None:
+    translated, context.memory.translation = context.memory.translation, None
+    if context.memory.language and translated is None:
         return Result(Event.NEEDS_TRANSLATION)
 
     record = _record_for(context, walk, step)
     if step.kind == "say":
         context.problem.record_fix(step.text)
-    translation = f"---\n\n{context.translation}" if context.translation else ""
+    translation = f"---\n\n{translated}" if translated else ""
     text = "\n\n".join(filter(None, [step.text, _choices(step), translation]))
     return Result(Event.REPLIED, Save(record), say(context, Kind.STEP, text))
 

@@ -12,5 +12,5 @@ def run(context: TicketContext) -> Result:
     assert step
     translation = context.turn.ask(TranslateTask(step.text, context.memory.language)).output.translation
     # A translation that adds a link or a figure is left out.
-    context.translation = "" if Evidence(trusted=[step.text]).faults(translation) else translation
+    context.memory.translation = "" if Evidence(trusted=[step.text]).faults(translation) else translation
     return Result(Event.TRANSLATED)

@@ -44,7 +44,7 @@ class Preview:
         while not context.turn.is_over:
             if context.problem.phase == Phase.TRANSLATE:
                 self.shown.append({"kind": "translation", "language": context.memory.language})
-                context.translation = ""
+                context.memory.translation = ""
                 machine.advance(context, self.apply, effects.Result(Event.TRANSLATED))
             elif context.problem.phase in ASKS_THE_MODEL:
                 self._stop(context)

@@ -24,7 +24,7 @@ from agents.tools import running
 from policies.models import Tool
 from tests.agents.driving import handed_off, let_pass, proposal, reply, said_by_ai, session_of, work, write
 from tests.agents.fixing import last_call, steps_of, using
-from tests.factories import ArticleFactory
+from tests.factories import ArticleFactory, TicketFactory
 from tests.scripted_api import error, sections
 from tests.tool_service import Response
 from tickets import actions as desk
@@ -204,6 +204,20 @@ def test_a_reply_while_a_translation_waits_for_a_retry_is_read_first(claude, tic
     let_pass(2)
     work()
     assert said_by_ai(ticket) == ["Is the icon grey?"]
+
+
+def test_a_customer_who_signs_in_during_a_translation_gets_a_baseline(claude, article, sync, staff):
+    sync.add_check()
+    sync.add_runbook([{"id": "resume", "say": "Choose *Resume*."}])
+    ticket = TicketFactory(product=article.product, actor=staff, caller_email="caller@example.com")
+    desk.hand_back(ticket=ticket, actor=staff)
+    claude.script(proposal(customer_language="German"), error(529), {"translation": "Weiter."})
+    work()
+    pending.confirm_identity(ticket=ticket, actor=ticket.requester)
+    let_pass(2)
+    work()
+    assert said_by_ai(ticket) == ["Choose *Resume*.\n\n---\n\nWeiter."]
+    assert len(sync.sent("/status")) == 1
 
 
 def test_a_button_works_while_a_check_that_was_just_edited_awaits_consent(claude, ticket, sync, monkeypatch):
