@@ -9,9 +9,11 @@ from agents.grounding.conversation import steps_before
 from agents.models import ChatStep, Interaction, Session, ToolCall
 from tickets import access
 from tickets.models import HandoffReason as Reason
+from tickets.records.archive import fields_of
 
 Kind = Interaction.Kind
 
+_DIAGNOSIS_FIELDS = "problem_type summary confidence band severity possible_causes other_problems"
 _ADVICE = {
     Reason.LOW_CONFIDENCE: "No article seems to fit. Answer it yourself, and consider writing one.",
     Reason.NO_KNOWLEDGE: "Answer it yourself. The AI needs a validated public article for this product.",
@@ -66,16 +68,7 @@ def summarise(session: Session, reason: Reason) -> dict[str, Any]:
     return {
         "problem": (last and last.summary) or _in_the_customers_words(session),
         "advice": _ADVICE.get(reason, "The AI could not finish. Answer it yourself."),
-        "diagnosis": last
-        and {
-            "problem_type": last.problem_type,
-            "summary": last.summary,
-            "confidence": last.confidence,
-            "band": last.band,
-            "severity": last.severity,
-            "possible_causes": last.possible_causes,
-            "other_problems": last.other_problems,
-        },
+        "diagnosis": last and fields_of(last, _DIAGNOSIS_FIELDS),
         "questions": [
             {"question": said, "answer": answer}
             for kind, said, answer in exchanges

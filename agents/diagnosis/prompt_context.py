@@ -59,7 +59,7 @@ def diagnosis_task(context: TicketContext) -> DiagnosisTask:
         newest_match=newest_match,
         is_reply=is_reply,
         problem_type="" if context.is_draft else problem.problem_type,
-        confidence=problem.confidence,
+        confidence=problem.diagnosis.confidence if problem.diagnosis else 0,
         solutions_given=context.solutions_given,
         step=at.step if at and at.is_with_customer else None,
         runbooks=_types_with_a_runbook(context, articles),

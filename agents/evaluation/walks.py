@@ -126,7 +126,7 @@ def _begin_at(script: Script, step_id: str) -> StepRecord:
     )
     walk = session.walks.create(version=script.version, diagnosis=given)
     session.problems.create(
-        phase=Phase.AWAIT_REPLY, diagnosis=given, problem_type=given.problem_type, confidence=1, walk=walk
+        phase=Phase.AWAIT_REPLY, diagnosis=given, problem_type=given.problem_type, walk=walk
     )
     session.memory = Memory(cited=[article.key]).model_dump(mode="json")
     session.read_message_id = desk.post_ai_message(

@@ -15,7 +15,6 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('phase', models.CharField(choices=[('diagnose', 'Diagnose'), ('decide', 'Decide'), ('ask', 'Ask'), ('identify', 'Identify'), ('plan', 'Plan'), ('prepare_fix', 'Prepare Fix'), ('advise', 'Advise'), ('runbook_step', 'Runbook Step'), ('translate', 'Translate'), ('call_tool', 'Call Tool'), ('read_result', 'Read Result'), ('read_check', 'Read Check'), ('verify', 'Verify'), ('await_answer', 'Await Answer'), ('await_reply', 'Await Reply'), ('await_sign_in', 'Await Sign In'), ('await_decision', 'Await Decision'), ('proven', 'Proven'), ('handed_off', 'Handed Off'), ('cancelled', 'Cancelled'), ('abandoned', 'Abandoned')], max_length=20)),
                 ('problem_type', models.CharField(blank=True, max_length=200)),
-                ('confidence', models.FloatField(default=0)),
                 ('questions', models.PositiveSmallIntegerField(default=0)),
                 ('solutions', models.JSONField(blank=True, default=list, help_text='A fingerprint of each one given.')),
                 ('fix', models.TextField(blank=True, help_text='The latest advice given, or change made.')),

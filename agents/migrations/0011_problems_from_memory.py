@@ -1,5 +1,8 @@
 """Gives each released session of the ticket agent its Problem row, from what its JSON memory held."""
 
+from typing import Any
+
+from django.apps.registry import Apps
 from django.db import migrations
 from django.db.migrations.exceptions import IrreversibleError
 from django.db.models import Exists, OuterRef, Q
@@ -8,7 +11,7 @@ BATCH = 500
 DONE_FOR_YOU = "I have done this for you:"
 
 
-def create_problems(apps, schema_editor):
+def create_problems(apps: Apps, schema_editor: object) -> None:
     Session, Diagnosis = apps.get_model("agents", "Session"), apps.get_model("agents", "Diagnosis")
     was_diagnosed = Exists(Diagnosis.objects.filter(session=OuterRef("pk")))
     sessions = Session.objects.filter(Q(ended_at=None) | was_diagnosed).order_by("pk")
@@ -19,11 +22,11 @@ def create_problems(apps, schema_editor):
         last_id = batch[-1].pk
 
 
-def _convert(apps, sessions):
+def _convert(apps: Apps, sessions: list[Any]) -> None:
     Session, Problem, Diagnosis, Check, Walk, ToolCall = (
         apps.get_model("agents", name) for name in ["Session", "Problem", "Diagnosis", "Check", "Walk", "ToolCall"]
     )
-    diagnoses = Diagnosis.objects.filter(session__in=sessions).only("problem_type", "confidence").in_bulk()
+    diagnoses = Diagnosis.objects.filter(session__in=sessions).only("problem_type").in_bulk()
     check_calls = dict(Check.objects.filter(call__session__in=sessions).values_list("pk", "call"))
     walks = dict(Walk.objects.filter(session__in=sessions).exclude(outcome="abandoned").values_list("session", "pk"))
 
@@ -40,7 +43,6 @@ def _convert(apps, sessions):
         )
         if diagnosis := diagnoses.get(old.get("diagnosis_id")):
             problem.diagnosis, problem.problem_type = diagnosis, diagnosis.problem_type
-            problem.confidence = diagnosis.confidence
         if session.ended_at is None:
             _resume(problem, session, ToolCall.objects.filter(pk=memory.get("call_id")).first())
         elif session.evidence_id:
@@ -57,7 +59,7 @@ def _convert(apps, sessions):
     Session.objects.bulk_update(still_read, ["memory"])
 
 
-def _resume(problem, session, call):
+def _resume(problem: Any, session: Any, call: Any) -> None:
     """Puts an open problem in the phase that does what the release would have done next."""
     plan = session.memory.get("plan", {"do": "diagnose"}) or {"do": None}
     problem.call, problem.held_call_id = call, session.memory.get("held_call_id")
@@ -68,7 +70,7 @@ def _resume(problem, session, call):
     if plan["do"] == "diagnose":
         problem.phase = "diagnose"
         # Advice was dropped as outdated while its check was open. The next diagnosis cancels an unsent check.
-        if call and call.status in ("approved", "started"):
+        if call and call.read_only and call.status in ("approved", "started"):
             call.status, call.started_at = "approved", None
             call.save(update_fields=["status", "started_at"])
         else:
@@ -85,7 +87,7 @@ def _resume(problem, session, call):
         problem.phase = {None: "await_reply", "verify": "verify"}.get(plan["do"], "prepare_fix")
 
 
-def _new_memory(session):
+def _new_memory(session: Any) -> dict[str, Any]:
     old = session.memory
     plan, replies = old.get("plan") or {"do": None}, old.get("replies", [])  # Version 1 kept no replies.
     by_text = {reply["text"]: reply for reply in replies}
@@ -104,11 +106,11 @@ def _new_memory(session):
     return new
 
 
-def _pick(source, *names):
+def _pick(source: dict[str, Any], *names: str) -> dict[str, Any]:
     return {name: source[name] for name in names if name in source}
 
 
-def delete_problems(apps, schema_editor):
+def delete_problems(apps: Apps, schema_editor: object) -> None:
     """`restore` goes back while the database is empty. An open session would lose its place."""
     Problem = apps.get_model("agents", "Problem")
     if Problem.objects.filter(session__ended_at=None).exists():

@@ -50,7 +50,6 @@ class Problem(models.Model):
     # These are empty until a diagnosis is confident, and then follow the latest confident one.
     diagnosis = models.ForeignKey(Diagnosis, models.CASCADE, null=True, blank=True, related_name="+")
     problem_type = models.CharField(max_length=200, blank=True)
-    confidence = models.FloatField(default=0)
 
     # What has been tried.
     questions = models.PositiveSmallIntegerField(default=0)

@@ -15,8 +15,7 @@ def run(context: TicketContext) -> Result:
     if not is_new and diagnosis.problem_type != problem.problem_type:
         return _switch_problem(context)
 
-    problem.diagnosis, problem.confidence = diagnosis, diagnosis.confidence
-    problem.problem_type = diagnosis.problem_type
+    problem.diagnosis, problem.problem_type = diagnosis, diagnosis.problem_type
     context.memory.language = (context.answer.proposal.customer_language or "")[:40]
     context.reading = diagnosis.reading if _reading_applies(context, is_new=is_new) else ""
     return Result(Event.IDENTIFIED, *(_start_runbook(context) if is_new else []))
