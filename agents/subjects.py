@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from django.db.models import Value
 from django.db.models.expressions import BaseExpression
 
 from agents.models import Session, Status
@@ -35,9 +34,7 @@ class Subject:
     lock: Callable[[Session], None] = lambda session: None
     # Does the same for a step that writes to a ticket which is not the session's own.
     lock_other_ticket: Callable[[Session, int], None] = lock_other_ticket
-    # An expression on Session. A commit compares it with the last message that its step has read.
-    last_customer_message_id: BaseExpression = field(default_factory=lambda: Value(0))
-    # More expressions on Session, which the agent reads as `turn.state.NAME` at no extra query.
+    # Expressions on Session, which the agent reads as `turn.state.NAME` at no extra query.
     annotations: Mapping[str, BaseExpression] = field(default_factory=dict)
 
 

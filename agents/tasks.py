@@ -15,15 +15,10 @@ from policies.models import ModelSettings
 
 logger = logging.getLogger(__name__)
 
-
-@shared_task(name="agents.run_turn")
-def run_turn(session_id: int) -> None:
-    runner.run_turn(session_id)
-
-
-@shared_task(name="agents.tick")
-def tick() -> None:
-    runner.tick()
+run_turn = shared_task(runner.run_turn, name="agents.run_turn")
+tick = shared_task(runner.tick, name="agents.tick")
+offer_known_issues = shared_task(offers.match_new_tickets, name="agents.offer_known_issues")
+settle_counters = shared_task(counters.settle, name="agents.settle_counters")
 
 
 @shared_task(name="agents.sweep")
@@ -33,16 +28,6 @@ def sweep() -> None:
     chats.sweep()
     playground.sweep()
     offers.match_new_tickets()
-
-
-@shared_task(name="agents.offer_known_issues")
-def offer_known_issues() -> None:
-    offers.match_new_tickets()
-
-
-@shared_task(name="agents.settle_counters")
-def settle_counters() -> None:
-    counters.settle()
 
 
 @worker_init.connect

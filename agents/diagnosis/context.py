@@ -85,7 +85,8 @@ class TicketContext:
 
     @property
     def has_unread(self) -> bool:
-        return self.turn.customer_wrote_after(self.session.read_message_id)
+        """Inside a commit this is exact, because the customer needs the ticket's lock to write."""
+        return self.turn.state.last_customer_message_id > self.session.read_message_id
 
     @cached_property
     def thread(self) -> list[Message]:

@@ -90,9 +90,8 @@ class Resolve:
     text: str
 
 
-MessageEffect = Say | PostNotice
 CallEffect = AskApproval | Send | Recover | CancelCalls
-Effect = Save | SuggestPriority | EndWalk | MessageEffect | CallEffect | Wait | Escalate | Resolve
+Effect = Save | SuggestPriority | EndWalk | Say | PostNotice | CallEffect | Wait | Escalate | Resolve
 
 
 class Result:

@@ -6,7 +6,7 @@ from typing import Any
 from django.utils.text import Truncator
 
 from agents.grounding.conversation import steps_before
-from agents.models import ChatStep, Interaction, Session, ToolCall
+from agents.models import ChatStep, Escalation, Interaction, Session, ToolCall
 from tickets import access
 from tickets.models import HandoffReason as Reason
 from tickets.records.archive import fields_of
@@ -49,6 +49,21 @@ _NOTICES = {
     Reason.HUMAN_REQUESTED: "We have passed your ticket to our team. A person will reply here.",
     Reason.UNVERIFIED_FIX: "Glad to hear that it works. Our team will take a last look at this ticket.",
 }
+_WHY_NO_DRAFT = {
+    Reason.LOW_CONFIDENCE: "No article seems to fit this ticket.",
+    Reason.NO_KNOWLEDGE: "This product has no validated public article to answer from.",
+    Reason.UNGROUNDED: "No article backs the answer that the AI wrote.",
+    Reason.QUESTIONS_EXHAUSTED: "The problem is unclear to the AI, and it has no new question to ask.",
+    Reason.SOLUTIONS_EXHAUSTED: "The AI found nothing in the articles that the customer has not been told.",
+    Reason.MODEL_REQUESTED: "The AI says that this needs a person's own answer.",
+    Reason.PROVIDER_FAILED: "The model is unavailable.",
+    Reason.KILL_SWITCH: "The kill switch stopped the AI.",
+}
+
+
+def why_no_draft(ending: Escalation) -> str:
+    why = _WHY_NO_DRAFT.get(Reason(ending.reason), f"{ending.get_reason_display()}.")
+    return f"{why} {ending.detail}".strip()
 
 
 def notice(reason: Reason) -> str:

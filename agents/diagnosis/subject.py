@@ -27,9 +27,9 @@ TICKET = Subject(
     give_up=lambda session, reason, detail: actions.escalate(session=session, reason=reason, detail=detail),
     product_id=lambda session: session.its_ticket.product_id,
     lock=_lock,
-    last_customer_message_id=Coalesce(Subquery(_written.order_by("-id").values("id")[:1]), 0),
-    # Most tickets have none of these, so the flags spare a step the query for each.
     annotations={
+        "last_customer_message_id": Coalesce(Subquery(_written.order_by("-id").values("id")[:1]), 0),
+        # Most tickets have none of the following, so each flag spares a step a query.
         "ticket_has_tool_calls": Exists(ToolCall.objects.filter(session__ticket=OuterRef("ticket"))),
         "ticket_has_chats": Exists(Chat.objects.filter(ticket=OuterRef("ticket"))),
         "ticket_was_diagnosed": Exists(Diagnosis.objects.filter(session__ticket=OuterRef("ticket"))),

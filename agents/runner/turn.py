@@ -10,7 +10,7 @@ from django.core.exceptions import ObjectDoesNotExist
 from django.db import transaction
 from django.utils.functional import cached_property
 
-from agents.errors import HandOff, Stale, Superseded
+from agents.errors import HandOff, Superseded
 from agents.models import ModelCall, Session
 from agents.reasoners import get_reasoner
 from agents.reasoners.base import Answer, Failure, Output, ReasonerError, Task, Usage
@@ -69,10 +69,6 @@ class Turn:
             detail = f"The turn took more than its {self.budget.turn_seconds} s."
             raise HandOff(HandoffReason.BUDGET_EXHAUSTED, detail)
 
-    def customer_wrote_after(self, message_id: int) -> bool:
-        """Answers as of the last check. In a commit it is exact, because writing takes the ticket's lock."""
-        return self.state.last_customer_message_id > message_id
-
     def ask(self, task: Task[Output], *, model: str = "") -> Answer[Output]:
         for _ in range(SCHEMA_ATTEMPTS - 1):
             try:
@@ -105,16 +101,13 @@ class Turn:
         return answer
 
     @contextmanager
-    def commit(self, *, read_up_to: int | None = None, other_ticket_id: int | None = None) -> Iterator[None]:
+    def commit(self, *, other_ticket_id: int | None = None) -> Iterator[None]:
         """Wraps a step's writes in a transaction, and raises instead if they are not wanted any more.
 
-        `read_up_to` is the last customer message that the step has seen. `other_ticket_id` is a ticket
-        that the step writes to, other than the session's own.
+        `other_ticket_id` is a ticket that the step writes to, other than the session's own.
         """
         with self.locked(other_ticket_id=other_ticket_id):
             self._check_switches()
-            if read_up_to is not None and self.customer_wrote_after(read_up_to):
-                raise Stale
             yield
 
     @contextmanager

@@ -19,7 +19,6 @@ class TurnState(SimpleNamespace):
 
     kill_switch_is_on: bool
     product_mode: str | None
-    last_customer_message_id: int
     calls_used: int
     tokens_used: int
     budget: Budget
@@ -50,7 +49,6 @@ def _session_with_state(
     return sessions.annotate(
         kill_switch_is_on=Exists(KillSwitch.objects.filter(on=True)),
         product_mode=Subquery(Product.objects.filter(Q(pk=product_id)).values("mode")),
-        last_customer_message_id=subject.last_customer_message_id,
         # A call that met an outage is not counted, because the time allowed for retries caps those.
         calls_used=_over_model_calls(Count("id", filter=~Q(failure=Failure.TRANSIENT.value))),
         tokens_used=_over_model_calls(Sum("budget_tokens")),

@@ -9,8 +9,8 @@ from django.db.models import QuerySet
 from agents.chats.actions import visible_chats
 from agents.desk.panel import sessions_of
 from agents.diagnosis.approvals import awaiting_approval
-from agents.diagnosis.drafts.reasons import why_no_draft
 from agents.diagnosis.drafts.review import Review
+from agents.diagnosis.handoff import why_no_draft
 from agents.models import Chat, Evidence, Session, Suggestion, ToolCall
 from agents.portal.forms import AskForm
 from agents.reasoners import health

@@ -23,7 +23,7 @@ PRIORITIES: dict[str, Priority] = {
 def run(context: TicketContext) -> Result:
     session, ticket, memory, answer = context.session, context.ticket, context.memory, context.answer
     proposal, call, last_read_id = answer.proposal, context.problem.call, context.last_written.pk or 0
-    if context.turn.customer_wrote_after(last_read_id) or (call and call.is_finished):
+    if context.turn.state.last_customer_message_id > last_read_id or (call and call.is_finished):
         raise Stale  # The model has not seen the new message, or that the call was declined.
 
     # A draft's ticket is with a person already.
