@@ -1,4 +1,4 @@
-"""The stylesheet's colours are readable."""
+"""What the stylesheet and templates promise: readable colours, and nothing inline."""
 
 import re
 
@@ -25,3 +25,11 @@ def test_contrast_meets_wcag_aa(scheme):
     for pair, least in needed.items():
         darker, lighter = sorted(luminance(TOKENS[name][scheme]) for name in pair)
         assert (lighter + 0.05) / (darker + 0.05) >= least, pair
+
+
+def test_no_template_has_an_inline_script_or_style():
+    inline = re.compile(r"<style|<script(?![^>]* src=)|\s(style|on[a-z]+|hx-on[\w:-]*)=\"")
+    found = (settings.BASE_DIR / "templates").rglob("*.html")
+    templates = [path for path in found if path.parent.name != "mail"]
+    assert templates
+    assert [path for path in templates if inline.search(path.read_text())] == []
