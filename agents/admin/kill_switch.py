@@ -19,7 +19,7 @@ class KillSwitchForm(forms.ModelForm[KillSwitch]):
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         self.initial["last_flip"] = self.instance.flipped_at
-        self.is_never_stale = "_front" in self.data and "on" in self.data  # the front page's Stop
+        self.is_never_stale = "_front" in self.data and "on" in self.data  # The front page sent Stop.
 
 
 @admin.register(KillSwitch)

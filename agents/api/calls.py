@@ -46,7 +46,7 @@ class ToolCallSerializer(serializers.ModelSerializer[ToolCall]):
 class ToolCalls(Route, generics.ListAPIView[ToolCall]):
     """Every proposal, whatever became of it, newest first. Staff only."""
 
-    queryset = ToolCall.objects.none()  # tells the schema the model
+    queryset = ToolCall.objects.none()  # The API's schema reads the model from this.
     serializer_class = ToolCallSerializer
     pagination_class = NewestFirst
     filter_backends = [DjangoFilterBackend]

@@ -46,7 +46,7 @@ class MessageField(serializers.Field):
         # A message may have any other field, but a misspelt `internal` would let a note in.
         refuse_unknown((name for name in given if probably_meant(name, ["internal"])), ["internal"])
         if given.get("internal"):
-            return None  # a staff note, which must not end up in a customer's ticket
+            return None  # A staff note must not end up in a customer's ticket.
         role = given.get("role") or given.get("author_role") or Party.CUSTOMER
         if not isinstance(role, str) or role not in ROLES:
             raise serializers.ValidationError(f"The role must be one of {', '.join(ROLES)}.")

@@ -23,8 +23,8 @@ from support.errors import Busy, Conflict
 
 logger = logging.getLogger(__name__)
 
-TURN_SECONDS = 300  # a turn's work, and its waits between tries
-KEEP_ALIVE_SECONDS = 1  # only a write finds out that the reader has gone
+TURN_SECONDS = 300  # This covers a turn's work, and its waits between tries.
+KEEP_ALIVE_SECONDS = 1  # Only a write finds out that the reader has gone.
 LAST_EVENT_ID = OpenApiParameter(
     "Last-Event-ID",
     location=OpenApiParameter.HEADER,
@@ -117,7 +117,7 @@ class _Stream:
     def _new_steps(self) -> Iterator[str]:
         """The steps are read after the chat, so a turn that is seen to be over has all its steps here."""
         steps = list(self.chat.shown_steps().filter(pk__gt=self.after))
-        release_database()  # a slow reader can hold up any write
+        release_database()  # A slow reader can hold up any write.
         for step in steps:
             self.after = step.pk
             yield _event("step", 2 * step.pk, ChatStepSerializer(step).data)

@@ -14,11 +14,11 @@ from support.database import release_database
 from support.errors import Busy
 from support.models import User
 
-ONE_SHOT_SECONDS = 75  # one model call may take 60
+ONE_SHOT_SECONDS = 75  # One model call may take 60 seconds.
 FIRST_PAUSE, LONGEST_PAUSE = 0.05, 0.5
 
 _lock = threading.Lock()
-_waiting: Counter[int] = Counter()  # by user, in this process
+_waiting: Counter[int] = Counter()  # This counts this process's requests, by user.
 
 
 @contextmanager

@@ -26,7 +26,7 @@ class WriteArticleTask(Task[Written]):
 
     product: str
     subject: str
-    conversation: list[tuple[str, str]]  # author and text
+    conversation: list[tuple[str, str]]  # Each message is its author and its text.
 
     def sections(self) -> list[Section]:
         said = [{"author": author, "text": text} for author, text in self.conversation]

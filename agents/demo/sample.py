@@ -17,7 +17,7 @@ from tickets.models import Channel, SavedReply, Ticket
 
 FOLDER = Path(__file__).parent / "sync"
 SLUG = "sync"
-DAILY_SESSIONS = 500  # one sample customer plays every story
+DAILY_SESSIONS = 500  # One sample customer plays every story.
 
 PEOPLE = {
     "casey@example.com": ("Casey Morgan", Role.CUSTOMER),

@@ -1,4 +1,4 @@
-"""Starting, waking and ending sessions. Unless one says otherwise, the caller holds the ticket's lock."""
+"""Starts, wakes and ends sessions. Unless one says otherwise, the caller holds the ticket's lock."""
 
 from datetime import datetime, timedelta
 

@@ -37,6 +37,6 @@ def decide(facts: Facts) -> Move | Reason:
     return Move.PROCEED
 
 
-def could_proceed(citations: list[dict[str, str]], faults: list[str]) -> bool:
+def could_proceed(citations: list[dict[str, str]], grounding_errors: list[str]) -> bool:
     """Whether a stored diagnosis would be grounded in the high band, where it also needs a quote."""
-    return bool(citations) and not faults
+    return bool(citations) and not grounding_errors

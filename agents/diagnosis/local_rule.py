@@ -9,7 +9,7 @@ from knowledge.retrieval import Hit
 from tickets.models import Party
 
 SURE, UNSURE = 0.9, 0.5
-LONGEST_ANSWER = 70  # characters
+LONGEST_ANSWER = 70  # The length is in characters.
 
 
 def diagnose(task: DiagnosisInput) -> Proposal:

@@ -31,7 +31,7 @@ class WantedCall(BaseModel):
 
 
 class Memory(BaseModel):
-    # For the next prompt.
+    # These go into the next prompt.
     cited: list[str] = []
     search_query: str = ""
     grounding_errors: list[str] = []
@@ -40,7 +40,7 @@ class Memory(BaseModel):
     advice: Reply | None = None
     wanted_call: WantedCall | None = None
 
-    # For the next message.
+    # These go into the next message.
     preface: list[Reply] = []
     language: str = ""  # The customer's language, if it is not that of the articles.
     translation: str | None = None  # The runbook's next step in that language.

@@ -23,7 +23,7 @@ from tickets.models import Message, Party, Ticket
 
 MOST_CALLS = 16
 CLEAR_MATCH = 0.75  # With a match this likely, the new ticket speaks for itself.
-LONGEST_VAGUE_TICKET = 200  # characters
+LONGEST_VAGUE_TICKET = 200  # The length is in characters.
 
 
 def diagnosis_task(context: TicketContext) -> DiagnosisTask:

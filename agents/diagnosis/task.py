@@ -17,7 +17,7 @@ from policies.models import Tool
 from support.redaction import redact
 
 MOST_EARLIER_CALLS = 60
-LONGEST_ARGUMENTS = 200  # characters, of an earlier call
+LONGEST_ARGUMENTS = 200  # An earlier call's arguments are cut to this many characters.
 
 
 class DiagnosisTask(DiagnosisInput, Task[Proposal]):

@@ -14,14 +14,14 @@ class Event(StrEnum):
     SESSION_STARTED = auto()
     OTHER_PROBLEM = auto()
 
-    # News from outside, which the machine looks for before it runs a phase.
+    # These come from outside, and the machine looks for them before it runs a phase.
     CUSTOMER_WROTE = auto()
     BUTTON_PRESSED = auto()
     SIGNED_IN = auto()
     CALL_APPROVED = auto()
     CALL_ENDED = auto()
 
-    # What a phase did or found.
+    # These say what a phase did or found.
     MODEL_ANSWERED = auto()
     NEEDS_THE_MODEL = auto()
     UNSURE = auto()
@@ -56,7 +56,7 @@ TRANSITIONS: dict[tuple[str, Event], Phase] = {
     # The model proposes, and code decides.
     (Phase.DIAGNOSE, Event.MODEL_ANSWERED): Phase.DECIDE,
     (Phase.DIAGNOSE, Event.CALL_ENDED): Phase.READ_RESULT,
-    (Phase.DECIDE, Event.NEEDS_THE_MODEL): Phase.DIAGNOSE,  # for a search or a repair
+    (Phase.DECIDE, Event.NEEDS_THE_MODEL): Phase.DIAGNOSE,  # It searched, or must repair.
     (Phase.DECIDE, Event.UNSURE): Phase.ASK,
     (Phase.DECIDE, Event.CONFIDENT): Phase.IDENTIFY,
     (Phase.ASK, Event.ASKED): Phase.AWAIT_ANSWER,
@@ -64,10 +64,10 @@ TRANSITIONS: dict[tuple[str, Event], Phase] = {
     (Phase.IDENTIFY, Event.OTHER_PROBLEM): Phase.ABANDONED,
     (Phase.PLAN, Event.NEEDS_A_FIX): Phase.PREPARE_FIX,
     (Phase.PLAN, Event.NEEDS_PROOF): Phase.VERIFY,
-    (Phase.PLAN, Event.HAS_A_CALL): Phase.CALL_TOOL,  # one that was open before the customer wrote
+    (Phase.PLAN, Event.HAS_A_CALL): Phase.CALL_TOOL,  # It was open before the customer wrote.
     (Phase.PLAN, Event.REPLIED): Phase.AWAIT_REPLY,
     # A fix is advice, a runbook's step or a tool call.
-    (Phase.PREPARE_FIX, Event.HAS_A_CALL): Phase.CALL_TOOL,  # the check, or the model's call
+    (Phase.PREPARE_FIX, Event.HAS_A_CALL): Phase.CALL_TOOL,  # It is the check, or the model's call.
     (Phase.PREPARE_FIX, Event.HAS_ADVICE): Phase.ADVISE,
     (Phase.PREPARE_FIX, Event.HAS_RUNBOOK): Phase.RUNBOOK_STEP,
     (Phase.ADVISE, Event.REPLIED): Phase.AWAIT_REPLY,
@@ -87,7 +87,7 @@ TRANSITIONS: dict[tuple[str, Event], Phase] = {
     (Phase.READ_RESULT, Event.NEEDS_THE_MODEL): Phase.DIAGNOSE,
     (Phase.READ_RESULT, Event.HAS_A_CALL): Phase.CALL_TOOL,  # It did nothing, so it is tried again.
     (Phase.READ_CHECK, Event.NEEDS_A_FIX): Phase.PREPARE_FIX,
-    (Phase.READ_CHECK, Event.HAS_A_CALL): Phase.CALL_TOOL,  # the change that waited for the check
+    (Phase.READ_CHECK, Event.HAS_A_CALL): Phase.CALL_TOOL,  # A change waited for the check.
     (Phase.READ_CHECK, Event.NEEDS_PROOF): Phase.VERIFY,
     # Only a check resolves a ticket.
     (Phase.VERIFY, Event.HAS_A_CALL): Phase.CALL_TOOL,
@@ -95,7 +95,7 @@ TRANSITIONS: dict[tuple[str, Event], Phase] = {
     (Phase.VERIFY, Event.NEEDS_A_FIX): Phase.PREPARE_FIX,
     (Phase.VERIFY, Event.NEEDS_THE_MODEL): Phase.DIAGNOSE,
     (Phase.VERIFY, Event.REPLIED): Phase.AWAIT_REPLY,
-    # Waiting for a person. A question leaves an earlier button or request for consent standing.
+    # These phases wait for a person. An earlier button or request for consent outlasts a question.
     (Phase.AWAIT_ANSWER, Event.BUTTON_PRESSED): Phase.PREPARE_FIX,
     (Phase.AWAIT_ANSWER, Event.CALL_APPROVED): Phase.CALL_TOOL,
     (Phase.AWAIT_ANSWER, Event.CALL_ENDED): Phase.READ_RESULT,

@@ -21,7 +21,7 @@ MOST_MATCHES = 5
 @dataclass(frozen=True)
 class Report:
     ticket_id: int
-    title: str  # the ticket's subject, or a known issue's public title
+    title: str  # This is the ticket's subject, or a known issue's public title.
     body: str = ""
     is_own: bool = False  # The ticket belongs to the customer who is searching.
     # `rank` fills these in. A likely report is close enough to offer as the same problem.
@@ -32,7 +32,7 @@ class Report:
 def rank(text: str, reports: Sequence[Report]) -> list[Report]:
     if not reports:
         return []
-    release_database()  # the first call may download the model
+    release_database()  # The first call may download the model.
     embedder = embedding.get_embedder()
     query = text[:CHARACTERS_READ]
     documents = [_document(place, report) for place, report in enumerate(reports)]
@@ -51,6 +51,6 @@ def _document(place: int, report: Report) -> Document:
     return Document(key=str(place), title=report.title, problem_type="", feature="", body=body, examples=())
 
 
-@lru_cache(maxsize=5000)  # about 12 MB
+@lru_cache(maxsize=5000)  # A full cache takes about 12 MB.
 def vector_of(embedder: embedding.Embedder, text: str) -> Floats:
     return embedder.embed([text])[0]

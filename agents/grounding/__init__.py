@@ -1,1 +1,1 @@
-"""Holds what any agent tells a customer to the articles that its model was shown."""
+"""Checks what any agent tells a customer against the articles that its model was shown."""

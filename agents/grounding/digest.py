@@ -10,8 +10,8 @@ from agents.grounding.wording import sentences
 from support.redaction import redact
 from tickets.models import Party
 
-ROOM_FOR_THE_MIDDLE = 12_000  # characters
-SHORTEST, LONGEST = 120, 2000  # characters of one message
+ROOM_FOR_THE_MIDDLE = 12_000  # The size is in characters.
+SHORTEST, LONGEST = 120, 2000  # One message gets this many characters.
 LABEL = 26  # The date and the author add this much to a message.
 
 # This reads English only. In another language a message is kept if it has words that no earlier one had.
@@ -33,7 +33,7 @@ def digest(messages: Sequence[PromptMessage], *, room: int = ROOM_FOR_THE_MIDDLE
 
 
 def _ranks(kept: list[PromptMessage]) -> list[int]:
-    """0 is kept first: advice and attempts. Then come the desk's other words, and then the customer's.
+    """Rank 0 is kept first: advice and attempts. Then come the desk's other words, and then the customer's.
 
     From 3 on, the same order holds for messages with no word that an earlier one lacks.
     """

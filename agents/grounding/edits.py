@@ -18,9 +18,9 @@ _STEP = re.compile(r"(?m)^[ \t]*\d{1,3}[.)] ")
 
 @dataclass(frozen=True)
 class Edit:
-    old: str  # whole sentences, or none
+    old: str  # This is whole sentences, or empty.
     new: str
-    before: str = ""  # the sentences on either side
+    before: str = ""  # This and `after` are the sentences on either side.
     after: str = ""
 
 

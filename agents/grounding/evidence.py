@@ -25,7 +25,7 @@ from agents.reasoners.prompt_text import LONGEST_TEXT
 from knowledge.retrieval import Hit
 from tickets.models import Party
 
-MOST_ERRORS = 8  # of each kind
+MOST_ERRORS = 8  # The limit applies to each kind of error.
 SHORTEST_KEY = 5  # A shorter one, such as 14, is too like any other figure.
 NO_SOURCE = "is in no source, and is no sum of the figures beside it"
 MISPLACED = "is given for something else. On this point the source says"
@@ -41,11 +41,11 @@ class Evidence:
     """What a text may draw on. A link must appear in `articles` or `trusted`, and a figure in any field."""
 
     articles: Sequence[Hit] = ()
-    quotes: Sequence[str] = ()  # the sentences of those articles that are cited
-    trusted: Sequence[str] = ()  # such as a runbook's steps
+    quotes: Sequence[str] = ()  # These are the cited sentences of those articles.
+    trusted: Sequence[str] = ()  # A runbook's steps are trusted, for example.
     conversation: Sequence[PromptMessage] = ()  # The AI's own messages among them are no source.
-    given: Sequence[str] = ()  # what else people wrote: a subject, a file, the product's name
-    lookups: Sequence[Any] = ()  # as JSON
+    given: Sequence[str] = ()  # People wrote these too: a subject, a file, the product's name.
+    lookups: Sequence[Any] = ()  # These are tools' results, as JSON.
 
     def faults(self, *texts: str) -> list[str]:
         """Returns the grounding errors, which tell the model what to repair and staff what went wrong."""

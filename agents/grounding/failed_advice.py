@@ -8,7 +8,7 @@ from agents.grounding.wording import is_negated, plain, sentences, terms
 from tickets.models import Party, Ticket
 
 SAME_ADVICE = 0.6  # The share of a solution's terms that the earlier advice holds too.
-SHORTEST_ADVICE = 3  # terms
+SHORTEST_ADVICE = 3  # The length is in terms.
 
 # These read English only. In any language a follow-up counts, and so does the model's own reading of a reply.
 _IS_BACK = re.compile(

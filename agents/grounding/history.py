@@ -19,7 +19,7 @@ from tickets.models import Channel, Message, Party, Ticket
 
 RECENT = timedelta(days=90)
 MOST_TICKETS = 5
-ROOM = 8000  # characters, for all of their messages
+ROOM = 8000  # All of their messages share this many characters.
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from knowledge.retrieval import Hit
 
 CANDIDATES = 3
 NO_MATCH, CLEAR_MATCH = 0.4, 0.75
-TOO_SHORT_TO_JUDGE = 40  # characters
+TOO_SHORT_TO_JUDGE = 40  # The length is in characters.
 WHICH_ONE = "Which of these is closest to your problem? Reply with its number, or tell me more."
 ONLY_AN_EXCERPT = "This is only part of a longer article, so there may be steps before or after it."
 

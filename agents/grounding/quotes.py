@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from agents.grounding.figures.sources import STRUCK_OUT
 
-SHORTEST_QUOTE = 10  # letters and digits; anything less is found in too many texts to show much
+SHORTEST_QUOTE = 10  # A quote with fewer letters and digits is found in too many texts to show much.
 
 # Markup with letters or digits in it, which a reader of the rendered text would not copy.
 _MARKUP = re.compile(

@@ -6,7 +6,7 @@ from agents.grounding.evidence import Evidence
 from agents.grounding.wording import are_comparable, numbers, sentences, terms
 from knowledge.retrieval import Hit
 
-Cited = dict[str, str]  # key, title and quote
+Cited = dict[str, str]  # A citation has a key, a title and a quote.
 
 # A reply uses a sentence if it has this many of its terms, and this share of them.
 FEWEST_TERMS, LEAST_SHARE = 2, 0.4

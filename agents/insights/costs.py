@@ -41,7 +41,7 @@ class Usage:
 class Bill:
     models: list[Usage]
     total: Usage
-    served: int  # the tickets or chats that used tokens
+    served: int  # This many tickets or chats used tokens.
 
     @property
     def tokens_each(self) -> int:

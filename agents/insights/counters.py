@@ -20,7 +20,7 @@ from tickets.models import HandoffReason
 SETTLING = timedelta(minutes=15)
 BUCKETS = (0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 30, 60)
 
-Sample = tuple[str, dict[str, str], Aggregate]  # the name's suffix, more labels, and how to add it up
+Sample = tuple[str, dict[str, str], Aggregate]  # It is a name's suffix, more labels, and how to add it up.
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ FIGURES = [
     Figure(
         "agent_escalations",
         "Tickets handed to staff, by reason.",
-        _sessions.filter(escalation__isnull=False).exclude(agent=DRAFTER),  # staff had its ticket already
+        _sessions.filter(escalation__isnull=False).exclude(agent=DRAFTER),  # Staff had its ticket already.
         "ended_at",
         {"reason": "escalation__reason"},
         alerted_on=lambda: [{"reason": reason} for reason in HandoffReason.values],
@@ -131,7 +131,7 @@ FIGURES = [
         "Tool calls that the gate refused, by its ruling.",
         ToolCall.objects.filter(status=CallStatus.REFUSED),
         "created_at",
-        {"ruling": "ruling"},  # not the tool, whose name the model may have made up
+        {"ruling": "ruling"},  # The tool is no label, because the model may have made up its name.
     ),
     Figure(
         "model_call_seconds",

@@ -21,7 +21,7 @@ class AgentMetrics(Collector):
     def collect(self) -> list[Metric]:
         try:
             return [*_counters(), *_gauges(), _gauge("database_up", "Whether the database answered.", True)]
-        except DatabaseError as error:  # the process's own figures matter most just then
+        except DatabaseError as error:  # The process's own figures matter most just then.
             logger.warning("The AI's metrics are left out, because the database failed: %s", error)
             return [_gauge("database_up", "Whether the database answered.", False)]
 
@@ -29,7 +29,7 @@ class AgentMetrics(Collector):
 def _counters() -> list[Metric]:
     metrics = {f.name: Metric(f"proofdesk_{f.name}", f.meaning, f.kind) for f in counters.FIGURES}
     for name, labels, suffix, value in sorted(counters.read(), key=_in_order):
-        if metric := metrics.get(name):  # the totals may hold a figure of an earlier version
+        if metric := metrics.get(name):  # The totals may hold a figure of an earlier version.
             metric.add_sample(metric.name + suffix, labels, value)
     return list(metrics.values())
 

@@ -28,7 +28,7 @@ class Chat(models.Model):
         LINKED = "linked"
         FILED = "filed"
         ABORTED = "aborted"
-        ANSWERED = "answered"  # a single question only
+        ANSWERED = "answered"  # Only a single question ends this way.
 
     session = models.OneToOneField(Session, on_delete=models.CASCADE, primary_key=True, related_name="chat")
     product = models.ForeignKey(Product, on_delete=models.PROTECT, related_name="+")

@@ -51,7 +51,7 @@ class Problem(models.Model):
     diagnosis = models.ForeignKey(Diagnosis, models.CASCADE, null=True, blank=True, related_name="+")
     problem_type = models.CharField(max_length=200, blank=True)
 
-    # What has been tried.
+    # These record what has been tried.
     questions = models.PositiveSmallIntegerField(default=0)
     solutions = models.JSONField(default=list, blank=True, help_text="A fingerprint of each one given.")
     walk = models.OneToOneField(Walk, models.CASCADE, null=True, blank=True, related_name="+")

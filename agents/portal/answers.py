@@ -49,7 +49,7 @@ def answer_page(request: SignedInRequest, chat_id: int) -> HttpResponse:
             return _get_help(asked, request.user)
         except Refused as refusal:
             context["refusal"], status = refusal, refusal.status
-    del context["said"][1:]  # once a ticket carries the answer, it is a step too
+    del context["said"][1:]  # Once a ticket carries the answer, the answer is a step too.
     context["answer"] = _as_a_step(asked) if asked.outcome else None
     state = [asked.outcome, context["activity"]]
     return pages.render_live(request, "ask/answer", context, state=state, status=status)
@@ -73,7 +73,7 @@ def _get_help(asked: Chat, customer: User) -> HttpResponse:
     domain = metadata["offered_domain"]
     try:
         actions.require_running(domain)
-        # Back, and the same button again, returns to the chat.
+        # A customer who goes back and presses the same button returns to the chat.
         begun = customer.chats.filter(outcome="", session__agent=domain, **about).last()
         return redirect("ask:chat", (begun or actions.start(actor=customer, domain=domain, **about)).pk)
     except Unavailable:

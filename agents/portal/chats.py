@@ -67,7 +67,7 @@ def _act(request: SignedInRequest, chat: Chat, action: str, posted: PostedForm) 
             question = f"chat:{chat.pk}:{request.POST.get('prompt')}"
             posted.send(lambda _: _resume(request, chat, text=body), to=question)
             return
-        case "no" if chat.waiting_for == Waiting.FEEDBACK:  # what is typed says why it did not help
+        case "no" if chat.waiting_for == Waiting.FEEDBACK:  # The typed text says why it did not help.
             _resume(request, chat, text=body, accept=False)
             posted.discard()
             return

@@ -1,4 +1,4 @@
-"""Flipping the kill switch, and ending the sessions that it stops."""
+"""Flips the kill switch, and ends the sessions that it stops."""
 
 from contextlib import suppress
 

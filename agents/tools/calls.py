@@ -104,7 +104,7 @@ def recover(call: ToolCall) -> None:
     """Handles a call whose worker died, before or after sending it. Only a look-up is sent again."""
     started = ToolCall.objects.filter(pk=call.pk, status=CallStatus.STARTED)
     if call.read_only:
-        started.update(status=CallStatus.APPROVED, started_at=None)  # the gate may yet refuse it
+        started.update(status=CallStatus.APPROVED, started_at=None)  # The gate may yet refuse it.
     else:
         started.update(status=CallStatus.UNKNOWN, error="The worker stopped during the call.")
     call.refresh_from_db()

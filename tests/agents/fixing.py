@@ -1,4 +1,4 @@
-"""A product with a fault that can really be fixed, and the tools and runbooks that go with it."""
+"""A product with a problem that can really be fixed, and the tools and runbooks that go with it."""
 
 import json
 

@@ -13,7 +13,7 @@ from policies.models import ModelSettings
 from support.errors import Refused
 from support.models import Product, SignedInRequest
 
-MOST_CALLS_A_CASE = 3  # one after the model's own search, and one to repair its grounding
+MOST_CALLS_A_CASE = 3  # The model is asked again after its search, and for a repair.
 
 
 @admin.register(CaseRun)

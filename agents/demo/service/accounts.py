@@ -21,7 +21,7 @@ class Account(BaseModel):
 
     runs_by_customer: Counter[str] = Counter()
     runs_by_desk: Counter[str] = Counter()
-    answers: dict[str, tuple[str, Any]] = {}  # by Idempotency-Key: the action, and what it was answered
+    answers: dict[str, tuple[str, Any]] = {}  # Each Idempotency-Key has its action and answer.
 
     @property
     def free_mb(self) -> int:

@@ -1,4 +1,4 @@
-"""Precision and coverage at each threshold, and the one to recommend. Pure functions."""
+"""Computes precision and coverage at each threshold, and recommends one. It reads no database."""
 
 import math
 from collections import Counter
@@ -65,7 +65,7 @@ def point_at(threshold: float, examples: Sequence[Example]) -> Point:
 
 def curve(examples: Sequence[Example], thresholds: Sequence[float] = THRESHOLDS) -> list[Point]:
     """Steps by threshold, not by example, so that equal confidences are always let in together."""
-    alike = Counter(map(tuple, examples))  # confidences are rounded, so thousands come down to a few hundred
+    alike = Counter(map(tuple, examples))  # Confidences are rounded, so thousands come down to a few hundred.
     points = []
     for threshold in thresholds:
         acted_on: Counter[bool | None] = Counter()

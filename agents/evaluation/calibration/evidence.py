@@ -44,9 +44,9 @@ class Scope:
 class Evidence:
     tickets: list[Example]
     cases: list[Example]
-    other_models: list[str]  # whose evidence is left out
+    other_models: list[str]  # Their evidence is left out.
     cases_not_run: int
-    broken_cases: QuerySet[SavedCase]  # which are left out
+    broken_cases: QuerySet[SavedCase]  # These are left out too.
 
 
 def products_without_a_policy() -> QuerySet[Product]:

@@ -27,7 +27,7 @@ LINE_LABELS = {
 class Banding:
     name: str
     thresholds: Thresholds
-    counts: list[tuple[int, float]]  # tickets in each of BANDS, with their share
+    counts: list[tuple[int, float]]  # Each of BANDS has its count of tickets, and their share.
 
 
 @dataclass(frozen=True)

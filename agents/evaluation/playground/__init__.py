@@ -1,1 +1,1 @@
-"""Trying the AI on made-up tickets, one at a time or as a product's saved cases."""
+"""Tries the AI on made-up tickets, one at a time or as a product's saved cases."""

@@ -22,7 +22,7 @@ from tickets.records.addresses import addresses_of, names_of
 
 MOST_UPLOADED = 10_000
 TRIALS_ARE_KEPT = timedelta(days=7)
-SHORTEST_OWN_WORDS = 30  # characters; anyone might have written less
+SHORTEST_OWN_WORDS = 30  # Anyone might have written fewer characters than this.
 
 
 @transaction.atomic

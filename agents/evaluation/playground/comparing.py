@@ -17,7 +17,7 @@ class Scored:
     """A run is scored against each case's current article, so correcting a case corrects every run."""
 
     run: CaseRun
-    outcomes: dict[int, Outcome]  # by case
+    outcomes: dict[int, Outcome]  # The keys are the cases' ids.
     models: list[str]
     figures: dict[str, Any]
 

@@ -1,4 +1,4 @@
-"""Starting and ending trials. The caller has a transaction, and holds the lock of a session that ends."""
+"""Starts and ends trials. The caller has a transaction, and holds the lock of a session that ends."""
 
 from typing import Any
 
@@ -92,7 +92,7 @@ def handed_off(reason: Reason, detail: str) -> list[dict[str, Any]]:
 
 
 def _end(session: Session, findings: dict[str, Any]) -> Trial | None:
-    session.move_to(Status.CANCELLED)  # it has resolved nothing, and handed nothing to staff
+    session.move_to(Status.CANCELLED)  # It has resolved nothing, and handed nothing to staff.
     session.memory = {}
     session.save()
     Trial.objects.filter(session=session).update(findings=findings)
@@ -106,7 +106,7 @@ def _continue_run(trial: Trial) -> None:
     used = trial.session.model_calls.aggregate(calls=Count("id"), tokens=Sum("budget_tokens", default=0))
     run = CaseRun.objects.filter(pk=trial.run.pk)
     run.update(model_calls=F("model_calls") + used["calls"], tokens=F("tokens") + used["tokens"])
-    trial.delete()  # its session stays, so that its tokens count toward the daily cap
+    trial.delete()  # Its session stays, so that its tokens count toward the daily cap.
 
     latest = trial.run.results.exclude(decision="").order_by("-id")[:FAILURES_IN_A_ROW]
     failures = [result.failure for result in latest if result.failure]

@@ -38,7 +38,7 @@ class _Service(HTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self._left = {key: list(each) for key, each in results.items()}
         self._last: dict[str, Any] = {}
-        self._rechecks: set[str] = set()  # their idempotency keys
+        self._rechecks: set[str] = set()  # Each is known by its idempotency key.
 
     def note_check(self, instance: Check, **kwargs: Any) -> None:
         if instance.phase == Check.Phase.RECHECK:

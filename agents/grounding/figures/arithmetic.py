@@ -19,7 +19,7 @@ from agents.grounding.figures.dates import as_date
 from agents.grounding.figures.figure import Figure
 from agents.grounding.figures.vocabulary import CURRENCY_CODES, DAY, MONTHS, PERCENT, SECONDS, unit_named
 
-MOST_OPERANDS = 6  # of each kind
+MOST_OPERANDS = 6  # The limit applies to each kind of operand.
 MOST_UNSHOWN = 3
 # Of three prices or periods in a list, one is often the sum of the others. A real sum says that it is one.
 _SAYS_IT_ADDS = re.compile(
@@ -37,11 +37,11 @@ _MONTHLY = re.compile(r"(?i)month|monat|mois|\bm[eê]s\b|mens[uei]|maand")
 
 @dataclass(frozen=True)
 class Arithmetic:
-    wording: str  # around the figure in question
-    shown: list[Figure]  # the reply's supported figures, nearest first
-    personal: list[Figure]  # from the customer and from look-ups, newest first
-    quoted: list[Figure]  # from the sentences that the reply cites
-    dates: list[date]  # today, then the days of the messages
+    wording: str  # This is the text around the figure in question.
+    shown: list[Figure]  # These are the reply's supported figures, nearest first.
+    personal: list[Figure]  # These come from the customer and from look-ups, newest first.
+    quoted: list[Figure]  # These come from the sentences that the reply cites.
+    dates: list[date]  # Today comes first, and then the days of the messages.
 
     def gives(self, figure: Figure) -> bool:
         if figure.days:

@@ -65,7 +65,7 @@ def time_at(text: str, start: int) -> Figure | None:
         if hour > 24 or minute > 59:
             continue
         if parts.get("half") and hour <= 12:
-            starts_earlier = hour % 12 > int(parts.get("until") or 11) % 12  # "9 to 5 pm"
+            starts_earlier = hour % 12 > int(parts.get("until") or 11) % 12  # An example is "9 to 5 pm".
             hour = hour % 12 + 12 * ((parts["half"].lower() == "p") != starts_earlier)
         needs: set[Meaning] = {("time", (hour % 24, minute, int(parts.get("second") or 0)))}
         return Figure(found[0], start, found.end(), needs, {("time", (hour % 24, minute, 0))})

@@ -22,7 +22,7 @@ def as_lines(value: Any, name: str = "", unit: str = "") -> Iterator[str]:
         for key, each in value.items():
             words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", key).lower()
             yield from as_lines(each, f"{name} {words}" if words == "value" else words, unit)
-            # As in a card's `exp_month` and `exp_year`.
+            # A card's `exp_month` and `exp_year` are such a pair.
             if "month" in key and isinstance(year := value.get(key.replace("month", "year")), int):
                 yield f"{each}/{year}"
     elif isinstance(value, list):

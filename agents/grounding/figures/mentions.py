@@ -10,13 +10,13 @@ from django.utils.functional import cached_property
 from agents.grounding.figures.figure import Figure
 from knowledge.terms import stems_of
 
-NEARBY = 200  # characters
+NEARBY = 200  # The distance is in characters.
 # A word beside a figure weighs 1. Each word and each end of a sentence between them lowers that.
 PAST_A_WORD, PAST_A_SENTENCE, LEAST_WEIGHT = 0.85, 0.4, 0.1
 
 # Letters and digits that are joined into one name: ORA-00604, fix_2.2.1-28, 5.0.6-5.0.8.
 WORD = re.compile(r"[^\W_]+(?:[._-][^\W_]+)*")
-_END = r"(?<!\.[a-z])[.!?]\s"  # but not in "p.m. "
+_END = r"(?<!\.[a-z])[.!?]\s"  # The stop in "p.m. " ends no sentence.
 _SENTENCE_END = re.compile(rf"{_END}|\n\n")
 _LABEL = re.compile(r"([^:.]{1,30}): [^.]{0,60}$")
 _TOKEN = re.compile(rf"(?P<end>(?:{_END}|\n)\s*)|(?P<number>[vV]?\d+(?:[.,:]\d+)*)|[^\W\d_]+")
@@ -27,7 +27,7 @@ class Mention:
     figure: Figure
     before: str = ""
     after: str = ""
-    heading: str = ""  # the names of its column and its row, or the start of a line such as "Basic: 5 GB"
+    heading: str = ""  # This names its column and its row, or starts a line such as "Basic: 5 GB".
 
     @classmethod
     def of(cls, figure: Figure, text: str, heading: str = "") -> "Mention":

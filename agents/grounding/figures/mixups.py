@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from agents.grounding.figures.mentions import Mention
 from agents.grounding.figures.sources import Sources
 
-MOST_COMPARISONS = 100_000  # of a reply's figures with those of its sources, which bounds the time
+MOST_COMPARISONS = 100_000  # This bounds the time spent comparing a reply's figures with its sources'.
 MOST_RIVALS = 5
 # A lead is how much better the rival's place fits than the figure's own, in the weight of shared words.
 LEAST_LEAD = 0.4
-LEAST_SHARE = 0.35  # of the words around the rival
+LEAST_SHARE = 0.35  # This is a share of the words around the rival.
 CLOSE_FIT = 4  # If the figure's own place fits this well, a mere lead in words does not count.
 # Such a sentence names one thing and gives the figure of another: "Faster than Standard is 8 euros".
 _CONTRAST = re.compile(r"(?i)\b(?:than|instead|unlike|beyond|not|(?:upgrad|switch|mov)\w* (?:from|your))\b")

@@ -51,6 +51,6 @@ def _figure_at(text: str, start: int) -> Figure | None:
     if quantity:
         return quantity
     code = code_at(text, start)
-    if code and (size := re.fullmatch(r"[A-Za-z]+(\d+[mMgG])", code.text)):  # as in "-Xmx512m"
+    if code and (size := re.fullmatch(r"[A-Za-z]+(\d+[mMgG])", code.text)):  # An example is "-Xmx512m".
         code.gives.update(*(each.gives for each in figures_in(size[1])))
     return code

@@ -1,4 +1,4 @@
-"""Which tickets would be answered now. Nothing is stored, so a gap returns when its article is withdrawn."""
+"""Finds the tickets that an article would answer. Nothing is stored, so a gap returns if the article goes."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -20,8 +20,8 @@ from knowledge.terms import stems_of
 from policies.models import ConfidencePolicy
 from tickets.models import Message, Party
 
-CHARACTERS_READ = 1000  # the rest is mostly logs
-MOST_OF_A_SUBJECT = 0.75  # of its words
+CHARACTERS_READ = 1000  # The rest is mostly logs.
+MOST_OF_A_SUBJECT = 0.75  # This is a share of its words.
 
 
 def answered(product_id: int, tickets: Sequence[Any], embedder: Embedder | None) -> dict[int, Article]:

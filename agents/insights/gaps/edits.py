@@ -8,15 +8,15 @@ from agents.insights.gaps.grouping import meaning_of
 from knowledge.embedding import Embedder
 from knowledge.terms import stems_of
 
-ALIKE_IN_MEANING = 0.5  # the least cosine between a new sentence and the ticket
-MOST_EMBEDDED = 30  # sentences of one edit
+ALIKE_IN_MEANING = 0.5  # This is the least cosine between a new sentence and the ticket.
+MOST_EMBEDDED = 30  # At most this many sentences of one edit are embedded.
 
 
 @dataclass(frozen=True)
 class Addition:
     sentence: str
     stems: frozenset[str]
-    new_stems: frozenset[str]  # those that it did not keep from the sentence that it replaces
+    new_stems: frozenset[str]  # The sentence that it replaces did not have these.
 
 
 def additions(before: str, after: str) -> list[Addition]:

@@ -26,7 +26,7 @@ LACK_OF_KNOWLEDGE = [
     Reason.UNGROUNDED,
     Reason.QUESTIONS_EXHAUSTED,
 ]
-MOST_TICKETS = 500  # each is embedded while the admin waits, the first time that a process sees it
+MOST_TICKETS = 500  # Each is embedded while the admin waits, the first time that a process sees it.
 
 
 class State(TextChoices):
@@ -38,7 +38,7 @@ class State(TextChoices):
 @dataclass(frozen=True)
 class Gap:
     typical: Ticket
-    tickets: list[Any]  # solved ones first, since an article can be drafted from them
+    tickets: list[Any]  # Solved ones come first, since an article can be drafted from them.
 
     @property
     def reasons(self) -> list[tuple[str, int]]:
@@ -53,10 +53,10 @@ class Gap:
 
 @dataclass(frozen=True)
 class Survey:
-    gaps: list[Gap]  # the largest first
+    gaps: list[Gap]  # The largest comes first.
     total: int
-    read: int  # the newest of the total
-    answered: int  # of those that were read
+    read: int  # Only this many of the newest were read.
+    answered: int  # An article answers this many of those that were read.
     dismissed: int
     by_meaning: bool
 
@@ -87,7 +87,7 @@ def survey(user: User, *, product: Product | None, since: datetime, state: str =
     )
     newest = list(_as_shown(handed_off.filter(is_dismissed=dismissed)).order_by("-id")[:MOST_TICKETS])
 
-    release_database()  # the first call may download the model
+    release_database()  # The first call may download the model.
     embedder = embedding.get_embedder() if newest else None
     by_product = defaultdict(list)
     for ticket in newest:

@@ -11,7 +11,7 @@ from knowledge.embedding import Embedder
 from knowledge.scoring import Floats
 from knowledge.terms import stems_of
 
-CHARACTERS_EMBEDDED = 300  # a ticket says what is wrong at its start
+CHARACTERS_EMBEDDED = 300  # A ticket says what is wrong at its start.
 # The least cosine between a text and the centre of its group.
 ALIKE_IN_MEANING, ALIKE_IN_WORDS = 0.6, 0.35
 

@@ -16,7 +16,7 @@ class Command(serve.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--port", type=int, default=8000)
-        parser.set_defaults(host="127.0.0.1")  # anyone who reaches the demo can be its admin
+        parser.set_defaults(host="127.0.0.1")  # Anyone who reaches the demo can be its admin.
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         if not settings.DEMO:
@@ -24,7 +24,7 @@ class Command(serve.Command):
             reasoner = settings.REASONER if settings.ANTHROPIC_API_KEY else "local"
             folder = settings.DATA_DIR / "demo"
             folder.mkdir(exist_ok=True, mode=0o700)
-            (folder / "demo_only").touch()  # without it, the settings ignore PROOFDESK_DEMO
+            (folder / "demo_only").touch()  # Without this file, the settings ignore PROOFDESK_DEMO.
             environment = separate_environment(folder, PROOFDESK_DEMO="1", REASONER=reasoner)
             os.execve(PROOFDESK[0], [*PROOFDESK, "demo", f"--port={options['port']}"], environment)
         return super().execute(*args, **options)

@@ -53,7 +53,7 @@ class Command(DatabaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         if os.environ.get(THROWAWAY) == str(settings.DATA_DIR):
-            signal.signal(signal.SIGINT, signal.SIG_DFL)  # nothing here is worth finishing
+            signal.signal(signal.SIGINT, signal.SIG_DFL)  # Nothing here is worth finishing.
             return super().execute(*args, **options)
         if health.key_is_missing():
             raise CommandError(
@@ -63,7 +63,7 @@ class Command(DatabaseCommand):
         if options["model"] and settings.REASONER == "local":
             raise CommandError("--model names a Claude model, but REASONER is local.")
         if status := _run_in_subprocess(options):
-            sys.exit(status)  # the other process has said why
+            sys.exit(status)  # The other process has said why.
         return None
 
     def handle(self, *, folder: Path, model: str | None, **options: Any) -> None:

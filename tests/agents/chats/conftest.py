@@ -2,10 +2,7 @@ import pytest
 
 from agents.api import waiting
 from tests.agents.chats.calling import Caller
-from tests.agents.conftest import article
 from tests.agents.driving import work
-
-__all__ = ["article"]
 
 
 @pytest.fixture

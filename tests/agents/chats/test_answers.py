@@ -24,7 +24,7 @@ from tests.agents.chats.chatting import (
     worked,
 )
 from tests.agents.driving import let_pass
-from tests.agents.reasoners.test_provider import FINAL, PASSING
+from tests.agents.reasoners.test_provider import FINAL, TRANSIENT
 from tests.scripted_api import error, message
 from tickets.models import Ticket
 
@@ -120,7 +120,7 @@ def test_the_routers_floor_and_its_trigger(claude, ask, router, customer, produc
 
 
 FAILURES = {
-    **PASSING,
+    **TRANSIENT,
     **{f"final {name}": reply for name, reply in FINAL.items()},
     "a refusal": message(routed(), stop_reason="refusal"),
     "confidence 85": routed(confidence=85),

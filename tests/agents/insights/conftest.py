@@ -1,9 +1,6 @@
 import pytest
 
-from tests.agents.conftest import article, sync
 from tests.agents.insights.history import Desk, Page
-
-__all__ = ["article", "sync"]
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from tests.agents.driving import handed_off, let_pass, proposal, said_by_ai, ses
 from tests.factories import TicketFactory
 from tests.scripted_api import HANG_UP, MODELS, Held, Reply, error, message
 
-PASSING = {
+TRANSIENT = {
     **{str(status): error(status) for status in (408, 409, 429, 500, 502, 503, 504, 529)},
     "a proxy's page": Reply(502, "<h1>Bad gateway</h1>"),
     "a dropped line": HANG_UP,
@@ -65,7 +65,7 @@ def waits_until_it_stops(ticket, now):
     return waits
 
 
-@pytest.mark.parametrize("failure", PASSING.values(), ids=PASSING)
+@pytest.mark.parametrize("failure", TRANSIENT.values(), ids=TRANSIENT)
 def test_a_transient_error_is_tried_again(claude, ticket, still_clock, failure):
     claude.script(failure, failure, failure, proposal())
     assert waits_until_it_stops(ticket, still_clock) == [2, 8, 15]

@@ -15,9 +15,9 @@ from tests.scripted_api import error
 class Story:
     ending: str  # How it ends unless something interrupts it.
     script: list
-    kind: str = "ticket"  # or "mail", "draft", "trial" or "chat"
+    kind: str = "ticket"  # The others are "mail", "draft", "trial" and "chat".
     check: bool = True
-    risk: str = ""  # of the change, if the product has one
+    risk: str = ""  # This is the risk of the product's change, if it has one.
     runbook: list = field(default_factory=list)
     statuses: dict = field(default_factory=dict)  # The service's first answers on a path; 0 drops the line.
 

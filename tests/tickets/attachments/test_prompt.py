@@ -6,7 +6,7 @@ import json
 
 from PIL import Image
 
-from agents.diagnosis import attachments as enclosures
+from agents.diagnosis import attachments
 from policies.models import Budget, ModelSettings
 from support import pdf as pdfs
 from tests import scripted_api
@@ -46,7 +46,7 @@ def test_logs_and_pdfs_are_sent_redacted_and_read_once(claude, ticket, monkeypat
         "[email] log": (f"password=[secret]\nERROR E-204{forged}", None),
         "bill.pdf": ("Order 58812, card [card number]", None),
         "broken.pdf": (None, pdfs.BROKEN),
-        "a.zip": (None, enclosures.UNREADABLE),
+        "a.zip": (None, attachments.UNREADABLE),
     }
     assert {name: (each["text"], each["note"]) for name, each in shown(claude).items()} == expected
     assert scripted_api.sections(claude.requests[0])["desk_state"]["solutions_given"] == 0
@@ -76,7 +76,7 @@ def test_long_logs_share_the_budget_and_keep_their_errors_and_end(claude, ticket
     claude.otherwise = proposal()
     work()
     files = shown(claude)
-    assert (files["old.log"]["note"], files["short.log"]["text"]) == (enclosures.NO_ROOM, "ERROR E-204")
+    assert (files["old.log"]["note"], files["short.log"]["text"]) == (attachments.NO_ROOM, "ERROR E-204")
     for text in (files[f"{number}.log"]["text"] for number in range(4)):
         assert text.startswith("Sync 2.4.1") and text.endswith("Goodbye")
         assert "]\nFATAL E-9 token=[secret]\n[excerpt: " in text
@@ -101,13 +101,13 @@ def test_screenshots_are_sent_only_once_an_admin_allows_it(claude, ticket):
     claude.otherwise = proposal()
     work()
     assert images(claude) == []
-    assert {each["note"] for each in shown(claude).values()} == {enclosures.SCREENSHOTS_OFF}
+    assert {each["note"] for each in shown(claude).values()} == {attachments.SCREENSHOTS_OFF}
 
     ModelSettings.objects.create(sees_screenshots=True)
     reply(ticket, "And now?")
     assert [Image.open(io.BytesIO(each)).size for each in images(claude)] == [(35, 1568), (60, 40)]
     notes = [each["note"] for each in shown(claude).values()]
-    assert notes == [enclosures.NO_ROOM, None, None, enclosures.UNREADABLE]
+    assert notes == [attachments.NO_ROOM, None, None, attachments.UNREADABLE]
 
     # As they were attached, the API would have refused them.
     for content, fault in [(tall, "8000 px"), (picture(kind="GIF"), "media_type"), (damaged, "processed")]:
