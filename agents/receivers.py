@@ -12,7 +12,7 @@ from agents.duplicates import offers
 from agents.evaluation.playground import actions as playground
 from agents.models import Session, Status
 from agents.models.domains import DIAGNOSIS, DRAFTER
-from agents.runner import stopping
+from agents.runner import stop_reasons
 from knowledge.models import Article
 from policies.models import KillSwitch
 from support.models import Product, User
@@ -26,7 +26,7 @@ from tickets.records.addresses import addresses_of
 def start_on_new_ticket(ticket: Ticket, **kwargs: Any) -> None:
     if not ticket.is_with_ai:
         return
-    only_drafts = stopping.mode_of.first(ticket.product_id) == Product.Mode.DRAFT
+    only_drafts = stop_reasons.mode_of.first(ticket.product_id) == Product.Mode.DRAFT
     if only_drafts:
         desk.hand_off(ticket=ticket, reason=HandoffReason.DRAFT_MODE, notice="")
     agent = DRAFTER if only_drafts else DIAGNOSIS

@@ -6,7 +6,7 @@ from django.db.models.functions import JSONObject
 
 from agents.models import ArticleRequest, Session
 from agents.models.domains import AUTHOR
-from agents.runner import stopping
+from agents.runner import stop_reasons
 from agents.waking import create_due_session, wake_session
 from knowledge.models import Article
 from support.errors import Conflict
@@ -28,8 +28,8 @@ def request_article(*, ticket: Ticket, actor: User) -> ArticleRequest:
         raise Conflict("An article is drafted from a solved ticket. Resolve this one first.")
     if not conversation(ticket).exclude(author_role=Party.CUSTOMER).exists():
         raise Conflict("This ticket has no public answer to draft an article from. Notes are never used.")
-    if reason := stopping.why_stopped(ticket.product_id, agent=AUTHOR):
-        raise stopping.refusal(reason, ticket.product)
+    if reason := stop_reasons.why_stopped(ticket.product_id, agent=AUTHOR):
+        raise stop_reasons.refusal(reason, ticket.product)
 
     session = create_due_session(agent=AUTHOR, trigger=Session.Trigger.STAFF)
     desk.record(ticket, Event.Kind.ARTICLE_ASKED, actor=actor, role=Party.STAFF)

@@ -15,7 +15,7 @@ from agents.chats.subject import spent_daily_cap
 from agents.models import Chat, ChatStep, Session
 from agents.models.domains import HELPDESK
 from agents.registry import disabled_domains, enabled_domains, get_agent
-from agents.runner import stopping
+from agents.runner import stop_reasons
 from agents.waking import create_due_session, make_due, wake_session
 from policies.models import KillSwitch
 from support import limits
@@ -92,7 +92,7 @@ def create(
     if is_conversation:
         _carry_over_the_answer(chat)
     # A chat that may not use the model gives up at once, without waiting for a worker.
-    if reason := stopping.why_stopped(product.pk, agent=domain):
+    if reason := stop_reasons.why_stopped(product.pk, agent=domain):
         moves.give_up(chat, reason)
     elif cap := spent_daily_cap(chat):
         moves.give_up(chat, Reason.BUDGET_EXHAUSTED, cap)

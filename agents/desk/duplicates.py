@@ -1,7 +1,7 @@
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from agents.duplicates.finding import likely_for_staff
+from agents.duplicates.search import likely_for_staff
 from support.models import SignedInRequest
 from tickets import access
 from tickets.access import team_only

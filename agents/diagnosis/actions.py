@@ -10,7 +10,7 @@ from agents.diagnosis import handoff
 from agents.diagnosis.transitions import Event, transition
 from agents.models import Escalation, Interaction, Session, Status, StepRecord, Walk
 from agents.models.domains import DRAFTER
-from agents.runner import stopping
+from agents.runner import stop_reasons
 from agents.tools import calls
 from agents.waking import create_due_session, make_due, wake_session
 from policies.models import Budget
@@ -47,7 +47,7 @@ def _locked_session(ticket_id: int) -> QuerySet[Session]:
 
 
 def why_not_start(ticket: Ticket, *, agent: str) -> tuple[Reason, str] | None:
-    if reason := stopping.why_stopped(ticket.product_id, agent=agent):
+    if reason := stop_reasons.why_stopped(ticket.product_id, agent=agent):
         return reason, ""
     limit = Budget.current().daily_sessions
     if len(_sessions_since(timezone.now() - timedelta(days=1), ticket.requester_id)) >= limit:
@@ -66,7 +66,7 @@ def require_startable(ticket: Ticket, *, agent: str) -> None:
     """Staff who ask for a session learn more from a refusal than from a session that ends at once."""
     if obstacle := why_not_start(ticket, agent=agent):
         reason, detail = obstacle
-        raise Conflict(detail) if detail else stopping.refusal(reason, ticket.product)
+        raise Conflict(detail) if detail else stop_reasons.refusal(reason, ticket.product)
 
 
 @transaction.atomic

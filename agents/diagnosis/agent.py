@@ -5,7 +5,7 @@ from agents.diagnosis.context import TicketContext
 from agents.diagnosis.messages import is_outdated
 from agents.diagnosis.transitions import ASKS_THE_MODEL
 from agents.runner import Turn
-from agents.tools import calls, running
+from agents.tools import calls, executor
 
 
 class TicketAgent:
@@ -27,7 +27,7 @@ class TicketAgent:
                 context.problem.save()
 
         if call := context.call_to_send:
-            calls.finish(call, running.run(call, seconds=self.turn.budget.call_seconds))
+            calls.finish(call, executor.run(call, seconds=self.turn.budget.call_seconds))
 
 
 def _reload_call(context: TicketContext) -> None:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from agents.duplicates.finding import by_public_title, known_issues, problem_of
 from agents.duplicates.ranking import rank
+from agents.duplicates.search import by_public_title, known_issues, problem_of
 from agents.models import ChatStep
 from support.backlogs import process_backlog
 from support.celery import wake

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from agents.evaluation.run import Outcome
-from agents.evaluation.scenarios.judging import Played
+from agents.evaluation.scenarios.expectations import Played
 from agents.evaluation.walks import Reading
 
 MOST_LISTED = 10

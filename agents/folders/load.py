@@ -9,7 +9,7 @@ from tqdm import tqdm
 from agents.folders.documents import ARTICLES, PRODUCT_FILE, RUNBOOKS, find, read_fields
 from agents.folders.product_file import save_product
 from agents.folders.runbooks import save_runbooks
-from agents.folders.saving import CHANGE_REASON
+from agents.folders.save import CHANGE_REASON
 from agents.tools import dependents
 from knowledge import images
 from knowledge.embedding import Embedder

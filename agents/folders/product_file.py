@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from agents.folders.saving import save_if_changed
+from agents.folders.save import save_if_changed
 from agents.folders.tools import save_permissions, save_tools, tool_fields
 from knowledge.importing.changes import folded
 from knowledge.readers.entries import BAD_CATEGORY, CATEGORY_CHARACTERS

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from agents.folders.documents import json_value
-from agents.folders.saving import CHANGE_REASON, save_if_changed
+from agents.folders.save import CHANGE_REASON, save_if_changed
 from policies.models import Grant, Risk, Tool
 from support.errors import Refused
 from support.file_errors import BadFile, ErrorReport, Place

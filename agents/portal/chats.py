@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from agents.chats import actions
 from agents.chats.moves import Kind, Waiting
 from agents.models import Chat
-from agents.portal import filing
+from agents.portal import ticket_form
 from agents.portal.forms import DraftForm
 from support.errors import Conflict, Refused, Unavailable
 from support.models import SignedInRequest
@@ -29,7 +29,7 @@ def chat_page(request: SignedInRequest, chat_id: int) -> HttpResponse:
     action = request.POST.get("action", "")
     # The page has two forms: the ticket's draft, and the reply box.
     is_draft = action in ("confirm", "discard") or "subject" in request.POST
-    posted = PostedForm(request, filing.page_of(chat) if is_draft else "")
+    posted = PostedForm(request, ticket_form.page_of(chat) if is_draft else "")
     if action == "confirm":
         return _confirm(request, chat, posted)
     try:
@@ -108,12 +108,12 @@ def _confirm(request: SignedInRequest, chat: Chat, posted: PostedForm) -> HttpRe
         return redirect("portal:ticket", posted.send(file, to=f"draft:{chat.pk}"))
     except Refused as refusal:
         if chat.is_filed:
-            return filing.already_filed(posted, chat)
+            return ticket_form.already_filed(posted, chat)
         form.unsent = posted.keep()
         if chat.waiting_for == Waiting.CONFIRM and not isinstance(refusal, Unavailable):
             return _show(request, chat, draft_form=form, refusal=refusal)
         # The chat can no longer take the customer's edits, and the ordinary form can.
-        return filing.show(request, chat, filing.filled_in(request, chat, posted.page), refusal)
+        return ticket_form.show(request, chat, ticket_form.filled_in(request, chat, posted.page), refusal)
 
 
 def _show(
@@ -128,7 +128,7 @@ def _show(
     context.update(unsent=kept or pages.unsent_form(request), refusal=refusal)
     if chat.waiting_for == Waiting.CONFIRM:
         context["draft_form"] = draft_form or DraftForm(
-            chat=chat, unsent=unsent.for_page(request, filing.page_of(chat))
+            chat=chat, unsent=unsent.for_page(request, ticket_form.page_of(chat))
         )
     state = [chat.prompt_id, chat.outcome, len(context["said"]), context["activity"]]
     return pages.render_live(

@@ -15,7 +15,7 @@ from agents.models import ModelCall, Session
 from agents.reasoners import get_reasoner
 from agents.reasoners.base import Answer, Failure, Output, ReasonerError, Task, Usage
 from agents.registry import subject_of
-from agents.runner import stopping
+from agents.runner import stop_reasons
 from agents.runner.turn_state import TurnState, reload
 from policies.models import Budget
 from tickets.models import HandoffReason
@@ -28,7 +28,7 @@ class Turn:
         self.session = session
         self.subject = subject_of(session)
         self._product_id = self.subject.product_id(session)
-        self._for_staff = stopping.is_for_staff(session.agent)
+        self._for_staff = stop_reasons.is_for_staff(session.agent)
         self._fence = session.fence
         self._began = time.monotonic() - session.turn_seconds
         self._answered = False
@@ -150,7 +150,7 @@ class Turn:
     def _check_switches(self) -> None:
         is_killed = self.state.kill_switch_is_on or settings.HELPDESK_AGENT_KILL_SWITCH
         mode = self.state.product_mode
-        if reason := stopping.reason_to_stop(is_killed=is_killed, mode=mode, for_staff=self._for_staff):
+        if reason := stop_reasons.reason_to_stop(is_killed=is_killed, mode=mode, for_staff=self._for_staff):
             raise HandOff(reason)
 
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 from agents.diagnosis import prompt_context
 from agents.models import Session
 from agents.runner import loop, sweep
-from agents.tools import running
+from agents.tools import executor
 from policies.models import Grant
 from support.leases import Lease
 from tests.agents.driving import handed_off, let_pass, proposal, said_by_ai, session_of, work, write
@@ -65,7 +65,7 @@ def test_a_check_that_is_refused_after_its_worker_died_proves_nothing(claude, ti
     claude.script(proposal(), proposal(reading="done", question="Did it help?"))
     work()
     write(ticket, "Done.")
-    with mock.patch.object(running, "run", side_effect=Death), pytest.raises(Death):
+    with mock.patch.object(executor, "run", side_effect=Death), pytest.raises(Death):
         work()
     Grant.objects.all().delete()
     let_pass(16)

@@ -4,7 +4,7 @@ import pytest
 
 from agents.reasoners.local import LocalReasoner
 from agents.runner import loop, run_turn, shutdown
-from agents.tools import running
+from agents.tools import executor
 from tests.agents.driving import said_by_ai, session_of, work
 from tests.agents.fixing import last_call, using
 
@@ -24,7 +24,7 @@ def test_a_change_in_flight_is_finished_and_another_worker_does_the_rest(claude,
     sync.add_relink()
     claude.script(using())
     with monkeypatch.context() as patch:
-        during(patch, running, "run", lambda: sync.sent("/status") and loop.stopping.set())
+        during(patch, executor, "run", lambda: sync.sent("/status") and loop.stopping.set())
         run_turn(session_of(ticket).pk)
     assert (last_call().status, len(sync.sent("/status"))) == ("succeeded", 1)
     assert (session_of(ticket).is_active, session_of(ticket).lease_until) == (True, None)

@@ -17,7 +17,7 @@ from agents import audit
 from agents.diagnosis.phases.read_result import DONE_FOR_YOU
 from agents.models import Escalation, Session, Suggestion, ToolCall, Walk
 from agents.runner import turn
-from agents.tools import running
+from agents.tools import executor
 from support.leases import Lease
 from tests.faults import hostile
 from tests.faults.world import ADMIN, CUSTOMER, FATE, STAFF, World, furnish
@@ -26,7 +26,7 @@ from tickets.models import Message, Ticket
 SEED = int(os.environ.get("MACHINE_SEED", 0))
 RUNS = int(os.environ.get("MACHINE_RUNS", 1))
 SPARE_RUNS = 30
-RUN_TOOL = running.run
+RUN_TOOL = executor.run
 THREE_DEATHS = "The worker stopped 3 times during this turn."
 SETTINGS = settings(
     max_examples=8,
@@ -71,7 +71,7 @@ class Desk(RuleBasedStateMachine):
         self.world = world = World(self.sync, Clock, Random(f"{self.run} {luck}"), arbitrary)
         self.monkeypatch.setattr(turn, "get_reasoner", lambda model: world)
         self.monkeypatch.setattr(
-            running, "run", lambda call, seconds: world.call_tool(partial(RUN_TOOL, call, seconds=seconds))
+            executor, "run", lambda call, seconds: world.call_tool(partial(RUN_TOOL, call, seconds=seconds))
         )
 
     @rule(

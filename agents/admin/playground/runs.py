@@ -7,7 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from agents.admin.playground.forms import ProductForm, chosen_product
-from agents.evaluation.playground import actions, comparing
+from agents.evaluation.playground import actions, scores
 from agents.models import CaseRun
 from policies.models import ModelSettings
 from support.errors import Refused
@@ -65,7 +65,7 @@ class CaseRunAdmin(admin.ModelAdmin[CaseRun]):
             actions.stop_run(actor=request.user, run=run)
             messages.success(request, "No more cases will start.")
             return redirect(request.path)
-        context: dict[str, Any] = {"run": run, "comparison": run.ended_at and comparing.compare(run)}
+        context: dict[str, Any] = {"run": run, "comparison": run.ended_at and scores.compare(run)}
         context["broken"] = run.product.saved_cases.broken()
         return self._page(request, "run", f"{run} of {run.product}", context)
 
@@ -76,7 +76,7 @@ class CaseRunAdmin(admin.ModelAdmin[CaseRun]):
 
 def _cost(product: Product) -> dict[str, Any]:
     count = product.saved_cases.usable().count()
-    last = comparing.finished_runs(product.pk).filter(tokens__gt=0).last()
+    last = scores.finished_runs(product.pk).filter(tokens__gt=0).last()
     return {
         "count": count,
         "broken": product.saved_cases.broken(),

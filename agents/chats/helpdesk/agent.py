@@ -6,7 +6,7 @@ from agents.chats.helpdesk.handlers import Commit
 from agents.chats.helpdesk.state import State
 from agents.chats.helpdesk.supervisor import Choice, SuperviseTask
 from agents.chats.moves import Kind, Outcome, Waiting
-from agents.duplicates.finding import link
+from agents.duplicates.search import link
 from agents.grounding.freshness import Snapshot
 from agents.models import Chat, ChatStep
 from agents.runner import HandOff, Turn

@@ -9,7 +9,7 @@ from agents.chats.helpdesk import specialists
 from agents.chats.helpdesk.state import State
 from agents.chats.helpdesk.supervisor import Choice
 from agents.chats.moves import Kind, Outcome, Waiting
-from agents.duplicates.finding import find_duplicates
+from agents.duplicates.search import find_duplicates
 from agents.grounding.citations import ground
 from agents.grounding.conversation import TELL_ME_MORE
 from agents.grounding.failed_advice import failed_on

@@ -8,7 +8,7 @@ from agents.chats import actions as chats
 from agents.chats.helpdesk.handlers import ACTIONS
 from agents.diagnosis import approvals, pending
 from agents.evaluation.run import open_as
-from agents.evaluation.scenarios.reading import WAITING, Action, Move
+from agents.evaluation.scenarios.scenario_file import WAITING, Action, Move
 from agents.models import CallStatus, ChatStep, Escalation, Interaction, Session, StepRecord, ToolCall
 from policies.gate import Ruling
 from support.errors import Refused

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.db import transaction
 from django.db.models import Exists, OuterRef
 
-from agents.insights.gaps.finding import lacking_knowledge
+from agents.insights.gaps.report import lacking_knowledge
 from support.models import User
 from tickets import access
 from tickets.models import Event, Party, Ticket

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from agents.grounding.wording import sentences
-from agents.insights.gaps.grouping import meaning_of
+from agents.insights.gaps.clusters import meaning_of
 from knowledge.embedding import Embedder
 from knowledge.terms import stems_of
 

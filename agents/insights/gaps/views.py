@@ -9,7 +9,7 @@ from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from agents.authoring.actions import request_article
-from agents.insights.gaps import actions, finding
+from agents.insights.gaps import actions, report
 from support.models import Product, SignedInRequest
 from tickets import access
 from tickets.pages import posted_number, showing_refusals
@@ -23,7 +23,7 @@ class GapsForm(forms.Form):
     days = forms.TypedChoiceField(
         label="Period", choices=[(days, f"Last {days} days") for days in (7, USUAL_DAYS, 90, 365)], coerce=int
     )
-    state = forms.ChoiceField(choices=finding.State.choices)
+    state = forms.ChoiceField(choices=report.State.choices)
 
 
 def gaps(request: SignedInRequest) -> HttpResponse:
@@ -34,12 +34,12 @@ def gaps(request: SignedInRequest) -> HttpResponse:
             else:
                 _draft_article(request)
         return redirect(request.get_full_path())
-    form = GapsForm({"days": USUAL_DAYS, "state": finding.State.OPEN} | request.GET.dict())
+    form = GapsForm({"days": USUAL_DAYS, "state": report.State.OPEN} | request.GET.dict())
     context = admin.site.each_context(request) | {"title": "Knowledge gaps", "form": form}
     if form.is_valid():
         chosen = form.cleaned_data
         since = timezone.now() - timedelta(days=chosen["days"])
-        survey = finding.survey(request.user, product=chosen["product"], since=since, state=chosen["state"])
+        survey = report.survey(request.user, product=chosen["product"], since=since, state=chosen["state"])
         page = Paginator(survey.gaps, GAPS_A_PAGE).get_page(request.GET.get("page"))
         context |= {"survey": survey, "page": page, "state": chosen["state"]}
     return render(request, "admin/gaps/page.html", context, status=400 if form.errors else 200)
@@ -48,7 +48,7 @@ def gaps(request: SignedInRequest) -> HttpResponse:
 def _set_dismissed(request: SignedInRequest) -> None:
     dismissed = "dismiss" in request.POST
     seen, _, tickets = request.POST["dismiss" if dismissed else "restore"].partition(":")
-    ids = [posted_number(each) for each in tickets.split(",", finding.MOST_TICKETS - 1)]
+    ids = [posted_number(each) for each in tickets.split(",", report.MOST_TICKETS - 1)]
     count = actions.set_dismissed(
         ticket_ids=ids, dismissed=dismissed, actor=request.user, seen=posted_number(seen)
     )

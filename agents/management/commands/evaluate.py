@@ -18,8 +18,8 @@ from agents.evaluation import report
 from agents.evaluation.calibration import holdout
 from agents.evaluation.cases import CASES_FILE, read_cases
 from agents.evaluation.run import run_cases, run_each
-from agents.evaluation.scenarios.playing import play
-from agents.evaluation.scenarios.reading import SCENARIOS_FILE, read_scenarios
+from agents.evaluation.scenarios.play import play
+from agents.evaluation.scenarios.scenario_file import SCENARIOS_FILE, read_scenarios
 from agents.evaluation.walks import WALKS_FILE, read_walks, run_walk
 from agents.folders import load_product
 from agents.folders.documents import find

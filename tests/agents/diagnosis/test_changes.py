@@ -7,7 +7,7 @@ from agents.diagnosis import pending
 from agents.diagnosis.approvals import approve
 from agents.models import Check, Session, ToolCall
 from agents.runner import run_turn
-from agents.tools import running
+from agents.tools import executor
 from tests.agents.driving import handed_off, let_pass, proposal, reply, said_by_ai, session_of, work, write
 from tests.agents.fixing import RELINK_STEP, last_call, steps_of, using, wait_for_the_second_try
 from tests.factories import TicketFactory
@@ -133,7 +133,7 @@ def test_an_approval_outlasts_a_worker_that_dies_during_the_check(fix, ticket, s
     work()
     decide(ticket, admin)
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr(running, "run", lambda call, seconds: exit())
+        patch.setattr(executor, "run", lambda call, seconds: exit())
         run_turn(Session.objects.get().pk)
     let_pass(600)
     work()

@@ -8,7 +8,7 @@ from agents.chats.ask import one_shots
 from agents.grounding import freshness
 from agents.models import Session
 from agents.runner import Turn
-from agents.tools import running
+from agents.tools import executor
 from knowledge.models import Article
 from tests.agents.chats.chatting import CITED, choose
 from tests.agents.drafting import heard_by_customer, page, press, suggestion_of
@@ -211,7 +211,7 @@ def test_so_is_a_chat(claude, customer, product, article, monkeypatch):
 
 @pytest.fixture
 def edited_during_a_check(monkeypatch, article):
-    run = running.run
+    run = executor.run
 
     def run_slowly(call, **options):
         edit(article, body=article.body.replace("30", "7"))
@@ -219,7 +219,7 @@ def edited_during_a_check(monkeypatch, article):
 
     def arrange():
         edit(article, body=f"{article.body} Then wait 30 minutes.")
-        monkeypatch.setattr(running, "run", run_slowly)
+        monkeypatch.setattr(executor, "run", run_slowly)
 
     return arrange
 

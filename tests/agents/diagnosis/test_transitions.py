@@ -20,7 +20,7 @@ from agents.diagnosis.transitions import (
 )
 from agents.models import Phase, Problem
 from agents.models.problems import FINAL_PHASES, OPEN_PHASES
-from agents.tools import running
+from agents.tools import executor
 from policies.models import Tool
 from tests.agents.driving import handed_off, let_pass, proposal, reply, said_by_ai, session_of, work, write
 from tests.agents.fixing import last_call, steps_of, using
@@ -125,13 +125,13 @@ def test_a_change_is_still_reported_when_the_problem_turns_out_to_be_another(
     claude, ticket, sync, other_problem, monkeypatch
 ):
     sync.add_relink("low")
-    run = running.run
+    run = executor.run
 
     def run_while_they_write(call, seconds):
         write(ticket, "In fact the account is full.")
         return run(call, seconds=seconds)
 
-    monkeypatch.setattr(running, "run", run_while_they_write)
+    monkeypatch.setattr(executor, "run", run_while_they_write)
     claude.script(using(), other_problem)
     work()
     assert said_by_ai(ticket)[-1].startswith("I have done this for you:")

@@ -2,7 +2,7 @@ import pytest
 from pytest_django.asserts import assertContains, assertNotContains
 
 from agents.duplicates import ranking
-from agents.duplicates.finding import find_duplicates, link
+from agents.duplicates.search import find_duplicates, link
 from knowledge import embedding
 from knowledge.embedding import get_embedder
 from support import limits

@@ -10,8 +10,8 @@ from agents.chats import moves
 from agents.chats.ticket_drafts import plain_draft
 from agents.diagnosis.decision import Move
 from agents.evaluation import report
-from agents.evaluation.scenarios.playing import play
-from agents.evaluation.scenarios.reading import read_scenarios
+from agents.evaluation.scenarios.play import play
+from agents.evaluation.scenarios.scenario_file import read_scenarios
 from agents.folders import load_product
 from agents.models import ToolCall
 from support.errors import Refused

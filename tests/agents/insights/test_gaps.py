@@ -7,8 +7,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from agents.authoring.actions import request_article
-from agents.insights.gaps import finding
-from agents.insights.gaps.grouping import group
+from agents.insights.gaps import report
+from agents.insights.gaps.clusters import group
 from agents.models import Escalation
 from knowledge.actions import set_status
 from tests.agents.driving import work
@@ -56,7 +56,7 @@ def test_only_a_lack_of_knowledge_in_the_period_counts_and_each_ticket_once(gaps
     work()
     assert Escalation.objects.count() == 2
 
-    for reason, expected in [*((each, 1) for each in finding.LACK_OF_KNOWLEDGE), ("human_requested", 0)]:
+    for reason, expected in [*((each, 1) for each in report.LACK_OF_KNOWLEDGE), ("human_requested", 0)]:
         Escalation.objects.update(reason=reason)
         assert gaps().context["survey"].total == expected
     Escalation.objects.update(reason="ungrounded", created_at=timezone.now() - timedelta(days=31))
@@ -81,7 +81,7 @@ def test_a_gap_goes_once_its_article_is_validated_and_returns_if_that_does_not_h
 
 
 def test_past_the_limit_the_newest_are_grouped_and_the_page_says_so(gaps, product, monkeypatch):
-    monkeypatch.setattr(finding, "MOST_TICKETS", 2)
+    monkeypatch.setattr(report, "MOST_TICKETS", 2)
     unanswered(product, INVOICES[0], *PRINTERS)
 
     page = gaps(page="nonsense")

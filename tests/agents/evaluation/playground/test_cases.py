@@ -10,7 +10,7 @@ from pytest_django.asserts import assertContains, assertNotContains
 
 from agents.evaluation import report
 from agents.evaluation.cases import Case
-from agents.evaluation.playground import comparing, moves
+from agents.evaluation.playground import moves, scores
 from agents.evaluation.run import run_cases
 from agents.models import CaseResult, CaseRun, SavedCase, Session, Trial
 from agents.runner import run_turn
@@ -114,7 +114,7 @@ def test_its_figures_are_those_of_evaluate(claude, pages, product, cases):
     same = [Case(case.pk, case.text, case.expected or None) for case in cases]
     expected = report.figures(list(run_cases(product, same, threads=1)))
 
-    assert comparing.compare(CaseRun.objects.get()).now.figures == expected
+    assert scores.compare(CaseRun.objects.get()).now.figures == expected
     assert (expected["top1"], expected["proceed_precision"]) == (0.5, 0.5)
 
 
@@ -151,7 +151,7 @@ def test_a_run_goes_on_after_its_worker_dies(claude, pages, product, cases, monk
     work()
 
     assert [result.decision for result in CaseResult.objects.all()] == ["proceed"] * 3
-    assert comparing.finished_runs(product.pk).get().model_calls == 4
+    assert scores.finished_runs(product.pk).get().model_calls == 4
 
 
 def test_a_case_that_is_deleted_during_a_run_is_passed(claude, pages, product, cases):
@@ -161,7 +161,7 @@ def test_a_case_that_is_deleted_during_a_run_is_passed(claude, pages, product, c
     cases[2].delete()
     work()
 
-    assert comparing.finished_runs(product.pk).get().results.get().decision == "proceed"
+    assert scores.finished_runs(product.pk).get().results.get().decision == "proceed"
 
 
 @pytest.mark.parametrize("why", ["An admin stopped it", "Kill switch", "kept for customers"])

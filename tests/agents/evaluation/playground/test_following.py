@@ -10,7 +10,7 @@ from pytest_django.asserts import assertContains, assertNotContains
 
 from agents.evaluation.calibration import actions as marking
 from agents.evaluation.calibration import evidence
-from agents.evaluation.playground import comparing
+from agents.evaluation.playground import scores as comparing
 from agents.models import CaseResult, CaseRun, Diagnosis, Mark, SavedCase
 from knowledge.models import Article
 from tests.agents.driving import work

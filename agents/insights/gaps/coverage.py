@@ -10,7 +10,7 @@ from django.db.models import Q
 from django.db.models.functions import Left
 
 from agents.insights.gaps import edits
-from agents.insights.gaps.grouping import meaning_of
+from agents.insights.gaps.clusters import meaning_of
 from knowledge.embedding import Embedder
 from knowledge.index import current_ranker
 from knowledge.markup import as_seen

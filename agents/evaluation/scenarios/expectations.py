@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from agents.evaluation.scenarios.reading import Action, Scenario
+from agents.evaluation.scenarios.scenario_file import Action, Scenario
 from tickets.models import HandoffReason as Reason
 
 QUESTIONS = ("question", "follow_up", "clarify")

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 
 from agents import audit
 from agents.evaluation.run import new_user, open_as, run_until_it_waits
-from agents.evaluation.scenarios.judging import Played
+from agents.evaluation.scenarios.expectations import Played
 from agents.evaluation.scenarios.players import ChatPlayer, TicketPlayer
-from agents.evaluation.scenarios.reading import HELPDESK, Scenario
+from agents.evaluation.scenarios.scenario_file import HELPDESK, Scenario
 from agents.evaluation.scenarios.tools import scripted_tools
 from support.database import release_database
 from support.errors import Refused

@@ -9,8 +9,8 @@ from django.db.models import CharField, Count, Exists, OuterRef, Q, QuerySet, Su
 from django.db.models.functions import Coalesce, Left, NullIf
 
 from agents.authoring.actions import latest_request
-from agents.insights.gaps import closing
-from agents.insights.gaps.grouping import CHARACTERS_EMBEDDED, group
+from agents.insights.gaps import coverage
+from agents.insights.gaps.clusters import CHARACTERS_EMBEDDED, group
 from agents.models import Escalation
 from knowledge import embedding
 from knowledge.models import Article
@@ -96,7 +96,7 @@ def survey(user: User, *, product: Product | None, since: datetime, state: str =
     answers: dict[int, Article] = {}
     for product_id, tickets in by_product.items():
         if tickets[0].has_articles and not dismissed:
-            answers |= closing.answered(product_id, tickets, embedder)
+            answers |= coverage.answered(product_id, tickets, embedder)
         for ticket in tickets:
             ticket.answer = answers.get(ticket.pk)
         tickets = [ticket for ticket in tickets if bool(ticket.answer) == (state == State.ANSWERED)]
