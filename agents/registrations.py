@@ -10,7 +10,7 @@ from agents.chats.ask.one_shots import WriteUpAgent
 from agents.chats.helpdesk.agent import HelpdeskAgent
 from agents.chats.subject import CHAT
 from agents.diagnosis.agent import TicketAgent
-from agents.diagnosis.drafts import apply as drafting
+from agents.diagnosis.drafts import apply
 from agents.diagnosis.subject import TICKET
 from agents.evaluation.playground.agent import PlaygroundAgent
 from agents.evaluation.playground.moves import TRIAL

@@ -1,6 +1,7 @@
 import pytest
 
 from agents.diagnosis.pending import answer_step
+from tests.agents.api.calling import Caller
 from tests.agents.driving import proposal, reply, work
 from tests.agents.fixing import MARKUP, Sync, last_call, using
 from tests.factories import ArticleFactory, TicketFactory, UserFactory
@@ -19,6 +20,13 @@ def ticket(article, customer):
 @pytest.fixture
 def sync(service, product):
     return Sync(service, product)
+
+
+@pytest.fixture
+def ann(api, customer, article, monkeypatch):
+    """The customer's API client. The worker takes its turns whenever a request pauses for it."""
+    monkeypatch.setattr("agents.api.waiting.pause", lambda seconds: work())
+    return Caller(api(customer))
 
 
 @pytest.fixture

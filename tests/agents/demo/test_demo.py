@@ -21,8 +21,8 @@ from policies.models import Tool
 from support import files
 from support.file_errors import ErrorReport
 from support.models import Product, Role, User
-from tests.agents.chats.browsing import ask, get_help, press
 from tests.agents.driving import said_by_ai, work
+from tests.agents.portal.browsing import ask, get_help, press
 from tickets.models import Ticket
 from tickets.records.erasing import erase_customer
 

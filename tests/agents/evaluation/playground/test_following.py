@@ -10,7 +10,7 @@ from pytest_django.asserts import assertContains, assertNotContains
 
 from agents.evaluation.calibration import actions as marking
 from agents.evaluation.calibration import evidence
-from agents.evaluation.playground import scores as comparing
+from agents.evaluation.playground import scores
 from agents.models import CaseResult, CaseRun, Diagnosis, Mark, SavedCase
 from knowledge.models import Article
 from tests.agents.driving import work
@@ -44,9 +44,9 @@ def edit(pages, article, at="change", **changes):
     return page
 
 
-def scores(product):
+def scores_of(product):
     """How many cases the first run counts, its top-1 and recall, and what the recommendation is given."""
-    figures = comparing.compare(CaseRun.objects.first()).now.figures
+    figures = scores.compare(CaseRun.objects.first()).now.figures
     guesses = [each[0].is_right for each in evidence.gather(evidence.Scope(product.pk), "local").cases]
     return figures["count"], figures["top1"], figures["recall5"], guesses
 
@@ -61,13 +61,13 @@ def downloaded(pages):
 
 def test_cases_and_earlier_runs_follow_a_new_key_and_a_revert(pages, product, article, ran):
     edit(pages, article, key="paused")
-    assert (downloaded(pages), scores(product)) == (["paused", "invoices"], BOTH_RIGHT)
+    assert (downloaded(pages), scores_of(product)) == (["paused", "invoices"], BOTH_RIGHT)
     comparison = run(pages, product).context["comparison"]
     assert (comparison.has_same_cases, comparison.better, comparison.worse) == (True, [], [])
     assert Article.objects.get(key="paused").problem_type == "sync_paused"  # which runbooks and checks name
 
     edit(pages, article, at=f"history/{article.history.earliest().pk}", key="sync_paused")
-    assert (downloaded(pages), scores(product)) == (["sync_paused", "invoices"], BOTH_RIGHT)
+    assert (downloaded(pages), scores_of(product)) == (["sync_paused", "invoices"], BOTH_RIGHT)
 
 
 def test_a_case_that_is_added_in_admin_follows_too(pages, product, article):
@@ -81,16 +81,16 @@ def test_they_follow_two_articles_that_swap_keys(pages, product, article, invoic
     for each, key in [(article, "spare"), (invoices, "sync_paused"), (article, "invoices")]:
         edit(pages, each, key=key)
 
-    assert (downloaded(pages), scores(product)) == (["invoices", "sync_paused"], BOTH_RIGHT)
+    assert (downloaded(pages), scores_of(product)) == (["invoices", "sync_paused"], BOTH_RIGHT)
     run(pages, product)
-    assert scores(product) == BOTH_RIGHT
+    assert scores_of(product) == BOTH_RIGHT
 
 
 def test_they_follow_a_key_that_is_changed_in_bulk_and_then_given_to_another(pages, product, article, ran):
     Article.objects.filter(pk=article.pk).update(key="paused")
     ArticleFactory(product=product, key="sync_paused", title="Something else")
 
-    assert (downloaded(pages), scores(product)) == (["paused", "invoices"], BOTH_RIGHT)
+    assert (downloaded(pages), scores_of(product)) == (["paused", "invoices"], BOTH_RIGHT)
     assertContains(pages.get(f"{CASES}{SavedCase.objects.first().pk}/change/"), 'value="paused"')
 
 
@@ -108,7 +108,7 @@ def test_a_deletion_names_the_cases_that_it_breaks(pages, product, article, ran,
     others = [pages.get(each) for each in (ran, start_page(product), f"{CASES}?broken=yes")]
     for page in [before, after, policy, *others]:
         assertContains(page, "&lt;i&gt;My files")
-    assert (downloaded(pages), scores(product)) == (["sync_paused", "invoices"], ONE_LEFT_OUT)
+    assert (downloaded(pages), scores_of(product)) == (["sync_paused", "invoices"], ONE_LEFT_OUT)
     assert run(pages, product).context["run"].total == 1
 
 
@@ -117,10 +117,10 @@ def test_a_case_is_left_out_while_the_ai_cannot_cite_its_article(pages, product,
     value = {"status": "outdated", "audience": "staff", "product": ProductFactory().pk}[field]
 
     assertContains(edit(pages, article, **{field: value}), "This change broke 1 saved case")
-    assert scores(product) == ONE_LEFT_OUT
+    assert scores_of(product) == ONE_LEFT_OUT
 
     assertNotContains(edit(pages, article, product=product.pk, key="paused"), "broke")
-    assert scores(product) == BOTH_RIGHT
+    assert scores_of(product) == BOTH_RIGHT
 
 
 def test_marking_articles_as_drafts_names_their_cases(pages, product, article, invoices, ran):
@@ -135,17 +135,17 @@ def test_a_new_article_with_the_key_mends_the_case(pages, product, article, ran)
     edit(pages, article, key="paused")
     Article.objects.get(key="paused").delete()
     again = ArticleFactory(product=product, key="paused")
-    assert scores(product) == BOTH_RIGHT
+    assert scores_of(product) == BOTH_RIGHT
 
     edit(pages, again, key="stopped")
-    assert (downloaded(pages), scores(product)) == (["stopped", "invoices"], BOTH_RIGHT)
+    assert (downloaded(pages), scores_of(product)) == (["stopped", "invoices"], BOTH_RIGHT)
 
 
 def test_an_article_that_is_renamed_to_a_deleted_key_takes_no_cases(pages, product, article, invoices, ran):
     article.delete()
     edit(pages, invoices, key="sync_paused")
 
-    assert (downloaded(pages), scores(product)) == (["sync_paused (removed)", "sync_paused"], ONE_LEFT_OUT)
+    assert (downloaded(pages), scores_of(product)) == (["sync_paused (removed)", "sync_paused"], ONE_LEFT_OUT)
 
 
 def test_a_case_that_breaks_during_a_run_is_passed(pages, product, invoices, ran):
@@ -153,8 +153,8 @@ def test_a_case_that_breaks_during_a_run_is_passed(pages, product, invoices, ran
     invoices.delete()
     one_turn()
 
-    assert [each.case.text for each in comparing.finished_runs(product.pk).last().results.all()] == [STOPPED]
-    assert comparing.finished_runs(product.pk).count() == 2
+    assert [each.case.text for each in scores.finished_runs(product.pk).last().results.all()] == [STOPPED]
+    assert scores.finished_runs(product.pk).count() == 2
 
 
 def test_released_cases_are_linked_even_if_their_key_dangles(pages, product, article, invoices, ran):
@@ -169,7 +169,7 @@ def test_released_cases_are_linked_even_if_their_key_dangles(pages, product, art
     assert [case.article for case in SavedCase.objects.all()] == [article, invoices, None, None]
     assert [case.expected for case in SavedCase.objects.broken()] == ["gone"]
     assert {each.judged_at for each in CaseResult.objects.all()} == {CaseRun.objects.get().ended_at}
-    assert scores(product) == BOTH_RIGHT
+    assert scores_of(product) == BOTH_RIGHT
 
 
 def test_naming_the_cited_article_under_its_new_key_marks_a_diagnosis_right(pages, product, article, staff):

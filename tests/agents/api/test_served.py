@@ -7,7 +7,7 @@ import httpx2
 import pytest
 
 from support import limits
-from tests.agents.chats.calling import ASKED, ROOT, on
+from tests.agents.api.calling import ASKED, ROOT, on
 from tests.scripted_api import KEY, Held, ScriptedApi, error
 from tests.servers import eventually, installation
 from tests.threads import at_once

@@ -6,7 +6,7 @@ from agents.chats.ask.agent import NOT_AVAILABLE
 from agents.models import Chat, ModelCall, Session
 from agents.runner.kill_switch import set_kill_switch
 from support import limits
-from tests.agents.chats.calling import ASKED, ROOT
+from tests.agents.api.calling import ASKED, ROOT
 from tests.agents.chats.chatting import CITED, DRAFT, QUESTION
 from tests.agents.driving import QUOTE, work
 from tests.factories import ProductFactory

@@ -3,7 +3,7 @@ import pytest
 from agents.chats import moves
 from agents.models import Chat
 from agents.runner.kill_switch import set_kill_switch
-from tests.agents.chats.calling import ASKED, Caller, answering, on
+from tests.agents.api.calling import ASKED, Caller, answering, on
 from tests.agents.chats.chatting import DRAFTING, QUESTION, SOLVE, choose
 from tests.factories import CategoryFactory, ProductFactory, TicketFactory
 from tickets import actions

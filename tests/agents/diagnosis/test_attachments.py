@@ -4,6 +4,7 @@ import base64
 import io
 import json
 
+import pytest
 from PIL import Image
 
 from agents.diagnosis import attachments
@@ -17,6 +18,11 @@ from tickets import actions
 from tickets.attachments import reading
 
 NOISE = "".join(f"10:00 INFO copied chunk {number}\n" for number in range(5000))
+
+
+@pytest.fixture(autouse=True)
+def storage(settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path
 
 
 def shown(claude):

@@ -7,7 +7,7 @@ from agents.api import streams, waiting
 from agents.models import Chat, ChatStep
 from policies.models import AskSettings
 from support import limits
-from tests.agents.chats.calling import ASKED, Caller, answering, parse
+from tests.agents.api.calling import ASKED, Caller, answering, parse
 from tests.agents.chats.chatting import SOLVE
 from tests.agents.driving import work
 from tests.factories import UserFactory

@@ -5,7 +5,7 @@ from django.db import OperationalError, connection
 
 from agents.models import Chat
 from policies.models import AskSettings
-from tests.agents.chats.calling import ASKED, on
+from tests.agents.api.calling import ASKED, on
 from tests.agents.chats.chatting import SOLVE, choose
 
 SETTINGS = "/admin/policies/asksettings/1/change/"

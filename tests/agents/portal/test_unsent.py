@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.agents.chats.browsing import page_of
 from tests.agents.chats.chatting import DRAFT, DRAFTING, SOLVE, start
 from tests.agents.driving import work
+from tests.agents.portal.browsing import page_of
 from tests.factories import CategoryFactory
 from tests.pages import Page, upload
 from tickets.models import Attachment, Ticket

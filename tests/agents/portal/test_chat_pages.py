@@ -10,10 +10,10 @@ from policies.models import AskSettings, KillSwitch
 from support import limits
 from support.models import Product
 from tests.agents.chats import test_web_search as web
-from tests.agents.chats.browsing import ask, chat_at, get_help, page_of, press
 from tests.agents.chats.chatting import CITED, DRAFT, DRAFTING, QUESTION, SOLVE, choose, start
 from tests.agents.chats.test_answers import ANSWER, routed
 from tests.agents.driving import handed_off, proposal, said_by_ai, work
+from tests.agents.portal.browsing import ask, chat_at, get_help, page_of, press
 from tests.factories import CategoryFactory, ProductFactory, TicketFactory
 from tests.scripted_api import error
 from tickets import actions as desk
