@@ -10,7 +10,7 @@ from agents.chats.ask.one_shots import WriteUpAgent
 from agents.chats.helpdesk.agent import HelpdeskAgent
 from agents.chats.subject import CHAT
 from agents.diagnosis.agent import TicketAgent
-from agents.diagnosis.drafts import apply
+from agents.diagnosis.drafts import suggestions
 from agents.diagnosis.subject import TICKET
 from agents.evaluation.playground.agent import PlaygroundAgent
 from agents.evaluation.playground.moves import TRIAL
@@ -31,7 +31,7 @@ register_agent(
 register_agent(
     DRAFTER,
     name="Draft a reply",
-    factory=partial(TicketAgent, apply=drafting.apply),
+    factory=partial(TicketAgent, apply=suggestions.apply),
     description="Diagnoses a ticket that staff have, and suggests their reply.",
     tools=list(HANDLERS),
     routable=False,
