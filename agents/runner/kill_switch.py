@@ -31,12 +31,13 @@ def end_sessions_if_killed() -> None:
     if not KillSwitch.stops_the_ai():
         return
     active = Session.objects.active()
-    for session in active.order_by(F("ticket").asc(nulls_last=True), "id"):
+    for session in active.select_related("ticket__product").order_by(F("ticket").asc(nulls_last=True), "id"):
         subject = subject_of(session)
         with transaction.atomic():
             with suppress(ObjectDoesNotExist):  # The customer was erased, and the session with them.
                 subject.lock(session)
             if locked := active.select_for_update(no_key=True).filter(pk=session.pk).first():
+                locked.ticket = session.ticket  # The lock has just read it afresh.
                 # Only a ticket's hand-off is read by staff, for whom the reason is meant.
                 detail = KillSwitch.current().reason if locked.ticket_id else ""
                 subject.give_up(locked, HandoffReason.KILL_SWITCH, detail)
