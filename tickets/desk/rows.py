@@ -1,6 +1,5 @@
 """A queue's rows as plain text. A template is slow to call a model's methods, fifty times over."""
 
-from functools import cache
 from typing import Any
 
 from django.db.models import F, QuerySet, TextField, Value
@@ -21,17 +20,14 @@ _PRIORITIES, _REASONS = dict(Priority.choices), dict(HandoffReason.choices)
 def page_of(listing: Listing, request: SignedInRequest) -> pages.Page:
     """Only the team may call this. Every open desk polls a queue's first page, so that query is prepared."""
     if listing.key and not (listing.is_filtered or "page" in request.GET):
-        return pages.Page.of(1, _first_page(listing.key)(request.user.pk))
+        return pages.Page.of(1, _first_page(request.user.pk, key=listing.key))
     return pages.page_of(_with_names(listing.tickets), request)
 
 
-@cache
-def _first_page(key: str) -> prepared[[int], Ticket]:
-    def tickets(viewer_id: int) -> QuerySet[Ticket]:
-        visible = access.visible_tickets(access.Principal(viewer_id, on_team=True))
-        return _with_names(QUEUES[key].of(visible, viewer_id))[: pages.PAGE_SIZE + 1]
-
-    return prepared(tickets)
+@prepared
+def _first_page(viewer_id: int, *, key: str) -> QuerySet[Ticket]:
+    visible = access.visible_tickets(access.Principal(viewer_id, on_team=True))
+    return _with_names(QUEUES[key].of(visible, viewer_id))[: pages.PAGE_SIZE + 1]
 
 
 def _with_names(tickets: QuerySet[Ticket]) -> QuerySet[Ticket]:
