@@ -55,6 +55,10 @@ def annotations() -> dict[str, Subquery]:
     return {name: value for each in installed() for name, value in each.annotations.items()}
 
 
+def insert_buttons() -> dict[str, Callable[[Ticket, User, str], str]]:
+    return {name: insert for each in installed() for name, insert in each.insert_buttons.items()}
+
+
 def press(value: str, *, ticket: Ticket, actor: User) -> None:
     name, _, argument = value.partition(":")
     extension = next((each for each in installed() if name in each.buttons), None)

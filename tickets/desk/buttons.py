@@ -64,8 +64,7 @@ def insert(action: str, posted: PostedForm, *, ticket: Ticket, actor: User) -> s
     typed = posted.fields.get("body", "").replace("\r\n", "\n").strip()
     if posted.fields.get("mode") == "note" and (typed or posted.files.digests):
         raise Refused("Add or clear the note that you are writing first.")  # or it would join a reply
-    extension = next(each for each in extensions.installed() if name in each.insert_buttons)
-    text = extension.insert_buttons[name](ticket, actor, argument)
+    text = extensions.insert_buttons()[name](ticket, actor, argument)
     return typed if text in typed else f"{typed}\n\n{text}".strip()
 
 

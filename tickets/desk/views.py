@@ -72,7 +72,7 @@ def _press(request: SignedInRequest, action: str, posted: PostedForm, ticket: Ti
             typed, number = posted.fields.get("body", ""), pages.posted_number(saved_id)
             body = saved_replies.added_to(typed, number, ticket=ticket, user=user)
             return _show_ticket(request, ticket.pk, posted.keep(body=body))
-        case [name, _] if any(name in each.insert_buttons for each in extensions.installed()):
+        case [name, _] if name in extensions.insert_buttons():
             posted.keep(body=buttons.insert(action, posted, ticket=ticket, actor=user), mode="reply")
             return redirect(ticket)
     awaited_approval = ticket.awaits_approval
