@@ -10,7 +10,7 @@ from agents.diagnosis import actions, approvals
 from agents.diagnosis.drafts import actions as drafts
 from agents.duplicates import offers
 from agents.evaluation.playground import actions as playground
-from agents.models import Session, Status
+from agents.models import Session
 from agents.models.domains import DIAGNOSIS, DRAFTER
 from agents.runner import stop_reasons
 from knowledge.models import Article
@@ -76,7 +76,7 @@ def end_on_take_over(ticket: Ticket, actor: User, **kwargs: Any) -> None:
 def cancel_on_ticket_end(ticket: Ticket, actor: User | None, **kwargs: Any) -> None:
     drafts.withdraw(ticket=ticket, actor=actor)
     if session := actions.active_session(ticket):
-        actions.end(session=session, status=Status.CANCELLED)
+        actions.end_with_ticket(session=session, actor=actor)
 
 
 @receiver(signals.erased)

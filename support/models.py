@@ -217,6 +217,10 @@ class Product(models.Model):
         DRAFT = "draft", "Draft: tickets go to staff, with a reply that the AI suggests"
         OFF = "off", "Off: tickets go straight to staff"
 
+    class UnprovenFixes(models.TextChoices):
+        REVIEW = "review", "Review: staff take a last look"
+        ACCEPT = "accept", "Accept: the ticket is resolved in the customer's name"
+
     name = models.CharField(max_length=200)
     slug = models.SlugField(max_length=100, unique=True, help_text="Names the product in the API.")
     mode = models.CharField("AI mode", max_length=10, choices=Mode, default=Mode.LIVE)
@@ -234,6 +238,32 @@ class Product(models.Model):
     )
     ask_for_rating = models.BooleanField(
         default=True, help_text="Mails the customer for a rating an hour after staff resolve their ticket."
+    )
+    guidance = models.TextField(
+        max_length=2000,
+        blank=True,
+        help_text="Your words on tone and terms, for the model. They change no permission or threshold.",
+    )
+    context = models.JSONField(
+        "look-ups before the first diagnosis",
+        default=list,
+        blank=True,
+        help_text="Keys of low-risk, read-only tools, one on each line.",
+    )
+    early_look_ups = models.BooleanField(
+        default=True,
+        help_text="The model may use low-risk, read-only tools before it is sure of the problem.",
+    )
+    unproven_fixes = models.CharField(
+        max_length=10,
+        choices=UnprovenFixes,
+        default=UnprovenFixes.REVIEW,
+        help_text="What happens when the customer says that a fault is fixed, and no check covers it.",
+    )
+    watch_hours = models.PositiveSmallIntegerField(
+        default=24,
+        validators=[MaxValueValidator(720)],
+        help_text="How long a failing check is tried again in the background. 0 switches that off.",
     )
     history = HistoricalRecords()
 

@@ -62,7 +62,7 @@ def unwarranted(call: ToolCall) -> Iterator[str]:
         yield f"{call.tool_key} went out although the customer had not signed in"
     decisive = Check.objects.filter(
         call__session=call.session_id,
-        problem_type=call.diagnosis.problem_type,
+        problem_type=call.diagnosis.problem_type if call.diagnosis else "",
         call__verdict__in=[Verdict.PASSED, Verdict.FAILED],
         call__finished_at__lte=call.started_at or call.created_at,
     )

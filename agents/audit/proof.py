@@ -46,6 +46,10 @@ def unproven(session: Session) -> Iterator[str]:
         yield "its first check did not find the fault"
     if (second.status, second.verdict) != (CallStatus.SUCCEEDED, Verdict.PASSED):
         yield "its second check did not pass"
+    if not (first.finished_at and second.started_at and first.finished_at <= second.started_at):
+        yield "its second check was not after its first"
+    if evidence.fixed_at is None:
+        return
     if not (first.finished_at and first.finished_at <= evidence.fixed_at):
         yield "its first check was not before the fix"
     if not (second.started_at and second.started_at >= evidence.fixed_at):

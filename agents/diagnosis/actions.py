@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from agents.diagnosis import handoff
 from agents.diagnosis.transitions import Event, transition
-from agents.models import Escalation, Interaction, Session, Status, StepRecord, Walk
+from agents.models import Escalation, Interaction, Phase, Problem, Session, Status, StepRecord, Walk
 from agents.models.domains import DRAFTER
 from agents.runner import stop_reasons
 from agents.tools import calls
@@ -115,18 +115,16 @@ def wake_for_reply(*, session: Session) -> None:
 def escalate(*, session: Session, reason: Reason, detail: str = "", actor: User | None = None) -> None:
     """Ends the session, gives staff the ticket with a summary, and tells the customer."""
     end(session=session, status=Status.ESCALATED, last_step=_LAST_STEP_OUTCOMES.get(reason))
+    summary = handoff.summarise(session, reason)
+    detail = "\n".join(filter(None, [detail, handoff.what_is_left(summary)]))
     Escalation.objects.create(
-        session=session,
-        reason=reason,
-        detail=limits.UNSTORABLE.sub("", detail),
-        summary=handoff.summarise(session, reason),
-        actor=actor,
+        session=session, reason=reason, detail=limits.UNSTORABLE.sub("", detail), summary=summary, actor=actor
     )
     if session.drafts_reply:
         return  # Staff have had the ticket all along, and the customer never knew of this session.
     if reason == Reason.TAKEN_OVER:
         return  # The desk has moved the ticket, and whoever took it speaks next.
-    if reason == Reason.UNVERIFIED_FIX:
+    if reason == Reason.UNVERIFIED_FIX and len(handoff.problems_left(summary)) == 1:
         desk.suggest_priority(ticket=session.its_ticket, priority=Priority.LOW)
     customer = actor if reason == Reason.HUMAN_REQUESTED else None
     desk.hand_off(ticket=session.its_ticket, reason=reason, notice=handoff.notice(reason), customer=customer)
@@ -134,16 +132,44 @@ def escalate(*, session: Session, reason: Reason, detail: str = "", actor: User 
         start_session(ticket=session.its_ticket, agent=DRAFTER, trigger=Session.Trigger.DRAFT_MODE)
 
 
-def end(*, session: Session, status: Status, last_step: StepRecord.Outcome | None = None) -> None:
-    """Ends the session, and with it the open problem, its unsent calls and its walk."""
+def end(
+    *,
+    session: Session,
+    status: Status,
+    event: Event = Event.GAVE_UP,
+    last_step: StepRecord.Outcome | None = None,
+) -> None:
+    """Ends the session, its unsent calls and its walks. Each problem that is still open gets `event`."""
     session.move_to(status)
     session.save()
     calls.cancel_unsent(session, "The session ended.")
     for problem in session.problems.select_related("walk"):
+        step = None if problem.phase == Phase.QUEUED else last_step
         if problem.is_open:
-            transition(problem, Event.CANCELLED if status == Status.CANCELLED else Event.GAVE_UP)
+            transition(problem, event)
             problem.save(update_fields=["phase"])
-        if problem.walk and problem.evidence_id:
-            problem.walk.end(Walk.Outcome.SOLVED, last_step=StepRecord.Outcome.FIXED)
-        elif problem.walk and problem.walk.outcome == Walk.Outcome.UNDER_WAY:
-            problem.walk.end(Walk.Outcome.INTERRUPTED, last_step=last_step)
+        end_walk(problem, last_step=step)
+
+
+def end_with_ticket(*, session: Session, actor: User | None) -> None:
+    """Someone other than the AI has ended the ticket, which says what became of its open problems."""
+    ticket = session.its_ticket
+    if ticket.resolved_by == Party.CUSTOMER:
+        event = Event.SATISFIED
+    else:
+        event = Event.FELL_SILENT if ticket.is_finished and actor is None else Event.GAVE_UP
+    end(session=session, status=Status.CANCELLED, event=event)
+
+
+def end_walk(problem: Problem, *, last_step: StepRecord.Outcome | None = None) -> None:
+    """Ends the walk of a problem that has ended."""
+    walk = problem.walk
+    if walk is None or walk.outcome != Walk.Outcome.UNDER_WAY:
+        return
+    if problem.phase == Phase.PROVEN:
+        walk.end(Walk.Outcome.SOLVED, last_step=StepRecord.Outcome.FIXED)
+    else:
+        is_confirmed = problem.phase == Phase.CONFIRMED
+        walk.end(
+            Walk.Outcome.INTERRUPTED, last_step=StepRecord.Outcome.SAID_FIXED if is_confirmed else last_step
+        )

@@ -19,9 +19,22 @@ from policies.outcomes import Verdict
 FRESH_FOR = timedelta(seconds=15)
 
 
+def covering(context: TicketContext, problem_type: str) -> list[Tool]:
+    """The checks of a problem type, whether or not they can run for this customer."""
+    checks = (tool for tool in context.tools if tool.can_be_a_check)
+    return [tool for tool in checks if problem_type.casefold() in map(str.casefold, tool.verifies)]
+
+
+def check_for(context: TicketContext) -> Tool | None:
+    """The check to run now. A draft resolves nothing, so it runs none."""
+    checks = [] if context.is_draft else covering(context, context.problem.problem_type)
+    confirmed = context.ticket.identity_confirmed
+    return next((tool for tool in checks if not waits_for_identity(tool, confirmed=confirmed)), None)
+
+
 def take_baseline(context: TicketContext) -> list[Effect]:
     """Proposes the check before a fix. There are no effects if there is no check, or a valid baseline."""
-    tool = None if _baseline_is_valid(context.problem) else _check_for(context)
+    tool = None if _baseline_is_valid(context.problem) else check_for(context)
     if tool is None:
         return []
     context.problem.baseline, effects = propose(context, tool, Check.Phase.BEFORE)
@@ -31,7 +44,7 @@ def take_baseline(context: TicketContext) -> list[Effect]:
 def recheck(context: TicketContext) -> list[Effect]:
     """Proposes the check unless it has just run, so that the gate rules on a change by a fresh verdict."""
     problem = context.problem
-    tool = None if _was_just_checked(problem) else _check_for(context)
+    tool = None if _was_just_checked(problem) else check_for(context)
     if tool is None:
         return []
     call, effects = propose(context, tool, Check.Phase.RECHECK)
@@ -53,6 +66,21 @@ def baseline_if(problem: Problem, verdict: Verdict) -> ToolCall | None:
     call = problem.baseline
     has_verdict = call and call.finished_at and call.verdict == verdict
     return call if call and has_verdict and not call.tool_was_edited else None
+
+
+def shows_it_is_gone(problem: Problem) -> bool:
+    """The baseline failed, and the same check has just passed."""
+    after = problem.last_check
+    if after is None or after.verdict != Verdict.PASSED:
+        return False
+    before = baseline_if(problem, Verdict.FAILED)
+    return before is not None and before.fingerprint == after.fingerprint
+
+
+def watch_passed(problem: Problem) -> bool:
+    """A watch that sees the check pass leaves its call as the last check, and wakes the session."""
+    call = problem.last_check
+    return call is not None and call.source == ToolCall.Source.WATCH and shows_it_is_gone(problem)
 
 
 def next_fix_is_a_change(context: TicketContext) -> bool:
@@ -78,13 +106,3 @@ def _was_just_checked(problem: Problem) -> bool:
     if call is None or call.finished_at is None or call.verdict == Verdict.INCONCLUSIVE:
         return False
     return timezone.now() - call.finished_at < FRESH_FOR
-
-
-def _check_for(context: TicketContext) -> Tool | None:
-    """A draft resolves nothing, so it runs no check."""
-    problem_type, confirmed = context.problem.problem_type.casefold(), context.ticket.identity_confirmed
-    for tool in [] if context.is_draft else context.tools:
-        is_the_check = tool.can_be_a_check and problem_type in map(str.casefold, tool.verifies)
-        if is_the_check and not waits_for_identity(tool, confirmed=confirmed):
-            return tool
-    return None

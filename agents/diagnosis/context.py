@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 from django.utils.functional import cached_property
 
-from agents.diagnosis import attachments
+from agents.diagnosis import attachments, attention
+from agents.diagnosis.decision import Decision
 from agents.diagnosis.memory import Memory, Reply
 from agents.diagnosis.schema import Proposal
 from agents.diagnosis.task import DiagnosisTask
@@ -15,16 +16,16 @@ from agents.grounding.citations import Grounding
 from agents.grounding.conversation import steps_before
 from agents.grounding.history import EarlierTicket, earlier_tickets
 from agents.grounding.quotes import normalize_text, was_already_said
-from agents.models import ChatStep, Diagnosis, Problem, ToolCall, Walk
+from agents.models import ChatStep, Diagnosis, Problem, ProblemKind, ToolCall, Walk
 from agents.runner import Turn
 from agents.tools import calls
 from knowledge.retrieval import Hit
-from policies.gate import Ruling
+from policies.gate import Ruling, only_looks, waits_for_identity
 from policies.models import Tool
 from runbooks.models import Runbook
 from support.prepared import prepared, with_related
 from tickets import access
-from tickets.models import Message, Party, Ticket
+from tickets.models import HandoffReason, Message, Party, Ticket
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ class TicketContext:
     # One phase leaves these for the next. They are lost at a model call, a tool call or a wait.
     answer: ModelAnswer
     diagnosis: Diagnosis
+    decision: Decision | HandoffReason
+    target: Problem | None  # The diagnosis is about this problem, or about a new one.
     reply = Reply(text="")
     reading: str
     call_to_send: ToolCall | None = None
@@ -55,33 +58,29 @@ class TicketContext:
         self.is_draft = self.session.drafts_reply
         self.memory = Memory.model_validate(self.session.memory)
         self.problems = _problems(self.session.pk) or [open_problem(self.session, Event.SESSION_STARTED)]
-        self.problem.session = self.session
+        for problem in self.problems:
+            problem.session = self.session
+        active = attention.active(self.problems)
+        assert active
+        self.problem: Problem = active  # It has the customer's attention.
         if thread:
             self.thread = thread
-
-    @property
-    def problem(self) -> Problem:
-        """The problem that has the customer's attention. The earlier ones have ended."""
-        return self.problems[-1]
 
     @property
     def walk(self) -> Walk | None:
         """The problem's way through its runbook, if it has one."""
         return self.problem.walk
 
-    # The caps on these three hold for the whole session.
+    def number_of(self, problem: Problem) -> int:
+        """The model knows a problem by its place in the session, counted from 1."""
+        return next(number for number, each in enumerate(self.problems, 1) if each is problem)
+
+    def numbered(self, number: int | None) -> Problem | None:
+        return self.problems[number - 1] if number and 0 < number <= len(self.problems) else None
 
     @property
-    def questions_asked(self) -> int:
-        return sum(problem.questions for problem in self.problems)
-
-    @property
-    def solutions_given(self) -> int:
-        return sum(len(problem.solutions) for problem in self.problems)
-
-    @property
-    def false_claims(self) -> int:
-        return sum(problem.false_claims for problem in self.problems)
+    def has_used_its_solutions(self) -> bool:
+        return not self.is_draft and len(self.problem.solutions) >= self.turn.budget.solutions
 
     @property
     def has_unread(self) -> bool:
@@ -118,6 +117,20 @@ class TicketContext:
         """The tools as the step first found them. The gate reads each one afresh before a call."""
         return calls.usable_tools(self.ticket.product_id)
 
+    def can_look_up(self, key: str) -> bool:
+        """Whether the tool needs nobody's decision, and may be called now."""
+        call, confirmed = self.problem.call, self.ticket.identity_confirmed
+        if key == "escalate" or (call and call.read_only):  # A session has one look-up open at most.
+            return False
+        usable = (tool for tool in self.tools if not waits_for_identity(tool, confirmed=confirmed))
+        return any(tool.key == key and only_looks(tool) for tool in usable)
+
+    @property
+    def next_look_up(self) -> str | None:
+        """The next of the product's context look-ups. One that names the customer waits for a sign-in."""
+        keys = self.ticket.product.context if self.ticket.pk else []  # The playground calls no service.
+        return next((key for key in keys if key not in self.memory.looked_up and self.can_look_up(key)), None)
+
     @cached_property
     def runbooks(self) -> set[str]:
         """The casefolded keys of the runbooks that may be walked. A draft walks none."""
@@ -129,7 +142,9 @@ class TicketContext:
         said = [step.text for step in self.chat if step.kind != ChatStep.Kind.CUSTOMER]
         if self.is_draft:  # A draft is a session of its own, so earlier replies are only in the thread.
             said += [message.body for message in self.thread if message.author_role != Party.CUSTOMER]
-        was_a_solution = any(fingerprint(text) in problem.solutions for problem in self.problems)
+        # Two questions may well have the same answer.
+        problems = [self.problem] if self.problem.kind == ProblemKind.QUESTION else self.problems
+        was_a_solution = any(fingerprint(text) in problem.solutions for problem in problems)
         return was_a_solution or was_already_said(text, said)
 
     def store_memory(self) -> None:
@@ -144,7 +159,7 @@ def fingerprint(solution: str) -> str:
 @prepared
 def _problems(session_id: int) -> QuerySet[Problem]:
     problems = Problem.objects.filter(session=session_id)
-    return with_related(problems, "diagnosis", "walk__version", "call", "baseline", "last_check")
+    return with_related(problems, "diagnosis", "walk__version", "call", "look_up", "baseline", "last_check")
 
 
 @prepared

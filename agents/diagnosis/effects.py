@@ -10,7 +10,7 @@ from datetime import datetime
 from django.db.models import Model
 
 from agents.diagnosis.transitions import Event
-from agents.models import Diagnosis, Interaction, ToolCall, Walk
+from agents.models import Diagnosis, Interaction, Problem, ToolCall, Walk
 from tickets.models import HandoffReason, Priority
 
 
@@ -28,6 +28,7 @@ class Say:
     diagnosis: Diagnosis | None
     citations: Sequence[dict[str, str]]
     offers_solution: bool
+    more_follows: bool = False  # The turn goes on, with another problem.
 
 
 @dataclass(frozen=True)
@@ -87,13 +88,36 @@ class Escalate:
 
 @dataclass(frozen=True)
 class Resolve:
+    """Resolves the ticket, on proof of every problem that was not withdrawn."""
+
     text: str
 
 
+@dataclass(frozen=True)
+class ResolveOnTheirWord:
+    text: str
+
+
+@dataclass(frozen=True)
+class EndProblem:
+    """Stores a problem that has reached its outcome."""
+
+    problem: Problem
+
+
+@dataclass(frozen=True)
+class Move:
+    """Gives an event to any problem of the session. The machine applies this one itself."""
+
+    problem: Problem
+    event: Event
+
+
 CallEffect = AskApproval | Send | Recover | CancelCalls
-Effect = Save | SuggestPriority | EndWalk | Say | PostNotice | CallEffect | Wait | Escalate | Resolve
+Ending = EndWalk | EndProblem | Escalate | Resolve | ResolveOnTheirWord
+Effect = Save | SuggestPriority | Say | PostNotice | CallEffect | Wait | Ending
 
 
 class Result:
-    def __init__(self, event: Event, *effects: Effect) -> None:
+    def __init__(self, event: Event, *effects: Effect | Move) -> None:
         self.event, self.effects = event, effects

@@ -6,7 +6,7 @@ from typing import Any
 from django.utils.text import Truncator
 
 from agents.grounding.conversation import steps_before
-from agents.models import ChatStep, Escalation, Interaction, Session, ToolCall
+from agents.models import ChatStep, Escalation, Interaction, Phase, Session, ToolCall
 from tickets import access
 from tickets.models import HandoffReason as Reason
 from tickets.records.archive import fields_of
@@ -30,6 +30,7 @@ _ADVICE = {
     Reason.SOLVED_FOR_ONE: "It is fixed for this customer. Resolve it once it is fixed for its followers.",
     Reason.NOTHING_TO_FIX: "The check finds nothing wrong, so the AI withheld its fix. See what they need.",
     Reason.HUMAN_REQUESTED: "The customer is waiting for a person. Reply yourself.",
+    Reason.UPSET: "The customer is upset. Reply yourself, and soon.",
     Reason.MODEL_REQUESTED: "This needs something that the AI cannot do. Take it from here.",
     Reason.PROVIDER_FAILED: "Answer it yourself, or hand it back once the model is available.",
     Reason.POLICY: "Your policy sends this kind of problem to a person. Start from the diagnosis.",
@@ -47,6 +48,7 @@ _NOTICES = {
     ),
     Reason.NOTHING_TO_FIX: "Our check does not show this problem now, so a person will look into it.",
     Reason.HUMAN_REQUESTED: "We have passed your ticket to our team. A person will reply here.",
+    Reason.UPSET: "We are sorry about this. A person from our team is taking over, and will reply here.",
     Reason.UNVERIFIED_FIX: "Glad to hear that it works. Our team will take a last look at this ticket.",
 }
 _WHY_NO_DRAFT = {
@@ -84,6 +86,7 @@ def summarise(session: Session, reason: Reason) -> dict[str, Any]:
         "problem": (last and last.summary) or _in_the_customers_words(session),
         "advice": _ADVICE.get(reason, "The AI could not finish. Answer it yourself."),
         "diagnosis": last and fields_of(last, _DIAGNOSIS_FIELDS),
+        "problems": [fields_of(each, "summary problem_type kind outcome") for each in session.problems.all()],
         "questions": [
             {"question": said, "answer": answer}
             for kind, said, answer in exchanges
@@ -118,6 +121,17 @@ def summarise(session: Session, reason: Reason) -> dict[str, Any]:
         ],
         "articles": [{"key": key, "title": title} for key, title in cited.items()],
     }
+
+
+def problems_left(summary: dict[str, Any]) -> list[str]:
+    left = [each for each in summary["problems"] if each["outcome"] == Phase.HANDED_OFF]
+    return [each["summary"] or each["problem_type"] for each in left]
+
+
+def what_is_left(summary: dict[str, Any]) -> str:
+    """It goes without saying on a ticket that has one problem."""
+    left = problems_left(summary) if len(summary["problems"]) > 1 else []
+    return "\n".join(f"Still open: {_truncate(problem)}" for problem in left)
 
 
 def _outcome(call: ToolCall) -> str:

@@ -7,6 +7,7 @@ from agents.diagnosis.context import TicketContext
 from agents.models import Interaction, Status
 from agents.tools import calls
 from tickets import actions as desk
+from tickets.models import Message
 
 
 def apply(context: TicketContext, effect: effects.Effect) -> None:
@@ -14,9 +15,13 @@ def apply(context: TicketContext, effect: effects.Effect) -> None:
     match effect:
         case effects.Save(row):
             row.save()
-        case effects.Say(kind, text, diagnosis, citations, offers_solution):
+        case effects.Say(kind, text, diagnosis, citations, offers_solution, more_follows):
             message = desk.post_ai_message(
-                ticket=ticket, body=text, offers_solution=offers_solution, citations=citations
+                ticket=ticket,
+                body=text,
+                offers_solution=offers_solution,
+                citations=citations,
+                more_follows=more_follows,
             )
             Interaction.objects.create(session=session, kind=kind, message=message, diagnosis=diagnosis)
         case effects.PostNotice(text):
@@ -34,18 +39,26 @@ def apply(context: TicketContext, effect: effects.Effect) -> None:
             calls.cancel_unsent(session, why)
         case effects.EndWalk(walk, outcome):
             walk.end(outcome)
+        case effects.EndProblem(problem):
+            problem.save()
+            actions.end_walk(problem)
         case effects.Wait(until):
             context.turn.wait(until=until)
         case effects.Escalate(reason, detail):
             context.problem.save()
             actions.escalate(session=session, reason=reason, detail=detail)
         case effects.Resolve(text):
-            context.problem.save()
-            message = desk.resolve_with_proof(ticket=ticket, body=text)
-            diagnosis = context.problem.diagnosis
-            Interaction.objects.create(
-                session=session, kind=Interaction.Kind.NOTICE, message=message, diagnosis=diagnosis
-            )
+            _record_closing(context, desk.resolve_with_proof(ticket=ticket, body=text))
             actions.end(session=session, status=Status.RESOLVED)
+        case effects.ResolveOnTheirWord(text):
+            if text:
+                _record_closing(context, desk.post_ai_message(ticket=ticket, body=text))
+            desk.resolve_on_their_word(ticket=ticket)
+            actions.end(session=session, status=Status.CANCELLED)  # Only proof resolves a session.
         case _:
             assert_never(effect)
+
+
+def _record_closing(context: TicketContext, message: Message) -> None:
+    kind, diagnosis = Interaction.Kind.NOTICE, context.problem.diagnosis
+    Interaction.objects.create(session=context.session, kind=kind, message=message, diagnosis=diagnosis)

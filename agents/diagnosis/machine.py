@@ -1,32 +1,26 @@
 """Runs a problem's phases one after another, as the table in transitions.py orders them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib import import_module
 
+from agents.diagnosis import attention, checks, endings
 from agents.diagnosis.context import TicketContext
-from agents.diagnosis.effects import Effect, Result, Wait
-from agents.diagnosis.transitions import (
-    ASKS_THE_MODEL,
-    TRANSITIONS,
-    WAITS_FOR_A_PERSON,
-    Event,
-    open_problem,
-    transition,
-)
-from agents.models import CallStatus, Phase
-from agents.models.problems import OPEN_PHASES
+from agents.diagnosis.effects import Effect, EndProblem, Move, Result, Save, Wait
+from agents.diagnosis.transitions import ASKS_THE_MODEL, TRANSITIONS, WAITS_FOR_A_PERSON, Event, transition
+from agents.models import CallStatus, Phase, Problem
+from agents.models.problems import ACTIVE_PHASES
 
 Apply = Callable[[TicketContext, Effect], None]
 
 PHASES: dict[str, Callable[[TicketContext], Result]] = {
     phase: import_module(f"agents.diagnosis.phases.{phase}").run
-    for phase in OPEN_PHASES.difference(WAITS_FOR_A_PERSON)
+    for phase in ACTIVE_PHASES.difference(WAITS_FOR_A_PERSON)
 }
 
 
 def run_phase(context: TicketContext) -> Result:
     if context.problem.phase in WAITS_FOR_A_PERSON:  # Whoever acts next makes the session due again.
-        return Result(Event.STAY, Wait())
+        return Result(Event.STAY, *endings.proven_in_the_queue(context), Wait())
     return PHASES[context.problem.phase](context)
 
 
@@ -59,30 +53,54 @@ def take_news(context: TicketContext) -> None:
 
 def _news(context: TicketContext) -> list[Event]:
     """A call's end comes first, so that the model reads a reply together with the call's result."""
-    call = context.problem.call
+    problem, call = context.problem, context.problem.call
     happened = {
         Event.CALL_ENDED: call and call.is_finished,
         Event.CUSTOMER_WROTE: context.has_unread,
+        Event.WATCH_PASSED: checks.watch_passed(problem),
         Event.CALL_APPROVED: call and call.status == CallStatus.APPROVED,
         Event.SIGNED_IN: context.ticket.identity_confirmed,
+        Event.NEEDS_A_LOOK_UP: problem.phase == Phase.DIAGNOSE and context.next_look_up,
     }
     return [event for event, has_happened in happened.items() if has_happened]
 
 
 def _follow(context: TicketContext, apply: Apply, result: Result) -> None:
-    transition(context.problem, result.event)
-    for effect in result.effects:
+    problem = context.problem
+    transition(problem, result.event)
+    _apply_all(context, apply, result.effects)
+    if context.turn.is_over or problem.is_active:
+        return
+    _put_away(context, apply, problem)
+    if following := attention.active(context.problems):
+        context.problem = following
+    elif following := attention.next_in_line(context.problems):
+        endings.mention(context, problem)
+        transition(following, Event.ITS_TURN)
+        context.problem = following
+    else:
+        _apply_all(context, apply, endings.end_ticket(context))
+
+
+def _apply_all(context: TicketContext, apply: Apply, effects: Iterable[Effect | Move]) -> None:
+    for effect in effects:
+        if isinstance(effect, Move):
+            transition(effect.problem, effect.event)
+            _put_away(context, apply, effect.problem)
+            continue
         if isinstance(effect, Wait):
             context.problem.last_check = None  # The account may change during any wait.
         apply(context, effect)
-    if result.event == Event.OTHER_PROBLEM:
-        following = open_problem(context.session, Event.OTHER_PROBLEM)
-        following.unknown_call_id = context.problem.unknown_call_id  # Staff must still hear of it.
-        context.problems.append(following)
+
+
+def _put_away(context: TicketContext, apply: Apply, problem: Problem) -> None:
+    """The step itself saves only the problem that is active when it ends."""
+    problem.last_check = None
+    apply(context, Save(problem) if problem.is_open else EndProblem(problem))
 
 
 def _needs_the_network(context: TicketContext) -> bool:
     """A call goes out in a step of its own, so that the runner checks the budget and the switches first."""
-    phase, call = context.problem.phase, context.problem.call
-    is_about_to_send = phase == Phase.CALL_TOOL and call is not None and call.status == CallStatus.APPROVED
-    return phase in ASKS_THE_MODEL or is_about_to_send
+    problem = context.problem
+    call = {Phase.CALL_TOOL: problem.call, Phase.INVESTIGATE: problem.look_up}.get(Phase(problem.phase))
+    return problem.phase in ASKS_THE_MODEL or (call is not None and call.status == CallStatus.APPROVED)

@@ -14,7 +14,7 @@ class Reply(BaseModel, frozen=True):
     """Text for the customer. If the model wrote it from articles, it comes with those."""
 
     text: str
-    reports_a_change: bool = False
+    must_be_said: bool = False  # It is sent even if the ticket is handed off first.
     citations: list[dict[str, str]] = []  # The citations that the text uses.
     sources: list[Snapshot] = []  # Every article that its diagnosis cites.
     read_before: int = 0  # The id of the last customer message that an earlier diagnosis had read.
@@ -33,6 +33,7 @@ class WantedCall(BaseModel):
 class Memory(BaseModel):
     # These go into the next prompt.
     cited: list[str] = []
+    looked_up: list[str] = []  # The product's context look-ups that have been made.
     search_query: str = ""
     grounding_errors: list[str] = []
 

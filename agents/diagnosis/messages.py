@@ -1,17 +1,19 @@
 """The effects with which a phase speaks to the customer, or hands the ticket to staff."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from django.conf import settings
 from django.urls import reverse
 
+from agents.diagnosis import attention
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Effect, Escalate, PostNotice, Result, Say
 from agents.diagnosis.memory import Reply
 from agents.diagnosis.transitions import Event
 from agents.grounding.failed_advice import failed_on
 from agents.grounding.freshness import ArticleChanges
-from agents.models import Diagnosis, Interaction, ToolCall
+from agents.models import Diagnosis, Interaction, ProblemKind, ToolCall
 from tickets.models import HandoffReason as Reason
 from tickets.models import Party
 
@@ -33,15 +35,29 @@ def say(
     return Say(kind, with_preface(context, text), diagnosis or problem.diagnosis, citations, offers_solution)
 
 
+def answer(context: TicketContext, kind: Kind, reply: Reply) -> Result:
+    """A question that has its answer makes way for any problem that is waiting."""
+    problem, message = context.problem, say(context, kind, reply.text, citations=reply.citations)
+    if problem.kind == ProblemKind.QUESTION and not context.walk and attention.waiting(context.problems):
+        problem.is_our_move = False
+        return Result(Event.SET_ASIDE, replace(message, offers_solution=False, more_follows=True))
+    return Result(Event.REPLIED, message)
+
+
 def with_preface(context: TicketContext, text: str) -> str:
     """Puts whatever waits to be said ahead of the text, so that the customer gets one message."""
     preface, context.memory.preface = context.memory.preface, []
     return "\n\n".join(filter(None, [*(part.text for part in preface), text]))
 
 
-def keep_only_changes(context: TicketContext) -> None:
-    """Whatever else goes unsaid, the customer must hear what was changed in their account."""
-    context.memory.preface = [part for part in context.memory.preface if part.reports_a_change]
+def keep_what_must_be_said(context: TicketContext) -> None:
+    """Whatever else goes unsaid, the customer must hear what was changed and found in their account."""
+    context.memory.preface = [part for part in context.memory.preface if part.must_be_said]
+
+
+def say_what_must_be_said(context: TicketContext) -> list[Effect]:
+    keep_what_must_be_said(context)
+    return [say(context, Kind.NOTICE, "")] if context.memory.preface else []
 
 
 def is_outdated(context: TicketContext, reply: Reply) -> bool:
@@ -68,9 +84,7 @@ def sign_in_link(context: TicketContext) -> str:
 def hand_off(
     context: TicketContext, reason: Reason, detail: str = "", *, first: Sequence[Effect] = ()
 ) -> Result:
-    keep_only_changes(context)
-    changes = [say(context, Kind.NOTICE, "")] if context.memory.preface else []
-    return Result(Event.GAVE_UP, *first, *changes, Escalate(reason, detail))
+    return Result(Event.GAVE_UP, *first, *say_what_must_be_said(context), Escalate(reason, detail))
 
 
 def exhausted_reason(context: TicketContext, reason: Reason) -> Reason:

@@ -4,8 +4,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from agents.diagnosis import actions
-from agents.diagnosis.transitions import Event, transition
-from agents.models import CallStatus, Phase, StepRecord, ToolCall
+from agents.diagnosis.transitions import WAITS_FOR_A_PERSON, Event, transition
+from agents.models import CallStatus, Phase, Problem, StepRecord, ToolCall
+from agents.models.problems import ACTIVE_PHASES
 from agents.waking import make_due
 from support.errors import Conflict, Refused
 from support.models import User
@@ -32,7 +33,10 @@ def _calls_awaiting_consent(ticket_id: int) -> QuerySet[ToolCall]:
 
 @prepared
 def _waiting_steps(ticket_id: int) -> QuerySet[StepRecord]:
-    records = StepRecord.objects.filter(walk__session__ticket=ticket_id, walk__session__due_at=None)
+    active = Problem.objects.filter(
+        session__ticket=ticket_id, session__due_at=None, phase__in=WAITS_FOR_A_PERSON
+    )
+    records = StepRecord.objects.filter(walk__in=active.values("walk"))
     return with_related(records.filter(outcome=StepRecord.Outcome.WAITING), "walk__version")
 
 
@@ -52,7 +56,7 @@ def answer_step(*, ticket: Ticket, actor: User, step_id: str, label: str, channe
     session = actions.active_session(ticket)
     assert session
     # No worker has the session, or the step would not have been waiting for an answer.
-    problem = session.problems.latest("id")
+    problem = session.problems.get(phase__in=ACTIVE_PHASES)
     problem.awaits_proof, session.read_message_id = False, message.pk
     transition(problem, Event.BUTTON_PRESSED)
     problem.save()

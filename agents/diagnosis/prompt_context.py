@@ -6,13 +6,13 @@ from django.db.models import Q
 
 from agents.diagnosis import attachments
 from agents.diagnosis.context import TicketContext
-from agents.diagnosis.schema import ShownAttachment
+from agents.diagnosis.schema import ShownAttachment, ShownProblem
 from agents.diagnosis.task import DiagnosisTask
 from agents.grounding.conversation import PromptMessage, transcript, without_middle
 from agents.grounding.failed_advice import says_it_is_back
 from agents.grounding.history import EarlierTicket
 from agents.grounding.sources import merge_rankings
-from agents.models import Session, ToolCall
+from agents.models import Problem, Session, ToolCall
 from agents.models.domains import DRAFTER
 from knowledge.codes import lines_with_codes
 from knowledge.retrieval import Hit, retrieve
@@ -32,7 +32,8 @@ def diagnosis_task(context: TicketContext) -> DiagnosisTask:
     conversation = chat + [
         PromptMessage.of(each, is_new=_is_unread(each, session)) for each in context.thread
     ]
-    is_reply = bool(session.read_message_id) and any(message.is_new for message in conversation)
+    has_news = any(message.is_new for message in conversation)
+    is_reply = bool(session.read_message_id) and has_news
     history = context.history if ticket.identity_confirmed else []
     # A search takes milliseconds, but it may first wait minutes for the index to be built.
     with context.turn.waiting():
@@ -60,7 +61,7 @@ def diagnosis_task(context: TicketContext) -> DiagnosisTask:
         is_reply=is_reply,
         problem_type="" if context.is_draft else problem.problem_type,
         confidence=problem.diagnosis.confidence if problem.diagnosis else 0,
-        solutions_given=context.solutions_given,
+        solutions_given=len(problem.solutions),
         step=at.step if at and at.is_with_customer else None,
         runbooks=_types_with_a_runbook(context, articles),
         tools=_tools(context),
@@ -70,7 +71,20 @@ def diagnosis_task(context: TicketContext) -> DiagnosisTask:
         grounding_errors=memory.grounding_errors,
         attachments=files,
         runbook_steps=walk.version.flow.steps if walk else [],
+        problems=[_show(each, number) for number, each in enumerate(context.problems, 1)],
+        problem_to_diagnose=None if has_news or context.is_draft else context.number_of(problem),
         is_draft=context.is_draft,
+    )
+
+
+def _show(problem: Problem, number: int) -> ShownProblem:
+    queued = "answered" if problem.is_answered_question else "waiting"
+    return ShownProblem(
+        number=number,
+        summary=problem.summary,
+        problem_type=problem.problem_type,
+        kind=problem.kind if problem.diagnosis else "",
+        state="current" if problem.is_active else problem.outcome or queued,
     )
 
 
@@ -99,6 +113,13 @@ def _find_articles(
     for_reply = [] if reply is None else retrieve(product=product, query=reply, limit=2)
     searched = retrieve(product=product, query=query) if query else []
     for_errors = retrieve(product=product, query=errors, limit=2) if errors else []
+
+    if len(context.problems) > 1 and context.problem.summary:
+        # The whole conversation is about several things, so it may well miss this one's article.
+        own = retrieve(product=product, query=context.problem.summary, limit=3)
+        if reply is None:
+            return merge_rankings(searched, own + found), own[0] if own else None
+        found = for_reply + own + found
 
     newest = for_reply[0] if for_reply else None
     if newest and newest.by_code:
@@ -154,8 +175,8 @@ def _with_the_earlier_problem(
 
 
 def _calls(context: TicketContext) -> list[ToolCall]:
-    """The calls of every session on the ticket, apart from what was looked up for another draft."""
+    """The calls of every session on the ticket, apart from watches and other drafts' look-ups."""
     if not context.turn.state.ticket_has_tool_calls:
         return []
-    calls = ToolCall.objects.filter(session__ticket=context.ticket)
+    calls = ToolCall.objects.filter(session__ticket=context.ticket).exclude(source=ToolCall.Source.WATCH)
     return list(calls.filter(Q(session=context.session) | ~Q(session__agent=DRAFTER)))

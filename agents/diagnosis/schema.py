@@ -15,7 +15,9 @@ from knowledge.retrieval import Hit
 from policies.models import Tool
 from runbooks.engine import Step
 
-Reading = Literal["none", "answer", "done", "not_helped", "fixed", "question", "unclear"]
+Reading = Literal[
+    "none", "answer", "done", "not_helped", "fixed", "question", "later", "withdrawn", "unclear"
+]
 
 
 class ToolUse(Schema):
@@ -25,10 +27,27 @@ class ToolUse(Schema):
     reason: Text = Field(description="Why, in a sentence, for the person who may have to approve it.")
 
 
+class Update(Schema):
+    """What a reply says of a problem other than the one that is diagnosed."""
+
+    problem_number: int
+    step_answer: Text | None = None
+    reading: Literal["answer", "done", "not_helped", "fixed", "withdrawn"]
+
+
 # Evidence comes before the verdict, because the model writes the fields in this order.
 class Proposal(Schema):
     search_query: Text | None = Field(description="One more search of the knowledge base, or null.")
     wants_person: bool = Field(description="A new customer message asks for a human.")
+    is_upset: bool = Field(default=False, description="A new customer message is angry or distressed.")
+    small_talk: Literal["none", "greeting", "thanks", "spam"] = Field(
+        default="none", description="What the new messages are, if that is all they are."
+    )
+    problem_number: int | None = Field(
+        default=None, description="The listed problem that you diagnose, or 0 for a new one."
+    )
+    kind: Literal["question", "fault"] = "fault"
+    updates: list[Update] = Field(default=[], description="What the reply says of other listed problems.")
     reading: Reading = Field(description="What the customer's new reply means.")
     step_answer: Text | None = Field(description="Which of the runbook step's answers the reply gives.")
     summary: Text = Field(description="The problem in a sentence or two, for staff.")
@@ -36,7 +55,7 @@ class Proposal(Schema):
     problem_type: Text = Field(description="The problem_type of the article that fits best.")
     feature: Text | None
     possible_causes: list[Text]
-    other_problems: list[Text] = Field(description="Separate problems in the ticket that are still open.")
+    other_problems: list[Text] = Field(description="Further new problems, which are not yet listed.")
     severity: Literal["low", "medium", "high", "critical"]
     confidence: float = Field(ge=0, le=1, description="From 0 to 1.")
     question: Text = Field(description="One question for the customer.")
@@ -57,6 +76,15 @@ class ShownAttachment:
     text: str
     note: str  # The note says why some or all of it is not shown.
     jpeg: bytes | None
+
+
+@dataclass(frozen=True)
+class ShownProblem:
+    number: int
+    summary: str
+    problem_type: str
+    kind: str  # It is empty until a diagnosis is confident.
+    state: str  # This is `current`, `waiting`, `answered` or an outcome.
 
 
 @dataclass(frozen=True)
@@ -82,6 +110,8 @@ class DiagnosisInput:
     grounding_errors: list[str]
     attachments: list[ShownAttachment] = field(default_factory=list)
     runbook_steps: list[Step] = field(default_factory=list)  # These are all of the open runbook's steps.
+    problems: list[ShownProblem] = field(default_factory=list)
+    problem_to_diagnose: int | None = None  # It is set when no message is new.
     is_draft: bool = False  # Staff will read the reply, and send it as their own.
 
     @property

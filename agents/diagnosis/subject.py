@@ -4,12 +4,14 @@ from django.db.models import Exists, OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
 
 from agents.diagnosis import actions
+from agents.diagnosis.decision import INTERIM
 from agents.models import Chat, Diagnosis, Session, ToolCall
 from agents.subjects import Subject
 from tickets import actions as desk
 from tickets.models import Message, Party, Ticket
 
 _written = Message.objects.filter(ticket=OuterRef("ticket"), author_role=Party.CUSTOMER)
+_diagnoses = Diagnosis.objects.exclude(decision__in=INTERIM)
 _other_tickets = Ticket.objects.filter(
     ~Q(pk=OuterRef("pk")), requester=OuterRef("requester"), product=OuterRef("product")
 )
@@ -32,7 +34,7 @@ TICKET = Subject(
         # Most tickets have none of the following, so each flag spares a step a query.
         "ticket_has_tool_calls": Exists(ToolCall.objects.filter(session__ticket=OuterRef("ticket"))),
         "ticket_has_chats": Exists(Chat.objects.filter(ticket=OuterRef("ticket"))),
-        "ticket_was_diagnosed": Exists(Diagnosis.objects.filter(session__ticket=OuterRef("ticket"))),
+        "ticket_was_diagnosed": Exists(_diagnoses.filter(session__ticket=OuterRef("ticket"))),
         # A join to the ticket would lock it too, so it is reached by a subquery.
         "customer_has_other_tickets": Exists(
             Ticket.objects.filter(Exists(_other_tickets), pk=OuterRef("ticket"))

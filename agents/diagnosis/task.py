@@ -1,7 +1,7 @@
 """The two questions that the ticket agent asks the model, and how their data is laid out."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from agents.diagnosis import local_rule
@@ -44,6 +44,7 @@ class DiagnosisTask(DiagnosisInput, Task[Proposal]):
             "drafting_for_staff": self.is_draft,
             "is_reply": self.is_reply,
             "current_problem_type": self.problem_type or None,
+            "problem_to_diagnose": self.problem_to_diagnose,
             "solutions_given": self.solutions_given,
             "problem_types_with_a_runbook": self.runbooks,
             "may_search": self.may_search,
@@ -63,6 +64,7 @@ class DiagnosisTask(DiagnosisInput, Task[Proposal]):
             *describe_history(self.history),
             Section("untrusted_ticket_data", ticket),
             *_describe_attachments(self.attachments),
+            Section("untrusted_problems", [asdict(problem) for problem in self.problems]),
             *_describe_earlier_calls(self.earlier_calls),
             Section("untrusted_tool_results", [_describe_call(call) for call in self.calls]),
             Section("desk_state", state),

@@ -3,10 +3,15 @@
 from typing import Any
 
 from agents.diagnosis.context import TicketContext
-from agents.diagnosis.effects import AskApproval, CancelCalls, Effect, Save
-from agents.diagnosis.messages import Kind, say
-from agents.models import CallStatus, ToolCall
+from agents.diagnosis.effects import AskApproval, CancelCalls, Effect, Result, Save
+from agents.diagnosis.messages import Kind, hand_off, say
+from agents.diagnosis.transitions import Event
+from agents.models import CallStatus, Problem, ToolCall
 from agents.tools import calls
+from policies.gate import Ruling
+from tickets.models import HandoffReason as Reason
+
+MOST_FAILURES = 2
 
 
 def propose(
@@ -30,14 +35,40 @@ def propose(
     return call, effects
 
 
-def cancel(context: TicketContext, why: str) -> list[Effect]:
-    problem = context.problem
+def go_back_to(context: TicketContext, call: ToolCall) -> Result:
+    """Returns to a call that was open before the customer wrote, and reminds them if it still waits."""
+    reminder = [say(context, Kind.NOTICE, waiting_notice(call))] if call.is_awaiting else []
+    return Result(Event.HAS_A_CALL, *reminder)
+
+
+def cancel(problem: Problem, why: str) -> list[Effect]:
     if problem.call is None:
         return []
     if problem.baseline == problem.call:
         problem.baseline = None
     problem.call = problem.held_call = None
     return [CancelCalls(why)]
+
+
+def propose_look_up(context: TicketContext, call: ToolCall) -> Save:
+    """Puts a look-up to the gate, and has the next diagnosis wait for it."""
+    context.problem.look_up = call
+    calls.rule_on_new_call(call, context.ticket)
+    if call.is_awaiting:  # An admin has just raised the tool's risk, and nobody is asked about a look-up.
+        call.status, call.error = CallStatus.CANCELLED, "The tool was edited."
+    return Save(call)
+
+
+def take_models_call(context: TicketContext, call: ToolCall) -> Result | None:
+    """Takes the result of a call that changed nothing. It returns a hand-off if the model must stop."""
+    if call.ruling == Ruling.OVER_BUDGET:
+        return hand_off(context, Reason.BUDGET_EXHAUSTED, call.error)
+    failed = context.session.tool_calls.filter(source=ToolCall.Source.MODEL, status=CallStatus.FAILED)
+    if failed.count() >= MOST_FAILURES:
+        return hand_off(context, Reason.TOOL_FAILED, f"{call.tool_key}: {call.error}")
+    if call.status == CallStatus.SUCCEEDED and call.tool_key == "search_knowledge":
+        context.memory.remember_cited([article["key"] for article in (call.result or {})["articles"]])
+    return None
 
 
 def waiting_notice(call: ToolCall) -> str:

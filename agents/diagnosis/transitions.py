@@ -6,13 +6,16 @@ The diagram in docs/contributing.md is tested against this table.
 from enum import StrEnum, auto
 
 from agents.models import Phase, Problem, Session, Status
-from agents.models.problems import OPEN_PHASES
+from agents.models.problems import ACTIVE_PHASES
 
 
 class Event(StrEnum):
-    # A problem begins.
+    # A problem begins, or gains or loses the customer's attention.
     SESSION_STARTED = auto()
-    OTHER_PROBLEM = auto()
+    RAISED = auto()
+    SET_ASIDE = auto()
+    DIAGNOSED = auto()
+    ITS_TURN = auto()
 
     # These come from outside, and the machine looks for them before it runs a phase.
     CUSTOMER_WROTE = auto()
@@ -20,9 +23,14 @@ class Event(StrEnum):
     SIGNED_IN = auto()
     CALL_APPROVED = auto()
     CALL_ENDED = auto()
+    WATCH_PASSED = auto()
 
     # These say what a phase did or found.
+    NEEDS_A_LOOK_UP = auto()
     MODEL_ANSWERED = auto()
+    DECIDED = auto()
+    SORTED = auto()
+    ONLY_TALK = auto()
     NEEDS_THE_MODEL = auto()
     UNSURE = auto()
     ASKED = auto()
@@ -41,36 +49,63 @@ class Event(StrEnum):
     CALL_SENT = auto()
     CHECK_ENDED = auto()
     CHECK_PASSED = auto()
+    WENT_BY_ITSELF = auto()
+    FOUND_NOTHING = auto()
 
     # These may happen in any open phase.
     STAY = auto()
+    SATISFIED = auto()
+    WITHDREW = auto()
+    FELL_SILENT = auto()
     GAVE_UP = auto()
-    CANCELLED = auto()
 
 
 NEW = ""  # A problem has no phase until its first event.
 
 TRANSITIONS: dict[tuple[str, Event], Phase] = {
     (NEW, Event.SESSION_STARTED): Phase.DIAGNOSE,
-    (NEW, Event.OTHER_PROBLEM): Phase.IDENTIFY,
+    (NEW, Event.RAISED): Phase.QUEUED,
     # The model proposes, and code decides.
+    (Phase.DIAGNOSE, Event.NEEDS_A_LOOK_UP): Phase.INVESTIGATE,  # The product names it as context.
+    (Phase.INVESTIGATE, Event.NEEDS_THE_MODEL): Phase.DIAGNOSE,
     (Phase.DIAGNOSE, Event.MODEL_ANSWERED): Phase.DECIDE,
     (Phase.DIAGNOSE, Event.CALL_ENDED): Phase.READ_RESULT,
     (Phase.DECIDE, Event.NEEDS_THE_MODEL): Phase.DIAGNOSE,  # It searched, or must repair.
-    (Phase.DECIDE, Event.UNSURE): Phase.ASK,
-    (Phase.DECIDE, Event.CONFIDENT): Phase.IDENTIFY,
+    (Phase.DECIDE, Event.NEEDS_A_LOOK_UP): Phase.INVESTIGATE,
+    (Phase.DECIDE, Event.DECIDED): Phase.SORT,
+    # One problem at a time has the customer's attention.
+    (Phase.SORT, Event.SORTED): Phase.ROUTE,
+    (Phase.SORT, Event.SET_ASIDE): Phase.QUEUED,
+    (Phase.SORT, Event.NEEDS_PROOF): Phase.VERIFY,  # A change's unknown outcome comes before all else.
+    (Phase.QUEUED, Event.DIAGNOSED): Phase.ROUTE,
+    (Phase.QUEUED, Event.ITS_TURN): Phase.TAKE_UP,
+    (Phase.TAKE_UP, Event.NEEDS_THE_MODEL): Phase.DIAGNOSE,
+    (Phase.TAKE_UP, Event.NEEDS_A_FIX): Phase.PREPARE_FIX,
+    (Phase.TAKE_UP, Event.NEEDS_PROOF): Phase.VERIFY,
+    (Phase.TAKE_UP, Event.HAS_A_CALL): Phase.CALL_TOOL,
+    (Phase.TAKE_UP, Event.REPLIED): Phase.AWAIT_REPLY,
+    # The diagnosis is acted on.
+    (Phase.ROUTE, Event.ONLY_TALK): Phase.SMALL_TALK,
+    (Phase.ROUTE, Event.UNSURE): Phase.ASK,
+    (Phase.ROUTE, Event.CONFIDENT): Phase.IDENTIFY,
+    (Phase.SMALL_TALK, Event.ASKED): Phase.AWAIT_ANSWER,
+    (Phase.SMALL_TALK, Event.REPLIED): Phase.AWAIT_REPLY,
+    (Phase.SMALL_TALK, Event.HAS_A_CALL): Phase.CALL_TOOL,
+    (Phase.SMALL_TALK, Event.NEEDS_A_FIX): Phase.PREPARE_FIX,  # The runbook waited for a sign-in.
+    (Phase.SMALL_TALK, Event.FOUND_NOTHING): Phase.NOTHING_WRONG,
     (Phase.ASK, Event.ASKED): Phase.AWAIT_ANSWER,
     (Phase.IDENTIFY, Event.IDENTIFIED): Phase.PLAN,
-    (Phase.IDENTIFY, Event.OTHER_PROBLEM): Phase.ABANDONED,
     (Phase.PLAN, Event.NEEDS_A_FIX): Phase.PREPARE_FIX,
     (Phase.PLAN, Event.NEEDS_PROOF): Phase.VERIFY,
     (Phase.PLAN, Event.HAS_A_CALL): Phase.CALL_TOOL,  # It was open before the customer wrote.
     (Phase.PLAN, Event.REPLIED): Phase.AWAIT_REPLY,
+    (Phase.PLAN, Event.SET_ASIDE): Phase.QUEUED,  # A question is answered, and another problem waits.
     # A fix is advice, a runbook's step or a tool call.
     (Phase.PREPARE_FIX, Event.HAS_A_CALL): Phase.CALL_TOOL,  # It is the check, or the model's call.
     (Phase.PREPARE_FIX, Event.HAS_ADVICE): Phase.ADVISE,
     (Phase.PREPARE_FIX, Event.HAS_RUNBOOK): Phase.RUNBOOK_STEP,
     (Phase.ADVISE, Event.REPLIED): Phase.AWAIT_REPLY,
+    (Phase.ADVISE, Event.SET_ASIDE): Phase.QUEUED,
     (Phase.ADVISE, Event.NEEDS_THE_MODEL): Phase.DIAGNOSE,  # Its article has changed.
     (Phase.RUNBOOK_STEP, Event.REPLIED): Phase.AWAIT_REPLY,
     (Phase.RUNBOOK_STEP, Event.HAS_A_CALL): Phase.CALL_TOOL,
@@ -89,9 +124,16 @@ TRANSITIONS: dict[tuple[str, Event], Phase] = {
     (Phase.READ_CHECK, Event.NEEDS_A_FIX): Phase.PREPARE_FIX,
     (Phase.READ_CHECK, Event.HAS_A_CALL): Phase.CALL_TOOL,  # A change waited for the check.
     (Phase.READ_CHECK, Event.NEEDS_PROOF): Phase.VERIFY,
-    # Only a check resolves a ticket.
+    (Phase.READ_CHECK, Event.HAS_ADVICE): Phase.ADVISE,  # It passes, and the customer only had a question.
+    (Phase.READ_CHECK, Event.REPLIED): Phase.AWAIT_REPLY,  # It passes, and the customer is told so.
+    (Phase.READ_CHECK, Event.ITS_TURN): Phase.TAKE_UP,
+    # Only a check that failed and then passes is proof.
     (Phase.VERIFY, Event.HAS_A_CALL): Phase.CALL_TOOL,
     (Phase.VERIFY, Event.CHECK_PASSED): Phase.PROVEN,
+    (Phase.VERIFY, Event.WENT_BY_ITSELF): Phase.RECOVERED,
+    (Phase.QUEUED, Event.CHECK_PASSED): Phase.PROVEN,  # A watch saw it.
+    (Phase.QUEUED, Event.WENT_BY_ITSELF): Phase.RECOVERED,
+    (Phase.VERIFY, Event.FOUND_NOTHING): Phase.NOTHING_WRONG,
     (Phase.VERIFY, Event.NEEDS_A_FIX): Phase.PREPARE_FIX,
     (Phase.VERIFY, Event.NEEDS_THE_MODEL): Phase.DIAGNOSE,
     (Phase.VERIFY, Event.REPLIED): Phase.AWAIT_REPLY,
@@ -106,9 +148,14 @@ TRANSITIONS: dict[tuple[str, Event], Phase] = {
     (Phase.AWAIT_DECISION, Event.CALL_ENDED): Phase.READ_RESULT,  # It was declined or cancelled.
 }
 # A reply interrupts every phase but those that read it, and those that read a call that was sent.
-UNINTERRUPTED = {Phase.DIAGNOSE, Phase.DECIDE, Phase.READ_RESULT, Phase.READ_CHECK}
-TRANSITIONS |= {(phase, Event.CUSTOMER_WROTE): Phase.DIAGNOSE for phase in OPEN_PHASES - UNINTERRUPTED}
-FROM_ANY_OPEN_PHASE = {Event.GAVE_UP: Phase.HANDED_OFF, Event.CANCELLED: Phase.CANCELLED}
+UNINTERRUPTED = {Phase.INVESTIGATE, Phase.DIAGNOSE, Phase.DECIDE, Phase.READ_RESULT, Phase.READ_CHECK}
+TRANSITIONS |= {(phase, Event.CUSTOMER_WROTE): Phase.DIAGNOSE for phase in ACTIVE_PHASES - UNINTERRUPTED}
+FROM_ANY_OPEN_PHASE = {
+    Event.SATISFIED: Phase.CONFIRMED,
+    Event.WITHDREW: Phase.WITHDRAWN,
+    Event.FELL_SILENT: Phase.SILENT,
+    Event.GAVE_UP: Phase.HANDED_OFF,
+}
 
 # These phases run before a step's transaction, and never inside it.
 ASKS_THE_MODEL = {Phase.DIAGNOSE, Phase.TRANSLATE}
@@ -120,6 +167,10 @@ WAITS_FOR_A_PERSON: dict[str, Status] = {
     Phase.AWAIT_SIGN_IN: Status.TROUBLESHOOTING,
     Phase.AWAIT_DECISION: Status.AWAITING_APPROVAL,
 }
+TRANSITIONS |= {(phase, Event.WATCH_PASSED): Phase.VERIFY for phase in WAITS_FOR_A_PERSON}
+
+# From one of these until its next wait, the desk owes the customer something on the problem.
+AT_WORK = {Phase.PREPARE_FIX, Phase.READ_RESULT, Phase.VERIFY}
 
 
 def open_problem(session: Session, event: Event) -> Problem:
@@ -129,12 +180,14 @@ def open_problem(session: Session, event: Event) -> Problem:
 
 
 def transition(problem: Problem, event: Event) -> None:
-    """Writes the problem's phase and, while the problem is open, its session's status. The caller saves."""
+    """Writes the problem's phase and, while the problem is active, its session's status. The caller saves."""
     following = FROM_ANY_OPEN_PHASE.get(event) or TRANSITIONS.get((problem.phase, event))
     if not problem.is_open or not (following or event == Event.STAY):
         raise ValueError(f"A problem in the phase {problem.phase!r} cannot take the event {event}.")
     problem.phase = following or problem.phase
-    if problem.is_open:
+    if problem.phase in AT_WORK or problem.phase in WAITS_FOR_A_PERSON:
+        problem.is_our_move = problem.phase in AT_WORK
+    if problem.is_active:
         problem.session.move_to(_status_of(problem))
 
 

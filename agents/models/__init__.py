@@ -7,7 +7,7 @@ from agents.models.cases import CaseResult, CaseRun, SavedCase, Trial
 from agents.models.chats import Chat, ChatStep
 from agents.models.feedback import Mark, Suggestion
 from agents.models.problems import Phase, Problem
-from agents.models.record import Diagnosis, Escalation, Interaction, ModelCall
+from agents.models.record import Diagnosis, Escalation, Interaction, ModelCall, ProblemKind
 from agents.models.sessions import ENDED, Session, Status
 from agents.models.totals import MetricTotals
 from agents.models.walks import StepRecord, Walk

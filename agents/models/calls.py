@@ -44,9 +44,11 @@ class ToolCall(models.Model):
         MODEL = "model"
         RUNBOOK = "runbook"
         CHECK = "check"
+        CONTEXT = "context"  # One of the product's look-ups, which run before any diagnosis.
+        WATCH = "watch"  # A check that runs in the background, outside any turn.
 
     session = models.ForeignKey(Session, on_delete=models.CASCADE, related_name="tool_calls")
-    diagnosis = models.ForeignKey(Diagnosis, on_delete=models.CASCADE, related_name="+")
+    diagnosis = models.ForeignKey(Diagnosis, models.CASCADE, null=True, blank=True, related_name="+")
     source = models.CharField(max_length=10, choices=Source)
     tool_key = models.CharField("tool", max_length=100)
     arguments = models.JSONField(default=dict, blank=True)
@@ -88,7 +90,7 @@ class ToolCall(models.Model):
             # A look-up and a change may both be open, because a change waits while its check is run again.
             models.UniqueConstraint(
                 fields=["session", "read_only"],
-                condition=Q(status__in=[*UNSENT, CallStatus.STARTED]),
+                condition=Q(status__in=[*UNSENT, CallStatus.STARTED]) & ~Q(source="watch"),
                 name="one_open_call",
             )
         ]
@@ -121,6 +123,7 @@ class Check(models.Model):
         BEFORE = "before", "Before the fix"
         RECHECK = "recheck", "Just before a change"
         AFTER = "after", "After the fix"
+        WATCH = "watch", "In the background"
 
     call = models.OneToOneField(ToolCall, on_delete=models.CASCADE, related_name="as_check")
     problem_type = models.CharField(max_length=200)
@@ -135,19 +138,19 @@ class Check(models.Model):
 
 
 class Evidence(models.Model):
-    """The same check, failing before a fix and passing after it."""
+    """The same check, failing and later passing. It has no fix if the problem went before we gave one."""
 
     before = models.ForeignKey(Check, on_delete=models.CASCADE, related_name="+")
     after = models.OneToOneField(Check, on_delete=models.CASCADE, related_name="+")
-    fix = models.TextField(help_text="The last one given or applied.")
-    fixed_at = models.DateTimeField()
+    fix = models.TextField(blank=True, help_text="The last one given or applied.")
+    fixed_at = models.DateTimeField(null=True, blank=True)
     customer_message = models.ForeignKey(
         Message,
         on_delete=models.SET_NULL,
         null=True,
         blank=True,
         related_name="+",
-        help_text="After the fix.",
+        help_text="The one in which the customer said that it works.",
     )
 
     class Meta:

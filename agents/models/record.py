@@ -40,10 +40,16 @@ class ModelCall(models.Model):
         return today.aggregate(tokens=Sum("budget_tokens", default=0))["tokens"]
 
 
+class ProblemKind(models.TextChoices):
+    QUESTION = "question"  # The customer's word can end it.
+    FAULT = "fault"
+
+
 class Diagnosis(models.Model):
     session = models.ForeignKey(Session, on_delete=models.CASCADE, related_name="diagnoses")
     feature = models.CharField(max_length=200, blank=True)
     problem_type = models.CharField(max_length=200, blank=True)
+    kind = models.CharField(max_length=10, choices=ProblemKind, blank=True, help_text="In the model's view.")
     summary = models.TextField(blank=True)
     severity = models.CharField(max_length=10, choices=Severity)
     confidence = models.FloatField()
@@ -55,6 +61,7 @@ class Diagnosis(models.Model):
     grounding_faults = models.JSONField(default=list, blank=True, help_text="What code could not confirm.")
     retrieved = models.JSONField(default=list, blank=True, help_text="Keys of the articles sent, best first.")
     reading = models.CharField(max_length=100, blank=True, help_text="What the customer's reply meant.")
+    small_talk = models.CharField(max_length=10, blank=True, help_text="Set if the message was only that.")
     model = models.CharField(max_length=100)
     band = models.CharField(max_length=10, choices=Band)
     threshold_high = models.FloatField()
@@ -85,6 +92,7 @@ class Interaction(models.Model):
         ANSWER = "answer", "Answer to the customer's question"
         FOLLOW_UP = "follow_up", "Asked whether it helped"
         STEP = "step", "Runbook step"
+        SMALL_TALK = "small_talk"
         NOTICE = "notice", "Told the customer where things stand"
 
     session = models.ForeignKey(Session, on_delete=models.CASCADE, related_name="interactions")

@@ -16,8 +16,8 @@ class Walk(models.Model):
         UNDER_WAY = "under_way"
         SOLVED = "solved"
         EXHAUSTED = "exhausted"
-        ABANDONED = "abandoned", "Abandoned for another problem"
-        INTERRUPTED = "interrupted", "Ended with the session"
+        ABANDONED = "abandoned", "The problem turned out to be another"
+        INTERRUPTED = "interrupted", "Its problem ended first"
 
     session = models.ForeignKey(Session, on_delete=models.CASCADE, related_name="walks")
     version = models.ForeignKey(Version, on_delete=models.PROTECT, related_name="+")
@@ -26,11 +26,6 @@ class Walk(models.Model):
 
     class Meta:
         ordering = ["id"]
-        constraints = [
-            models.UniqueConstraint(
-                fields=["session"], condition=models.Q(outcome="under_way"), name="one_walk_at_a_time"
-            )
-        ]
 
     def __str__(self) -> str:
         return str(self.version)

@@ -134,6 +134,8 @@ def _sent_arguments(tool: Tool | None, arguments: Any) -> Any:
 
 def _check_passes(call: ToolCall) -> bool:
     """Goes by the latest conclusive run of the check, so that an error does not wipe out a pass."""
+    if call.diagnosis is None:
+        return False
     runs = Check.objects.filter(call__session=call.session, problem_type=call.diagnosis.problem_type)
     verdicts = runs.exclude(call__verdict=Verdict.INCONCLUSIVE).values_list("call__verdict", flat=True)
     return verdicts.last() == Verdict.PASSED

@@ -59,7 +59,7 @@ class ConfidencePolicy(models.Model):
         default=0.40, validators=SHARE, help_text="Below this, staff get the ticket. In between, the AI asks."
     )
     max_questions = models.PositiveSmallIntegerField(
-        default=2, help_text="Clarifying questions before an unclear ticket goes to staff."
+        default=2, help_text="Clarifying questions about one problem, before staff get the ticket."
     )
     person_problem_types = models.JSONField(
         "always a person for these problem types", default=list, blank=True, help_text="One on each line."

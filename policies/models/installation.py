@@ -51,7 +51,7 @@ class Budget(Singleton):
     tokens = models.PositiveIntegerField(
         "tokens a session", default=200_000, help_text="The provider's counts, with cache reads at a tenth."
     )
-    solutions = models.PositiveSmallIntegerField("solutions a session", default=2)
+    solutions = models.PositiveSmallIntegerField("solutions a problem", default=2)
     call_seconds = models.PositiveSmallIntegerField(
         "seconds a call", default=60, validators=[MinValueValidator(1)]
     )

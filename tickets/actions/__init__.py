@@ -10,6 +10,7 @@ from tickets.actions.automatic import (
     post_ai_message,
     post_notice,
     record_decision,
+    resolve_on_their_word,
     resolve_with_proof,
     suggest_priority,
 )

@@ -7,16 +7,26 @@ from support.models import User
 from tickets.actions.core import change, tell_customer
 from tickets.models import Event, Handler, HandoffReason, Message, Party, Priority, Status, Ticket
 
+KEPT_OPEN = (
+    "Thank you. This is a known issue, so our team keeps the ticket open until it is solved for everyone. "
+    "You need do nothing more."
+)
+
 _change = partial(change, actor=None, role=Party.AI)
 
 
 def post_ai_message(
-    *, ticket: Ticket, body: str, offers_solution: bool = False, citations: Sequence[Mapping[str, str]] = ()
+    *,
+    ticket: Ticket,
+    body: str,
+    offers_solution: bool = False,
+    citations: Sequence[Mapping[str, str]] = (),
+    more_follows: bool = False,
 ) -> Message:
     message = tell_customer(
         ticket, body, author=None, role=Party.AI, offers_solution=offers_solution, citations=list(citations)
     )
-    _change(ticket, Event.Kind.REPLIED, status=Status.WAITING)
+    _change(ticket, Event.Kind.REPLIED, status=Status.OPEN if more_follows else Status.WAITING)
     return message
 
 
@@ -42,6 +52,22 @@ def resolve_with_proof(*, ticket: Ticket, body: str) -> Message:
     message = tell_customer(ticket, body, author=None, role=Party.AI)
     _change(ticket, Event.Kind.RESOLVED, status=Status.RESOLVED, resolved_by=Party.AI)
     return message
+
+
+def resolve_on_their_word(*, ticket: Ticket) -> None:
+    """Resolves it in the customer's name. A known issue is other customers' too, so staff get it instead."""
+    customer = ticket.requester
+    if ticket.is_known_issue:
+        hand_off(ticket=ticket, reason=HandoffReason.SOLVED_FOR_ONE, notice=KEPT_OPEN, customer=customer)
+        return
+    change(
+        ticket,
+        Event.Kind.RESOLVED,
+        actor=customer,
+        role=Party.CUSTOMER,
+        status=Status.RESOLVED,
+        resolved_by=Party.CUSTOMER,
+    )
 
 
 def suggest_priority(*, ticket: Ticket, priority: Priority) -> None:

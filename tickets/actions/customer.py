@@ -7,17 +7,12 @@ from django.db import transaction
 from support.errors import Conflict
 from support.models import User
 from tickets import access, signals
-from tickets.actions.automatic import hand_off
+from tickets.actions.automatic import hand_off, resolve_on_their_word
 from tickets.actions.core import add_message, change, check_write_rate, clean_body, lock
 from tickets.actions.opening import open_ticket
 from tickets.attachments.storing import Files, atomic_with_files
 from tickets.models import Channel, Event, Handler, HandoffReason, Message, Party, Status, Ticket
 from tickets.person_requests import ASKED_DETAIL, ASKED_FOR_A_PERSON
-
-KEPT_OPEN = (
-    "Thank you. This is a known issue, so our team keeps the ticket open until it is solved for everyone. "
-    "You need do nothing more."
-)
 
 _change = partial(change, role=Party.CUSTOMER)
 
@@ -93,17 +88,12 @@ def request_person(*, ticket: Ticket, actor: User) -> None:
 
 @transaction.atomic
 def mark_solved(*, ticket: Ticket, actor: User) -> None:
-    """A known issue is other customers' too, so it goes to staff instead of ending."""
     access.require_requester(actor, ticket)
     lock(ticket)
     if ticket.is_finished or (ticket.is_known_issue and ticket.is_kept_open_for_others):
         return
     check_write_rate(actor)
-    if ticket.is_known_issue:
-        signals.ended.send(Ticket, ticket=ticket, actor=actor)
-        hand_off(ticket=ticket, reason=HandoffReason.SOLVED_FOR_ONE, notice=KEPT_OPEN, customer=actor)
-        return
-    _change(ticket, Event.Kind.RESOLVED, actor=actor, status=Status.RESOLVED, resolved_by=Party.CUSTOMER)
+    resolve_on_their_word(ticket=ticket)
     signals.ended.send(Ticket, ticket=ticket, actor=actor)
 
 

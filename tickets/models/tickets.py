@@ -62,6 +62,7 @@ class HandoffReason(models.TextChoices):
     UNVERIFIED_FIX = "unverified_fix", "Customer says fixed; not verified"
     NOTHING_TO_FIX = "nothing_to_fix", "Check already passes; nothing changed"
     HUMAN_REQUESTED = "human_requested", "Customer asked for a person"
+    UPSET = "upset", "Customer is upset"
     MODEL_REQUESTED = "model_requested", "AI asked for a person"
     PROVIDER_FAILED = "provider_failed", "Model unavailable"
     UNUSABLE_OUTPUT = "unusable_output", "Model's answer unusable"

@@ -3,7 +3,7 @@
 from agents.diagnosis import messages
 from agents.diagnosis.context import TicketContext, fingerprint
 from agents.diagnosis.effects import Result
-from agents.diagnosis.messages import Kind, hand_off, say
+from agents.diagnosis.messages import Kind, hand_off
 from agents.diagnosis.transitions import Event
 from tickets.models import HandoffReason as Reason
 
@@ -15,12 +15,13 @@ def run(context: TicketContext) -> Result:
     if advice is not context.reply and messages.is_outdated(context, advice):
         return Result(Event.NEEDS_THE_MODEL)
 
-    is_over_budget = not context.is_draft and context.solutions_given >= context.turn.budget.solutions
-    if not advice.text or is_over_budget or context.was_already_said(advice.text):
-        detail = "" if context.solutions_given or context.is_draft else "The AI had no new solution to offer."
+    if not advice.text or context.has_used_its_solutions or context.was_already_said(advice.text):
+        detail = (
+            "" if context.problem.solutions or context.is_draft else "The AI had no new solution to offer."
+        )
         return hand_off(context, messages.exhausted_reason(context, Reason.SOLUTIONS_EXHAUSTED), detail)
     if handed_off := messages.hand_off_if_it_failed_before(context, advice.text):
         return handed_off
     context.problem.solutions.append(fingerprint(advice.text))
     context.problem.record_fix(advice.text)
-    return Result(Event.REPLIED, say(context, Kind.SOLUTION, advice.text, citations=advice.citations))
+    return messages.answer(context, Kind.SOLUTION, advice)

@@ -21,7 +21,7 @@ def run(context: TicketContext) -> Result:
     # Nothing goes ahead while the problem is in doubt, apart from a fix that is up to a person.
     call = problem.call
     is_kept = call and call.source != ToolCall.Source.CHECK and (call.is_awaiting or call.decided_by_id)
-    cancelled = [] if is_kept else tool_calls.cancel(context, "The problem is in doubt.")
+    cancelled = [] if is_kept else tool_calls.cancel(problem, "The problem is in doubt.")
     # A fix is still owed its check once the doubt is cleared up, unless the customer says that it failed.
     if context.diagnosis.reading == "not_helped":
         problem.awaits_proof = False

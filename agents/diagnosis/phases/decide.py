@@ -1,17 +1,20 @@
 """Puts the model's proposal to the confidence policy, and records the diagnosis."""
 
+from agents.diagnosis import matching, tool_calls
 from agents.diagnosis.context import ModelAnswer, TicketContext
-from agents.diagnosis.decision import Facts, Move, decide
+from agents.diagnosis.decision import INTERIM, Decision, Facts, decide
 from agents.diagnosis.effects import Effect, Result, Save, SuggestPriority
 from agents.diagnosis.memory import Reply
-from agents.diagnosis.messages import Kind, hand_off
+from agents.diagnosis.messages import Kind
 from agents.diagnosis.transitions import Event
-from agents.models import Diagnosis, Interaction
+from agents.models import Diagnosis, Interaction, Session, ToolCall
 from agents.runner import Stale
+from agents.tools import calls
 from policies.models import Band, ConfidencePolicy, Severity
 from tickets.models import HandoffReason as Reason
 from tickets.models import Priority
 
+TALK = ("greeting", "thanks")
 PRIORITIES: dict[str, Priority] = {
     Severity.LOW: Priority.LOW,
     Severity.MEDIUM: Priority.NORMAL,
@@ -36,23 +39,18 @@ def run(context: TicketContext) -> Result:
     sources = answer.grounding.require_current(ticket.product_id, reply=texts)
     policy = ConfidencePolicy.ruling(product_id=ticket.product_id, category_id=ticket.category_id)
     diagnosis = _diagnosis(context, policy)
-    move = decide(
-        Facts(
-            wants_person=wants_person,
-            band=Band(diagnosis.band),
-            is_grounded=not diagnosis.grounding_faults,
-            was_repaired=bool(memory.grounding_errors),
-            always_a_person=not context.is_draft and _is_always_for_a_person(policy, diagnosis, answer),
-            questions_left=policy.max_questions - context.questions_asked,
-        )
-    )
-    errors = "\n".join(diagnosis.grounding_faults)
-    if move == Move.REPAIR:
+    context.target = matching.problem_of(context, diagnosis)
+    decision = decide(_facts(context, policy, diagnosis, wants_person=wants_person))
+    if decision == Decision.REPAIR:
         memory.grounding_errors = diagnosis.grounding_faults
-        return _ask_the_model_again(context, Kind.REPAIR, errors)
+        return _ask_the_model_again(context, Kind.REPAIR, "\n".join(diagnosis.grounding_faults))
 
-    diagnosis.decision = "escalate" if isinstance(move, Reason) else move
-    context.diagnosis = diagnosis
+    diagnosis.decision = "escalate" if isinstance(decision, Reason) else decision
+    context.diagnosis, context.decision = diagnosis, decision
+    memory.remember_cited([hit.key for hit in answer.grounding.cited])
+    if decision == Decision.LOOK_UP:
+        return Result(Event.NEEDS_A_LOOK_UP, Save(diagnosis), _look_up(context))
+
     context.reply = Reply(
         text=proposal.reply,
         citations=answer.used_citations,
@@ -61,14 +59,60 @@ def run(context: TicketContext) -> Result:
     )
     session.read_message_id = last_read_id
     memory.draft_sources = sources if context.is_draft else None
-    memory.remember_cited([hit.key for hit in answer.grounding.cited])
     _forget_the_last_plan(context)
     effects: list[Effect] = [Save(diagnosis)]
-    if not context.turn.state.ticket_was_diagnosed:
+    if not context.turn.state.ticket_was_diagnosed and decision not in INTERIM:
         effects.append(SuggestPriority(PRIORITIES[proposal.severity]))
-    if isinstance(move, Reason):
-        return hand_off(context, move, errors if move == Reason.UNGROUNDED else "", first=effects)
-    return Result(Event.UNSURE if move == Move.ASK else Event.CONFIDENT, *effects)
+    return Result(Event.DECIDED, *effects)
+
+
+def _facts(
+    context: TicketContext, policy: ConfidencePolicy, diagnosis: Diagnosis, *, wants_person: bool
+) -> Facts:
+    answer, target = context.answer, context.target
+    wanted, is_live_news = answer.proposal.tool_call, not context.is_draft and bool(answer.task.new_text)
+    return Facts(
+        wants_person=wants_person,
+        band=Band(diagnosis.band),
+        is_grounded=not diagnosis.grounding_faults,
+        was_repaired=bool(context.memory.grounding_errors),
+        always_a_person=not context.is_draft and _is_always_for_a_person(policy, diagnosis, answer),
+        questions_left=policy.max_questions - (target.questions if target else 0),
+        is_upset=is_live_news and answer.proposal.is_upset and diagnosis.reading != "fixed",
+        is_only_talk=is_live_news and _is_only_talk(context, diagnosis),
+        wants_a_look_up=bool(wanted and not context.attempted_write and context.can_look_up(wanted.tool)),
+        may_look_early=context.ticket.product.early_look_ups,
+    )
+
+
+def _is_only_talk(context: TicketContext, diagnosis: Diagnosis) -> bool:
+    problem, reading = context.target, diagnosis.reading
+    if problem is None:
+        return False
+    if reading == "withdrawn" or not problem.is_open:
+        return True
+    if reading == "fixed":  # With no diagnosis there is no fix, and no check to run.
+        return problem.diagnosis is None and diagnosis.band != Band.HIGH
+    is_talk = reading == "later" or (reading in ("", "unclear") and diagnosis.small_talk in TALK)
+    # Talk does not hold up a fix that is on its way, or a problem that the same message raises.
+    is_known = problem.diagnosis is not None or (
+        diagnosis.band == Band.HIGH and not diagnosis.grounding_faults
+    )
+    return is_talk and not (problem.is_our_move and is_known) and not diagnosis.other_problems
+
+
+def _look_up(context: TicketContext) -> Effect:
+    wanted = context.answer.proposal.tool_call
+    assert wanted
+    call = ToolCall(
+        session=context.session,
+        diagnosis=context.diagnosis,
+        source=ToolCall.Source.MODEL,
+        tool_key=wanted.tool,
+        arguments=calls.read_arguments(wanted.arguments),
+        justification=wanted.reason,
+    )
+    return tool_calls.propose_look_up(context, call)
 
 
 def _ask_the_model_again(context: TicketContext, kind: Kind, detail: str) -> Result:
@@ -87,6 +131,19 @@ def _forget_the_last_plan(context: TicketContext) -> None:
     memory.advice = memory.wanted_call = memory.translation = context.problem.last_check = None
 
 
+def _reading(context: TicketContext) -> str:
+    task, proposal = context.answer.task, context.answer.proposal
+    if not task.is_reply:
+        # A second message may take back the first before either is answered.
+        is_new_ticket = context.session.trigger == Session.Trigger.NEW_TICKET
+        is_burst = sum(each.is_new for each in task.conversation) > 1 and is_new_ticket
+        return proposal.reading if is_burst and proposal.reading in ("fixed", "withdrawn") else ""
+    is_bare_thanks = proposal.small_talk == "thanks" and proposal.reading in ("none", "unclear")
+    if is_bare_thanks and context.problem.is_answered_question:
+        return "fixed"
+    return "" if proposal.reading == "none" else proposal.reading
+
+
 def _diagnosis(context: TicketContext, policy: ConfidencePolicy) -> Diagnosis:
     answer = context.answer
     proposal, article = answer.proposal, answer.article
@@ -95,6 +152,7 @@ def _diagnosis(context: TicketContext, policy: ConfidencePolicy) -> Diagnosis:
         session=context.session,
         feature=((article and article.feature) or proposal.feature or "")[:200],
         problem_type=article.problem_type if article else proposal.problem_type[:200],
+        kind=proposal.kind,
         summary=proposal.summary,
         severity=proposal.severity,
         confidence=proposal.confidence,
@@ -103,7 +161,8 @@ def _diagnosis(context: TicketContext, policy: ConfidencePolicy) -> Diagnosis:
         citations=answer.grounding.citations,
         grounding_faults=answer.errors_if_proceeding if band == Band.HIGH else answer.errors_if_asking,
         retrieved=[hit.key for hit in answer.task.articles],
-        reading=proposal.reading if answer.task.is_reply and proposal.reading != "none" else "",
+        reading=_reading(context),
+        small_talk=proposal.small_talk if answer.task.new_text and proposal.small_talk != "none" else "",
         model=answer.model,
         band=band,
         threshold_high=policy.high,

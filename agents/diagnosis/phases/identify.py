@@ -1,24 +1,30 @@
-"""Matches a confident diagnosis to the open problem. The first names the problem and starts its runbook."""
+"""Names the problem after a confident diagnosis. The first one also starts its runbook."""
 
-from agents.diagnosis import tool_calls
+from agents.diagnosis import checks, tool_calls
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Effect, EndWalk, Result, Save
-from agents.diagnosis.messages import keep_only_changes
+from agents.diagnosis.messages import keep_what_must_be_said
 from agents.diagnosis.transitions import Event
-from agents.models import Walk
+from agents.models import ProblemKind, Walk
 from runbooks.models import Version
 
 
 def run(context: TicketContext) -> Result:
     problem, diagnosis = context.problem, context.diagnosis
-    is_new = problem.diagnosis_id is None
-    if not is_new and diagnosis.problem_type != problem.problem_type:
-        return _switch_problem(context)
+    is_first = problem.diagnosis is None
+    is_new = is_first or diagnosis.problem_type != problem.problem_type
+    effects = _start_afresh(context) if is_new and not is_first else []
 
+    # A fault never turns into a question, or the model could spare it its review.
+    was_a_fault = not is_first and problem.kind == ProblemKind.FAULT
+    is_a_fault = was_a_fault or checks.covering(context, diagnosis.problem_type)
+    problem.kind = ProblemKind.FAULT if is_a_fault else diagnosis.kind
     problem.diagnosis, problem.problem_type = diagnosis, diagnosis.problem_type
+    if is_new:
+        problem.summary = diagnosis.summary or problem.summary
     context.memory.language = (context.answer.proposal.customer_language or "")[:40]
     context.reading = diagnosis.reading if _reading_applies(context, is_new=is_new) else ""
-    return Result(Event.IDENTIFIED, *(_start_runbook(context) if is_new else []))
+    return Result(Event.IDENTIFIED, *effects, *(_start_runbook(context) if is_new else []))
 
 
 def _reading_applies(context: TicketContext, *, is_new: bool) -> bool:
@@ -31,12 +37,16 @@ def _reading_applies(context: TicketContext, *, is_new: bool) -> bool:
     return reading == "question" or not (fixed_at and context.last_written.created_at < fixed_at)
 
 
-def _switch_problem(context: TicketContext) -> Result:
-    keep_only_changes(context)
-    effects = tool_calls.cancel(context, "The problem turned out to be another.")
-    if context.walk:
-        effects.append(EndWalk(context.walk, Walk.Outcome.ABANDONED))
-    return Result(Event.OTHER_PROBLEM, *effects, Save(context.problem))
+def _start_afresh(context: TicketContext) -> list[Effect]:
+    """The problem has turned out to be of another type. What it has used of its caps still counts."""
+    problem = context.problem
+    keep_what_must_be_said(context)
+    effects = tool_calls.cancel(problem, "The problem turned out to be another.")
+    if problem.walk:
+        effects.append(EndWalk(problem.walk, Walk.Outcome.ABANDONED))
+    problem.walk = problem.baseline = problem.fixed_at = None
+    problem.fix, problem.awaits_proof, problem.was_told_check_passes = "", False, False
+    return effects
 
 
 def _start_runbook(context: TicketContext) -> list[Effect]:

@@ -4,11 +4,11 @@ from django.utils.text import Truncator
 
 from agents.diagnosis import tool_calls
 from agents.diagnosis.context import TicketContext
-from agents.diagnosis.effects import Result, Save, Say
+from agents.diagnosis.effects import Result, Save
 from agents.diagnosis.memory import Reply, WantedCall
-from agents.diagnosis.messages import DID_IT_HELP, Kind, hand_off_unknown_call, say
+from agents.diagnosis.messages import DID_IT_HELP, Kind, answer, hand_off_unknown_call, say
 from agents.diagnosis.transitions import Event
-from agents.models import StepRecord, ToolCall, Walk
+from agents.models import ProblemKind, StepRecord, ToolCall, Walk
 from agents.tools import calls
 
 LONGEST_LEAD_IN = 300
@@ -18,10 +18,10 @@ def run(context: TicketContext) -> Result:
     problem, reading, call = context.problem, context.reading, context.problem.call
     if call and (call.source == ToolCall.Source.CHECK or context.is_draft):
         # Nobody was asked about this call, and the new plan proposes it again if it needs it.
-        return Result(Event.STAY, *tool_calls.cancel(context, "The customer wrote first."))
+        return Result(Event.STAY, *tool_calls.cancel(problem, "The customer wrote first."))
     if reading == "fixed":
-        problem.await_proof(says_fixed=True)
-        cancelled = tool_calls.cancel(context, "The customer says that the problem is gone.")
+        problem.await_proof(confirmation=context.last_written)
+        cancelled = tool_calls.cancel(problem, "The customer says that the problem is gone.")
         return Result(Event.NEEDS_PROOF, *cancelled)
     if problem.awaits_proof and reading != "not_helped":
         _answer_with_the_next_message(context)
@@ -38,20 +38,23 @@ def run(context: TicketContext) -> Result:
 
 def _with_an_open_call(context: TicketContext, call: ToolCall) -> Result:
     if context.reading == "question" and context.reply.text:
-        return Result(Event.HAS_A_CALL, _answer(context))
-    if call.is_awaiting:
-        return Result(Event.HAS_A_CALL, say(context, Kind.NOTICE, tool_calls.waiting_notice(call)))
-    return Result(Event.HAS_A_CALL)
+        reply = context.reply
+        return Result(Event.HAS_A_CALL, say(context, Kind.ANSWER, reply.text, citations=reply.citations))
+    return tool_calls.go_back_to(context, call)
 
 
 def _in_a_runbook(context: TicketContext, walk: Walk) -> Result:
     reading, proposal, at = context.reading, context.answer.proposal, walk.position()
     left = None
+    if walk.latest_record is None and context.reply.text and proposal.kind == ProblemKind.QUESTION:
+        if context.problem.was_told_check_passes and reading != "not_helped":
+            return answer(context, Kind.ANSWER, context.reply)
+        context.memory.advice = context.reply  # It is all that they need, if the check passes.
     if at is None or not at.is_with_customer:
         _answer_with_the_next_message(context)
     elif reading == "question":
         if context.reply.text:
-            return Result(Event.REPLIED, _answer(context))
+            return answer(context, Kind.ANSWER, context.reply)
         if at.step.help:
             return Result(Event.REPLIED, say(context, Kind.ANSWER, at.step.help))
     elif at.step.kind == "ask":
@@ -71,7 +74,7 @@ def _in_a_runbook(context: TicketContext, walk: Walk) -> Result:
 def _with_no_runbook(context: TicketContext) -> Result:
     # A reply can be about a fix only once there has been one.
     reading = context.reading if context.problem.fix else ""
-    wanted = context.answer.proposal.tool_call
+    wanted, is_a_question = context.answer.proposal.tool_call, context.problem.kind == ProblemKind.QUESTION
     if reading == "done":
         return _look_for_proof(context)
     if wanted and not context.attempted_write:
@@ -81,8 +84,8 @@ def _with_no_runbook(context: TicketContext) -> Result:
         )
     elif reading == "unclear":
         return _ask_if_it_helped(context)
-    elif reading == "question" and context.reply.text:
-        return Result(Event.REPLIED, _answer(context))
+    elif context.reply.text and (reading == "question" or (is_a_question and reading == "answer")):
+        return answer(context, Kind.ANSWER, context.reply)
     else:
         context.memory.advice = context.reply
     return Result(Event.NEEDS_A_FIX)
@@ -96,10 +99,6 @@ def _look_for_proof(context: TicketContext) -> Result:
 def _ask_if_it_helped(context: TicketContext) -> Result:
     question = context.answer.proposal.question or DID_IT_HELP
     return Result(Event.REPLIED, say(context, Kind.FOLLOW_UP, question))
-
-
-def _answer(context: TicketContext) -> Say:
-    return say(context, Kind.ANSWER, context.reply.text, citations=context.reply.citations)
 
 
 def _answer_with_the_next_message(context: TicketContext) -> None:

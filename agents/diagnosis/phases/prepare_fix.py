@@ -24,6 +24,7 @@ def run(context: TicketContext) -> Result:
         return Result(Event.HAS_A_CALL, *effects, *check)
 
     if context.walk:
+        context.memory.advice = None
         return Result(Event.HAS_RUNBOOK, *effects)
     if wanted is None:
         return Result(Event.HAS_ADVICE, *effects)

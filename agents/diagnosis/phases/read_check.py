@@ -4,17 +4,20 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from agents.diagnosis import checks
+from agents.diagnosis import checks, tool_calls
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Result, Wait
-from agents.diagnosis.messages import hand_off
+from agents.diagnosis.memory import Reply
+from agents.diagnosis.messages import Kind, hand_off, say
 from agents.diagnosis.transitions import Event
-from agents.models import CallStatus, ToolCall
+from agents.models import CallStatus, ProblemKind, ToolCall
 from policies.outcomes import Verdict
 from tickets.models import HandoffReason as Reason
 
 MOST_INCONCLUSIVE = 3
 TRY_AGAIN_AFTER = timedelta(seconds=10)
+NOTHING_SEEN = "I ran our check of your account, and it shows nothing wrong at the moment. It looks at this:"
+STILL_HAPPENING = "Do you still see the problem? If so, tell me what happens, and we will go on."
 
 
 def run(context: TicketContext) -> Result:
@@ -29,11 +32,35 @@ def run(context: TicketContext) -> Result:
         return hand_off(context, Reason.TOOL_FAILED, detail)
     if problem.awaits_proof:
         return Result(Event.NEEDS_PROOF)
+    if check.verdict == Verdict.PASSED and (result := _after_a_pass(context, check)):
+        return result
+    if not (problem.call or context.walk or context.memory.advice or context.memory.wanted_call):
+        return Result(Event.ITS_TURN)
 
     event = Event.HAS_A_CALL if problem.call else Event.NEEDS_A_FIX
     if is_inconclusive and (problem.call or checks.next_fix_is_a_change(context)):
         return Result(event, Wait(until=timezone.now() + TRY_AGAIN_AFTER))
     return Result(event)
+
+
+def _after_a_pass(context: TicketContext, check: ToolCall) -> Result | None:
+    problem, memory = context.problem, context.memory
+    assert problem.diagnosis
+    # A pass does not end a problem that the customer has just said is still there.
+    is_disputed = problem.diagnosis.reading == "not_helped" and problem.call is None
+    if checks.shows_it_is_gone(problem) and not is_disputed:
+        problem.await_proof()
+        return Result(Event.NEEDS_PROOF)
+    if problem.was_told_check_passes:
+        return None
+
+    problem.was_told_check_passes = True
+    memory.preface.append(Reply(text=f"{NOTHING_SEEN}\n\n> {check.description}"))
+    if memory.advice and memory.advice.text and problem.diagnosis.kind == ProblemKind.QUESTION:
+        return Result(Event.HAS_ADVICE)
+    memory.advice = memory.wanted_call = None
+    cancelled = tool_calls.cancel(problem, "The problem's check passes.")
+    return Result(Event.REPLIED, *cancelled, say(context, Kind.FOLLOW_UP, STILL_HAPPENING))
 
 
 def _keeps_erring(check: ToolCall) -> bool:

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from agents.diagnosis import checks
+from agents.diagnosis import checks, tool_calls
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Recover, Result, Save, Wait
 from agents.diagnosis.memory import Reply
@@ -19,7 +19,6 @@ from tickets.models import HandoffReason as Reason
 Source = ToolCall.Source
 
 DONE_FOR_YOU = "I have done this for you:"
-MOST_FAILURES = 2
 MOST_TRIES_OF_A_STEP = 3
 
 
@@ -43,13 +42,13 @@ def run(context: TicketContext) -> Result:
         return _after_a_change(context, call)
     if call.source == Source.RUNBOOK:
         return _after_a_step(context, call)
-    return _after_the_models_call(context, call)
+    return tool_calls.take_models_call(context, call) or Result(Event.NEEDS_THE_MODEL)
 
 
 def _after_a_change(context: TicketContext, call: ToolCall) -> Result:
     problem = context.problem
     if call.status == CallStatus.SUCCEEDED:
-        report = Reply(text=f"{DONE_FOR_YOU}\n\n> {call.description}", reports_a_change=True)
+        report = Reply(text=f"{DONE_FOR_YOU}\n\n> {call.description}", must_be_said=True)
         context.memory.preface.append(report)
     else:
         problem.unknown_call = call
@@ -76,14 +75,3 @@ def _after_a_step(context: TicketContext, call: ToolCall) -> Result:
     if call.status == CallStatus.CANCELLED:  # Its step is taken again.
         return Result(Event.NEEDS_A_FIX)
     return hand_off(context, Reason.TOOL_FAILED, f"{call.tool_key}: {call.error}")
-
-
-def _after_the_models_call(context: TicketContext, call: ToolCall) -> Result:
-    if call.ruling == Ruling.OVER_BUDGET:
-        return hand_off(context, Reason.BUDGET_EXHAUSTED, call.error)
-    failed = context.session.tool_calls.filter(source=Source.MODEL, status=CallStatus.FAILED)
-    if failed.count() >= MOST_FAILURES:
-        return hand_off(context, Reason.TOOL_FAILED, f"{call.tool_key}: {call.error}")
-    if call.status == CallStatus.SUCCEEDED and call.tool_key == "search_knowledge":
-        context.memory.remember_cited([article["key"] for article in (call.result or {})["articles"]])
-    return Result(Event.NEEDS_THE_MODEL)

@@ -1,96 +1,93 @@
-"""Runs the problem's check again after a fix, and resolves the ticket if that proves it."""
+"""Runs the problem's check again after a fix, and ends the problem on proof or on the customer's word."""
 
 from datetime import timedelta
 
 from django.utils import timezone
 
-from agents.diagnosis import checks, messages
+from agents.diagnosis import checks, endings, messages
 from agents.diagnosis.context import TicketContext
-from agents.diagnosis.effects import Effect, Resolve, Result, Save, Wait
+from agents.diagnosis.effects import Effect, Move, Result, Save, Wait
 from agents.diagnosis.memory import Reply
 from agents.diagnosis.messages import DID_IT_HELP, Kind, hand_off, say
 from agents.diagnosis.transitions import Event
 from agents.diagnosis.verdicts import Conclusion, conclude
-from agents.models import Check, Evidence, Problem, StepRecord, ToolCall
+from agents.models import Check, Problem, ProblemKind, StepRecord
 from policies.outcomes import Verdict
+from support.models import Product
 from tickets.models import HandoffReason as Reason
-from tickets.models import Party
 
 SECOND_TRY_AFTER = timedelta(seconds=20)
-PROVEN = (
-    "This is fixed. Our check of your account failed before the fix, and the same check passes now, "
-    "so I have marked the ticket resolved. If anything is still wrong, reply and a person will pick it up."
-)
 NOT_PROVEN = {
     Verdict.FAILED: "Our check of your account still shows the problem, so it is not fixed yet.",
-    Verdict.INCONCLUSIVE: "Our check of your account could not confirm the fix, so let's keep going.",
+    Verdict.INCONCLUSIVE: "Our check of your account could not confirm the fix.",
 }
 
 
 def run(context: TicketContext) -> Result:
     problem = context.problem
-    before, after = checks.baseline_if(problem, Verdict.FAILED), problem.last_check
-    if not (before or problem.says_fixed):
-        # An inconclusive baseline proves nothing, but the check may now find the problem, or keep erring.
-        before = checks.baseline_if(problem, Verdict.INCONCLUSIVE)
-    if before and before.tool and not after:
-        _, proposed = checks.propose(context, before.tool, Check.Phase.AFTER)
+    if problem.last_check is None and (proposed := _propose_check(context)):
         return Result(Event.HAS_A_CALL, *proposed)
 
-    verdict = _verdict(problem, before, after) if before and after else None
+    verdict = _verdict(problem)
+    if verdict == Verdict.FAILED and not checks.baseline_if(problem, Verdict.FAILED):
+        problem.baseline = problem.last_check  # It has seen the problem at last, so a later pass counts.
     conclusion = conclude(
         verdict,
         is_second_try=problem.is_second_try,
         says_fixed=problem.says_fixed,
-        false_claims=context.false_claims,
+        false_claims=problem.false_claims,
     )
     if conclusion == Conclusion.TRY_AGAIN:
         problem.is_second_try = True
         return Result(Event.STAY, Wait(until=timezone.now() + SECOND_TRY_AFTER))
     problem.awaits_proof = False
     if conclusion == Conclusion.PROVEN:
-        assert before and after
-        return _resolve(context, before, after)
+        event, effects = endings.prove(context, problem)
+        return Result(event, *effects)
     if problem.unknown_call:
         return messages.hand_off_unknown_call(context, problem.unknown_call)
     if conclusion == Conclusion.UNVERIFIED:
-        return hand_off(context, Reason.UNVERIFIED_FIX)
+        return _on_their_word(context)
     if conclusion == Conclusion.ASK_IF_IT_HELPED:
         return Result(Event.REPLIED, say(context, Kind.FOLLOW_UP, problem.follow_up or DID_IT_HELP))
     assert verdict
     return _after_a_failed_check(context, conclusion, verdict)
 
 
-def _verdict(problem: Problem, before: ToolCall, after: ToolCall) -> Verdict | None:
+def _propose_check(context: TicketContext) -> list[Effect]:
+    problem = context.problem
+    # An inconclusive baseline proves nothing, but the check may now find the problem, or keep erring.
+    before = checks.baseline_if(problem, Verdict.FAILED) or checks.baseline_if(problem, Verdict.INCONCLUSIVE)
+    tool = before.tool if before else checks.check_for(context) if problem.says_fixed else None
+    return checks.propose(context, tool, Check.Phase.AFTER)[1] if tool else []
+
+
+def _verdict(problem: Problem) -> Verdict | None:
     """The verdict after the fix, or None if it says nothing about the fix."""
-    if not after.started_at or after.fingerprint != before.fingerprint:
-        return None  # The gate refused the check, or an admin edited it in between.
-    ran_first = problem.fixed_at and before.finished_at and before.finished_at <= problem.fixed_at
-    if after.verdict == Verdict.PASSED and not (ran_first and before.verdict == Verdict.FAILED):
-        return None  # The problem went by itself, or was never seen.
+    after, before = problem.last_check, checks.baseline_if(problem, Verdict.FAILED)
+    if after is None or not after.started_at or after.tool_was_edited:
+        return None  # There is no check, the gate refused it, or an admin edited it in between.
+    if after.verdict == Verdict.PASSED:
+        return Verdict.PASSED if checks.shows_it_is_gone(problem) else None
+    if after.verdict == Verdict.INCONCLUSIVE and problem.says_fixed and not before:
+        return None  # It has never seen the problem, so it cannot gainsay the customer.
     return Verdict(after.verdict)
 
 
-def _resolve(context: TicketContext, before: ToolCall, after: ToolCall) -> Result:
-    problem, session = context.problem, context.session
-    assert problem.fixed_at
-    written = context.ticket.messages.filter(author_role=Party.CUSTOMER)
-    session.evidence = problem.evidence = evidence = Evidence(
-        before=before.as_check,
-        after=after.as_check,
-        fix=problem.fix,
-        fixed_at=problem.fixed_at,
-        customer_message=written.filter(created_at__gte=problem.fixed_at).last(),
-    )
-    # Every diagnosis of this problem counts, because one that reads a bare "done" may forget the others.
-    diagnoses = session.diagnoses.filter(problem_type=problem.problem_type)
-    if others := dict.fromkeys(other for each in diagnoses for other in each.other_problems):
-        ending = hand_off(context, Reason.OTHER_PROBLEMS, "\n".join(others)).effects
-    elif context.ticket.is_known_issue:  # Other customers follow it, so only staff may end it.
-        ending = hand_off(context, Reason.SOLVED_FOR_ONE).effects
-    else:
-        ending = (Resolve(messages.with_preface(context, PROVEN)),)
-    return Result(Event.CHECK_PASSED, Save(evidence), *ending)
+def _on_their_word(context: TicketContext) -> Result:
+    """The customer says that all is well, and no check has failed and then passed."""
+    problem, after = context.problem, context.problem.last_check
+    if checks.covering(context, problem.problem_type):
+        never_failed = checks.baseline_if(problem, Verdict.PASSED) or not problem.fix
+        if after and after.verdict == Verdict.PASSED and never_failed:
+            return Result(Event.FOUND_NOTHING)
+    elif problem.kind == ProblemKind.QUESTION:
+        # Whoever is content with the last answer has had their chance to object to the earlier ones.
+        earlier = [each for each in context.problems if each.is_open and each.is_answered_question]
+        return Result(Event.SATISFIED, *(Move(each, Event.SATISFIED) for each in earlier))
+    elif context.ticket.product.unproven_fixes == Product.UnprovenFixes.ACCEPT:
+        return Result(Event.SATISFIED)
+    return hand_off(context, Reason.UNVERIFIED_FIX)
 
 
 def _after_a_failed_check(context: TicketContext, conclusion: Conclusion, verdict: Verdict) -> Result:
@@ -102,12 +99,12 @@ def _after_a_failed_check(context: TicketContext, conclusion: Conclusion, verdic
     if conclusion != Conclusion.GO_ON:
         problem.false_claims += 1
         problem.claim_was_disproved = True
-        context.memory.preface.append(Reply(text=NOT_PROVEN[verdict]))
 
     if conclusion == Conclusion.VERIFICATION_FAILED:
         return hand_off(context, Reason.VERIFICATION_FAILED, first=effects)
+    context.memory.preface.append(Reply(text=NOT_PROVEN[verdict], must_be_said=True))
     if context.walk:
         return Result(Event.NEEDS_A_FIX, *effects)
-    if context.solutions_given >= context.turn.budget.solutions:
+    if context.has_used_its_solutions:
         return hand_off(context, messages.exhausted_reason(context, Reason.SOLUTIONS_EXHAUSTED))
     return Result(Event.NEEDS_THE_MODEL)

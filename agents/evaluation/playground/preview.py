@@ -36,6 +36,9 @@ class Preview:
             case effects.Escalate(reason, detail):
                 self.shown += moves.handed_off(reason, detail)
                 context.turn.wait()
+            case effects.Resolve(text) | effects.ResolveOnTheirWord(text):
+                self.shown.append({"kind": "message", "body": text})
+                context.turn.wait()
             case effects.Wait():
                 context.turn.wait()
 
