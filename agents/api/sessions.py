@@ -11,8 +11,19 @@ from rest_framework.response import Response
 
 from agents.api.calls import ToolCallSerializer
 from agents.diagnosis.drafts.review import Review
-from agents.models import Check, Diagnosis, Escalation, Evidence, Session, StepRecord, Suggestion, ToolCall
+from agents.models import (
+    Check,
+    Diagnosis,
+    Escalation,
+    Evidence,
+    Problem,
+    Session,
+    StepRecord,
+    Suggestion,
+    ToolCall,
+)
 from agents.models.domains import DIAGNOSIS, DRAFTER
+from agents.models.problems import FINAL_PHASES
 from policies.outcomes import Verdict
 from support.api.auth import caller
 from support.api.inputs import Route
@@ -71,6 +82,8 @@ class CheckSerializer(serializers.ModelSerializer[Check]):
 
 
 class EvidenceSerializer(serializers.ModelSerializer[Evidence]):
+    """`fixed_at` is null if the problem went before any fix. `customer_said` is null unless they said so."""
+
     before = CheckSerializer()
     after = CheckSerializer()
     customer_said = serializers.CharField(source="customer_message.body", allow_null=True)
@@ -78,6 +91,15 @@ class EvidenceSerializer(serializers.ModelSerializer[Evidence]):
     class Meta:
         model = Evidence
         fields = ["before", "fix", "fixed_at", "after", "customer_said"]
+
+
+class ProblemSerializer(serializers.ModelSerializer[Problem]):
+    outcome = serializers.ChoiceField([phase.value for phase in FINAL_PHASES], allow_null=True)
+    evidence = EvidenceSerializer(allow_null=True)
+
+    class Meta:
+        model = Problem
+        fields = ["id", "problem_type", "kind", "summary", "outcome", "evidence"]
 
 
 class SuggestionSerializer(serializers.ModelSerializer[Suggestion]):
@@ -93,11 +115,12 @@ class SuggestionSerializer(serializers.ModelSerializer[Suggestion]):
 
 
 class SessionSerializer(serializers.ModelSerializer[Session]):
+    problems = ProblemSerializer(many=True)
     diagnoses = DiagnosisSerializer(many=True)
     tool_calls = ToolCallSerializer(many=True)
     steps = serializers.SerializerMethodField()
     checks = serializers.SerializerMethodField()
-    evidence = EvidenceSerializer(allow_null=True)
+    evidence = EvidenceSerializer(allow_null=True, help_text="The latest. Each problem has its own.")
     escalation = EscalationSerializer(allow_null=True)
     suggestion = SuggestionSerializer(allow_null=True)
     usage = serializers.SerializerMethodField()
@@ -105,7 +128,7 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
     class Meta:
         model = Session
         fields = [
-            *["id", "ticket", "agent", "trigger", "status", "started_at", "ended_at"],
+            *["id", "ticket", "agent", "trigger", "status", "started_at", "ended_at", "problems"],
             *["diagnoses", "tool_calls", "steps", "checks", "evidence", "escalation", "suggestion", "usage"],
         ]
 
@@ -138,7 +161,9 @@ class LatestSession(Route):
         ticket = access.get_ticket(user, id)
         access.require_team(user)
         calls = Prefetch("tool_calls", ToolCall.objects.select_related("decided_by"))
-        sessions = ticket.sessions.prefetch_related(calls)
+        proofs = ["evidence__before__call", "evidence__after__call", "evidence__customer_message"]
+        problems = Prefetch("problems", Problem.objects.select_related(*proofs))
+        sessions = ticket.sessions.prefetch_related(calls, problems)
         if agent := request.query_params.get("agent"):
             if agent not in (DIAGNOSIS, DRAFTER):
                 raise Refused(f"A ticket's agent is {DIAGNOSIS} or {DRAFTER}.")

@@ -1,7 +1,8 @@
 import pytest
 
+from tests.agents.driving import proposal, reply, work
 from tests.agents.records import CITATION, record_a_turn
-from tests.factories import TicketFactory
+from tests.factories import ArticleFactory, TicketFactory
 from tickets import actions
 
 
@@ -66,3 +67,50 @@ def test_a_session_is_for_staff_alone(api, client, customer, outsider, ticket):
     askers = [client, api(customer), api(outsider)]
 
     assert [asker.get(f"/api/tickets/{ticket.pk}/session").status_code for asker in askers] == [401, 403, 404]
+
+
+def test_each_problem_has_its_kind_outcome_and_evidence(api, staff, claude, article, sync, ticket):
+    def problems():
+        return api(staff).get(f"/api/tickets/{ticket.pk}/session").json()["problems"]
+
+    ArticleFactory(product=article.product, key="invoices")
+    sync.add_check()
+    claude.script(proposal(other_problems=["Where are the invoices?"]))
+    work()
+    assert [(each["problem_type"], each["outcome"]) for each in problems()] == [
+        ("sync_paused", None),
+        ("", None),
+    ]
+
+    sync.state = "healthy"
+    citations = [{"article_key": "invoices", "quote": proposal()["citations"][0]["quote"]}]
+    answer = proposal(problem_type="invoices", kind="question", citations=citations, reply="See Billing.")
+    claude.script(proposal(reading="fixed"), answer)
+    reply(ticket, "It works")
+
+    fault, question = problems()
+    assert (fault["kind"], fault["outcome"]) == ("fault", "proven")
+    assert (fault["evidence"]["after"]["verdict"], fault["evidence"]["customer_said"]) == (
+        "passed",
+        "It works",
+    )
+    assert (question["kind"], question["outcome"], question["evidence"]) == ("question", None, None)
+
+
+def test_a_recovery_has_no_fix_and_a_context_look_up_no_diagnosis(api, staff, claude, article, sync, ticket):
+    sync.add_check()
+    sync.add_runbook()
+    sync.product.context = ["status"]
+    sync.product.save()
+    claude.script(proposal())
+    work()
+    sync.state = "healthy"
+    claude.script(proposal(reading="fixed"))
+    reply(ticket, "It came back by itself")
+
+    session = api(staff).get(f"/api/tickets/{ticket.pk}/session").json()
+
+    (problem,) = session["problems"]
+    assert (problem["outcome"], problem["evidence"]) == ("recovered", session["evidence"])
+    assert (session["evidence"]["fix"], session["evidence"]["fixed_at"]) == ("", None)
+    assert session["tool_calls"][0]["source"] == "context"
