@@ -64,6 +64,15 @@ def session_of(ticket):
     return ticket.sessions.latest("id")
 
 
+def outcomes(ticket):
+    return [problem.outcome for problem in session_of(ticket).problems.all()]
+
+
+def resolved_by(ticket):
+    ticket.refresh_from_db()
+    return ticket.resolved_by
+
+
 def said_by_ai(ticket):
     return list(ticket.messages.filter(author_role=Party.AI).values_list("body", flat=True))
 

@@ -56,6 +56,8 @@ def _after_a_pass(context: TicketContext, check: ToolCall) -> Result | None:
 
     problem.was_told_check_passes = True
     memory.preface.append(Reply(text=f"{NOTHING_SEEN}\n\n> {check.description}"))
+    if is_disputed:
+        return None
     if memory.advice and memory.advice.text and problem.diagnosis.kind == ProblemKind.QUESTION:
         return Result(Event.HAS_ADVICE)
     memory.advice = memory.wanted_call = None

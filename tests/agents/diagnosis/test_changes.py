@@ -8,7 +8,17 @@ from agents.diagnosis.approvals import approve
 from agents.models import Check, Session, ToolCall
 from agents.runner import run_turn
 from agents.tools import executor
-from tests.agents.driving import handed_off, let_pass, proposal, reply, said_by_ai, session_of, work, write
+from tests.agents.driving import (
+    handed_off,
+    let_pass,
+    outcomes,
+    proposal,
+    reply,
+    said_by_ai,
+    session_of,
+    work,
+    write,
+)
 from tests.agents.fixing import RELINK_STEP, last_call, steps_of, using, wait_for_the_second_try
 from tests.factories import TicketFactory
 from tests.scripted_api import sections
@@ -53,13 +63,18 @@ def decide(ticket, admin):
 
 
 @pytest.mark.parametrize("risk", ["low", "medium", "high"])
-def test_no_fix_runs_or_is_asked_for_when_its_check_already_passes(fix, ticket, sync, service, risk):
+def test_no_fix_runs_or_is_asked_for_when_its_check_already_passes(fix, claude, ticket, sync, service, risk):
     sync.add_check()
     sync.state = "healthy"
     fix(risk)
     work()
 
-    assert (paths(service), said_by_ai(ticket)) == (["/status"], [])
+    assert (paths(service), ToolCall.objects.count()) == (["/status"], 1)
+    assert "shows nothing wrong" in said_by_ai(ticket)[0]
+
+    claude.script(using(reading="not_helped"))
+    reply(ticket, "It is still broken.")
+    assert paths(service) == ["/status", "/status"]
     assert (handed_off(ticket), last_call().ruling) == ("nothing_to_fix", "check_passes")
 
 
@@ -73,7 +88,9 @@ def test_a_check_that_began_to_pass_during_the_wait_stops_the_fix(fix, ticket, s
     work()
 
     assert (paths(service), told_done(ticket)) == (["/status", "/status"], False)
-    assert (handed_off(ticket), ticket.awaits_approval) == ("nothing_to_fix", False)
+    ticket.refresh_from_db()
+    assert (outcomes(ticket), ticket.resolved_by, ticket.awaits_approval) == (["recovered"], "ai", False)
+    assert last_call().status == "cancelled"
 
 
 @pytest.mark.parametrize("risk", ["medium", "high"])
@@ -89,21 +106,24 @@ def test_a_check_that_still_fails_after_the_wait_lets_it_run(fix, ticket, sync, 
 
 
 @pytest.mark.parametrize(
-    ("at_first", "later", "sent", "status"),
-    [("paused", "healthy", 0, "escalated"), ("healthy", "paused", 1, "resolved")],
+    ("at_first", "later", "sent", "outcome"),
+    [("paused", "healthy", 0, "recovered"), ("healthy", "paused", 1, "proven")],
 )
-def test_a_later_step_goes_by_the_check_as_it_is_then(claude, ticket, sync, at_first, later, sent, status):
+def test_a_later_step_goes_by_the_check_as_it_is_then(claude, ticket, sync, at_first, later, sent, outcome):
     sync.add_check()
     sync.add_relink()
     sync.add_runbook([{"id": "sure", "ask": "Shall we?", "answers": ["yes", "no"]}, RELINK_STEP])
     sync.state = at_first
     claude.script(proposal())
     work()
+    if at_first == "healthy":
+        claude.script(proposal(reading="not_helped"))
+        reply(ticket, "It is still broken.")
     sync.state = later
     pending.answer_step(ticket=ticket, actor=ticket.requester, step_id="sure", label="yes", channel="portal")
     work()
 
-    assert (len(sync.sent("/relink")), session_of(ticket).status) == (sent, status)
+    assert (len(sync.sent("/relink")), outcomes(ticket)) == (sent, [outcome])
 
 
 def test_a_pass_before_a_badly_proposed_change_is_not_later_taken_for_proof(claude, ticket, sync):
@@ -176,12 +196,17 @@ def test_no_change_goes_out_while_its_check_cannot_tell(fix, ticket, sync, servi
     assert (paths(service), handed_off(ticket)) == (["/status"] * 3, "tool_failed")
 
 
-@pytest.mark.parametrize("risk", ["low", "high"])
 @pytest.mark.parametrize(
-    ("state", "sent", "status"), [("paused", 1, "resolved"), ("healthy", 0, "escalated")]
+    ("risk", "state", "sent", "outcome"),
+    [
+        ("low", "paused", 1, "proven"),
+        ("high", "paused", 1, "proven"),
+        ("low", "healthy", 0, None),  # The check never failed, so the customer is asked.
+        ("high", "healthy", 0, "recovered"),
+    ],
 )
 def test_a_change_waits_until_its_check_can_tell(
-    fix, ticket, sync, service, admin, risk, state, sent, status
+    fix, ticket, sync, service, admin, risk, state, sent, outcome
 ):
     sync.add_check()
     fix(risk)
@@ -194,7 +219,7 @@ def test_a_change_waits_until_its_check_can_tell(
     sync.state, service.routes["/status"] = state, working
     wait_for_the_second_try()
 
-    assert (len(sync.sent("/relink")), session_of(ticket).status) == (sent, status)
+    assert (len(sync.sent("/relink")), outcomes(ticket)) == (sent, [outcome])
 
 
 def test_a_later_change_waits_too_if_the_check_after_the_last_fix_could_not_tell(

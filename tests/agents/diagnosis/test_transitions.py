@@ -19,11 +19,12 @@ from agents.diagnosis.transitions import (
     transition,
 )
 from agents.models import Phase, Problem
-from agents.models.problems import FINAL_PHASES, OPEN_PHASES
+from agents.models.problems import ACTIVE_PHASES, FINAL_PHASES, WITH_PROOF
 from agents.tools import executor
 from policies.models import Tool
+from support.models import Product
 from tests.agents.driving import handed_off, let_pass, proposal, reply, said_by_ai, session_of, work, write
-from tests.agents.fixing import last_call, steps_of, using
+from tests.agents.fixing import last_call, steps_of, using, wait_for_the_second_try
 from tests.factories import ArticleFactory, TicketFactory
 from tests.scripted_api import error, sections
 from tests.tool_service import Response
@@ -36,7 +37,7 @@ def diagram():
     """Replies interrupt so many phases that the page lists the exceptions in a sentence."""
     arrows = defaultdict(list)
     for (phase, event), following in TRANSITIONS.items():
-        if event != Event.CUSTOMER_WROTE:
+        if event not in (Event.CUSTOMER_WROTE, Event.WATCH_PASSED):
             arrows[f"{phase or '[*]'} --> {following}"].append(event)
     lines = [f"    {arrow}: {', '.join(events)}" for arrow, events in arrows.items()]
     return "\n".join(["```mermaid", "stateDiagram-v2", *lines, "```"])
@@ -52,21 +53,22 @@ def test_the_docs_draw_the_table():
         pytest.fail(
             f"Replace the diagram in docs/contributing.md with this one:\n\n{diagram()}", pytrace=False
         )
-    listed = re.search(r"(?s)`customer_wrote` leads to `diagnose` from every open phase but(.*?)\.", page)[1]
+    listed = re.search(r"(?s)`customer_wrote` leads to `diagnose` from every active phase but(.*?)\.", page)[
+        1
+    ]
     assert set(re.findall(r"`(\w+)`", listed)) == UNINTERRUPTED
 
 
 def test_every_open_phase_has_a_function_a_way_in_and_a_way_out():
-    assert {*PHASES, *WAITS_FOR_A_PERSON} == OPEN_PHASES
+    assert {*PHASES, *WAITS_FOR_A_PERSON} == ACTIVE_PHASES
     leaves_by_itself = {phase for phase, event in TRANSITIONS if event != Event.CUSTOMER_WROTE}
-    assert {*leaves_by_itself, *WAITS_FOR_A_PERSON} == {NEW, *OPEN_PHASES}
-    assert set(TRANSITIONS.values()) >= OPEN_PHASES
+    assert {*leaves_by_itself, *WAITS_FOR_A_PERSON} == {NEW, Phase.QUEUED, *ACTIVE_PHASES}
+    assert set(TRANSITIONS.values()) >= ACTIVE_PHASES
 
 
 def test_only_a_passing_check_leads_to_proof():
-    assert [key for key, to in TRANSITIONS.items() if to == Phase.PROVEN] == [
-        (Phase.VERIFY, Event.CHECK_PASSED)
-    ]
+    events = {event for (_, event), to in TRANSITIONS.items() if to in WITH_PROOF}
+    assert events == {Event.CHECK_PASSED, Event.WENT_BY_ITSELF}
 
 
 def test_an_event_that_the_table_lacks_is_refused(asked, ticket):
@@ -83,9 +85,10 @@ def test_nothing_revives_an_ended_problem(event):
             transition(Problem(phase=phase), event)
 
 
-def test_the_database_refuses_a_proven_problem_with_no_evidence(asked):
+@pytest.mark.parametrize("phase", WITH_PROOF)
+def test_the_database_refuses_proof_with_no_evidence(asked, phase):
     with pytest.raises(IntegrityError):
-        Problem.objects.update(phase=Phase.PROVEN)
+        Problem.objects.update(phase=phase)
 
 
 def test_a_proven_problem_holds_its_walk_baseline_and_evidence(proven, ticket):
@@ -94,13 +97,9 @@ def test_a_proven_problem_holds_its_walk_baseline_and_evidence(proven, ticket):
     assert (problem.evidence, problem.baseline) == (session.evidence, session.evidence.before.call)
 
 
-@pytest.mark.parametrize(
-    ("ending", "phase"),
-    [(desk.request_person, "handed_off"), (desk.mark_solved, "cancelled")],
-)
-def test_a_problem_ends_with_its_session(asked, ticket, ending, phase):
-    ending(ticket=ticket, actor=ticket.requester)
-    assert problems_of(ticket) == [("sync_paused", phase)]
+def test_a_problem_ends_with_its_session(asked, ticket):
+    desk.request_person(ticket=ticket, actor=ticket.requester)
+    assert problems_of(ticket) == [("sync_paused", "handed_off")]
 
 
 @pytest.fixture
@@ -117,7 +116,7 @@ def test_another_problem_gets_a_row_of_its_own(claude, ticket, other_problem):
     reply(ticket, "It is grey.")
     assert problems_of(ticket) == [("sync_paused", "await_reply")]
     reply(ticket, "In fact the account is full.")
-    assert problems_of(ticket) == [("sync_paused", "abandoned"), ("quota", "await_reply")]
+    assert problems_of(ticket) == [("sync_paused", "queued"), ("quota", "await_reply")]
     assert [(each.questions, len(each.solutions)) for each in Problem.objects.all()] == [(1, 1), (0, 1)]
 
 
@@ -147,7 +146,8 @@ def test_an_unknown_outcome_goes_to_staff_when_the_problem_turns_out_to_be_anoth
     claude.script(using(), other_problem)
     work()
     reply(ticket, "In fact the account is full.")
-    assert problems_of(ticket) == [("sync_paused", "abandoned"), ("quota", "handed_off")]
+    wait_for_the_second_try()
+    assert problems_of(ticket) == [("sync_paused", "handed_off"), ("", "handed_off")]
     assert handed_off(ticket) == "tool_failed"
     assert "relink is unknown" in session_of(ticket).escalation.detail
 
@@ -242,7 +242,7 @@ def test_a_button_works_while_a_check_that_was_just_edited_awaits_consent(claude
     assert steps_of(ticket) == [("icon", "yes"), ("resume", "waiting")]
 
 
-def test_no_phase_writes_to_the_database(claude, ticket, sync, monkeypatch):
+def test_no_phase_writes_to_the_database(claude, ticket, sync, other_problem, monkeypatch):
     ran, writes = set(), []
 
     def watched(phase, run):
@@ -259,14 +259,18 @@ def test_no_phase_writes_to_the_database(claude, ticket, sync, monkeypatch):
         monkeypatch.setitem(PHASES, phase, watched(phase, run))
     sync.add_check()
     sync.add_relink("medium")
-    claude.script(proposal(confidence=0.5), proposal(), using(reading="not_helped"))
+    Product.objects.update(context=["known_issues"])
+    claude.script(proposal(confidence=0.5), proposal(), proposal(reading="later"))
+    claude.script(other_problem | {"kind": "question"}, using(reading="not_helped"))
     work()
     reply(ticket, "It is grey.")
+    reply(ticket, "I will try tonight.")
+    reply(ticket, "How large is my quota?")
     reply(ticket, "That did not help.")
     approvals.approve(call=session_of(ticket).tool_calls.last(), actor=ticket.requester)
     work()
 
-    assert problems_of(ticket) == [("sync_paused", "proven")]
+    assert problems_of(ticket) == [("sync_paused", "proven"), ("quota", "await_reply")]
     assert set(PHASES) - ran == {Phase.RUNBOOK_STEP, Phase.TRANSLATE}
     # The runner records each call to the model, whatever becomes of the step.
     assert [sql for sql in writes if "agents_modelcall" not in sql] == []

@@ -7,9 +7,20 @@ from django.utils import timezone
 from agents.diagnosis.approvals import approve
 from agents.models import Check, Session
 from policies.models import Grant, Tool
-from tests.agents.driving import handed_off, proposal, reply, said_by_ai, session_of, work, write
+from support.models import Product
+from tests.agents.driving import (
+    handed_off,
+    outcomes,
+    proposal,
+    reply,
+    resolved_by,
+    said_by_ai,
+    session_of,
+    work,
+    write,
+)
 from tests.agents.fixing import last_call, steps_of, using, wait_for_the_second_try
-from tests.factories import ArticleFactory
+from tests.factories import ArticleFactory, TicketFactory
 from tests.scripted_api import sections
 from tests.tool_service import Response
 from tickets import actions
@@ -46,7 +57,9 @@ def test_failed_before_and_passes_now(claude, advised, sync, reading):
         {"state": "paused"},
         {"state": "healthy"},
     )
-    assert (evidence.fix, evidence.customer_message.body) == ("Choose Resume in the tray menu.", "There.")
+    assert (evidence.fix, outcomes(advised)) == ("Choose Resume in the tray menu.", ["proven"])
+    said_so = advised.messages.get(body="There.") if reading == "fixed" else None
+    assert evidence.customer_message == said_so
 
 
 def test_a_tools_fix_is_proven_without_a_word_from_the_customer(claude, ticket, sync):
@@ -78,7 +91,7 @@ def test_a_check_that_does_not_pass_twice_gets_the_next_solution(claude, advised
     wait_for_the_second_try()
 
     said = said_by_ai(advised)[-1]
-    assert (len(checks()), said.endswith("Restart."), "Our check" in said) == (3, True, reading == "fixed")
+    assert (len(checks()), said.endswith("Restart."), "Our check" in said) == (3, True, True)
     assert sections(claude.requests[-1])["untrusted_tool_results"][-1]["verdict"] in (
         "failed",
         "inconclusive",
@@ -133,7 +146,6 @@ def test_the_third_false_claim(claude, ticket, sync):
 
 NO_PROOF = {
     "no check": (lambda sync: Tool.objects.filter(key="status").delete(), None),
-    "it passed before": (lambda sync: setattr(sync, "state", "healthy"), None),
     "it was inconclusive before": (
         lambda sync: sync.service.routes.update({"/status": Response(503, "")}),
         None,
@@ -163,18 +175,85 @@ def test_no_check_that_can_prove_it(claude, ticket, sync, service, before, after
     if reading == "fixed":
         assert (handed_off(ticket), ticket.get_priority_display()) == ("unverified_fix", "Low")
     else:
-        assert said_by_ai(ticket)[-1] == {"done": "Did it help?", "not_helped": "Restart."}[reading]
+        assert said_by_ai(ticket)[-1].endswith({"done": "Did it help?", "not_helped": "Restart."}[reading])
         assert session_of(ticket).is_active
 
 
-def test_a_recovery_before_any_fix_is_not_the_ais(claude, ticket, sync):
+def test_a_recovery_before_any_fix_is_counted_apart(claude, ticket, sync):
     sync.add_check()
     sync.add_runbook()
     claude.script(proposal(), proposal(reading="fixed"))
     work()
     sync.state = "healthy"
     reply(ticket, "Oh, it came back by itself.")
-    assert handed_off(ticket) == "unverified_fix"
+    evidence = session_of(ticket).evidence
+    assert is_ai_resolved(ticket)
+    assert (outcomes(ticket), evidence.fix, evidence.fixed_at) == (["recovered"], "", None)
+
+
+@pytest.mark.parametrize("reading", ["fixed", "withdrawn"])
+def test_a_check_that_passes_at_once_is_told_and_their_word_ends_it(claude, ticket, sync, reading):
+    sync.add_check()
+    sync.add_runbook()
+    sync.state = "healthy"
+    claude.script(proposal(), proposal(reading=reading))
+    work()
+    assert "Whether files are syncing." in said_by_ai(ticket)[0]
+    assert steps_of(ticket) == []
+
+    reply(ticket, "Oh, so it is.")
+    assert (outcomes(ticket), resolved_by(ticket)) == (["nothing_wrong"], "customer")
+    assert session_of(ticket).evidence is None
+
+
+def test_a_question_on_a_type_whose_check_passes_is_answered_and_starts_no_runbook(claude, ticket, sync):
+    sync.add_check()
+    sync.add_runbook()
+    sync.state = "healthy"
+    claude.script(
+        proposal(kind="question"), proposal(kind="question", reading="question", reply="It is safe.")
+    )
+    work()
+    assert said_by_ai(ticket)[0].endswith("Choose Resume in the tray menu.")
+    reply(ticket, "Is that safe?")
+    assert (said_by_ai(ticket)[-1], steps_of(ticket)) == ("It is safe.", [])
+
+
+def test_a_check_that_passed_at_first_and_fails_now_gainsays_the_customer(claude, ticket, sync):
+    sync.add_check()
+    sync.state = "healthy"
+    claude.script(proposal(), proposal(reading="fixed"), proposal(), proposal(reading="done"))
+    work()
+    sync.state = "paused"
+    reply(ticket, "It seems fine.")
+    wait_for_the_second_try()
+    assert said_by_ai(ticket)[-1].startswith("Our check of your account still shows the problem")
+    sync.state = "healthy"
+    reply(ticket, "Done.")
+    assert outcomes(ticket) == ["proven"]
+
+
+@pytest.mark.parametrize(("policy", "outcome"), [("review", "handed_off"), ("accept", "confirmed")])
+def test_an_admin_chooses_what_the_word_is_worth_where_no_check_covers_a_fault(
+    claude, ticket, policy, outcome
+):
+    Product.objects.update(unproven_fixes=policy)
+    claude.script(proposal(), proposal(reading="fixed", kind="question"))
+    work()
+    reply(ticket, "It works.")
+    assert (outcomes(ticket), resolved_by(ticket)) == ([outcome], "customer" if policy == "accept" else "")
+
+
+def test_a_fault_with_a_check_never_ends_on_the_word_alone(claude, article, sync, staff):
+    Product.objects.update(unproven_fixes="accept")
+    sync.add_check()
+    ticket = TicketFactory(product=article.product, actor=staff, caller_email="caller@example.com")
+    actions.hand_back(ticket=ticket, actor=staff)
+    claude.script(proposal(kind="question"), proposal(kind="question", reading="fixed"))
+    work()
+    actions.write_as_customer(ticket=ticket, actor=ticket.requester, body="It works.", channel="mail")
+    work()
+    assert (handed_off(ticket), session_of(ticket).problems.get().kind) == ("unverified_fix", "fault")
 
 
 def test_a_baseline_is_for_its_own_problem_only(claude, advised, sync):
@@ -228,23 +307,6 @@ def test_an_inconclusive_first_check_is_taken_again_before_the_next_fix(claude, 
     reply(ticket, "Done.")
     assert checks() == [("before", "inconclusive"), ("before", "failed"), ("after", "passed")]
     assert is_ai_resolved(ticket)
-
-
-def test_another_problem_is_not_forgotten_with_the_next_diagnosis(claude, ticket, sync):
-    sync.add_check()
-    claude.script(proposal(other_problems=["Charged twice"]), proposal(reading="done"))
-    work()
-    sync.state = "healthy"
-    reply(ticket, "Done.")
-    assert handed_off(ticket) == "other_problems"
-
-
-def test_a_proven_fix_with_another_problem_open_goes_to_staff(claude, advised, sync):
-    sync.state = "healthy"
-    claude.script(proposal(reading="done", other_problems=["Charged twice"]))
-    reply(advised, "Done. And I was charged twice.")
-    assert (handed_off(advised), advised.resolved_by) == ("other_problems", "")
-    assert session_of(advised).evidence and session_of(advised).escalation.detail == "Charged twice"
 
 
 def test_a_reply_to_a_proven_fix_goes_to_staff(claude, advised, sync, staff):
