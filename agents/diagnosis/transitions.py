@@ -170,7 +170,7 @@ WAITS_FOR_A_PERSON: dict[str, Status] = {
 TRANSITIONS |= {(phase, Event.WATCH_PASSED): Phase.VERIFY for phase in WAITS_FOR_A_PERSON}
 
 # From one of these until its next wait, the desk owes the customer something on the problem.
-AT_WORK = {Phase.PREPARE_FIX, Phase.READ_RESULT, Phase.VERIFY}
+AT_WORK = {Phase.PREPARE_FIX, Phase.VERIFY}
 
 
 def open_problem(session: Session, event: Event) -> Problem:

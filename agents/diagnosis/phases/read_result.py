@@ -34,6 +34,7 @@ def run(context: TicketContext) -> Result:
     if call.source == Source.CHECK:
         problem.last_check = call
         return Result(Event.CHECK_ENDED)
+    problem.is_our_move = True
     if call.ruling == Ruling.CHECK_PASSES:
         return hand_off(context, Reason.NOTHING_TO_FIX, f"{call.tool_key} did not run.")
     if call.status == CallStatus.SUCCEEDED and call.tool_key == "escalate":
