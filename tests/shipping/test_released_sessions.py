@@ -52,7 +52,7 @@ def assert_every_conversation_ends_rightly(folder, claude, service):
     assert set(Problem.objects.exclude(session__ended_at=None).values_list("session__status", "phase")) == {
         ("resolved", "proven"),
         ("escalated", "handed_off"),
-        ("cancelled", "cancelled"),
+        ("cancelled", "confirmed"),
     }
     point_tools_at(service)
 
