@@ -12,7 +12,7 @@ from django.db.models import QuerySet, Subquery
 
 from support.errors import Refused
 from support.models import User
-from tickets.models import Ticket
+from tickets.models import Channel, Ticket
 
 # Any code may add to these two, with or without an Extension.
 # The names of buttons that reply to the customer. Like Send, they are refused if the thread has moved on.
@@ -45,6 +45,9 @@ class Extension:
     pending_choices: Sequence[Callable[[Ticket], dict[str, Any] | None]] = ()
     # This says whether the customer has asked for a person in words, rather than with the button.
     asked_for_a_person: Callable[[Ticket], bool] = lambda ticket: False
+    # This gets the locked ticket on "That solved it", with the id of the message that the button was beside.
+    # If it returns True, it has taken the customer's word, and the ticket stays open.
+    takes_solved: Callable[[Ticket, Channel, int | None], bool] = lambda ticket, channel, message_id: False
 
 
 def installed() -> list[Extension]:

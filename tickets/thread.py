@@ -48,7 +48,6 @@ def bubbles(
             "quoted": message.quoted,
             "files": files[message.pk],
             "citations": message.citations,
-            "offers_solution": message.offers_solution,
         }
 
 

@@ -1,15 +1,19 @@
 """What a ticket waits for its customer to choose, and the routes that take the choice."""
 
-from functools import partial
 from typing import Any
 
 from rest_framework import serializers
 
+from agents.api.serializers import as_id
 from agents.diagnosis import pending
 from agents.duplicates import offers
 from support.api.inputs import Input, TextField
+from support.errors import Refused
+from support.models import User
 from tickets.api.views import action_view
 from tickets.models import Channel, Ticket
+
+DONE_STEP = "message:"
 
 
 def describe(ticket: Ticket) -> dict[str, Any] | None:
@@ -26,6 +30,10 @@ def describe(ticket: Ticket) -> dict[str, Any] | None:
     if record := pending.step_awaiting_answer(ticket):
         step = record.step
         return {"type": "answers", "step": step.id, "question": step.text, "answers": step.labels}
+    if advice := pending.advice_awaiting_done(ticket):
+        # It has the shape of a question, so a client that can show those can show it too.
+        question = {"step": f"{DONE_STEP}{advice.pk}", "question": advice.body, "answers": [pending.DONE]}
+        return {"type": "answers", **question, "message": advice.pk}
     return None
 
 
@@ -39,8 +47,17 @@ class LinkSerializer(Input):
     accept = serializers.BooleanField()
 
 
-_answer_step = partial(pending.answer_step, channel=Channel.API)
-answer = action_view(_answer_step, "Answer a runbook's question", takes=AnswerSerializer, staff_only=False)
+def _answer(*, ticket: Ticket, actor: User, step_id: str, label: str) -> None:
+    message_id = as_id(step_id.removeprefix(DONE_STEP)) if step_id.startswith(DONE_STEP) else 0
+    if not message_id:
+        pending.answer_step(ticket=ticket, actor=actor, step_id=step_id, label=label, channel=Channel.API)
+    elif label.casefold() == pending.DONE.casefold():
+        pending.report_done(ticket=ticket, actor=actor, message_id=message_id, channel=Channel.API)
+    else:
+        raise Refused(f"The only answer to this is: {pending.DONE}.")
+
+
+answer = action_view(_answer, "Give one of the `pending` answers", takes=AnswerSerializer, staff_only=False)
 answer_offer = action_view(
     offers.answer, "Accept or decline a known issue", takes=LinkSerializer, staff_only=False
 )

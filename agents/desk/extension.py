@@ -12,9 +12,9 @@ from agents.api import pending
 from agents.authoring.actions import latest_request, request_article
 from agents.chats.actions import writes_of
 from agents.desk import marks
-from agents.diagnosis import approvals
+from agents.diagnosis import approvals, solved
 from agents.diagnosis.drafts import actions as drafts
-from agents.diagnosis.pending import answer_step
+from agents.diagnosis.pending import answer_step, report_done
 from agents.duplicates import offers
 from agents.grounding.conversation import steps_before
 from agents.grounding.keywords import wants_person
@@ -74,6 +74,7 @@ EXTENSION = Extension(
     slot_folder="agents/slots",
     buttons={
         "answer": _answer,
+        "done": _button(report_done, "message_id", channel=Channel.PORTAL),
         **{name: partial(_decide, decide) for name, decide in approvals.DECISIONS.items()},
         "link": _button(offers.answer, "issue", accept=True),
         "no-link": _button(offers.answer, "issue", accept=False),
@@ -105,4 +106,5 @@ EXTENSION = Extension(
     customer_writes=[writes_of],
     pending_choices=[pending.describe, offers.describe],
     asked_for_a_person=_asked_for_a_person,
+    takes_solved=solved.take_press,
 )

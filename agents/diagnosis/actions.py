@@ -1,5 +1,6 @@
 """Starts, wakes and ends sessions. Unless one says otherwise, the caller holds the ticket's lock."""
 
+from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from django.db import transaction
@@ -7,7 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from agents.diagnosis import handoff
-from agents.diagnosis.transitions import Event, transition
+from agents.diagnosis.transitions import Event, on_their_word, transition
 from agents.models import Escalation, Interaction, Phase, Problem, Session, Status, StepRecord, Walk
 from agents.models.domains import DRAFTER
 from agents.runner import stop_reasons
@@ -136,17 +137,17 @@ def end(
     *,
     session: Session,
     status: Status,
-    event: Event = Event.GAVE_UP,
+    event_for: Callable[[Problem], Event] = lambda problem: Event.GAVE_UP,
     last_step: StepRecord.Outcome | None = None,
 ) -> None:
-    """Ends the session, its unsent calls and its walks. Each problem that is still open gets `event`."""
+    """Ends the session, its unsent calls and its walks. `event_for` ends each problem that is still open."""
     session.move_to(status)
     session.save()
     calls.cancel_unsent(session, "The session ended.")
     for problem in session.problems.select_related("walk"):
         step = None if problem.phase == Phase.QUEUED else last_step
         if problem.is_open:
-            transition(problem, event)
+            transition(problem, event_for(problem))
             problem.save(update_fields=["phase"])
         end_walk(problem, last_step=step)
 
@@ -155,10 +156,11 @@ def end_with_ticket(*, session: Session, actor: User | None) -> None:
     """Someone other than the AI has ended the ticket, which says what became of its open problems."""
     ticket = session.its_ticket
     if ticket.resolved_by == Party.CUSTOMER:
-        event = Event.SATISFIED
+        end(session=session, status=Status.CANCELLED, event_for=on_their_word)
+    elif ticket.is_finished and actor is None:
+        end(session=session, status=Status.CANCELLED, event_for=lambda problem: Event.FELL_SILENT)
     else:
-        event = Event.FELL_SILENT if ticket.is_finished and actor is None else Event.GAVE_UP
-    end(session=session, status=Status.CANCELLED, event=event)
+        end(session=session, status=Status.CANCELLED)
 
 
 def end_walk(problem: Problem, *, last_step: StepRecord.Outcome | None = None) -> None:

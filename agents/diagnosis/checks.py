@@ -3,6 +3,7 @@
 Code picks the check. The model has no say in it.
 """
 
+from collections.abc import Iterable
 from datetime import timedelta
 
 from django.utils import timezone
@@ -14,6 +15,7 @@ from agents.models import CallStatus, Check, Problem, ToolCall
 from policies.gate import waits_for_identity
 from policies.models import Tool
 from policies.outcomes import Verdict
+from tickets.models import Ticket
 
 # Any wait clears the last check. This limit is for a worker that stopped just after one.
 FRESH_FOR = timedelta(seconds=15)
@@ -21,15 +23,18 @@ FRESH_FOR = timedelta(seconds=15)
 
 def covering(context: TicketContext, problem_type: str) -> list[Tool]:
     """The checks of a problem type, whether or not they can run for this customer."""
-    checks = (tool for tool in context.tools if tool.can_be_a_check)
-    return [tool for tool in checks if problem_type.casefold() in map(str.casefold, tool.verifies)]
+    return [tool for tool in context.tools if _covers(tool, problem_type)]
 
 
 def check_for(context: TicketContext) -> Tool | None:
     """The check to run now. A draft resolves nothing, so it runs none."""
-    checks = [] if context.is_draft else covering(context, context.problem.problem_type)
-    confirmed = context.ticket.identity_confirmed
-    return next((tool for tool in checks if not waits_for_identity(tool, confirmed=confirmed)), None)
+    return None if context.is_draft else runnable(context.tools, context.problem.problem_type, context.ticket)
+
+
+def runnable(tools: Iterable[Tool], problem_type: str, ticket: Ticket) -> Tool | None:
+    """The first check of a problem type that can run for the ticket's customer."""
+    usable = (tool for tool in tools if not waits_for_identity(tool, confirmed=ticket.identity_confirmed))
+    return next((tool for tool in usable if _covers(tool, problem_type)), None)
 
 
 def take_baseline(context: TicketContext) -> list[Effect]:
@@ -90,6 +95,10 @@ def next_fix_is_a_change(context: TicketContext) -> bool:
         return step is not None and step.tool in changes
     wanted = context.memory.wanted_call
     return wanted is not None and wanted.key in changes
+
+
+def _covers(tool: Tool, problem_type: str) -> bool:
+    return tool.can_be_a_check and problem_type.casefold() in map(str.casefold, tool.verifies)
 
 
 def _baseline_is_valid(problem: Problem) -> bool:

@@ -53,9 +53,10 @@ def take_news(context: TicketContext) -> None:
 
 def _news(context: TicketContext) -> list[Event]:
     """A call's end comes first, so that the model reads a reply together with the call's result."""
-    problem, call = context.problem, context.problem.call
+    session, problem, call = context.session, context.problem, context.problem.call
     happened = {
         Event.CALL_ENDED: call and call.is_finished,
+        Event.PRESSED_SOLVED: 0 < (session.solved_press_id or 0) <= session.read_message_id,
         Event.CUSTOMER_WROTE: context.has_unread,
         Event.WATCH_PASSED: checks.watch_passed(problem),
         Event.CALL_APPROVED: call and call.status == CallStatus.APPROVED,

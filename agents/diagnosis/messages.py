@@ -31,7 +31,7 @@ def say(
     diagnosis: Diagnosis | None = None,
 ) -> Say:
     problem = context.problem
-    offers_solution = bool(problem.fix) and kind not in (Kind.QUESTION, Kind.NOTICE)
+    offers_solution = bool(problem.fix) and kind not in (Kind.QUESTION, Kind.NOTICE, Kind.SMALL_TALK)
     return Say(kind, with_preface(context, text), diagnosis or problem.diagnosis, citations, offers_solution)
 
 

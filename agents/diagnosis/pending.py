@@ -1,11 +1,11 @@
 """The buttons that a session waits for its customer to press. A press needs no call to the model."""
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet
 
 from agents.diagnosis import actions
 from agents.diagnosis.transitions import WAITS_FOR_A_PERSON, Event, transition
-from agents.models import CallStatus, Phase, Problem, StepRecord, ToolCall
+from agents.models import CallStatus, Interaction, Phase, Problem, ProblemKind, StepRecord, ToolCall
 from agents.models.problems import ACTIVE_PHASES
 from agents.waking import make_due
 from support.errors import Conflict, Refused
@@ -13,7 +13,11 @@ from support.models import User
 from support.prepared import prepared, with_related
 from tickets import access
 from tickets import actions as desk
-from tickets.models import Channel, Ticket
+from tickets.models import Channel, Message, Party, Ticket
+
+Kind = Interaction.Kind
+
+DONE = "Done"
 
 
 def call_awaiting_consent(ticket: Ticket) -> ToolCall | None:
@@ -24,6 +28,31 @@ def step_awaiting_answer(ticket: Ticket) -> StepRecord | None:
     """Returns None while the AI reads a written reply, because that may be the answer already."""
     record = _waiting_steps.first(ticket.pk)
     return record if record and record.step.answers else None
+
+
+def advice_awaiting_done(ticket: Ticket) -> Message | None:
+    """Returns the message with the advice or the `say` step that the customer has yet to try on a fault."""
+    said = None if ticket.ai_is_working else _said_about_the_waiting_fault.first(ticket.pk)
+    if said and said.kind == Kind.STEP:
+        record = _waiting_steps.first(ticket.pk)
+        return said.message if record and record.step.kind == "say" else None
+    return said.message if said and said.kind == Kind.SOLUTION else None
+
+
+@prepared
+def _said_about_the_waiting_fault(ticket_id: int) -> QuerySet[Interaction]:
+    """The newest comes first. Small talk, notices and answers on the side leave the advice standing."""
+    waiting = Problem.objects.filter(
+        session=OuterRef("session"), phase=Phase.AWAIT_REPLY, kind=ProblemKind.FAULT
+    )
+    said = Interaction.objects.filter(
+        session__ticket=ticket_id,
+        session__due_at=None,
+        message__author_role=Party.AI,
+        diagnosis__problem_type__in=waiting.values("problem_type"),
+    )
+    asides = [Kind.SMALL_TALK, Kind.NOTICE, Kind.ANSWER]
+    return with_related(said.exclude(kind__in=asides).order_by("-id"), "message")
 
 
 @prepared
@@ -52,13 +81,30 @@ def answer_step(*, ticket: Ticket, actor: User, step_id: str, label: str, channe
         raise Refused(f"The answers to this question are: {', '.join(record.step.labels)}.")
     message = desk.write_as_customer(ticket=ticket, actor=actor, body=answer.label, channel=channel)
     record.leave(StepRecord.Outcome.ANSWERED, answer.label).save()
+    _go_on(message, Event.BUTTON_PRESSED)
 
-    session = actions.active_session(ticket)
+
+@transaction.atomic
+def report_done(*, ticket: Ticket, actor: User, message_id: int, channel: Channel) -> None:
+    """The customer has done what that message says, so the problem's check is run."""
+    access.require_requester(actor, ticket)
+    desk.lock(ticket)
+    advice = advice_awaiting_done(ticket)
+    if advice is None or advice.pk != message_id:
+        raise Conflict("That step is no longer waiting for you.")
+    _go_on(desk.write_as_customer(ticket=ticket, actor=actor, body=DONE, channel=channel), Event.PRESSED_DONE)
+
+
+def _go_on(line: Message, event: Event) -> None:
+    """`line` is what the press has left in the thread. The model need not read it."""
+    session = actions.active_session(line.ticket)
     assert session
-    # No worker has the session, or the step would not have been waiting for an answer.
+    # No worker has the session, or the button would not have been waiting.
     problem = session.problems.get(phase__in=ACTIVE_PHASES)
-    problem.awaits_proof, session.read_message_id = False, message.pk
-    transition(problem, Event.BUTTON_PRESSED)
+    problem.awaits_proof, session.read_message_id = False, line.pk
+    if event == Event.PRESSED_DONE:
+        problem.await_proof()
+    transition(problem, event)
     problem.save()
     make_due(session=session)
 

@@ -7,6 +7,7 @@ from enum import StrEnum, auto
 
 from agents.models import Phase, Problem, Session, Status
 from agents.models.problems import ACTIVE_PHASES
+from policies.outcomes import Verdict
 
 
 class Event(StrEnum):
@@ -20,6 +21,8 @@ class Event(StrEnum):
     # These come from outside, and the machine looks for them before it runs a phase.
     CUSTOMER_WROTE = auto()
     BUTTON_PRESSED = auto()
+    PRESSED_DONE = auto()
+    PRESSED_SOLVED = auto()
     SIGNED_IN = auto()
     CALL_APPROVED = auto()
     CALL_ENDED = auto()
@@ -50,11 +53,11 @@ class Event(StrEnum):
     CHECK_ENDED = auto()
     CHECK_PASSED = auto()
     WENT_BY_ITSELF = auto()
-    FOUND_NOTHING = auto()
 
     # These may happen in any open phase.
     STAY = auto()
     SATISFIED = auto()
+    FOUND_NOTHING = auto()
     WITHDREW = auto()
     FELL_SILENT = auto()
     GAVE_UP = auto()
@@ -92,7 +95,6 @@ TRANSITIONS: dict[tuple[str, Event], Phase] = {
     (Phase.SMALL_TALK, Event.REPLIED): Phase.AWAIT_REPLY,
     (Phase.SMALL_TALK, Event.HAS_A_CALL): Phase.CALL_TOOL,
     (Phase.SMALL_TALK, Event.NEEDS_A_FIX): Phase.PREPARE_FIX,  # The runbook waited for a sign-in.
-    (Phase.SMALL_TALK, Event.FOUND_NOTHING): Phase.NOTHING_WRONG,
     (Phase.ASK, Event.ASKED): Phase.AWAIT_ANSWER,
     (Phase.IDENTIFY, Event.IDENTIFIED): Phase.PLAN,
     (Phase.PLAN, Event.NEEDS_A_FIX): Phase.PREPARE_FIX,
@@ -128,12 +130,12 @@ TRANSITIONS: dict[tuple[str, Event], Phase] = {
     (Phase.READ_CHECK, Event.REPLIED): Phase.AWAIT_REPLY,  # It passes, and the customer is told so.
     (Phase.READ_CHECK, Event.ITS_TURN): Phase.TAKE_UP,
     # Only a check that failed and then passes is proof.
+    (Phase.TAKE_THEIR_WORD, Event.NEEDS_PROOF): Phase.VERIFY,
     (Phase.VERIFY, Event.HAS_A_CALL): Phase.CALL_TOOL,
     (Phase.VERIFY, Event.CHECK_PASSED): Phase.PROVEN,
     (Phase.VERIFY, Event.WENT_BY_ITSELF): Phase.RECOVERED,
     (Phase.QUEUED, Event.CHECK_PASSED): Phase.PROVEN,  # A watch saw it.
     (Phase.QUEUED, Event.WENT_BY_ITSELF): Phase.RECOVERED,
-    (Phase.VERIFY, Event.FOUND_NOTHING): Phase.NOTHING_WRONG,
     (Phase.VERIFY, Event.NEEDS_A_FIX): Phase.PREPARE_FIX,
     (Phase.VERIFY, Event.NEEDS_THE_MODEL): Phase.DIAGNOSE,
     (Phase.VERIFY, Event.REPLIED): Phase.AWAIT_REPLY,
@@ -142,6 +144,7 @@ TRANSITIONS: dict[tuple[str, Event], Phase] = {
     (Phase.AWAIT_ANSWER, Event.CALL_APPROVED): Phase.CALL_TOOL,
     (Phase.AWAIT_ANSWER, Event.CALL_ENDED): Phase.READ_RESULT,
     (Phase.AWAIT_REPLY, Event.BUTTON_PRESSED): Phase.PREPARE_FIX,
+    (Phase.AWAIT_REPLY, Event.PRESSED_DONE): Phase.VERIFY,
     (Phase.AWAIT_SIGN_IN, Event.SIGNED_IN): Phase.PREPARE_FIX,
     (Phase.AWAIT_DECISION, Event.BUTTON_PRESSED): Phase.CALL_TOOL,  # The runbook goes on after the call.
     (Phase.AWAIT_DECISION, Event.CALL_APPROVED): Phase.CALL_TOOL,
@@ -149,9 +152,15 @@ TRANSITIONS: dict[tuple[str, Event], Phase] = {
 }
 # A reply interrupts every phase but those that read it, and those that read a call that was sent.
 UNINTERRUPTED = {Phase.INVESTIGATE, Phase.DIAGNOSE, Phase.DECIDE, Phase.READ_RESULT, Phase.READ_CHECK}
+UNINTERRUPTED |= {Phase.TAKE_THEIR_WORD}
 TRANSITIONS |= {(phase, Event.CUSTOMER_WROTE): Phase.DIAGNOSE for phase in ACTIVE_PHASES - UNINTERRUPTED}
+TRANSITIONS |= {
+    (phase, Event.PRESSED_SOLVED): Phase.TAKE_THEIR_WORD
+    for phase in ACTIVE_PHASES - UNINTERRUPTED | {Phase.DIAGNOSE}
+}
 FROM_ANY_OPEN_PHASE = {
     Event.SATISFIED: Phase.CONFIRMED,
+    Event.FOUND_NOTHING: Phase.NOTHING_WRONG,
     Event.WITHDREW: Phase.WITHDRAWN,
     Event.FELL_SILENT: Phase.SILENT,
     Event.GAVE_UP: Phase.HANDED_OFF,
@@ -189,6 +198,15 @@ def transition(problem: Problem, event: Event) -> None:
         problem.is_our_move = problem.phase in AT_WORK
     if problem.is_active:
         problem.session.move_to(_status_of(problem))
+
+
+def on_their_word(problem: Problem) -> Event:
+    """Ends a problem with no new check. It is confirmed only if it had our answer, and no check has run."""
+    if baseline := problem.baseline:
+        found_nothing = problem.was_told_check_passes and baseline.verdict == Verdict.PASSED
+        return Event.FOUND_NOTHING if found_nothing else Event.WITHDREW
+    was_answered = bool(problem.fix) if problem.is_active else problem.is_answered_question
+    return Event.SATISFIED if was_answered else Event.WITHDREW
 
 
 def _status_of(problem: Problem) -> Status:

@@ -29,6 +29,7 @@ class Phase(models.TextChoices):
     CALL_TOOL = "call_tool"
     READ_RESULT = "read_result"
     READ_CHECK = "read_check"
+    TAKE_THEIR_WORD = "take_their_word"
     VERIFY = "verify"
 
     AWAIT_ANSWER = "await_answer"

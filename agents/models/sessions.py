@@ -63,6 +63,8 @@ class Session(LeasedModel):
     # The agent keeps its place in these.
     memory = models.JSONField(default=dict, blank=True, help_text="What the agent needs for its next step.")
     read_message_id = models.BigIntegerField(default=0, help_text="The last customer message answered.")
+    # The line that "That solved it" has left in the thread, until the agent has acted on it.
+    solved_press = models.ForeignKey(Message, models.SET_NULL, null=True, blank=True, related_name="+")
 
     # The runner schedules and retries turns with these.
     due_at = models.DateTimeField(null=True, blank=True, help_text="Empty while it waits for a person.")

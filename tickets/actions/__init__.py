@@ -15,7 +15,13 @@ from tickets.actions.automatic import (
     suggest_priority,
 )
 from tickets.actions.core import check_write_rate, lock, record, refuse_if_missed
-from tickets.actions.customer import confirm_identity, mark_solved, request_person, write_as_customer
+from tickets.actions.customer import (
+    confirm_identity,
+    end_as_customer,
+    mark_solved,
+    request_person,
+    write_as_customer,
+)
 from tickets.actions.following import (
     accept_issue,
     decline_issue,

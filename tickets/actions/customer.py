@@ -6,7 +6,7 @@ from django.db import transaction
 
 from support.errors import Conflict
 from support.models import User
-from tickets import access, signals
+from tickets import access, extensions, signals
 from tickets.actions.automatic import hand_off, resolve_on_their_word
 from tickets.actions.core import add_message, change, check_write_rate, clean_body, lock
 from tickets.actions.opening import open_ticket
@@ -87,7 +87,19 @@ def request_person(*, ticket: Ticket, actor: User) -> None:
 
 
 @transaction.atomic
-def mark_solved(*, ticket: Ticket, actor: User) -> None:
+def mark_solved(
+    *, ticket: Ticket, actor: User, channel: Channel = Channel.PORTAL, message_id: int | None = None
+) -> None:
+    """The customer says that a message solved it. The ticket ends, unless the AI has more to do first."""
+    access.require_requester(actor, ticket)
+    lock(ticket)
+    if not any(each.takes_solved(ticket, channel, message_id) for each in extensions.installed()):
+        end_as_customer(ticket=ticket, actor=actor)
+
+
+@transaction.atomic
+def end_as_customer(*, ticket: Ticket, actor: User) -> None:
+    """Resolves the ticket in their name at once, whatever the AI or its checks say."""
     access.require_requester(actor, ticket)
     lock(ticket)
     if ticket.is_finished or (ticket.is_known_issue and ticket.is_kept_open_for_others):

@@ -1,13 +1,19 @@
+from functools import partial
+
 from django.urls import path
 
 from tickets import actions
 from tickets.api import attachments, issues, views
 from tickets.api.serializers import AssigneeSerializer, KnownIssueSerializer, PrioritySerializer
 from tickets.api.views import action_view
+from tickets.models import Channel
+
+_mark_solved = partial(actions.mark_solved, channel=Channel.API)
 
 ACTIONS = {
     "request-person": action_view(actions.request_person, "Ask for a person", staff_only=False),
-    "solved": action_view(actions.mark_solved, "Say that your ticket is solved", staff_only=False),
+    "solved": action_view(_mark_solved, "Say that your problem is solved", staff_only=False),
+    "end": action_view(actions.end_as_customer, "Resolve your ticket, with no check", staff_only=False),
     "take": action_view(actions.take, "Take a ticket that no colleague has"),
     "assign": action_view(actions.assign, "Assign a ticket", takes=AssigneeSerializer),
     "priority": action_view(actions.set_priority, "Set the priority", takes=PrioritySerializer),

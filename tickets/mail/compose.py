@@ -69,7 +69,7 @@ def _reply(message: Message) -> EmailMessage:
     attached, too_large = _split_by_size(message)
     context = {
         "message": message,
-        "solved_url": solved_url(ticket) if message.offers_solution else "",
+        "solved_url": solved_url(ticket, message) if message.offers_solution else "",
         "rating_url": rating_url(ticket) if ticket.is_finished else "",
         "takes_replies": bool(sender) or was_mailed,
         "too_large": too_large,

@@ -1,3 +1,5 @@
+from collections.abc import Iterable
+
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -8,8 +10,8 @@ from tickets import access, actions, extensions, pages
 from tickets.actions import ratings
 from tickets.attachments.storing import Files
 from tickets.forms import TicketForm
-from tickets.mail.links import rating_url, ticket_for_solved_link
-from tickets.models import Channel, Message, Ticket, UnsentForm
+from tickets.mail.links import message_id_in_solved_link, rating_url, ticket_for_solved_link
+from tickets.models import Channel, Message, Party, Ticket, UnsentForm
 from tickets.thread import bubbles
 from tickets.unsent import PostedForm, keeps_typing, unanswered_messages
 
@@ -55,12 +57,14 @@ def solved_by_mail(request: HttpRequest, token: str) -> HttpResponse:
     ticket = ticket_for_solved_link(token)
     if request.method == "POST":
         try:
-            actions.mark_solved(ticket=ticket, actor=ticket.requester)
+            about = message_id_in_solved_link(token)
+            actions.mark_solved(ticket=ticket, actor=ticket.requester, channel=Channel.MAIL, message_id=about)
         except Refused as refusal:
             context = {"ticket": ticket, "refusal": refusal}
             return render(request, "portal/solved.html", context, status=refusal.status)
-        return redirect("portal:solved-by-mail", token)
-    return render(request, "portal/solved.html", {"ticket": ticket, "rating_url": rating_url(ticket)})
+        return redirect(request.path if ticket.is_finished else f"{request.path}?sent")
+    context = {"ticket": ticket, "rating_url": rating_url(ticket), "was_sent": "sent" in request.GET}
+    return render(request, "portal/solved.html", context)
 
 
 def _reply(posted: PostedForm, ticket: Ticket, actor: User) -> int:
@@ -77,15 +81,27 @@ def _reply(posted: PostedForm, ticket: Ticket, actor: User) -> int:
 
 
 def _press(action: str, ticket: Ticket, actor: User) -> None:
-    match action:
-        case "person":
+    match action.split(":"):
+        case ["person"]:
             actions.request_person(ticket=ticket, actor=actor)
-        case "solved":
+        case ["solved"]:
             actions.mark_solved(ticket=ticket, actor=actor)
-        case "good" | "bad" as score:
+        case ["solved", message_id]:
+            actions.mark_solved(ticket=ticket, actor=actor, message_id=pages.posted_number(message_id))
+        case ["end"]:
+            actions.end_as_customer(ticket=ticket, actor=actor)
+        case ["good" | "bad" as score]:
             ratings.rate(ticket=ticket, actor=actor, score=score)
-        case other:
-            extensions.press(other, ticket=ticket, actor=actor)
+        case _:
+            extensions.press(action, ticket=ticket, actor=actor)
+
+
+def _standing_solution(ticket: Ticket, public: Iterable[Message]) -> Message | None:
+    """Returns the AI's last message if it offers a solution, and only notices have come since."""
+    if not ticket.is_with_ai or ticket.ai_is_working:
+        return None
+    last = [message for message in public if message.author_role != Party.SYSTEM][-1]
+    return last if last.offers_solution else None
 
 
 def _show(
@@ -105,6 +121,7 @@ def _show(
         {
             "ticket": ticket,
             "thread": thread,
+            "solution": lambda: _standing_solution(ticket, public),  # A poll that finds no news reads none.
             "pending": choice,
             "unsent": kept,
             "asks_to_close": asks_to_close,

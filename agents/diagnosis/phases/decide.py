@@ -40,6 +40,8 @@ def run(context: TicketContext) -> Result:
     policy = ConfidencePolicy.ruling(product_id=ticket.product_id, category_id=ticket.category_id)
     diagnosis = _diagnosis(context, policy)
     context.target = matching.problem_of(context, diagnosis)
+    if session.solved_press_id == last_read_id and context.target is context.problem:
+        diagnosis.reading = "fixed"  # Their last word is a press of "That solved it".
     decision = decide(_facts(context, policy, diagnosis, wants_person=wants_person))
     if decision == Decision.REPAIR:
         memory.grounding_errors = diagnosis.grounding_faults
@@ -57,7 +59,7 @@ def run(context: TicketContext) -> Result:
         sources=sources,
         read_before=session.read_message_id,
     )
-    session.read_message_id = last_read_id
+    session.read_message_id, session.solved_press = last_read_id, None
     memory.draft_sources = sources if context.is_draft else None
     _forget_the_last_plan(context)
     effects: list[Effect] = [Save(diagnosis)]

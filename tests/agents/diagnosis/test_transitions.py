@@ -31,13 +31,14 @@ from tests.tool_service import Response
 from tickets import actions as desk
 
 CONTRIBUTING = settings.BASE_DIR / "docs" / "contributing.md"
+INTERRUPTIONS = (Event.CUSTOMER_WROTE, Event.PRESSED_SOLVED)
 
 
 def diagram():
     """Replies interrupt so many phases that the page lists the exceptions in a sentence."""
     arrows = defaultdict(list)
     for (phase, event), following in TRANSITIONS.items():
-        if event not in (Event.CUSTOMER_WROTE, Event.WATCH_PASSED):
+        if event not in (Event.CUSTOMER_WROTE, Event.PRESSED_SOLVED, Event.WATCH_PASSED):
             arrows[f"{phase or '[*]'} --> {following}"].append(event)
     lines = [f"    {arrow}: {', '.join(events)}" for arrow, events in arrows.items()]
     return "\n".join(["```mermaid", "stateDiagram-v2", *lines, "```"])
@@ -61,7 +62,7 @@ def test_the_docs_draw_the_table():
 
 def test_every_open_phase_has_a_function_a_way_in_and_a_way_out():
     assert {*PHASES, *WAITS_FOR_A_PERSON} == ACTIVE_PHASES
-    leaves_by_itself = {phase for phase, event in TRANSITIONS if event != Event.CUSTOMER_WROTE}
+    leaves_by_itself = {phase for phase, event in TRANSITIONS if event not in INTERRUPTIONS}
     assert {*leaves_by_itself, *WAITS_FOR_A_PERSON} == {NEW, Phase.QUEUED, *ACTIVE_PHASES}
     assert set(TRANSITIONS.values()) >= ACTIVE_PHASES
 
@@ -267,7 +268,11 @@ def test_no_phase_writes_to_the_database(claude, ticket, sync, other_problem, mo
     reply(ticket, "I will try tonight.")
     reply(ticket, "How large is my quota?")
     reply(ticket, "That did not help.")
+    sync.relink_fixes_it = False
     approvals.approve(call=session_of(ticket).tool_calls.last(), actor=ticket.requester)
+    work()
+    sync.state = "healthy"
+    desk.mark_solved(ticket=ticket, actor=ticket.requester)
     work()
 
     assert problems_of(ticket) == [("sync_paused", "proven"), ("quota", "await_reply")]

@@ -1,4 +1,7 @@
-"""What a customer does on Ask's pages, each followed by the worker's turns."""
+"""What a customer does in the portal. On Ask's pages, the worker's turns follow."""
+
+import re
+from html import unescape
 
 from agents.models import Chat
 from tests.agents.chats.chatting import QUESTION
@@ -31,3 +34,8 @@ def press(browser, chat, action, **fields):
     work()
     chat.refresh_from_db()
     return response
+
+
+def button(page, label):
+    found = re.search(rf'value="([^"]*)"[^>]*>{re.escape(label)}</button>', page.text)
+    return found and {"action": unescape(found[1])}

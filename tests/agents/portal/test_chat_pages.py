@@ -26,11 +26,6 @@ MARKUP = "<script>alert(1)</script>"
 
 
 @pytest.fixture
-def portal(signed_in, customer):
-    return signed_in(customer)
-
-
-@pytest.fixture
 def offered(claude, customer, article):
     claude.script(SOLVE)
     return start(customer, article.product)

@@ -1,8 +1,5 @@
 """A step's answers, consent and proof, in the portal."""
 
-import re
-from html import unescape
-
 import pytest
 from django.utils.html import escape
 from pytest_django.asserts import assertContains, assertNotContains
@@ -10,25 +7,11 @@ from pytest_django.asserts import assertContains, assertNotContains
 from agents.models import ToolCall
 from tests.agents.driving import proposal, reply, work
 from tests.agents.fixing import MARKUP, RELINK_STEP, steps_of, using, wait_for_the_second_try
+from tests.agents.portal.browsing import button
 from tests.factories import TicketFactory
 from tickets import actions
 
 WORKING = "The AI assistant is working"
-
-
-@pytest.fixture
-def portal(signed_in, customer):
-    return signed_in(customer)
-
-
-@pytest.fixture
-def url(ticket):
-    return f"/tickets/{ticket.pk}/"
-
-
-def button(page, label):
-    found = re.search(rf'value="([^"]*)"[^>]*>{re.escape(label)}</button>', page.text)
-    return found and {"action": unescape(found[1])}
 
 
 def test_an_answer_is_a_button_that_keeps_the_draft_and_works_once(asked, portal, url, ticket):
