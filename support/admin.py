@@ -118,6 +118,7 @@ class CategoryInline(admin.TabularInline[Category, Product]):
 @admin.register(Product)
 class ProductAdmin(KeptForTickets):
     instead_of_deleting = "To keep the AI from its tickets, set its AI mode to “Off”."
+    fields = ["name", "slug", "mode", "remind_after_days", "close_after_days", "ask_for_rating"]
     list_display = ["name", "slug", "mode"]
     prepopulated_fields = {"slug": ["name"]}
     search_fields = ["name", "slug"]

@@ -10,6 +10,8 @@ from agents.models.domains import DRAFTER
 from policies.models import ConfidencePolicy
 from support.models import Product, Role, User
 
+ENDINGS_CHOSEN = "Chose how a fault ends"
+
 
 @dataclass(frozen=True)
 class Step:
@@ -58,6 +60,12 @@ def steps(product: Product | None) -> list[Step]:
             done=bool(product and _has_threshold(product)),
         ),
         Step(
+            "Choose how a fault ends",
+            f"{settings}?endings" if product else create,
+            _endings_hint(product),
+            done=bool(product and _has_chosen_endings(product)),
+        ),
+        Step(
             "Invite the team",
             reverse("admin:support_user_add") + f"?role={Role.STAFF}",
             "Add their addresses and send them the desk's link. They sign in with a mailed code.",
@@ -85,6 +93,21 @@ def pages_of(product: Product) -> dict[str, str]:
         "Knowledge gaps": reverse("gaps") + chosen,
         "Set-up checklist": reverse("admin:index") + f"{chosen}#set-up",
     }
+
+
+def _endings_hint(product: Product | None) -> str:
+    hint = (
+        "When a customer says that a fault is fixed and no check can prove it, staff review the ticket. "
+        "Keep that, or accept the customer's word."
+    )
+    if product and not product.watch_hours:
+        hint += " Watching for proof is off, so a fix that the customer never reports goes unnoticed."
+    return hint
+
+
+def _has_chosen_endings(product: Product) -> bool:
+    accepted = Q(unproven_fixes=Product.UnprovenFixes.ACCEPT)
+    return product.history.filter(accepted | Q(history_change_reason=ENDINGS_CHOSEN)).exists()
 
 
 def _has_threshold(product: Product) -> bool:

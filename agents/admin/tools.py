@@ -28,6 +28,7 @@ from tickets.models import Ticket
 
 TRIED = "Tried it for"
 MOST_TRIES_SHOWN = 50
+UNTICK_IT = "Untick it on the product's page first."
 
 BUILT_IN_FIELDSETS = [
     (None, {"fields": ["key", "description", "enabled"]}),
@@ -59,8 +60,8 @@ HTTP_FIELDSETS = [
 ]
 
 
-class RunbookSafeToolForm(ToolForm):
-    """Refuses an edit that would break a runbook. Switching a tool off is always allowed."""
+class DependentsSafeToolForm(ToolForm):
+    """Refuses an edit that would break a runbook or a context. Switching a tool off is always allowed."""
 
     def take_earlier_locks(self, tool: Tool) -> None:
         _lock_runbooks_of(tool)
@@ -79,6 +80,22 @@ class RunbookSafeToolForm(ToolForm):
                 has_it = Tool.objects.for_product(product.pk).filter(pk=saved.pk).exists()
                 if has_it and product not in data["products"]:
                     self.add_error(None, f"{product} needs this tool for {use}.")
+        if not self.errors:
+            self._keep_contexts_working()
+
+    def _keep_contexts_working(self) -> None:
+        saved, data = self.instance, self.cleaned_data
+        posted = {name: data.get(name, getattr(saved, name)) for name in ("risk", "read_only", "arguments")}
+        unmet = dependents.unmet_as_context(Tool(key=saved.key, **posted))
+        for product in dependents.products_with_context(saved):
+            is_taken_away = "products" in data and not (data["all_products"] or product in data["products"])
+            if need := unmet or (is_taken_away and "keep it"):
+                must = f"{'the tool' if unmet else product} must {need}"
+                self.add_error(None, f"{_as_context(saved, product)}, so {must}. {UNTICK_IT}")
+
+
+def _as_context(tool: Tool, product: Product) -> str:
+    return f"{product} looks up {tool.key} before the first diagnosis"
 
 
 def _lock_runbooks_of(tool: Tool) -> None:
@@ -89,7 +106,7 @@ def _lock_runbooks_of(tool: Tool) -> None:
 
 @admin.register(Tool)
 class ToolAdmin(NoRevert, SimpleHistoryAdmin):
-    form = RunbookSafeToolForm
+    form = DependentsSafeToolForm
     object_history_template = "admin/policies/tool/history.html"
     list_display = ["key", "used_by", "risk_level", "needs", "check_for", "enabled"]
     list_filter = ["product", "risk", "enabled"]
@@ -115,6 +132,8 @@ class ToolAdmin(NoRevert, SimpleHistoryAdmin):
         for tool in objs:
             _lock_runbooks_of(tool)
             protected += [f"{tool.key} is used by {use}." for use in dependents.uses_of(tool)]
+            products = dependents.products_with_context(tool)
+            protected += [f"{_as_context(tool, product)}. {UNTICK_IT}" for product in products]
         return deleted, counts, permissions, protected
 
     @transaction.atomic

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from agents.folders.save import save_if_changed
-from agents.folders.tools import save_permissions, save_tools, tool_fields
+from agents.folders.tools import as_names, check_context, save_permissions, save_tools, tool_fields
 from knowledge.importing.changes import folded
 from knowledge.readers.entries import BAD_CATEGORY, CATEGORY_CHARACTERS
 from policies.models import ConfidencePolicy, Severity
@@ -15,7 +15,13 @@ from support.models import Category, Product
 from support.rows import Row, as_texts
 from support.schemas import Flag, Items, Number, Schema, Text, Texts, one_of, read_with
 
-SETTINGS = ("slug", "name", "mode", "remind_after_days", "close_after_days", "ask_for_rating")
+SETTINGS = (
+    *("slug", "name", "mode", "remind_after_days", "close_after_days", "ask_for_rating"),
+    *("guidance", "context"),
+)
+# These are written under `policy`, but belong to the product and not to a confidence policy.
+PRODUCT_POLICY = ("unproven_fixes", "watch_hours", "early_look_ups")
+LONGEST_GUIDANCE = Product._meta.get_field("guidance").max_length
 
 
 class ProductFields(Schema):
@@ -25,6 +31,12 @@ class ProductFields(Schema):
     remind_after_days: Number | None = None
     close_after_days: Number | None = None
     ask_for_rating: Flag = None
+    guidance: Text = Field(
+        "",
+        max_length=LONGEST_GUIDANCE,
+        description=f"guidance may have {LONGEST_GUIDANCE:,} characters at most.",
+    )
+    context: Annotated[list[str], read_with(as_names)] = []
     categories: Items[Any] = Field([], description="categories must be a list, such as [Billing, Devices].")
     policy: Row | None = None
     permissions: list[Text] | None = Field(
@@ -53,22 +65,33 @@ class PolicyFields(Schema):
     person_severities: Annotated[list[str], read_with(_as_severities)] = []
 
 
+class ProductPolicyFields(PolicyFields):
+    unproven_fixes: Annotated[str, one_of(Product.UnprovenFixes.values)] = ""
+    watch_hours: Number = ""
+    early_look_ups: Flag = None
+
+
 def save_product(row: Row, report: ErrorReport) -> Product:
     fields = ProductFields.read(row, report)
     # The lock makes a second load of this product wait its turn.
     alike = Product.objects.select_for_update(no_key=True).filter(slug__iexact=fields.slug)
     product = alike.filter(slug=fields.slug).first() or alike.first() or Product(slug=fields.slug)
+    settings = fields.model_dump(
+        include={"remind_after_days", "close_after_days", "guidance"}, exclude_unset=True
+    )
     save_if_changed(
         product,
         row,
         name=fields.name or product.name or fields.slug,
         mode=fields.mode or product.mode,
         ask_for_rating=product.ask_for_rating if fields.ask_for_rating is None else fields.ask_for_rating,
-        **fields.model_dump(include={"remind_after_days", "close_after_days"}, exclude_unset=True),
+        context=list(dict.fromkeys(fields.context)) if "context" in row else product.context,
+        **settings,
     )
 
-    with report.collect():
-        _save_policy(fields.policy, product, None, report)
+    if fields.policy is not None:
+        with report.collect():
+            _save_product_policy(fields.policy.tidied(), product, report)
     for item in fields.categories:
         with report.collect():
             _save_category(item, row.place_of("categories"), product, report)
@@ -76,6 +99,7 @@ def save_product(row: Row, report: ErrorReport) -> Product:
         with report.collect():
             save_permissions(fields.permissions or [], row.place_of("permissions"), product)
     save_tools(fields.tools, product, report)
+    check_context(product, fields.tools, row.place_of("context"), report)
     return product
 
 
@@ -91,15 +115,32 @@ def _save_category(item: Any, place: Place, product: Product, report: ErrorRepor
     category = next(alike, Category(product=product, name=fields.name))
     if category.pk is None:
         save_if_changed(category, Row(row.place))
-    _save_policy(fields.policy, product, category, report)
-
-
-def _save_policy(row: Row | None, product: Product, category: Category | None, report: ErrorReport) -> None:
-    if row is None:
+    if fields.policy is None:
         return
-    row, scope = row.tidied(), {"product": product, "category": category}
+    policy = fields.policy.tidied()
+    for name in PRODUCT_POLICY:
+        if name in policy:
+            advice = "Move it to the policy at the top of the file."
+            report.add(policy.place_of(name), f"{name} holds for the whole product, not a category. {advice}")
+            del policy[name]
+    values = PolicyFields.read(policy, report).model_dump(exclude_unset=True)
+    _save_confidence_policy(policy, values, product, category)
+
+
+def _save_product_policy(row: Row, product: Product, report: ErrorReport) -> None:
+    values = ProductPolicyFields.read(row, report).model_dump(exclude_unset=True)
+    own = {name: values.pop(name) for name in PRODUCT_POLICY if name in values}
+    save_if_changed(product, row, **{name: value for name, value in own.items() if value not in ("", None)})
+    if values or not own:  # A confidence policy that nobody asked for would hide the system default.
+        _save_confidence_policy(row, values, product, None)
+
+
+def _save_confidence_policy(
+    row: Row, values: dict[str, Any], product: Product, category: Category | None
+) -> None:
+    scope = {"product": product, "category": category}
     policy = ConfidencePolicy.objects.filter(**scope).first() or ConfidencePolicy(**scope)
-    save_if_changed(policy, row, **PolicyFields.read(row, report).model_dump(exclude_unset=True))
+    save_if_changed(policy, row, **values)
 
 
 def product_fields(product: Product) -> dict[str, Any]:
@@ -114,4 +155,6 @@ def product_fields(product: Product) -> dict[str, Any]:
     fields = {name: getattr(product, name) for name in SETTINGS} | {"categories": categories}
     permissions = [grant.permission for grant in product.grants.all()]
     tools = [tool_fields(tool) for tool in product.tools.all()]
-    return fields | policies.get(None, {}) | {"permissions": permissions, "tools": tools}
+    policy = policies.get(None, {}).get("policy", {})
+    policy |= {name: getattr(product, name) for name in PRODUCT_POLICY}
+    return fields | {"policy": policy, "permissions": permissions, "tools": tools}

@@ -1,12 +1,14 @@
 """Reads and writes the permissions and tools in product.yaml."""
 
 from contextlib import suppress
+from difflib import get_close_matches
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from agents.folders.documents import json_value
 from agents.folders.save import CHANGE_REASON, save_if_changed
+from agents.tools import dependents
 from policies.models import Grant, Risk, Tool
 from support.errors import Refused
 from support.file_errors import BadFile, ErrorReport, Place
@@ -17,7 +19,7 @@ from support.schemas import Flag, Number, Schema, Text, one_of, read_with
 ALWAYS_WRITTEN = ("key", "description", "risk", "enabled", "request")
 
 
-def _as_names(value: Any, name: str) -> list[str]:
+def as_names(value: Any, name: str) -> list[str]:
     if isinstance(value, str) and "," in value:
         raise Refused(f"{name} must be a list: put [ and ] around it.")
     return as_texts(value, name)
@@ -36,8 +38,8 @@ class ToolFields(Schema):
     arguments: Row | None = None
     request: Row = Field(description="A tool needs a request, such as {method: GET, url: …}.")
     timeout: Number = str(Tool().timeout)
-    keep: Annotated[list[str], read_with(_as_names)] = []
-    verifies: Annotated[list[str], read_with(_as_names)] = []
+    keep: Annotated[list[str], read_with(as_names)] = []
+    verifies: Annotated[list[str], read_with(as_names)] = []
     passes_when: Text = ""
 
 
@@ -83,7 +85,7 @@ def _release_problem_types(listed: list[Row], stored: dict[str, Tool]) -> None:
         with suppress(Refused):  # It is reported when the tool is saved.
             row = item.tidied()
             if tool := stored.get(row.text("key").strip()):
-                kept = [name for name in tool.verifies if name in _as_names(row.get("verifies"), "verifies")]
+                kept = [name for name in tool.verifies if name in as_names(row.get("verifies"), "verifies")]
                 Tool.objects.filter(pk=tool.pk).update(verifies=kept)
 
 
@@ -103,6 +105,22 @@ def _save_tool(row: Row, tool: Tool, report: ErrorReport) -> None:
     }
     row.lines |= request_row.lines | {"body": request_row.lines.get("json")}
     save_if_changed(tool, row, **values)
+
+
+def check_context(product: Product, listed: list[Row], place: Place, report: ErrorReport) -> None:
+    """It runs on every load, because a file that leaves the context out may still edit one of its tools."""
+    tools = {tool.key: tool for tool in Tool.objects.for_product(product.pk)}
+    usable = Tool.objects.permitted(product.pk).filter(enabled=True)
+    for key in product.context:
+        if key not in tools:
+            if not any(row.get("key") == key for row in listed):  # If it is, its own error is reported.
+                meant = get_close_matches(key, tools, n=1)
+                hint = f" Did you mean “{meant[0]}”?" if meant else ""
+                report.add(place, f"context names “{key}”, but the product has no such tool.{hint}")
+        elif unmet := dependents.unmet_as_context(tools[key]):
+            report.add(place, f"context names “{key}”, so that tool must {unmet}.")
+        elif tools[key] not in usable:
+            report.warn(place, f"context names “{key}”, which is off or not permitted, so it will not run.")
 
 
 def tool_fields(tool: Tool) -> dict[str, Any]:

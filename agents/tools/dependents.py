@@ -9,11 +9,13 @@ from django.db.models import OuterRef, Q, Subquery
 from agents.models import Walk
 from knowledge.models import Article
 from policies.arguments import argument_error
-from policies.models import Tool
+from policies.models import Risk, Tool
 from runbooks.engine import Step
 from runbooks.models import Version
+from support.models import Product
 
 MOST_TICKETS_NAMED = 10
+NOT_CONTEXT = "“{key}” is not one of this product's low-risk, read-only tools that need no argument."
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,23 @@ def broken_by_arguments(saved: Tool, schema: object) -> list[str]:
         if (error := argument_error(edited.arguments, use.step.arguments))
         and not argument_error(saved.arguments, use.step.arguments)
     ]
+
+
+def products_with_context(tool: Tool) -> list[Product]:
+    """Returns the products that make this look-up before their first diagnosis."""
+    products = Product.objects.all() if tool.is_built_in else Product.objects.filter(pk=tool.product_id)
+    return [product for product in products if tool.key in product.context]
+
+
+def unmet_as_context(tool: Tool) -> str:
+    """A context look-up runs before anyone can decide on it, and before the model can fill anything in."""
+    needs = {
+        "be low-risk": tool.risk == Risk.LOW,
+        "be read-only": tool.read_only,
+        "need no argument": not argument_error(tool.arguments, {}),
+        "look something up": tool.key != "escalate",
+    }
+    return " and ".join(need for need, is_met in needs.items() if not is_met)
 
 
 def unknown_problem_types(tool: Tool) -> dict[str, str]:

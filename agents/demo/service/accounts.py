@@ -37,6 +37,9 @@ class Account(BaseModel):
             "sign_in": "locked" if self.locked else "open",
             "upload_rate": "limited" if self.rate_limited else "unlimited",
             "unlinked_devices": [] if self.laptop_linked else ["laptop"],
+            "plan": "Free",
+            "quota_mb": QUOTA_MB,
+            "used_mb": QUOTA_MB - self.free_mb,
             "free_mb": self.free_mb,
             "trash_mb": self.trash_mb,
         }

@@ -2,9 +2,21 @@ slug: sync
 name: Sync
 categories: [Account, Billing, Devices, Files]
 permissions: [account.read, account.write]
+guidance: Write warmly and briefly. Call the product "Sync", and say "storage", not "quota".
+context: [account]
 
 # These call the service that the demo runs. It moves them to its own port and sets the credential.
 tools:
+  # The context: it is looked up before the first diagnosis.
+  - key: account
+    description: Your plan, storage and account status.
+    risk: low
+    read_only: true
+    permission: account.read
+    credential: TOOL_SECRET_SYNC
+    request: {method: GET, url: "http://127.0.0.1:8000/demo/sync/api/status", query: {email: "{customer.email}"}}
+    keep: [plan, quota_mb, used_mb, free_mb, trash_mb, syncing, sign_in, upload_rate, unlinked_devices]
+
   # Checks: each must fail before a fix and pass after it.
   - key: sync_status
     description: Whether your files are syncing.

@@ -143,7 +143,7 @@ def test_a_live_product_needs_a_public_article_and_a_tool_its_credential(pages, 
 
 def test_the_checklist_follows_the_rows_from_an_empty_install_to_live(pages):
     labels = list(steps(pages))
-    assert (len(labels), done(pages)) == (7, [])
+    assert (len(labels), done(pages)) == (8, [])
     product = ProductFactory(mode="draft")
     assert done(pages) == labels[:1]
 
@@ -153,6 +153,7 @@ def test_the_checklist_follows_the_rows_from_an_empty_install_to_live(pages):
             lambda: Trial.objects.create(session=Session.objects.create(), product=product, text="Hi"),
             lambda: TicketFactory(product=product),
             lambda: product.policies.create(high=0.8),
+            lambda: pages.post(steps(pages)["Choose how a fault ends"][1], {"unproven_fixes": "review"}),
             lambda: UserFactory(role="staff"),
             lambda: Product.objects.update(mode="live"),
         ],

@@ -1,0 +1,89 @@
+"""Adds the AI's settings to a product's page. They are here, above `support`, because they name tools."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+
+from agents.admin import checklist
+from agents.tools import dependents
+from policies.models import Tool
+from support import admin as support_admin
+from support.models import Product
+
+ENDINGS = ("How a fault ends", {"fields": ["unproven_fixes", "watch_hours"]})
+LOOK_UPS = ("What the AI is told, and may look up", {"fields": ["guidance", "context", "early_look_ups"]})
+CONTEXT_HELP = (
+    "Their results are in front of the model when it first reads a ticket. Only a low-risk, read-only tool "
+    "that needs no argument is offered. One that names the customer waits until they have signed in."
+)
+
+
+class ProductForm(forms.ModelForm[Product]):
+    context = forms.MultipleChoiceField(
+        label="Look-ups before the first diagnosis",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text=CONTEXT_HELP,
+    )
+
+    class Meta:
+        widgets = {"guidance": forms.Textarea({"rows": 4, "cols": 80})}
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        if isinstance(field := self.fields.get("context"), forms.MultipleChoiceField):
+            field.choices = _context_choices(self.instance)
+            field.error_messages["invalid_choice"] = dependents.NOT_CONTEXT.format(key="%(value)s")
+        for name in ("unproven_fixes", "watch_hours"):  # A post that leaves one out keeps its value.
+            self.fields[name].required = not self.is_bound or name in self.data
+
+
+def _context_choices(product: Product) -> list[tuple[str, str]]:
+    """The chosen tools come first, so that saving the page keeps their order."""
+    tools = Tool.objects.for_product(product.pk or 0)
+    usable = {tool.key for tool in tools.permitted(product.pk or 0).filter(enabled=True)}
+    labels = {
+        tool.key: f"{tool.key}: {tool.description}{'' if tool.key in usable else ' (off, or not permitted)'}"
+        for tool in tools
+        if not dependents.unmet_as_context(tool)
+    }
+    return [(key, labels[key]) for key in dict.fromkeys([*product.context, *labels]) if key in labels]
+
+
+admin.site.unregister(Product)
+
+
+@admin.register(Product)
+class ProductAdmin(support_admin.ProductAdmin):
+    """The set-up checklist opens this page with only its own question on it."""
+
+    form = ProductForm
+
+    def get_fieldsets(self, request: HttpRequest, obj: Product | None = None) -> Any:
+        if _is_from_the_checklist(request, obj):
+            return [ENDINGS]
+        return [*super().get_fieldsets(request, obj), ENDINGS, LOOK_UPS]
+
+    def get_inlines(self, request: HttpRequest, obj: Product | None = None) -> Any:
+        return [] if _is_from_the_checklist(request, obj) else self.inlines
+
+    def get_prepopulated_fields(self, request: HttpRequest, obj: Product | None = None) -> Any:
+        return {} if _is_from_the_checklist(request, obj) else self.prepopulated_fields
+
+    def save_model(self, request: HttpRequest, obj: Product, form: ProductForm, change: bool) -> None:
+        if _is_from_the_checklist(request, obj):  # Keeping the default changes no field, yet is a choice.
+            obj._change_reason = checklist.ENDINGS_CHOSEN  # type: ignore[attr-defined]
+        super().save_model(request, obj, form, change)
+
+    def response_post_save_change(self, request: HttpRequest, obj: Product) -> HttpResponse:  # type: ignore[override]
+        if _is_from_the_checklist(request, obj):
+            return redirect(reverse("admin:index", query={"product": obj.pk}, fragment="set-up"))
+        return super().response_post_save_change(request, obj)
+
+
+def _is_from_the_checklist(request: HttpRequest, product: Product | None) -> bool:
+    return bool(product and product.pk) and "endings" in request.GET
