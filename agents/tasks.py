@@ -7,6 +7,7 @@ from celery.signals import worker_init, worker_ready
 from agents import runner
 from agents.chats import actions as chats
 from agents.diagnosis import approvals
+from agents.diagnosis.watches import pacing
 from agents.duplicates import offers
 from agents.evaluation.playground import actions as playground
 from agents.insights import counters
@@ -17,6 +18,7 @@ logger = logging.getLogger(__name__)
 
 run_turn = shared_task(runner.run_turn, name="agents.run_turn")
 tick = shared_task(runner.tick, name="agents.tick")
+run_watches = shared_task(pacing.run_in_background, name="agents.run_watches")
 offer_known_issues = shared_task(offers.match_new_tickets, name="agents.offer_known_issues")
 settle_counters = shared_task(counters.settle, name="agents.settle_counters")
 

@@ -236,6 +236,7 @@ CELERY_BEAT_SCHEDULE = {
         "agents.settle_counters": 60,
         "agents.tick": 1,
         "agents.sweep": 5,
+        "agents.run_watches": 1,
         "knowledge.work_on_imports": 5,
         "knowledge.tidy_imports": 300,
         "tickets.send_due_mail": 5,

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from agents.api import calls, chats, one_shots, pending, sessions
+from agents.api import calls, chats, one_shots, pending, sessions, signals
 from agents.diagnosis import approvals
 
 urlpatterns = [
@@ -10,6 +10,7 @@ urlpatterns = [
     path("tool-calls", calls.ToolCalls.as_view()),
     path("tool-calls/<int:id>/approve", calls.decision_view(approvals.approve, "Let a waiting call run")),
     path("tool-calls/<int:id>/reject", calls.decision_view(approvals.reject, "Refuse a waiting call")),
+    path("signals", signals.Signals.as_view()),
     path("helpdesk/ask", one_shots.Ask.as_view()),
     path("helpdesk/ask/stream", one_shots.AskStream.as_view()),
     path("helpdesk/summarize", one_shots.Summarize.as_view()),

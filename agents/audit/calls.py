@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from django.db.models import Q
 
-from agents.models import CallStatus, Check, ToolCall
+from agents.models import CallStatus, Check, Evidence, ToolCall
 from policies.gate import Ruling
 from policies.models import Risk
 from policies.outcomes import Verdict
@@ -27,7 +27,9 @@ def not_allowed(call: ToolCall) -> Iterator[str]:
     if call.started_at is None:
         yield f"{name} ran with no record of its start"
         return
-    if session.ended_at and call.started_at > session.ended_at:
+    if call.source == ToolCall.Source.WATCH and not (call.read_only and call.risk == Risk.LOW):
+        yield f"{name} ran in the background, although it is not low-risk and read-only"
+    if session.ended_at and call.started_at > session.ended_at and not _repeats_a_proof(call):
         yield f"{name} started after session {session.pk} had ended"
 
     decided_first = call.decided_by_id and call.decided_at and call.decided_at <= call.started_at
@@ -39,6 +41,14 @@ def not_allowed(call: ToolCall) -> Iterator[str]:
         yield f"{name} started without the approval of someone who may approve"
     elif call.risk != Risk.LOW and _has_full_record(call) and by_customer:
         yield f"{name} was approved by the ticket's own customer"
+
+
+def _repeats_a_proof(call: ToolCall) -> bool:
+    """All that may outlast a session is a watch that runs the very check which proved one of its fixes."""
+    proofs = Evidence.objects.filter(
+        after__call__session=call.session_id, after__call__fingerprint=call.fingerprint
+    )
+    return call.source == ToolCall.Source.WATCH and proofs.exists()
 
 
 def _has_full_record(call: ToolCall) -> bool:

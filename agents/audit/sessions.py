@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import Count, Exists, OuterRef, Q
 
-from agents.models import Session, Status
+from agents.models import Session, Status, ToolCall
 from agents.models.domains import DRAFTER
 from tickets.models import Event, Message, Party, Ticket
 
@@ -49,7 +49,8 @@ def unsummarised(session: Session) -> Iterator[str]:
         steps = [record.step_id for walk in session.walks.all() for record in walk.steps.all()]
         if [step["id"] for step in summary["steps"]] != steps:
             yield "its summary does not list the steps that were taken"
-        if [call["id"] for call in summary["tool_calls"]] != [call.pk for call in session.tool_calls.all()]:
+        in_turns = [call.pk for call in session.tool_calls.all() if call.source != ToolCall.Source.WATCH]
+        if [call["id"] for call in summary["tool_calls"]] != in_turns:
             yield "its summary does not list the tool calls that were made"
 
 

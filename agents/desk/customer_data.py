@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 
 from agents.authoring.actions import erase_drafts_of
 from agents.insights import counters
-from agents.models import ArticleRequest, Chat, Diagnosis, Session, ToolCall
+from agents.models import ArticleRequest, Chat, Diagnosis, Session, ToolCall, Watch
 from agents.models.domains import DRAFTER
 from policies.models import Risk
 from support.models import User
@@ -19,9 +19,11 @@ def export(customer: User) -> dict[str, Any]:
     """Leaves out what is for staff: drafting sessions, hand-offs, tools' results and the model's reasons."""
     sessions = Session.objects.filter(ticket__in=access.own_tickets(customer)).exclude(agent=DRAFTER)
     sessions = sessions.prefetch_related("diagnoses", "tool_calls", "walks__steps", "walks__version__runbook")
+    watches = Watch.objects.filter(problem__session__in=sessions)
     chats = customer.chats.select_related("session", "product")
     return {
         "sessions": [_session(session) for session in sessions],
+        "watches": [_watch(watch) for watch in watches.select_related("problem__session").order_by("id")],
         "chats": [_chat(chat) for chat in chats if chat.is_conversation],
         "answers": [_chat(chat) for chat in chats if not chat.is_conversation],
     }
@@ -73,6 +75,12 @@ def _call(call: ToolCall) -> dict[str, Any]:
     return fields_of(call, "tool_key description risk status created_at") | {
         "arguments": call.arguments if call.risk in (Risk.MEDIUM, Risk.HIGH) else None
     }
+
+
+def _watch(watch: Watch) -> dict[str, Any]:
+    problem = watch.problem
+    about = {"ticket_id": problem.session.ticket_id, "problem_type": problem.problem_type}
+    return about | fields_of(watch, "started_at due_at result")
 
 
 def _chat(chat: Chat) -> dict[str, Any]:

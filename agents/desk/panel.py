@@ -3,9 +3,9 @@
 from itertools import groupby
 from typing import Any
 
-from django.db.models import Exists, FilteredRelation, OuterRef, QuerySet
+from django.db.models import Exists, FilteredRelation, OuterRef, Q, QuerySet
 
-from agents.models import Diagnosis, Session, ToolCall, Walk
+from agents.models import Diagnosis, Evidence, Session, ToolCall, Walk, Watch
 from support.prepared import prepared, with_related
 from tickets.models import Ticket
 
@@ -61,7 +61,11 @@ def _diagnoses(ticket_id: int) -> QuerySet[Diagnosis]:
 
 @prepared
 def _calls(ticket_id: int) -> QuerySet[ToolCall]:
-    return with_related(ToolCall.objects.filter(session__ticket=ticket_id), "decided_by", "as_check")
+    """Of a watch's many runs, it gives the latest and the one that was proof."""
+    is_latest = Exists(Watch.objects.filter(call=OuterRef("pk")))
+    is_proof = Exists(Evidence.objects.filter(after__call=OuterRef("pk")))
+    calls = ToolCall.objects.filter(~Q(source=ToolCall.Source.WATCH) | is_latest | is_proof)
+    return with_related(calls.filter(session__ticket=ticket_id), "decided_by", "as_check")
 
 
 @prepared

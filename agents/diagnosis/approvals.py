@@ -3,7 +3,7 @@
 import re
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from agents.diagnosis import actions
@@ -67,9 +67,11 @@ def sweep() -> None:
     current = [tool.fingerprint for tool in Tool.objects.filter(pk__in=awaiting.values("tool"))]
     for call in (overdue | awaiting.exclude(fingerprint__in=current)).select_related("session__ticket"):
         _cancel_if_expired_or_edited(call)
-    # No turn will ever come back to a call whose session ended while it was out.
+    # No turn will ever come back to a call whose session ended while it was out, or to a watch's.
     long_ago = now - 8 * Session.LEASE
-    orphans = ToolCall.objects.filter(status=CallStatus.STARTED, session__ended_at__lt=long_ago)
+    of_a_watch = Q(source=ToolCall.Source.WATCH)
+    is_lost = (of_a_watch & Q(started_at__lt=long_ago)) | (~of_a_watch & Q(session__ended_at__lt=long_ago))
+    orphans = ToolCall.objects.filter(is_lost, status=CallStatus.STARTED)
     orphans.update(status=CallStatus.UNKNOWN, error="The worker stopped during the call.")
 
 

@@ -106,7 +106,7 @@ def summarise(session: Session, reason: Reason) -> dict[str, Any]:
                 "status": call.status,
                 "outcome": _outcome(call),
             }
-            for call in session.tool_calls.all()
+            for call in session.tool_calls.exclude(source=ToolCall.Source.WATCH)
         ],
         "steps": [
             {

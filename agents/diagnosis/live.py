@@ -4,6 +4,7 @@ from typing import assert_never
 
 from agents.diagnosis import actions, effects
 from agents.diagnosis.context import TicketContext
+from agents.diagnosis.watches.actions import watch_for_proof, watch_for_relapse
 from agents.models import Interaction, Status
 from agents.tools import calls
 from tickets import actions as desk
@@ -42,8 +43,11 @@ def apply(context: TicketContext, effect: effects.Effect) -> None:
         case effects.EndProblem(problem):
             problem.save()
             actions.end_walk(problem)
+            watch_for_relapse(problem=problem, product=ticket.product)
         case effects.Wait(until):
             context.turn.wait(until=until)
+            if until is None:
+                watch_for_proof(problems=context.problems, product=ticket.product)
         case effects.Escalate(reason, detail):
             context.problem.save()
             actions.escalate(session=session, reason=reason, detail=detail)

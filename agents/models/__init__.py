@@ -11,3 +11,4 @@ from agents.models.record import Diagnosis, Escalation, Interaction, ModelCall, 
 from agents.models.sessions import ENDED, Session, Status
 from agents.models.totals import MetricTotals
 from agents.models.walks import StepRecord, Walk
+from agents.models.watches import Watch, WatchPace

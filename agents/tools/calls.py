@@ -81,6 +81,19 @@ def start(call: ToolCall) -> bool:
     )
 
 
+def start_unattended(call: ToolCall, *, fingerprint: str) -> bool:
+    """Saves a new call as started, and returns True, if it needs nobody's decision and changes nothing."""
+    ticket = call.session.its_ticket
+    rule_on_new_call(call, ticket)
+    if call.status == CallStatus.APPROVED and call.read_only and call.fingerprint == fingerprint:
+        call.status, call.started_at = CallStatus.STARTED, timezone.now()
+        call.identity_confirmed = ticket.identity_confirmed
+    elif call.status != CallStatus.REFUSED:
+        call.status, call.error = CallStatus.CANCELLED, "The tool was edited."
+    call.save()
+    return call.status == CallStatus.STARTED
+
+
 def finish(call: ToolCall, outcome: Outcome) -> None:
     """This needs no lock: the result is recorded whatever has become of the session."""
     unsettled = ToolCall.objects.filter(pk=call.pk, status__in=[CallStatus.STARTED, CallStatus.UNKNOWN])
@@ -143,7 +156,7 @@ def _check_passes(call: ToolCall) -> bool:
 
 def _ask_the_gate(call: ToolCall, ticket: Ticket) -> None:
     tool = call.tool
-    others = ToolCall.objects.exclude(pk=call.pk)
+    others = ToolCall.objects.exclude(pk=call.pk).exclude(source=Source.WATCH)
     proposed = others.filter(session=call.session, source=Source.MODEL)
     # This covers the whole ticket, because a hand-back starts a new session, which must not repeat a change.
     ended = others.filter(

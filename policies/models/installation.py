@@ -1,7 +1,7 @@
 """The settings that hold for the whole installation."""
 
 from django.conf import settings
-from django.core.validators import MinValueValidator
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from simple_history.models import HistoricalRecords
 
@@ -74,6 +74,12 @@ class Budget(Singleton):
         null=True,
         blank=True,
         help_text="For the whole installation, in any 24 hours. Optional.",
+    )
+    watch_calls = models.PositiveSmallIntegerField(
+        "background checks a second",
+        default=5,
+        validators=[MinValueValidator(1), MaxValueValidator(100)],
+        help_text="For each product, over all workers. Checks past this wait their turn.",
     )
     history = HistoricalRecords()
 

@@ -2,9 +2,11 @@
 
 from datetime import timedelta
 
-from django.db.models import F
+from django.db.models import F, Min
+from django.utils import timezone
 
-from agents.models import Session
+from agents.diagnosis.watches.runs import run_watch
+from agents.models import Evidence, Problem, Session, ToolCall, Watch
 from agents.runner import run_turn
 from tickets import actions
 from tickets.models import Channel, Party
@@ -49,6 +51,36 @@ def work():
 def let_pass(seconds):
     earlier = timedelta(seconds=seconds)
     Session.objects.update(due_at=F("due_at") - earlier, lease_until=F("lease_until") - earlier)
+
+
+def run_watches():
+    """Runs each due watch once, at no set pace, and then the turns that follow."""
+    for watch in list(Watch.objects.claimable().order_by("priority", "due_at")):
+        run_watch(watch, seconds=10)
+        work()
+
+
+def age_watches(seconds):
+    """Moves the watches into the past, with the calls and the fixes whose times they are compared with."""
+    for model, names in {
+        Watch: "due_at lease_until started_at renewed_at",
+        ToolCall: "created_at decided_at started_at finished_at",
+        Problem: "fixed_at",
+        Evidence: "fixed_at",
+    }.items():
+        model.objects.update(**{name: F(name) - timedelta(seconds=seconds) for name in names.split()})
+
+
+def watch_for(seconds):
+    """Lets that long pass for the watches, and runs each of them whenever it falls due."""
+    while (due := Watch.objects.aggregate(first=Min("due_at"))["first"]) is not None:
+        wait = max((due - timezone.now()).total_seconds(), 1)
+        if wait > seconds:
+            break
+        age_watches(wait)
+        run_watches()
+        seconds -= wait
+    age_watches(seconds)
 
 
 def write(ticket, body):

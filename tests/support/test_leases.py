@@ -12,7 +12,7 @@ from django.db import OperationalError, connection, models, transaction
 from django.test.utils import isolate_apps
 from django.utils import timezone
 
-from agents.models import Session
+from agents.models import Problem, Session, Watch, WatchPace
 from knowledge.models import Import
 from support.leases import Lease, LeasedModel, LeaseLost
 from support.models import Product
@@ -24,6 +24,13 @@ from tickets.models import Mailbox, OutgoingMail, Poll
 WORKERS = 4
 REQUIRED_FIELDS = {
     Session: lambda: {"agent": "ask", "trigger": Session.Trigger.CUSTOMER},
+    Watch: lambda: {
+        "problem": Problem.objects.create(session=Session.objects.create(**REQUIRED_FIELDS[Session]())),
+        "product": ProductFactory(),
+        "started_at": timezone.now(),
+        "renewed_at": timezone.now(),
+    },
+    WatchPace: lambda: {"product": ProductFactory()},
     Import: lambda: {"product": ProductFactory()},
     Poll: lambda: {"mailbox": Mailbox.objects.create(product=ProductFactory(), address="help@sync.example")},
     OutgoingMail: lambda: {"recipient": UserFactory()},

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from support.models import User
-from tickets.actions.core import change, tell_customer
+from tickets.actions.core import add_message, change, tell_customer
 from tickets.models import Event, Handler, HandoffReason, Message, Party, Priority, Status, Ticket
 
 KEPT_OPEN = (
@@ -67,6 +67,22 @@ def resolve_on_their_word(*, ticket: Ticket) -> None:
         role=Party.CUSTOMER,
         status=Status.RESOLVED,
         resolved_by=Party.CUSTOMER,
+    )
+
+
+def reopen_for_relapse(*, ticket: Ticket, notice: str, note: str) -> None:
+    """Gives staff a resolved ticket whose problem has come back. The note is for them alone."""
+    tell_customer(ticket, notice, author=None, role=Party.SYSTEM)
+    add_message(ticket, note, author=None, role=Party.SYSTEM, internal=True)
+    _change(
+        ticket,
+        Event.Kind.REOPENED,
+        detail=f"({HandoffReason.RELAPSED.label})",
+        status=Status.OPEN,
+        handler=Handler.HUMAN,
+        handoff_reason=HandoffReason.RELAPSED,
+        reopened_from=ticket.resolved_by,
+        resolved_by="",
     )
 
 

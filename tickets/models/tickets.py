@@ -81,6 +81,7 @@ class HandoffReason(models.TextChoices):
     MAIL_LOOP = "mail_loop", "May be a mail loop; not answered"
     IMPORTED = "imported", "Imported from the mailbox"
     REOPENED = "reopened", "Reopened by a reply"
+    RELAPSED = "relapsed", "Proven fix did not hold"
     KNOWN_ISSUE = "known_issue", "Linked to a known issue"
     ISSUE_WITHDRAWN = "issue_withdrawn", "Its known issue was withdrawn"
     ISSUE_UNFOLLOWED = "issue_unfollowed", "Customer left its known issue"
