@@ -31,15 +31,14 @@ def save_runbook(
     check_steps(steps, tools_by_key(product.pk))
     runbook = find_runbook(product, former_key or key) or Runbook(product=product)
     latest = runbook.versions.last() if runbook.pk else None
-    stored = [step.model_dump(mode="json") for step in steps]
-    # The steps are compared as JSON, because in Python true equals 1.
-    is_edit = latest is None or json.dumps(latest.steps, sort_keys=True) != json.dumps(stored, sort_keys=True)
+    is_edit = latest is None or _as_json(latest.flow.steps) != _as_json(steps)
     number = latest.number + 1 if latest else 1
 
     if is_edit or (runbook.key, runbook.title, runbook.enabled) != (key, title, enabled):
         runbook.key, runbook.title, runbook.enabled = key, title, enabled
         _record(runbook, actor, f"Saved version {number}" if is_edit else "")
     if is_edit:
+        stored = [step.model_dump(mode="json") for step in steps]
         Version.objects.create(runbook=runbook, number=number, steps=stored, author=actor)
     return runbook
 
@@ -52,6 +51,11 @@ def set_enabled(*, runbook: Runbook, enabled: bool, actor: User | None = None) -
     if runbook.enabled != enabled:
         runbook.enabled = enabled
         _record(runbook, actor)
+
+
+def _as_json(steps: list[Step]) -> str:
+    """Steps are compared as JSON, because in Python true equals 1. A field's default counts as stored."""
+    return json.dumps([step.model_dump(mode="json") for step in steps], sort_keys=True)
 
 
 def _clean(field: str, text: str) -> str:

@@ -9,7 +9,7 @@ from support.decoding import unix_lines
 from support.rows import QUOTE_TEXT
 
 KINDS = ("ask", "say", "tool")
-FIELDS = ("id", *KINDS, "arguments", "answers", "then", "help")
+FIELDS = ("id", *KINDS, "arguments", "answers", "accept_earlier_answer", "then", "help")
 
 
 class _Unreadable(Exception):
@@ -47,6 +47,7 @@ def _row(step: Step) -> dict[str, Any]:
         step.kind: step.tool or step.text,
         "arguments": step.arguments,
         "answers": branches if any(branches.values()) else step.labels,
+        "accept_earlier_answer": step.accept_earlier_answer,
         "then": step.then,
         "help": step.help,
     }
@@ -74,6 +75,7 @@ def _step(step_id: str, row: dict[str, Any]) -> Step:
             "tool" if kind == "tool" else "text": _text(kind, row[kind]),
             "arguments": arguments or {},
             "answers": _answers(row.get("answers")),
+            "accept_earlier_answer": _flag("accept_earlier_answer", row.get("accept_earlier_answer")),
             "then": _target("then", row.get("then")),
             "help": _text("help", row.get("help")),
         }
@@ -95,6 +97,13 @@ def _answers(written: Any) -> list[Answer]:
 def _target(field: str, written: Any) -> str:
     target = _text(field, written)
     return END if target.lower() == END else target
+
+
+def _flag(field: str, written: Any) -> bool:
+    word = _text(field, written).lower()
+    if word not in ("true", "yes", "false", "no", ""):
+        raise _Unreadable(field, f"{field} must be true or false.")
+    return word in ("true", "yes")
 
 
 def _text(field: str, written: Any) -> str:

@@ -23,6 +23,7 @@ class Step(BaseModel, frozen=True):
     answers: list[Answer] = []
     then: str = ""
     help: str = ""
+    accept_earlier_answer: bool = False
 
     @property
     def labels(self) -> list[str]:

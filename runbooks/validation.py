@@ -105,6 +105,8 @@ def _as_json(arguments: object) -> str:
 def _answer_errors(step: Step) -> Causes:
     if step.answers and step.kind != "ask":
         yield "answers", "Only an ask step has answers."
+    if step.accept_earlier_answer and step.kind != "ask":
+        yield "accept_earlier_answer", "Only an ask step can accept an earlier answer."
     seen: dict[str, str] = {}
     for label in step.labels:
         if len(label.splitlines()) != 1:

@@ -14,7 +14,7 @@ from runbooks.editor.arguments import read_arguments, write_arguments
 from runbooks.engine import Answer, Step
 from runbooks.validation import ARROW, BadSteps, StepError, check_steps
 
-TYPED = ("id", "kind", "text", "tool", "arguments", "answers", "then", "help")
+TYPED = ("id", "kind", "text", "tool", "arguments", "answers", "accept_earlier_answer", "then", "help")
 MOVE = re.compile(r"(up|down|remove|add)-(\d{1,4})")
 
 Tools = Mapping[str, Tool]
@@ -28,6 +28,7 @@ class Card:
     tool: str = ""
     arguments: str = ""
     answers: str = ""
+    accept_earlier_answer: str = ""  # It is a menu, because a box that is not ticked is not posted.
     then: str = ""
     help: str = ""
     errors: list[str] = field(default_factory=list)
@@ -43,17 +44,20 @@ class Card:
 
 def card_for(step: Step, tools: Tools) -> Card:
     return Card(
-        **step.model_dump(exclude={"arguments", "answers"}),
+        **step.model_dump(exclude={"arguments", "answers", "accept_earlier_answer"}),
         arguments=write_arguments(step.arguments, _schema(step.tool, tools)),
         answers="\n".join(_answer_line(answer) for answer in step.answers),
+        accept_earlier_answer="yes" if step.accept_earlier_answer else "",
     )
 
 
 def posted_cards(data: QueryDict) -> list[Card]:
-    columns = [data.getlist(f"step_{name}") for name in TYPED]
+    # A page that was opened before an upgrade lacks the fields that came with it.
+    names = [name for name in TYPED if name != "accept_earlier_answer" or f"step_{name}" in data]
+    columns = [data.getlist(f"step_{name}") for name in names]
     if len({len(column) for column in columns}) > 1 or not set(data.getlist("step_kind")) <= set(KINDS):
         raise BadRequest("A step was posted without all of its fields.")
-    rows = (dict(zip(TYPED, values, strict=True)) for values in zip(*columns, strict=True))
+    rows = (dict(zip(names, values, strict=True)) for values in zip(*columns, strict=True))
     return [Card(**row, errors=[], has_focus=False) for row in rows]
 
 
@@ -106,7 +110,8 @@ def _row(card: Card, tools: Tools) -> tuple[dict[str, object], list[str]]:
             errors.append(f"The answer “{label.strip()}” is given twice.")
         answers.setdefault(label.strip(), target)
     typed = {"id": card.id, card.kind: used, "then": card.then, "help": card.help}
-    return {**typed, "answers": answers, "arguments": arguments}, errors
+    read = {"answers": answers, "arguments": arguments, "accept_earlier_answer": card.accept_earlier_answer}
+    return {**typed, **read}, errors
 
 
 def _answer_line(answer: Answer) -> str:
