@@ -16,8 +16,8 @@ from tickets.admin.base import TicketRecordAdmin
 class DiagnosisAdmin(TicketRecordAdmin):
     ticket_paths = ["session__ticket"]
     fields = [
-        *["session", "problem_type", "feature", "summary", "severity", "possible_causes", "other_problems"],
-        *["quotes", "grounding_faults", "retrieved", "reading"],
+        *["session", "problem_type", "kind", "feature", "summary", "severity", "possible_causes"],
+        *["other_problems", "quotes", "grounding_faults", "retrieved", "reading", "small_talk"],
         *["confidence", "threshold_low", "threshold_high", "band", "decision", "model", "created_at"],
     ]
     list_display = ["__str__", "session", "band", "decision", "severity", "model", "created_at"]

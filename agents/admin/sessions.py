@@ -5,12 +5,14 @@ from django.db.models import QuerySet, Sum
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
+from django.utils.safestring import mark_safe
 
 from agents.admin.display import as_code, as_typed, shown
 from agents.admin.records import CallColumns
 from agents.models import (
     Diagnosis,
     Escalation,
+    Evidence,
     Interaction,
     ModelCall,
     Problem,
@@ -38,7 +40,7 @@ class SuggestionInline(ReadOnly, admin.StackedInline[Suggestion, Session]):
 
 class ProblemInline(ReadOnly, admin.TabularInline[Problem, Session]):
     model = Problem
-    fields = ["problem_type", "phase", "questions", "fixed_at"]
+    fields = ["summary", "kind", "phase", "questions", "fixed_at"]
 
 
 class InteractionInline(ReadOnly, admin.TabularInline[Interaction, Session]):
@@ -90,6 +92,18 @@ class WalkInline(ReadOnly, admin.TabularInline[Walk, Session]):
         return format_html_join("", "<div>{}</div>", zip(walk.steps.all())) or "-"
 
 
+def _as_proof(evidence: Evidence) -> str:
+    before, after, said = evidence.before, evidence.after, evidence.customer_message
+    parts = [
+        (f"Check of {after.problem_type}", f"{after.call.tool_key} passes when {after.condition}"),
+        ("Failed before the fix" if evidence.fixed_at else "Failed at first", as_code(before.call.result)),
+        ("The fix", evidence.fix),
+        ("The customer said", as_typed(said.body) if said else ""),
+        ("Passed after the fix" if evidence.fixed_at else "Passed with no fix", as_code(after.call.result)),
+    ]
+    return format_html_join("", "<div><b>{}:</b> {}</div>", (part for part in parts if part[1]))
+
+
 @admin.register(Session)
 class SessionAdmin(TicketRecordAdmin):
     ticket_paths = ["ticket", "article_request__ticket"]
@@ -136,17 +150,9 @@ class SessionAdmin(TicketRecordAdmin):
 
     @admin.display(description="evidence")
     def proof(self, session: Session) -> str:
-        if not (evidence := session.evidence):
-            return "-"
-        before, after, said = evidence.before, evidence.after, evidence.customer_message
-        parts = [
-            ("Check", f"{after.call.tool_key} passes when {after.condition}"),
-            ("Failed before the fix", as_code(before.call.result)),
-            ("The fix", evidence.fix),
-            ("The customer said", as_typed(said.body) if said else "-"),
-            ("Passed after the fix", as_code(after.call.result)),
-        ]
-        return format_html_join("", "<div><b>{}:</b> {}</div>", parts)
+        problems = session.problems.exclude(evidence=None)
+        evidence = [problem.evidence for problem in problems.select_related("evidence") if problem.evidence]
+        return format_html_join(mark_safe("<br>"), "{}", zip(map(_as_proof, evidence))) or "-"
 
     @admin.display(ordering="tokens")
     def tokens(self, session: Session) -> str:

@@ -89,6 +89,7 @@ EXTENSION = Extension(
     annotations={
         "article_request": latest_request(),
         "was_filed_from_a_chat": Exists(Chat.objects.led_to(OuterRef("pk"))),
+        "has_proof": Exists(_sessions.exclude(evidence=None)),
     },
     # These change with no event on the ticket, and a call's result may even arrive after the hand-off.
     watched_rows=[

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import Exists, FilteredRelation, OuterRef, Q, QuerySet
 
+from agents.diagnosis.handoff import latest_diagnosis
 from agents.models import Diagnosis, Evidence, Session, ToolCall, Walk, Watch
 from support.prepared import prepared, with_related
 from tickets.models import Ticket
@@ -18,15 +19,26 @@ def sessions_of(ticket: Any) -> list[Session]:
 
 
 def _read(ticket: Ticket) -> list[Session]:
-    sessions: list[Any] = _sessions(ticket.pk)
+    sessions = _sessions(ticket.pk)
     diagnoses = _diagnoses(ticket.pk) if sessions else []
     calls = _calls(ticket.pk) if any(session.has_calls for session in sessions) else []
     walks = _walks(ticket.pk) if any(session.has_walks for session in sessions) else []
     for session in sessions:
         session.ticket = ticket
         session.diagnosis_list = [each for each in diagnoses if each.session_id == session.pk]
+        session.latest_diagnosis = latest_diagnosis(session.diagnosis_list)
         session.call_list = [each for each in calls if each.session_id == session.pk]
         session.walk_list = [each for each in walks if each.session_id == session.pk]
+    return sessions
+
+
+def _sessions(ticket_id: int) -> list[Any]:
+    sessions = []
+    joined: list[Any] = _sessions_with_problems(ticket_id)
+    for session, rows in groupby(joined):
+        session.problem_list = [row.problem for row in rows if hasattr(row, "problem")]
+        session.types_with_a_fix = {problem.problem_type for problem in session.problem_list if problem.fix}
+        sessions.append(session)
     return sessions
 
 
@@ -42,12 +54,13 @@ def _walks(ticket_id: int) -> list[Walk]:
 
 
 @prepared
-def _sessions(ticket_id: int) -> QuerySet[Session]:
-    sessions = Session.objects.filter(ticket=ticket_id).with_news().order_by("-id")
+def _sessions_with_problems(ticket_id: int) -> QuerySet[Session]:
+    """The query gives a row for each problem, and one for a session that has none."""
+    sessions = Session.objects.filter(ticket=ticket_id).with_news()
     return with_related(
-        sessions,
+        sessions.annotate(problem=FilteredRelation("problems")).order_by("-id", "problem__id"),
         *["escalation", "suggestion__diagnosis", "suggestion__editor"],
-        *["evidence__before__call", "evidence__after__call", "evidence__customer_message"],
+        *[f"problem__evidence__{part}" for part in ("before__call", "after__call", "customer_message")],
     ).annotate(
         has_calls=Exists(ToolCall.objects.filter(session=OuterRef("pk"))),
         has_walks=Exists(Walk.objects.filter(session=OuterRef("pk"))),

@@ -5,8 +5,9 @@ from typing import Any
 
 from django.utils.text import Truncator
 
+from agents.diagnosis.decision import INTERIM
 from agents.grounding.conversation import steps_before
-from agents.models import ChatStep, Escalation, Interaction, Phase, Session, ToolCall
+from agents.models import ChatStep, Diagnosis, Escalation, Interaction, Phase, Session, ToolCall
 from tickets import access
 from tickets.models import HandoffReason as Reason
 from tickets.records.archive import fields_of
@@ -68,6 +69,16 @@ def why_no_draft(ending: Escalation) -> str:
     return f"{why} {ending.detail}".strip()
 
 
+def why_stopped(ending: Escalation) -> str:
+    """The detail, for a page that lists the problems that are left by itself."""
+    return ending.detail.removesuffix(what_is_left(ending.summary)).strip()
+
+
+def latest_diagnosis(diagnoses: list[Diagnosis]) -> Diagnosis | None:
+    """Small talk and a request for a look-up do not say what the problem is."""
+    return next((each for each in reversed(diagnoses) if each.decision not in INTERIM), None)
+
+
 def notice(reason: Reason) -> str:
     usual = (
         "Your ticket is now with our team, along with everything you have told us. A person will reply here."
@@ -77,7 +88,7 @@ def notice(reason: Reason) -> str:
 
 def summarise(session: Session, reason: Reason) -> dict[str, Any]:
     diagnoses = list(session.diagnoses.all())
-    last = diagnoses[-1] if diagnoses else None
+    last = latest_diagnosis(diagnoses)
     chat = steps_before(session.its_ticket)
     exchanges = _exchanges_in_chat(chat) + _exchanges(session)
     citations = [step.citations for step in chat] + [diagnosis.citations for diagnosis in diagnoses]
@@ -129,8 +140,8 @@ def problems_left(summary: dict[str, Any]) -> list[str]:
 
 
 def what_is_left(summary: dict[str, Any]) -> str:
-    """It goes without saying on a ticket that has one problem."""
-    left = problems_left(summary) if len(summary["problems"]) > 1 else []
+    """It goes without saying on a ticket that has one problem. An old summary lists none."""
+    left = problems_left(summary) if len(summary.get("problems", [])) > 1 else []
     return "\n".join(f"Still open: {_truncate(problem)}" for problem in left)
 
 

@@ -9,24 +9,28 @@ from django.db.models import QuerySet
 from agents.chats.actions import visible_chats
 from agents.desk.panel import sessions_of
 from agents.diagnosis.approvals import awaiting_approval
+from agents.diagnosis.decision import INTERIM
 from agents.diagnosis.drafts.review import Review
-from agents.diagnosis.handoff import why_no_draft
-from agents.models import Chat, Evidence, Session, Suggestion, ToolCall
+from agents.diagnosis.handoff import problems_left, why_no_draft, why_stopped
+from agents.models import Chat, Diagnosis, Problem, Session, Suggestion, ToolCall
+from agents.models.problems import WITH_PROOF
 from agents.portal.forms import AskForm
 from agents.reasoners import health
 from support.models import Product, User
 from support.typed import named_values
 from tickets import unsent
 from tickets.access import may_approve_on
-from tickets.models import Party, Ticket
+from tickets.models import Ticket
 
 register = template.Library()
 register.filter(named_values)
+register.filter(problems_left)
 register.filter(why_no_draft)
+register.filter(why_stopped)
 register.filter(may_approve_on)
 
 _TONES = {
-    "success": {"succeeded", "passed", "fixed", "solved", "sent", "edited"},
+    "success": {"succeeded", "passed", "fixed", "solved", "sent", "edited", *WITH_PROOF},
     "danger": {"failed", "unknown", "refused", "rejected", "expired", "check_failed"},
     "warning": {
         "awaiting_consent",
@@ -35,6 +39,7 @@ _TONES = {
         "inconclusive",
         "said_fixed",
         "exhausted",
+        "handed_off",
     },
     "ai": {"approved", "waiting", "under_way", "pending"},
 }
@@ -74,11 +79,10 @@ def call_to_approve(ticket: Ticket) -> ToolCall | None:
 
 
 @register.simple_tag
-def proof_of(ticket: Ticket) -> Evidence | None:
-    if ticket.resolved_by != Party.AI:
-        return None
-    evidence = Evidence.objects.filter(session__ticket=ticket)
-    return evidence.select_related("before__call", "after__call").last()
+def proven_problems(ticket: Ticket) -> list[Problem]:
+    problems = Problem.objects.filter(session__ticket=ticket, phase__in=WITH_PROOF)
+    checks = ["evidence__before__call", "evidence__after__call"]
+    return list(problems.select_related("diagnosis", "confirmation", *checks))
 
 
 @register.filter
@@ -87,8 +91,13 @@ def approvers(team: Iterable[User], ticket: Ticket) -> list[User]:
 
 
 @register.filter
+def is_interim(diagnosis: Diagnosis) -> bool:
+    return diagnosis.decision in INTERIM
+
+
+@register.filter
 def tone(outcome: str) -> str:
-    """Gives the colour for a call's status, a check's verdict, or how a walk, its step or a draft ended."""
+    """Gives the colour for a call's status, a verdict, or how a problem, walk, step or draft ended."""
     return next((name for name, outcomes in _TONES.items() if outcome in outcomes), "plain")
 
 

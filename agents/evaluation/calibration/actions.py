@@ -3,6 +3,7 @@
 from django.db import transaction
 from django.utils.text import Truncator
 
+from agents.diagnosis.decision import INTERIM
 from agents.models import Diagnosis, Mark
 from knowledge.former_keys import FormerKeys
 from knowledge.models import Article
@@ -27,6 +28,8 @@ def mark(
 ) -> None:
     """`article` is the right one, and settles the verdict."""
     earlier = _lock_mark(diagnosis, actor, seen)
+    if diagnosis.decision in INTERIM:
+        raise Refused("This diagnosis only answered small talk or asked for a look-up, so it takes no mark.")
     if article and article.product_id != diagnosis.session.its_ticket.product_id:
         raise Refused("That article belongs to another product.")
     if article:
