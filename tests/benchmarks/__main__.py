@@ -14,6 +14,7 @@ ROWS = [
     "desk",
     "turn",
     "conversations",
+    "watches",
     "retrieval",
     "memory",
 ]

@@ -38,13 +38,14 @@ class Model(scripted_api.ScriptedApi):
 
 
 class Desk:
-    def __init__(self, url, pid, tokens):
-        self.pid, self.tokens = pid, tokens
+    def __init__(self, url, pid, tokens, environment):
+        self.pid, self.tokens, self.environment = pid, tokens, environment
         self.api = httpx2.Client(base_url=url, timeout=60, trust_env=False)
 
     def call(self, customer, method, path, **body):
         headers = {"Authorization": f"Bearer {self.tokens[customer]}"}
-        return self.api.request(method, path, headers=headers, json=body or None).raise_for_status().json()
+        answer = self.api.request(method, path, headers=headers, json=body or None).raise_for_status()
+        return answer.json() if answer.content else None
 
     def open_ticket(self, customer, text):
         return self.call(customer, "POST", "/api/tickets", product="sync", subject=text[:40], body=text)["id"]
@@ -67,7 +68,7 @@ def serving(environment, *, model_seconds, customers):
         tokens = scratch.run("served", customers, environment=variables)
         installation = Installation(folder, variables)
         with installation.serving() as process:
-            desk = Desk(installation.url, process.pid, tokens)
+            desk = Desk(installation.url, process.pid, tokens, variables)
             with desk.api:
                 yield desk
         assert not model.complaints, model.complaints
