@@ -1,12 +1,13 @@
 """The AI's signal receivers. The desk sends its signals in a transaction, with the ticket locked."""
 
+from datetime import datetime
 from typing import Any
 
 from django.db.models.signals import pre_save
 from django.dispatch import receiver
 
 from agents.desk import customer_data
-from agents.diagnosis import actions, approvals
+from agents.diagnosis import actions, consent
 from agents.diagnosis.drafts import actions as drafts
 from agents.duplicates import offers
 from agents.evaluation.playground import actions as playground
@@ -47,11 +48,12 @@ def start_on_hand_back(ticket: Ticket, actor: User, **kwargs: Any) -> None:
 
 
 @receiver(signals.customer_wrote)
-def wake_on_customer_message(ticket: Ticket, actor: User, channel: Channel, **kwargs: Any) -> None:
+def wake_on_customer_message(
+    ticket: Ticket, message: Message, channel: Channel, seen_at: datetime | None, **kwargs: Any
+) -> None:
     if session := actions.active_session(ticket):
-        if channel != Channel.MAIL:  # A mail may be the answer to any earlier question.
-            approvals.decline_if_customer_said_no(session=session, customer=actor)
-        actions.wake_for_reply(session=session)
+        call = consent.take_reply(session=session, message=message, channel=channel, seen_at=seen_at)
+        actions.wake_for_reply(session=session, message=message, about=call)
 
 
 @receiver(signals.staff_wrote)

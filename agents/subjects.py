@@ -34,6 +34,8 @@ class Subject:
     lock: Callable[[Session], None] = lambda session: None
     # Does the same for a step that writes to a ticket which is not the session's own.
     lock_other_ticket: Callable[[Session, int], None] = lock_other_ticket
+    # Says whether a turn that has lost too many workers gets one more.
+    is_worth_another_try: Callable[[Session], bool] = lambda session: False
     # Expressions on Session, which the agent reads as `turn.state.NAME` at no extra query.
     annotations: Mapping[str, BaseExpression] = field(default_factory=dict)
 

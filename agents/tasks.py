@@ -6,7 +6,7 @@ from celery.signals import worker_init, worker_ready
 
 from agents import runner
 from agents.chats import actions as chats
-from agents.diagnosis import approvals
+from agents.diagnosis import approvals, reports
 from agents.diagnosis.watches import pacing
 from agents.duplicates import offers
 from agents.evaluation.playground import actions as playground
@@ -27,6 +27,7 @@ settle_counters = shared_task(counters.settle, name="agents.settle_counters")
 def sweep() -> None:
     runner.sweep()
     approvals.sweep()
+    reports.sweep()
     chats.sweep()
     playground.sweep()
     offers.match_new_tickets()

@@ -6,7 +6,7 @@ All carry `ticket` and `actor`.
 from django.dispatch import Signal
 
 opened = Signal()
-customer_wrote = Signal()  # also carries `channel`
+customer_wrote = Signal()  # also carries `message`, `channel` and `seen_at`
 staff_wrote = Signal()  # publicly; also carries `message`
 person_requested = Signal()
 taken_over = Signal()

@@ -45,6 +45,7 @@ def bubbles(
             "is_note": message.internal,
             "time": time_tag(message.created_at.astimezone(zone)),
             "html": message.as_html(),
+            "verbatim": message.verbatim,
             "quoted": message.quoted,
             "files": files[message.pk],
             "citations": message.citations,

@@ -7,9 +7,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from agents.diagnosis import handoff
+from agents.diagnosis import handoff, reports
 from agents.diagnosis.transitions import Event, on_their_word, transition
-from agents.models import Escalation, Interaction, Phase, Problem, Session, Status, StepRecord, Walk
+from agents.models import Escalation, Interaction, Phase, Problem, Session, Status, StepRecord, ToolCall, Walk
 from agents.models.domains import DRAFTER
 from agents.runner import stop_reasons
 from agents.tools import calls
@@ -107,9 +107,8 @@ def _last_answered_id(ticket: Ticket) -> int:
     return answered.values_list("id", flat=True).last() or 0
 
 
-def wake_for_reply(*, session: Session) -> None:
-    message = last_customer_message(session.its_ticket)
-    Interaction.objects.create(session=session, kind=Interaction.Kind.CUSTOMER_MESSAGE, message=message)
+def wake_for_reply(*, session: Session, message: Message, about: ToolCall | None) -> None:
+    session.interactions.create(kind=Interaction.Kind.CUSTOMER_MESSAGE, message=message, call=about)
     make_due(session=session, after=QUIET_PERIOD)
 
 
@@ -144,6 +143,7 @@ def end(
     session.move_to(status)
     session.save()
     calls.cancel_unsent(session, "The session ended.")
+    reports.post(session)
     for problem in session.problems.select_related("walk"):
         step = None if problem.phase == Phase.QUEUED else last_step
         if problem.is_open:

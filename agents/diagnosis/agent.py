@@ -1,6 +1,6 @@
 """The ticket agent. Each step makes one outside call at most, and commits what follows from it."""
 
-from agents.diagnosis import live, machine
+from agents.diagnosis import live, machine, reports
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.messages import is_outdated
 from agents.diagnosis.transitions import ASKS_THE_MODEL
@@ -28,6 +28,8 @@ class TicketAgent:
 
         if call := context.call_to_send:
             calls.finish(call, executor.run(call, seconds=self.turn.budget.call_seconds))
+            if call.is_report_owed:
+                reports.post_if_ended(context.session)
 
 
 def _reload_call(context: TicketContext) -> None:

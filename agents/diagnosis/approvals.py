@@ -1,13 +1,11 @@
 """Consent to and approval of tool calls, and their expiry. Each action takes its own locks."""
 
-import re
-
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from agents.diagnosis import actions
-from agents.models import CallStatus, Interaction, Session, Status, ToolCall
+from agents.models import CallStatus, Session, ToolCall
 from agents.models.calls import APPROVAL_LIFETIME, AWAITING
 from agents.tools import calls
 from agents.waking import make_due
@@ -19,7 +17,7 @@ from tickets import actions as desk
 from tickets.models import Event, Party, Ticket
 from tickets.models import HandoffReason as Reason
 
-_PLAIN_NO = re.compile(r"(?i)(?:no|nope|decline)(?:,? thanks|,? thank you)?[.!]*")
+ALLOWED, DECLINED = "**Allowed:**", "**Declined:**"
 
 
 def visible_calls(user: User) -> QuerySet[ToolCall]:
@@ -46,17 +44,10 @@ def reject(*, call: ToolCall, actor: User) -> None:
 DECISIONS = {"approve": approve, "reject": reject}
 
 
-def decline_if_customer_said_no(*, session: Session, customer: User) -> None:
-    """A typed "yes" is no consent, because only the page shows the arguments. The caller holds the locks."""
-    if session.status != Status.AWAITING_APPROVAL:
-        return
-    call = session.tool_calls.filter(status=CallStatus.AWAITING_CONSENT).first()
-    if call is None or not _PLAIN_NO.fullmatch(actions.last_customer_message(session.its_ticket).body):
-        return
-    # If the AI has said something else since it asked, the "no" may be to that.
-    last_said = session.interactions.filter(message__author_role=Party.AI).last()
-    if last_said and last_said.kind == Interaction.Kind.NOTICE:
-        _record_decision(call, customer, approved=False)
+def decline_in_words(*, call: ToolCall, session: Session) -> None:
+    """The customer's reply refuses a call that waits for their consent. The caller holds the locks."""
+    call.session = session
+    _record_decision(call, session.its_ticket.requester, approved=False)
 
 
 def sweep() -> None:
@@ -94,6 +85,8 @@ def _decide(call: ToolCall, actor: User, *, approved: bool) -> None:
             raise Conflict(
                 f"This action no longer waits for a decision: {call.get_status_display().lower()}."
             )
+        if is_consent:  # A mail from elsewhere may have put their identity in doubt since the request.
+            desk.confirm_identity(ticket=ticket, actor=actor)
         _record_decision(call, actor, approved=approved)
         if call.status == CallStatus.REJECTED:
             detail = f"{actor} rejected {call.tool_key}."
@@ -108,6 +101,7 @@ def _record_decision(call: ToolCall, actor: User, *, approved: bool) -> None:
     call.status = CallStatus.APPROVED if approved else refusal
     call.decided_by, call.decided_at = actor, timezone.now()
     call.decider_could_approve = actor.may_approve
+    call.is_report_owed = approved
     call.save()
     desk.record_decision(
         ticket=call.session.its_ticket,
@@ -116,6 +110,9 @@ def _record_decision(call: ToolCall, actor: User, *, approved: bool) -> None:
         actor=actor,
         role=Party.CUSTOMER if is_consent else Party.STAFF,
     )
+    if is_consent:
+        line = f"{ALLOWED if approved else DECLINED} {call.description}"
+        desk.leave_line(ticket=call.session.its_ticket, body=line, verbatim=call.shown_arguments)
 
 
 @transaction.atomic

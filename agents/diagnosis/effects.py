@@ -29,6 +29,7 @@ class Say:
     citations: Sequence[dict[str, str]]
     offers_solution: bool
     more_follows: bool = False  # The turn goes on, with another problem.
+    verbatim: str = ""
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,13 @@ class SuggestPriority:
 
 @dataclass(frozen=True)
 class AskApproval:
+    call: ToolCall
+
+
+@dataclass(frozen=True)
+class Decline:
+    """Records that the customer has refused the call in their own words."""
+
     call: ToolCall
 
 
@@ -113,7 +121,7 @@ class Move:
     event: Event
 
 
-CallEffect = AskApproval | Send | Recover | CancelCalls
+CallEffect = AskApproval | Decline | Send | Recover | CancelCalls
 Ending = EndWalk | EndProblem | Escalate | Resolve | ResolveOnTheirWord
 Effect = Save | SuggestPriority | Say | PostNotice | CallEffect | Wait | Ending
 

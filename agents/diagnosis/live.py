@@ -2,7 +2,7 @@
 
 from typing import assert_never
 
-from agents.diagnosis import actions, effects
+from agents.diagnosis import actions, approvals, effects, reports
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.watches.actions import watch_for_proof, watch_for_relapse
 from agents.models import Interaction, Status
@@ -16,10 +16,11 @@ def apply(context: TicketContext, effect: effects.Effect) -> None:
     match effect:
         case effects.Save(row):
             row.save()
-        case effects.Say(kind, text, diagnosis, citations, offers_solution, more_follows):
+        case effects.Say(kind, text, diagnosis, citations, offers_solution, more_follows, verbatim):
             message = desk.post_ai_message(
                 ticket=ticket,
-                body=text,
+                body=_after_reports(context, text),
+                verbatim=verbatim,
                 offers_solution=offers_solution,
                 citations=citations,
                 more_follows=more_follows,
@@ -31,6 +32,8 @@ def apply(context: TicketContext, effect: effects.Effect) -> None:
             desk.suggest_priority(ticket=ticket, priority=priority)
         case effects.AskApproval(call):
             desk.ask_approval(ticket=ticket, action=call.tool_key)
+        case effects.Decline(call):
+            approvals.decline_in_words(call=call, session=session)
         case effects.Send(call):
             # The step sends it after the commit, so a worker that finds it started knows not to.
             context.call_to_send = call if calls.start(call) else None
@@ -50,17 +53,26 @@ def apply(context: TicketContext, effect: effects.Effect) -> None:
                 watch_for_proof(problems=context.problems, product=ticket.product)
         case effects.Escalate(reason, detail):
             context.problem.save()
+            if text := _after_reports(context, ""):
+                _record_closing(context, desk.post_ai_message(ticket=ticket, body=text))
             actions.escalate(session=session, reason=reason, detail=detail)
         case effects.Resolve(text):
+            text = _after_reports(context, text)
             _record_closing(context, desk.resolve_with_proof(ticket=ticket, body=text))
             actions.end(session=session, status=Status.RESOLVED)
         case effects.ResolveOnTheirWord(text):
-            if text:
+            if text := _after_reports(context, text):
                 _record_closing(context, desk.post_ai_message(ticket=ticket, body=text))
             desk.resolve_on_their_word(ticket=ticket)
             actions.end(session=session, status=Status.CANCELLED)  # Only proof resolves a session.
         case _:
             assert_never(effect)
+
+
+def _after_reports(context: TicketContext, text: str) -> str:
+    """Every message of the AI's begins with the outcomes that the customer has yet to hear."""
+    owed = reports.take(context.session, speaker="I") if context.turn.state.owes_reports else ""
+    return "\n\n".join(filter(None, [owed, text]))
 
 
 def _record_closing(context: TicketContext, message: Message) -> None:

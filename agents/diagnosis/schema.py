@@ -40,6 +40,7 @@ class Proposal(Schema):
     search_query: Text | None = Field(description="One more search of the knowledge base, or null.")
     wants_person: bool = Field(description="A new customer message asks for a human.")
     is_upset: bool = Field(default=False, description="A new customer message is angry or distressed.")
+    declines: bool = Field(default=False, description="A new message refuses an action that needs consent.")
     small_talk: Literal["none", "greeting", "thanks", "spam"] = Field(
         default="none", description="What the new messages are, if that is all they are."
     )

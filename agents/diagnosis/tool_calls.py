@@ -1,9 +1,10 @@
 """The effects with which a phase proposes or cancels a tool call."""
 
+from dataclasses import replace
 from typing import Any
 
 from agents.diagnosis.context import TicketContext
-from agents.diagnosis.effects import AskApproval, CancelCalls, Effect, Result, Save
+from agents.diagnosis.effects import AskApproval, CancelCalls, Effect, Result, Save, Say
 from agents.diagnosis.messages import Kind, hand_off, say
 from agents.diagnosis.transitions import Event
 from agents.models import CallStatus, Problem, ToolCall
@@ -12,6 +13,13 @@ from policies.gate import Ruling
 from tickets.models import HandoffReason as Reason
 
 MOST_FAILURES = 2
+
+ASKING_STAFF = "I have asked our team to approve this, and will carry on as soon as they decide."
+ASKING_CONSENT = "With your consent, I can do this for you."
+STILL_ASKING_CONSENT = (
+    "I have not started on this. For your account's safety I cannot take a written yes, only the button."
+)
+HOW_TO_ANSWER = "Press **Allow** on {page}. If you would rather not, press **Decline** or reply “No thanks”."
 
 
 def propose(
@@ -29,7 +37,7 @@ def propose(
     calls.rule_on_new_call(call, context.ticket)
     effects: list[Effect] = [Save(call)]
     if call.is_awaiting:
-        effects.append(say(context, Kind.NOTICE, waiting_notice(call)))
+        effects.append(_waiting_notice(context, call, ASKING_CONSENT))
     if call.status == CallStatus.AWAITING_APPROVAL:
         effects.append(AskApproval(call))
     return call, effects
@@ -37,7 +45,7 @@ def propose(
 
 def go_back_to(context: TicketContext, call: ToolCall) -> Result:
     """Returns to a call that was open before the customer wrote, and reminds them if it still waits."""
-    reminder = [say(context, Kind.NOTICE, waiting_notice(call))] if call.is_awaiting else []
+    reminder = [_waiting_notice(context, call, STILL_ASKING_CONSENT)] if call.is_awaiting else []
     return Result(Event.HAS_A_CALL, *reminder)
 
 
@@ -71,10 +79,11 @@ def take_models_call(context: TicketContext, call: ToolCall) -> Result | None:
     return None
 
 
-def waiting_notice(call: ToolCall) -> str:
-    """It uses only the admin's words. The portal shows the model's arguments, as plain text."""
-    if call.status == CallStatus.AWAITING_CONSENT:
-        opening = "With your consent, I can do this for you. Allow or decline it on this ticket's page."
-    else:
-        opening = "I have asked our team to approve this, and will carry on as soon as they decide."
-    return f"{opening}\n\n> {call.description}"
+def _waiting_notice(context: TicketContext, call: ToolCall, opening: str) -> Say:
+    """Its text has only the admin's words. The arguments go beside it, as plain text."""
+    if call.status == CallStatus.AWAITING_APPROVAL:
+        return say(context, Kind.NOTICE, f"{ASKING_STAFF}\n\n> {call.description}")
+    ticket = context.ticket  # The playground's has no page.
+    page = f"[this ticket's page]({ticket.portal_url})" if ticket.pk else "this ticket's page"
+    text = f"{opening} {HOW_TO_ANSWER.format(page=page)}\n\n> {call.description}"
+    return replace(say(context, Kind.NOTICE, text), verbatim=call.shown_arguments)

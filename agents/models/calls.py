@@ -13,6 +13,7 @@ from policies.gate import Ruling
 from policies.models import Risk, Tool
 from policies.outcomes import Verdict
 from support.models import User
+from support.typed import named_values
 from tickets.models import Message
 
 APPROVAL_LIFETIME = timedelta(hours=72)
@@ -77,6 +78,7 @@ class ToolCall(models.Model):
     retry_after = models.PositiveSmallIntegerField(
         null=True, blank=True, help_text="Seconds to wait, if it was turned away with a 429."
     )
+    is_report_owed = models.BooleanField(default=False, help_text="The customer has yet to hear its outcome.")
 
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
     decided_at = models.DateTimeField(null=True, blank=True)
@@ -85,7 +87,10 @@ class ToolCall(models.Model):
 
     class Meta:
         ordering = ["id"]
-        indexes = [models.Index(fields=["status"], name="call_status")]
+        indexes = [
+            models.Index(fields=["status"], name="call_status"),
+            models.Index(fields=["session"], condition=Q(is_report_owed=True), name="call_report_owed"),
+        ]
         constraints = [
             # A look-up and a change may both be open, because a change waits while its check is run again.
             models.UniqueConstraint(
@@ -109,6 +114,11 @@ class ToolCall(models.Model):
     @property
     def tool_was_edited(self) -> bool:
         return self.tool is None or self.tool.fingerprint != self.fingerprint
+
+    @property
+    def shown_arguments(self) -> str:
+        """The model may have written them, so they are only ever shown as plain text."""
+        return named_values(self.arguments) if self.arguments else ""
 
     @property
     def expires_at(self) -> datetime:

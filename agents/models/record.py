@@ -101,6 +101,8 @@ class Interaction(models.Model):
     diagnosis = models.ForeignKey(
         Diagnosis, on_delete=models.CASCADE, null=True, blank=True, related_name="+"
     )
+    # For a customer's message, this is the call that waited for their consent as they wrote.
+    call = models.ForeignKey("ToolCall", on_delete=models.CASCADE, null=True, blank=True, related_name="+")
     detail = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -81,13 +81,20 @@ def _run_steps(turn: Turn, lease: Lease) -> None:
     agent = get_agent(turn.session.agent).factory(turn)
     while not stopping.is_set():
         turn.check()
-        if turn.session.crashes >= MOST_CRASHES:
-            raise HandOff(Reason.INTERNAL_ERROR, f"The worker stopped {MOST_CRASHES} times during this turn.")
+        if _has_crashed_too_often(turn):
+            detail = f"The worker stopped {turn.session.crashes} times during this turn."
+            raise HandOff(Reason.INTERNAL_ERROR, detail)
         with suppress(Stale):
             agent.step()
             if turn.is_over:
                 return
     shutdown.give_back(lease)
+
+
+def _has_crashed_too_often(turn: Turn) -> bool:
+    if turn.session.crashes == MOST_CRASHES:
+        return not turn.subject.is_worth_another_try(turn.session)
+    return turn.session.crashes > MOST_CRASHES
 
 
 def _hand_off(turn: Turn, reason: Reason, detail: str) -> None:

@@ -29,7 +29,7 @@ _FIRST_STATUS = {
 _SAME_IN_EACH_TRY = (
     *("session", "diagnosis", "source", "tool_key", "arguments", "idempotency_key"),
     *("tool", "fingerprint", "description", "risk", "read_only"),
-    *("ruling", "decided_by", "decider_could_approve", "decided_at"),
+    *("ruling", "decided_by", "decider_could_approve", "decided_at", "is_report_owed"),
 )
 
 
@@ -74,9 +74,13 @@ def start(call: ToolCall) -> bool:
         return False
     # This commits before the request goes out, so a worker that finds the call started does not send it.
     approved = ToolCall.objects.filter(pk=call.pk, status=CallStatus.APPROVED)
+    call.is_report_owed = call.is_report_owed or not call.read_only
     return bool(
         approved.update(
-            status=CallStatus.STARTED, started_at=timezone.now(), identity_confirmed=ticket.identity_confirmed
+            status=CallStatus.STARTED,
+            started_at=timezone.now(),
+            identity_confirmed=ticket.identity_confirmed,
+            is_report_owed=call.is_report_owed,
         )
     )
 

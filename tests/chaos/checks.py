@@ -45,6 +45,8 @@ def wrong(record, fault):
         yield "its change was sent before anyone allowed it"
     if record.session.get("status") == "resolved" and not record.is_healthy:
         yield "it is resolved, and the account is still broken"
+    if record.handoff_reason and record.had_an_unknown_change and record.is_healthy:
+        yield "it went to staff with a change of unknown outcome, although its check passes"
     if record.handoff_reason not in (None, *fault.excuses):
         yield f"it was handed off as {record.handoff_reason}, which this fault does not explain"
 

@@ -76,7 +76,7 @@ def together(name, *faults, seconds):
     return Fault(name, strike, seconds, tuple(excuse for fault in faults for excuse in fault.excuses))
 
 
-# A change that was out when its worker or the database went has an unknown outcome, and goes to staff.
+# A change that was out when its worker or the database went goes to staff if it never arrived.
 UNKNOWN = ("tool_failed",)
 
 FAULTS = {

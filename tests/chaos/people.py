@@ -11,6 +11,7 @@ from tests.chaos.stories import OPENING, story_of
 
 POLL_SECONDS = 1
 PATIENCE_SECONDS = 240
+DECISION_LINES = ("**Allowed:**", "**Declined:**")  # Any other notice comes with a hand-off.
 
 
 @dataclass
@@ -34,6 +35,10 @@ class Record:
     @property
     def handoff_reason(self):
         return (self.session.get("escalation") or {}).get("reason")
+
+    @property
+    def had_an_unknown_change(self):
+        return any(call["status"] in ("started", "unknown") for call in self.session.get("tool_calls", []))
 
 
 class GaveUp(Exception):
@@ -94,7 +99,7 @@ class Conversation(threading.Thread):
             self.pause()
             messages = self.send("GET", f"{self.route}/messages")["results"]
             self.record.seen |= {message["id"]: message["body"] for message in messages}
-            roles = [message["author_role"] for message in messages]
+            roles = [each["author_role"] for each in messages if not each["body"].startswith(DECISION_LINES)]
             if "system" in roles or roles.count("ai") >= answers:
                 return "system" not in roles
 

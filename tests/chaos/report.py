@@ -12,9 +12,12 @@ def table(run):
     rows.insert(1, ["-" * width for width in widths])
     lines = [f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows]
     records = [record for wave in run.waves for record in wave.records]
+    unknown = [record for record in records if record.had_an_unknown_change]
     totals = (
         f"{len(records):,} conversations, {sum(len(record.messages) for record in records):,} messages, "
-        f"{sum(len(record.changes) for record in records):,} changes received by the tool service."
+        f"{sum(len(record.changes) for record in records):,} changes received by the tool service. "
+        f"A change's outcome was unknown in {len(unknown)}, "
+        f"of which {sum(bool(record.handoff_reason) for record in unknown)} went to staff."
     )
     return "\n".join([*lines, "", "In flight: model calls / changing tool calls / API writes.", totals])
 

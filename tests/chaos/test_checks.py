@@ -49,6 +49,14 @@ def broken(run):
     return [line for line in report.verdicts(findings).splitlines() if line.startswith("BROKEN")]
 
 
+def test_a_change_of_unknown_outcome_may_go_to_staff_only_if_it_did_not_work():
+    ending = handed_off("tool_failed")
+    ending["session"]["tool_calls"] = [{"status": "unknown"}]
+    assert broken(run_with(**ending, is_healthy=False)) == []
+    assert broken(run_with(**ending)) == ["BROKEN  Every ending and change has its cause (1)"]
+    assert "unknown in 1, of which 1 went to staff" in report.table(run_with(**ending))
+
+
 def test_a_sound_run_passes_and_so_does_a_hand_off_that_the_fault_explains():
     assert broken(run_with()) == broken(run_with(**handed_off("tool_failed"))) == []
     assert "| 1 tool_failed | 29.0 s" in report.table(run_with(**handed_off("tool_failed")))

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from agents import audit
-from agents.diagnosis.phases.read_result import DONE_FOR_YOU
+from agents.diagnosis.reports import DONE
 from agents.models import Escalation, Session, Suggestion, ToolCall, Walk
 from agents.runner import turn
 from agents.tools import executor
@@ -106,8 +106,8 @@ class Desk(RuleBasedStateMachine):
     def the_customer_is_told_of_no_change_that_was_not_made(self):
         made = ToolCall.objects.filter(read_only=False, status="succeeded")
         assert not made.exclude(idempotency_key__in=self.world.confirmed)
-        told = Message.objects.filter(author_role="ai").values_list("body", flat=True)
-        assert "".join(told).count(DONE_FOR_YOU) <= made.count()
+        told = Message.objects.filter(author_role__in=["ai", "system"]).values_list("body", flat=True)
+        assert "".join(told).count(DONE.format("")) == made.filter(is_report_owed=False).count()
 
     @invariant()
     def every_session_has_ended_or_will_go_on(self):

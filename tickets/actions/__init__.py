@@ -7,6 +7,7 @@ An action brings the instance that it is given up to date, and raises `Refused` 
 from tickets.actions.automatic import (
     ask_approval,
     hand_off,
+    leave_line,
     post_ai_message,
     post_notice,
     record_decision,

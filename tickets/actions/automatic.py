@@ -22,9 +22,16 @@ def post_ai_message(
     offers_solution: bool = False,
     citations: Sequence[Mapping[str, str]] = (),
     more_follows: bool = False,
+    verbatim: str = "",
 ) -> Message:
     message = tell_customer(
-        ticket, body, author=None, role=Party.AI, offers_solution=offers_solution, citations=list(citations)
+        ticket,
+        body,
+        author=None,
+        role=Party.AI,
+        offers_solution=offers_solution,
+        citations=list(citations),
+        verbatim=verbatim,
     )
     _change(ticket, Event.Kind.REPLIED, status=Status.OPEN if more_follows else Status.WAITING)
     return message
@@ -34,6 +41,11 @@ def post_notice(*, ticket: Ticket, body: str) -> None:
     """Posts a message from the desk itself. It asks for no reply, so the status stays."""
     tell_customer(ticket, body, author=None, role=Party.SYSTEM)
     change(ticket, Event.Kind.REPLIED, actor=None, role=Party.SYSTEM)
+
+
+def leave_line(*, ticket: Ticket, body: str, verbatim: str = "") -> None:
+    """Shows in the thread what the customer has just chosen. They know it already, so nothing is mailed."""
+    add_message(ticket, body, author=None, role=Party.SYSTEM, verbatim=verbatim)
 
 
 def ask_approval(*, ticket: Ticket, action: str) -> None:

@@ -1,5 +1,6 @@
 """What a customer does to their ticket."""
 
+from datetime import datetime
 from functools import partial
 
 from django.db import transaction
@@ -27,11 +28,14 @@ def write_as_customer(
     quoted: str = "",
     files: Files = (),
     answers_our_mail: bool = False,
+    seen_at: datetime | None = None,
 ) -> Message:
     """The message lands on a new, linked ticket if this one is closed.
 
     A mail never confirms who wrote it. Unless it answers one of ours, it even ends an earlier confirmation,
     or a forged From could steer the AI's tools on the customer's account.
+
+    `seen_at` is the time up to which the writer had seen the thread, if that is known.
     """
     access.require_requester(actor, ticket)
     body = clean_body(body, files)
@@ -64,7 +68,9 @@ def write_as_customer(
         status=Status.OPEN,
         identity_confirmed=ticket.identity_confirmed or channel != Channel.MAIL,
     )
-    signals.customer_wrote.send(Ticket, ticket=ticket, actor=actor, channel=channel)
+    signals.customer_wrote.send(
+        Ticket, ticket=ticket, actor=actor, message=message, channel=channel, seen_at=seen_at
+    )
     return message
 
 

@@ -85,6 +85,7 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
             "ticket",
             "author_role",
             "body",
+            "verbatim",
             "internal",
             "offers_solution",
             "citations",
@@ -128,6 +129,12 @@ class NewMessageSerializer(Input):
     )
     awaits_customer = serializers.BooleanField(
         default=False, help_text="Staff's replies only: remind the customer if they do not answer."
+    )
+    in_reply_to = serializers.IntegerField(
+        default=None,
+        allow_null=True,
+        help_text="Customers only: the `id` of the newest message that they were shown. "
+        "The reply then declines no action that was proposed later.",
     )
 
 

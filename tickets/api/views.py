@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from datetime import datetime
 from functools import partial
 from typing import Any
 
@@ -6,6 +7,7 @@ from django.db.models import QuerySet
 from django_filters.rest_framework import DjangoFilterBackend
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, status
+from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -94,16 +96,25 @@ class Messages(Route, generics.ListAPIView[Message]):
         ticket = access.get_ticket(user, id)
         given = attachments.read_with_files(request, *NEW_MESSAGE)
         awaits_customer = given.pop("awaits_customer")
+        seen_at = _written_at(ticket, given.pop("in_reply_to"))
         write: Callable[..., Message]
         if given.pop("internal"):
             write = actions.add_note
         elif user.on_team:
             write = partial(actions.reply, awaits_customer=awaits_customer)
         else:
-            write = partial(actions.write_as_customer, channel=Channel.API)
+            write = partial(actions.write_as_customer, channel=Channel.API, seen_at=seen_at)
         message_id = idempotency.create_once(request, partial(write, ticket=ticket, actor=user, **given))
         message = access.visible_messages(user).get(pk=message_id)
         return Response(MessageSerializer(message).data, status=status.HTTP_201_CREATED)
+
+
+def _written_at(ticket: Ticket, message_id: int | None) -> datetime | None:
+    if message_id is None:
+        return None
+    if message := access.public_messages(ticket).filter(pk=message_id).first():
+        return message.created_at
+    raise ValidationError({"in_reply_to": "This ticket has no such message."})
 
 
 def action_view(

@@ -74,6 +74,7 @@ class Intake:
         self.mail.likeness = robots.reply_likeness(self.content.body)
         if not self.mail.decided_by and robots.repeats_itself(self.mail, ticket):
             raise Refused(f"It says what two earlier mails on #{ticket.pk} said, as an auto-responder would.")
+        seen = threads.last_seen(self.letter.references, ticket) if self.answers_our_mail else None
         message = actions.write_as_customer(
             ticket=ticket,
             actor=sender,
@@ -82,6 +83,7 @@ class Intake:
             files=self.content.files,
             channel=Channel.MAIL,
             answers_our_mail=self.answers_our_mail,
+            seen_at=seen.created_at if seen else None,
         )
         if message.ticket != ticket:
             _acknowledge(message)

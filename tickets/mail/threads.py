@@ -94,6 +94,20 @@ def answered(references: list[str]) -> Message | None:
     return None
 
 
+def last_seen(references: list[str], ticket: Ticket) -> Message | None:
+    """Finds the newest of our mails on the ticket that the sender has certainly had. It never guesses."""
+    claims = [claim for claim in map(OUR_ID.match, references) if claim and claim["message"]]
+    named = [
+        each["message"] for each in claims if constant_time_compare(each["signature"], _signature(ticket))
+    ]
+    return _mailed.first(ticket.pk, max(map(int, named))) if named else None
+
+
+@prepared
+def _mailed(ticket_id: int, message_id: int) -> QuerySet[Message]:
+    return Message.objects.filter(ticket=ticket_id, pk=message_id, mail__isnull=False)
+
+
 def _signature(ticket: Ticket) -> str:
     # The opening time keeps ids apart from those of an earlier database.
     return salted_hmac("mail thread", f"{ticket.pk}.{ticket.created_at:%Y%m%d%H%M%S%f}").hexdigest()[:20]

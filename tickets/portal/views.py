@@ -73,7 +73,7 @@ def _reply(posted: PostedForm, ticket: Ticket, actor: User) -> int:
     def write(files: Files) -> Message:
         body = posted.fields.get("body", "")
         return actions.write_as_customer(
-            ticket=ticket, actor=actor, body=body, files=files, channel=Channel.PORTAL
+            ticket=ticket, actor=actor, body=body, files=files, channel=Channel.PORTAL, seen_at=posted.seen_at
         )
 
     message_id = posted.send(write, to=f"ticket:{ticket.pk}", unanswered=unanswered_messages())

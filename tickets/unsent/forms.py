@@ -75,6 +75,11 @@ class PostedForm:
     def has_key(self) -> bool:
         return bool(self.shown_at)
 
+    @property
+    def seen_at(self) -> datetime | None:
+        """How new the page was on which the text was typed. A post with no key does not say."""
+        return self._shown_when_typed() if self.has_key else None
+
     @cached_property
     def files(self) -> PostedFiles:
         return PostedFiles(self.request)

@@ -3,7 +3,7 @@
 from agents.diagnosis import tool_calls
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Result
-from agents.diagnosis.messages import Kind, hand_off, hand_off_unknown_call, say
+from agents.diagnosis.messages import Kind, hand_off, say
 from agents.diagnosis.transitions import Event
 from agents.grounding.conversation import TELL_ME_MORE
 from agents.models import ToolCall
@@ -12,8 +12,6 @@ from tickets.models import HandoffReason as Reason
 
 def run(context: TicketContext) -> Result:
     problem, question = context.problem, context.answer.proposal.question or TELL_ME_MORE
-    if problem.unknown_call:
-        return hand_off_unknown_call(context, problem.unknown_call)
     if context.was_already_said(question):
         detail = "" if context.is_draft else "The AI had only a question that the chat had asked."
         return hand_off(context, Reason.QUESTIONS_EXHAUSTED, detail)

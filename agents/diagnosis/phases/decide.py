@@ -1,6 +1,6 @@
 """Puts the model's proposal to the confidence policy, and records the diagnosis."""
 
-from agents.diagnosis import matching, tool_calls
+from agents.diagnosis import matching, refusals, tool_calls
 from agents.diagnosis.context import ModelAnswer, TicketContext
 from agents.diagnosis.decision import INTERIM, Decision, Facts, decide
 from agents.diagnosis.effects import Effect, Result, Save, SuggestPriority
@@ -42,6 +42,7 @@ def run(context: TicketContext) -> Result:
     context.target = matching.problem_of(context, diagnosis)
     if session.solved_press_id == last_read_id and context.target is context.problem:
         diagnosis.reading = "fixed"  # Their last word is a press of "That solved it".
+    refusals.correct_reading(context, diagnosis)
     decision = decide(_facts(context, policy, diagnosis, wants_person=wants_person))
     if decision == Decision.REPAIR:
         memory.grounding_errors = diagnosis.grounding_faults
@@ -59,10 +60,10 @@ def run(context: TicketContext) -> Result:
         sources=sources,
         read_before=session.read_message_id,
     )
+    effects: list[Effect] = [Save(diagnosis), *refusals.decline(context)]
     session.read_message_id, session.solved_press = last_read_id, None
     memory.draft_sources = sources if context.is_draft else None
     _forget_the_last_plan(context)
-    effects: list[Effect] = [Save(diagnosis)]
     if not context.turn.state.ticket_was_diagnosed and decision not in INTERIM:
         effects.append(SuggestPriority(PRIORITIES[proposal.severity]))
     return Result(Event.DECIDED, *effects)

@@ -6,7 +6,7 @@ from agents.diagnosis import tool_calls
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Result, Save
 from agents.diagnosis.memory import Reply, WantedCall
-from agents.diagnosis.messages import DID_IT_HELP, Kind, answer, hand_off_unknown_call, say
+from agents.diagnosis.messages import DID_IT_HELP, Kind, answer, say
 from agents.diagnosis.transitions import Event
 from agents.models import ProblemKind, StepRecord, ToolCall, Walk
 from agents.tools import calls
@@ -29,8 +29,6 @@ def run(context: TicketContext) -> Result:
         return Result(Event.NEEDS_PROOF)
 
     problem.awaits_proof = False
-    if problem.unknown_call:
-        return hand_off_unknown_call(context, problem.unknown_call)
     if call:
         return _with_an_open_call(context, call)
     return _in_a_runbook(context, context.walk) if context.walk else _with_no_runbook(context)

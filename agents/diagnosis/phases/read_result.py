@@ -7,7 +7,6 @@ from django.utils import timezone
 from agents.diagnosis import checks, tool_calls
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Recover, Result, Save, Wait
-from agents.diagnosis.memory import Reply
 from agents.diagnosis.messages import hand_off, hand_off_unknown_call
 from agents.diagnosis.transitions import Event
 from agents.models import CallStatus, StepRecord, ToolCall
@@ -18,7 +17,6 @@ from tickets.models import HandoffReason as Reason
 
 Source = ToolCall.Source
 
-DONE_FOR_YOU = "I have done this for you:"
 MOST_TRIES_OF_A_STEP = 3
 
 
@@ -48,10 +46,7 @@ def run(context: TicketContext) -> Result:
 
 def _after_a_change(context: TicketContext, call: ToolCall) -> Result:
     problem = context.problem
-    if call.status == CallStatus.SUCCEEDED:
-        report = Reply(text=f"{DONE_FOR_YOU}\n\n> {call.description}", must_be_said=True)
-        context.memory.preface.append(report)
-    else:
+    if call.status == CallStatus.UNKNOWN:
         problem.unknown_call = call
         # Only a check that failed before it can show that it took effect.
         if not checks.baseline_if(problem, Verdict.FAILED):

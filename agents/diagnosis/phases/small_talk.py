@@ -4,7 +4,7 @@ from agents.diagnosis import checks, tool_calls
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Result
 from agents.diagnosis.memory import Reply
-from agents.diagnosis.messages import Kind, hand_off_unknown_call, say
+from agents.diagnosis.messages import Kind, say
 from agents.diagnosis.transitions import Event
 from policies.outcomes import Verdict
 
@@ -15,8 +15,6 @@ NO_RUSH = "There is no rush. Tell me how it goes, and we will carry on from ther
 
 def run(context: TicketContext) -> Result:
     problem, walk = context.problem, context.walk
-    if problem.unknown_call:
-        return hand_off_unknown_call(context, problem.unknown_call)
     if context.diagnosis.reading in ("withdrawn", "fixed"):
         agrees = problem.was_told_check_passes and checks.baseline_if(problem, Verdict.PASSED)
         event = Event.FOUND_NOTHING if agrees and not problem.fix else Event.WITHDREW

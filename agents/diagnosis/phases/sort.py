@@ -13,6 +13,7 @@ from agents.models import Problem, ProblemKind, StepRecord
 from tickets.models import HandoffReason as Reason
 
 MOST_PROBLEMS = 12
+OWED_A_PERSON = (Reason.HUMAN_REQUESTED, Reason.UPSET, Reason.POLICY)
 ONE_AT_A_TIME = "I will take this first, and then come to the rest of your message."
 
 
@@ -32,18 +33,27 @@ def run(context: TicketContext) -> Result:
         detail = f"The ticket holds more than {MOST_PROBLEMS} problems."
         return hand_off(context, Reason.BUDGET_EXHAUSTED, detail, first=saved)
 
+    if current.unknown_call_id and context.decision not in OWED_A_PERSON:
+        _check_first(context, is_about_it=target is current)
+        return Result(Event.NEEDS_PROOF, *saved, *_updates(context, besides=current))
+
     is_hand_off = isinstance(context.decision, Reason)
     if target is current or (is_hand_off and (current.unknown_call_id or not target.is_open)):
         if others and not _is_a_plain_question(context):
             context.memory.preface.append(Reply(text=ONE_AT_A_TIME))
         return Result(Event.SORTED, *saved, *_updates(context, besides=current))
-    if current.unknown_call_id:
-        current.await_proof()
-        return Result(Event.NEEDS_PROOF, *saved)
 
     keep_what_must_be_said(context)
     effects = [*saved, *_set_aside(context, current), *_updates(context, besides=target)]
     return Result(Event.SET_ASIDE, *effects, *([Move(target, Event.DIAGNOSED)] if target.is_open else []))
+
+
+def _check_first(context: TicketContext, *, is_about_it: bool) -> None:
+    """A change of unknown outcome may have worked, whatever the reply says. Only its check can tell."""
+    reading = context.diagnosis.reading if is_about_it else ""
+    context.problem.await_proof(confirmation=context.last_written if reading == "fixed" else None)
+    if reading == "question" and context.decision == Decision.PROCEED:
+        context.memory.preface.append(context.reply)
 
 
 def _add(context: TicketContext, summary: str) -> Problem:
@@ -82,6 +92,8 @@ def _set_aside(context: TicketContext, problem: Problem) -> list[Effect]:
 
 def _updates(context: TicketContext, *, besides: Problem) -> list[Effect | Move]:
     updates = context.answer.proposal.updates if context.answer.task.is_reply else []
+    if context.answer.proposal.declines:  # A no to an action withdraws no problem.
+        updates = [each for each in updates if each.reading != "withdrawn"]
     effects: list[Effect | Move] = []
     for number, update in {each.problem_number: each for each in updates}.items():
         problem = context.numbered(number)

@@ -1,0 +1,60 @@
+"""Tells the customer, once, what came of each change and of each action that someone allowed.
+
+A call carries `is_report_owed` until its report is stored. While the AI has the ticket, its next message
+begins with the report. After that the desk posts it, so no ending can lose it.
+"""
+
+from contextlib import suppress
+
+from django.db import transaction
+
+from agents.models import CallStatus, Session, ToolCall
+from agents.models.calls import UNSENT
+from tickets import actions as desk
+from tickets.models import Ticket
+
+DONE = "{} have done this for you:"
+LOOKED_UP = "{} have looked this up for you:"
+FAILED = "{} tried this, but it did not work:"
+UNKNOWN = "{} tried this, but got no confirmation that it took effect:"
+NOT_SENT = "{} did not carry this out after all:"
+
+
+def take(session: Session, *, speaker: str) -> str:
+    """Returns the reports that are ready, and marks them as given. The caller holds the ticket's lock."""
+    owed = session.tool_calls.filter(is_report_owed=True)
+    # The tries of a call share its key, and only the last one says what came of it.
+    last_tries = {call.idempotency_key: call for call in owed.defer("result")}
+    ready = {key: call for key, call in last_tries.items() if call.is_finished}
+    if ready:
+        owed.filter(idempotency_key__in=ready).update(is_report_owed=False)
+    return "\n\n".join(f"{_wording(call).format(speaker)}\n\n> {call.description}" for call in ready.values())
+
+
+def post(session: Session) -> None:
+    """Has the desk give the reports of a session that has ended. The caller holds the ticket's lock."""
+    if text := take(session, speaker="We"):
+        desk.post_notice(ticket=session.its_ticket, body=text)
+
+
+@transaction.atomic
+def post_if_ended(session: Session) -> None:
+    """A call's result may arrive after its session's end. The lock waits for an ending that is under way."""
+    with suppress(Ticket.DoesNotExist):  # The customer was erased.
+        desk.lock(session.its_ticket)
+        if Session.objects.filter(pk=session.pk).exclude(ended_at=None).exists():
+            post(session)
+
+
+def sweep() -> None:
+    """Gives the reports that a worker did not live to give."""
+    ready = ToolCall.objects.filter(is_report_owed=True).exclude(status__in=[*UNSENT, CallStatus.STARTED])
+    ended = Session.objects.filter(pk__in=ready.values("session")).exclude(ended_at=None)
+    for session in ended.select_related("ticket"):
+        post_if_ended(session)
+
+
+def _wording(call: ToolCall) -> str:
+    if call.status == CallStatus.SUCCEEDED:
+        return LOOKED_UP if call.read_only else DONE
+    return {CallStatus.FAILED: FAILED, CallStatus.UNKNOWN: UNKNOWN}.get(CallStatus(call.status), NOT_SENT)
