@@ -58,6 +58,7 @@ def diagnosis_task(context: TicketContext) -> DiagnosisTask:
         history=history,
         articles=articles,
         newest_match=newest_match,
+        search=lambda text: retrieve(product=ticket.product, query=text),
         is_reply=is_reply,
         problem_type="" if context.is_draft else problem.problem_type,
         confidence=problem.diagnosis.confidence if problem.diagnosis else 0,

@@ -1,5 +1,6 @@
 """What the reasoner is told about a ticket, and what it proposes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -98,6 +99,7 @@ class DiagnosisInput:
     history: list[EarlierTicket]
     articles: list[Hit]
     newest_match: Hit | None  # This is the best article for the new reply by itself.
+    search: Callable[[str], list[Hit]]  # The local reasoner tells problems apart by searching for each.
     is_reply: bool
     problem_type: str  # The session last proceeded on this diagnosis.
     confidence: float  # The model is not told that diagnosis's confidence, or it would anchor on it.
