@@ -25,7 +25,7 @@ STORIES = {
         steps=(
             "Open the ticket, and answer the AI's question.",
             "In the Sync app, press Resume syncing.",
-            "Back in the ticket, reply “Done”. The check now passes, and the AI resolves it.",
+            "Back in the ticket, press Done. The check now passes, and the AI resolves it.",
         ),
     ),
     "false-claim": Story(
@@ -37,7 +37,7 @@ STORIES = {
         steps=(
             "Open the ticket, fix nothing, and reply “It works now”.",
             "The check fails twice, 20 seconds apart, and the AI says so.",
-            "Press Empty trash in the Sync app and reply “Done” to really fix it.",
+            "Press Empty trash in the Sync app to really fix it, and then tell the AI.",
         ),
     ),
     "consent": Story(

@@ -65,7 +65,8 @@ def _asked_for_a_person(ticket: Ticket) -> bool:
 
 
 _sessions = Session.objects.filter(ticket=OuterRef("pk"))
-_calls = ToolCall.objects.filter(session__ticket=OuterRef("pk"))
+# A check that runs in the background is no reason to redraw the page.
+_calls = ToolCall.objects.filter(session__ticket=OuterRef("pk")).exclude(source=ToolCall.Source.WATCH)
 _issues_older_than_the_call = Ticket.objects.filter(
     KNOWN_ISSUES, product=OuterRef("session__ticket__product"), created_at__lt=OuterRef("finished_at")
 )

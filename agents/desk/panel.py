@@ -59,7 +59,7 @@ def _sessions_with_problems(ticket_id: int) -> QuerySet[Session]:
     sessions = Session.objects.filter(ticket=ticket_id).with_news()
     return with_related(
         sessions.annotate(problem=FilteredRelation("problems")).order_by("-id", "problem__id"),
-        *["escalation", "suggestion__diagnosis", "suggestion__editor"],
+        *["escalation", "suggestion__diagnosis", "suggestion__editor", "problem__watch"],
         *[f"problem__evidence__{part}" for part in ("before__call", "after__call", "customer_message")],
     ).annotate(
         has_calls=Exists(ToolCall.objects.filter(session=OuterRef("pk"))),

@@ -82,7 +82,7 @@ def call_to_approve(ticket: Ticket) -> ToolCall | None:
 def proven_problems(ticket: Ticket) -> list[Problem]:
     problems = Problem.objects.filter(session__ticket=ticket, phase__in=WITH_PROOF)
     checks = ["evidence__before__call", "evidence__after__call"]
-    return list(problems.select_related("diagnosis", "confirmation", *checks))
+    return list(problems.select_related("diagnosis", "confirmation", "watch", *checks))
 
 
 @register.filter

@@ -52,7 +52,7 @@ def test_a_runbook_and_a_real_fix_end_in_proof(visit):
     press(page, "Resume syncing")
     expect(page.get_by_role("img", name="Tray icon: blue")).to_be_visible()
     page.get_by_role("link", name=f"Back to ticket #{number}").click()
-    reply(page, "Done")
+    press(page, "Done")
     proof = page.get_by_role("region", name=PROOF)
     expect(proof).to_contain_text("Before the fix, the check failed")
     expect(proof).to_contain_text("After the fix, the same check passed")

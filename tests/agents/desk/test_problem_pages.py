@@ -5,7 +5,7 @@ from django.utils.html import escape
 
 from agents.desk import customer_data
 from agents.models import Escalation
-from tests.agents.driving import QUOTE, proposal, reply, session_of, work
+from tests.agents.driving import QUOTE, proposal, reply, session_of, watch_for, work
 from tests.agents.fixing import MARKUP, using
 from tests.factories import ArticleFactory
 from tickets import actions
@@ -71,6 +71,14 @@ def test_a_proof_is_history_once_the_ticket_is_reopened(proven, ticket, pages):
     portal, desk, _ = pages()
     assert WAS_FIXED in portal and IS_FIXED not in portal
     assert "<h2>Problems</h2>" not in desk
+
+
+def test_a_relapse_is_added_to_the_proof(proven, sync, pages):
+    sync.state = "paused"
+    watch_for(2 * 3600)
+    portal, desk, _ = pages()
+    assert "Later, the check failed again" in portal and IS_FIXED not in portal
+    assert "Did not hold" in desk and "Fix proven" not in desk
 
 
 def test_a_recovery_claims_no_fix(asked, claude, sync, ticket, pages):
