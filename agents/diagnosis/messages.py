@@ -14,12 +14,17 @@ from agents.diagnosis.transitions import Event
 from agents.grounding.failed_advice import failed_on
 from agents.grounding.freshness import ArticleChanges
 from agents.models import Diagnosis, Interaction, ProblemKind, ToolCall
+from policies.outcomes import Verdict
 from tickets.models import HandoffReason as Reason
 from tickets.models import Party
 
 Kind = Interaction.Kind
 
 DID_IT_HELP = "Did that solve the problem?"
+NOT_PROVEN = {
+    Verdict.FAILED: "Our check of your account still shows the problem, so it is not fixed yet.",
+    Verdict.INCONCLUSIVE: "Our check of your account could not confirm the fix.",
+}
 
 
 def say(
@@ -84,6 +89,10 @@ def sign_in_link(context: TicketContext) -> str:
 def hand_off(
     context: TicketContext, reason: Reason, detail: str = "", *, first: Sequence[Effect] = ()
 ) -> Result:
+    if reason == Reason.VERIFICATION_FAILED:  # Its notice says the same.
+        context.memory.preface = [
+            part for part in context.memory.preface if part.text not in NOT_PROVEN.values()
+        ]
     return Result(Event.GAVE_UP, *first, *say_what_must_be_said(context), Escalate(reason, detail))
 
 

@@ -8,7 +8,7 @@ from agents.diagnosis import checks, endings, messages
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Effect, Move, Result, Save, Wait
 from agents.diagnosis.memory import Reply
-from agents.diagnosis.messages import DID_IT_HELP, Kind, hand_off, say
+from agents.diagnosis.messages import DID_IT_HELP, NOT_PROVEN, Kind, hand_off, say
 from agents.diagnosis.transitions import Event
 from agents.diagnosis.verdicts import Conclusion, conclude
 from agents.models import Check, Problem, ProblemKind, StepRecord
@@ -17,10 +17,6 @@ from support.models import Product
 from tickets.models import HandoffReason as Reason
 
 SECOND_TRY_AFTER = timedelta(seconds=20)
-NOT_PROVEN = {
-    Verdict.FAILED: "Our check of your account still shows the problem, so it is not fixed yet.",
-    Verdict.INCONCLUSIVE: "Our check of your account could not confirm the fix.",
-}
 
 
 def run(context: TicketContext) -> Result:
