@@ -13,8 +13,16 @@ for (const name of ["htmx:beforeRequest", "htmx:beforeSwap"]) {
 
 // The thread opens at its end, but a long answer is read from its first line.
 const scroller = document.querySelector(".scroller");
+// The AI may answer in several messages, one for each problem.
+function areOneAnswer(...parts) {
+  if (!parts.every((part) => part.matches(".from-ai"))) return false;
+  const [first, second] = parts.map((part) => Date.parse(part.querySelector("time").dateTime));
+  return second - first < 60_000;
+}
 function showStartOfNewest() {
-  const newest = [...scroller.querySelectorAll(".message, .decision, .proof")].at(-1);
+  const parts = [...scroller.querySelectorAll(".message, .decision, .proof")];
+  let newest = parts.pop();
+  while (parts.length && areOneAnswer(parts.at(-1), newest)) newest = parts.pop();
   const above = scroller.getBoundingClientRect().top - newest.getBoundingClientRect().top;
   if (above > 0) scroller.scrollTop -= above + 12;
 }
