@@ -105,9 +105,10 @@ def _next_poll_at(mailbox: Mailbox, poll: Poll | None) -> datetime:
 def _products() -> Iterator[Notice]:
     has_articles = Exists(Article.objects.retrievable().filter(product=OuterRef("pk")))
     for product in Product.objects.filter(~has_articles, mode=Product.Mode.LIVE):
+        tickets = "all that a look-up cannot answer goes" if product.context else "all its tickets go"
         yield Notice(
             "warning",
-            f"{product} is live with no validated public article, so all its tickets go to staff.",
+            f"{product} is live with no validated public article, so {tickets} to staff.",
             "Import articles, or validate its drafts.",
             reverse("admin:knowledge_article_changelist") + f"?product__id__exact={product.pk}",
         )

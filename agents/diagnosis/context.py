@@ -131,6 +131,13 @@ class TicketContext:
         keys = self.ticket.product.context if self.ticket.pk else []  # The playground calls no service.
         return next((key for key in keys if key not in self.memory.looked_up and self.can_look_up(key)), None)
 
+    @property
+    def look_ups_after_sign_in(self) -> list[Tool]:
+        """The context look-ups that a sign-in would let run. A draft asks nobody to sign in."""
+        keys, confirmed = [] if self.is_draft else self.ticket.product.context, self.ticket.identity_confirmed
+        tools = self.tools if keys else []
+        return [tool for tool in tools if tool.key in keys and waits_for_identity(tool, confirmed=confirmed)]
+
     @cached_property
     def runbooks(self) -> set[str]:
         """The casefolded keys of the runbooks that may be walked. A draft walks none."""

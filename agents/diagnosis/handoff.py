@@ -7,6 +7,7 @@ from django.utils.text import Truncator
 
 from agents.diagnosis.decision import INTERIM
 from agents.grounding.conversation import steps_before
+from agents.grounding.look_ups import is_look_up
 from agents.models import ChatStep, Diagnosis, Escalation, Interaction, Phase, Session, ToolCall
 from tickets import access
 from tickets.models import HandoffReason as Reason
@@ -92,7 +93,9 @@ def summarise(session: Session, reason: Reason) -> dict[str, Any]:
     chat = steps_before(session.its_ticket)
     exchanges = _exchanges_in_chat(chat) + _exchanges(session)
     citations = [step.citations for step in chat] + [diagnosis.citations for diagnosis in diagnoses]
-    cited = {each["key"]: each["title"] for each in chain(*citations) if "url" not in each}
+    cited = {
+        each["key"]: each["title"] for each in chain(*citations) if not ("url" in each or is_look_up(each))
+    }
     return {
         "problem": (last and last.summary) or _in_the_customers_words(session),
         "advice": _ADVICE.get(reason, "The AI could not finish. Answer it yourself."),

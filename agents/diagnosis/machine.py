@@ -61,9 +61,15 @@ def _news(context: TicketContext) -> list[Event]:
         Event.WATCH_PASSED: checks.watch_passed(problem),
         Event.CALL_APPROVED: call and call.status == CallStatus.APPROVED,
         Event.SIGNED_IN: context.ticket.identity_confirmed,
-        Event.NEEDS_A_LOOK_UP: problem.phase == Phase.DIAGNOSE and context.next_look_up,
+        Event.NEEDS_A_LOOK_UP: _needs_a_look_up(context),
     }
     return [event for event, has_happened in happened.items() if has_happened]
+
+
+def _needs_a_look_up(context: TicketContext) -> bool:
+    if context.problem.phase == Phase.DIAGNOSE:
+        return context.next_look_up is not None
+    return context.memory.question_awaits_sign_in and context.ticket.identity_confirmed
 
 
 def _follow(context: TicketContext, apply: Apply, result: Result) -> None:

@@ -45,6 +45,8 @@ def _has_the_type(problem: Problem, diagnosis: Diagnosis) -> bool:
 
 def _may_change_its_type(problem: Problem, diagnosis: Diagnosis) -> bool:
     """A fault that its check has seen is real, so no other diagnosis can take its place."""
+    if problem.problem_type and not diagnosis.problem_type:  # A look-up answers a question on the side.
+        return False
     if problem.is_answered_question:
         return diagnosis.reading == "not_helped"
     return not (problem.unknown_call_id or checks.baseline_if(problem, Verdict.FAILED))

@@ -34,6 +34,7 @@ class Memory(BaseModel):
     # These go into the next prompt.
     cited: list[str] = []
     looked_up: list[str] = []  # The product's context look-ups that have been made.
+    question_awaits_sign_in: bool = False  # One of the others may answer the open question.
     search_query: str = ""
     grounding_errors: list[str] = []
 

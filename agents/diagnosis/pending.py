@@ -4,8 +4,9 @@ from django.db import transaction
 from django.db.models import OuterRef, QuerySet
 
 from agents.diagnosis import actions
+from agents.diagnosis.memory import Memory
 from agents.diagnosis.transitions import WAITS_FOR_A_PERSON, Event, transition
-from agents.models import CallStatus, Interaction, Phase, Problem, ProblemKind, StepRecord, ToolCall
+from agents.models import CallStatus, Interaction, Phase, Problem, ProblemKind, Session, StepRecord, ToolCall
 from agents.models.problems import ACTIVE_PHASES
 from agents.waking import make_due
 from support.errors import Conflict, Refused
@@ -111,10 +112,16 @@ def _go_on(line: Message, event: Event) -> None:
 
 @transaction.atomic
 def confirm_identity(*, ticket: Ticket, actor: User) -> None:
-    """The customer has used the sign-in link, so a runbook that was waiting for it goes on."""
+    """The customer has used the sign-in link, so a runbook or a look-up that was waiting for it goes on."""
     desk.lock(ticket)
     session = actions.active_session(ticket)
-    was_awaited = session is not None and session.problems.filter(phase=Phase.AWAIT_SIGN_IN).exists()
+    was_awaited = session is not None and _awaits_sign_in(session)
     desk.confirm_identity(ticket=ticket, actor=actor, was_awaited=was_awaited)
     if session and was_awaited:
         make_due(session=session)
+
+
+def _awaits_sign_in(session: Session) -> bool:
+    is_for_a_look_up = Memory.model_validate(session.memory).question_awaits_sign_in
+    phases = [Phase.AWAIT_SIGN_IN, *([Phase.AWAIT_ANSWER] if is_for_a_look_up else [])]
+    return session.problems.filter(phase__in=phases).exists()

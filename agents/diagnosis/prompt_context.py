@@ -1,6 +1,7 @@
 """Gathers what the reasoner may see: the customer's public messages, their files and public articles."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from django.db.models import Q
 
@@ -8,11 +9,12 @@ from agents.diagnosis import attachments
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.schema import ShownAttachment, ShownProblem
 from agents.diagnosis.task import DiagnosisTask
+from agents.grounding import look_ups
 from agents.grounding.conversation import PromptMessage, transcript, without_middle
 from agents.grounding.failed_advice import says_it_is_back
 from agents.grounding.history import EarlierTicket
 from agents.grounding.sources import merge_rankings
-from agents.models import Problem, Session, ToolCall
+from agents.models import Problem, ProblemKind, Session, ToolCall
 from agents.models.domains import DRAFTER
 from knowledge.codes import lines_with_codes
 from knowledge.retrieval import Hit, retrieve
@@ -74,8 +76,17 @@ def diagnosis_task(context: TicketContext) -> DiagnosisTask:
         runbook_steps=walk.version.flow.steps if walk else [],
         problems=[_show(each, number) for number, each in enumerate(context.problems, 1)],
         problem_to_diagnose=None if has_news or context.is_draft else context.number_of(problem),
+        look_ups=look_ups.still_true(latest_calls, last_fix=_last_fix(context)),
+        look_ups_after_sign_in=[tool.description for tool in context.look_ups_after_sign_in],
+        guidance=ticket.product.guidance,
         is_draft=context.is_draft,
     )
+
+
+def _last_fix(context: TicketContext) -> datetime | None:
+    """A customer who has been given a fix may have changed their account."""
+    faults = (each for each in context.problems if each.kind == ProblemKind.FAULT)
+    return max((each.fixed_at for each in faults if each.fixed_at), default=None)
 
 
 def _show(problem: Problem, number: int) -> ShownProblem:

@@ -115,6 +115,9 @@ class DiagnosisInput:
     runbook_steps: list[Step] = field(default_factory=list)  # These are all of the open runbook's steps.
     problems: list[ShownProblem] = field(default_factory=list)
     problem_to_diagnose: int | None = None  # It is set when no message is new.
+    look_ups: list[ToolCall] = field(default_factory=list)  # These calls' results may be cited.
+    look_ups_after_sign_in: list[str] = field(default_factory=list)  # Each is a tool's description.
+    guidance: str = ""
     is_draft: bool = False  # Staff will read the reply, and send it as their own.
 
     @property
@@ -127,10 +130,16 @@ class DiagnosisInput:
         lines = (line for each in self.conversation if each.is_new for line in each.text.split("\n"))
         return "\n".join(line for line in lines if not line.startswith("> "))
 
-    def evidence(self) -> Evidence:
-        """Returns what a reply may draw on, besides the articles that it cites."""
+    def evidence(self, citable: list[ToolCall], *, has_no_article: bool) -> Evidence:
+        """Returns what a reply may draw on, besides the articles that it cites.
+
+        Advice may recall a figure that the model once looked up. Any other result has to be current.
+        """
         steps = [self.step] if self.step else []
         succeeded = [call for call in self.calls if call.status == CallStatus.SUCCEEDED]
+        recalled = (
+            [] if has_no_article else [call for call in succeeded if call.source != ToolCall.Source.CONTEXT]
+        )
         files = [text for each in self.attachments for text in (each.name, each.text)]
         return Evidence(
             trusted=[
@@ -139,6 +148,6 @@ class DiagnosisInput:
             conversation=[*customers_words(self.history), *self.conversation],
             given=[self.product, self.subject, *files],
             # The model wrote a call's arguments, so they are facts only once it has changed something.
-            lookups=[call.result for call in succeeded]
+            lookups=[call.result for call in succeeded if call in citable or call in recalled]
             + [call.arguments for call in succeeded if not call.read_only],
         )

@@ -6,6 +6,7 @@ from typing import Any
 
 from agents.diagnosis import local_rule
 from agents.diagnosis.schema import DiagnosisInput, Proposal, ShownAttachment
+from agents.grounding import look_ups
 from agents.grounding.conversation import without_middle
 from agents.grounding.digest import digest
 from agents.grounding.history import describe_history
@@ -47,6 +48,7 @@ class DiagnosisTask(DiagnosisInput, Task[Proposal]):
             "problem_to_diagnose": self.problem_to_diagnose,
             "solutions_given": self.solutions_given,
             "problem_types_with_a_runbook": self.runbooks,
+            "look_ups_after_sign_in": self.look_ups_after_sign_in,
             "may_search": self.may_search,
             "faults_in_your_last_answer": self.grounding_errors,
         }
@@ -66,7 +68,7 @@ class DiagnosisTask(DiagnosisInput, Task[Proposal]):
             *_describe_attachments(self.attachments),
             Section("untrusted_problems", [asdict(problem) for problem in self.problems]),
             *_describe_earlier_calls(self.earlier_calls),
-            Section("untrusted_tool_results", [_describe_call(call) for call in self.calls]),
+            Section("untrusted_tool_results", [_describe_call(call, self.look_ups) for call in self.calls]),
             Section("desk_state", state),
         ]
 
@@ -95,7 +97,7 @@ def _describe_tool(tool: Tool) -> dict[str, Any]:
     }
 
 
-def _describe_call(call: ToolCall) -> dict[str, Any]:
+def _describe_call(call: ToolCall, citable: list[ToolCall]) -> dict[str, Any]:
     # The JSON is sent as text, so that redaction sees each value beside its name.
     return {
         "tool": call.tool_key,
@@ -103,6 +105,7 @@ def _describe_call(call: ToolCall) -> dict[str, Any]:
         "arguments": json.dumps(call.arguments, ensure_ascii=False),
         "status": call.status,
         "result": json.dumps(call.result, ensure_ascii=False),
+        "cite_as": look_ups.key_of(call) if call in citable else None,
         "error": call.error or None,
         "may_retry": call.may_retry,
         "verdict": call.verdict if call.source == ToolCall.Source.CHECK else None,
@@ -131,6 +134,7 @@ class TranslateTask(Task[Translation]):
 
     text: str
     language: str
+    guidance: str = ""
 
     def sections(self) -> list[Section]:
         return [Section("text", self.text, public=True), Section("language", self.language)]

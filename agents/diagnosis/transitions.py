@@ -141,6 +141,7 @@ TRANSITIONS: dict[tuple[str, Event], Phase] = {
     (Phase.VERIFY, Event.REPLIED): Phase.AWAIT_REPLY,
     # These phases wait for a person. An earlier button or request for consent outlasts a question.
     (Phase.AWAIT_ANSWER, Event.BUTTON_PRESSED): Phase.PREPARE_FIX,
+    (Phase.AWAIT_ANSWER, Event.NEEDS_A_LOOK_UP): Phase.INVESTIGATE,  # They signed in instead of answering.
     (Phase.AWAIT_ANSWER, Event.CALL_APPROVED): Phase.CALL_TOOL,
     (Phase.AWAIT_ANSWER, Event.CALL_ENDED): Phase.READ_RESULT,
     (Phase.AWAIT_REPLY, Event.BUTTON_PRESSED): Phase.PREPARE_FIX,

@@ -13,7 +13,7 @@ from django.utils.text import Truncator
 
 from agents.grounding.conversation import PromptMessage
 from agents.grounding.figures import lookups
-from agents.grounding.figures.arithmetic import Arithmetic
+from agents.grounding.figures.arithmetic import Arithmetic, is_rounded
 from agents.grounding.figures.figure import Figure
 from agents.grounding.figures.mentions import Mention
 from agents.grounding.figures.mixups import Mixups
@@ -65,6 +65,12 @@ class Evidence:
         figures = [figure for figure in _read(text)[1] if not figure.is_wordlike]
         sources = _read_once(*_texts_of(article) if figures else [])
         return [figure.text for figure in figures if sources.support(figure)]
+
+    def looked_up_a_figure_of(self, text: str) -> bool:
+        figures = [figure for figure in _read(text)[1] if not figure.is_wordlike]
+        return any(
+            self._personal.support(each) or is_rounded(each, self._personal.figures) for each in figures
+        )
 
     def _figure_errors(self, text: str) -> dict[str, str]:
         """Maps each figure that cannot be sent to what is wrong with it."""

@@ -135,7 +135,7 @@ class Problem(models.Model):
     @property
     def title(self) -> str:
         """Names it to the customer by its article, since nothing checks the model's summary."""
-        citations = self.diagnosis.citations if self.diagnosis else []
+        citations = self.diagnosis.citations if self.diagnosis and self.problem_type else []
         return citations[0]["title"] if citations else ""
 
     def record_fix(self, fix: str) -> None:

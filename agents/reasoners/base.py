@@ -56,6 +56,7 @@ class Task(ABC, Generic[Output]):
     prompt: ClassVar[str]  # The instructions are in `prompt_dir / f"{prompt}.md"`.
     prompt_dir: ClassVar[Path] = Path(__file__).parent / "prompts"
     output: type[Output]
+    guidance: str = ""  # A task whose answer a customer reads carries the product's words on tone and terms.
 
     @abstractmethod
     def sections(self) -> list[Section]: ...

@@ -57,12 +57,15 @@ class ClaudeReasoner:
 
     def _request(self, task: Task[Output]) -> dict[str, Any]:
         # The instructions and the schema are the same for every ticket, so the provider can cache both.
-        instructions = prompt_text.instructions(task.prompt_dir, task.prompt)
+        system = [
+            {"type": "text", "text": text, "cache_control": {"type": "ephemeral"}}
+            for text in prompt_text.system_texts(task)
+        ]
         data = [block for section in task.sections() for block in prompt_text.blocks(section)]
         request: dict[str, Any] = {
             "model": self.model,
             "max_tokens": self.options.max_output_tokens,
-            "system": [{"type": "text", "text": instructions, "cache_control": {"type": "ephemeral"}}],
+            "system": system,
             "messages": [{"role": "user", "content": data}],
             "output_config": {"effort": self.options.effort} if self.options.effort else {},
         }

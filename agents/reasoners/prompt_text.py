@@ -9,7 +9,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from agents.reasoners.base import Section
+from agents.reasoners.base import Section, Task
 from support.redaction import redact
 
 LONGEST_TEXT = 6000
@@ -18,6 +18,15 @@ LONGEST_TEXT = 6000
 @cache
 def instructions(folder: Path, name: str) -> str:
     return (folder / f"{name}.md").read_text(encoding="utf-8")
+
+
+def system_texts(task: Task[Any]) -> list[str]:
+    """Guidance follows the instructions, so that every product shares their cache."""
+    texts = [instructions(task.prompt_dir, task.prompt)]
+    if task.guidance:
+        guidance = render(Section("guidance", task.guidance, public=True))
+        texts.append(f"{instructions(Task.prompt_dir, 'guidance')}\n{guidance}")
+    return texts
 
 
 def today() -> Section:

@@ -38,6 +38,7 @@ class AnswerTask(Task[KbAnswer]):
     question: str
     articles: list[Hit]
     grounding_errors: list[str]
+    guidance: str = ""
 
     def sections(self) -> list[Section]:
         return [
@@ -104,7 +105,9 @@ class AnswerAgent:
             with self.turn.commit():
                 self._finish(result(route, NO_ANSWER))
             return
-        given = self.turn.ask(AnswerTask(chat.question, articles, earlier_errors)).output
+        given = self.turn.ask(
+            AnswerTask(chat.question, articles, earlier_errors, chat.product.guidance)
+        ).output
         grounding = ground(given.citations, articles)
         asked = Evidence(given=[chat.question, chat.product.name])
         errors = grounding.faults(needs_quote=True, messages=[given.answer], evidence=asked)

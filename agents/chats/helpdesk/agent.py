@@ -67,6 +67,7 @@ class HelpdeskAgent:
             allowed,
             steps_left=caps.steps - taken,
             history=state.history,
+            guidance=state.chat.product.guidance,
         )
         choice = self.turn.ask(task, model=caps.supervisor_model).output
         # A solution is sent by the next step, and must still fit the articles that it was written from.

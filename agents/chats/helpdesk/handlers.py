@@ -106,7 +106,9 @@ def search_the_web(turn: Turn, query: str) -> Commit:
 
 
 def clarify(turn: Turn, state: State, choice: Choice) -> Commit:
-    question = specialists.clarify(turn, state.conversation, state.articles) or TELL_ME_MORE
+    question = (
+        specialists.clarify(turn, state.chat.product, state.conversation, state.articles) or TELL_ME_MORE
+    )
     if state.has_said(question):
         return failed("clarify", "That question has been asked already.")
     if errors := state.evidence.faults(question):

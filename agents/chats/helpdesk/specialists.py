@@ -39,6 +39,7 @@ class _ConversationTask(Task[Output]):
     categories: list[str] = field(default_factory=list)
     articles: list[Hit] = field(default_factory=list)
     findings: dict[str, Any] = field(default_factory=dict)
+    guidance: str = ""
 
     def sections(self) -> list[Section]:
         return [
@@ -99,8 +100,8 @@ class WriteDraftTask(_ConversationTask[WrittenDraft]):
         return WrittenDraft(summary=one_line(draft["body"], 240), **draft)
 
 
-def clarify(turn: Turn, conversation: list[PromptMessage], articles: list[Hit]) -> str:
-    task = ClarifyTask(conversation, articles=articles)
+def clarify(turn: Turn, product: Product, conversation: list[PromptMessage], articles: list[Hit]) -> str:
+    task = ClarifyTask(conversation, articles=articles, guidance=product.guidance)
     return turn.ask(task, model=AskSettings.current().clarifier_model).output.question
 
 

@@ -48,6 +48,7 @@ class SuperviseTask(Task[Choice]):
     allowed: list[Action]
     steps_left: int
     history: list[EarlierTicket]
+    guidance: str = ""
 
     def sections(self) -> list[Section]:
         pages = [

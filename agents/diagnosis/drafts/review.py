@@ -1,8 +1,10 @@
 """Compares a draft with its articles as they are now, and with the text that staff send."""
 
+from django.utils import timezone
 from django.utils.functional import cached_property
 
 from agents.diagnosis.memory import Memory, Reply
+from agents.grounding import look_ups
 from agents.grounding.freshness import ArticleChanges, Snapshot
 from agents.grounding.quotes import find_quote
 from agents.grounding.usage import FEWEST_TERMS, Cited, terms_taken
@@ -58,7 +60,14 @@ class Review:
             quote = article and _quote_in(article, citation["quote"])
             if article and quote and self._still_uses(text, article, quote):
                 kept.append({"key": article.key, "title": article.title, "quote": quote})
+            elif look_ups.is_look_up(citation) and self._still_tells(text):
+                kept.append(citation)
         return kept
+
+    def _still_tells(self, text: str) -> bool:
+        """A look-up is a source while it is fresh, and the text has all of the draft's figures."""
+        is_fresh = timezone.now() - self.suggestion.created_at < look_ups.FRESH_FOR
+        return is_fresh and self._is_mostly_in(text) and numbers(self.suggestion.body) <= numbers(text)
 
     def _still_uses(self, text: str, article: Snapshot, quote: str) -> bool:
         body = self.suggestion.body

@@ -3,7 +3,7 @@
 from agents.diagnosis import tool_calls
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Result
-from agents.diagnosis.messages import Kind, hand_off, say
+from agents.diagnosis.messages import Kind, ask_to_sign_in, hand_off, say
 from agents.diagnosis.transitions import Event
 from agents.grounding.conversation import TELL_ME_MORE
 from agents.models import ToolCall
@@ -24,4 +24,8 @@ def run(context: TicketContext) -> Result:
     if context.diagnosis.reading == "not_helped":
         problem.awaits_proof = False
     problem.questions += 1
-    return Result(Event.ASKED, *cancelled, say(context, Kind.QUESTION, question, diagnosis=context.diagnosis))
+    context.memory.question_awaits_sign_in = bool(context.look_ups_after_sign_in)
+    sign_in = ask_to_sign_in(context) if context.memory.question_awaits_sign_in else []
+    return Result(
+        Event.ASKED, *cancelled, *sign_in, say(context, Kind.QUESTION, question, diagnosis=context.diagnosis)
+    )

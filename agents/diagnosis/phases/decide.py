@@ -52,6 +52,7 @@ def run(context: TicketContext) -> Result:
     context.diagnosis, context.decision = diagnosis, decision
     memory.remember_cited([hit.key for hit in answer.grounding.cited])
     if decision == Decision.LOOK_UP:
+        memory.search_query, memory.grounding_errors = "", []  # The result may call for another search.
         return Result(Event.NEEDS_A_LOOK_UP, Save(diagnosis), _look_up(context))
 
     context.reply = Reply(
@@ -72,7 +73,7 @@ def run(context: TicketContext) -> Result:
 def _facts(
     context: TicketContext, policy: ConfidencePolicy, diagnosis: Diagnosis, *, wants_person: bool
 ) -> Facts:
-    answer, target = context.answer, context.target
+    answer, target, product = context.answer, context.target, context.ticket.product
     wanted, is_live_news = answer.proposal.tool_call, not context.is_draft and bool(answer.task.new_text)
     return Facts(
         wants_person=wants_person,
@@ -84,7 +85,7 @@ def _facts(
         is_upset=is_live_news and answer.proposal.is_upset and diagnosis.reading != "fixed",
         is_only_talk=is_live_news and _is_only_talk(context, diagnosis),
         wants_a_look_up=bool(wanted and not context.attempted_write and context.can_look_up(wanted.tool)),
-        may_look_early=context.ticket.product.early_look_ups,
+        may_look_early=product.early_look_ups or bool(wanted and wanted.tool in product.context),
     )
 
 
@@ -161,7 +162,7 @@ def _diagnosis(context: TicketContext, policy: ConfidencePolicy) -> Diagnosis:
         confidence=proposal.confidence,
         possible_causes=proposal.possible_causes,
         other_problems=[problem for problem in proposal.other_problems if problem],
-        citations=answer.grounding.citations,
+        citations=answer.grounding.all_citations,
         grounding_faults=answer.errors_if_proceeding if band == Band.HIGH else answer.errors_if_asking,
         retrieved=[hit.key for hit in answer.task.articles],
         reading=_reading(context),

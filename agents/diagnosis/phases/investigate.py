@@ -17,7 +17,7 @@ def run(context: TicketContext) -> Result:
     if call and call.status == CallStatus.STARTED:  # The worker that sent it has died.
         return Result(Event.STAY, Recover(call))
 
-    problem.look_up = None
+    problem.look_up, context.memory.question_awaits_sign_in = None, False
     is_the_models = call and call.source == ToolCall.Source.MODEL
     if call and is_the_models and (handed_off := tool_calls.take_models_call(context, call)):
         return handed_off

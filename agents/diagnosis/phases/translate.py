@@ -10,7 +10,8 @@ from agents.grounding.evidence import Evidence
 def run(context: TicketContext) -> Result:
     step = context.walk and context.walk.upcoming()
     assert step
-    translation = context.turn.ask(TranslateTask(step.text, context.memory.language)).output.translation
+    task = TranslateTask(step.text, context.memory.language, context.ticket.product.guidance)
+    translation = context.turn.ask(task).output.translation
     # A translation that adds a link or a figure is left out.
     context.memory.translation = "" if Evidence(trusted=[step.text]).faults(translation) else translation
     return Result(Event.TRANSLATED)

@@ -9,7 +9,7 @@ from typing import Any
 from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from agents.diagnosis.decision import could_proceed
+from agents.diagnosis.decision import INTERIM, could_proceed
 from agents.evaluation.calibration.curve import Example, Guess
 from agents.models import CaseResult, Diagnosis, Mark, ModelCall, SavedCase
 from knowledge.former_keys import FormerKeys
@@ -66,7 +66,9 @@ def model_in_use() -> str:
 
 
 def gather(scope: Scope, model: str) -> Evidence:
+    # No threshold rules on an interim diagnosis.
     marks = Mark.objects.filter(scope.tickets("diagnosis__session__ticket"))
+    marks = marks.exclude(diagnosis__decision__in=INTERIM)
     results = CaseResult.objects.filter(scope.rows("case"), failure="").exclude(model="")
     cases = SavedCase.objects.filter(scope.rows())
     models = {
@@ -84,7 +86,7 @@ def gather(scope: Scope, model: str) -> Evidence:
 
 def first_diagnoses(scope: Scope, model: str) -> list[Diagnosis]:
     """Returns the first diagnosis of each recent ticket, marked or not, newest first."""
-    by_model = Diagnosis.objects.filter(model=model)
+    by_model = Diagnosis.objects.filter(model=model).exclude(decision__in=INTERIM)
     earlier = by_model.filter(session__ticket=OuterRef("session__ticket"), pk__lt=OuterRef("pk"))
     first = by_model.filter(scope.tickets("session__ticket"), ~Exists(earlier))
     shown = first.select_related("session__ticket", "mark").order_by("-id")

@@ -21,6 +21,7 @@ def of(context: TicketContext, preview: Preview, *, searched_for: str) -> dict[s
         "priority": ticket.get_priority_display(),
         "policy": str(ConfidencePolicy.ruling(product_id=ticket.product_id, category_id=ticket.category_id)),
         "runbook": walk and {"id": walk.version.runbook_id, "name": str(walk.version)},
+        "context": [tool.key for tool in task.tools if tool.key in ticket.product.context],
         "effects": preview.shown,
         "tools": _rulings(context),
     }

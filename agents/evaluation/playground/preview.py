@@ -50,13 +50,13 @@ class Preview:
                 context.memory.translation = ""
                 machine.advance(context, self.apply, effects.Result(Event.TRANSLATED))
             elif context.problem.phase in ASKS_THE_MODEL:
-                self._stop(context)
+                self._stop(context, "unknown" if context.problem is context.problems[0] else "next_problem")
             else:
                 machine.advance(context, self.apply)
 
-    def _stop(self, context: TicketContext) -> None:
+    def _stop(self, context: TicketContext, kind: str = "unknown") -> None:
         """What comes next depends on a call that the playground does not make."""
-        self.shown.append({"kind": "unknown"})
+        self.shown.append({"kind": kind})
         context.turn.wait()
 
 

@@ -53,6 +53,8 @@ class Arithmetic:
         if months := _months_in([figure]):
             starts = _months_in(self.shown + self.personal) + self._dates_in(self.shown + self.personal)
             return any(day.replace(day=1) in months for day in self._shifted(starts))
+        if is_rounded(figure, self.personal):
+            return True
         if figure.amounts:
             return any(amount in self._amounts(dimension) for dimension, amount in figure.amounts.items())
         return figure.value is not None and figure.value in self._counts(figure)
@@ -158,6 +160,20 @@ class Arithmetic:
             options = filter(None, (as_date(day, today.year + step) for step in (-1, 0, 1)))
             found += sorted(options, key=lambda option: abs(option - today))[:1]
         return found
+
+
+def is_rounded(figure: Figure, sizes: list[Figure]) -> bool:
+    """1843 MB may be given as 1.8 GB. Only a size is rounded, and to no fewer than two digits."""
+    written = re.match(r"([1-9]\d*)[.,](\d\d?)(?!\d)", figure.text)
+    if not written:
+        return False
+    steps = Decimal(written[1] + written[2])
+    return any(
+        abs(size.amounts[dimension] - amount) <= amount / steps / 2
+        for dimension, amount in figure.amounts.items()
+        for size in sizes
+        if dimension.endswith("bytes") and dimension in size.amounts
+    )
 
 
 def _amounts(figures: list[Figure], dimension: str) -> list[Decimal]:
