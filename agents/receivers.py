@@ -8,6 +8,7 @@ from django.dispatch import receiver
 
 from agents.desk import customer_data
 from agents.diagnosis import actions, consent
+from agents.diagnosis.after_resolution import actions as reading
 from agents.diagnosis.drafts import actions as drafts
 from agents.duplicates import offers
 from agents.evaluation.playground import actions as playground
@@ -54,6 +55,13 @@ def wake_on_customer_message(
     if session := actions.active_session(ticket):
         call = consent.take_reply(session=session, message=message, channel=channel, seen_at=seen_at)
         actions.wake_for_reply(session=session, message=message, about=call)
+    elif ticket.has_unread_reply:
+        reading.start(ticket=ticket)
+
+
+@receiver(signals.reopened)
+def stop_reading(ticket: Ticket, **kwargs: Any) -> None:
+    reading.stop(ticket=ticket)
 
 
 @receiver(signals.staff_wrote)
@@ -70,14 +78,16 @@ def hand_off_on_request(ticket: Ticket, actor: User, **kwargs: Any) -> None:
 
 @receiver(signals.taken_over)
 def end_on_take_over(ticket: Ticket, actor: User, **kwargs: Any) -> None:
-    if session := actions.active_session(ticket):
+    session = actions.active_session(ticket)
+    if session and not session.only_reads:  # Until it has read the reply, the ticket is in nobody's queue.
         actions.escalate(session=session, reason=HandoffReason.TAKEN_OVER, actor=actor)
 
 
 @receiver(signals.ended)
 def cancel_on_ticket_end(ticket: Ticket, actor: User | None, **kwargs: Any) -> None:
     drafts.withdraw(ticket=ticket, actor=actor)
-    if session := actions.active_session(ticket):
+    session = actions.active_session(ticket)
+    if session and not session.only_reads:
         actions.end_with_ticket(session=session, actor=actor)
 
 

@@ -9,12 +9,22 @@ from agents.chats.ask.agent import AnswerAgent
 from agents.chats.ask.one_shots import WriteUpAgent
 from agents.chats.helpdesk.agent import HelpdeskAgent
 from agents.chats.subject import CHAT
+from agents.diagnosis.after_resolution.agent import ReaderAgent
 from agents.diagnosis.agent import TicketAgent
 from agents.diagnosis.drafts import suggestions
 from agents.diagnosis.subject import TICKET
 from agents.evaluation.playground.agent import PlaygroundAgent
 from agents.evaluation.playground.moves import TRIAL
-from agents.models.domains import AUTHOR, DIAGNOSIS, DRAFTER, HELPDESK, KB_ANSWER, PLAYGROUND, WRITE_UP
+from agents.models.domains import (
+    AUTHOR,
+    DIAGNOSIS,
+    DRAFTER,
+    HELPDESK,
+    KB_ANSWER,
+    PLAYGROUND,
+    READER,
+    WRITE_UP,
+)
 from agents.registry import register_agent
 from agents.tools.built_in import HANDLERS
 
@@ -38,6 +48,15 @@ register_agent(
     converses=False,
     subject=TICKET,
     for_staff=True,
+)
+register_agent(
+    READER,
+    name="Read a reply",
+    factory=ReaderAgent,
+    description="Reads a reply to a resolved ticket, and reopens the ticket unless the reply is only thanks.",
+    routable=False,
+    converses=False,
+    subject=TICKET,
 )
 register_agent(
     PLAYGROUND,

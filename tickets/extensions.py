@@ -45,6 +45,9 @@ class Extension:
     pending_choices: Sequence[Callable[[Ticket], dict[str, Any] | None]] = ()
     # This says whether the customer has asked for a person in words, rather than with the button.
     asked_for_a_person: Callable[[Ticket], bool] = lambda ticket: False
+    # If this is true, a reply leaves the resolved ticket as it is, with `has_unread_reply` set. The app hears
+    # of it through `customer_wrote`, and must then call `reopen` or `accept_thanks`.
+    reads_replies: Callable[[Ticket], bool] = lambda ticket: False
     # This gets the locked ticket on "That solved it", with the id of the message that the button was beside.
     # If it returns True, it has taken the customer's word, and the ticket stays open.
     takes_solved: Callable[[Ticket, Channel, int | None], bool] = lambda ticket, channel, message_id: False

@@ -11,6 +11,7 @@ from tickets.models import UNFINISHED, Event, HandoffReason, Tag, Ticket
 from tickets.models.tickets import (
     AWAITS_APPROVAL,
     NEEDS_A_PERSON,
+    SPAM,
     UNASSIGNED,
     URGENT_FIRST,
     WAITS_FOR_CUSTOMER,
@@ -24,6 +25,7 @@ class Queue:
     condition: Callable[[int], Q]  # of the viewer's id
     when_empty: str
     ordering: tuple[str, ...] = URGENT_FIRST
+    is_listed_when_empty: bool = True
 
     def of(self, tickets: QuerySet[Ticket], viewer_id: int) -> QuerySet[Ticket]:
         return tickets.filter(self.condition(viewer_id)).order_by(*self.ordering)
@@ -65,6 +67,13 @@ QUEUES = {
         lambda _: Q(),
         "There are no tickets yet. Customers open them in the portal, or you can open one for a caller.",
         ordering=("-id",),
+    ),
+    "spam": Queue(
+        "Spam",
+        lambda _: SPAM,
+        "Nothing is marked as spam. What the AI or you set aside is kept here, and gets no answer.",
+        ordering=("-id",),
+        is_listed_when_empty=False,
     ),
 }
 

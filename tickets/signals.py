@@ -11,5 +11,6 @@ staff_wrote = Signal()  # publicly; also carries `message`
 person_requested = Signal()
 taken_over = Signal()
 handed_back = Signal()
+reopened = Signal()  # by anyone, while a reply to it was unread
 ended = Signal()  # it was resolved, closed or linked to a known issue, other than by the AI
 erased = Signal()  # carries `customer` in place of `ticket`

@@ -22,7 +22,7 @@ from agents.models import (
     Suggestion,
     ToolCall,
 )
-from agents.models.domains import DIAGNOSIS, DRAFTER
+from agents.models.domains import DIAGNOSIS, DRAFTER, READER
 from agents.models.problems import FINAL_PHASES
 from policies.outcomes import Verdict
 from support.api.auth import caller
@@ -152,7 +152,9 @@ class LatestSession(Route):
     query_parameters = ["agent"]
 
     @extend_schema(
-        parameters=[OpenApiParameter("agent", description="Only this agent's: `diagnosis` or `draft`.")],
+        parameters=[
+            OpenApiParameter("agent", description="Only this agent's: `diagnosis`, `draft` or `reader`.")
+        ],
         responses=SessionSerializer,
     )
     def get(self, request: Request, id: int) -> Response:
@@ -165,9 +167,11 @@ class LatestSession(Route):
         problems = Prefetch("problems", Problem.objects.select_related(*proofs))
         sessions = ticket.sessions.prefetch_related(calls, problems)
         if agent := request.query_params.get("agent"):
-            if agent not in (DIAGNOSIS, DRAFTER):
-                raise Refused(f"A ticket's agent is {DIAGNOSIS} or {DRAFTER}.")
+            if agent not in (DIAGNOSIS, DRAFTER, READER):
+                raise Refused(f"A ticket's agent is {DIAGNOSIS}, {DRAFTER} or {READER}.")
             sessions = sessions.filter(agent=agent)
+        else:
+            sessions = sessions.exclude(agent=READER)
         session = sessions.last()
         if session is None:
             raise NotFound("The AI has not worked on this ticket, so it has no session.")

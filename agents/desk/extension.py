@@ -13,6 +13,7 @@ from agents.authoring.actions import latest_request, request_article
 from agents.chats.actions import writes_of
 from agents.desk import marks
 from agents.diagnosis import approvals, solved
+from agents.diagnosis.after_resolution import actions as reading
 from agents.diagnosis.drafts import actions as drafts
 from agents.diagnosis.pending import answer_step, report_done
 from agents.duplicates import offers
@@ -108,5 +109,6 @@ EXTENSION = Extension(
     customer_writes=[writes_of],
     pending_choices=[pending.describe, offers.describe],
     asked_for_a_person=_asked_for_a_person,
+    reads_replies=reading.can_read,
     takes_solved=solved.take_press,
 )

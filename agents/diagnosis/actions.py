@@ -71,13 +71,15 @@ def require_startable(ticket: Ticket, *, agent: str) -> None:
 
 
 @transaction.atomic
-def start_session(*, ticket: Ticket, agent: str, trigger: Session.Trigger) -> Session:
+def start_session(
+    *, ticket: Ticket, agent: str, trigger: Session.Trigger, read_message_id: int = 0
+) -> Session:
     """Locks the ticket, and starts a session unless one is active already."""
     desk.lock(ticket)
     if session := active_session(ticket):
         return session
     obstacle = why_not_start(ticket, agent=agent)
-    latest, read = last_customer_message(ticket), 0
+    latest, read = last_customer_message(ticket), read_message_id
     if trigger == Session.Trigger.HANDED_BACK and asked_for_a_person(ticket):
         # Staff have overruled that request, so it must not end this session too. Otherwise the model
         # reads every message as new, in case one holds a request that nobody has noticed.
@@ -114,6 +116,10 @@ def wake_for_reply(*, session: Session, message: Message, about: ToolCall | None
 
 def escalate(*, session: Session, reason: Reason, detail: str = "", actor: User | None = None) -> None:
     """Ends the session, gives staff the ticket with a summary, and tells the customer."""
+    if session.only_reads:  # It has nothing to hand over, and the customer never knew of it.
+        end(session=session, status=Status.CANCELLED)
+        desk.reopen_unread(ticket=session.its_ticket, reason=reason)
+        return
     end(session=session, status=Status.ESCALATED, last_step=_LAST_STEP_OUTCOMES.get(reason))
     summary = handoff.summarise(session, reason)
     detail = "\n".join(filter(None, [detail, handoff.what_is_left(summary)]))

@@ -11,12 +11,14 @@ class Decision(StrEnum):
     REPAIR = "repair"
     LOOK_UP = "look_up"
     TALK = "talk"
+    SPAM = "spam"
+    THANKS = "thanks"
     ASK = "ask"
     PROCEED = "proceed"
 
 
 # A diagnosis with one of these says nothing yet about what the problem is.
-INTERIM = [Decision.LOOK_UP, Decision.TALK]
+INTERIM = [Decision.LOOK_UP, Decision.TALK, Decision.SPAM, Decision.THANKS]
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class Facts:
     questions_left: int
     is_upset: bool = False
     is_only_talk: bool = False  # The reply to it states nothing, so it needs no confidence.
+    opens_with_spam: bool = False
+    opens_with_thanks: bool = False  # It was a reply to a closed ticket.
     wants_a_look_up: bool = False
     may_look_early: bool = False
 
@@ -38,6 +42,10 @@ def decide(facts: Facts) -> Decision | Reason:
         return Reason.HUMAN_REQUESTED
     if facts.is_upset:
         return Reason.UPSET
+    if facts.opens_with_spam and not (facts.band == Band.HIGH and facts.is_grounded):
+        return Decision.SPAM
+    if facts.opens_with_thanks:
+        return Decision.THANKS
     if facts.is_only_talk:
         return Decision.TALK
     may_look = facts.may_look_early or (facts.band == Band.HIGH and facts.is_grounded)

@@ -107,6 +107,13 @@ class ResolveOnTheirWord:
 
 
 @dataclass(frozen=True)
+class Dismiss:
+    """Closes a new ticket that holds no problem, without a word. It is spam, or else only thanks."""
+
+    as_spam: bool
+
+
+@dataclass(frozen=True)
 class EndProblem:
     """Stores a problem that has reached its outcome."""
 
@@ -122,7 +129,7 @@ class Move:
 
 
 CallEffect = AskApproval | Decline | Send | Recover | CancelCalls
-Ending = EndWalk | EndProblem | Escalate | Resolve | ResolveOnTheirWord
+Ending = EndWalk | EndProblem | Escalate | Resolve | ResolveOnTheirWord | Dismiss
 Effect = Save | SuggestPriority | Say | PostNotice | CallEffect | Wait | Ending
 
 

@@ -65,6 +65,13 @@ def apply(context: TicketContext, effect: effects.Effect) -> None:
                 _record_closing(context, desk.post_ai_message(ticket=ticket, body=text))
             desk.resolve_on_their_word(ticket=ticket)
             actions.end(session=session, status=Status.CANCELLED)  # Only proof resolves a session.
+        case effects.Dismiss(as_spam):
+            session.problems.all().delete()
+            actions.end(session=session, status=Status.CANCELLED)
+            if as_spam:
+                desk.put_in_spam(ticket=ticket, actor=None)
+            else:
+                desk.close_as_thanks(ticket=ticket)
         case _:
             assert_never(effect)
 

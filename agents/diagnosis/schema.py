@@ -16,6 +16,9 @@ from knowledge.retrieval import Hit
 from policies.models import Tool
 from runbooks.engine import Step
 
+LONGEST_THANKS = 300  # The length is in characters, and leaves room for a short signature.
+QUESTION_MARKS = set("?？؟")
+
 Reading = Literal[
     "none", "answer", "done", "not_helped", "fixed", "question", "later", "withdrawn", "unclear"
 ]
@@ -129,6 +132,16 @@ class DiagnosisInput:
         """Returns the new messages without quoted lines, which in a mailed reply are our own words."""
         lines = (line for each in self.conversation if each.is_new for line in each.text.split("\n"))
         return "\n".join(line for line in lines if not line.startswith("> "))
+
+    @property
+    def could_be_thanks(self) -> bool:
+        """Whatever the model says, a file, a question or a long text is never passed over as thanks."""
+        has_files = any(each.is_new for each in self.attachments)
+        return (
+            not has_files
+            and len(self.new_text) <= LONGEST_THANKS
+            and QUESTION_MARKS.isdisjoint(self.new_text)
+        )
 
     def evidence(self, citable: list[ToolCall], *, has_no_article: bool) -> Evidence:
         """Returns what a reply may draw on, besides the articles that it cites.

@@ -11,7 +11,7 @@ from django.utils import timezone
 from agents.models import Chat
 from support.models import Product, User
 from tickets import access
-from tickets.models import IncomingMail, Ticket
+from tickets.models import Event, IncomingMail, Ticket
 
 USUAL_DAYS = 30
 LONGEST_YEARS = 5
@@ -34,9 +34,10 @@ class Scope:
         return visible & self._within(f"{prefix}created_at", f"{prefix}product")
 
     def opened(self) -> QuerySet[Ticket]:
-        """Leaves out a mailbox's history, which came before the desk could answer it."""
+        """Leaves out what the desk had no cause to answer: a mailbox's history, spam and bare thanks."""
         history = IncomingMail.objects.filter(ticket=OuterRef("pk"), is_history=True, message__isnull=False)
-        return Ticket.objects.filter(self.tickets(), ~Exists(history))
+        thanks = Event.objects.filter(ticket=OuterRef("pk"), kind=Event.Kind.THANKS_CLOSED)
+        return Ticket.objects.filter(self.tickets(), ~Exists(history), ~Exists(thanks), is_spam=False)
 
     def chats(self) -> QuerySet[Chat]:
         return Chat.objects.filter(self._within("session__started_at", "product"))

@@ -4,7 +4,7 @@ from django.db import models
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from agents.models.domains import AUTHOR, DRAFTER
+from agents.models.domains import AUTHOR, DRAFTER, READER
 from support.leases import LeasedModel, LeasedQuerySet
 from tickets.models import Message, Party, Ticket
 
@@ -44,6 +44,7 @@ class Session(LeasedModel):
     class Trigger(models.TextChoices):
         NEW_TICKET = "new_ticket"
         HANDED_BACK = "handed_back"
+        AFTER_RESOLUTION = "after_resolution", "The customer wrote after the resolution"
         STAFF = "staff", "Staff asked for a draft"
         DRAFT_MODE = "draft_mode", "The product went into draft mode"
         CUSTOMER = "customer"
@@ -127,6 +128,10 @@ class Session(LeasedModel):
     @property
     def drafts_reply(self) -> bool:
         return self.agent == DRAFTER
+
+    @property
+    def only_reads(self) -> bool:
+        return self.agent == READER
 
     @property
     def writes_article(self) -> bool:

@@ -57,7 +57,7 @@ def ai_panel(ticket: Ticket) -> dict[str, Any]:
     """Reads the live rows, not the hand-off's copy, because a call's result may land after the hand-off."""
     sessions = sessions_of(ticket)
     # A draft must not fold away the hand-off that staff are working from.
-    current = [each for each in sessions if not each.drafts_reply][:1]
+    current = [each for each in sessions if not (each.drafts_reply or each.only_reads)][:1]
     current += [each for each in sessions[:1] if each.drafts_reply]
     earlier = [each for each in sessions if each not in current]
     return {"ticket": ticket, "current": current, "earlier": earlier}

@@ -50,6 +50,7 @@ def test_each_queue_holds_its_tickets(desk, staff):
         "ai": [with_ai],
         "waiting": [mine],
         "all": [done, mine, unowned, with_ai],
+        "spam": [],
     }
     assert {key: listed(desk, queue=key) for key in queues.QUEUES} == expected
     assert [size for _, _, size in sidebar.overview(staff).sizes] == ["1", "0", "1", "1", "1", "1", "4"]

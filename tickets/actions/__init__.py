@@ -32,6 +32,14 @@ from tickets.actions.following import (
     unfollow,
 )
 from tickets.actions.opening import open_ticket
+from tickets.actions.reopening import (
+    accept_thanks,
+    close_as_thanks,
+    reopen,
+    reopen_unread,
+    tell_it_was_closed,
+)
+from tickets.actions.spam import mark_not_spam, mark_spam, put_in_spam
 from tickets.actions.staff import (
     add_note,
     assign,

@@ -13,14 +13,14 @@ from support.celery import wake
 from support.errors import Conflict, TooFast
 from support.models import User
 from support.prepared import prepared
-from tickets import extensions
+from tickets import extensions, signals
 from tickets.attachments.storing import Files, attach, check_limits
 from tickets.expressions import RowCount
 from tickets.models import UNFINISHED, Event, Follower, Message, OutgoingMail, Party, Status, Ticket
 from tickets.models.ratings import outdate_rating, restore_rating
 
 # Each write by a customer leaves one event, and sometimes one of these beside it.
-SIDE_EFFECTS = [Event.Kind.REOPENED, Event.Kind.FOLLOWED_UP]
+SIDE_EFFECTS = [Event.Kind.REOPENED, Event.Kind.FOLLOWED_UP, Event.Kind.NOT_SPAM]
 
 
 def lock(ticket: Ticket) -> None:
@@ -54,6 +54,9 @@ def change(
     is_reopening = ticket.is_finished and fields.get("status") in UNFINISHED
     if is_reopening:
         fields["public_title"] = ""  # A known issue that has ended is public again only if staff say so.
+    overtakes_a_reply = is_reopening and ticket.has_unread_reply
+    if overtakes_a_reply:
+        fields["has_unread_reply"] = False
     for name, value in fields.items():
         setattr(ticket, name, value)
     ticket.updated_at = timezone.now()
@@ -61,6 +64,8 @@ def change(
     record(ticket, kind, actor=actor, role=role, detail=detail)
     if ends_issue:
         release_followers(ticket, Follower.News(ticket.status))
+    if overtakes_a_reply:
+        signals.reopened.send(Ticket, ticket=ticket, actor=actor)
     if is_reopening:
         outdate_rating(ticket)
         unassign_leaver(ticket, actor=None)

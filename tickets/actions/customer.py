@@ -11,6 +11,8 @@ from tickets import access, extensions, signals
 from tickets.actions.automatic import hand_off, resolve_on_their_word
 from tickets.actions.core import add_message, change, check_write_rate, clean_body, lock
 from tickets.actions.opening import open_ticket
+from tickets.actions.reopening import reopen
+from tickets.actions.spam import take_out_of_spam, was_marked_by_staff
 from tickets.attachments.storing import Files, atomic_with_files
 from tickets.models import Channel, Event, Handler, HandoffReason, Message, Party, Status, Ticket
 from tickets.person_requests import ASKED_DETAIL, ASKED_FOR_A_PERSON
@@ -30,7 +32,7 @@ def write_as_customer(
     answers_our_mail: bool = False,
     seen_at: datetime | None = None,
 ) -> Message:
-    """The message lands on a new, linked ticket if this one is closed.
+    """The message lands on a new, linked ticket if this one is closed, other than as spam.
 
     A mail never confirms who wrote it. Unless it answers one of ours, it even ends an earlier confirmation,
     or a forged From could steer the AI's tools on the customer's account.
@@ -41,7 +43,7 @@ def write_as_customer(
     body = clean_body(body, files)
     check_write_rate(actor)
     lock(ticket)
-    if ticket.status == Status.CLOSED:
+    if ticket.status == Status.CLOSED and not ticket.is_spam:
         follow_up = open_ticket(
             actor=actor,
             product=ticket.product,
@@ -57,15 +59,18 @@ def write_as_customer(
         return follow_up.messages.earliest("id")
 
     message = add_message(ticket, body, author=actor, role=Party.CUSTOMER, files=files, quoted=quoted)
-    if ticket.status == Status.RESOLVED:
-        _reopen(ticket, actor)
+    if ticket.is_spam and not (channel == Channel.MAIL and was_marked_by_staff(ticket)):
+        take_out_of_spam(ticket=ticket, actor=actor, role=Party.CUSTOMER)
+    if ticket.status == Status.RESOLVED and not _reply_will_be_read(ticket):
+        reopen(ticket=ticket)
     if channel == Channel.MAIL and ticket.identity_confirmed and not answers_our_mail:
         change(ticket, Event.Kind.IDENTITY_DOUBTED, actor=None, role=Party.SYSTEM, identity_confirmed=False)
     _change(
         ticket,
         Event.Kind.CUSTOMER_WROTE,
         actor=actor,
-        status=Status.OPEN,
+        status=ticket.status if ticket.is_finished else Status.OPEN,
+        has_unread_reply=ticket.status == Status.RESOLVED,
         identity_confirmed=ticket.identity_confirmed or channel != Channel.MAIL,
     )
     signals.customer_wrote.send(
@@ -78,12 +83,14 @@ def write_as_customer(
 def request_person(*, ticket: Ticket, actor: User) -> None:
     access.require_requester(actor, ticket)
     lock(ticket)
-    if ticket.status == Status.CLOSED:
+    if ticket.status == Status.CLOSED and not ticket.is_spam:
         raise Conflict("This ticket is closed. Write a reply to start a new one.")
     if ticket.handler != Handler.AI:  # the way out from the AI is never barred
         check_write_rate(actor)
     if ticket.status == Status.RESOLVED:
-        _reopen(ticket, actor)
+        reopen(ticket=ticket)
+    elif ticket.is_spam:
+        take_out_of_spam(ticket=ticket, actor=actor, role=Party.CUSTOMER)
     signals.person_requested.send(Ticket, ticket=ticket, actor=actor)
     if (ticket.handler, ticket.status) != (Handler.HUMAN, Status.OPEN) or ticket.may_be_thanks:
         hand_off(ticket=ticket, reason=HandoffReason.HUMAN_REQUESTED, notice="", customer=actor)
@@ -130,14 +137,5 @@ def confirm_identity(*, ticket: Ticket, actor: User, was_awaited: bool = False) 
         )
 
 
-def _reopen(ticket: Ticket, actor: User) -> None:
-    _change(
-        ticket,
-        Event.Kind.REOPENED,
-        actor=actor,
-        status=Status.OPEN,
-        handler=Handler.HUMAN,
-        handoff_reason=HandoffReason.REOPENED,
-        reopened_from=ticket.resolved_by,
-        resolved_by="",
-    )
+def _reply_will_be_read(ticket: Ticket) -> bool:
+    return ticket.has_unread_reply or any(each.reads_replies(ticket) for each in extensions.installed())

@@ -136,6 +136,8 @@ def _take_offer(ticket: Ticket, issue_id: int) -> None:
 
 def _tell(follower: Follower) -> None:
     ticket = follower.ticket
+    if ticket and ticket.is_spam:
+        return
     if ticket is None or ticket.is_finished:
         OutgoingMail.objects.create(follower=follower, recipient_id=follower.customer_id)
         wake("tickets.send_due_mail")

@@ -33,6 +33,8 @@ def rate(*, ticket: Ticket, actor: User, score: str, comment: str | None = None)
         )
     check_write_rate(actor)
     lock(ticket)
+    if ticket.is_spam:
+        raise Conflict("This ticket was set aside as spam, so there is no help to rate.")
     if not ticket.is_finished:
         raise Conflict("This ticket is still open. You can rate it once it is resolved or closed.")
     Rating.objects.filter(ticket=ticket, is_outdated=True).delete()
@@ -59,6 +61,7 @@ def ask_due() -> None:
         product__ask_for_rating=True,
         requester__is_active=True,
         rating_request=None,
+        has_unread_reply=False,
     )
     for ticket in list(due.order_by("id")):
         with transaction.atomic():

@@ -23,12 +23,20 @@ from tickets.actions.core import (
     release_followers,
     tell_customer,
 )
+from tickets.actions.reopening import WITH_SOMETHING_NEW
 from tickets.attachments.storing import Files, atomic_with_files
 from tickets.models import Event, Follower, Handler, HandoffReason, Message, Party, Priority, Status, Ticket
 
 Kind = Event.Kind
-FINISHING = (Kind.RESOLVED, Kind.CLOSED, Kind.THANKS_DISMISSED)
-REVIVING = (Kind.CUSTOMER_WROTE, Kind.REOPENED, Kind.REPLIED, Kind.HANDED_BACK, Kind.APPROVAL_ASKED)
+FINISHING = (Kind.RESOLVED, Kind.CLOSED, Kind.THANKS_DISMISSED, Kind.SPAM)
+REVIVING = (
+    Kind.CUSTOMER_WROTE,
+    Kind.NOT_SPAM,
+    Kind.REOPENED,
+    Kind.REPLIED,
+    Kind.HANDED_BACK,
+    Kind.APPROVAL_ASKED,
+)
 # A reply that was begun before one of these may no longer be right.
 OVERTAKING = (
     Kind.CUSTOMER_WROTE,
@@ -146,30 +154,31 @@ def dismiss_thanks(*, ticket: Ticket, actor: User, seen: int | None = None) -> N
     _check_and_lock(ticket, actor, seen, unless_since=REVIVING)
     if not ticket.may_be_thanks:
         raise Conflict("No reply has just reopened this ticket.")
+    resolver, undone = _before_reopening(ticket)
     _change(
         ticket,
         Kind.THANKS_DISMISSED,
         actor=actor,
         status=Status.RESOLVED,
-        resolved_by=ticket.reopened_from,
-        reopened_from=_reopened_before(ticket),
+        resolved_by=resolver or ticket.reopened_from,
+        reopened_from=undone,
         handoff_reason="",
     )
 
 
-def _reopened_before(ticket: Ticket) -> str:
-    """Returns whose resolution last failed to hold, leaving out the latest reopening and those by staff."""
+def _before_reopening(ticket: Ticket) -> tuple[str, str]:
+    """Returns who last resolved it, and whose resolution had failed to hold before the latest reopening."""
     turns = ticket.events.filter(kind__in=[Kind.RESOLVED, Kind.REOPENED, Kind.THANKS_DISMISSED])
     turns = turns.exclude(kind=Kind.REOPENED, actor_role=Party.STAFF)
     resolver, undone = "", [""]
-    for kind, role in turns.values_list("kind", "actor_role"):
+    for kind, role, detail in turns.values_list("kind", "actor_role", "detail"):
         if kind == Kind.RESOLVED:
             resolver = role
         elif kind == Kind.REOPENED:
-            undone.append(resolver)
+            undone.append(undone[-1] if detail == WITH_SOMETHING_NEW else resolver)
         else:
             undone.pop()
-    return undone[-2]
+    return resolver, undone[-2]
 
 
 @transaction.atomic
@@ -225,6 +234,8 @@ def _check_and_lock(
 
 
 def _require_not_closed(ticket: Ticket) -> None:
+    if ticket.is_spam:
+        raise Conflict("This ticket is marked as spam. Take it out of spam first.")
     if ticket.status == Status.CLOSED:
         raise Conflict("This ticket is closed. You can still add a note.")
 

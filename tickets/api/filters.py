@@ -30,7 +30,7 @@ class TicketFilter(filters.FilterSet):
 
     class Meta:
         model = Ticket
-        fields = ["status", "handler", "resolved_by", "handoff_reason"]
+        fields = ["status", "handler", "resolved_by", "handoff_reason", "is_spam"]
 
     def filter_queryset(self, queryset: Tickets) -> Any:
         # A filter on a hidden field would give its value away.

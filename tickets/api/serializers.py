@@ -43,6 +43,7 @@ class TicketSerializer(serializers.ModelSerializer[Ticket]):
         fields = [
             *["id", "subject", "status", "handler", "resolved_by", "product", "category", "priority"],
             *["requester", "channel", "follows", "public_title", "created_at", "updated_at"],
+            *["is_spam", "has_unread_reply"],
             *["assignee", "handoff_reason", "identity_confirmed"],
         ]
         extra_kwargs = {

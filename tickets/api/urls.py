@@ -21,6 +21,8 @@ ACTIONS = {
     "close": action_view(actions.close, "Close a ticket"),
     "hand-back": action_view(actions.hand_back, "Hand a ticket to the AI"),
     "dismiss-thanks": action_view(actions.dismiss_thanks, "Dismiss a reopening reply as mere thanks"),
+    "spam": action_view(actions.mark_spam, "Close a ticket as spam"),
+    "not-spam": action_view(actions.mark_not_spam, "Take a ticket out of spam, and give it to staff"),
     "publish": action_view(actions.publish, "Publish a ticket as a known issue", takes=KnownIssueSerializer),
     "unpublish": action_view(actions.unpublish, "Withdraw a known issue"),
 }

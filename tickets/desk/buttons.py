@@ -16,6 +16,8 @@ PLAIN = {
     "take": actions.take,
     "resolve": actions.resolve,
     "dismiss-thanks": actions.dismiss_thanks,
+    "spam": actions.mark_spam,
+    "not-spam": actions.mark_not_spam,
     "hand-back": actions.hand_back,
     "unpublish": actions.unpublish,
 }

@@ -67,6 +67,8 @@ def badge(ticket: Ticket) -> dict[str, str]:
     if ticket.status == Status.RESOLVED:
         by = "AI, proven" if ticket.resolved_by == Party.AI else ticket.resolved_by
         return {"tone": "success", "status": f"Resolved by {by}"}
+    if ticket.is_spam:
+        return {"tone": "warning", "status": "Spam"}
     if ticket.status == Status.CLOSED:
         return {"tone": "plain", "status": "Closed"}
     if ticket.awaits_approval:

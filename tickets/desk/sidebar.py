@@ -52,7 +52,11 @@ def overview(user: User) -> Overview:
         return f"{MOST_COUNTED}+" if found[key] > MOST_COUNTED else str(found[key])
 
     return Overview(
-        sizes=[(key, queue.label, size(key)) for key, queue in QUEUES.items()],
+        sizes=[
+            (key, queue.label, size(key))
+            for key, queue in QUEUES.items()
+            if found[key] or queue.is_listed_when_empty
+        ],
         team=members,
         tags=found["tags"],
         held_mail=size("held_mail"),

@@ -50,6 +50,7 @@ TOPICS: dict[str, Topic] = {
     Kind.CUSTOMER_WROTE: REPLIES,
     Kind.HANDED_OFF: HANDOFFS,
     Kind.REOPENED: HANDOFFS,
+    Kind.NOT_SPAM: HANDOFFS,
     Kind.UNLINKED: HANDOFFS,
 }
 

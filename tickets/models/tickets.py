@@ -85,6 +85,7 @@ class HandoffReason(models.TextChoices):
     KNOWN_ISSUE = "known_issue", "Linked to a known issue"
     ISSUE_WITHDRAWN = "issue_withdrawn", "Its known issue was withdrawn"
     ISSUE_UNFOLLOWED = "issue_unfollowed", "Customer left its known issue"
+    NOT_SPAM = "not_spam", "Taken out of spam"
 
 
 class Channel(models.TextChoices):
@@ -100,6 +101,7 @@ AWAITS_APPROVAL = WITH_THE_AI & Q(awaits_approval=True)
 NEEDS_A_PERSON = Q(status=Status.OPEN, handler=Handler.HUMAN) | AWAITS_APPROVAL
 UNASSIGNED = Q(status__in=UNFINISHED, handler=Handler.HUMAN, assignee=None)
 WAITS_FOR_CUSTOMER = Q(status=Status.WAITING, awaits_approval=False)
+SPAM = Q(is_spam=True)
 URGENT_FIRST = ("-priority", "id")
 
 KNOWN_ISSUES = Q(status__in=UNFINISHED) & ~Q(public_title="")
@@ -138,6 +140,10 @@ class Ticket(Searched):
     reopened_from = models.CharField(
         max_length=10, choices=Party, blank=True, help_text="Whose resolution did not hold."
     )
+    has_unread_reply = models.BooleanField(
+        default=False, help_text="The AI is reading a reply that came after the resolution."
+    )
+    is_spam = models.BooleanField(default=False, help_text="It was closed as spam, with no answer.")
 
     created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(default=timezone.now)
@@ -153,6 +159,7 @@ class Ticket(Searched):
             models.Index(
                 fields=["assignee", *URGENT_FIRST], condition=Q(status__in=UNFINISHED), name="queue_mine"
             ),
+            models.Index(fields=["-id"], condition=SPAM, name="queue_spam"),
             models.Index(fields=["handoff_reason", "status"], name="ticket_by_reason"),
             models.Index(fields=["product"], condition=KNOWN_ISSUES, name="known_issues"),
         ]

@@ -128,6 +128,13 @@ def _show(
             "refusal": refusal,
         },
         # Only what the customer can see, or the version would give a note away.
-        state=[ticket.status, ticket.handler, ticket.awaits_approval, public.count(), choice],
+        state=[
+            ticket.status,
+            ticket.handler,
+            ticket.awaits_approval,
+            ticket.has_unread_reply,
+            public.count(),
+            choice,
+        ],
         status=refusal.status if refusal else 200,
     )

@@ -3,7 +3,7 @@
 from agents.diagnosis import matching, refusals, tool_calls
 from agents.diagnosis.context import ModelAnswer, TicketContext
 from agents.diagnosis.decision import INTERIM, Decision, Facts, decide
-from agents.diagnosis.effects import Effect, Result, Save, SuggestPriority
+from agents.diagnosis.effects import Dismiss, Effect, Result, Save, SuggestPriority
 from agents.diagnosis.memory import Reply
 from agents.diagnosis.messages import Kind
 from agents.diagnosis.transitions import Event
@@ -38,7 +38,7 @@ def run(context: TicketContext) -> Result:
     texts = f"{proposal.reply}\n{proposal.question}"
     sources = answer.grounding.require_current(ticket.product_id, reply=texts)
     policy = ConfidencePolicy.ruling(product_id=ticket.product_id, category_id=ticket.category_id)
-    diagnosis = _diagnosis(context, policy)
+    diagnosis = diagnosis_of(context, policy)
     context.target = matching.problem_of(context, diagnosis)
     if session.solved_press_id == last_read_id and context.target is context.problem:
         diagnosis.reading = "fixed"  # Their last word is a press of "That solved it".
@@ -54,6 +54,8 @@ def run(context: TicketContext) -> Result:
     if decision == Decision.LOOK_UP:
         memory.search_query, memory.grounding_errors = "", []  # The result may call for another search.
         return Result(Event.NEEDS_A_LOOK_UP, Save(diagnosis), _look_up(context))
+    if decision in (Decision.SPAM, Decision.THANKS):
+        return Result(Event.WITHDREW, Save(diagnosis), Dismiss(as_spam=decision == Decision.SPAM))
 
     context.reply = Reply(
         text=proposal.reply,
@@ -75,6 +77,7 @@ def _facts(
 ) -> Facts:
     answer, target, product = context.answer, context.target, context.ticket.product
     wanted, is_live_news = answer.proposal.tool_call, not context.is_draft and bool(answer.task.new_text)
+    may_dismiss, is_a_follow_up = _may_dismiss(context), context.ticket.follows_id is not None
     return Facts(
         wants_person=wants_person,
         band=Band(diagnosis.band),
@@ -84,9 +87,25 @@ def _facts(
         questions_left=policy.max_questions - (target.questions if target else 0),
         is_upset=is_live_news and answer.proposal.is_upset and diagnosis.reading != "fixed",
         is_only_talk=is_live_news and _is_only_talk(context, diagnosis),
+        opens_with_spam=may_dismiss and diagnosis.small_talk == "spam" and not is_a_follow_up,
+        opens_with_thanks=may_dismiss and is_a_follow_up and _is_only_thanks(context),
         wants_a_look_up=bool(wanted and not context.attempted_write and context.can_look_up(wanted.tool)),
         may_look_early=product.early_look_ups or bool(wanted and wanted.tool in product.context),
     )
+
+
+def _may_dismiss(context: TicketContext) -> bool:
+    """Only a new ticket's opening can go unanswered, and not one that a customer filed from a chat."""
+    if context.is_draft or context.session.trigger == Session.Trigger.HANDED_BACK:
+        return False
+    is_opening = not context.session.read_message_id and not context.turn.state.ticket_was_diagnosed
+    return is_opening and not (context.chat or context.ticket.is_known_issue)
+
+
+def _is_only_thanks(context: TicketContext) -> bool:
+    task, proposal = context.answer.task, context.answer.proposal
+    is_thanks = proposal.small_talk == "thanks" and proposal.reading not in ("not_helped", "question")
+    return (is_thanks or proposal.reading == "fixed") and task.could_be_thanks and not proposal.other_problems
 
 
 def _is_only_talk(context: TicketContext, diagnosis: Diagnosis) -> bool:
@@ -142,13 +161,17 @@ def _reading(context: TicketContext) -> str:
         is_new_ticket = context.session.trigger == Session.Trigger.NEW_TICKET
         is_burst = sum(each.is_new for each in task.conversation) > 1 and is_new_ticket
         return proposal.reading if is_burst and proposal.reading in ("fixed", "withdrawn") else ""
+    is_reopened = context.session.trigger == Session.Trigger.AFTER_RESOLUTION and len(context.problems) == 1
+    if is_reopened and not (context.session.only_reads or context.problem.summary):
+        # Any thanks or report in the reply is about what was resolved, and not about this problem.
+        return "withdrawn" if proposal.reading == "withdrawn" else ""
     is_bare_thanks = proposal.small_talk == "thanks" and proposal.reading in ("none", "unclear")
     if is_bare_thanks and context.problem.is_answered_question:
         return "fixed"
     return "" if proposal.reading == "none" else proposal.reading
 
 
-def _diagnosis(context: TicketContext, policy: ConfidencePolicy) -> Diagnosis:
+def diagnosis_of(context: TicketContext, policy: ConfidencePolicy) -> Diagnosis:
     answer = context.answer
     proposal, article = answer.proposal, answer.article
     band = policy.thresholds.band(proposal.confidence)

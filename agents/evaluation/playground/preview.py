@@ -39,7 +39,7 @@ class Preview:
             case effects.Resolve(text) | effects.ResolveOnTheirWord(text):
                 self.shown.append({"kind": "message", "body": text})
                 context.turn.wait()
-            case effects.Wait():
+            case effects.Wait() | effects.Dismiss():
                 context.turn.wait()
 
     def play_on(self, context: TicketContext) -> None:

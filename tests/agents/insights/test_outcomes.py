@@ -18,8 +18,9 @@ def test_each_ticket_is_in_exactly_one_outcome(desk, insights, sync):
     verified = [desk.fixes(desk.diagnosed()) for _ in range(3)]
     desk.team(actions.close, verified[1])
     write(verified[2], "Thank you!")
+    actions.reopen(ticket=verified[2])
     desk.team(actions.dismiss_thanks, verified[2])
-    write(desk.fixes(desk.diagnosed()), "It is broken again.")
+    desk.says(desk.fixes(desk.diagnosed()), "not_helped")
     closed = desk.customer(actions.mark_solved, desk.diagnosed())
     falls_silent(desk.diagnosed())
     solved_by_staff = desk.customer(actions.mark_solved, desk.answers(desk.diagnosed(UNSURE)))
