@@ -10,7 +10,7 @@ from uuid import uuid4
 
 from django.utils import timezone
 
-from agents.diagnosis.decision import could_proceed
+from agents.diagnosis.decision import Decision, could_proceed
 from agents.evaluation.calibration.curve import Example, Guess
 from agents.evaluation.cases import UNSCORED_REASONS, Case, subject_of
 from agents.models import Escalation, ModelCall, Session
@@ -90,7 +90,7 @@ def failure_of(session: Session) -> str:
 def _run_case(product: Product, case: Case) -> Outcome:
     session = open_as(new_user(), product, case.text).sessions.get()
     run_until_it_waits(session)
-    diagnosis, failure = session.diagnoses.first(), failure_of(session)
+    diagnosis, failure = session.diagnoses.exclude(decision=Decision.LOOK_UP).first(), failure_of(session)
     release_database()
     if diagnosis is None:
         return Outcome(case, failure=failure)

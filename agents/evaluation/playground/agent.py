@@ -7,6 +7,7 @@ from agents.evaluation.playground import findings, moves
 from agents.evaluation.playground.preview import Preview
 from agents.models import ModelCall, Phase, Trial
 from agents.runner import HandOff, Turn
+from policies.gate import only_looks
 from tickets.models import HandoffReason as Reason
 from tickets.models import Message, Party, Ticket
 
@@ -35,6 +36,8 @@ class PlaygroundAgent:
         context = TicketContext(
             self.turn, ticket, thread=[Message(author_role=Party.CUSTOMER, body=trial.text)]
         )
+        if trial.run_id:  # A trial stops at a look-up, and a saved case has to come to a decision.
+            context.tools = [tool for tool in context.tools if tool.key == "escalate" or not only_looks(tool)]
         preview, searched_for = Preview(), context.memory.search_query
         result = machine.run_phase(context)
 
