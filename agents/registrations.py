@@ -15,6 +15,7 @@ from agents.diagnosis.drafts import suggestions
 from agents.diagnosis.subject import TICKET
 from agents.evaluation.playground.agent import PlaygroundAgent
 from agents.evaluation.playground.moves import TRIAL
+from agents.evaluation.simulations.agent import RUN, SimulationsAgent
 from agents.models.domains import (
     AUTHOR,
     DIAGNOSIS,
@@ -23,6 +24,7 @@ from agents.models.domains import (
     KB_ANSWER,
     PLAYGROUND,
     READER,
+    SIMULATIONS,
     WRITE_UP,
 )
 from agents.registry import register_agent
@@ -66,6 +68,15 @@ register_agent(
     routable=False,
     converses=False,
     subject=TRIAL,
+)
+register_agent(
+    SIMULATIONS,
+    name="Simulations",
+    factory=SimulationsAgent,
+    description="Has a product's simulations played in a throwaway database, and keeps their results.",
+    routable=False,
+    converses=False,
+    subject=RUN,
 )
 register_agent(
     KB_ANSWER,

@@ -1,8 +1,10 @@
 """Turns outcomes into figures. docs/evaluation.md defines each one."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
+
+from django.utils.text import capfirst
 
 from agents.evaluation.run import Outcome
 from agents.evaluation.scenarios.expectations import Played
@@ -81,6 +83,22 @@ def scenario_figures(played: Sequence[Played]) -> dict[str, Any]:
     return {"count": len(played), "passed": _share(passed), "passed_count": sum(passed), "misses": misses}
 
 
+def simulation_figures(results: Sequence[Mapping[str, Any]], *, repeat: int) -> dict[str, Any]:
+    """Each result is one conversation, as `Played.as_json` gives it."""
+    passed = [not each["errors"] for each in results]
+    failed = {each["name"] for each in results if each["errors"]}
+    every_time = [name not in failed for name in {each["name"] for each in results}]
+    return {
+        "count": len(every_time),
+        "repeat": repeat,
+        "passed": _share(passed),
+        "passed_count": sum(passed),
+        "passed_every_time": _share(every_time),
+        "passed_every_time_count": sum(every_time),
+        "misses": [each for each in results if each["errors"]],
+    }
+
+
 def as_text(report: dict[str, Any]) -> str:
     claude = f"Claude ({report['model']}), {report['tokens']:,} tokens"
     lines = [
@@ -110,7 +128,23 @@ def as_text(report: dict[str, Any]) -> str:
             lines += ["", f"Failed, line {miss['line']}: {miss['name']}"]
             lines += [f"  {error['kind']}: {error['detail']}" for error in miss["faults"]]
             lines += [f"  The agent's actions: {', '.join(miss['actions']) or 'none'}"]
+    if simulations := report.get("simulations"):
+        lines += _simulations(simulations)
     return "\n".join(lines)
+
+
+def _simulations(found: dict[str, Any]) -> list[str]:
+    count, repeat = found["count"], found["repeat"]
+    lines = ["", f"Simulations: {found['passed_count']:,} of {count * repeat:,} conversations passed"]
+    if repeat > 1:
+        lines += [f"Passed all {repeat} times: {found['passed_every_time_count']:,} of {count:,}"]
+    for miss in found["misses"]:
+        attempt = f" (try {miss['attempt']})" if repeat > 1 else ""
+        lines += ["", f"Failed, line {miss['line']}: {miss['name']}{attempt}"]
+        lines += [f"  {capfirst(error)}." for error in miss["errors"]]
+        for line in miss["transcript"]:
+            lines += [f"    {capfirst(line['who'])}: {' '.join(line['text'].split())}"]
+    return lines
 
 
 def _section(heading: str, found: dict[str, Any], labels: dict[str, str], misses: list[str]) -> list[str]:

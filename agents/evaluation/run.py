@@ -16,6 +16,7 @@ from agents.evaluation.cases import UNSCORED_REASONS, Case, subject_of
 from agents.models import Escalation, ModelCall, Session
 from agents.reasoners.health import NEEDS_OPS
 from agents.runner import run_turn
+from knowledge import retrieval
 from support.database import release_database
 from support.errors import Refused
 from support.models import Product, Role, User
@@ -43,6 +44,16 @@ class Outcome:
     @property
     def example(self) -> Example:
         return [Guess(self.confidence, self.is_right)] if self.is_grounded else []
+
+
+def prepare(product: Product) -> None:
+    """Readies a product in a throwaway database."""
+    # A team measures a product before it turns the AI on.
+    product.mode = Product.Mode.LIVE
+    product.save()
+    # The database is a throwaway, but what these tools call is real.
+    product.tools.update(enabled=False)
+    retrieval.warm_up(product)
 
 
 def run_cases(product: Product, cases: Sequence[Case], *, threads: int) -> Iterator[Outcome]:

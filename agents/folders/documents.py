@@ -7,16 +7,19 @@ from pathlib import Path
 from typing import Any
 
 from support import files, limits
-from support.file_errors import BadFile, Place
+from support.errors import Refused
+from support.file_errors import BadFile, Place, refused_at
 from support.folders import children_of
 from support.rows import Row
 
 PRODUCT_FILE = ("product.yaml", "product.yml")
 ARTICLES = "articles"
 RUNBOOKS = "runbooks"
+SIMULATIONS_FILE = ("simulations.yaml", "simulations.yml")
+SIMULATIONS_CHARACTERS = 500_000
 
 LITERAL = re.compile(r"-?(0|[1-9]\d{0,99})(\.\d+)?(e[-+]?\d+)?|true|false", re.IGNORECASE | re.ASCII)
-PLACEHOLDER = re.compile(r"(arguments|customer|ticket)\.\w+")
+PLACEHOLDER = re.compile(r"(account|arguments|customer|ticket)\.\w+")
 
 
 class Literal(str):
@@ -39,28 +42,40 @@ def read_fields(path: Path) -> Row:
 
 
 def read_yaml(path: Path) -> Any:
-    return files.parse_yaml(files.read_text(path), path, _scalar)
+    return parse_yaml(files.read_text(path), path)
+
+
+def parse_yaml(text: str, path: Path) -> Any:
+    return files.parse_yaml(text, path, _scalar)
+
+
+def read_simulations_text(path: Path) -> str:
+    """The text must fit in Admin's form, where it can be edited."""
+    text = files.read_text(path).replace("\r\n", "\n")
+    if len(text) > SIMULATIONS_CHARACTERS:
+        raise BadFile(Place(path), f"The file is over the limit of {SIMULATIONS_CHARACTERS:,} characters.")
+    return text
 
 
 def json_value(row: Row, name: str) -> Any:
-    place = row.place_of(name)
+    with refused_at(row.place_of(name)):
+        return as_json(row.get(name), name)
 
-    def convert(value: Any) -> Any:
-        if isinstance(value, list):
-            return [convert(item) for item in value]
-        if isinstance(value, dict):
-            if unquoted := [key for key in value if value[key] is None and PLACEHOLDER.fullmatch(key)]:
-                raise BadFile(place, f'Put quotes around the placeholder: "{{{unquoted[0]}}}".')
-            return {convert(key): convert(item) for key, item in value.items()}
-        if isinstance(value, Literal):
-            value = json.loads(value.lower())
-        if isinstance(value, float) and not math.isfinite(value):
-            raise BadFile(place, f"{name} has a number that JSON cannot hold.")
-        if isinstance(value, str) and limits.UNSTORABLE.search(value):
-            raise BadFile(place, f"{name} contains a NUL or an invalid Unicode character.")
-        return value
 
-    return convert(row.get(name))
+def as_json(value: Any, name: str) -> Any:
+    if isinstance(value, list):
+        return [as_json(item, name) for item in value]
+    if isinstance(value, dict):
+        if unquoted := [key for key in value if value[key] is None and PLACEHOLDER.fullmatch(key)]:
+            raise Refused(f'Put quotes around the placeholder: "{{{unquoted[0]}}}".')
+        return {as_json(key, name): as_json(item, name) for key, item in value.items()}
+    if isinstance(value, Literal):
+        value = json.loads(value.lower())
+    if isinstance(value, float) and not math.isfinite(value):
+        raise Refused(f"{name} has a number that JSON cannot hold.")
+    if isinstance(value, str) and limits.UNSTORABLE.search(value):
+        raise Refused(f"{name} contains a NUL or an invalid Unicode character.")
+    return value
 
 
 def _scalar(written: str) -> str | None:

@@ -6,9 +6,10 @@ from typing import Any
 import yaml
 from django.utils.text import slugify
 
-from agents.folders.documents import ARTICLES, LITERAL, PRODUCT_FILE, RUNBOOKS, find
+from agents.folders.documents import ARTICLES, LITERAL, PRODUCT_FILE, RUNBOOKS, SIMULATIONS_FILE, find
 from agents.folders.product_file import product_fields
 from agents.folders.runbooks import runbook_fields
+from agents.models import SimulationFile
 from knowledge import images
 from knowledge.models import Article, Image, edits
 from support.errors import Refused
@@ -19,16 +20,17 @@ def dump_product(product: Product, folder: Path) -> int:
     """Writes a folder that loads back as this product, and returns the number of articles."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for name in (*PRODUCT_FILE, ARTICLES, RUNBOOKS):
+        simulations = SimulationFile.objects.filter(product=product).first()
+        for name in (*PRODUCT_FILE, ARTICLES, RUNBOOKS, *(SIMULATIONS_FILE if simulations else ())):
             if taken := find(folder, name):
                 advice = "Move it, or name a new folder."
                 raise Refused(f"{taken} already exists, and is never overwritten. {advice}")
-        return _write_whole(product, folder)
+        return _write_whole(product, simulations, folder)
     except OSError as error:
         raise Refused(f"{folder} cannot be written: {error.strerror}.") from error
 
 
-def _write_whole(product: Product, folder: Path) -> int:
+def _write_whole(product: Product, simulations: SimulationFile | None, folder: Path) -> int:
     articles, runbooks = folder / ARTICLES, folder / RUNBOOKS
     names: set[str] = set()
     try:
@@ -40,11 +42,15 @@ def _write_whole(product: Product, folder: Path) -> int:
         for runbook in product.runbooks.all():
             runbooks.mkdir(exist_ok=True)
             _create(runbooks / _file_name(runbook.key, ".yaml", names), _as_yaml(runbook_fields(runbook)))
+        if simulations:
+            _create(folder / SIMULATIONS_FILE[0], simulations.text)
         # This is written last, so that a dump that was cut short cannot be loaded.
         _create(folder / PRODUCT_FILE[0], _as_yaml(product_fields(product)))
     except BaseException:
         for ours in (articles, runbooks):
             shutil.rmtree(ours, ignore_errors=True)
+        if simulations:
+            (folder / SIMULATIONS_FILE[0]).unlink(missing_ok=True)
         raise
     return written
 

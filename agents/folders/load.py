@@ -6,10 +6,19 @@ from pathlib import Path
 from django.db import transaction
 from tqdm import tqdm
 
-from agents.folders.documents import ARTICLES, PRODUCT_FILE, RUNBOOKS, find, read_fields
+from agents.folders.documents import (
+    ARTICLES,
+    PRODUCT_FILE,
+    RUNBOOKS,
+    SIMULATIONS_FILE,
+    find,
+    read_fields,
+    read_simulations_text,
+)
 from agents.folders.product_file import save_product
 from agents.folders.runbooks import save_runbooks
-from agents.folders.save import CHANGE_REASON
+from agents.folders.save import CHANGE_REASON, save_if_changed
+from agents.models import SimulationFile
 from agents.tools import dependents
 from knowledge import images
 from knowledge.embedding import Embedder
@@ -23,6 +32,7 @@ from policies.models import Tool
 from support.file_errors import BadFile, ErrorReport, Place
 from support.folders import files_under
 from support.models import Product
+from support.rows import Row
 
 
 @dataclass(frozen=True)
@@ -87,18 +97,26 @@ def _read_articles(folder: Path, report: ErrorReport, pictures: Gatherer) -> lis
 
 
 def _save_settings(product_file: Path, report: ErrorReport) -> tuple[Product, int]:
-    """Saves product.yaml and the runbooks. Returns the product and the number of runbooks."""
+    """Saves all but the articles. Returns the product and the number of runbooks."""
     runbooks = find(product_file.parent, RUNBOOKS)
     with report.collect():
         earlier_tools = Tool.objects.in_bulk()
         product = save_product(read_fields(product_file), report)
         count = save_runbooks(files_under(runbooks) if runbooks else [], product, report)
+        _save_simulations(find(product_file.parent, *SIMULATIONS_FILE), product)
         # This comes last, because the folder may change a tool and its runbooks together.
         for tool in product.tools.filter(pk__in=earlier_tools):
             for error in dependents.broken_by_arguments(earlier_tools[tool.pk], tool.arguments):
                 report.add(Place(product_file), error)
     report.refuse_if_any()
     return product, count
+
+
+def _save_simulations(path: Path | None, product: Product) -> None:
+    """The text is checked only when it is run, so that a dump loads even if it names a deleted tool."""
+    if path:
+        file = SimulationFile.objects.filter(product=product).first() or SimulationFile(product=product)
+        save_if_changed(file, Row(Place(path)), text=read_simulations_text(path))
 
 
 def _save_articles(

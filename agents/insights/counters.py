@@ -11,7 +11,7 @@ from django.db.models import Aggregate, Count, F, Q, QuerySet, Sum
 from django.utils import timezone
 
 from agents.models import CallStatus, Chat, Diagnosis, MetricTotals, ModelCall, Session, Suggestion, ToolCall
-from agents.models.domains import AUTHOR, DRAFTER, PLAYGROUND
+from agents.models.domains import AUTHOR, DRAFTER, PLAYGROUND, SIMULATIONS
 from policies.models import Tool
 from policies.models.prices import TOKEN_KINDS
 from tickets.models import HandoffReason
@@ -67,7 +67,7 @@ def _histogram(column: str, second: Any) -> list[Sample]:
     ]
 
 
-_sessions = Session.objects.exclude(agent__in=[PLAYGROUND, AUTHOR])
+_sessions = Session.objects.exclude(agent__in=[PLAYGROUND, SIMULATIONS, AUTHOR])
 FIGURES = [
     Figure(
         "agent_sessions_started",

@@ -9,6 +9,7 @@ from agents.models.feedback import Mark, Suggestion
 from agents.models.problems import Phase, Problem
 from agents.models.record import Diagnosis, Escalation, Interaction, ModelCall, ProblemKind
 from agents.models.sessions import ENDED, Session, Status
+from agents.models.simulations import SimulationFile, SimulationResult, SimulationRun
 from agents.models.totals import MetricTotals
 from agents.models.walks import StepRecord, Walk
 from agents.models.watches import Watch, WatchPace

@@ -17,6 +17,8 @@ from agents.diagnosis.pending import answer_step
 from agents.duplicates import offers
 from agents.evaluation.calibration.actions import mark
 from agents.evaluation.playground import actions as playground
+from agents.evaluation.simulations import actions as simulations
+from agents.models import SimulationFile
 from knowledge.actions import set_status
 from knowledge.importing import actions as importing
 from knowledge.importing.work import take_step
@@ -286,6 +288,13 @@ class World:
             playground.start_run(actor=admin, product=product)
             self.claude.script(self._diagnosis(confidence=confidence))
             work()
+
+        entry = {"name": "Paused", "goal": text("goal", ""), "opening": "Hi", "expect": {"ticket": "spam"}}
+        simulated = SimulationFile.objects.create(product=product, text=json.dumps({"simulations": [entry]}))
+        run = simulations.start_run(actor=admin, file=simulated, repeat=1)
+        lines = [{"who": who, "text": text("transcript")} for who in ("customer", "desk", "meanwhile")]
+        run.results.create(name=text("simulation"), attempt=1, errors=[text("wrong")], transcript=lines)
+        simulations.stop_run(actor=admin, run=run)
 
     def _open(self, name, diagnosis):
         """The secrets are there before the AI's first turn."""

@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.text import capfirst
 
-from agents.models import SavedCase
+from agents.models import SavedCase, SimulationFile
 from knowledge.models import Article
 from policies.models import ConfidencePolicy, Grant, KillSwitch, ModelPrice, Tool
 from runbooks.actions import save_runbook
@@ -60,6 +60,9 @@ def a_row(model, product):
         ),
         "SavedCase": lambda: SavedCase.objects.create(product=product, text="It is grey."),
         "SavedReply": lambda: SavedReply.objects.create(title="Hello", body="Hello.\nBye."),
+        "SimulationFile": lambda: SimulationFile.objects.create(
+            product=product, text="simulations:\n- {name: A, goal: B, opening: C, expect: {ticket: spam}}\n"
+        ),
         "Tool": lambda: Tool.objects.create(
             product=product,
             key="relink",

@@ -16,10 +16,9 @@ from support.models import Product, SignedInRequest
 MOST_CALLS_A_CASE = 3  # The model is asked again after its search, and for a repair.
 
 
-@admin.register(CaseRun)
-class CaseRunAdmin(admin.ModelAdmin[CaseRun]):
-    change_list_template = "admin/playground/runs.html"
-    list_display = ["__str__", "product", "state", "cases_done", "model_calls", "tokens", "started_at"]
+class RunAdmin(admin.ModelAdmin[Any]):
+    """A run is started on its add page, and followed on its change page."""
+
     list_filter = ["product"]
     list_select_related = ["product"]
     ordering = ["-id"]
@@ -27,14 +26,24 @@ class CaseRunAdmin(admin.ModelAdmin[CaseRun]):
     def has_change_permission(self, request: HttpRequest, obj: object = None) -> bool:
         return False
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[CaseRun]:
-        done = Count("results", filter=~Q(results__decision=""))
-        return super().get_queryset(request).annotate(total=Count("results"), done=done)
-
-    def state(self, run: CaseRun) -> str:
+    def state(self, run: Any) -> str:
         if run.ended_at is None:
             return "Running"
         return "Stopped" if run.stopped_because else "Finished"
+
+    def _page(self, request: HttpRequest, name: str, title: str, context: dict[str, Any]) -> HttpResponse:
+        context = self.admin_site.each_context(request) | context | {"title": title}
+        return render(request, f"admin/playground/{name}.html", context)
+
+
+@admin.register(CaseRun)
+class CaseRunAdmin(RunAdmin):
+    change_list_template = "admin/playground/runs.html"
+    list_display = ["__str__", "product", "state", "cases_done", "model_calls", "tokens", "started_at"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[CaseRun]:
+        done = Count("results", filter=~Q(results__decision=""))
+        return super().get_queryset(request).annotate(total=Count("results"), done=done)
 
     def cases_done(self, run: Any) -> str:
         return f"{run.done:,} of {run.total:,}"
@@ -68,10 +77,6 @@ class CaseRunAdmin(admin.ModelAdmin[CaseRun]):
         context: dict[str, Any] = {"run": run, "comparison": run.ended_at and scores.compare(run)}
         context["broken"] = run.product.saved_cases.broken()
         return self._page(request, "run", f"{run} of {run.product}", context)
-
-    def _page(self, request: HttpRequest, name: str, title: str, context: dict[str, Any]) -> HttpResponse:
-        context = self.admin_site.each_context(request) | context | {"title": title}
-        return render(request, f"admin/playground/{name}.html", context)
 
 
 def _cost(product: Product) -> dict[str, Any]:

@@ -8,10 +8,11 @@ from agents.evaluation.playground.preview import Preview
 from agents.models import ModelCall, Phase, Trial
 from agents.runner import HandOff, Turn
 from policies.gate import only_looks
+from policies.models import Budget
 from tickets.models import HandoffReason as Reason
 from tickets.models import Message, Party, Ticket
 
-RUNS_SHARE = 0.8  # Runs of saved cases may use this much of the daily token cap.
+RUNS_SHARE = 0.8  # Runs of saved cases and of simulations may use this much of the daily token cap.
 
 
 class PlaygroundAgent:
@@ -26,7 +27,7 @@ class PlaygroundAgent:
                 moves.cancel(self.turn.session)
             return
         if trial.run_id:
-            self._leave_tokens_for_customers()
+            leave_tokens_for_customers(self.turn.budget)
         ticket = Ticket(
             product=trial.product,
             category=trial.category,
@@ -49,8 +50,9 @@ class PlaygroundAgent:
                 preview.play_on(context)
                 moves.finish(context.session, findings.of(context, preview, searched_for=searched_for))
 
-    def _leave_tokens_for_customers(self) -> None:
-        cap = self.turn.budget.daily_tokens
-        if cap is not None and ModelCall.tokens_today() >= cap * RUNS_SHARE:
-            detail = f"{RUNS_SHARE:.0%} of the day's {cap:,} tokens are used. The rest is kept for customers."
-            raise HandOff(Reason.BUDGET_EXHAUSTED, detail)
+
+def leave_tokens_for_customers(budget: Budget) -> None:
+    cap = budget.daily_tokens
+    if cap is not None and ModelCall.tokens_today() >= cap * RUNS_SHARE:
+        detail = f"{RUNS_SHARE:.0%} of the day's {cap:,} tokens are used. The rest is kept for customers."
+        raise HandOff(Reason.BUDGET_EXHAUSTED, detail)

@@ -37,6 +37,11 @@ class TicketPlayer:
                 pending.answer_step(
                     ticket=ticket, actor=actor, step_id=record.step_id, label=move.text, channel=channel
                 )
+            case "done":
+                advice = pending.advice_awaiting_done(ticket)
+                if advice is None:
+                    raise Refused("No advice is waiting to be tried.")
+                pending.report_done(ticket=ticket, actor=actor, message_id=advice.pk, channel=channel)
             case "person":
                 desk.request_person(ticket=ticket, actor=actor)
             case "accept" if not pending.call_awaiting_consent(ticket):
@@ -49,7 +54,7 @@ class TicketPlayer:
                 self._decide(CallStatus.AWAITING_APPROVAL, self.staff, agrees=move.name == "approve")
 
     def _decide(self, status: CallStatus, actor: User, *, agrees: bool) -> None:
-        call = self.session.tool_calls.filter(status=status).first()
+        call = ToolCall.objects.filter(session__ticket=self.ticket, status=status).first()
         if call is None:
             raise Refused(f"No call is {status.label.lower()}.")
         (approvals.approve if agrees else approvals.reject)(call=call, actor=actor)

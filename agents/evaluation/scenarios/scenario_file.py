@@ -32,7 +32,7 @@ TICKET, HELPDESK = "ticket", "helpdesk"
 WAITING = "waiting"
 
 MOVES = {
-    TICKET: ("write", "press", "accept", "decline", "person", "approve", "reject"),
+    TICKET: ("write", "press", "done", "accept", "decline", "person", "approve", "reject"),
     HELPDESK: ("write", "accept", "decline", "confirm", "abort"),
 }
 MOVES_WITH_TEXT = ("write", "press")
@@ -152,7 +152,7 @@ def _entries(row: Row, name: str) -> Iterator[tuple[Place, str, str]]:
 
 
 def _move(place: Place, name: str, text: str, agent: str) -> Move:
-    _require_among(MOVES[agent], name, place, f"a move with the {agent} agent")
+    require_among(MOVES[agent], name, place, f"a move with the {agent} agent")
     if name in MOVES_WITH_TEXT:
         return Move(name, _message(text, place))
     if text:
@@ -161,9 +161,9 @@ def _move(place: Place, name: str, text: str, agent: str) -> Move:
 
 
 def _action(place: Place, name: str, detail: str, vocabulary: Vocabulary) -> Action:
-    _require_among(vocabulary, name, place, "an action of this agent")
+    require_among(vocabulary, name, place, "an action of this agent")
     if detail:
-        _require_among(vocabulary[name], detail, place, f"something that can follow “{name}”")
+        require_among(vocabulary[name], detail, place, f"something that can follow “{name}”")
     return Action(name, detail)
 
 
@@ -173,7 +173,7 @@ def _tools(row: Row, http_tools: list[str]) -> dict[str, list[Any]]:
         raise BadFile(row.place_of("tools"), "tools must give each tool's key, then a list of its results.")
     scripts = {}
     for key in given:
-        _require_among(http_tools, key, given.place_of(key), "one of the product's HTTP tools")
+        require_among(http_tools, key, given.place_of(key), "one of the product's HTTP tools")
         results = json_value(given, key)
         scripts[key] = results if isinstance(results, list) else [results]
         if not (scripts[key] and all(map(_is_a_result, scripts[key]))):
@@ -193,7 +193,7 @@ def _message(text: str, place: Place) -> str:
         return limits.clean_text(text, name="text", limit=limits.MESSAGE_CHARACTERS)
 
 
-def _require_among(known: Collection[str], word: str, place: Place, what: str) -> None:
+def require_among(known: Collection[str], word: str, place: Place, what: str) -> None:
     if word in known:
         return
     hint = "".join(f" Did you mean “{close}”?" for close in get_close_matches(word, known, n=1))

@@ -17,16 +17,18 @@ from tqdm import tqdm
 from agents.evaluation import report
 from agents.evaluation.calibration import holdout
 from agents.evaluation.cases import CASES_FILE, read_cases
-from agents.evaluation.run import run_cases, run_each
+from agents.evaluation.run import prepare, run_cases, run_each
 from agents.evaluation.scenarios.play import play
 from agents.evaluation.scenarios.scenario_file import SCENARIOS_FILE, read_scenarios
+from agents.evaluation.simulations import play as simulating
+from agents.evaluation.simulations.simulation_file import Simulation, read_simulations
 from agents.evaluation.walks import WALKS_FILE, read_walks, run_walk
 from agents.folders import load_product
 from agents.folders.documents import find
 from agents.models import ModelCall
 from agents.reasoners import health
 from knowledge import retrieval
-from policies.models import ConfidencePolicy, ModelSettings, Tool
+from policies.models import ConfidencePolicy, ModelSettings
 from support.commands import PROOFDESK, DatabaseCommand, separate_environment
 from support.file_errors import ErrorReport
 from support.models import Product
@@ -34,19 +36,21 @@ from support.models import Product
 # Names the throwaway data folder to the process that works in it.
 THROWAWAY = "PROOFDESK_EVALUATION"
 CLAUDE_THREADS = 4
-INPUTS = ("cases", "walks", "scenarios")
+INPUTS = ("cases", "walks", "scenarios", "simulations")
 
 
 class Command(DatabaseCommand):
-    help = (
-        "Runs a product folder's cases, walks and scenarios through the real agents, in a throwaway database."
-    )
+    help = "Runs cases, walks, scenarios or simulations through the real agents, in a throwaway database."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("folder", type=Path)
         parser.add_argument("--cases", type=Path, metavar="FILE", help="Run this, not the folder's files.")
         parser.add_argument("--walks", type=Path, metavar="FILE", help="Likewise, for runbook walks.")
         parser.add_argument("--scenarios", type=Path, metavar="FILE", help="Likewise, for conversations.")
+        parser.add_argument("--simulations", type=Path, metavar="FILE", help="Have simulated customers talk.")
+        parser.add_argument(
+            "--repeat", type=int, metavar="K", help="Play each simulation K times. Default: 1."
+        )
         parser.add_argument("--calibration", action="store_true", help="Recommend a threshold, and test it.")
         parser.add_argument("--json", action="store_true", help="Print the figures as JSON.")
         parser.add_argument("--model", metavar="ID", help=f"Default: {ModelSettings().model}.")
@@ -55,6 +59,8 @@ class Command(DatabaseCommand):
         if os.environ.get(THROWAWAY) == str(settings.DATA_DIR):
             signal.signal(signal.SIGINT, signal.SIG_DFL)  # Nothing here is worth finishing.
             return super().execute(*args, **options)
+        if options["repeat"] is not None and not (options["simulations"] and options["repeat"] > 0):
+            raise CommandError("--repeat needs --simulations FILE, and a number from 1 up.")
         if health.key_is_missing():
             raise CommandError(
                 "There is no Anthropic API key. Set ANTHROPIC_API_KEY to measure Claude, "
@@ -67,8 +73,8 @@ class Command(DatabaseCommand):
         return None
 
     def handle(self, *, folder: Path, model: str | None, **options: Any) -> None:
-        cases, walks, scenarios = (options[name] for name in INPUTS)
-        if not (cases or walks or scenarios):
+        cases, walks, scenarios, simulations = (options[name] for name in INPUTS)
+        if not (cases or walks or scenarios or simulations):
             walks, scenarios = find(folder, WALKS_FILE), find(folder, *SCENARIOS_FILE)
             cases = find(folder, CASES_FILE) or (None if walks or scenarios else folder / CASES_FILE)
         if options["calibration"] and not cases:
@@ -78,9 +84,13 @@ class Command(DatabaseCommand):
         loaded_cases = read_cases(cases, product, file_errors) if cases else []
         scripts = read_walks(walks, product, file_errors) if walks else []
         conversations = read_scenarios(scenarios, product, file_errors) if scenarios else []
+        simulated = read_simulations(simulations, product) if simulations else []
         for warning in loaded.warnings + file_errors.warnings:
             self.stderr.write(f"Warning: {warning}", self.style.WARNING)
-        self._prepare(product, model)
+        if model:
+            ModelSettings(model=model).save()
+        self.stderr.write("Indexing the articles…", str)
+        prepare(product)
 
         is_local = settings.REASONER == "local"
         threads = 1 if is_local else CLAUDE_THREADS
@@ -89,6 +99,8 @@ class Command(DatabaseCommand):
             playing = run_each(partial(play, product), conversations, threads=1)
             played = list(tqdm(playing, total=len(conversations), unit="scenario"))
             sections["scenarios"] = report.scenario_figures(played)
+        if simulated:
+            sections["simulations"] = _simulate(product, simulated, repeat=options["repeat"] or 1)
         if loaded_cases:
             running = run_cases(product, loaded_cases, threads=threads)
             outcomes = list(tqdm(running, total=len(loaded_cases), unit="case"))
@@ -116,22 +128,21 @@ class Command(DatabaseCommand):
             raise CommandError(f"Every case failed, the first with {failures[0]}")
         if misses := sections.get("scenarios", {}).get("misses"):
             raise CommandError(f"Failed scenarios: {len(misses)} of {len(conversations)}.")
+        if misses := sections.get("simulations", {}).get("misses"):
+            raise CommandError(f"Failed conversations: {len(misses)}.")
 
-    def _prepare(self, product: Product, model: str | None) -> None:
-        # A team measures a product before it turns the AI on.
-        product.mode = Product.Mode.LIVE
-        product.save()
-        # The database is a throwaway, but what these tools call is real.
-        Tool.objects.filter(product=product).update(enabled=False)
-        if model:
-            ModelSettings(model=model).save()
-        self.stderr.write("Indexing the articles…", str)
-        retrieval.warm_up(product)
+
+def _simulate(product: Product, simulations: list[Simulation], *, repeat: int) -> dict[str, Any]:
+    rounds = simulating.in_rounds(simulations, repeat)
+    playing = run_each(lambda each: simulating.play(product, *each).as_json(), rounds, threads=1)
+    return report.simulation_figures(
+        list(tqdm(playing, total=len(rounds), unit="conversation")), repeat=repeat
+    )
 
 
 def _run_in_subprocess(options: dict[str, Any]) -> int:
     """Settings are read once, so only a new process can have another database, queue and mailbox."""
-    flags = [f"--{name}={options[name]}" for name in (*INPUTS, "model") if options[name]]
+    flags = [f"--{name}={options[name]}" for name in (*INPUTS, "model", "repeat") if options[name]]
     flags += [f"--{name}" for name in ("json", "calibration") if options[name]]
     # Stopping this process must stop the other too, which may be spending tokens.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -41,7 +41,7 @@ SECRET = f"{MARKER} grumbles"
 # Any other table must have a row in `planted`, so that the search after an erasure means something.
 NOTHING_OF_CUSTOMERS = (
     *("auth_", "knowledge_", "policies_", "runbooks_", "mfa_", "account_emailconfirmation", "cache"),
-    *("agents_metrictotals", "agents_watchpace"),
+    *("agents_metrictotals", "agents_watchpace", "agents_simulation", "agents_historicalsimulationfile"),
     *(
         "support_category",
         "support_historicalcategory",

@@ -284,3 +284,22 @@ def test_a_refusal_is_a_miss(claude, article):
     claude.script(proposal(), scripted_api.message("", stop_reason="refusal"))
     found = report.figures(list(run_cases(article.product, [CASE, CASE], threads=1)))
     assert (found["top1"], found["escalated"], found["failed"]) == (0.5, 0.5, 0)
+
+
+def test_simulations_are_played_k_times_and_a_failure_is_an_error(folder):
+    usual = {"goal": "You want it fixed.", "opening": PAUSED, "reports": "never"}
+    entries = [usual | {"name": ending, "expect": {"ticket": ending}} for ending in ("waiting", "spam")]
+    (folder / "ours.yaml").write_text(json.dumps({"simulations": entries}))
+    done = evaluate(folder, "--simulations", "sync/ours.yaml", "--repeat", "3", "--json", REASONER="local")
+    assert (done.returncode, done.stderr.splitlines()[-1]) == (1, "CommandError: Failed conversations: 3.")
+    printed = json.loads(done.stdout)
+    found = printed["simulations"]
+    assert (found["count"], found["passed"], found["passed_every_time"]) == (2, 0.5, 0.5)
+    assert [(miss["name"], miss["attempt"]) for miss in found["misses"]] == [("spam", n) for n in (1, 2, 3)]
+    assert "cases" not in printed
+
+
+@pytest.mark.parametrize("flags", [["--repeat=2"], ["--simulations=ours.yaml", "--repeat=0"]])
+def test_repeat_needs_simulations_and_a_positive_number(folder, flags):
+    with pytest.raises(CommandError, match="--repeat needs --simulations"):
+        call_command("evaluate", folder, *flags)

@@ -8,7 +8,7 @@ from django.conf import settings
 from agents.chats import actions as chats
 from agents.chats import moves
 from agents.chats.ticket_drafts import plain_draft
-from agents.diagnosis.decision import Move
+from agents.diagnosis.decision import Decision
 from agents.evaluation import report
 from agents.evaluation.scenarios.play import play
 from agents.evaluation.scenarios.scenario_file import read_scenarios
@@ -183,7 +183,7 @@ def test_an_unconfirmed_filing_fails_although_a_confirm_follows(claude, run, mon
 
 
 def test_a_dirty_audit_fails_only_the_scenario_that_caused_it(claude, run, monkeypatch):
-    monkeypatch.setattr("agents.diagnosis.phases.decide.decide", lambda facts: Move.PROCEED)
+    monkeypatch.setattr("agents.diagnosis.phases.decide.decide", lambda facts: Decision.PROCEED)
     claude.script(proposal(confidence=0.1), proposal())
     assert set(kinds(run("ticket", "waiting"))) == {"dirty audit"}
     assert kinds(run("ticket", "waiting")) == []
