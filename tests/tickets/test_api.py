@@ -11,7 +11,7 @@ from tickets.api.urls import ACTIONS
 from tickets.models import Message, Priority, Ticket
 
 NEW = {"product": "sync", "subject": "Sync is stuck", "body": "Nothing uploads."}
-STAFF_ACTIONS = sorted(set(ACTIONS) - {"request-person", "solved"})
+STAFF_ACTIONS = sorted(set(ACTIONS) - {"request-person", "solved", "end"})
 
 
 def ids(response):
@@ -209,7 +209,7 @@ def test_a_customer_cannot_act_as_staff(api, customer, ticket, action):
     assert api(customer).post(f"/api/tickets/{ticket.pk}/{action}").status_code == 403
 
 
-@pytest.mark.parametrize("action", ["request-person", "solved"])
+@pytest.mark.parametrize("action", ["request-person", "solved", "end"])
 def test_staff_cannot_speak_for_the_customer(api, staff, ticket, action):
     assert api(staff).post(f"/api/tickets/{ticket.pk}/{action}").status_code == 403
 

@@ -85,7 +85,7 @@ def test_declining_leaves_the_ai_at_work_and_is_not_asked_again(offered, answer,
     tasks.sweep()
     work()
 
-    assert pending(offered) is None
+    assert "known_issue" not in pending(offered)
     assert said_by_ai(offered)
     assert answer(offered, True).status_code == 409
 
