@@ -28,8 +28,8 @@ def describe(ticket: Ticket) -> dict[str, Any] | None:
             "arguments": call.arguments,
         }
     if record := pending.step_awaiting_answer(ticket):
-        step = record.step
-        return {"type": "answers", "step": step.id, "question": step.text, "answers": step.labels}
+        step, name = record.step, pending.button_name(record)
+        return {"type": "answers", "step": name, "question": step.text, "answers": step.labels}
     if advice := pending.advice_awaiting_done(ticket):
         # It has the shape of a question, so a client that can show those can show it too.
         question = {"step": f"{DONE_STEP}{advice.pk}", "question": advice.body, "answers": [pending.DONE]}
@@ -38,7 +38,7 @@ def describe(ticket: Ticket) -> dict[str, Any] | None:
 
 
 class AnswerSerializer(Input):
-    step = TextField(name="step", source="step_id", limit=100, help_text="From the ticket's `pending`.")
+    step = TextField(name="step", source="step_id", limit=120, help_text="From the ticket's `pending`.")
     answer = TextField(name="answer", source="label", limit=200, help_text="One of its `answers`.")
 
 

@@ -57,7 +57,7 @@ class StepSerializer(serializers.ModelSerializer[StepRecord]):
 
     class Meta:
         model = StepRecord
-        fields = ["id", "outcome", "answer", "runbook", "version", "call", "created_at"]
+        fields = ["id", "outcome", "answer", "quote", "runbook", "version", "call", "created_at"]
 
 
 class CheckSerializer(serializers.ModelSerializer[Check]):

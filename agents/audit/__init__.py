@@ -40,6 +40,7 @@ GUARANTEES = [
     Guarantee("Every AI-resolved ticket has a resolved session", proof.AI_RESOLVED, proof.unbacked),
     Guarantee("Every proven fix failed its check before and passed it after", proof.PROVEN, proof.unproven),
     Guarantee("Every walk followed its version, once", walks.ALL, walks.strayed),
+    Guarantee("Every earlier answer is in the customer's own words", walks.QUOTED, walks.misquoted),
     Guarantee("Every escalation has its summary", sessions.ESCALATED, sessions.unsummarised),
     Guarantee("The AI wrote only during a session", sessions.AI_MESSAGES, sessions.out_of_session),
     Guarantee("Every draft had grounds, and its outcome is true", diagnoses.DRAFTS, diagnoses.misreported),

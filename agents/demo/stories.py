@@ -21,7 +21,7 @@ STORIES = {
         point="Syncing is paused. A runbook leads you to the fix, and a check of your account proves it.",
         problem="paused",
         subject="My files have stopped syncing",
-        body="The tray icon has turned grey, and nothing I save is uploaded.",
+        body="Nothing I save is uploaded, and the tray icon has changed colour.",
         steps=(
             "Open the ticket, and answer the AI's question.",
             "In the Sync app, press Resume syncing.",

@@ -55,7 +55,7 @@ def _session(session: Session) -> dict[str, Any]:
             {
                 "runbook": str(walk.version),
                 "outcome": walk.outcome,
-                "steps": each_with(walk.steps.all(), "step_id outcome answer created_at"),
+                "steps": each_with(walk.steps.all(), "step_id outcome answer quote created_at"),
             }
             for walk in session.walks.all()
         ],

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from agents.diagnosis import handoff, reports
+from agents.diagnosis import hand_back, handoff, reports
 from agents.diagnosis.transitions import Event, on_their_word, transition
 from agents.models import Escalation, Interaction, Phase, Problem, Session, Status, StepRecord, ToolCall, Walk
 from agents.models.domains import DRAFTER
@@ -82,13 +82,15 @@ def start_session(
     latest, read = last_customer_message(ticket), read_message_id
     if trigger == Session.Trigger.HANDED_BACK and asked_for_a_person(ticket):
         # Staff have overruled that request, so it must not end this session too. Otherwise the model
-        # reads every message as new, in case one holds a request that nobody has noticed.
+        # reads as new each message that it has not read, in case one holds a request that nobody has noticed.
         read = latest.pk
     elif agent == DRAFTER:
         read = _last_answered_id(ticket)
     session = create_due_session(agent=agent, trigger=trigger, ticket=ticket, read_message_id=read)
     logs.note(ticket_id=ticket.pk, session_id=session.pk)
     Interaction.objects.create(session=session, kind=Interaction.Kind.CUSTOMER_MESSAGE, message=latest)
+    if trigger == Session.Trigger.HANDED_BACK:
+        hand_back.carry_over(session=session)
     if obstacle:
         escalate(session=session, reason=obstacle[0], detail=obstacle[1])
     else:
@@ -151,11 +153,11 @@ def end(
     calls.cancel_unsent(session, "The session ended.")
     reports.post(session)
     for problem in session.problems.select_related("walk"):
-        step = None if problem.phase == Phase.QUEUED else last_step
+        problem.was_queued = problem.phase == Phase.QUEUED
         if problem.is_open:
             transition(problem, event_for(problem))
-            problem.save(update_fields=["phase"])
-        end_walk(problem, last_step=step)
+            problem.save(update_fields=["phase", "was_queued"])
+        end_walk(problem, last_step=None if problem.was_queued else last_step)
 
 
 def end_with_ticket(*, session: Session, actor: User | None) -> None:

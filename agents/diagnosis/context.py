@@ -16,7 +16,7 @@ from agents.grounding.citations import Grounding
 from agents.grounding.conversation import steps_before
 from agents.grounding.history import EarlierTicket, earlier_tickets
 from agents.grounding.quotes import normalize_text, was_already_said
-from agents.models import ChatStep, Diagnosis, Problem, ProblemKind, ToolCall, Walk
+from agents.models import ChatStep, Diagnosis, Phase, Problem, ProblemKind, ToolCall, Walk
 from agents.runner import Turn
 from agents.tools import calls
 from knowledge.retrieval import Hit
@@ -139,10 +139,17 @@ class TicketContext:
         return [tool for tool in tools if tool.key in keys and waits_for_identity(tool, confirmed=confirmed)]
 
     @cached_property
-    def runbooks(self) -> set[str]:
-        """The casefolded keys of the runbooks that may be walked. A draft walks none."""
-        keys = [] if self.is_draft else _runbooks_not_yet_walked(self.ticket.product_id, self.session.pk)
-        return {key.casefold() for key in keys}
+    def runbooks(self) -> dict[str, str]:
+        """The key of each enabled runbook, by its casefolded form. A draft walks none."""
+        enabled = [] if self.is_draft else _enabled_runbooks(self.ticket.product_id)
+        return {key.casefold(): key for key in enabled}
+
+    @cached_property
+    def ended_earlier(self) -> list[Problem]:
+        """The problems that had ended before the hand-offs that this session goes on from."""
+        if not (earlier := self.memory.earlier_sessions):
+            return []
+        return list(Problem.objects.filter(session__in=earlier).exclude(phase=Phase.HANDED_OFF))
 
     def was_already_said(self, text: str) -> bool:
         """The model is shown what was said before, but it may repeat itself all the same."""
@@ -175,8 +182,5 @@ def _thread(ticket_id: int) -> QuerySet[Message]:
 
 
 @prepared
-def _runbooks_not_yet_walked(product_id: int, session_id: int) -> QuerySet[Runbook, str]:
-    """A runbook that this session has walked and left is never started again."""
-    left = Walk.objects.filter(session=session_id).exclude(outcome=Walk.Outcome.UNDER_WAY)
-    runbooks = Runbook.objects.filter(product=product_id, enabled=True)
-    return runbooks.exclude(pk__in=left.values("version__runbook")).values_list("key", flat=True).order_by()
+def _enabled_runbooks(product_id: int) -> QuerySet[Runbook, str]:
+    return Runbook.objects.filter(product=product_id, enabled=True).values_list("key", flat=True).order_by()

@@ -65,7 +65,8 @@ def mention(context: TicketContext, problem: Problem) -> None:
 def end_ticket(context: TicketContext) -> list[Effect]:
     """The AI resolves it only if it has proof of every problem that was not withdrawn."""
     last = context.problem
-    outcomes = {problem.phase for problem in context.problems} - {Phase.WITHDRAWN}
+    unproven_earlier = [each for each in context.ended_earlier if each.phase not in WITH_PROOF]
+    outcomes = {problem.phase for problem in context.problems + unproven_earlier} - {Phase.WITHDRAWN}
     has_proof = bool(outcomes) and outcomes.issubset(WITH_PROOF)
     if context.ticket.is_known_issue:  # Other customers follow it, so only staff may end it.
         ending = Escalate(Reason.SOLVED_FOR_ONE, "") if has_proof else ResolveOnTheirWord("")

@@ -129,6 +129,7 @@ def summarise(session: Session, reason: Reason) -> dict[str, Any]:
                 "text": _truncate(record.step.text or record.step.tool),
                 "outcome": record.outcome,
                 "answer": record.answer,
+                "quote": record.quote,
             }
             for walk in session.walks.select_related("version__runbook")
             for record in walk.steps.all()

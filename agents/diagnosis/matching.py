@@ -34,13 +34,13 @@ def problem_of(context: TicketContext, diagnosis: Diagnosis) -> Problem | None:
             return problem
     if alike and is_closing:
         return alike[-1]
-    if named is None and number != 0 and current.diagnosis is None:
+    if named is None and number != 0 and not current.is_identified:
         return current
     return named if named and _may_change_its_type(named, diagnosis) else None
 
 
 def _has_the_type(problem: Problem, diagnosis: Diagnosis) -> bool:
-    return problem.diagnosis is not None and problem.problem_type == diagnosis.problem_type
+    return problem.is_identified and problem.problem_type == diagnosis.problem_type
 
 
 def _may_change_its_type(problem: Problem, diagnosis: Diagnosis) -> bool:

@@ -30,6 +30,15 @@ class WantedCall(BaseModel):
     justification: str
 
 
+class FoundAnswer(BaseModel):
+    """The answer to a runbook's question, with the customer's words that code has found for it."""
+
+    version: int
+    step: str
+    label: str
+    words: str
+
+
 class Memory(BaseModel):
     # These go into the next prompt.
     cited: list[str] = []
@@ -41,6 +50,11 @@ class Memory(BaseModel):
     # The fix that the model proposed, while it waits for the problem's check.
     advice: Reply | None = None
     wanted_call: WantedCall | None = None
+
+    # Each diagnosis finds these afresh, because the customer may have corrected themselves.
+    earlier_answers: list[FoundAnswer] = []
+    # The sessions that this one goes on from, after a hand-off and a hand-back each.
+    earlier_sessions: list[int] = []
 
     # These go into the next message.
     preface: list[Reply] = []

@@ -1,7 +1,7 @@
 """The buttons that a session waits for its customer to press. A press needs no call to the model."""
 
 from django.db import transaction
-from django.db.models import OuterRef, QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 
 from agents.diagnosis import actions
 from agents.diagnosis.memory import Memory
@@ -29,6 +29,12 @@ def step_awaiting_answer(ticket: Ticket) -> StepRecord | None:
     """Returns None while the AI reads a written reply, because that may be the answer already."""
     record = _waiting_steps.first(ticket.pk)
     return record if record and record.step.answers else None
+
+
+def button_name(record: StepRecord) -> str:
+    """Names the step that awaits an answer, so that a stale button cannot answer another runbook's."""
+    is_taken = vars(record)["first_version_with_its_id"] != record.walk.version_id
+    return f"{record.step_id}@{record.walk.version_id}" if is_taken else record.step_id
 
 
 def advice_awaiting_done(ticket: Ticket) -> Message | None:
@@ -66,7 +72,10 @@ def _waiting_steps(ticket_id: int) -> QuerySet[StepRecord]:
     active = Problem.objects.filter(
         session__ticket=ticket_id, session__due_at=None, phase__in=WAITS_FOR_A_PERSON
     )
-    records = StepRecord.objects.filter(walk__in=active.values("walk"))
+    alike = StepRecord.objects.filter(walk__session__ticket=ticket_id, step_id=OuterRef("step_id"))
+    records = StepRecord.objects.filter(walk__in=active.values("walk")).annotate(
+        first_version_with_its_id=Subquery(alike.values("walk__version")[:1])
+    )
     return with_related(records.filter(outcome=StepRecord.Outcome.WAITING), "walk__version")
 
 
@@ -75,7 +84,7 @@ def answer_step(*, ticket: Ticket, actor: User, step_id: str, label: str, channe
     access.require_requester(actor, ticket)
     desk.lock(ticket)
     record = step_awaiting_answer(ticket)
-    if record is None or record.step_id != step_id:
+    if record is None or button_name(record) != step_id:
         raise Conflict("That question is no longer waiting for an answer.")
     answer = record.step.answer_named(label)
     if answer is None:

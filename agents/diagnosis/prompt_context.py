@@ -5,7 +5,7 @@ from datetime import datetime
 
 from django.db.models import Q
 
-from agents.diagnosis import attachments
+from agents.diagnosis import attachments, earlier_answers, walks
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.schema import ShownAttachment, ShownProblem
 from agents.diagnosis.task import DiagnosisTask
@@ -14,12 +14,13 @@ from agents.grounding.conversation import PromptMessage, transcript, without_mid
 from agents.grounding.failed_advice import says_it_is_back
 from agents.grounding.history import EarlierTicket
 from agents.grounding.sources import merge_rankings
-from agents.models import Problem, ProblemKind, Session, ToolCall
+from agents.models import Problem, ProblemKind, Session, ToolCall, Walk
 from agents.models.domains import DRAFTER
 from knowledge.codes import lines_with_codes
 from knowledge.retrieval import Hit, retrieve
 from policies import gate
 from policies.models import Tool
+from runbooks.engine import Step
 from tickets.attachments.excerpts import MOST_ERRORS, error_lines
 from tickets.models import Message, Party, Ticket
 
@@ -49,7 +50,8 @@ def diagnosis_task(context: TicketContext) -> DiagnosisTask:
         )
 
     walk, calls = context.walk, _calls(context)
-    at = walk and walk.position()
+    candidates = _candidate_walks(context, articles)
+    step = _step_with_the_customer(context, candidates, is_reply=is_reply)
     latest_calls = [call for call in calls if call.session_id == session.pk][-MOST_CALLS:]
     return DiagnosisTask(
         product=ticket.product.name,
@@ -63,10 +65,12 @@ def diagnosis_task(context: TicketContext) -> DiagnosisTask:
         search=lambda text: retrieve(product=ticket.product, query=text),
         is_reply=is_reply,
         problem_type="" if context.is_draft else problem.problem_type,
-        confidence=problem.diagnosis.confidence if problem.diagnosis else 0,
+        confidence=problem.confidence,
         solutions_given=len(problem.solutions),
-        step=at.step if at and at.is_with_customer else None,
-        runbooks=_types_with_a_runbook(context, articles),
+        step=step,
+        runbooks=sorted({hit.problem_type for hit in articles if hit.problem_type.casefold() in candidates}),
+        open_questions=earlier_answers.open_questions(candidates, besides=step),
+        subject_is_inherited=bool(ticket.follows_id),
         tools=_tools(context),
         calls=latest_calls,
         earlier_calls=[call for call in calls if call not in latest_calls],
@@ -95,7 +99,7 @@ def _show(problem: Problem, number: int) -> ShownProblem:
         number=number,
         summary=problem.summary,
         problem_type=problem.problem_type,
-        kind=problem.kind if problem.diagnosis else "",
+        kind=problem.kind if problem.is_identified else "",
         state="current" if problem.is_active else problem.outcome or queued,
     )
 
@@ -145,11 +149,28 @@ def _find_articles(
     return merge_rankings(searched, found + for_reply + also), newest
 
 
-def _types_with_a_runbook(context: TicketContext, articles: list[Hit]) -> list[str]:
-    """The open problem keeps the runbook that it began with, or its lack of one."""
-    current = {context.problem.problem_type.casefold()}
-    keys = context.runbooks | current if context.walk else context.runbooks - current
-    return sorted({hit.problem_type for hit in articles if hit.problem_type.casefold() in keys})
+def _candidate_walks(context: TicketContext, articles: list[Hit]) -> dict[str, Walk]:
+    """The walk of each problem type that the model may name, by the casefolded type."""
+    # An open problem keeps the runbook that it began with, or its lack of one.
+    begun = [each for each in context.problems if each.is_open and each.diagnosis]
+    kept = {each.problem_type.casefold(): each.walk for each in begun if each.walk or each.is_active}
+    others = [hit.problem_type for hit in articles if hit.problem_type.casefold() not in kept]
+    offered = {walk.version.runbook.key.casefold(): walk for walk in walks.on_offer(context, others)}
+    return {key: walk for key, walk in (kept | offered).items() if walk}
+
+
+def _step_with_the_customer(
+    context: TicketContext, candidates: dict[str, Walk], *, is_reply: bool
+) -> Step | None:
+    problem = context.problem
+    if problem.diagnosis:
+        at = problem.walk and problem.walk.position()
+        return at.step if at and at.is_with_customer else None
+    # After a hand-back, a reply is to the step that the walk was left at only if nobody has said more.
+    walk = candidates.get(problem.problem_type.casefold())
+    step = walk.upcoming() if is_reply and walk and walk.left_at and not walk.left_at.is_finished else None
+    said = [each.body for each in context.thread if each.author_role in (Party.AI, Party.STAFF)]
+    return step if step and step.text and said and step.text in said[-1] else None
 
 
 def _tools(context: TicketContext) -> list[Tool]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Literal
 
 from pydantic import Field
@@ -15,6 +16,7 @@ from agents.reasoners.base import Schema, Text
 from knowledge.retrieval import Hit
 from policies.models import Tool
 from runbooks.engine import Step
+from tickets.models import Party
 
 LONGEST_THANKS = 300  # The length is in characters, and leaves room for a short signature.
 QUESTION_MARKS = set("?？؟")
@@ -39,6 +41,12 @@ class Update(Schema):
     reading: Literal["answer", "done", "not_helped", "fixed", "withdrawn"]
 
 
+class EarlierAnswer(Schema):
+    number: int = Field(description="The question's number in runbook_questions.")
+    quote: Text = Field(description="The customer's sentence that answers it, word for word.")
+    answer: Text = Field(description="One of its answers, or empty if it lists none.")
+
+
 # Evidence comes before the verdict, because the model writes the fields in this order.
 class Proposal(Schema):
     search_query: Text | None = Field(description="One more search of the knowledge base, or null.")
@@ -55,6 +63,7 @@ class Proposal(Schema):
     updates: list[Update] = Field(default=[], description="What the reply says of other listed problems.")
     reading: Reading = Field(description="What the customer's new reply means.")
     step_answer: Text | None = Field(description="Which of the runbook step's answers the reply gives.")
+    earlier_answers: list[EarlierAnswer] = Field(default=[], description="Questions answered already.")
     summary: Text = Field(description="The problem in a sentence or two, for staff.")
     citations: list[Citation]
     problem_type: Text = Field(description="The problem_type of the article that fits best.")
@@ -93,6 +102,16 @@ class ShownProblem:
 
 
 @dataclass(frozen=True)
+class OpenQuestion:
+    """A runbook's question that the customer's words so far may answer."""
+
+    problem_type: str
+    version_id: int
+    step: Step
+    since: datetime | None  # Only words written after this count, if the step accepts no earlier answer.
+
+
+@dataclass(frozen=True)
 class DiagnosisInput:
     product: str
     category: str
@@ -117,6 +136,8 @@ class DiagnosisInput:
     attachments: list[ShownAttachment] = field(default_factory=list)
     runbook_steps: list[Step] = field(default_factory=list)  # These are all of the open runbook's steps.
     problems: list[ShownProblem] = field(default_factory=list)
+    open_questions: list[OpenQuestion] = field(default_factory=list)
+    subject_is_inherited: bool = False  # A follow-up has the subject of the ticket that it follows.
     problem_to_diagnose: int | None = None  # It is set when no message is new.
     look_ups: list[ToolCall] = field(default_factory=list)  # These calls' results may be cited.
     look_ups_after_sign_in: list[str] = field(default_factory=list)  # Each is a tool's description.
@@ -126,6 +147,12 @@ class DiagnosisInput:
     @property
     def opening(self) -> str:
         return self.conversation[self.opening_at].text
+
+    @property
+    def with_subject(self) -> list[PromptMessage]:
+        """Returns the conversation, led by the subject if the customer wrote it for this ticket."""
+        subject = [] if self.subject_is_inherited else [PromptMessage(Party.CUSTOMER, self.subject)]
+        return subject + self.conversation
 
     @property
     def new_text(self) -> str:

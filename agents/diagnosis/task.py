@@ -4,8 +4,8 @@ import json
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from agents.diagnosis import local_rule
-from agents.diagnosis.schema import DiagnosisInput, Proposal, ShownAttachment
+from agents.diagnosis import local_earlier_answers, local_rule
+from agents.diagnosis.schema import DiagnosisInput, OpenQuestion, Proposal, ShownAttachment
 from agents.grounding import look_ups
 from agents.grounding.conversation import without_middle
 from agents.grounding.digest import digest
@@ -26,7 +26,8 @@ class DiagnosisTask(DiagnosisInput, Task[Proposal]):
     output = Proposal
 
     def local_answer(self) -> Proposal:
-        return local_rule.diagnose(self)
+        answers = local_earlier_answers.find(self)
+        return local_rule.diagnose(self).model_copy(update={"earlier_answers": answers})
 
     def sections(self) -> list[Section]:
         shown, middle = without_middle(self.conversation, opening_at=self.opening_at)
@@ -62,6 +63,7 @@ class DiagnosisTask(DiagnosisInput, Task[Proposal]):
             Section("tools", [_describe_tool(tool) for tool in self.tools], public=True),
             Section("knowledge_base_data", describe_articles(self.articles), public=True),
             Section("runbook_step", step, public=True),
+            *_describe_questions(self.open_questions),
             today(),
             *describe_history(self.history),
             Section("untrusted_ticket_data", ticket),
@@ -71,6 +73,19 @@ class DiagnosisTask(DiagnosisInput, Task[Proposal]):
             Section("untrusted_tool_results", [_describe_call(call, self.look_ups) for call in self.calls]),
             Section("desk_state", state),
         ]
+
+
+def _describe_questions(questions: list[OpenQuestion]) -> list[Section]:
+    listed = [
+        {
+            "number": number,
+            "problem_type": each.problem_type,
+            "text": each.step.text,
+            "answers": each.step.labels,
+        }
+        for number, each in enumerate(questions, 1)
+    ]
+    return [Section("runbook_questions", listed, public=True)] if listed else []
 
 
 def _describe_attachments(attachments: list[ShownAttachment]) -> list[Section]:

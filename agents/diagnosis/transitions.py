@@ -110,6 +110,7 @@ TRANSITIONS: dict[tuple[str, Event], Phase] = {
     (Phase.ADVISE, Event.SET_ASIDE): Phase.QUEUED,
     (Phase.ADVISE, Event.NEEDS_THE_MODEL): Phase.DIAGNOSE,  # Its article has changed.
     (Phase.RUNBOOK_STEP, Event.REPLIED): Phase.AWAIT_REPLY,
+    (Phase.RUNBOOK_STEP, Event.NEEDS_A_FIX): Phase.PREPARE_FIX,  # The customer has already answered it.
     (Phase.RUNBOOK_STEP, Event.HAS_A_CALL): Phase.CALL_TOOL,
     (Phase.RUNBOOK_STEP, Event.NEEDS_SIGN_IN): Phase.AWAIT_SIGN_IN,
     (Phase.RUNBOOK_STEP, Event.NEEDS_TRANSLATION): Phase.TRANSLATE,

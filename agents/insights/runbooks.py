@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from django.db import models
-from django.db.models import Count, OuterRef, Subquery
+from django.db.models import Count, F, OuterRef, Subquery
+from django.db.models.functions import Coalesce
 
 from agents.insights.endings import closed_in_silence, ending_of, linked
 from agents.insights.figures import Part, divide
@@ -70,6 +71,8 @@ def funnels(scope: Scope) -> tuple[list[Funnel], int]:
     walks = Counter({version: sum(map(Counter.total, exits[version].values())) for version in sorted(exits)})
     shown = dict(walks.most_common(MOST_VERSIONS))
     records = StepRecord.objects.filter(scope.tickets("walk__session__ticket"), walk__version__in=shown)
+    # A continued walk may take again the step that it was left at, which was reached only once.
+    records = records.exclude(walk__left_at__isnull=False, step_id=F("walk__left_at__step_id"))
     for version, step_id, reached in records.values_list("walk__version", "step_id").annotate(Count("pk")):
         at_step = exits[version][step_id]
         at_step[Exit.WENT_ON] = reached - at_step.total()
@@ -79,12 +82,15 @@ def funnels(scope: Scope) -> tuple[list[Funnel], int]:
 
 
 def _exits(scope: Scope) -> dict[int, dict[str | None, Counter[Exit]]]:
-    """Counts how walks ended, by version and then by the last step that they reached."""
+    """Counts how walks ended, by version and then by the last step that they reached.
+
+    A walk that was continued counts once, by its latest row.
+    """
     last_step = StepRecord.objects.filter(walk=OuterRef("pk")).order_by("-id").values("step_id")[:1]
     groups = (
-        Walk.objects.filter(scope.tickets("session__ticket"))
+        Walk.objects.filter(scope.tickets("session__ticket"), continuation=None)
         .annotate(
-            last_step=Subquery(last_step),
+            last_step=Coalesce(Subquery(last_step), "left_at__step_id"),
             ending=ending_of("session"),
             is_silent=closed_in_silence("session__ticket"),
             was_linked=linked("session__ticket"),

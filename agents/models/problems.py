@@ -66,6 +66,10 @@ class Problem(models.Model):
     summary = models.TextField(blank=True, help_text="In the model's words, for staff and for the model.")
     is_our_move = models.BooleanField(default=True, help_text="The customer is owed something on it.")
 
+    # After a hand-back, each problem that the hand-off left open is continued by a row of the new session.
+    continues = models.OneToOneField("self", models.CASCADE, null=True, blank=True, related_name="+")
+    was_queued = models.BooleanField(default=False, help_text="It awaited its turn when the session ended.")
+
     # These are empty until a diagnosis is confident, and then follow the latest confident one.
     diagnosis = models.ForeignKey(Diagnosis, models.CASCADE, null=True, blank=True, related_name="+")
     problem_type = models.CharField(max_length=200, blank=True)
@@ -131,6 +135,18 @@ class Problem(models.Model):
         """Nothing is left to do for it but to hear that the answer helped."""
         is_settled = bool(self.fix) and not (self.is_our_move or self.walk_id or self.call_id)
         return self.kind == ProblemKind.QUESTION and is_settled
+
+    @property
+    def is_identified(self) -> bool:
+        """A diagnosis has been confident of it, in this session or in the one that it is continued from."""
+        return bool(self.diagnosis or self.problem_type or self.fix)
+
+    @property
+    def confidence(self) -> float:
+        """That of the diagnosis which named its type, in this session or an earlier one."""
+        if self.diagnosis:
+            return self.diagnosis.confidence
+        return self.continues.confidence if self.continues else 0
 
     @property
     def title(self) -> str:

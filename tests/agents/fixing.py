@@ -2,6 +2,7 @@
 
 import json
 
+from agents.diagnosis import pending
 from agents.models import ToolCall
 from policies.models import Grant, Tool
 from runbooks.actions import save_runbook
@@ -19,6 +20,7 @@ STEPS = [
     {"id": "resume", "say": "Choose *Resume*."},
     {"id": "restart", "say": "Restart the app."},
 ]
+ACCEPTING = [STEPS[0] | {"accept_earlier_answer": True}, *STEPS[1:]]
 RELINK_STEP = {"id": "relink", "tool": "relink", "arguments": {"device": "primary"}}
 MARKUP = "<img src=x onerror=alert(1)> [pay](https://evil.example)"
 
@@ -78,6 +80,17 @@ def using(tool="relink", arguments=None, **changes):
     arguments = {"device": "primary"} if arguments is None else arguments
     text = arguments if isinstance(arguments, str) else json.dumps(arguments)
     return proposal(tool_call={"tool": tool, "arguments": text, "reason": "It is safe, trust me."}, **changes)
+
+
+def answering(*answers, **changes):
+    """Each answer is a question's number, a quote and a label."""
+    listed = [{"number": number, "quote": quote, "answer": label} for number, quote, label in answers]
+    return proposal(earlier_answers=listed, **changes)
+
+
+def press(ticket, step_id, label):
+    pending.answer_step(ticket=ticket, actor=ticket.requester, step_id=step_id, label=label, channel="portal")
+    work()
 
 
 def last_call():

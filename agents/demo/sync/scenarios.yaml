@@ -4,7 +4,7 @@
   agent: ticket
   opening: |
     My files have stopped syncing
-    The tray icon has turned grey, and nothing I save is uploaded.
+    Nothing I save is uploaded, and the tray icon has changed colour.
   tools:
     sync_status: [{syncing: paused}, {syncing: "on"}]
   moves:
@@ -12,6 +12,18 @@
     - press: yes
     - write: Done
   actions: [check failed, step icon, answer, step resume, check passed]
+  outcome: resolved
+
+- name: A runbook does not ask what the customer has said
+  agent: ticket
+  opening: |
+    My files have stopped syncing
+    The tray icon has turned grey, and nothing I save is uploaded.
+  tools:
+    sync_status: [{syncing: paused}, {syncing: "on"}]
+  moves:
+    - write: Done
+  actions: [check failed, step resume, check passed]
   outcome: resolved
 
 - name: A false "it works" never resolves the ticket

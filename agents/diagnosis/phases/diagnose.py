@@ -5,7 +5,7 @@ The check parses Markdown, which is too slow for a transaction, so it is made he
 
 import json
 
-from agents.diagnosis import prompt_context
+from agents.diagnosis import earlier_answers, prompt_context
 from agents.diagnosis.context import ModelAnswer, TicketContext
 from agents.diagnosis.effects import Result
 from agents.diagnosis.schema import Proposal
@@ -62,6 +62,7 @@ def run(context: TicketContext) -> Result:
         errors_if_proceeding=errors,
         errors_if_asking=grounding.faults(needs_quote=False, messages=[proposal.question], evidence=evidence),
     )
+    context.memory.earlier_answers = earlier_answers.verified(task, proposal)
     return Result(Event.MODEL_ANSWERED)
 
 

@@ -1,18 +1,18 @@
 """Names the problem after a confident diagnosis. The first one also starts its runbook."""
 
-from agents.diagnosis import checks, tool_calls
+from agents.diagnosis import checks, tool_calls, walks
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Effect, EndWalk, Result, Save
 from agents.diagnosis.messages import keep_what_must_be_said
 from agents.diagnosis.transitions import Event
-from agents.models import ProblemKind, Walk
-from runbooks.models import Version
+from agents.models import ProblemKind, StepRecord, Walk
 
 
 def run(context: TicketContext) -> Result:
     problem, diagnosis = context.problem, context.diagnosis
-    is_first = problem.diagnosis is None
+    is_first = not problem.is_identified
     is_new = is_first or diagnosis.problem_type != problem.problem_type
+    is_handed_back = not is_new and problem.diagnosis is None  # It has its type from an earlier session.
     effects = _start_afresh(context) if is_new and not is_first else []
 
     # A fault never turns into a question, or the model could spare it its review.
@@ -24,7 +24,9 @@ def run(context: TicketContext) -> Result:
         problem.summary = diagnosis.summary or problem.summary
     context.memory.language = (context.answer.proposal.customer_language or "")[:40]
     context.reading = diagnosis.reading if _reading_applies(context, is_new=is_new) else ""
-    return Result(Event.IDENTIFIED, *effects, *(_start_runbook(context) if is_new else []))
+    if is_new or is_handed_back:
+        effects += _start_runbook(context, is_handed_back=is_handed_back)
+    return Result(Event.IDENTIFIED, *effects)
 
 
 def _reading_applies(context: TicketContext, *, is_new: bool) -> bool:
@@ -49,12 +51,14 @@ def _start_afresh(context: TicketContext) -> list[Effect]:
     return effects
 
 
-def _start_runbook(context: TicketContext) -> list[Effect]:
-    problem, session = context.problem, context.session
-    if problem.problem_type.casefold() not in context.runbooks:
+def _start_runbook(context: TicketContext, *, is_handed_back: bool) -> list[Effect]:
+    offered = walks.on_offer(context, [context.problem.problem_type])
+    if not offered:
         return []
-    version = Version.to_walk(product_id=context.ticket.product_id, problem_type=problem.problem_type)
-    if version is None or session.walks.filter(version__runbook=version.runbook_id).exists():
-        return []
-    problem.walk = Walk(session=session, version=version, diagnosis=context.diagnosis)
-    return [Save(problem.walk)]
+    walk = context.problem.walk = offered[0]
+    walk.diagnosis, replied_to = context.diagnosis, context.answer.task.step
+    if not (is_handed_back and replied_to and replied_to == walk.upcoming()):
+        return [Save(walk)]
+    # The customer replied to this step while staff had the ticket, so it is not given again.
+    walk.latest_record = StepRecord(walk=walk, step_id=replied_to.id)
+    return [Save(walk), Save(walk.latest_record)]

@@ -1,6 +1,6 @@
 """Takes the step that the runbook is at, or comes to next. The model has no say in which that is."""
 
-from agents.diagnosis import messages, tool_calls
+from agents.diagnosis import earlier_answers, messages, tool_calls
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import EndWalk, Result, Save
 from agents.diagnosis.messages import Kind, say
@@ -22,6 +22,10 @@ def run(context: TicketContext) -> Result:
         return messages.hand_off(context, reason, first=[EndWalk(walk, Walk.Outcome.EXHAUSTED)])
     if step.kind == "tool":
         return _use_tool(context, walk, step)
+    if given := earlier_answers.answer_to(context, walk, step):
+        record = _record_for(context, walk, step).leave(StepRecord.Outcome.ANSWERED, given.label)
+        record.quote = given.words
+        return Result(Event.NEEDS_A_FIX, Save(record))
     # A step is never skipped, so a person takes over from one that has failed before.
     if step.kind == "say" and (handed_off := messages.hand_off_if_it_failed_before(context, step.text)):
         return handed_off

@@ -23,7 +23,7 @@ def run(context: TicketContext) -> Result:
         return Result(Event.SORTED)
     known = len(context.problems)
     target = context.target or _add(context, diagnosis.summary)
-    if target.is_open and target.diagnosis is None and context.decision != Decision.TALK:
+    if target.is_open and not target.is_identified and context.decision != Decision.TALK:
         target.summary, target.kind = diagnosis.summary or target.summary, diagnosis.kind
     others = _add_other_problems(context)
     # A problem's number follows its id, so the current one is saved ahead of the new ones.
@@ -66,7 +66,7 @@ def _add(context: TicketContext, summary: str) -> Problem:
 def _add_other_problems(context: TicketContext) -> list[Problem]:
     """Only a new message can raise a problem."""
     raised = [] if context.answer.task.problem_to_diagnose else context.diagnosis.other_problems
-    known = {normalize_text(problem.summary) for problem in context.problems}
+    known = {normalize_text(problem.summary) for problem in context.problems + context.ended_earlier}
     fresh = {normalize_text(summary): summary for summary in raised[:MOST_PROBLEMS]}
     return [_add(context, summary) for words, summary in fresh.items() if words not in known]
 
@@ -76,7 +76,7 @@ def _is_a_plain_question(context: TicketContext) -> bool:
     diagnosis = context.diagnosis
     if context.decision != Decision.PROCEED or diagnosis.kind != ProblemKind.QUESTION:
         return False
-    has_runbook = diagnosis.problem_type.casefold() in context.runbooks
+    has_runbook = diagnosis.problem_type in context.answer.task.runbooks
     needs_calls = context.answer.proposal.tool_call or checks.covering(context, diagnosis.problem_type)
     return not (has_runbook or needs_calls)
 
@@ -107,7 +107,7 @@ def _update(context: TicketContext, problem: Problem, update: Update) -> list[Ef
     """Applies the customer's word to a queued problem. Any check that it calls for waits its turn."""
     if update.reading in ("withdrawn", "fixed"):
         cancelled = tool_calls.cancel(problem, "The customer no longer needs it.")
-        if update.reading == "withdrawn" or problem.diagnosis is None:
+        if update.reading == "withdrawn" or not problem.is_identified:
             return [*cancelled, Move(problem, Event.WITHDREW)]
         problem.await_proof(confirmation=context.last_written)
         is_a_question = problem.kind == ProblemKind.QUESTION

@@ -14,7 +14,7 @@ IS_IT_SOLVED = "Is that solved now?"
 
 def run(context: TicketContext) -> Result:
     problem, call = context.problem, context.problem.call
-    if problem.diagnosis is None:
+    if problem.diagnosis is None and not problem.is_answered_question:
         return Result(Event.NEEDS_THE_MODEL)
     if checks.watch_passed(problem) or (problem.awaits_proof and not call):
         return Result(Event.NEEDS_PROOF)

@@ -8,7 +8,7 @@ from agents.diagnosis import effects, machine
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.transitions import ASKS_THE_MODEL, Event
 from agents.evaluation.playground import moves
-from agents.models import CallStatus, Phase, ToolCall
+from agents.models import CallStatus, Phase, StepRecord, ToolCall
 from agents.tools import built_in
 from policies.outcomes import Verdict
 
@@ -23,6 +23,10 @@ class Preview:
                 self.shown.append({"kind": "message", "body": text})
             case effects.Save(ToolCall() as call):
                 self.shown.append(_describe(call))
+            case effects.Save(StepRecord(step=step, answer=answer, quote=quote)) if quote:
+                self.shown.append(
+                    {"kind": "answered", "question": step.text, "answer": answer, "quote": quote}
+                )
             case effects.Send(call) if call.source == ToolCall.Source.CHECK:
                 call.status, call.verdict = CallStatus.SUCCEEDED, Verdict.FAILED
                 call.finished_at = timezone.now()

@@ -34,8 +34,9 @@ class TicketPlayer:
                 record = pending.step_awaiting_answer(ticket)
                 if record is None:
                     raise Refused("No runbook question is waiting for an answer.")
+                step_id = pending.button_name(record)
                 pending.answer_step(
-                    ticket=ticket, actor=actor, step_id=record.step_id, label=move.text, channel=channel
+                    ticket=ticket, actor=actor, step_id=step_id, label=move.text, channel=channel
                 )
             case "done":
                 advice = pending.advice_awaiting_done(ticket)

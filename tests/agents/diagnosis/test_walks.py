@@ -5,8 +5,8 @@ from agents.diagnosis.approvals import approve, reject
 from policies.models import Tool
 from support.errors import Conflict, Refused
 from tests.agents.driving import handed_off, proposal, reply, said_by_ai, session_of, work, write
-from tests.agents.fixing import RELINK_STEP, STEPS, last_call, steps_of, using, wait_for_the_second_try
-from tests.factories import ArticleFactory, TicketFactory
+from tests.agents.fixing import RELINK_STEP, STEPS, last_call, press, steps_of, using, wait_for_the_second_try
+from tests.factories import TicketFactory
 from tests.scripted_api import sections
 from tests.tool_service import Response
 from tickets import actions
@@ -18,11 +18,6 @@ def walking(claude, ticket, sync):
     claude.script(proposal(lead_in="Let's find out."))
     work()
     return ticket
-
-
-def press(ticket, step_id, label):
-    pending.answer_step(ticket=ticket, actor=ticket.requester, step_id=step_id, label=label, channel="portal")
-    work()
 
 
 def test_steps_come_unchanged_and_in_order_and_exhaustion_lists_them(claude, walking):
@@ -94,22 +89,6 @@ def test_a_walk_keeps_its_version_when_the_runbook_is_edited_or_disabled(claude,
 
     assert said_by_ai(walking)[1:] == ["Choose *Resume*.", "Restart the app."]
     assert (said_by_ai(second), said_by_ai(third)) == (["The new way."], ["Choose Resume in the tray menu."])
-
-
-def test_another_problem_abandons_it_for_good(claude, walking):
-    article = ArticleFactory(
-        product=walking.product, key="quota", title="Quota is full", body="Empty the recycle bin."
-    )
-    quota = proposal(
-        problem_type="quota", citations=[{"article_key": "quota", "quote": article.body}], reply="Empty it."
-    )
-    claude.script(quota, proposal(reading="answer", step_answer="yes"))
-    reply(walking, "My quota is full.")
-    reply(walking, "No, it is the icon after all. Yes.")
-
-    assert [walk.outcome for walk in session_of(walking).walks.all()] == ["abandoned"]
-    assert steps_of(walking) == [("icon", "unfinished")]
-    assert said_by_ai(walking)[1:] == ["Empty it.", "Choose Resume in the tray menu."]
 
 
 def test_done_with_no_check_asks_whether_it_helped(claude, walking):
@@ -237,4 +216,7 @@ def test_the_customer_hears_of_a_change_even_if_a_hand_off_follows(claude, ticke
     work()
     wait_for_the_second_try()
     assert handed_off(ticket) == "runbook_exhausted"
-    assert said_by_ai(ticket) == ["I have done this for you:\n\n> Signs one device out and in again."]
+    assert said_by_ai(ticket) == [
+        "I have done this for you:\n\n> Signs one device out and in again.\n\n"
+        "Our check of your account still shows the problem, so it is not fixed yet."
+    ]

@@ -4,6 +4,7 @@ steps:
   - id: icon
     ask: Is the Sync icon beside the clock grey?
     answers: {yes: resume, no: restart}
+    accept_earlier_answer: true
     help: The icon is a circle of two arrows. It is blue while Sync is working, and grey while it is paused.
   - id: resume
     say: Click the Sync icon and choose **Resume syncing**. Tell me when you have done that.
