@@ -77,6 +77,18 @@ def test_a_medium_risk_fix_waits_for_consent(visit):
     assert runs_by_the_desk(app, "Relink") == before + 1
 
 
+def test_a_typed_no_declines_a_request_that_a_live_update_brought(visit):
+    page = visit()
+    start(page, "consent")
+    request = page.get_by_role("region", name="May we do this")
+    expect(request).to_be_visible()
+    reply(page, "No thanks")
+
+    expect(page.locator(".from-system")).to_contain_text("Declined: Link your laptop")
+    expect(page.locator(".from-ai").last).to_contain_text("You can do it yourself")
+    expect(request).to_be_hidden()
+
+
 def test_a_high_risk_fix_waits_for_staff_and_runs_once(visit):
     page, desk, stale_desk = visit(), visit("staff"), visit("staff")
     stale_desk.route(

@@ -1,14 +1,18 @@
 """The customer hears once what came of an action, however the session goes on or ends."""
 
 from datetime import timedelta
+from importlib import import_module
 from unittest import mock
 
 import pytest
+from django.apps import apps
+from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
 from agents import audit, tasks
 from agents.diagnosis import reports
 from agents.diagnosis.approvals import approve
+from agents.models import ToolCall
 from agents.runner.kill_switch import end_sessions_if_killed, set_kill_switch
 from agents.tools import executor
 from policies.models import Grant
@@ -17,7 +21,6 @@ from tests.agents.fixing import RELINK_STEP, last_call, using
 from tests.faults.world import Death
 from tests.tool_service import Response
 from tickets import actions
-from tickets.models import Ticket
 
 ANSWERS = {
     "have done this": {"ok": True},
@@ -172,4 +175,20 @@ def test_the_sweep_reports_a_late_result_whose_worker_died(allow, ticket, staff)
     with during_the_call(lambda: kill(ticket, staff)), dying, pytest.raises(Death):
         work()
     assert told(ticket) == [("system", "have done this")]
-    assert Ticket.objects.get().handoff_reason == "kill_switch"
+    assert handed_off(ticket) == "kill_switch"
+
+
+def test_an_upgrade_marks_a_change_that_was_out_and_none_that_was_read(claude, ticket, sync):
+    sync.add_relink()
+    sync.add_runbook([RELINK_STEP, {"id": "second", "tool": "relink", "arguments": {"device": "tablet"}}])
+    claude.script(proposal(), proposal(reading="not_helped"))
+    work()
+    write(ticket, "No luck.")
+    with mock.patch.object(executor, "run", side_effect=Death), pytest.raises(Death):
+        work()
+    ToolCall.objects.update(is_report_owed=False)
+    name = next(name for _, name in MigrationLoader(None).disk_migrations if name.endswith("owed_reports"))
+    import_module(f"agents.migrations.{name}").mark_owed(apps, None)
+    let_pass(16)
+    work()
+    assert told(ticket) == [("ai", "have done this"), ("ai", "got no confirmation")]
