@@ -1,79 +1,119 @@
 """How the local reasoner diagnoses a ticket."""
 
-from agents.diagnosis import local_replies
-from agents.diagnosis.schema import DiagnosisInput, Proposal, Reading
+import json
+from typing import Literal
+
+from agents.diagnosis import local_look_ups, local_replies, local_topics
+from agents.diagnosis.local_focus import Focus, Reader
+from agents.diagnosis.local_look_ups import Fact
+from agents.diagnosis.schema import DiagnosisInput, Proposal, ToolUse
 from agents.grounding import keywords
 from agents.grounding import local_answers as local
 from agents.grounding.wording import one_line
 from knowledge.retrieval import Hit
-from tickets.models import Party
+from policies.models import Tool
 
-SURE, UNSURE = 0.9, 0.5
-LONGEST_ANSWER = 70  # The length is in characters.
+UNSURE = 0.5
+LONGEST_SUMMARY = 240  # The length is in characters.
 
 
 def diagnose(task: DiagnosisInput) -> Proposal:
-    told = [each.text for each in task.conversation if each.author in (Party.AI, Party.STAFF)]
-    written = "\n".join(each.text for each in task.conversation if each.author == Party.CUSTOMER)
-    last_told = told[-1] if told else ""
-    reading: Reading = "none"
-    step_answer = None
-    if task.is_reply and task.step and task.step.kind == "ask":
-        reading, step_answer = local_replies.read_at_step(task.new_text, task.step)
-    elif task.is_reply and task.problem_type:
-        reading = local_replies.read(task.new_text, was_asked_if_it_helped=last_told.endswith("?"))
-
-    best, confidence = _choose(task, last_told, reading)
-    confidence = local.short_of_certain(confidence)
-    is_vague = len(written) < local.TOO_SHORT_TO_JUDGE and confidence < UNSURE
-    others = [hit for hit in task.articles if best and hit.key != best.key]
-    has_rivals = local.NO_MATCH <= confidence < local.CLEAR_MATCH and not is_vague
-    candidates = [best, *others[: local.CANDIDATES - 1 if has_rivals else 0]] if best else []
-    is_same_problem = bool(best and best.problem_type == task.problem_type)
-    asks_which = len(candidates) > 1 and not is_same_problem
-    reply = local.quote_article(best, whole=reading != "question") if best else ""
-    if reading == "question" and task.step and task.step.help:
-        reply = task.step.help
-    return Proposal(
+    reader = Reader(task)
+    focus = reader.focus()
+    subject = task.subject if task.conversation[0].is_new else ""
+    proposal = Proposal(
         search_query=None,
-        wants_person=keywords.wants_person(task.new_text)
-        or (task.conversation[0].is_new and keywords.wants_person(task.subject)),
-        reading=reading,
-        summary=one_line(_problem(task), 240),
-        citations=[local.cite(hit) for hit in candidates],
-        problem_type=best.problem_type if best else "",
+        wants_person=keywords.wants_person(task.new_text) or keywords.wants_person(subject),
+        is_upset=keywords.is_upset(f"{subject}\n{task.new_text}"),
+        declines=reader.declines,
+        small_talk=_small_talk(task, focus, subject),
+        problem_number=focus.number,
+        kind=local_topics.kind_of(focus.topic.text),
+        updates=focus.updates,
+        reading="none" if local_replies.is_greeting(task.new_text) else focus.reading,
+        step_answer=focus.step_answer,
+        summary=one_line(focus.topic.text, LONGEST_SUMMARY),
+        citations=[],
+        problem_type="",
         feature=None,
-        possible_causes=[hit.title for hit in candidates],
-        other_problems=[],
-        severity=keywords.severity(f"{task.subject}\n{written}"),
-        confidence=UNSURE if is_vague else confidence,
-        question=local.which_one(candidates) if asks_which else "",
-        reply="" if reply in told else reply,
-        step_answer=step_answer,
+        possible_causes=[],
+        other_problems=[one_line(text, LONGEST_SUMMARY) for text in focus.others],
+        severity=keywords.severity(f"{task.subject}\n{reader.written}"),
+        confidence=UNSURE,
+        question="",
+        reply="",
         tool_call=None,
         lead_in="",
         customer_language=None,
     )
+    has_an_article = focus.known and focus.known.problem_type
+    if not has_an_article and (fact := local_look_ups.answer(task, focus.topic.text)):
+        return proposal.model_copy(update=_from_a_look_up(task, focus, fact))
+    return proposal.model_copy(update=_from_the_articles(reader, focus, proposal))
 
 
-def _choose(task: DiagnosisInput, last_told: str, reading: Reading) -> tuple[Hit | None, float]:
-    if chosen := local.chosen_by_number(task.new_text, last_told, task.articles):
-        return chosen, SURE
-    # "Still broken" says nothing of what is broken, so the problem stands unless the reply clearly names one.
-    match = task.newest_match
-    if task.step:
-        # "It doesn't turn on" is an answer, however well it matches another article.
-        is_no_answer = reading == "unclear" or (reading == "answer" and len(task.new_text) > LONGEST_ANSWER)
-        is_off_topic = is_no_answer and not keywords.shares_a_word(task.new_text, task.step.text)
+def _from_a_look_up(task: DiagnosisInput, focus: Focus, fact: Fact) -> dict[str, object]:
+    needs_an_answer = focus.reading in ("none", "question")
+    if needs_an_answer and fact.call not in task.look_ups:
+        return {"tool_call": _look_up(fact.call.tool_key, fact.call.arguments)}  # Its result has gone stale.
+    answer = {"reply": fact.reply} if needs_an_answer else {}
+    return {"kind": "question", "citations": [fact.citation], "confidence": local.SURE, **answer}
+
+
+def _from_the_articles(reader: Reader, focus: Focus, proposal: Proposal) -> dict[str, object]:
+    task, topic, hits = reader.task, focus.topic, focus.topic.hits
+    is_talk = proposal.small_talk != "none" or focus.reading == "later"
+    may_look = proposal.kind == "fault" and not (focus.known or is_talk or task.is_draft)
+    suspect = local_look_ups.suspect(task, topic) if may_look else None
+    if isinstance(suspect, Hit):
+        hits, confidence = [suspect], local.SURE
+    elif focus.known:
+        hits, confidence = hits[:1], task.confidence if focus.known == reader.current else local.SURE
     else:
-        is_off_topic = reading in ("none", "unclear", "question") or bool(match and match.by_code)
-    if match and match.confidence >= local.CLEAR_MATCH and is_off_topic:
-        return match, match.confidence
-    for hit in task.articles:
-        if hit.problem_type == task.problem_type:
-            return hit, task.confidence
-    return (task.articles[0], task.articles[0].confidence) if task.articles else (None, 0.0)
+        confidence = topic.confidence
+    is_too_little = len(reader.written) < local.TOO_SHORT_TO_JUDGE or local_topics.is_vague(topic.text)
+    is_vague = is_too_little and confidence < UNSURE
+    has_rivals = local.NO_MATCH <= confidence < local.CLEAR_MATCH and not (is_vague or is_talk)
+    keys = [hit.key for hit in hits[: local.CANDIDATES if has_rivals else 1]]
+    # Only an article that the desk has shown can be cited, so the desk is asked to find any other.
+    shown = {hit.key: hit for hit in task.articles}
+    cited = [shown[key] for key in keys if key in shown]
+    return {
+        "search_query": topic.text if len(cited) < len(keys) else None,
+        "citations": [local.cite(hit) for hit in cited],
+        "problem_type": cited[0].problem_type if cited else "",
+        "possible_causes": [hit.title for hit in cited],
+        "confidence": UNSURE if is_vague else local.short_of_certain(confidence),
+        "question": local.which_one(cited) if len(cited) > 1 else "",
+        "reply": _reply(reader, focus, cited[0]) if cited else "",
+        "tool_call": _look_up(suspect.key, {}) if isinstance(suspect, Tool) else None,
+    }
 
 
-def _problem(task: DiagnosisInput) -> str:
-    return task.opening if task.opening.startswith(task.subject) else f"{task.subject}: {task.opening}"
+def _small_talk(
+    task: DiagnosisInput, focus: Focus, subject: str
+) -> Literal["none", "greeting", "thanks", "spam"]:
+    text = task.new_text
+    if not task.is_reply and keywords.is_spam(f"{subject}\n{text}"):
+        return "spam"
+    if local_replies.is_greeting(text):
+        # A subject may hold the whole problem.
+        return "none" if subject and focus.topic.problem_type else "greeting"
+    is_thanks = focus.reading in ("none", "unclear", "fixed") and local_replies.is_thanks(text)
+    return "thanks" if is_thanks else "none"
+
+
+def _reply(reader: Reader, focus: Focus, article: Hit) -> str:
+    """The article is all that there is to say, so it is said again only to a question that it matches."""
+    step, is_asked = reader.task.step, focus.reading == "question"
+    if is_asked and step and step.help:
+        return step.help
+    reply = local.quote_article(article, whole=not is_asked)
+    may_repeat = (
+        reader.search(reader.text).is_clear if is_asked else not (focus.known or reader.task.is_draft)
+    )
+    return reply if may_repeat or not any(reply in each for each in reader.told) else ""
+
+
+def _look_up(tool: str, arguments: object) -> ToolUse:
+    return ToolUse(tool=tool, arguments=json.dumps(arguments), reason="It shows how the account stands now.")

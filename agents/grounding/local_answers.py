@@ -7,7 +7,7 @@ from agents.grounding.sources import Citation
 from knowledge.retrieval import Hit
 
 CANDIDATES = 3
-NO_MATCH, CLEAR_MATCH = 0.4, 0.75
+NO_MATCH, CLEAR_MATCH, SURE = 0.4, 0.75, 0.9
 TOO_SHORT_TO_JUDGE = 40  # The length is in characters.
 WHICH_ONE = "Which of these is closest to your problem? Reply with its number, or tell me more."
 ONLY_AN_EXCERPT = "This is only part of a longer article, so there may be steps before or after it."

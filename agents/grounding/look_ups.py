@@ -37,9 +37,12 @@ class Field:
     row: Row
 
     def __str__(self) -> str:
+        return redact(f"{self.label}: {self.text}".removeprefix(": "))
+
+    @property
+    def label(self) -> str:
         words = re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]+", " ", self.name).lower()
-        label = capfirst(_ABBREVIATION.sub(lambda found: found[0].upper(), words))
-        return redact(f"{label}: {self.text}".removeprefix(": "))
+        return capfirst(_ABBREVIATION.sub(lambda found: found[0].upper(), words))
 
     @property
     def text(self) -> str:
@@ -99,7 +102,7 @@ def find(quote: str, call: ToolCall) -> LookUpQuote | None:
     if isinstance(call.result, str):  # A service may answer in plain text, which is quoted as a passage is.
         passage = find_quote(quote, redact(call.result))
         return LookUpQuote(call, [Field("", passage, ())]) if passage else None
-    fields = list(_fields(call.result))
+    fields = list(fields_of(call.result))
     # The model is shown the result as a JSON string, and may copy that string's backslashes.
     for text in (quote, quote.replace('\\"', '"').replace("\\\\", "\\")):
         found = [_match(tokens, fields) for tokens in _objects(text)]
@@ -108,13 +111,13 @@ def find(quote: str, call: ToolCall) -> LookUpQuote | None:
     return None
 
 
-def _fields(value: Any, name: str = "", path: Row = (), row: Row = ()) -> Iterator[Field]:
+def fields_of(value: Any, name: str = "", path: Row = (), row: Row = ()) -> Iterator[Field]:
     if isinstance(value, dict) and value:
         for key, each in value.items():
-            yield from _fields(each, key, (*path, key), row)
+            yield from fields_of(each, key, (*path, key), row)
     elif isinstance(value, list) and any(isinstance(each, dict | list) for each in value):
         for number, each in enumerate(value):
-            yield from _fields(each, name, (*path, number), (*path, number))
+            yield from fields_of(each, name, (*path, number), (*path, number))
     else:
         yield Field(name, value, row)
 

@@ -1,6 +1,8 @@
 import pytest
 
-from agents.diagnosis import local_replies
+from agents.diagnosis import local_replies, local_topics
+from agents.diagnosis.phases.read_check import STILL_HAPPENING
+from agents.diagnosis.phases.take_up import DID_I_ANSWER, IS_IT_SOLVED
 from agents.grounding import keywords
 from policies.models import ConfidencePolicy
 from runbooks.authoring import read_steps
@@ -89,10 +91,22 @@ def test_every_page_says_that_it_is_in_use(client, signed_in, admin):
         ("where is the tray", "question"),
         ("ok, done", "done"),
         ("thanks", "unclear"),
+        ("New card added", "done"),
+        ("I don't get the error anymore", "fixed"),
+        ("It is working slowly", "unclear"),
+        ("It's back", "not_helped"),
+        ("I'll try tonight", "later"),
+        ("Haven't done it yet", "later"),
+        ("I'll try again later, but it didn't work", "not_helped"),
+        ("Never mind", "withdrawn"),
+        ("You know what, leave it.", "withdrawn"),
+        ("Never mind, I fixed it myself", "fixed"),
+        ("Never mind the typo, the app crashes", "unclear"),
+        ("Can I ignore the warning?", "question"),
     ],
 )
 def test_reading_replies(text, reading):
-    assert local_replies.read(text, was_asked_if_it_helped=False) == reading
+    assert local_replies.read(text) == reading
 
 
 @pytest.mark.parametrize(
@@ -159,3 +173,74 @@ def test_a_request_for_a_person_may_stand_in_the_subject(article):
     ticket = TicketFactory(product=article.product, subject="I want to talk to a human")
     work()
     assert handed_off(ticket) == "human_requested"
+
+
+@pytest.mark.parametrize(
+    ("asked", "text", "reading"),
+    [
+        (STILL_HAPPENING, "Yes", "not_helped"),
+        (STILL_HAPPENING, "No", "fixed"),
+        (STILL_HAPPENING, "Not any more", "fixed"),
+        (STILL_HAPPENING, "You're right, I can log in now", "fixed"),
+        (STILL_HAPPENING, "No idea", "unclear"),
+        (DID_I_ANSWER, "Yes, thanks", "fixed"),
+        (DID_I_ANSWER, "Not really", "not_helped"),
+        (IS_IT_SOLVED, "yep", "fixed"),
+        (IS_IT_SOLVED, "No", "not_helped"),
+        (IS_IT_SOLVED, "Yes, but only on my phone", "unclear"),
+    ],
+)
+def test_yes_and_no_mean_what_the_question_makes_them(asked, text, reading):
+    assert local_replies.read(text, last_told=f"Back to “Syncing”.\n\n{asked}") == reading
+
+
+@pytest.mark.parametrize(
+    ("text", "is_thanks"),
+    [
+        ("Got it.", True),
+        ("👍", True),
+        ("Many thanks, I have found them all.\n\nKind regards,\nMaria Lopez\nOffice Manager", True),
+        ("That's a shame, but OK. Thanks anyway", True),
+        ("Thanks, but the total is in dollars", False),
+        ("Thanks, the screen flickers", False),
+        ("Thanks! Where is my invoice", False),
+        ("Thanks for nothing", False),
+    ],
+)
+def test_hearing_thanks_and_no_more(text, is_thanks):
+    assert local_replies.is_thanks(text) == is_thanks
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("Invoice: how do i get one", "question"),
+        ("I can't find my receipt", "question"),
+        ("How do I share with someone who doesn't have an account?", "question"),
+        ("My photos aren't backing up. What can I do?", "fault"),
+        ("How do I fix the flicker?", "fault"),
+        ("The screen flickers", "fault"),
+    ],
+)
+def test_telling_a_question_from_a_fault(text, kind):
+    assert local_topics.kind_of(text) == kind
+
+
+@pytest.mark.parametrize(
+    ("text", "is_upset", "is_spam"),
+    [
+        ("I am furious", True, False),
+        ("Useless app, what a waste of money", True, False),
+        ("This is a scam and I'm calling my lawyer", True, False),
+        ("Ugh, not again. This is frustrating", False, False),
+        ("I'm not angry, just curious", False, False),
+        ("How do I share a folder with my lawyer?", False, False),
+        ("Dear webmaster, we offer guaranteed SEO", False, True),
+        ("You have won our lottery! Claim your prize", False, True),
+        ("I got a mail that says “You have won a prize, click here”. Is it a scam?", False, False),
+        ("We sell SEO and marketing. How do we add a client?", False, False),
+        ("The backlinks report shows no traffic", False, False),
+    ],
+)
+def test_hearing_anger_and_spam(text, is_upset, is_spam):
+    assert (keywords.is_upset(text), keywords.is_spam(text)) == (is_upset, is_spam)
