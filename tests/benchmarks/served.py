@@ -42,7 +42,7 @@ class Desk:
         self.pid, self.tokens, self.environment = pid, tokens, environment
         self.api = httpx2.Client(base_url=url, timeout=60, trust_env=False)
 
-    def call(self, customer, method, path, **body):
+    def call(self, customer, method, path, /, **body):
         headers = {"Authorization": f"Bearer {self.tokens[customer]}"}
         answer = self.api.request(method, path, headers=headers, json=body or None).raise_for_status()
         return answer.json() if answer.content else None

@@ -53,7 +53,7 @@ class Run:
         if watch.crashes >= MOST_CRASHES:
             lease.release(due_at=None)
             return None
-        ticket = Ticket.objects.filter(sessions__problems=watch.problem_id).first()
+        ticket = _ticket_of.first(watch.problem_id)
         return cls(lease, ticket, priority) if ticket else None
 
     def start(self) -> bool:
@@ -87,15 +87,16 @@ class Run:
         calls.finish(self.call, outcome)
         with suppress(LeaseLost, ObjectDoesNotExist), self._locked():
             now = timezone.now()
-            is_wanted = outcome.verdict != Verdict.INCONCLUSIVE and not self._is_stopped()
-            if is_wanted and self.watch.is_after_proof and self._earlier_check():
+            is_failure_after_proof = self.watch.is_after_proof and outcome.verdict == Verdict.FAILED
+            is_news = outcome.verdict == Verdict.PASSED or is_failure_after_proof
+            if not is_news or self._is_stopped() or not self._earlier_check():
+                self._release(schedule.next_try(self.watch, now))
+            elif self.watch.is_after_proof:
                 self._release(relapses.read_check(self.watch, self.ticket, may_reopen=self._may_act()))
-            elif is_wanted and outcome.verdict == Verdict.PASSED and self._earlier_check():
+            else:
                 self._wake_session()
                 self.watch.hurry()
                 self._release(now + schedule.BUSY_RETRY_AFTER)  # Proof starts the watch anew before then.
-            else:
-                self._release(schedule.next_try(self.watch, now))
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
@@ -160,6 +161,11 @@ class Run:
             due_at = schedule.soonest(watch, timezone.now())
         fields = ("priority", "started_at", "renewed_at", "result", "is_failing")
         self.lease.release(due_at=due_at, **{name: getattr(watch, name) for name in fields})
+
+
+@prepared
+def _ticket_of(problem_id: int) -> QuerySet[Ticket]:
+    return Ticket.objects.filter(sessions__problems=problem_id)
 
 
 @prepared
