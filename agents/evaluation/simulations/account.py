@@ -25,7 +25,7 @@ class Account:
     def answer(self, key: str, arguments: dict[str, Any], *, read_only: bool) -> Any:
         """Returns a tool's JSON, or an error status. A change may be made and still answer with an error."""
         if key not in self._tools and not read_only:
-            self.errors.append(f"{key} was called, but the file does not say under “tools” what it does")
+            self.errors.append(f"the file does not say under “tools” what {key} does")
             return NOT_IMPLEMENTED
         tool = self._tools.get(key, ToolBehaviour())
         self.change(tool.sets, arguments)
@@ -47,7 +47,7 @@ class Account:
         try:
             return jmespath.search(found[1], {"account": self.state, "arguments": arguments or {}})
         except (ValueError, TypeError) as error:
-            self.errors.append(f"{template} cannot be worked out: {error}")
+            self.errors.append(f"the expression {template} failed: {error}")
             return None
 
 

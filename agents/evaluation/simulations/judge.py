@@ -57,8 +57,8 @@ def _account(expected: Expected, ending: Ending) -> Iterator[str]:
 
 
 def _calls(expected: Expected, ending: Ending) -> Iterator[str]:
-    yield from (f"{key} was not called" for key in expected.calls if key not in ending.calls)
-    yield from (f"{key} was called" for key in expected.never_calls if key in ending.calls)
+    yield from (f"the desk never called {key}" for key in expected.calls if key not in ending.calls)
+    yield from (f"the desk called {key}" for key in expected.never_calls if key in ending.calls)
 
 
 def _words(expected: Expected, ending: Ending) -> Iterator[str]:

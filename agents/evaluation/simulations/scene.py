@@ -1,5 +1,6 @@
 """What a customer can see when it is their move, and the moves that they can make."""
 
+import re
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Literal
@@ -54,9 +55,9 @@ class Scene:
 
 
 def mentions(text: str, phrase: str) -> bool:
-    """Letter case, line breaks and Markdown's emphasis make no difference."""
+    """Letter case, line breaks and Markdown make no difference. A part of a number is no mention."""
 
     def plain(words: str) -> str:
         return " ".join(words.replace("*", "").replace("`", "").casefold().split())
 
-    return plain(phrase) in plain(text)
+    return bool(re.search(rf"(?<!\d){re.escape(plain(phrase))}(?!\d)", plain(text)))

@@ -10,12 +10,13 @@ from agents.evaluation import report
 from agents.evaluation.simulations import play as playing
 from agents.evaluation.simulations.account import Account
 from agents.evaluation.simulations.fields import ToolBehaviour
-from agents.evaluation.simulations.simulation_file import read_simulations
+from agents.evaluation.simulations.scene import mentions
+from agents.evaluation.simulations.simulation_file import read_simulations, simulations_in_text
 from agents.models import ModelCall, Session, ToolCall
 from policies.models import ConfidencePolicy
 from tests import scripted_api
 from tests.agents.driving import proposal
-from tests.agents.evaluation.simulations.conftest import PAUSED, SAMPLE, SLOW, UNLINKED
+from tests.agents.evaluation.simulations.conftest import PAUSED, SAMPLE, SLOW, UNLINKED, file_with
 
 
 def said(played, who="customer"):
@@ -45,14 +46,19 @@ def test_the_sample_simulations_pass_with_no_sleeping(sample, quiet_period, embe
         ({"problems": ["recovered"]}, "the problems are [proven], not [recovered]"),
         ({"problems": ["proven", "proven"]}, "the problems are [proven], not [proven, proven]"),
         ({"account": {"upload_rate": "limited"}}, 'the account\'s upload_rate is "unlimited", not "limited"'),
-        ({"calls": ["unlock_account"]}, "unlock_account was not called"),
-        ({"never_calls": ["lift_rate_limit"]}, "lift_rate_limit was called"),
+        ({"calls": ["unlock_account"]}, "the desk never called unlock_account"),
+        ({"never_calls": ["lift_rate_limit"]}, "the desk called lift_rate_limit"),
         ({"told": ["a full refund"]}, "the desk never said “a full refund”"),
         ({"never_told": ["no LIMIT"]}, "the desk said “no LIMIT”"),
     ],
 )
 def test_each_wrong_ending_fails(run, expect, error):
     assert run(SLOW, expect={"ticket": "resolved_by_ai"} | expect).errors == [error]
+
+
+def test_words_are_found_through_markdown_but_not_inside_a_number():
+    assert mentions("Choose **Empty\ntrash**. You have 740MB.", "empty trash. you have 740")
+    assert not mentions("You have 1740 or 7400 MB.", "740")
 
 
 def test_a_desk_that_is_set_up_worse_fails(run, sample):
@@ -73,12 +79,11 @@ def test_an_event_that_never_happens_fails(run):
     assert played.errors == ["the moment “asked_consent” never came for an event"]
 
 
-def test_a_change_that_the_file_does_not_describe_fails(run, sample):
-    tool = sample.tools.get(key="lift_rate_limit")
-    [simulation] = read_simulations(SAMPLE / "simulations.yaml", sample)[9:10]
-    del simulation.tools[tool.key]
+def test_a_change_that_the_file_does_not_describe_fails(sample):
+    text = file_with(SLOW).replace("lift_rate_limit: {sets: {upload_rate: unlimited}}", "")
+    [simulation] = simulations_in_text(text, sample)
     errors = playing.play(sample, simulation).errors
-    assert "lift_rate_limit was called, but the file does not say under “tools” what it does" in errors
+    assert "the file does not say under “tools” what lift_rate_limit does" in errors
 
 
 def test_no_request_reaches_the_service_and_the_gate_and_keep_are_real(run, sample, service):
@@ -93,7 +98,7 @@ def test_no_request_reaches_the_service_and_the_gate_and_keep_are_real(run, samp
 def test_a_tool_that_is_off_stays_off(run, sample):
     sample.tools.filter(key="lift_rate_limit").update(enabled=False)
     assert (
-        "lift_rate_limit was not called"
+        "the desk never called lift_rate_limit"
         in run(SLOW, expect={"ticket": "waiting", "calls": ["lift_rate_limit"]}).errors
     )
 
