@@ -64,6 +64,30 @@ STORIES = {
             "In the Sync app, the lock is gone and its count is up by one.",
         ),
     ),
+    "two-problems": Story(
+        title="A fault and a question",
+        point="One ticket holds two problems. The fault ends on proof, and the question on your word.",
+        problem="slow",
+        subject="Slow uploads, and an invoice",
+        body="Uploads are very slow. Also, where can I download my invoice?",
+        steps=(
+            "Open the ticket. The AI answers the question, and then fixes the fault.",
+            "Reply “Yes, thanks”. The ticket is resolved in your name.",
+            "Reply “Thanks again”. It stays resolved.",
+        ),
+    ),
+    "watch": Story(
+        title="A fix that you never report",
+        point="Syncing is paused. The AI goes on checking your account after it has given its advice.",
+        problem="paused",
+        subject="Sync says it is paused",
+        body="The tray icon is grey, and my files have stopped syncing.",
+        steps=(
+            "Open the ticket, and reply “I will try tonight”. The AI waits.",
+            "In the Sync app, press Resume syncing, and tell nobody.",
+            "At its next check, the AI sees the fix and resolves the ticket.",
+        ),
+    ),
 }
 
 

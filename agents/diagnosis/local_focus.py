@@ -186,6 +186,9 @@ class Reader:
             return True
         if topic.problem_type and topic.problem_type == self.current.problem_type:
             return False
+        asked = task.step.text if task.step and task.step.kind == "ask" else ""
+        if shares_a_word(text, asked) and not topics.is_a_question(text):
+            return False
         if topic.problem_type and topics.is_marked_as_another(text):
             return True
         if topics.is_a_request(text):
@@ -193,9 +196,9 @@ class Reader:
             if topic.is_clear:
                 return not (task.step and echoes_us and topic.is_related_to(self.current.problem_type))
             return topics.stands_alone(text) and not (echoes_us or (task.step and not topic.problem_type))
-        if task.step and task.step.kind == "ask":
+        if asked:
             # "It doesn't turn on" is an answer, however well it matches another article.
             reading, _ = self._read(text)
             is_no_answer = reading == "unclear" or (reading == "answer" and len(text) > LONGEST_ANSWER)
-            return topic.is_clear and is_no_answer and not shares_a_word(text, task.step.text)
+            return topic.is_clear and is_no_answer
         return topic.is_clear and not (topic.hits[0].by_code and task.newest_match is None)

@@ -41,7 +41,8 @@ _WITHDRAWN = any_phrase(
 _LATER = any_phrase(
     r"(?:I['’]ll|we['’]ll|(?:I|we) will|^will|going to|gonna|let me) (?:\w+ )?"
     r"(?:try|do|check|test|look|have a|give|get back|let you|report|see)",
-    r"(?:I['’]ll|will|can|try)\b.{0,60}\b(?:later|tonight|tomorrow|weekend|next week|after \w+|when I)",
+    r"(?:I['’]ll|will|can (?:only )?(?:try|do|check)|^try)\b.{0,60}"
+    r"\b(?:later|tonight|tomorrow|weekend|next week|after \w+|when I)",
     r"(?:give me|one|just) (?:a )?(?:sec|second|minute|moment)|hold on|^later",
 )
 _NOT_YET = any_phrase(r"(?:(?:have|did)(?:n['’]?t| not) (?:\w+ ){1,4}|^not )yet")

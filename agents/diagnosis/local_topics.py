@@ -146,10 +146,10 @@ def _are_two(first: Topic, second: Topic) -> bool:
         return bool(first.problem_type or second.problem_type) and not (
             second.is_related_to(first.problem_type) and not second.problem_type
         )
-    if is_marked_as_another(second.text):
+    if is_marked_as_another(second.text) and not re.match(r"(?i)(?:and|but) now\b", second.text):
         is_a_matter = first.problem_type or (second.is_clear and has_trouble(first.text))
         return bool(is_a_matter and (second.problem_type or stands_alone(second.text)))
-    # A cause and its symptom often match two articles, so without a word like "also" it takes more.
+    # A cause and its symptom often match two articles, so "and now" or a full stop takes more.
     is_a_matter = is_a_request(first.text) or has_trouble(first.text)
     are_related = first.is_related_to(second.problem_type) or second.is_related_to(first.problem_type)
     return is_a_matter and first.is_clear and second.is_clear and not are_related

@@ -127,6 +127,8 @@ def _said(session: Session) -> Iterator[tuple[datetime, Action]]:
             yield said.created_at, Action(said.kind, cited[0]["key"] if cited else "", said.text)
         elif said.kind in (kind.SEARCH, kind.QUESTION, kind.FOLLOW_UP):
             yield said.created_at, Action(said.kind, content=said.text)
+        elif said.kind == kind.SMALL_TALK and said.diagnosis and said.diagnosis.small_talk == "greeting":
+            yield said.created_at, Action(kind.QUESTION, content=said.text)  # It asks what the problem is.
 
 
 def _called(session: Session) -> Iterator[tuple[datetime, Action]]:

@@ -53,6 +53,11 @@ CONVERSATIONS = {
         ],
         "ai proven",
     ),
+    "a cause and its symptom": (
+        "unlinked",
+        ["I changed my password and now my laptop is no longer linked", "No thanks", "+relink", "Done"],
+        "ai proven",
+    ),
     "a second fault in a reply": (
         "full slow",
         ["I get error E507", "+empty-trash", "Done. Oh and uploads are very slow too"],

@@ -18,7 +18,7 @@ from policies.models import Tool
 from support import files
 from support.file_errors import ErrorReport
 from support.models import Product, Role, User
-from tests.agents.driving import said_by_ai, work
+from tests.agents.driving import outcomes, reply, resolved_by, said_by_ai, session_of, watch_for, work
 from tests.agents.portal.browsing import ask, get_help, press
 from tickets.models import Ticket
 from tickets.records.erasing import erase_customer
@@ -117,11 +117,39 @@ def test_the_desk_starts_with_a_proven_fix_and_a_call_to_approve(served, either_
     assert ToolCall.objects.get(status=CallStatus.AWAITING_APPROVAL).tool_key == "unlock_account"
 
 
+def start_story(client, key):
+    form = client.post(f"/demo/stories/{key}/start/", follow=True).context["form"]
+    client.post(f"/demo/stories/{key}/", {field.name: field.value() or "" for field in form})
+    work()
+    return Ticket.objects.latest("id")
+
+
+def reply_as_told(ticket, key):
+    for words in re.findall("“(.*?)”", " ".join(STORIES[key].steps)):
+        ticket.refresh_from_db()
+        reply(ticket, words)
+
+
+def test_the_story_of_two_problems_ends_as_the_guide_says(served, either_ranking, client):
+    ticket = start_story(client, "two-problems")
+    session = session_of(ticket)
+    reply_as_told(ticket, "two-problems")
+    assert [problem.outcome for problem in session.problems.all()] == ["confirmed", "proven"]
+    assert resolved_by(ticket) == "customer"
+
+
+def test_the_story_of_a_watch_ends_as_the_guide_says(served, either_ranking, client):
+    ticket = start_story(client, "watch")
+    reply_as_told(ticket, "watch")
+    assert said_by_ai(ticket)[-1].startswith("There is no rush.")
+    client.post("/demo/sync/", {"action": "resume"})
+    watch_for(120)
+    assert (resolved_by(ticket), outcomes(ticket)) == ("ai", ["proven"])
+
+
 def test_each_story_breaks_what_its_words_describe(served, either_ranking, client):
-    for key in STORIES:
-        form = client.post(f"/demo/stories/{key}/start/", follow=True).context["form"]
-        client.post(f"/demo/stories/{key}/", {field.name: field.value() or "" for field in form})
-        work()
+    for key in ("proof", "false-claim", "consent", "approval"):
+        start_story(client, key)
     problems = ["sync_paused", "quota_full", "device_unlinked", "account_locked"]
     assert [walk.version.runbook.key for walk in Walk.objects.order_by("pk")] == problems
     assert [check.call.verdict for check in Check.objects.all()] == ["failed"] * len(problems)

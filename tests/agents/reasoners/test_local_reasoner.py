@@ -140,6 +140,8 @@ def test_hearing_a_request_for_a_person(text, wanted):
         ("not sure", ("unclear", None)),
         ("purple monkey", ("unclear", None)),
         ("It works now!", ("fixed", None)),
+        ("I'll look tonight", ("later", None)),
+        ("I can see it after I log in", ("answer", "yes")),
     ],
 )
 def test_reading_an_answer_to_a_step(text, read):
