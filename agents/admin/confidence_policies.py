@@ -141,7 +141,7 @@ class ConfidencePolicyAdmin(SimpleHistoryAdmin):
                 scope, saved=saved.thresholds, typed=form.thresholds(), wanted=wanted.precision()
             )
             context["followers"] = [] if scope.product_id else products_without_a_policy()
-            context["products"] = context["followers"] or Product.objects.filter(pk=scope.product_id)
+            context["products"] = context["followers"] or Product.objects.filter(pk=scope.product_id or 0)
         return super().render_change_form(request, context, *args, **kwargs)
 
 

@@ -31,6 +31,7 @@ class ProductForm(forms.ModelForm[Product]):
     )
 
     class Meta:
+        labels = {"early_look_ups": "Early look-ups"}
         widgets = {"guidance": forms.Textarea({"rows": 4, "cols": 80})}
 
     def __init__(self, *args: Any, **options: Any) -> None:
@@ -74,12 +75,21 @@ class ProductAdmin(support_admin.ProductAdmin):
     def get_prepopulated_fields(self, request: HttpRequest, obj: Product | None = None) -> Any:
         return {} if _is_from_the_checklist(request, obj) else self.prepopulated_fields
 
+    def render_change_form(
+        self, request: Any, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        if _is_from_the_checklist(request, kwargs.get("obj")):
+            context |= dict.fromkeys(
+                ["show_delete", "show_save_and_add_another", "show_save_and_continue"], False
+            )
+        return super().render_change_form(request, context, *args, **kwargs)
+
     def save_model(self, request: HttpRequest, obj: Product, form: ProductForm, change: bool) -> None:
         if _is_from_the_checklist(request, obj):  # Keeping the default changes no field, yet is a choice.
             obj._change_reason = checklist.ENDINGS_CHOSEN  # type: ignore[attr-defined]
         super().save_model(request, obj, form, change)
 
-    def response_post_save_change(self, request: HttpRequest, obj: Product) -> HttpResponse:  # type: ignore[override]
+    def response_post_save_change(self, request: HttpRequest, obj: Product) -> HttpResponse:
         if _is_from_the_checklist(request, obj):
             return redirect(reverse("admin:index", query={"product": obj.pk}, fragment="set-up"))
         return super().response_post_save_change(request, obj)

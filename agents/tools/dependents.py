@@ -70,7 +70,7 @@ def broken_by_arguments(saved: Tool, schema: object) -> list[str]:
 
 def products_with_context(tool: Tool) -> list[Product]:
     """Returns the products that make this look-up before their first diagnosis."""
-    products = Product.objects.all() if tool.is_built_in else Product.objects.filter(pk=tool.product_id)
+    products = Product.objects.filter(pk=tool.product_id) if tool.product_id else Product.objects.all()
     return [product for product in products if tool.key in product.context]
 
 

@@ -66,9 +66,7 @@ def model_in_use() -> str:
 
 
 def gather(scope: Scope, model: str) -> Evidence:
-    # No threshold rules on an interim diagnosis.
     marks = Mark.objects.filter(scope.tickets("diagnosis__session__ticket"))
-    marks = marks.exclude(diagnosis__decision__in=INTERIM)
     results = CaseResult.objects.filter(scope.rows("case"), failure="").exclude(model="")
     cases = SavedCase.objects.filter(scope.rows())
     models = {

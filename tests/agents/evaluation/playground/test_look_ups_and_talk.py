@@ -3,6 +3,7 @@
 import pytest
 from pytest_django.asserts import assertContains, assertNotContains
 
+from agents.evaluation.calibration import evidence
 from agents.evaluation.playground import actions
 from agents.models import CaseResult, Diagnosis, Problem, ToolCall
 from support.models import Product
@@ -34,6 +35,15 @@ def test_a_trial_shows_the_turn_and_saves_and_sends_nothing(claude, pages, artic
     assertNotContains(page, "It goes to staff")
     assert [model.objects.count() for model in (Problem, Diagnosis, ToolCall)] == [0, 0, 0]
     assert sync.service.requests == []
+
+
+def test_calibration_goes_by_the_diagnosis_that_decides(claude, ticket, sync):
+    sync.add_check()
+    claude.script(using("status", {}, confidence=0.2), proposal())
+    work()
+
+    scope, model = evidence.Scope(), evidence.model_in_use()
+    assert [each.confidence for each in evidence.first_diagnoses(scope, model)] == [0.9]
 
 
 def test_a_saved_case_is_judged_on_its_text_alone(claude, article, sync, admin):
