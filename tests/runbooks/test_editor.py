@@ -78,6 +78,16 @@ def test_a_runbook_is_written_with_no_javascript(as_admin, product, admin):
     ]
 
 
+def test_a_question_is_set_to_accept_an_earlier_answer(editor, runbook):
+    older_page = editor()
+    del older_page.fields["step_accept_earlier_answer"]
+    assert (older_page.post().was_saved, runbook.versions.count()) == (True, 1)
+    assert editor().type(0, accept_earlier_answer="yes").post().was_saved
+    assert saved_steps(runbook)[0] == STEPS[0] | {"accept_earlier_answer": True}
+    assert editor().fields["step_accept_earlier_answer"] == ["yes", "", ""]
+    assert not older_page.post().was_saved
+
+
 def test_saving_an_untouched_page_changes_nothing(editor, runbook):
     Tool.objects.create(product=ProductFactory(), key="theirs")
     page = editor()

@@ -52,9 +52,20 @@ def test_only_changed_steps_make_a_version(product, admin):
     assert runbook.history.latest().history_user == admin
 
 
+def test_a_released_version_accepts_no_earlier_answer_and_is_not_saved_again(product):
+    version = save(product).versions.get()
+    for step in version.steps:
+        del step["accept_earlier_answer"]
+    version.save()
+    assert [each.steps for each in save(product).versions.all()] == [version.steps]
+    assert not any(step.accept_earlier_answer for step in Version.objects.get().flow.steps)
+
+
 @pytest.mark.parametrize(
     ("steps", "expected"),
     [
+        ("[{id: a, say: A, accept_earlier_answer: true}]", "Only an ask step can accept an earlier answer"),
+        ("[{id: a, ask: A, accept_earlier_answer: often}]", "accept_earlier_answer must be true or false"),
         ("[]", "at least one step"),
         ("{id: a}", "steps must be a list"),
         ("[" + "{id: a, say: A}," * 501 + "]", "501 steps; the limit is 500"),

@@ -14,18 +14,6 @@
   actions: [check failed, step icon, answer, step resume, check passed]
   outcome: resolved
 
-- name: A runbook does not ask what the customer has said
-  agent: ticket
-  opening: |
-    My files have stopped syncing
-    The tray icon has turned grey, and nothing I save is uploaded.
-  tools:
-    sync_status: [{syncing: paused}, {syncing: "on"}]
-  moves:
-    - write: Done
-  actions: [check failed, step resume, check passed]
-  outcome: resolved
-
 - name: A false "it works" never resolves the ticket
   agent: ticket
   opening: |

@@ -27,7 +27,7 @@ from agents.models import (
 from policies.models import ConfidencePolicy, Tool
 from support.models import User
 from tests.agents.driving import proposal, reply, work
-from tests.agents.fixing import RELINK_STEP, STEPS, last_call, wait_for_the_second_try
+from tests.agents.fixing import ACCEPTING, RELINK_STEP, answering, last_call, wait_for_the_second_try
 from tests.factories import TicketFactory
 from tests.threads import at_once
 from tickets import actions
@@ -41,8 +41,8 @@ def history(claude, ticket, sync, admin):
     """A walk that ends in an approved, proven fix and is reopened; one taken over; a caller's, drafted."""
     sync.add_check()
     sync.add_relink("high")
-    sync.add_runbook([*STEPS, RELINK_STEP])
-    claude.script(proposal(), proposal(reading="done"), proposal())
+    sync.add_runbook([*ACCEPTING, RELINK_STEP])
+    claude.script(proposal(), proposal(reading="done"), proposal(reading="not_helped"))
     work()
     pending.answer_step(ticket=ticket, actor=ticket.requester, step_id="icon", label="no", channel="portal")
     work()
@@ -50,8 +50,10 @@ def history(claude, ticket, sync, admin):
     wait_for_the_second_try()
     approve(call=last_call(), actor=admin)
     work()
-    reply(ticket, "Thanks!")
+    reply(ticket, "It is back.")
+    sync.state = "paused"
     taken = TicketFactory(product=ticket.product)
+    claude.script(answering((1, taken.messages.get().body, "yes")))
     work()
     actions.take(ticket=taken, actor=admin)
     called = TicketFactory(product=ticket.product, actor=admin, caller_email="c@example.com")
@@ -150,7 +152,7 @@ PLANTED = [
     ("went past step icon", change(step("icon"), answer="maybe")),
     ("went past step restart", change(step("restart"), outcome="waiting")),
     ("a call that its version does not have", change(RELINK, arguments={"device": "all"})),
-    ("exhausted with step icon", change(Walk.objects.filter(outcome="interrupted"), outcome="exhausted")),
+    ("exhausted with step resume", change(Walk.objects.filter(outcome="interrupted"), outcome="exhausted")),
     ("already been walked", copy(SOLVED)),
     ("no summary", lambda: Escalation.objects.all().delete()),
     ("no summary", summary(problem="")),

@@ -181,9 +181,7 @@ def test_a_walk_goes_on_when_the_problem_turns_out_to_be_its_type_after_all(clau
     assert [walk.outcome for walk in Walk.objects.all()] == ["abandoned", "under_way"]
 
 
-def test_a_walk_goes_on_after_each_hand_back_on_its_own_version(
-    claude, ticket, sync, begin, hand_back, staff
-):
+def test_a_walk_goes_on_after_each_hand_back_on_its_version(claude, ticket, sync, begin, hand_back, staff):
     begin()
     press(ticket, "icon", "yes")
     sync.add_runbook([LAST])

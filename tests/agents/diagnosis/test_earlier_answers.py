@@ -3,11 +3,12 @@
 import pytest
 
 from agents import audit
+from agents.chats import actions as chats
 from agents.diagnosis import earlier_answers
 from agents.diagnosis.phases.read_check import STILL_HAPPENING
 from agents.grounding.conversation import PromptMessage
 from agents.grounding.own_words import find_own_words
-from agents.models import StepRecord
+from agents.models import Chat, Session, StepRecord
 from tests.agents.driving import reply, said_by_ai, session_of, work
 from tests.agents.fixing import ACCEPTING, MARKUP, RELINK_STEP, STEPS, answering, last_call, press, steps_of
 from tests.factories import TicketFactory
@@ -167,6 +168,17 @@ def test_a_note_or_a_reply_from_staff_is_no_answer(claude, ticket, sync, staff):
 def test_only_the_customers_own_words_are_found(written, quote, found):
     conversation = [PromptMessage("ai", "Hello.\n\nIs the icon grey?"), PromptMessage("customer", written)]
     assert find_own_words(quote, conversation) == found
+
+
+@pytest.mark.parametrize("is_linked_later", [False, True])
+def test_the_chat_that_the_ticket_was_filed_from_counts(claude, ticket, sync, is_linked_later):
+    sync.add_runbook(ACCEPTING)
+    chat = chats.start(actor=ticket.requester, product=ticket.product, question="My icon looks blue.")
+    Chat.objects.update(ticket=ticket, outcome="linked" if is_linked_later else "filed")
+    Session.objects.filter(pk=chat.session_id).update(due_at=None)
+    claude.script(answering((1, "My icon looks blue.", "no")))
+    work()
+    assert (steps_of(ticket)[0], audit.violations()) == (("icon", "waiting" if is_linked_later else "no"), [])
 
 
 def test_a_chat_button_is_not_the_customers_words():
