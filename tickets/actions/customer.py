@@ -69,9 +69,9 @@ def write_as_customer(
         ticket,
         Event.Kind.CUSTOMER_WROTE,
         actor=actor,
-        status=ticket.status if ticket.is_finished else Status.OPEN,
         has_unread_reply=ticket.status == Status.RESOLVED,
         identity_confirmed=ticket.identity_confirmed or channel != Channel.MAIL,
+        **({} if ticket.is_finished else {"status": Status.OPEN}),
     )
     signals.customer_wrote.send(
         Ticket, ticket=ticket, actor=actor, message=message, channel=channel, seen_at=seen_at

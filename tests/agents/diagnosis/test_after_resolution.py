@@ -14,7 +14,7 @@ from policies.models import Budget
 from tests import scripted_api
 from tests.agents.diagnosis.talking import talk
 from tests.agents.driving import QUOTE, proposal, reply, said_by_ai, session_of, work, write
-from tests.factories import ArticleFactory
+from tests.factories import ArticleFactory, TicketFactory
 from tests.pages import Page, upload
 from tests.scripted_api import sections
 from tickets import actions
@@ -293,3 +293,12 @@ def test_a_question_to_a_closed_ticket_is_not_closed_as_thanks(claude, ticket, s
     claude.script(THANKS)
     reply(ticket, "Thanks! And my invoice?")
     assert not ticket.follow_ups.get().is_finished
+
+
+def test_a_reply_to_a_resolved_known_issue_is_kept(product, staff):
+    ticket = TicketFactory(product=product)
+    actions.take(ticket=ticket, actor=staff)
+    actions.publish(ticket=ticket, actor=staff, title="The website is down")
+    actions.resolve(ticket=ticket, actor=staff)
+    write(ticket, "It is down again.")
+    assert ticket.messages.filter(body="It is down again.").exists()
