@@ -27,6 +27,7 @@ _FIXED = any_phrase(
     r"back (?:in|to normal|up|online)|figured (?:it|that) out|found (?:it|them)",
     _RECOVERED,
 )
+_FIXED_BY_THEM = any_phrase(r"(?:I|we)(?:['’]ve| have)? (?:fixed|solved|sorted) it")
 _HEDGED = any_phrase(
     r"but|however|if|hope\w*|maybe|wish|once|until|before|yesterday|used to|almost|partly|stopped|only"
 )
@@ -105,7 +106,8 @@ def read(text: str, *, last_told: str = "", is_about_an_answer: bool = False) ->
     text = text.replace("👍", "thanks").strip()
     asked = _FOLLOW_UP.match(last_told.rpartition("\n\n")[2])
     asked_if_it_remains = bool(asked and "still" in asked[0])
-    is_doubtful = _HEDGED.search(text) or has_trouble(text)
+    # Whoever has fixed it may well go on to say what was wrong.
+    is_doubtful = _HEDGED.search(text) or (has_trouble(text) and not _FIXED_BY_THEM.search(text))
     if _GONE.search(text) and not _HEDGED.search(text) and "?" not in text:
         return "fixed"
     if _WITHDRAWN.search(text) and not (_STILL.search(text) or has_trouble(_WITHDRAWN.sub("", text))):

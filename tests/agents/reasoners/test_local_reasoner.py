@@ -101,6 +101,7 @@ def test_every_page_says_that_it_is_in_use(client, signed_in, admin):
         ("Never mind", "withdrawn"),
         ("You know what, leave it.", "withdrawn"),
         ("Never mind, I fixed it myself", "fixed"),
+        ("I sorted it out, the card had expired", "fixed"),
         ("Never mind the typo, the app crashes", "unclear"),
         ("Can I ignore the warning?", "question"),
     ],
