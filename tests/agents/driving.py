@@ -92,6 +92,13 @@ def reply(ticket, body):
     work()
 
 
+def reopen(ticket, body):
+    """A reply to a resolved ticket goes to staff unread, as when the AI cannot run."""
+    write(ticket, body)
+    if ticket.has_unread_reply:
+        actions.reopen(ticket=ticket)
+
+
 def session_of(ticket):
     return ticket.sessions.latest("id")
 

@@ -30,7 +30,7 @@ from support.models import Singleton
 from tests.agents.chats import chatting
 from tests.agents.chats.test_web_search import FOUND, PAGE, URL, USE, citing, searched
 from tests.agents.drafting import suggestion_of
-from tests.agents.driving import QUOTE, proposal, reply, work, write
+from tests.agents.driving import QUOTE, proposal, reopen, reply, work
 from tests.agents.fixing import Sync, last_call
 from tests.factories import ArticleFactory, CategoryFactory, ProductFactory, TicketFactory, UserFactory
 from tests.support.test_two_factor import give_app
@@ -202,8 +202,7 @@ class World:
         actions.publish(ticket=reopened, actor=staff, title=self.text("publictitle"))
         actions.follow(issue=reopened, actor=self.other)
         actions.resolve(ticket=reopened, actor=staff)
-        write(reopened, "Thanks")
-        actions.reopen(ticket=reopened)
+        reopen(reopened, "Thanks")
         resolved = self._open("resolved", self._diagnosis(confidence=0.1))
         actions.reply(ticket=resolved, actor=staff, body=self.text("staffreply"))
         actions.resolve(ticket=resolved, actor=staff)

@@ -23,6 +23,8 @@ def test_a_ticket_with_everything_costs_15_queries_and_its_queue_8(
         message = actions.write_as_customer(
             ticket=ticket, actor=customer, body="Again", channel=Channel.MAIL, files=[log]
         )
+        if ticket.has_unread_reply:
+            actions.reopen(ticket=ticket)
         IncomingMail.objects.create(product=ticket.product, fingerprint=str(n), message=message)
     actions.add_tags(ticket=ticket, actor=admin, names="billing, vip")
     actions.take(ticket=ticket, actor=admin)

@@ -3,11 +3,11 @@
 import pytest
 
 from tests.agents.drafting import REPLY, heard_by_customer, press
-from tests.agents.driving import proposal, work
+from tests.agents.driving import proposal, reopen, work
 from tests.factories import TicketFactory
 from tests.pages import Page, upload
 from tickets import actions
-from tickets.models import Channel, Ticket
+from tickets.models import Ticket
 
 
 @pytest.fixture
@@ -52,7 +52,7 @@ def test_a_reopening_by_staff_is_not_a_resolution_that_failed(ticket, staff, cus
     actions.mark_solved(ticket=ticket, actor=customer)
     actions.reply(ticket=ticket, actor=staff, body="One more tip")
     actions.resolve(ticket=ticket, actor=staff)
-    actions.write_as_customer(ticket=ticket, actor=customer, body="Thanks", channel=Channel.PORTAL)
+    reopen(ticket, "Thanks")
     actions.dismiss_thanks(ticket=ticket, actor=staff)
     assert (ticket.resolved_by, ticket.reopened_from) == ("staff", "")
 

@@ -309,14 +309,15 @@ def test_an_inconclusive_first_check_is_taken_again_before_the_next_fix(claude, 
     assert is_ai_resolved(ticket)
 
 
-def test_a_reply_to_a_proven_fix_goes_to_staff(claude, advised, sync, staff):
+def test_a_proven_fault_that_is_back_goes_to_staff(claude, advised, sync, staff):
     sync.state = "healthy"
-    claude.script(proposal(reading="done"))
+    claude.script(proposal(reading="done"), proposal(reading="not_helped"))
     reply(advised, "Done.")
-    reply(advised, "Thank you!")
+    reply(advised, "It has stopped again.")
+    advised.refresh_from_db()
     assert (advised.status, advised.handler, advised.reopened_from) == ("open", "human", "ai")
     actions.dismiss_thanks(ticket=advised, actor=staff)
-    assert is_ai_resolved(advised)
+    assert (advised.status, advised.resolved_by, advised.reopened_from) == ("resolved", "ai", "")
 
 
 def test_the_database_refuses_a_resolution_without_evidence(advised):

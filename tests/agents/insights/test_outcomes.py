@@ -2,7 +2,7 @@
 
 from agents.runner.kill_switch import set_kill_switch
 from tests.agents.drafting import set_mode
-from tests.agents.driving import proposal, work, write
+from tests.agents.driving import proposal, reopen, work
 from tests.agents.insights.history import falls_silent, opened_at, rate
 from tests.factories import ProductFactory, TicketFactory
 from tickets import actions
@@ -17,8 +17,7 @@ def test_each_ticket_is_in_exactly_one_outcome(desk, insights, sync):
     sync.add_check()
     verified = [desk.fixes(desk.diagnosed()) for _ in range(3)]
     desk.team(actions.close, verified[1])
-    write(verified[2], "Thank you!")
-    actions.reopen(ticket=verified[2])
+    reopen(verified[2], "Thank you!")
     desk.team(actions.dismiss_thanks, verified[2])
     desk.says(desk.fixes(desk.diagnosed()), "not_helped")
     closed = desk.customer(actions.mark_solved, desk.diagnosed())
@@ -76,8 +75,8 @@ def test_each_ticket_is_in_exactly_one_outcome(desk, insights, sync):
 def test_the_ai_gets_no_credit_for_what_did_not_stand(desk, insights, sync):
     sync.add_check()
     twice = desk.fixes(desk.diagnosed())
-    write(twice, "It is broken again.")
-    write(desk.team(actions.resolve, twice), "Thank you!")
+    reopen(twice, "It is broken again.")
+    reopen(desk.team(actions.resolve, twice), "Thank you!")
     desk.team(actions.dismiss_thanks, twice)
     desk.answers(desk.fixes(desk.diagnosed()), "That was not the whole fix.")
     desk.answers(desk.customer(actions.mark_solved, desk.diagnosed()), "One more thing.")
