@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from functools import partial
+from typing import Any
 
 from django.db import transaction
 
@@ -65,13 +66,14 @@ def write_as_customer(
         reopen(ticket=ticket)
     if channel == Channel.MAIL and ticket.identity_confirmed and not answers_our_mail:
         change(ticket, Event.Kind.IDENTITY_DOUBTED, actor=None, role=Party.SYSTEM, identity_confirmed=False)
+    opened: dict[str, Any] = {} if ticket.is_finished else {"status": Status.OPEN}
     _change(
         ticket,
         Event.Kind.CUSTOMER_WROTE,
         actor=actor,
         has_unread_reply=ticket.status == Status.RESOLVED,
         identity_confirmed=ticket.identity_confirmed or channel != Channel.MAIL,
-        **({} if ticket.is_finished else {"status": Status.OPEN}),
+        **opened,
     )
     signals.customer_wrote.send(
         Ticket, ticket=ticket, actor=actor, message=message, channel=channel, seen_at=seen_at
