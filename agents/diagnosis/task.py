@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from agents.diagnosis import local_earlier_answers, local_rule
+from agents.diagnosis.local import earlier_answers, rule
 from agents.diagnosis.schema import DiagnosisInput, OpenQuestion, Proposal, ShownAttachment
 from agents.grounding import look_ups
 from agents.grounding.conversation import without_middle
@@ -26,8 +26,8 @@ class DiagnosisTask(DiagnosisInput, Task[Proposal]):
     output = Proposal
 
     def local_answer(self) -> Proposal:
-        answers = local_earlier_answers.find(self)
-        return local_rule.diagnose(self).model_copy(update={"earlier_answers": answers})
+        answers = earlier_answers.find(self)
+        return rule.diagnose(self).model_copy(update={"earlier_answers": answers})
 
     def sections(self) -> list[Section]:
         shown, middle = without_middle(self.conversation, opening_at=self.opening_at)

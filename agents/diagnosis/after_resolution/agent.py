@@ -3,7 +3,8 @@
 from agents.diagnosis.after_resolution import actions
 from agents.diagnosis.after_resolution.meaning import meaning_of
 from agents.diagnosis.context import TicketContext
-from agents.diagnosis.phases import decide, diagnose
+from agents.diagnosis.phases import diagnose
+from agents.diagnosis.recording import diagnosis_of
 from agents.models import Problem
 from agents.models.domains import DRAFTER
 from agents.runner import Stale, Turn
@@ -28,7 +29,7 @@ class ReaderAgent:
             if self.turn.state.last_customer_message_id > context.last_written.pk:
                 raise Stale  # The model has not seen the newest message.
             policy = ConfidencePolicy.ruling(product_id=ticket.product_id, category_id=ticket.category_id)
-            diagnosis = decide.diagnosis_of(context, policy)
+            diagnosis = diagnosis_of(context, policy)
             meaning = meaning_of(
                 context.answer.proposal,
                 diagnosis,

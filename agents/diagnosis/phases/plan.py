@@ -2,16 +2,20 @@
 
 from django.utils.text import Truncator
 
-from agents.diagnosis import tool_calls
+from agents.diagnosis import checks, tool_calls
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Result, Save
 from agents.diagnosis.memory import Reply, WantedCall
-from agents.diagnosis.messages import DID_IT_HELP, Kind, answer, say
+from agents.diagnosis.messages import DID_IT_HELP, Kind, answer, hand_off, say
 from agents.diagnosis.transitions import Event
-from agents.models import ProblemKind, StepRecord, ToolCall, Walk
+from agents.models import CallStatus, ProblemKind, StepRecord, ToolCall, Walk
 from agents.tools import calls
+from policies.outcomes import Verdict
+from tickets.models import HandoffReason as Reason
 
 LONGEST_LEAD_IN = 300
+MOST_UNCLEAR_REPLIES = 3
+IS_IT_STILL_THERE = "I did not quite follow.\n\nDo you still see the problem?"
 
 
 def run(context: TicketContext) -> Result:
@@ -31,10 +35,32 @@ def run(context: TicketContext) -> Result:
     problem.awaits_proof = False
     if call:
         return _with_an_open_call(context, call)
+    if reading == "unclear" and _keeps_misreading(context):
+        return hand_off(context, Reason.QUESTIONS_EXHAUSTED, "The AI could not make out the last replies.")
+    if reading == "unclear" and _awaits_their_word(context):
+        problem.questions += 1
+        return Result(Event.REPLIED, say(context, Kind.FOLLOW_UP, IS_IT_STILL_THERE))
     return _in_a_runbook(context, context.walk) if context.walk else _with_no_runbook(context)
 
 
+def _keeps_misreading(context: TicketContext) -> bool:
+    latest = context.session.diagnoses.order_by("-id").values_list("reading", flat=True)
+    return list(latest[:MOST_UNCLEAR_REPLIES]) == ["unclear"] * MOST_UNCLEAR_REPLIES
+
+
+def _awaits_their_word(context: TicketContext) -> bool:
+    """They were told that the check passes, and are asked once more before any fix is tried."""
+    problem = context.problem
+    has_begun = problem.fix or (context.walk and context.walk.latest_record)
+    return problem.was_told_check_passes and not (has_begun or problem.questions)
+
+
 def _with_an_open_call(context: TicketContext, call: ToolCall) -> Result:
+    problem = context.problem
+    is_theirs_to_allow = call.status == CallStatus.AWAITING_CONSENT
+    if context.reading == "done" and is_theirs_to_allow and checks.baseline_if(problem, Verdict.FAILED):
+        problem.await_proof()
+        return Result(Event.NEEDS_PROOF, *tool_calls.cancel(problem, "The customer has done it by hand."))
     if context.reading == "question" and context.reply.text:
         reply = context.reply
         return Result(Event.HAS_A_CALL, say(context, Kind.ANSWER, reply.text, citations=reply.citations))

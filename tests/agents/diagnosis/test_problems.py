@@ -216,3 +216,32 @@ def test_the_customers_word_does_not_end_a_known_issue(claude, ticket, about):
         "solved_for_one",
         ["confirmed"],
     )
+
+
+def test_an_unclear_reply_to_a_passing_check_is_not_taken_for_a_yes(claude, ticket, sync):
+    sync.add_check()
+    sync.state = "healthy"
+    claude.script(proposal(), proposal(reading="unclear"), proposal(reading="unclear"))
+    work()
+    reply(ticket, "Hm.")
+    assert said_by_ai(ticket)[-1].endswith("still see the problem?")
+    reply(ticket, "Hm.")
+    assert said_by_ai(ticket)[-1] == "Choose Resume in the tray menu."
+
+
+def test_a_customer_who_does_it_by_hand_instead_of_allowing_it_gets_the_check(claude, ticket, sync):
+    sync.add_check()
+    sync.add_relink("medium")
+    claude.script(using(), proposal(reading="done"))
+    work()
+    sync.state = "healthy"
+    reply(ticket, "I have relinked it myself.")
+    assert (outcomes(ticket), sync.sent("/relink")) == (["recovered"], [])
+
+
+def test_it_does_not_ask_for_ever_whether_its_advice_helped(claude, ticket):
+    claude.otherwise = proposal(reading="unclear")
+    work()
+    for _ in range(3):
+        reply(ticket, "Hm.")
+    assert (handed_off(ticket), len(said_by_ai(ticket))) == ("questions_exhausted", 3)

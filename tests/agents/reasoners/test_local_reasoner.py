@@ -1,6 +1,6 @@
 import pytest
 
-from agents.diagnosis import local_replies, local_topics
+from agents.diagnosis.local import replies, topics
 from agents.diagnosis.phases.read_check import STILL_HAPPENING
 from agents.diagnosis.phases.take_up import DID_I_ANSWER, IS_IT_SOLVED
 from agents.grounding import keywords
@@ -107,7 +107,7 @@ def test_every_page_says_that_it_is_in_use(client, signed_in, admin):
     ],
 )
 def test_reading_replies(text, reading):
-    assert local_replies.read(text) == reading
+    assert replies.read(text) == reading
 
 
 @pytest.mark.parametrize(
@@ -146,7 +146,7 @@ def test_hearing_a_request_for_a_person(text, wanted):
     ],
 )
 def test_reading_an_answer_to_a_step(text, read):
-    assert local_replies.read_at_step(text, read_steps(STEPS)[0]) == read
+    assert replies.read_at_step(text, read_steps(STEPS)[0]) == read
 
 
 @pytest.mark.parametrize(
@@ -154,7 +154,7 @@ def test_reading_an_answer_to_a_step(text, read):
 )
 def test_reading_a_named_answer(text, answer):
     [step] = read_steps([{"id": "system", "ask": "Which system?", "answers": ["Windows", "Mac"]}])
-    assert local_replies.read_at_step(text, step)[1] == answer
+    assert replies.read_at_step(text, step)[1] == answer
 
 
 def test_it_walks_a_runbook_to_a_proven_fix(ticket, sync):
@@ -194,7 +194,7 @@ def test_a_request_for_a_person_may_stand_in_the_subject(article):
     ],
 )
 def test_yes_and_no_mean_what_the_question_makes_them(asked, text, reading):
-    assert local_replies.read(text, last_told=f"Back to “Syncing”.\n\n{asked}") == reading
+    assert replies.read(text, last_told=f"Back to “Syncing”.\n\n{asked}") == reading
 
 
 @pytest.mark.parametrize(
@@ -211,7 +211,7 @@ def test_yes_and_no_mean_what_the_question_makes_them(asked, text, reading):
     ],
 )
 def test_hearing_thanks_and_no_more(text, is_thanks):
-    assert local_replies.is_thanks(text) == is_thanks
+    assert replies.is_thanks(text) == is_thanks
 
 
 @pytest.mark.parametrize(
@@ -226,7 +226,7 @@ def test_hearing_thanks_and_no_more(text, is_thanks):
     ],
 )
 def test_telling_a_question_from_a_fault(text, kind):
-    assert local_topics.kind_of(text) == kind
+    assert topics.kind_of(text) == kind
 
 
 @pytest.mark.parametrize(

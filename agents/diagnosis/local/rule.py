@@ -3,9 +3,9 @@
 import json
 from typing import Literal
 
-from agents.diagnosis import local_look_ups, local_replies, local_topics
-from agents.diagnosis.local_focus import Focus, Reader
-from agents.diagnosis.local_look_ups import Fact
+from agents.diagnosis.local import look_ups, replies, topics
+from agents.diagnosis.local.focus import Focus, Reader
+from agents.diagnosis.local.look_ups import Fact
 from agents.diagnosis.schema import DiagnosisInput, Proposal, ToolUse
 from agents.grounding import keywords
 from agents.grounding import local_answers as local
@@ -28,9 +28,9 @@ def diagnose(task: DiagnosisInput) -> Proposal:
         declines=reader.declines,
         small_talk=_small_talk(task, focus, subject),
         problem_number=focus.number,
-        kind=local_topics.kind_of(focus.topic.text),
+        kind=topics.kind_of(focus.topic.text),
         updates=focus.updates,
-        reading="none" if local_replies.is_greeting(task.new_text) else focus.reading,
+        reading="none" if replies.is_greeting(task.new_text) else focus.reading,
         step_answer=focus.step_answer,
         summary=one_line(focus.topic.text, LONGEST_SUMMARY),
         citations=[],
@@ -47,7 +47,7 @@ def diagnose(task: DiagnosisInput) -> Proposal:
         customer_language=None,
     )
     has_an_article = focus.known and focus.known.problem_type
-    if not has_an_article and (fact := local_look_ups.answer(task, focus.topic.text)):
+    if not has_an_article and (fact := look_ups.answer(task, focus.topic.text)):
         return proposal.model_copy(update=_from_a_look_up(task, focus, fact))
     return proposal.model_copy(update=_from_the_articles(reader, focus, proposal))
 
@@ -64,14 +64,14 @@ def _from_the_articles(reader: Reader, focus: Focus, proposal: Proposal) -> dict
     task, topic, hits = reader.task, focus.topic, focus.topic.hits
     is_talk = proposal.small_talk != "none" or focus.reading == "later"
     may_look = proposal.kind == "fault" and not (focus.known or is_talk or task.is_draft)
-    suspect = local_look_ups.suspect(task, topic) if may_look else None
+    suspect = look_ups.suspect(task, topic) if may_look else None
     if isinstance(suspect, Hit):
         hits, confidence = [suspect], local.SURE
     elif focus.known:
         hits, confidence = hits[:1], task.confidence if focus.known == reader.current else local.SURE
     else:
         confidence = topic.confidence
-    is_too_little = len(reader.written) < local.TOO_SHORT_TO_JUDGE or local_topics.is_vague(topic.text)
+    is_too_little = len(reader.written) < local.TOO_SHORT_TO_JUDGE or topics.is_vague(topic.text)
     is_vague = is_too_little and confidence < UNSURE
     has_rivals = local.NO_MATCH <= confidence < local.CLEAR_MATCH and not (is_vague or is_talk)
     keys = [hit.key for hit in hits[: local.CANDIDATES if has_rivals else 1]]
@@ -96,10 +96,10 @@ def _small_talk(
     text = task.new_text
     if not task.is_reply and keywords.is_spam(f"{subject}\n{text}"):
         return "spam"
-    if local_replies.is_greeting(text):
+    if replies.is_greeting(text):
         # A subject may hold the whole problem.
         return "none" if subject and focus.topic.problem_type else "greeting"
-    is_thanks = focus.reading in ("none", "unclear", "fixed") and local_replies.is_thanks(text)
+    is_thanks = focus.reading in ("none", "unclear", "fixed") and replies.is_thanks(text)
     return "thanks" if is_thanks else "none"
 
 

@@ -4,7 +4,7 @@ import json
 import re
 from dataclasses import dataclass
 
-from agents.diagnosis.local_topics import Topic
+from agents.diagnosis.local.topics import Topic
 from agents.diagnosis.schema import DiagnosisInput
 from agents.grounding import look_ups
 from agents.grounding.local_answers import NO_MATCH

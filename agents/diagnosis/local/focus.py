@@ -4,9 +4,8 @@ import re
 from dataclasses import dataclass, field, replace
 from functools import cache
 
-from agents.diagnosis import local_look_ups, local_replies
-from agents.diagnosis import local_topics as topics
-from agents.diagnosis.local_topics import Topic
+from agents.diagnosis.local import look_ups, replies, topics
+from agents.diagnosis.local.topics import Topic
 from agents.diagnosis.schema import DiagnosisInput, Reading, ShownProblem, Update
 from agents.grounding import local_answers as local
 from agents.grounding.keywords import shares_a_word
@@ -37,7 +36,7 @@ class Reader:
         self.current = next(each for each in task.problems if each.state == "current")
         self.queued = [each for each in task.problems if each.state in ("waiting", "answered")]
         awaits_consent = any(call.status == CallStatus.AWAITING_CONSENT for call in task.calls)
-        self.declines = awaits_consent and local_replies.refuses(self.text)
+        self.declines = awaits_consent and replies.refuses(self.text)
 
     def focus(self) -> Focus:
         task, current = self.task, self.current
@@ -72,19 +71,19 @@ class Reader:
         return Focus(first, number, others=[each.text for each in rest])
 
     def _is_covered(self, topic: Topic) -> bool:
-        return topic.is_clear or bool(local_look_ups.answer(self.task, topic.text))
+        return topic.is_clear or bool(look_ups.answer(self.task, topic.text))
 
     def _on_a_problem_not_yet_known(self) -> Focus:
         task, current, text = self.task, self.current, self.text
-        reading = local_replies.read(text if task.is_reply else task.conversation[-1].text)
+        reading = replies.read(text if task.is_reply else task.conversation[-1].text)
         if task.is_reply or len(task.conversation) > 1:
-            is_over = reading == "fixed" and not topics.is_a_request(text) and local_replies.is_thanks(text)
+            is_over = reading == "fixed" and not topics.is_a_request(text) and replies.is_thanks(text)
             if reading == "withdrawn" or is_over or (reading == "later" and not self.search(text).is_clear):
                 return Focus(replace(self._whole(), hits=[]), current.number, reading=reading)
         if chosen := local.chosen_by_number(text, self.last_told, task.articles):
             return Focus(Topic(current.summary, [replace(chosen, confidence=local.SURE)]), current.number)
 
-        parts = [each for each in topics.clauses(text) if not local_replies.is_thanks(each)]
+        parts = [each for each in topics.clauses(text) if not replies.is_thanks(each)]
         raised = topics.split(parts, self.search) if task.is_reply or len(parts) > 1 else []
         if len(raised) > 1:
             return self._on_the_first(raised, current.number)
@@ -114,7 +113,7 @@ class Reader:
         reading, step_answer = self._read(report) if report else ("none", None)
 
         updates = list(named.values())
-        if local_replies.is_grateful(report) and reading != "not_helped":
+        if replies.is_grateful(report) and reading != "not_helped":
             answered = [each.number for each in self.queued if each.state == "answered"]
             updates = [Update(problem_number=number, reading="fixed") for number in answered] + updates
         focus = self._on(self.current, reading, step_answer)
@@ -143,22 +142,20 @@ class Reader:
         if self.declines:
             return "answer", None
         if task.step and task.step.kind == "ask":
-            return local_replies.read_at_step(text, task.step)
+            return replies.read_at_step(text, task.step)
         # Code calls a question a fault if its article has a check, however well that check does.
-        was_only_asked = topics.kind_of(self.current.summary) == "question" and local_look_ups.check_passes(
-            task
-        )
+        was_only_asked = topics.kind_of(self.current.summary) == "question" and look_ups.check_passes(task)
         is_about_an_answer = self.current.kind == "question" or was_only_asked
-        return local_replies.read(text, last_told=self.last_told, is_about_an_answer=is_about_an_answer), None
+        return replies.read(text, last_told=self.last_told, is_about_an_answer=is_about_an_answer), None
 
     def _was_misjudged(self) -> bool:
         """The customer still sees a problem that its check does not, and another article's check may."""
-        if self.task.step or self.task.solutions_given or not local_look_ups.check_passes(self.task):
+        if self.task.step or self.task.solutions_given or not look_ups.check_passes(self.task):
             return False
-        return local_look_ups.suspect(self.task, self.search(self.current.summary)) is not None
+        return look_ups.suspect(self.task, self.search(self.current.summary)) is not None
 
     def _about_a_queued_problem(self, part: str) -> Update | None:
-        reading = local_replies.read(part)
+        reading = replies.read(part)
         if not self.queued or (reading != "withdrawn" and reading != "fixed"):
             return None
         topic = self.search(part)
@@ -171,8 +168,8 @@ class Reader:
 
     def _is_a_report(self, part: str) -> bool:
         """Whether the clause is only about the current problem. "Still broken" names no other."""
-        reading, topic = local_replies.read(part), self.search(part)
-        if reading in ("fixed", "withdrawn", "later") or local_replies.is_thanks(part):
+        reading, topic = replies.read(part), self.search(part)
+        if reading in ("fixed", "withdrawn", "later") or replies.is_thanks(part):
             return True
         if topics.is_a_request(part) or topics.is_marked_as_another(part):
             return False
@@ -182,7 +179,7 @@ class Reader:
 
     def _is_new(self, topic: Topic) -> bool:
         task, text = self.task, topic.text
-        if local_look_ups.answer(task, text):
+        if look_ups.answer(task, text):
             return True
         if topic.problem_type and topic.problem_type == self.current.problem_type:
             return False

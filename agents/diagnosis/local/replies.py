@@ -2,7 +2,7 @@
 
 import re
 
-from agents.diagnosis.local_topics import clauses, has_trouble, is_a_question, is_a_request
+from agents.diagnosis.local.topics import clauses, has_trouble, is_a_question, is_a_request
 from agents.diagnosis.schema import Reading
 from agents.grounding.keywords import NOT, any_phrase, shares_a_word
 from knowledge.terms import stems_of

@@ -1,0 +1,66 @@
+"""Gathers the facts that decision.py decides on. The model's claims count only where code allows them."""
+
+from agents.diagnosis.context import ModelAnswer, TicketContext
+from agents.diagnosis.decision import Facts
+from agents.models import Diagnosis, Session
+from policies.models import Band, ConfidencePolicy
+
+TALK = ("greeting", "thanks")
+
+
+def gather(
+    context: TicketContext, policy: ConfidencePolicy, diagnosis: Diagnosis, *, wants_person: bool
+) -> Facts:
+    answer, target, product = context.answer, context.target, context.ticket.product
+    wanted, is_live_news = answer.proposal.tool_call, not context.is_draft and bool(answer.task.new_text)
+    may_dismiss, is_a_follow_up = _may_dismiss(context), context.ticket.follows_id is not None
+    return Facts(
+        wants_person=wants_person,
+        band=Band(diagnosis.band),
+        is_grounded=not diagnosis.grounding_faults,
+        was_repaired=bool(context.memory.grounding_errors),
+        always_a_person=not context.is_draft and _is_always_for_a_person(policy, diagnosis, answer),
+        questions_left=policy.max_questions - (target.questions if target else 0),
+        is_upset=is_live_news and answer.proposal.is_upset and diagnosis.reading != "fixed",
+        is_only_talk=is_live_news and _is_only_talk(context, diagnosis),
+        opens_with_spam=may_dismiss and diagnosis.small_talk == "spam" and not is_a_follow_up,
+        opens_with_thanks=may_dismiss and is_a_follow_up and _is_only_thanks(context),
+        wants_a_look_up=bool(wanted and not context.attempted_write and context.can_look_up(wanted.tool)),
+        may_look_early=product.early_look_ups or bool(wanted and wanted.tool in product.context),
+    )
+
+
+def _may_dismiss(context: TicketContext) -> bool:
+    """Only a new ticket's opening can go unanswered, and not one that a customer filed from a chat."""
+    if context.is_draft or context.session.trigger == Session.Trigger.HANDED_BACK:
+        return False
+    is_opening = not context.session.read_message_id and not context.turn.state.ticket_was_diagnosed
+    return is_opening and not (context.chat or context.ticket.is_known_issue)
+
+
+def _is_only_thanks(context: TicketContext) -> bool:
+    task, proposal = context.answer.task, context.answer.proposal
+    is_thanks = proposal.small_talk == "thanks" and proposal.reading not in ("not_helped", "question")
+    return (is_thanks or proposal.reading == "fixed") and task.could_be_thanks and not proposal.other_problems
+
+
+def _is_only_talk(context: TicketContext, diagnosis: Diagnosis) -> bool:
+    problem, reading = context.target, diagnosis.reading
+    if problem is None:
+        return False
+    if reading == "withdrawn" or not problem.is_open:
+        return True
+    if reading == "fixed":  # With no diagnosis there is no fix, and no check to run.
+        return problem.diagnosis is None and diagnosis.band != Band.HIGH
+    is_talk = reading == "later" or (reading in ("", "unclear") and diagnosis.small_talk in TALK)
+    # Talk does not hold up a fix that is on its way, or a problem that the same message raises.
+    is_known = problem.diagnosis is not None or (
+        diagnosis.band == Band.HIGH and not diagnosis.grounding_faults
+    )
+    return is_talk and not (problem.is_our_move and is_known) and not diagnosis.other_problems
+
+
+def _is_always_for_a_person(policy: ConfidencePolicy, diagnosis: Diagnosis, answer: ModelAnswer) -> bool:
+    """A confident reply draws on every article that it cites, so the problem type of each one counts."""
+    cited = {hit.problem_type for hit in answer.grounding.cited if diagnosis.band == Band.HIGH}
+    return policy.wants_person(problem_types={diagnosis.problem_type, *cited}, severity=diagnosis.severity)
