@@ -49,6 +49,7 @@ _NOTICES = {
         "Our team keeps the ticket open for others who have the problem."
     ),
     Reason.NOTHING_TO_FIX: "Our check does not show this problem now, so a person will look into it.",
+    Reason.APPROVAL_REJECTED: "Our team did not approve that action. A person will reply here.",
     Reason.HUMAN_REQUESTED: "We have passed your ticket to our team. A person will reply here.",
     Reason.UPSET: "We are sorry about this. A person from our team is taking over, and will reply here.",
     Reason.UNVERIFIED_FIX: "Glad to hear that it works. Our team will take a last look at this ticket.",

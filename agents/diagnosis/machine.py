@@ -60,7 +60,7 @@ def _news(context: TicketContext) -> list[Event]:
         Event.CUSTOMER_WROTE: context.has_unread,
         Event.WATCH_PASSED: checks.watch_passed(problem),
         Event.CALL_APPROVED: call and call.status == CallStatus.APPROVED,
-        Event.SIGNED_IN: context.ticket.identity_confirmed,
+        Event.SIGNED_IN: context.ticket.identity_confirmed and context.memory.awaits_sign_in(problem),
         Event.NEEDS_A_LOOK_UP: _needs_a_look_up(context),
     }
     return [event for event, has_happened in happened.items() if has_happened]

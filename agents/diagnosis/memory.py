@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from agents.grounding.freshness import Snapshot
+from agents.models import Phase, Problem, ProblemKind
 
 
 class Reply(BaseModel, frozen=True):
@@ -50,6 +51,7 @@ class Memory(BaseModel):
     # The fix that the model proposed, while it waits for the problem's check.
     advice: Reply | None = None
     wanted_call: WantedCall | None = None
+    check_awaits_sign_in: bool = False  # The fix went ahead without it.
 
     # Each diagnosis finds these afresh, because the customer may have corrected themselves.
     earlier_answers: list[FoundAnswer] = []
@@ -64,6 +66,14 @@ class Memory(BaseModel):
 
     # The articles as they were when a draft was written from them.
     draft_sources: list[Snapshot] | None = None
+
+    def awaits_sign_in(self, problem: Problem) -> bool:
+        """Whether a sign-in would let the problem go on without a reply."""
+        if problem.phase == Phase.AWAIT_ANSWER:
+            return self.question_awaits_sign_in
+        if problem.phase == Phase.AWAIT_REPLY:
+            return self.check_awaits_sign_in and bool(problem.fix) and problem.kind == ProblemKind.FAULT
+        return problem.phase == Phase.AWAIT_SIGN_IN
 
     def remember_cited(self, keys: list[str]) -> None:
         self.cited = list(dict.fromkeys([*self.cited, *keys]))

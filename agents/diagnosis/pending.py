@@ -121,7 +121,7 @@ def _go_on(line: Message, event: Event) -> None:
 
 @transaction.atomic
 def confirm_identity(*, ticket: Ticket, actor: User) -> None:
-    """The customer has used the sign-in link, so a runbook or a look-up that was waiting for it goes on."""
+    """The customer has used the sign-in link, so a runbook, look-up or check that waited for it goes on."""
     desk.lock(ticket)
     session = actions.active_session(ticket)
     was_awaited = session is not None and _awaits_sign_in(session)
@@ -131,6 +131,4 @@ def confirm_identity(*, ticket: Ticket, actor: User) -> None:
 
 
 def _awaits_sign_in(session: Session) -> bool:
-    is_for_a_look_up = Memory.model_validate(session.memory).question_awaits_sign_in
-    phases = [Phase.AWAIT_SIGN_IN, *([Phase.AWAIT_ANSWER] if is_for_a_look_up else [])]
-    return session.problems.filter(phase__in=phases).exists()
+    return any(map(Memory.model_validate(session.memory).awaits_sign_in, session.problems.all()))

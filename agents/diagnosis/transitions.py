@@ -147,6 +147,7 @@ TRANSITIONS: dict[tuple[str, Event], Phase] = {
     (Phase.AWAIT_ANSWER, Event.CALL_ENDED): Phase.READ_RESULT,
     (Phase.AWAIT_REPLY, Event.BUTTON_PRESSED): Phase.PREPARE_FIX,
     (Phase.AWAIT_REPLY, Event.PRESSED_DONE): Phase.VERIFY,
+    (Phase.AWAIT_REPLY, Event.SIGNED_IN): Phase.TAKE_UP,  # The check can run at last.
     (Phase.AWAIT_SIGN_IN, Event.SIGNED_IN): Phase.PREPARE_FIX,
     (Phase.AWAIT_DECISION, Event.BUTTON_PRESSED): Phase.CALL_TOOL,  # The runbook goes on after the call.
     (Phase.AWAIT_DECISION, Event.CALL_APPROVED): Phase.CALL_TOOL,

@@ -14,7 +14,11 @@ def run(context: TicketContext) -> Result:
     needs_sign_in = any(
         waits_for_identity(tool, confirmed=confirmed) for tool in context.tools if not tool.is_built_in
     )
-    effects = ask_to_sign_in(context) if needs_sign_in else []
+    step = context.walk and context.walk.upcoming()
+    # A step that has to wait for the sign-in asks for it itself.
+    effects = ask_to_sign_in(context) if needs_sign_in and not (step and step.tool) else []
+    has_a_check = bool(checks.covering(context, context.problem.problem_type))
+    context.memory.check_awaits_sign_in = has_a_check and needs_sign_in and not checks.check_for(context)
 
     is_a_look_up = wanted and any(tool.key == wanted.key and tool.read_only for tool in context.tools)
     check = [] if is_a_look_up else checks.take_baseline(context)

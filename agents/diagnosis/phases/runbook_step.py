@@ -44,9 +44,10 @@ def run(context: TicketContext) -> Result:
 def _use_tool(context: TicketContext, walk: Walk, step: Step) -> Result:
     confirmed = context.ticket.identity_confirmed
     if any(tool.key == step.tool and waits_for_identity(tool, confirmed=confirmed) for tool in context.tools):
-        # The link is repeated, because a customer who reads this as a mail sees nothing above it.
+        # Any earlier link is repeated, because a customer who reads this as a mail sees nothing above it.
+        context.memory.sign_in_link_sent = True
         notice = say(context, Kind.NOTICE, f"{SIGN_IN_FIRST} {messages.sign_in_link(context)}")
-        return Result(Event.NEEDS_SIGN_IN, *messages.ask_to_sign_in(context), notice)
+        return Result(Event.NEEDS_SIGN_IN, notice)
     record = _record_for(context, walk, step)
     record.call, proposed = tool_calls.propose(context, ToolCall.Source.RUNBOOK, step.tool, step.arguments)
     return Result(Event.HAS_A_CALL, *proposed, Save(record))

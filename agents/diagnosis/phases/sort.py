@@ -14,7 +14,7 @@ from tickets.models import HandoffReason as Reason
 
 MOST_PROBLEMS = 12
 OWED_A_PERSON = (Reason.HUMAN_REQUESTED, Reason.UPSET, Reason.POLICY)
-ONE_AT_A_TIME = "I will take this first, and then come to the rest of your message."
+ONE_AT_A_TIME = "I will take your points one at a time."
 
 
 def run(context: TicketContext) -> Result:

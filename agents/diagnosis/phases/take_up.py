@@ -1,4 +1,4 @@
-"""Takes up a problem that has waited its turn, from where it stood."""
+"""Takes up a problem that has waited for its turn or for a sign-in, from where it stood."""
 
 from agents.diagnosis import checks, tool_calls
 from agents.diagnosis.context import TicketContext
@@ -10,6 +10,7 @@ from policies.outcomes import Verdict
 
 DID_I_ANSWER = "Did I also answer your question? If anything is missing, just ask."
 IS_IT_SOLVED = "Is that solved now?"
+SIGNED_IN = "Thank you for signing in. I can now check your account."
 
 
 def run(context: TicketContext) -> Result:
@@ -21,6 +22,12 @@ def run(context: TicketContext) -> Result:
     if problem.is_answered_question:
         return Result(Event.REPLIED, say(context, Kind.FOLLOW_UP, DID_I_ANSWER))
 
+    if context.memory.check_awaits_sign_in and context.ticket.identity_confirmed:
+        context.memory.check_awaits_sign_in = False
+        # Unless the check sees the problem before the customer acts, no later pass is proof.
+        if not call and (check := checks.take_baseline(context)):
+            context.memory.preface.append(Reply(text=SIGNED_IN))
+            return Result(Event.HAS_A_CALL, *check)
     if problem.last_check is None and problem.title:
         context.memory.preface.append(Reply(text=f"Back to “{problem.title}”."))
     if call:

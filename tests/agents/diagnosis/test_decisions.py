@@ -91,6 +91,7 @@ def test_a_customers_refusal_is_the_result_and_is_not_asked_again(proposed, clau
 def test_a_rejection_hands_off(proposed, ticket, admin):
     reject(call=proposed("high"), actor=admin)
     assert (handed_off(ticket), ticket.awaits_approval) == ("approval_rejected", False)
+    assert "did not approve" in ticket.messages.latest("id").body
     assert session_of(ticket).escalation.summary["tool_calls"][0]["status"] == "rejected"
 
 

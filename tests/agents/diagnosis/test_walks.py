@@ -173,6 +173,7 @@ def test_a_tool_step_waits_for_the_customer_to_sign_in(claude, article, sync, st
     claude.script(proposal())
     work()
     assert (sync.service.requests, session_of(ticket).status) == ([], "troubleshooting")
+    assert ticket.messages.filter(body__contains="/confirm/").count() == 1
 
     pending.confirm_identity(ticket=ticket, actor=ticket.requester)
     work()
@@ -185,8 +186,8 @@ def test_a_step_with_a_built_in_tool_sends_the_link_that_it_waits_for(claude, ar
     actions.hand_back(ticket=ticket, actor=staff)
     claude.script(proposal())
     work()
-    _, link, notice = ticket.messages.all()
-    assert all(f"/tickets/{ticket.pk}/confirm/</a></p>" in message.as_html() for message in (link, notice))
+    _, notice = ticket.messages.all()
+    assert f"/tickets/{ticket.pk}/confirm/</a></p>" in notice.as_html()
 
 
 @pytest.mark.parametrize(
