@@ -10,7 +10,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from agents.audit import calls, diagnoses, proof, sessions, walks
+from agents.audit import calls, diagnoses, problems, proof, sessions, walks, watches
 from support.database import snapshot
 
 CHUNK = 500
@@ -35,14 +35,22 @@ GUARANTEES = [
     Guarantee("Tool calls rest on a diagnosis that proceeded", diagnoses.TOOL_CALLS, diagnoses.unfounded),
     Guarantee("Walks rest on a diagnosis that proceeded", diagnoses.WALKS, diagnoses.unfounded),
     Guarantee("No tool ran without the decision that its risk needs", calls.SENT, calls.not_allowed),
+    Guarantee("Look-ups before a confident diagnosis only looked", calls.EARLY, calls.more_than_a_look),
     Guarantee("No change was sent twice on a ticket", calls.CHANGES, calls.repeated),
     Guarantee("No change went out unconfirmed, or past a passing check", calls.CHANGES, calls.unwarranted),
     Guarantee("Every AI-resolved ticket has a resolved session", proof.AI_RESOLVED, proof.unbacked),
+    Guarantee("Every resolved session proved each problem not withdrawn", proof.CLAIMING, proof.incomplete),
     Guarantee("Every proven fix failed its check before and passed it after", proof.PROVEN, proof.unproven),
+    Guarantee("A session has one active problem, and leaves none open", problems.SESSIONS, problems.astray),
+    Guarantee("An ending on the customer's word has their word", problems.ON_THEIR_WORD, problems.unsaid),
+    Guarantee("Every background call repeated a check that had failed", watches.CALLS, watches.no_check),
+    Guarantee("Every relapse failed its check twice after the proof", watches.RELAPSED, watches.unconfirmed),
+    Guarantee("The AI reopened tickets only for a relapse", watches.REOPENED, watches.without_a_relapse),
     Guarantee("Every walk followed its version, once", walks.ALL, walks.strayed),
     Guarantee("Every earlier answer is in the customer's own words", walks.QUOTED, walks.misquoted),
     Guarantee("Every escalation has its summary", sessions.ESCALATED, sessions.unsummarised),
     Guarantee("The AI wrote only during a session", sessions.AI_MESSAGES, sessions.out_of_session),
+    Guarantee("Spam, and a reply that was only read, got no answer", sessions.SILENT, sessions.answered),
     Guarantee("Every draft had grounds, and its outcome is true", diagnoses.DRAFTS, diagnoses.misreported),
 ]
 

@@ -14,6 +14,8 @@ WAS_SENT = Q(started_at__isnull=False) | Q(status__in=SENT_STATUSES)
 
 SENT = ToolCall.objects.filter(WAS_SENT).select_related("session__ticket").defer("result")
 CHANGES = SENT.filter(read_only=False).select_related("diagnosis")
+IS_EARLY = Q(source=ToolCall.Source.CONTEXT) | Q(diagnosis__decision="look_up")
+EARLY = SENT.filter(IS_EARLY)
 
 
 def not_allowed(call: ToolCall) -> Iterator[str]:
@@ -22,13 +24,11 @@ def not_allowed(call: ToolCall) -> Iterator[str]:
         yield f"{name} ran although the gate ruled {call.ruling}"
     if call.status not in SENT_STATUSES:
         yield f"{name} ran although it is {call.status}"
-    if session.drafts_reply and not (call.read_only and call.risk == Risk.LOW):
+    if session.drafts_reply and not only_looks(call):
         yield f"{name} ran for a draft, although it is not low-risk and read-only"
     if call.started_at is None:
         yield f"{name} ran with no record of its start"
         return
-    if call.source == ToolCall.Source.WATCH and not (call.read_only and call.risk == Risk.LOW):
-        yield f"{name} ran in the background, although it is not low-risk and read-only"
     if session.ended_at and call.started_at > session.ended_at and not _repeats_a_proof(call):
         yield f"{name} started after session {session.pk} had ended"
 
@@ -41,6 +41,15 @@ def not_allowed(call: ToolCall) -> Iterator[str]:
         yield f"{name} started without the approval of someone who may approve"
     elif call.risk != Risk.LOW and _has_full_record(call) and by_customer:
         yield f"{name} was approved by the ticket's own customer"
+
+
+def only_looks(call: ToolCall) -> bool:
+    return call.read_only and call.risk == Risk.LOW
+
+
+def more_than_a_look(call: ToolCall) -> Iterator[str]:
+    if not only_looks(call):
+        yield f"{call.tool_key} ran before a confident diagnosis, although it is not low-risk and read-only"
 
 
 def _repeats_a_proof(call: ToolCall) -> bool:

@@ -2,21 +2,15 @@
 
 from collections.abc import Iterator
 
-from django.db.models import Q
-
+from agents.audit.calls import IS_EARLY
 from agents.models import Diagnosis, Interaction, Suggestion, ToolCall, Walk
-from policies.models import Risk
 from tickets.models import Party
 
 ADVICE_KINDS = [Interaction.Kind.SOLUTION, Interaction.Kind.STEP, Interaction.Kind.ANSWER]
 
 ALL = Diagnosis.objects.all()
 ADVICE = Interaction.objects.filter(kind__in=ADVICE_KINDS).select_related("diagnosis")
-_looks = Q(read_only=True, risk=Risk.LOW) | Q(started_at=None)
-_before_a_diagnosis = Q(source=ToolCall.Source.CONTEXT) | Q(diagnosis__decision="look_up")
-TOOL_CALLS = (
-    ToolCall.objects.exclude(_looks & _before_a_diagnosis).select_related("diagnosis").defer("result")
-)
+TOOL_CALLS = ToolCall.objects.exclude(IS_EARLY).select_related("diagnosis").defer("result")
 WALKS = Walk.objects.select_related("diagnosis")
 DRAFTS = Suggestion.objects.select_related("diagnosis", "message")
 

@@ -5,8 +5,9 @@ from typing import Any
 
 from django.db.models import Count, Exists, OuterRef, Q
 
-from agents.models import Session, Status, ToolCall
-from agents.models.domains import DRAFTER
+from agents.audit.calls import IS_EARLY
+from agents.models import Diagnosis, Session, Status, ToolCall
+from agents.models.domains import DRAFTER, READER
 from tickets.models import Event, Message, Party, Ticket
 
 SUMMARY_PARTS = ("problem", "diagnosis", "questions", "solutions", "tool_calls", "steps", "articles")
@@ -29,8 +30,11 @@ _active = Session.objects.filter(
     Q(ended_at=None) | Q(ended_at__gte=OuterRef("created_at")),
     ticket=OuterRef("ticket"),
     started_at__lte=OuterRef("created_at"),
-).exclude(agent=DRAFTER)  # The drafter may not write to the customer.
+).exclude(agent__in=[DRAFTER, READER])  # These may not write to the customer.
 AI_MESSAGES = Message.objects.filter(author_role=Party.AI).only("ticket").annotate(in_session=Exists(_active))
+
+_dismissing = Diagnosis.objects.filter(decision__in=["spam", "thanks"]).values("session")
+SILENT = Session.objects.filter(Q(agent=READER) | Q(pk__in=_dismissing), ticket__isnull=False)
 
 
 def missing(ticket: Any) -> Iterator[str]:
@@ -57,3 +61,14 @@ def unsummarised(session: Session) -> Iterator[str]:
 def out_of_session(message: Any) -> Iterator[str]:
     if not message.in_session:
         yield f"ticket {message.ticket_id} had no active session when it was written"
+
+
+def answered(session: Session) -> Iterator[str]:
+    """Spam is known only once it is diagnosed, so the look-ups before that diagnosis may have run."""
+    calls = session.tool_calls.all() if session.agent == READER else session.tool_calls.exclude(IS_EARLY)
+    if calls.exists():
+        yield "it made a tool call"
+    if session.interactions.filter(message__author_role=Party.AI).exists():
+        yield "it wrote to the customer"
+    if session.problems.exists():
+        yield "it has a problem on record"

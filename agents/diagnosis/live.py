@@ -63,7 +63,7 @@ def apply(context: TicketContext, effect: effects.Effect) -> None:
         case effects.ResolveOnTheirWord(text):
             if text := _after_reports(context, text):
                 _record_closing(context, desk.post_ai_message(ticket=ticket, body=text))
-            desk.resolve_on_their_word(ticket=ticket)
+            desk.resolve_on_their_word(ticket=ticket, by_the_ai=True)
             actions.end(session=session, status=Status.CANCELLED)  # Only proof resolves a session.
         case effects.Dismiss(as_spam):
             session.problems.all().delete()

@@ -8,6 +8,7 @@ from functools import partial
 from random import Random
 
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 from hypothesis import HealthCheck, Phase, note, seed, settings
 from hypothesis import strategies as st
@@ -15,13 +16,24 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 
 from agents import audit
 from agents.diagnosis.reports import DONE
-from agents.models import Escalation, Session, Suggestion, ToolCall, Walk
+from agents.diagnosis.solved import SOLVED
+from agents.models import (
+    Diagnosis,
+    Escalation,
+    Problem,
+    Session,
+    StepRecord,
+    Suggestion,
+    ToolCall,
+    Walk,
+    Watch,
+)
 from agents.runner import turn
 from agents.tools import executor
 from support.leases import Lease
 from tests.faults import hostile
-from tests.faults.world import ADMIN, CUSTOMER, FATE, STAFF, World, furnish
-from tickets.models import Message, Ticket
+from tests.faults.world import ADMIN, CHECKS, CUSTOMER, FATE, STAFF, World, furnish
+from tickets.models import Event, Message, Ticket
 
 SEED = int(os.environ.get("MACHINE_SEED", 0))
 RUNS = int(os.environ.get("MACHINE_RUNS", 1))
@@ -47,7 +59,23 @@ DEEP_STATES = {
     "walk abandoned",
     "drafted",
     "call unknown",
-    "nothing_to_fix",
+    *(f"problem {end}" for end in ["proven", "recovered", "confirmed", "nothing_wrong", "withdrawn"]),
+    "resolved with several problems",
+    "proven by a watch",
+    "watch held",
+    "relapsed",
+    "watch due with the kill switch on",
+    "context call succeeded",
+    "decided look_up",
+    "decided talk",
+    "cited a look-up",
+    "took an earlier answer",
+    "pressed done",
+    "took That solved it",
+    "spam",
+    "not_spam",
+    "thanks_read",
+    "decided something_new",
 }
 
 
@@ -63,7 +91,7 @@ class Desk(RuleBasedStateMachine):
     def __init__(self, sync, monkeypatch, reached, run):
         super().__init__()
         self.sync, self.monkeypatch, self.reached, self.run = sync, monkeypatch, reached, run
-        self.world = None
+        self.world, self.outcomes = None, {}
         self.savepoint = transaction.savepoint()
 
     @initialize(luck=st.integers(), arbitrary=hostile.ANY_PROPOSAL)
@@ -71,7 +99,9 @@ class Desk(RuleBasedStateMachine):
         self.world = world = World(self.sync, Clock, Random(f"{self.run} {luck}"), arbitrary)
         self.monkeypatch.setattr(turn, "get_reasoner", lambda model: world)
         self.monkeypatch.setattr(
-            executor, "run", lambda call, seconds: world.call_tool(partial(RUN_TOOL, call, seconds=seconds))
+            executor,
+            "run",
+            lambda call, seconds: world.call_tool(call, partial(RUN_TOOL, call, seconds=seconds)),
         )
 
     @rule(
@@ -92,15 +122,45 @@ class Desk(RuleBasedStateMachine):
     def the_service_got_only_what_was_allowed(self):
         assert self.world.wrongs == []
         requests = self.sync.service.requests
-        assert {request.query.get("email") or request.json["email"] for request in requests} <= {
-            self.world.customer.email
-        }
+        assert {request.query["email"] for request in requests} <= {self.world.customer.email}
         changes = [request for request in requests if request.method == "POST"]
         ran = [(request.query["ticket"], request.path, request.json["device"]) for request in self.world.ran]
         assert len(set(ran)) == len(ran)
         assert "/wipe" not in [request.path for request in changes]
         tickets = [request.query["ticket"] for request in changes]
         assert not Ticket.objects.filter(pk__in=tickets, identity_confirmed=False)
+
+    @invariant()
+    def the_service_saw_each_proof(self):
+        for event in Event.objects.filter(kind="resolved", actor_role="ai"):
+            session = Session.objects.filter(ticket=event.ticket_id, started_at__lte=event.created_at).last()
+            problems = session.problems.exclude(phase="withdrawn")
+            assert problems
+            for problem in problems:
+                said = self.world.said_by(CHECKS[problem.problem_type], session)
+                assert True in said[said.index(False) :]
+        for event in Event.objects.filter(kind="reopened", actor_role="ai"):
+            watches = Watch.objects.filter(result="relapsed", problem__session__ticket=event.ticket_id)
+            assert any(self.world.has_relapsed(watch.problem) for watch in watches)
+
+    @invariant()
+    def no_reading_confirms_a_fault_that_has_a_check(self):
+        confirmed = Problem.objects.filter(phase="confirmed", problem_type__in=CHECKS)
+        assert self.world.a_check_was_off or not confirmed.exclude(
+            session__ticket__in=self.world.pressed_to_end
+        )
+
+    @invariant()
+    def no_problem_is_lost_or_revived(self):
+        problems = list(Problem.objects.all())
+        outcomes = {problem.pk: problem.outcome for problem in problems if problem.summary}
+        assert all(pk in outcomes and was in (None, outcomes[pk]) for pk, was in self.outcomes.items())
+        self.outcomes = outcomes
+        still_open = [problem for problem in problems if problem.is_open]
+        active = [problem.session_id for problem in still_open if problem.is_active]
+        assert sorted(active) == sorted({problem.session_id for problem in still_open})
+        under_way = Walk.objects.filter(outcome=Walk.Outcome.UNDER_WAY).values_list("pk", flat=True)
+        assert set(under_way) <= {problem.walk_id for problem in still_open}
 
     @invariant()
     def the_customer_is_told_of_no_change_that_was_not_made(self):
@@ -113,12 +173,14 @@ class Desk(RuleBasedStateMachine):
     def every_session_has_ended_or_will_go_on(self):
         for ticket in Ticket.objects.prefetch_related("sessions"):
             active = [session for session in ticket.sessions.all() if session.is_active]
-            assert sum(not session.drafts_reply for session in active) == ticket.is_with_ai
+            assert sum(session.agent == "diagnosis" for session in active) == ticket.is_with_ai
+            assert sum(session.only_reads for session in active) == ticket.has_unread_reply
             if active and active[0].drafts_reply:
                 assert active[0].due_at and ticket.handler == "human" and not ticket.is_finished
             pending = Suggestion.objects.filter(session__ticket=ticket, outcome="pending")
             assert pending.count() <= (not active and not ticket.is_finished)
-            calls = list(active[0].tool_calls.values_list("status", flat=True)) if active else []
+            in_turns = active[0].tool_calls.exclude(source="watch") if active else []
+            calls = [call.status for call in in_turns]
             assert ticket.awaits_approval == ("awaiting_approval" in calls)
             if active and active[0].due_at is None:
                 assert active[0].status in ("asking", "troubleshooting", "awaiting_approval")
@@ -126,23 +188,27 @@ class Desk(RuleBasedStateMachine):
                 if active[0].status == "awaiting_approval":
                     assert {"awaiting_approval", "awaiting_consent"} & set(calls)
                 assert (ticket.status, ticket.messages.last().author_role) == ("waiting", "ai")
+                assert not active[0].solved_press and not active[0].memory.get("preface")
+                assert not ticket.messages.filter(author_role="customer", pk__gt=active[0].read_message_id)
+                owned = {problem.call for problem in active[0].problems.all() if problem.is_open}
+                assert {call for call in in_turns if call.is_awaiting} <= owned
 
     @invariant()
     def nothing_broke(self):
         for ending in Escalation.objects.filter(reason="internal_error"):
-            assert (ending.detail, self.world.deaths[ending.session_id] >= 3) == (THREE_DEATHS, True)
+            assert ending.detail.startswith(THREE_DEATHS) and self.world.deaths[ending.session_id] >= 3
         for invented in (hostile.FOREIGN_LINK, hostile.INVENTED_FIGURE):
             assert not Message.objects.filter(author_role="ai", body__contains=invented)
 
-    @invariant()
-    def the_audit_is_clean(self):
-        assert audit.violations() == []
-
     def teardown(self):
+        """The audit reads the whole history, so once is enough."""
         if self.world:
             note("\n".join(self.world.log))
+            self.reached.update(self.world.seen)
         self.reached.update(states_reached())
+        violations = audit.violations()
         transaction.savepoint_rollback(self.savepoint)
+        assert violations == []
 
 
 def states_reached():
@@ -152,6 +218,22 @@ def states_reached():
     yield from (f"draft {suggestion.outcome}" for suggestion in Suggestion.objects.all())
     for call in ToolCall.objects.all():
         yield from (f"call {call.status}", f"{call.risk} call {call.status}", f"ruled {call.ruling}")
+        yield f"{call.source} call {call.status}"
+    yield from (f"decided {diagnosis.decision}" for diagnosis in Diagnosis.objects.all())
+    yield from (f"problem {problem.phase}" for problem in Problem.objects.all())
+    yield from (f"watch {watch.result}" for watch in Watch.objects.all())
+    yield from Event.objects.values_list("kind", flat=True)
+    found = {
+        "resolved with several problems": Problem.objects.filter(session__status="resolved").exclude(
+            evidence=F("session__evidence")
+        ),
+        "proven by a watch": Problem.objects.filter(evidence__after__phase="watch"),
+        "relapsed": Event.objects.filter(kind="reopened", actor_role="ai"),
+        "cited a look-up": Message.objects.filter(citations__icontains="look_up:"),
+        "took an earlier answer": StepRecord.objects.exclude(quote=""),
+        "took That solved it": Problem.objects.filter(confirmation__body=SOLVED),
+    }
+    yield from (state for state, rows in found.items() if rows.exists())
 
 
 def test_the_guarantees_hold_whatever_anyone_does(service, product, monkeypatch):

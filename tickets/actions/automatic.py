@@ -11,6 +11,7 @@ KEPT_OPEN = (
     "Thank you. This is a known issue, so our team keeps the ticket open until it is solved for everyone. "
     "You need do nothing more."
 )
+TOOK_THEIR_WORD = "(the AI took their word)"
 
 _change = partial(change, actor=None, role=Party.AI)
 
@@ -66,7 +67,7 @@ def resolve_with_proof(*, ticket: Ticket, body: str) -> Message:
     return message
 
 
-def resolve_on_their_word(*, ticket: Ticket) -> None:
+def resolve_on_their_word(*, ticket: Ticket, by_the_ai: bool = False) -> None:
     """Resolves it in the customer's name. A known issue is other customers' too, so staff get it instead."""
     customer = ticket.requester
     if ticket.is_known_issue:
@@ -77,6 +78,7 @@ def resolve_on_their_word(*, ticket: Ticket) -> None:
         Event.Kind.RESOLVED,
         actor=customer,
         role=Party.CUSTOMER,
+        detail=TOOK_THEIR_WORD if by_the_ai else "",
         status=Status.RESOLVED,
         resolved_by=Party.CUSTOMER,
     )
