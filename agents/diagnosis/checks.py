@@ -15,7 +15,6 @@ from agents.models import CallStatus, Check, Problem, ToolCall
 from policies.gate import waits_for_identity
 from policies.models import Tool
 from policies.outcomes import Verdict
-from tickets.models import Ticket
 
 # Any wait clears the last check. This limit is for a worker that stopped just after one.
 FRESH_FOR = timedelta(seconds=15)
@@ -28,12 +27,13 @@ def covering(context: TicketContext, problem_type: str) -> list[Tool]:
 
 def check_for(context: TicketContext) -> Tool | None:
     """The check to run now. A draft resolves nothing, so it runs none."""
-    return None if context.is_draft else runnable(context.tools, context.problem.problem_type, context.ticket)
+    tools = [] if context.is_draft else context.tools
+    return runnable(tools, context.problem.problem_type, confirmed=context.ticket.identity_confirmed)
 
 
-def runnable(tools: Iterable[Tool], problem_type: str, ticket: Ticket) -> Tool | None:
-    """The first check of a problem type that can run for the ticket's customer."""
-    usable = (tool for tool in tools if not waits_for_identity(tool, confirmed=ticket.identity_confirmed))
+def runnable(tools: Iterable[Tool], problem_type: str, *, confirmed: bool) -> Tool | None:
+    """The first check of a problem type that can run. `confirmed` is said of the customer's identity."""
+    usable = (tool for tool in tools if not waits_for_identity(tool, confirmed=confirmed))
     return next((tool for tool in usable if _covers(tool, problem_type)), None)
 
 

@@ -50,14 +50,17 @@ def _is_only_talk(context: TicketContext, diagnosis: Diagnosis) -> bool:
         return False
     if reading == "withdrawn" or not problem.is_open:
         return True
-    if reading == "fixed":  # With no diagnosis there is no fix, and no check to run.
-        return problem.diagnosis is None and diagnosis.band != Band.HIGH
+    is_confident = diagnosis.band == Band.HIGH and not diagnosis.grounding_faults
+    if reading == "fixed":
+        if not problem.is_identified:  # There is no fix, and no check to run.
+            return diagnosis.band != Band.HIGH
+        is_plain = context.answer.task.could_be_thanks and context.answer.proposal.problem_number != 0
+        return is_plain and problem.needs_only_their_word and not is_confident
+    if diagnosis.other_problems:  # The message is about those, if it has no news of this one.
+        return reading in ("", "later") and bool(problem.diagnosis) and not problem.is_our_move
     is_talk = reading == "later" or (reading in ("", "unclear") and diagnosis.small_talk in TALK)
-    # Talk does not hold up a fix that is on its way, or a problem that the same message raises.
-    is_known = problem.diagnosis is not None or (
-        diagnosis.band == Band.HIGH and not diagnosis.grounding_faults
-    )
-    return is_talk and not (problem.is_our_move and is_known) and not diagnosis.other_problems
+    # Talk does not hold up a fix that is on its way.
+    return is_talk and not (problem.is_our_move and (problem.diagnosis or is_confident))
 
 
 def _is_always_for_a_person(policy: ConfidencePolicy, diagnosis: Diagnosis, answer: ModelAnswer) -> bool:

@@ -21,7 +21,8 @@ def problem_of(context: TicketContext, diagnosis: Diagnosis) -> Problem | None:
         if is_closing:
             return named
         named, number = None, 0  # An ended problem is never revived.
-    if diagnosis.band != Band.HIGH:  # Its problem type is only a guess.
+    # Its problem type is only a guess, or the model is merely sure that the reply is talk.
+    if diagnosis.band != Band.HIGH or (is_closing and not diagnosis.citations):
         return named or (None if number == 0 and not is_closing else current)
 
     alike = [each for each in context.problems if _has_the_type(each, diagnosis)]

@@ -31,6 +31,13 @@ def diagnosis_of(context: TicketContext, policy: ConfidencePolicy) -> Diagnosis:
     )
 
 
+def read_thanks(context: TicketContext, diagnosis: Diagnosis) -> None:
+    """Bare thanks say that all is well only if nothing else is awaited. After advice they are mere talk."""
+    is_bare = diagnosis.small_talk == "thanks" and diagnosis.reading in ("", "unclear")
+    if is_bare and context.target and context.target.needs_only_their_word:
+        diagnosis.reading = "fixed"
+
+
 def _reading(context: TicketContext) -> str:
     task, proposal = context.answer.task, context.answer.proposal
     if not task.is_reply:
@@ -42,7 +49,4 @@ def _reading(context: TicketContext) -> str:
     if is_reopened and not (context.session.only_reads or context.problem.summary):
         # Any thanks or report in the reply is about what was resolved, and not about this problem.
         return "withdrawn" if proposal.reading == "withdrawn" else ""
-    is_bare_thanks = proposal.small_talk == "thanks" and proposal.reading in ("none", "unclear")
-    if is_bare_thanks and context.problem.is_answered_question:
-        return "fixed"
     return "" if proposal.reading == "none" else proposal.reading

@@ -25,7 +25,8 @@ def take_press(ticket: Ticket, channel: Channel, message_id: int | None) -> bool
     if message_id and _is_about_another_problem(session, message_id, problem, problems):
         raise Conflict("We have moved on to another problem since that message. Please look at the ticket.")
     tools = calls.usable_tools(ticket.product_id)
-    if not (checks.runnable(tools, problem.problem_type, ticket) or attention.waiting(problems)):
+    confirmed = ticket.identity_confirmed or channel != Channel.MAIL  # A signed-in press confirms it.
+    if not (checks.runnable(tools, problem.problem_type, confirmed=confirmed) or attention.waiting(problems)):
         return False
 
     has_unread = actions.last_customer_message(ticket).pk > session.read_message_id

@@ -16,7 +16,8 @@ MOST_FAILURES = 2
 
 ASKING_STAFF = "I have asked our team to approve this, and will carry on as soon as they decide."
 ASKING_CONSENT = "With your consent, I can do this for you."
-STILL_ASKING_CONSENT = (
+STILL_ASKING_CONSENT = "This still waits for your decision, and there is no rush."
+ONLY_THE_BUTTON = (
     "I have not started on this. For your account's safety I cannot take a written yes, only the button."
 )
 HOW_TO_ANSWER = "Press **Allow** on {page}. If you would rather not, press **Decline** or reply “No thanks”."
@@ -43,9 +44,9 @@ def propose(
     return call, effects
 
 
-def go_back_to(context: TicketContext, call: ToolCall) -> Result:
+def go_back_to(context: TicketContext, call: ToolCall, opening: str = STILL_ASKING_CONSENT) -> Result:
     """Returns to a call that was open before the customer wrote, and reminds them if it still waits."""
-    reminder = [_waiting_notice(context, call, STILL_ASKING_CONSENT)] if call.is_awaiting else []
+    reminder = [_waiting_notice(context, call, opening)] if call.is_awaiting else []
     return Result(Event.HAS_A_CALL, *reminder)
 
 

@@ -95,6 +95,8 @@ TRANSITIONS: dict[tuple[str, Event], Phase] = {
     (Phase.SMALL_TALK, Event.REPLIED): Phase.AWAIT_REPLY,
     (Phase.SMALL_TALK, Event.HAS_A_CALL): Phase.CALL_TOOL,
     (Phase.SMALL_TALK, Event.NEEDS_A_FIX): Phase.PREPARE_FIX,  # The runbook waited for a sign-in.
+    (Phase.SMALL_TALK, Event.NEEDS_PROOF): Phase.VERIFY,  # Their thanks may end it.
+    (Phase.SMALL_TALK, Event.SET_ASIDE): Phase.QUEUED,  # It can wait, and another has had no turn.
     (Phase.ASK, Event.ASKED): Phase.AWAIT_ANSWER,
     (Phase.IDENTIFY, Event.IDENTIFIED): Phase.PLAN,
     (Phase.PLAN, Event.NEEDS_A_FIX): Phase.PREPARE_FIX,

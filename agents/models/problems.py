@@ -6,6 +6,7 @@ from agents.models.calls import Evidence, ToolCall
 from agents.models.record import Diagnosis, ProblemKind
 from agents.models.sessions import Session
 from agents.models.walks import Walk
+from policies.outcomes import Verdict
 from tickets.models import Message
 
 
@@ -135,6 +136,15 @@ class Problem(models.Model):
         """Nothing is left to do for it but to hear that the answer helped."""
         is_settled = bool(self.fix) and not (self.is_our_move or self.walk_id or self.call_id)
         return self.kind == ProblemKind.QUESTION and is_settled
+
+    @property
+    def needs_only_their_word(self) -> bool:
+        """It is an answered question, or its check passes and the customer has not said otherwise."""
+        if not (self.was_told_check_passes and self.diagnosis and self.baseline):
+            return self.is_answered_question
+        was_advised = self.fix and self.diagnosis.kind == ProblemKind.FAULT
+        is_disputed = was_advised or self.call_id or (self.walk and self.walk.latest_record)
+        return self.baseline.verdict == Verdict.PASSED and not is_disputed
 
     @property
     def is_identified(self) -> bool:

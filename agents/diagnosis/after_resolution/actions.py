@@ -26,7 +26,7 @@ def start(*, ticket: Ticket) -> None:
     actions.start_session(ticket=ticket, agent=READER, trigger=trigger, read_message_id=before)
 
 
-def finish(*, session: Session, meaning: Meaning) -> None:
+def finish(*, session: Session, meaning: Meaning, is_upset: bool) -> None:
     ticket = session.its_ticket
     actions.end(session=session, status=Status.CANCELLED)
     if meaning == Meaning.THANKS:
@@ -39,6 +39,8 @@ def finish(*, session: Session, meaning: Meaning) -> None:
         actions.start_session(ticket=ticket, agent=DIAGNOSIS, trigger=trigger, read_message_id=before)
     else:
         _reopen_for_staff(ticket, meaning)
+        if is_upset:
+            desk.suggest_priority(ticket=ticket, priority=priority_when_upset(ticket))
 
 
 def _reopen_for_staff(ticket: Ticket, meaning: Meaning) -> None:
@@ -46,8 +48,6 @@ def _reopen_for_staff(ticket: Ticket, meaning: Meaning) -> None:
     desk.reopen(ticket=ticket, is_new=meaning == Meaning.SOMETHING_NEW)
     if reason := FOR_A_PERSON.get(meaning):
         desk.hand_off(ticket=ticket, reason=reason, notice=handoff.notice(reason) if was_with_ai else "")
-    if reason == Reason.UPSET:
-        desk.suggest_priority(ticket=ticket, priority=priority_when_upset(ticket))
 
 
 def stop(*, ticket: Ticket) -> None:

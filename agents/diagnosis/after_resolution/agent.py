@@ -38,4 +38,4 @@ class ReaderAgent:
             )
             diagnosis.decision = meaning
             diagnosis.save()
-            actions.finish(session=session, meaning=meaning)
+            actions.finish(session=session, meaning=meaning, is_upset=context.answer.proposal.is_upset)

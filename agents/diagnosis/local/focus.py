@@ -183,6 +183,9 @@ class Reader:
             return True
         if topic.problem_type and topic.problem_type == self.current.problem_type:
             return False
+        is_queued = any(each.problem_type == topic.problem_type for each in self.queued if each.problem_type)
+        if is_queued and not (topics.is_a_request(text) or topics.has_trouble(text)):
+            return False  # "Thanks, I found the invoice."
         asked = task.step.text if task.step and task.step.kind == "ask" else ""
         if shares_a_word(text, asked) and not topics.is_a_question(text):
             return False

@@ -6,7 +6,7 @@ from agents.diagnosis.decision import INTERIM, Decision, decide
 from agents.diagnosis.effects import Dismiss, Effect, Result, Save, SuggestPriority
 from agents.diagnosis.memory import Reply
 from agents.diagnosis.messages import Kind
-from agents.diagnosis.recording import diagnosis_of
+from agents.diagnosis.recording import diagnosis_of, read_thanks
 from agents.diagnosis.transitions import Event
 from agents.models import Interaction, ToolCall
 from agents.runner import Stale
@@ -42,6 +42,7 @@ def run(context: TicketContext) -> Result:
     context.target = matching.problem_of(context, diagnosis)
     if session.solved_press_id == last_read_id and context.target is context.problem:
         diagnosis.reading = "fixed"  # Their last word is a press of "That solved it".
+    read_thanks(context, diagnosis)
     refusals.correct_reading(context, diagnosis)
     decision = decide(facts.gather(context, policy, diagnosis, wants_person=wants_person))
     if decision == Decision.REPAIR:

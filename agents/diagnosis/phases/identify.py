@@ -3,6 +3,7 @@
 from agents.diagnosis import checks, tool_calls, walks
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Effect, EndWalk, Result, Save
+from agents.diagnosis.matching import CLOSING_READINGS
 from agents.diagnosis.messages import keep_what_must_be_said
 from agents.diagnosis.transitions import Event
 from agents.models import ProblemKind, StepRecord, Walk
@@ -18,7 +19,10 @@ def run(context: TicketContext) -> Result:
     # A fault never turns into a question, or the model could spare it its review.
     was_a_fault = not is_first and problem.kind == ProblemKind.FAULT
     is_a_fault = was_a_fault or checks.covering(context, diagnosis.problem_type)
-    problem.kind = ProblemKind.FAULT if is_a_fault else diagnosis.kind
+    if is_a_fault:
+        problem.kind = ProblemKind.FAULT
+    elif is_new or diagnosis.reading not in CLOSING_READINGS:  # "That worked" makes no fault of a question.
+        problem.kind = diagnosis.kind
     problem.diagnosis, problem.problem_type = diagnosis, diagnosis.problem_type
     if is_new:
         problem.summary = diagnosis.summary or problem.summary

@@ -64,7 +64,7 @@ def _with_an_open_call(context: TicketContext, call: ToolCall) -> Result:
     if context.reading == "question" and context.reply.text:
         reply = context.reply
         return Result(Event.HAS_A_CALL, say(context, Kind.ANSWER, reply.text, citations=reply.citations))
-    return tool_calls.go_back_to(context, call)
+    return tool_calls.go_back_to(context, call, tool_calls.ONLY_THE_BUTTON)
 
 
 def _in_a_runbook(context: TicketContext, walk: Walk) -> Result:

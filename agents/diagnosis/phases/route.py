@@ -15,7 +15,7 @@ def run(context: TicketContext) -> Result:
     decision = context.decision
     if isinstance(decision, Decision):
         return Result(EVENTS[decision])
-    if decision == Reason.UPSET:
+    if decision == Reason.UPSET or (decision == Reason.HUMAN_REQUESTED and context.answer.proposal.is_upset):
         return hand_off(context, decision, first=[SuggestPriority(priority_when_upset(context.ticket))])
     errors = context.diagnosis.grounding_faults if decision == Reason.UNGROUNDED else []
     return hand_off(context, decision, "\n".join(errors))

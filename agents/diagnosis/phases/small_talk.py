@@ -1,33 +1,52 @@
 """Answers a greeting, a "later" or a "never mind". None of them uses up a question or a solution."""
 
-from agents.diagnosis import checks, tool_calls
+from agents.diagnosis import attention, checks, tool_calls
 from agents.diagnosis.context import TicketContext
-from agents.diagnosis.effects import Result
+from agents.diagnosis.effects import Move, Result, Save
 from agents.diagnosis.memory import Reply
-from agents.diagnosis.messages import Kind, say
+from agents.diagnosis.messages import Kind, keep_what_must_be_said, say
 from agents.diagnosis.transitions import Event
 from policies.outcomes import Verdict
 
 HELLO = "Hello! What can I help you with?"
 STILL_HERE = "Hello! I am here. Tell me how it is going, and we will carry on from there."
 NO_RUSH = "There is no rush. Tell me how it goes, and we will carry on from there."
+YOU_ARE_WELCOME = "You are welcome! Is there anything that I can help you with?"
+NO_RUSH_WITH_THAT = "There is no rush with that. Meanwhile, let us look at your other point."
 
 
 def run(context: TicketContext) -> Result:
-    problem, walk = context.problem, context.walk
-    if context.diagnosis.reading in ("withdrawn", "fixed"):
+    problem, walk, diagnosis = context.problem, context.walk, context.diagnosis
+    if diagnosis.reading == "fixed" and problem.needs_only_their_word:
+        problem.await_proof(confirmation=context.last_written)
+        return Result(Event.NEEDS_PROOF)
+    if diagnosis.reading in ("withdrawn", "fixed") or _leaves_with_no_problem(context):
         agrees = problem.was_told_check_passes and checks.baseline_if(problem, Verdict.PASSED)
         event = Event.FOUND_NOTHING if agrees and not problem.fix else Event.WITHDREW
         return Result(event, *tool_calls.cancel(problem, "The customer no longer needs it."))
 
     if call := problem.call:
         return tool_calls.go_back_to(context, call)
+    owed = [each for each in attention.waiting(context.problems) if each.is_our_move]
+    if owed and (diagnosis.reading == "later" or diagnosis.other_problems):
+        keep_what_must_be_said(context)
+        if diagnosis.reading == "later":
+            context.memory.preface.append(Reply(text=NO_RUSH_WITH_THAT))
+        return Result(Event.SET_ASIDE, Save(problem), Move(owed[0], Event.ITS_TURN))
     at = walk and walk.position()
     if walk and not (at and at.is_with_customer) and not problem.was_told_check_passes:
         context.memory.preface.append(Reply(text=_reply(context)))
         return Result(Event.NEEDS_A_FIX)
-    message = say(context, Kind.SMALL_TALK, _reply(context), diagnosis=context.diagnosis)
+    message = say(context, Kind.SMALL_TALK, _reply(context), diagnosis=diagnosis)
     return Result(Event.REPLIED if problem.diagnosis else Event.ASKED, message)
+
+
+def _leaves_with_no_problem(context: TicketContext) -> bool:
+    """They were asked what they need, and have only thanked us."""
+    if context.problem.summary or context.problem.is_identified:
+        return False
+    is_thanks = context.diagnosis.small_talk == "thanks" and context.answer.task.could_be_thanks
+    return is_thanks and context.session.interactions.filter(kind=Kind.SMALL_TALK).exists()
 
 
 def _reply(context: TicketContext) -> str:
@@ -36,5 +55,6 @@ def _reply(context: TicketContext) -> str:
     if answer.proposal.question and not answer.errors_if_asking:
         return answer.proposal.question
     if context.diagnosis.small_talk != "greeting":
-        return NO_RUSH
+        is_for_nothing = context.diagnosis.small_talk == "thanks" and not context.problem.summary
+        return YOU_ARE_WELCOME if is_for_nothing else NO_RUSH
     return STILL_HERE if context.problem.summary else HELLO

@@ -81,10 +81,22 @@ def _is_a_plain_question(context: TicketContext) -> bool:
     return not (has_runbook or needs_calls)
 
 
+def _is_on_the_side(context: TicketContext) -> bool:
+    """The diagnosed problem ends or has its answer at once, so the turn comes back to the current one."""
+    target, reading = context.target, context.diagnosis.reading
+    if target is None:
+        return _is_a_plain_question(context)
+    if not target.is_open or reading == "withdrawn":
+        return True
+    if not target.is_answered_question or context.decision == Decision.ASK:
+        return False
+    return reading == "fixed" or (reading not in ("done", "unclear") and _is_a_plain_question(context))
+
+
 def _set_aside(context: TicketContext, problem: Problem) -> list[Effect]:
-    """A request for consent or approval outlasts a new question on the side, but not another problem."""
+    """A request for consent or approval outlasts a word on the side, but not another problem."""
     call = problem.call
-    if call is None or (not call.read_only and context.target is None and _is_a_plain_question(context)):
+    if call is None or (not call.read_only and _is_on_the_side(context)):
         return []
     problem.is_our_move = True
     return tool_calls.cancel(problem, "The customer turned to another problem.")

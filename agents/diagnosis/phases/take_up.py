@@ -9,7 +9,7 @@ from agents.diagnosis.transitions import Event
 from policies.outcomes import Verdict
 
 DID_I_ANSWER = "Did I also answer your question? If anything is missing, just ask."
-IS_IT_SOLVED = "Is that solved now?"
+IS_IT_SOLVED = "Is that solved now? If you have yet to try it, there is no rush."
 SIGNED_IN = "Thank you for signing in. I can now check your account."
 
 

@@ -54,7 +54,8 @@ def _propose_check(context: TicketContext) -> list[Effect]:
     problem = context.problem
     # An inconclusive baseline proves nothing, but the check may now find the problem, or keep erring.
     before = checks.baseline_if(problem, Verdict.FAILED) or checks.baseline_if(problem, Verdict.INCONCLUSIVE)
-    tool = before.tool if before else checks.check_for(context) if problem.says_fixed else None
+    is_worth_a_run = problem.says_fixed or problem.baseline is None  # They may have signed in since the fix.
+    tool = before.tool if before else checks.check_for(context) if is_worth_a_run else None
     return checks.propose(context, tool, Check.Phase.AFTER)[1] if tool else []
 
 

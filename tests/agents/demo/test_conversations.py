@@ -53,6 +53,22 @@ CONVERSATIONS = {
         ],
         "ai proven",
     ),
+    "thanks that names the question on the side": (
+        "unlinked",
+        ["I get error E401", "How do I get an invoice?", "Thanks, found the invoice", "+relink", "Done"],
+        "customer recovered confirmed",
+    ),
+    "a second fault while the first is put off": (
+        "paused slow",
+        [
+            "My files stopped syncing",
+            "yes",
+            "I'll try tonight. Also uploads are very slow",
+            "+resume",
+            "Done",
+        ],
+        "ai proven proven",
+    ),
     "a cause and its symptom": (
         "unlinked",
         ["I changed my password and now my laptop is no longer linked", "No thanks", "+relink", "Done"],

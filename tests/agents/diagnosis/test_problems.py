@@ -17,31 +17,14 @@ from tests.agents.driving import (
     work,
 )
 from tests.agents.fixing import last_call, steps_of, using, wait_for_the_second_try
-from tests.factories import ArticleFactory
 from tests.scripted_api import sections
 from tickets.models import Ticket
-
-BODY = "Invoices are under Billing."
 
 
 @pytest.fixture(autouse=True)
 def audited(db):
     yield
     assert audit.violations() == []
-
-
-@pytest.fixture
-def about(product):
-    """about(key) is what the model might say of another article."""
-
-    def propose(key, **changes):
-        if not product.articles.filter(key=key).exists():
-            ArticleFactory(product=product, key=key, title=f"Syncing and the {key}", body=BODY)
-        usual = {"summary": f"About the {key}.", "reply": f"Here is the {key}.", "kind": "question"}
-        citations = [{"article_key": key, "quote": BODY}]
-        return proposal(problem_type=key, citations=citations, **usual | changes)
-
-    return propose
 
 
 def update(number, reading, **more):
@@ -118,7 +101,7 @@ def test_a_problem_that_waited_is_taken_up_once_the_first_is_proven(claude, tick
     sync.add_check()
     claude.script(proposal(other_problems=["An invoice"]), proposal(reading="done"), about("invoice"))
     work()
-    assert "the rest of your message" in said_by_ai(ticket)[0]
+    assert "one at a time" in said_by_ai(ticket)[0]
     sync.state = "healthy"
     reply(ticket, "Done.")
     last = said_by_ai(ticket)[-1]
