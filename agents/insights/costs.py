@@ -56,6 +56,10 @@ def ticket_bill(scope: Scope) -> Bill:
     return _bill(ModelCall.objects.filter(scope.tickets("session__ticket")), each="session__ticket")
 
 
+def dismissed_bill(scope: Scope) -> Bill:
+    return _bill(ModelCall.objects.filter(scope.dismissed("session__ticket")), each="session__ticket")
+
+
 def ask_bill(scope: Scope) -> Bill:
     return _bill(ModelCall.objects.filter(session__in=scope.chats().values("session")), each="session")
 

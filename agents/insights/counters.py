@@ -7,11 +7,23 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db.models import Aggregate, Count, F, Q, QuerySet, Sum
+from django.db.models import Aggregate, Count, Exists, F, OuterRef, Q, QuerySet, Sum
 from django.utils import timezone
 
-from agents.models import CallStatus, Chat, Diagnosis, MetricTotals, ModelCall, Session, Suggestion, ToolCall
-from agents.models.domains import AUTHOR, DRAFTER, PLAYGROUND, SIMULATIONS
+from agents.insights.problems import KIND
+from agents.models import (
+    CallStatus,
+    Chat,
+    Diagnosis,
+    MetricTotals,
+    ModelCall,
+    Problem,
+    Session,
+    Suggestion,
+    ToolCall,
+    Watch,
+)
+from agents.models.domains import AUTHOR, DIAGNOSIS, DRAFTER, PLAYGROUND, READER, SIMULATIONS
 from policies.models import Tool
 from policies.models.prices import TOKEN_KINDS
 from tickets.models import HandoffReason
@@ -79,7 +91,7 @@ FIGURES = [
     Figure(
         "agent_decisions",
         "Diagnoses, by confidence band and by what code did with them.",
-        Diagnosis.objects.exclude(session__agent=PLAYGROUND),
+        Diagnosis.objects.exclude(session__agent__in=[PLAYGROUND, READER]),
         "created_at",
         {"band": "band", "decision": "decision"},
     ),
@@ -97,6 +109,26 @@ FIGURES = [
         "ended_at",
         {"reason": "escalation__reason"},
         alerted_on=lambda: [{"reason": reason} for reason in HandoffReason.values],
+    ),
+    Figure(
+        "problems_ended",
+        "Problems on live tickets whose session has ended, by kind and outcome.",
+        Problem.objects.filter(session__agent=DIAGNOSIS).annotate(known_kind=KIND),
+        "session__ended_at",
+        {"kind": "known_kind", "outcome": "phase"},
+    ),
+    Figure(
+        "relapses",
+        "Problems that came back after proof, by the check that saw it.",
+        # A watch makes no run after the one that confirms a relapse.
+        ToolCall.objects.filter(
+            Exists(Watch.objects.filter(call=OuterRef("pk"), result=Watch.Result.RELAPSED))
+        ),
+        "finished_at",
+        {"tool": "tool_key"},
+        alerted_on=lambda: [
+            {"tool": key} for key in Tool.objects.exclude(passes_when="").values_list("key", flat=True)
+        ],
     ),
     Figure(
         "chats_ended",

@@ -6,12 +6,11 @@ from datetime import date
 
 from django.db.models import Case, Count, Value, When
 
-from agents.insights.endings import MEANINGS, Facts, Outcome, with_facts
+from agents.insights.endings import BY_PROOF, BY_THEIR_WORD, MEANINGS, Facts, Outcome, with_facts
 from agents.insights.figures import Part, divide
 from agents.insights.scope import Scope, midnight
-from agents.models import Status
 from tickets.models import HandoffReason as Reason
-from tickets.models import Rating
+from tickets.models import Party, Rating
 
 _FACTS = [fact.name for fact in fields(Facts)]
 
@@ -37,6 +36,7 @@ class Outcomes:
     reasons: Counter[Reason] = field(default_factory=Counter)
     rated: Counter[Outcome] = field(default_factory=Counter)
     rated_good: Counter[Outcome] = field(default_factory=Counter)
+    alone: Counter[Outcome] = field(default_factory=Counter)  # These tickets needed no staff.
     had_by_ai: int = 0
     reopened_after_proof: int = 0
     silent_with_staff: int = 0
@@ -48,9 +48,31 @@ class Outcomes:
         return sorted(rows, key=lambda row: (-row[2].total, row[:2]))
 
     @property
+    def shown(self) -> list[Part]:
+        """The wide tables leave out an outcome that no ticket has."""
+        return [part for part in self.overall.parts if part.count]
+
+    @property
     def verified(self) -> Part:
         """The share is of all the tickets that the AI had, finished or not."""
         return Part(Outcome.VERIFIED, "Verified", self.overall.counts[Outcome.VERIFIED], self.had_by_ai)
+
+    @property
+    def with_no_staff(self) -> Part:
+        ended = self.alone_by_proof + self.alone_by_word + self.alone_in_silence
+        return Part("alone", "Ended with no staff", ended, self.had_by_ai)
+
+    @property
+    def alone_by_proof(self) -> int:
+        return sum(self.alone[outcome] for outcome in BY_PROOF)
+
+    @property
+    def alone_by_word(self) -> int:
+        return sum(self.alone[outcome] for outcome in BY_THEIR_WORD)
+
+    @property
+    def alone_in_silence(self) -> int:
+        return self.alone[Outcome.SILENT]
 
     @property
     def handoff_reasons(self) -> list[Part]:
@@ -74,9 +96,11 @@ class Outcomes:
             tally.counts[outcome] += count
         if facts.ending:
             self.had_by_ai += count
+        if not facts.needed_staff:
+            self.alone[outcome] += count
         if outcome == Outcome.HANDED_OFF:
-            self.reasons[facts.handoff_reason] += count
-        if outcome == Outcome.REOPENED and facts.ending == Status.RESOLVED:
+            self.reasons[facts.reason] += count
+        if outcome == Outcome.REOPENED and facts.reopened_from == Party.AI and facts.has_a_fix:
             self.reopened_after_proof += count
         if facts.is_silent and outcome != Outcome.SILENT:
             self.silent_with_staff += count

@@ -4,13 +4,14 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from django.db import models
-from django.db.models import Count, F, OuterRef, Subquery
+from django.db.models import Count, Exists, F, OuterRef, Subquery
 from django.db.models.functions import Coalesce
 
-from agents.insights.endings import closed_in_silence, ending_of, linked
+from agents.insights.endings import ending_of, linked
 from agents.insights.figures import Part, divide
 from agents.insights.scope import Scope
-from agents.models import Status, StepRecord, Walk
+from agents.models import Phase, Problem, Status, StepRecord, Walk
+from agents.models.problems import ON_THEIR_WORD
 from runbooks.models import Version
 from tickets.models import HandoffReason as Reason
 
@@ -21,7 +22,8 @@ class Exit(models.TextChoices):
     """Each value is an outcome's key, so that the page draws it in that outcome's colour."""
 
     PROVEN = "verified", "Check passed"
-    SAID_SOLVED = "customer_closed", "Customer ended it"
+    RECOVERED = "recovered"
+    SAID_SOLVED = "confirmed", "Customer ended it"
     SILENT = "silent"
     HANDED_OFF = "handed_off", "Handed off"
     OTHER_PROBLEM = "linked", "Other problem"
@@ -87,38 +89,43 @@ def _exits(scope: Scope) -> dict[int, dict[str | None, Counter[Exit]]]:
     A walk that was continued counts once, by its latest row.
     """
     last_step = StepRecord.objects.filter(walk=OuterRef("pk")).order_by("-id").values("step_id")[:1]
+    problem = Problem.objects.filter(walk=OuterRef("pk"))
     groups = (
         Walk.objects.filter(scope.tickets("session__ticket"), continuation=None)
         .annotate(
             last_step=Coalesce(Subquery(last_step), "left_at__step_id"),
             ending=ending_of("session"),
-            is_silent=closed_in_silence("session__ticket"),
+            phase=Subquery(problem.values("phase")),
+            was_queued=Exists(problem.filter(was_queued=True)),
             was_linked=linked("session__ticket"),
         )
-        .values_list("version", "last_step", "outcome", "ending", "is_silent", "was_linked")
+        .values_list("version", "last_step", "phase", "ending", "was_queued", "was_linked")
         .annotate(Count("pk"))
     )
     exits: dict[int, dict[str | None, Counter[Exit]]] = defaultdict(lambda: defaultdict(Counter))
-    for version, step_id, outcome, ending, is_silent, was_linked, count in groups:
-        exits[version][step_id][_exit(outcome, ending, is_silent=is_silent, was_linked=was_linked)] += count
+    for version, step_id, phase, ending, was_queued, was_linked, count in groups:
+        exits[version][step_id][_exit(phase, ending, was_queued=was_queued, was_linked=was_linked)] += count
     return exits
 
 
-def _exit(outcome: str, ending: str, *, is_silent: bool, was_linked: bool) -> Exit:
-    match outcome, ending:
-        case Walk.Outcome.SOLVED, _:
+def _exit(phase: str | None, ending: str, *, was_queued: bool, was_linked: bool) -> Exit:
+    """Goes by the walk's problem. It has none if the problem turned out to be another."""
+    match phase:
+        case None:
+            return Exit.OTHER_PROBLEM
+        case Phase.PROVEN:
             return Exit.PROVEN
-        case Walk.Outcome.UNDER_WAY, _:
-            return Exit.STILL_HERE
-        case Walk.Outcome.ABANDONED, _:
+        case Phase.RECOVERED:
+            return Exit.RECOVERED
+        case Phase.SILENT | Phase.HANDED_OFF if was_queued:
+            return Exit.OTHER_PROBLEM  # The customer was lost while they were on another problem.
+        case Phase.SILENT:
+            return Exit.SILENT
+        case Phase.HANDED_OFF if was_linked and ending == Status.CANCELLED:
             return Exit.OTHER_PROBLEM
-        case _, Reason.UNVERIFIED_FIX:
-            return Exit.SAID_SOLVED
-        case _, Status.CANCELLED if was_linked:
-            return Exit.OTHER_PROBLEM
-        case _, Status.CANCELLED:
-            return Exit.SILENT if is_silent else Exit.SAID_SOLVED
-    return Exit.HANDED_OFF
+        case Phase.HANDED_OFF:
+            return Exit.SAID_SOLVED if ending == Reason.UNVERIFIED_FIX else Exit.HANDED_OFF
+    return Exit.SAID_SOLVED if phase in ON_THEIR_WORD else Exit.STILL_HERE
 
 
 def _stops(version: Version, exits: dict[str | None, Counter[Exit]]) -> list[Stop]:

@@ -29,15 +29,16 @@ class Scope:
 
     def tickets(self, path: str = "") -> Q:
         """Matches the tickets opened in this scope, or the rows that reach such a ticket by `path`."""
-        prefix = path and f"{path}__"
-        visible = access.on_visible_tickets(self.viewer, path or "pk")
-        return visible & self._within(f"{prefix}created_at", f"{prefix}product")
+        return self._received(path) & ~_is_dismissed(path)
+
+    def dismissed(self, path: str) -> Q:
+        """Matches what `tickets` leaves out: spam, and bare thanks to a closed ticket."""
+        return self._received(path) & _is_dismissed(path)
 
     def opened(self) -> QuerySet[Ticket]:
-        """Leaves out what the desk had no cause to answer: a mailbox's history, spam and bare thanks."""
+        """Leaves out a mailbox's history too, which the desk had no cause to answer."""
         history = IncomingMail.objects.filter(ticket=OuterRef("pk"), is_history=True, message__isnull=False)
-        thanks = Event.objects.filter(ticket=OuterRef("pk"), kind=Event.Kind.THANKS_CLOSED)
-        return Ticket.objects.filter(self.tickets(), ~Exists(history), ~Exists(thanks), is_spam=False)
+        return Ticket.objects.filter(self.tickets(), ~Exists(history))
 
     def chats(self) -> QuerySet[Chat]:
         return Chat.objects.filter(self._within("session__started_at", "product"))
@@ -61,10 +62,20 @@ class Scope:
     def columns(self) -> list[date]:
         return sorted({self.column_of(self.since + timedelta(days=days)) for days in range(self.days)})
 
+    def _received(self, path: str) -> Q:
+        prefix = path and f"{path}__"
+        visible = access.on_visible_tickets(self.viewer, path or "pk")
+        return visible & self._within(f"{prefix}created_at", f"{prefix}product")
+
     def _within(self, moment: str, product: str) -> Q:
         end = midnight(self.until + timedelta(days=1))
         in_period = Q(**{f"{moment}__gte": midnight(self.since), f"{moment}__lt": end})
         return in_period & Q(**{product: self.product}) if self.product else in_period
+
+
+def _is_dismissed(path: str) -> Q:
+    thanks = Event.objects.filter(ticket=OuterRef(path or "pk"), kind=Event.Kind.THANKS_CLOSED)
+    return Q(**{f"{path}__is_spam" if path else "is_spam": True}) | Q(Exists(thanks))
 
 
 def midnight(day: date) -> datetime:

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from agents.insights import answers, assistance, costs, runbooks
 from agents.insights.outcomes import count_outcomes
+from agents.insights.problems import count_problems
 from agents.insights.scope import Scope, ScopeForm, first_of
 from support.models import SignedInRequest
 
@@ -29,9 +30,11 @@ def _figures(scope: Scope) -> dict[str, Any]:
     funnels, more_funnels = runbooks.funnels(scope)
     return {
         "outcomes": outcomes,
+        "problems": count_problems(scope),
         "waits": waits,
         "unanswered": outcomes.overall.total - sum(wait.tickets for wait in waits),
         "bill": costs.ticket_bill(scope),
+        "dismissed_bill": costs.dismissed_bill(scope),
         "funnels": funnels,
         "more_funnels": more_funnels,
         "drafts": assistance.drafts(scope),

@@ -51,6 +51,12 @@ def cost(usage: Usage, shared_by: int = 1) -> str:
     return f"At least {amount}" if usage.unpriced_tokens else amount
 
 
+@register.filter
+def among(parts: Sequence[Part], shown: Sequence[Part]) -> list[Part]:
+    keys = {part.key for part in shown}
+    return [part for part in parts if part.key in keys]
+
+
 @register.inclusion_tag("admin/insights/bar.html")
 def bar(parts: Part | Sequence[Part], full: int = 0) -> dict[str, Any]:
     """Draws the parts end to end. A count of `full`, or else their whole, fills the width."""

@@ -108,7 +108,7 @@ def the_desk(size):
 
 
 def the_ai():
-    from agents.models import Diagnosis, Escalation, ModelCall, Session
+    from agents.models import Diagnosis, Escalation, ModelCall, Problem, Session
 
     yield rows(
         Session,
@@ -136,6 +136,17 @@ def the_ai():
         threshold_low="0.4",
         decision="'solve'",
         created_at="opened",
+    )
+    yield rows(
+        Problem,
+        "plan JOIN texts ON n = text",
+        session_id="id",
+        phase=f"""CASE WHEN NOT with_ai THEN 'handed_off'
+            WHEN {IS_FINISHED} THEN 'confirmed' ELSE 'await_answer' END""",
+        kind="CASE WHEN n % 2 = 0 THEN 'question' ELSE 'fault' END",
+        summary="subject",
+        problem_type="'Problem ' || n % 40",
+        is_our_move="false",
     )
     yield rows(
         Escalation,

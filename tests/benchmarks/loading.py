@@ -13,7 +13,8 @@ def rows(model, source, **columns):
     """
     table, defaults = model._meta.db_table, []
     for field in model._meta.concrete_fields:
-        if field.column not in columns and not field.primary_key and not field.null:
+        is_filled_anyway = field.primary_key or field.null or field.has_db_default()
+        if field.column not in columns and not is_filled_anyway:
             is_stamp = getattr(field, "auto_now_add", False) or getattr(field, "auto_now", False)
             default = timezone.now() if is_stamp else field.get_default()
             defaults.append((field.column, field.get_db_prep_save(default, connection)))

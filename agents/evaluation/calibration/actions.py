@@ -30,6 +30,8 @@ def mark(
     earlier = _lock_mark(diagnosis, actor, seen)
     if diagnosis.decision in INTERIM:
         raise Refused("This diagnosis only answered small talk or asked for a look-up, so it takes no mark.")
+    if diagnosis.session.only_reads:
+        raise Refused("This diagnosis only read a reply to a resolved ticket, so it takes no mark.")
     if article and article.product_id != diagnosis.session.its_ticket.product_id:
         raise Refused("That article belongs to another product.")
     if article:

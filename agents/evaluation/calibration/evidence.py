@@ -12,6 +12,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from agents.diagnosis.decision import INTERIM, could_proceed
 from agents.evaluation.calibration.curve import Example, Guess
 from agents.models import CaseResult, Diagnosis, Mark, ModelCall, SavedCase
+from agents.models.domains import READER
 from knowledge.former_keys import FormerKeys
 from policies.models import ConfidencePolicy, ModelSettings
 from support.models import Product, User
@@ -28,7 +29,9 @@ class Scope:
     viewer: User | access.Principal = access.ANY_STAFF
 
     def tickets(self, path: str) -> Q:
-        return self.rows(path) & access.on_visible_tickets(self.viewer, path)
+        return (
+            self.rows(path) & access.on_visible_tickets(self.viewer, path) & Q(**{f"{path}__is_spam": False})
+        )
 
     def rows(self, path: str = "") -> Q:
         """Matches a ticket or case at `path` that falls under this scope's policy, and no narrower one."""
@@ -84,7 +87,9 @@ def gather(scope: Scope, model: str) -> Evidence:
 
 def first_diagnoses(scope: Scope, model: str) -> list[Diagnosis]:
     """Returns the first diagnosis of each recent ticket, marked or not, newest first."""
-    by_model = Diagnosis.objects.filter(model=model).exclude(decision__in=INTERIM)
+    by_model = (
+        Diagnosis.objects.filter(model=model).exclude(decision__in=INTERIM).exclude(session__agent=READER)
+    )
     earlier = by_model.filter(session__ticket=OuterRef("session__ticket"), pk__lt=OuterRef("pk"))
     first = by_model.filter(scope.tickets("session__ticket"), ~Exists(earlier))
     shown = first.select_related("session__ticket", "mark").order_by("-id")

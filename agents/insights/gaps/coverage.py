@@ -41,14 +41,18 @@ def answered(product_id: int, tickets: Sequence[Any], embedder: Embedder | None)
 
 
 def _words_of(tickets: Sequence[Any]) -> dict[int, str]:
-    """Returns what each customer wrote before the hand-off, which is all that the AI had to go on."""
-    by_id = {ticket.pk: ticket for ticket in tickets}
-    words = {ticket.pk: ticket.subject for ticket in tickets}
+    """Returns what each customer wrote before the hand-off, or else the later problem that led to it."""
+    by_id = {ticket.pk: ticket for ticket in tickets if not ticket.later_problem}
+    words = {ticket.pk: _subject(ticket) for ticket in tickets}
     written = Message.objects.filter(ticket__in=by_id, author_role=Party.CUSTOMER).order_by("id")
     for pk, at, body in written.values_list("ticket", "created_at", Left("body", CHARACTERS_READ)):
         if at <= by_id[pk].lacked_at:
             words[pk] = f"{words[pk]}\n{body}"[:CHARACTERS_READ]
     return words
+
+
+def _subject(ticket: Any) -> str:
+    return (ticket.later_problem or ticket.subject)[:CHARACTERS_READ]
 
 
 def _confident_keys(
@@ -61,7 +65,7 @@ def _confident_keys(
     for ticket in tickets:
         policy, query = ruling(product_id=product_id, category_id=ticket.category_id), words[ticket.pk]
         hits = ranker.rank(query, meaning_of(query, embedder) if embedder else None, limit=1)
-        if hits and hits[0].confidence >= _threshold(hits[0], ticket.subject, policy.thresholds.high):
+        if hits and hits[0].confidence >= _threshold(hits[0], _subject(ticket), policy.thresholds.high):
             keys[ticket.pk] = hits[0].key
     return keys
 

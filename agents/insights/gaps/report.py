@@ -6,12 +6,15 @@ from datetime import datetime
 from typing import Any
 
 from django.db.models import CharField, Count, Exists, OuterRef, Q, QuerySet, Subquery, TextChoices, Value
+from django.db.models.fields.json import KT
 from django.db.models.functions import Coalesce, Left, NullIf
 
 from agents.authoring.actions import latest_request
+from agents.diagnosis.after_resolution.meaning import Meaning
+from agents.diagnosis.decision import Decision
 from agents.insights.gaps import coverage
 from agents.insights.gaps.clusters import CHARACTERS_EMBEDDED, group
-from agents.models import Escalation
+from agents.models import Diagnosis, Escalation
 from knowledge import embedding
 from knowledge.models import Article
 from support.database import release_database
@@ -26,6 +29,8 @@ LACK_OF_KNOWLEDGE = [
     Reason.UNGROUNDED,
     Reason.QUESTIONS_EXHAUSTED,
 ]
+# After one of these, a ticket's opening may be a greeting, or about a problem that the AI could answer.
+PAST_THE_OPENING = [Decision.TALK, Decision.PROCEED, Meaning.SOMETHING_NEW]
 MOST_TICKETS = 500  # Each is embedded while the admin waits, the first time that a process sees it.
 
 
@@ -69,7 +74,9 @@ def lacking_knowledge(user: User) -> QuerySet[Any]:
         ticket=OuterRef("ticket"), kind=Event.Kind.GAP_RESTORED, pk__gt=OuterRef("pk")
     )
     return (
-        Ticket.objects.filter(access.ticket_filter(user), pk__in=endings.values("session__ticket"))
+        Ticket.objects.filter(
+            access.ticket_filter(user), pk__in=endings.values("session__ticket"), is_spam=False
+        )
         .annotate(lacked=Subquery(ending.values("reason")[:1]))
         .annotate(lacked_at=Subquery(ending.values("created_at")[:1]))
         .annotate(is_dismissed=Exists(_dismissals().filter(~Exists(restored))))
@@ -117,6 +124,7 @@ def _as_shown(tickets: QuerySet[Any]) -> QuerySet[Any]:
     actor = Coalesce(NullIf("actor__name", Value("")), "actor__email", output_field=CharField())
     return tickets.select_related("product").annotate(
         opening=Subquery(written.values(start=Left("body", CHARACTERS_EMBEDDED))[:1]),
+        later_problem=_later_problem(),
         article_request=latest_request(),
         has_articles=Exists(Article.objects.retrievable().filter(product=OuterRef("product"))),
         seen=Subquery(Event.objects.filter(ticket=OuterRef("pk")).order_by("-id").values("pk")[:1]),
@@ -125,8 +133,19 @@ def _as_shown(tickets: QuerySet[Any]) -> QuerySet[Any]:
     )
 
 
+def _later_problem() -> Subquery:
+    """What the AI lacked knowledge of, in the hand-off's words, if the ticket's opening may not say it."""
+    earlier = Diagnosis.objects.filter(
+        session__ticket=OuterRef("session__ticket"),
+        decision__in=PAST_THE_OPENING,
+        created_at__lte=OuterRef("created_at"),
+    )
+    ending = Escalation.objects.filter(session__ticket=OuterRef("pk"), created_at=OuterRef("lacked_at"))
+    return Subquery(ending.filter(Exists(earlier)).values(problem=KT("summary__problem"))[:1])
+
+
 def _text(ticket: Any) -> str:
-    return f"{ticket.subject}\n{ticket.opening or ''}"[:CHARACTERS_EMBEDDED]
+    return (ticket.later_problem or f"{ticket.subject}\n{ticket.opening or ''}")[:CHARACTERS_EMBEDDED]
 
 
 def _gap(tickets: list[Any]) -> Gap:

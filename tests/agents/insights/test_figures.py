@@ -132,14 +132,14 @@ def test_where_a_runbook_loses_people(desk, insights, sync, product):
         return desk.presses(desk.diagnosed(), "yes")
 
     desk.says(at_resume(), "fixed")  # before there is a check to prove it
+    cited = [CITED[0] | {"article_key": "other"}]
+    desk.says(at_resume(), "none", problem_number=1, problem_type="other", citations=cited)
     sync.add_check()
     desk.diagnosed()
     desk.customer(actions.request_person, desk.diagnosed())
     desk.fixes(at_resume())
-    desk.customer(actions.mark_solved, at_resume())
+    desk.customer(actions.end_as_customer, at_resume())
     falls_silent(at_resume())
-    cited = [CITED[0] | {"article_key": "other"}]
-    desk.says(at_resume(), "none", problem_type="other", citations=cited)
     desk.says(desk.says(at_resume(), "not_helped"), "not_helped")
     desk.says(desk.presses(desk.diagnosed(), "no"), "done")
     wait_for_the_second_try()
@@ -149,13 +149,13 @@ def test_where_a_runbook_loses_people(desk, insights, sync, product):
 
     page = insights()
 
-    # Reached; check passed, customer ended it, silent, handed off, other problem, still here, went on.
+    # Reached; check passed, recovered, customer ended it, silent, handed off, other problem, still here, went on.
     assert page.table("Where runbooks") == {
-        "icon": [*"90001017"],
-        "resume": [*"61210101"],
-        "restart": [*"20002000"],
+        "icon": [*"900001017"],
+        "resume": [*"610210101"],
+        "restart": [*"200002000"],
     }
-    assert page.table("Where runbooks", 1) == {"Before the first step": [*"10001000"]}
+    assert page.table("Where runbooks", 1) == {"Before the first step": [*"100001000"]}
     assert [words(each) for each in page.section("Where runbooks").select("summary")] == [
         "Not syncing Sync, version 1. 4 of 9 lost, most at restart.",
         "Not syncing Sync, version 2. 1 of 1 lost, most before the first step.",

@@ -33,6 +33,7 @@ def history(claude, ticket, sync):
     sync.add_relink()
     claude.script(using(), using("made_up"), error(400))
     work()
+    sync.state = "paused"
     TicketFactory(product=ticket.product, actor=ticket.requester)
     work()
     ModelCall.objects.update(seconds=3)
@@ -48,6 +49,9 @@ def test_each_figure_counts_what_happened(history, scrape):
         'agent_decisions_total{band="high",decision="proceed"}': 2,
         'agent_sessions_ended_total{agent="diagnosis",outcome="resolved"}': 1,
         'agent_sessions_ended_total{agent="diagnosis",outcome="escalated"}': 1,
+        'problems_ended_total{kind="fault",outcome="proven"}': 1,
+        'problems_ended_total{kind="fault",outcome="handed_off"}': 1,
+        'relapses_total{tool="status"}': 0,
         'agent_escalations_total{reason="provider_failed"}': 1,
         'agent_escalations_total{reason="internal_error"}': 0,
         'tool_call_seconds_count{status="failed",tool="relink"}': 0,

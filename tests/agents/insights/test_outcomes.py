@@ -20,7 +20,7 @@ def test_each_ticket_is_in_exactly_one_outcome(desk, insights, sync):
     reopen(verified[2], "Thank you!")
     desk.team(actions.dismiss_thanks, verified[2])
     desk.says(desk.fixes(desk.diagnosed()), "not_helped")
-    closed = desk.customer(actions.mark_solved, desk.diagnosed())
+    closed = desk.customer(actions.end_as_customer, desk.diagnosed())
     falls_silent(desk.diagnosed())
     solved_by_staff = desk.customer(actions.mark_solved, desk.answers(desk.diagnosed(UNSURE)))
     falls_silent(desk.answers(desk.diagnosed(UNSURE)))
@@ -40,9 +40,13 @@ def test_each_ticket_is_in_exactly_one_outcome(desk, insights, sync):
 
     assert page.table("Outcomes") == {
         "Verified": ["3", "21%"],
-        "Customer-confirmed": ["1", "7%"],
-        "Customer-closed": ["1", "7%"],
+        "Recovered": ["0", "0%"],
+        "Answered": ["0", "0%"],
+        "Customer-confirmed": ["0", "0%"],
+        "Nothing wrong": ["0", "0%"],
+        "Withdrawn": ["1", "7%"],
         "Silent": ["1", "7%"],
+        "Sent for review": ["1", "7%"],
         "Handed off": ["4", "29%"],
         "Reopened": ["1", "7%"],
         "Linked to a known issue": ["1", "7%"],
@@ -55,6 +59,8 @@ def test_each_ticket_is_in_exactly_one_outcome(desk, insights, sync):
     assert "counted by how they got there: 1." in page.text
     assert page.headline("Tickets opened") == "14 The AI had 13"
     assert page.headline("Verified fixes") == "23% 3 of the 13 that the AI had"
+    # Staff had one of the verified tickets, to dismiss its thanks.
+    assert page.headline("Ended with no staff") == "31% 2 on proof, 1 on the customer's word, 1 in silence"
     assert list(page.table("Hand-off reasons").items()) == [
         ("Low confidence", ["2", "50%"]),
         ("Customer asked for a person", ["1", "25%"]),
@@ -65,11 +71,11 @@ def test_each_ticket_is_in_exactly_one_outcome(desk, insights, sync):
     assert "Rated: 5 of 14;" in page.text
     assert page.table("Satisfaction") == {
         "Verified": ["2 of 3", "67%"],
-        "Customer-closed": ["0 of 1", "0%"],
+        "Withdrawn": ["0 of 1", "0%"],
         "Handed off": ["1 of 1", "100%"],
     }
-    # 13 first diagnoses and 5 replies read, at $0.0028 each: $0.0504.
-    assert "divided by the 3 verified: $0.0168 a verified fix" in page.text
+    # 13 first diagnoses and 6 replies read, at $0.0028 each: $0.0532.
+    assert "divided by the 3 verified: $0.0177 a verified fix" in page.text
 
 
 def test_the_ai_gets_no_credit_for_what_did_not_stand(desk, insights, sync):
@@ -79,7 +85,7 @@ def test_the_ai_gets_no_credit_for_what_did_not_stand(desk, insights, sync):
     reopen(desk.team(actions.resolve, twice), "Thank you!")
     desk.team(actions.dismiss_thanks, twice)
     desk.answers(desk.fixes(desk.diagnosed()), "That was not the whole fix.")
-    desk.answers(desk.customer(actions.mark_solved, desk.diagnosed()), "One more thing.")
+    desk.answers(desk.customer(actions.end_as_customer, desk.diagnosed()), "One more thing.")
 
     page = insights()
 
@@ -150,8 +156,8 @@ def test_products_are_counted_apart_and_drawn_to_scale(desk, insights, product):
     page = insights()
 
     assert list(page.table("Outcomes by product").items()) == [
-        ("<b>Mail</b>", ["3", *"000020001"]),
-        ("Sync", ["1", *"000000001"]),
+        ("<b>Mail</b>", ["3", "2", "1"]),
+        ("Sync", ["1", "0", "1"]),
     ]
     bar = page.section("Outcomes by product").svg.select("rect")
     assert [(piece["x"], piece["width"]) for piece in bar] == [("0.00%", "66.67%"), ("66.67%", "33.33%")]
