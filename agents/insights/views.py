@@ -1,6 +1,9 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.contrib import admin
+from django.db import connection, transaction
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
@@ -25,6 +28,18 @@ def insights(request: SignedInRequest) -> HttpResponse:
     return render(request, "admin/insights/page.html", context)
 
 
+@contextmanager
+def _without_jit() -> Iterator[None]:
+    """PostgreSQL would spend several times as long compiling these queries as running them."""
+    if connection.vendor != "postgresql":
+        yield
+        return
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SET LOCAL jit = off")
+        yield
+
+
+@_without_jit()
 def _figures(scope: Scope) -> dict[str, Any]:
     outcomes, waits = count_outcomes(scope), answers.first_answers(scope)
     funnels, more_funnels = runbooks.funnels(scope)

@@ -149,7 +149,7 @@ def test_where_a_runbook_loses_people(desk, insights, sync, product):
 
     page = insights()
 
-    # Reached; check passed, recovered, customer ended it, silent, handed off, other problem, still here, went on.
+    # Reached; proven, recovered, customer ended it, silent, handed off, other problem, here, went on.
     assert page.table("Where runbooks") == {
         "icon": [*"900001017"],
         "resume": [*"610210101"],
