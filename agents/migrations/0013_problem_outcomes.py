@@ -26,7 +26,10 @@ def upgrade(apps: Apps, schema_editor: object) -> None:
         created_at__range=(OuterRef("session__started_at"), OuterRef("session__ended_at")),
     )
     cancelled = Problem.objects.filter(phase="cancelled")
-    cancelled.filter(Exists(events.filter(kind="resolved", actor_role="customer"))).update(phase="confirmed")
+    by_customer = cancelled.filter(Exists(events.filter(kind="resolved", actor_role="customer")))
+    by_customer.filter(baseline=None).exclude(fix="").update(phase="confirmed")
+    by_customer.filter(baseline__verdict="passed").update(phase="nothing_wrong")
+    by_customer.update(phase="withdrawn")
     cancelled.filter(Exists(events.filter(kind="closed", actor_role="system"))).update(phase="silent")
     cancelled.update(phase="handed_off")
     Problem.objects.filter(phase="abandoned").update(phase="withdrawn")

@@ -35,7 +35,7 @@ def test_a_cancelled_problem_gets_the_outcome_that_its_timeline_shows(upgrade): 
     sessions = list(Session.objects.values_list("id", flat=True))
     released = released_models("agents", "0011_problems_from_memory").get_model("agents", "Problem")
     for session_id in sessions:
-        released.objects.create(session_id=session_id, phase="cancelled")
+        released.objects.create(session_id=session_id, phase="cancelled", fix="Restart.")
     upgrade()
 
     assert [problem.outcome for problem in Problem.objects.all()] == list(endings.values())

@@ -4,6 +4,7 @@ It also holds what the last release went on to do with each one. sessions/make.p
 """
 
 import json
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -29,6 +30,23 @@ CHECK_IS_SKIPPED = (
     "diagnosis verifying, plan verify, reply, check call approved; interrupted: edit_article"
 )
 
+# The release did not tell the customer these things.
+ADDED = re.compile(
+    r"(?m)^\*\*(?:Allowed|Declined):\*\* .*"
+    r"|^(?:I|We) (?:tried this, but|did not carry this out).*\n\n> .*\n*"
+    r"|^Still open: .*\n*"
+)
+CONSENT_REQUEST = re.compile(r"(?<=I can do this for you\. ).*")
+
+
+def in_the_releases_words(found):
+    def reword(text):
+        return CONSENT_REQUEST.sub("Allow or decline it on this ticket's page.", ADDED.sub("", text))
+
+    messages = [[reword(body), *rest] for body, *rest in found["messages"] if reword(body)]
+    detail = reword(found["detail"]) if isinstance(found["detail"], str) else found["detail"]
+    return found | {"messages": messages, "detail": detail}
+
 
 @pytest.fixture
 def unpack(move_to, tmp_path, monkeypatch):  # noqa: F811
@@ -52,14 +70,14 @@ def assert_every_conversation_ends_rightly(folder, claude, service):
     assert set(Problem.objects.exclude(session__ended_at=None).values_list("session__status", "phase")) == {
         ("resolved", "proven"),
         ("escalated", "handed_off"),
-        ("cancelled", "confirmed"),
+        ("cancelled", "withdrawn"),  # Its check was failing when the customer ended it.
     }
     point_tools_at(service)
 
     differences = {}
     for name, position in positions.items():
         conversation = Conversation(Position(**position), claude, service)
-        found = conversation.play_to_the_end()
+        found = in_the_releases_words(conversation.play_to_the_end())
         if name == CHECK_IS_SKIPPED:
             expected[name]["requests"].remove("/status")
         if found != expected[name]:
@@ -100,4 +118,5 @@ def test_every_conversation_in_a_released_data_folder_ends_rightly(unpack, claud
     assert [memory["draft_sources"] for memory in drafts.all()] == snapshots != []
     with pytest.raises(IrreversibleError, match="still open"):
         run("migrate", "agents", "0010")
+    run("migrate")
     assert_every_conversation_ends_rightly(folder, claude, service)
