@@ -53,7 +53,7 @@ def _is_only_talk(context: TicketContext, diagnosis: Diagnosis) -> bool:
     is_confident = diagnosis.band == Band.HIGH and not diagnosis.grounding_faults
     if reading == "fixed":
         if not problem.is_identified:  # There is no fix, and no check to run.
-            return diagnosis.band != Band.HIGH
+            return diagnosis.band != Band.HIGH or not diagnosis.problem_type
         is_plain = context.answer.task.could_be_thanks and context.answer.proposal.problem_number != 0
         return is_plain and problem.needs_only_their_word and not is_confident
     if diagnosis.other_problems:  # The message is about those, if it has no news of this one.

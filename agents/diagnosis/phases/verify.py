@@ -21,6 +21,8 @@ SECOND_TRY_AFTER = timedelta(seconds=20)
 
 def run(context: TicketContext) -> Result:
     problem = context.problem
+    if context.ticket.identity_confirmed:  # They have acted already, so it is too late for a first check.
+        context.memory.check_awaits_sign_in = False
     if problem.last_check is None and (proposed := _propose_check(context)):
         return Result(Event.HAS_A_CALL, *proposed)
 

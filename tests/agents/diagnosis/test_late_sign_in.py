@@ -64,3 +64,13 @@ def test_an_open_question_of_the_runbook_is_not_asked_again(claude, ticket, sync
     work()
     sign_in()
     assert (said_by_ai(ticket), ticket.status) == (["Is the icon grey?"], "waiting")
+
+
+@pytest.mark.parametrize(("reading", "messages"), [("done", 2), ("later", 3)])
+def test_a_reply_in_the_portal_is_a_sign_in_too(claude, ticket, sync, sign_in, reading, messages):
+    sync.add_runbook(STEPS[1:])
+    claude.script(proposal(), proposal(reading=reading))
+    work()
+    reply(ticket, "All right.")
+    ticket.refresh_from_db()
+    assert (len(said_by_ai(ticket)), ticket.status) == (messages, "waiting")

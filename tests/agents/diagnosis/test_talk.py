@@ -57,3 +57,12 @@ def test_an_upset_customer_gets_a_person_at_a_higher_priority(claude, pat):
     assert "A person from our team is taking over" in mail
     assert (ticket.handler, ticket.handoff_reason, ticket.priority) == ("human", "upset", Priority.HIGH)
     assert decisions(ticket) == ["proceed", "escalate"]
+
+
+def test_a_false_alarm_ends_on_their_word_however_sure_the_model_is(claude, pat):
+    unsure = talk(confidence=0.5, summary="Something is off.", question="What do you see?")
+    claude.script(unsure, talk(confidence=0.9, kind="fault", reading="fixed"))
+    pat.opens("Something is off with my files.")
+    pat.writes("False alarm, I was in the wrong folder.")
+
+    assert (pat.ticket.resolved_by, decisions(pat.ticket)) == ("customer", ["ask", "talk"])
