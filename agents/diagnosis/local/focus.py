@@ -41,7 +41,8 @@ class Reader:
     def focus(self) -> Focus:
         task, current = self.task, self.current
         if task.is_draft:
-            match = task.newest_match
+            chosen = local.chosen_by_number(self.text, self.last_told, task.articles)
+            match = replace(chosen, confidence=local.SURE) if chosen else task.newest_match
             is_clear = match and match.confidence >= local.CLEAR_MATCH
             return Focus(
                 replace(self._whole(), hits=[match, *task.articles]) if match and is_clear else self._whole()

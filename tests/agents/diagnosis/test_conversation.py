@@ -136,11 +136,13 @@ def test_the_button_for_a_person_needs_no_model(claude, ticket):
     assert (handed_off(ticket), claude.requests) == ("human_requested", [])
 
 
-def test_that_solved_it_cancels_the_session(advised):
+def test_that_solved_it_cancels_the_session(claude, advised):
     actions.mark_solved(ticket=advised, actor=advised.requester)
     assert (session_of(advised).status, advised.resolved_by) == ("cancelled", "customer")
+    claude.script(proposal(small_talk="thanks"))
     reply(advised, "Thanks!")
-    assert (advised.sessions.count(), advised.handler, len(said_by_ai(advised))) == (1, "human", 1)
+    advised.refresh_from_db()
+    assert (advised.status, advised.resolved_by, len(said_by_ai(advised))) == ("resolved", "customer", 1)
 
 
 @pytest.mark.parametrize(
