@@ -4,7 +4,7 @@ import pytest
 
 from agents.diagnosis.phases.read_check import STILL_HAPPENING
 from tests.agents.driving import outcomes, proposal, reply, resolved_by, said_by_ai, watch_for, work
-from tests.agents.fixing import STEPS
+from tests.agents.fixing import STEPS, wait_for_the_second_try
 from tickets.models import Ticket
 
 
@@ -72,5 +72,6 @@ def test_a_reply_in_the_portal_is_a_sign_in_too(claude, ticket, sync, sign_in, r
     claude.script(proposal(), proposal(reading=reading))
     work()
     reply(ticket, "All right.")
+    wait_for_the_second_try()
     ticket.refresh_from_db()
     assert (len(said_by_ai(ticket)), ticket.status) == (messages, "waiting")
