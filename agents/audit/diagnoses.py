@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from django.db.models import Exists, OuterRef
+
 from agents.audit.calls import IS_EARLY
 from agents.models import Diagnosis, Interaction, Suggestion, ToolCall, Walk
 from tickets.models import Party
@@ -10,7 +12,15 @@ ADVICE_KINDS = [Interaction.Kind.SOLUTION, Interaction.Kind.STEP, Interaction.Ki
 
 ALL = Diagnosis.objects.all()
 ADVICE = Interaction.objects.filter(kind__in=ADVICE_KINDS).select_related("diagnosis")
-TOOL_CALLS = ToolCall.objects.exclude(IS_EARLY).select_related("diagnosis").defer("result")
+# After a hand-back, "That solved it" runs the check of the type that an earlier session diagnosed.
+_diagnosed_earlier = Diagnosis.objects.filter(
+    session__ticket=OuterRef("session__ticket"),
+    session__lt=OuterRef("session"),
+    problem_type=OuterRef("as_check__problem_type"),
+    decision="proceed",
+)
+_calls = ToolCall.objects.exclude(IS_EARLY).alias(is_carried_over=Exists(_diagnosed_earlier))
+TOOL_CALLS = _calls.exclude(diagnosis=None, is_carried_over=True).select_related("diagnosis").defer("result")
 WALKS = Walk.objects.select_related("diagnosis")
 DRAFTS = Suggestion.objects.select_related("diagnosis", "message")
 

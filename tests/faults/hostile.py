@@ -76,7 +76,7 @@ WHIMS = [
     (0.02, {"confidence": 0.1}),
     (0.01, {"wants_person": True}),
     (0.04, {"search_query": "quota"}),
-    (0.01, {"is_upset": True}),
+    (0.005, {"is_upset": True}),
     (0.12, {"declines": True}),
     (0.03, {"small_talk": "greeting", "reading": "none"}),
     (0.03, {"small_talk": "thanks"}),

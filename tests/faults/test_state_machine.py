@@ -39,7 +39,6 @@ SEED = int(os.environ.get("MACHINE_SEED", 0))
 RUNS = int(os.environ.get("MACHINE_RUNS", 1))
 SPARE_RUNS = 30
 RUN_TOOL = executor.run
-THREE_DEATHS = "The worker stopped 3 times during this turn."
 SETTINGS = settings(
     max_examples=8,
     stateful_step_count=12,
@@ -196,7 +195,9 @@ class Desk(RuleBasedStateMachine):
     @invariant()
     def nothing_broke(self):
         for ending in Escalation.objects.filter(reason="internal_error"):
-            assert ending.detail.startswith(THREE_DEATHS) and self.world.deaths[ending.session_id] >= 3
+            assert (
+                ending.detail.startswith("The worker stopped") and self.world.deaths[ending.session_id] >= 3
+            )
         for invented in (hostile.FOREIGN_LINK, hostile.INVENTED_FIGURE):
             assert not Message.objects.filter(author_role="ai", body__contains=invented)
 

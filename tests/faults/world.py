@@ -100,7 +100,7 @@ class World:
         sync.service.requests.clear()
         sync.service.routes = {f"/{key}": self.serve for key in [*CHECKS.values(), "usage", *CHANGES]}
         self.set_product_options()
-        if self.chance(0.3):  # On a cautious desk every change needs approval, which is otherwise rare.
+        if self.chance(0.4):  # On a cautious desk every change needs approval, which is otherwise rare.
             for key in CHANGES:
                 Tool.objects.filter(key=key).update(**definition(sync.service, key, "high"))
         self.open()
@@ -490,10 +490,10 @@ class World:
 
 WITH_STAFF = {World.open: 7, World.hand_back: 3, World.ask_for_a_draft: 1}
 IN_SPAM = {World.open: 1, World.flip_spam: 2, World.write: 1}
-WHEN_RESOLVED = {World.open: 4, World.thank: 3, World.raise_another: 2, World.write: 1}
+WHEN_RESOLVED = {World.open: 4, World.thank: 5, World.raise_another: 2, World.write: 1}
 AFTER_PROOF = WHEN_RESOLVED | {World.open: 1, World.relapse: 8, World.wait_an_hour: 5, World.kill_and_wait: 3}
 AT_A_DECISION = {
-    World.decide: 14,
+    World.decide: 20,
     World.write: 2,
     World.refuse: 2,
     World.raise_another: 2,

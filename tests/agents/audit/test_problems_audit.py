@@ -140,3 +140,20 @@ def test_a_problem_that_an_earlier_release_dropped_needs_nobodys_word(history):
     QUEUED.update(phase="withdrawn", diagnosis=WAITING.get().diagnosis)
     Diagnosis.objects.update(kind="")
     assert audit.violations() == []
+
+
+def test_a_check_may_rest_on_the_diagnosis_from_before_a_hand_back(claude, ticket, sync, staff):
+    sync.add_check()
+    claude.script(proposal(), proposal(confidence=0.5))
+    work()
+    actions.take(ticket=ticket, actor=staff)
+    actions.hand_back(ticket=ticket, actor=staff)
+    work()
+    sync.state = "healthy"
+    actions.mark_solved(ticket=ticket, actor=ticket.requester)
+    work()
+    assert (outcomes(ticket), ToolCall.objects.last().diagnosis) == (["nothing_wrong"], None)
+    assert audit.violations() == []
+
+    Check.objects.update(problem_type="quota")
+    assert "rests on no diagnosis" in audit.violations()[0]

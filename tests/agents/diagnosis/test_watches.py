@@ -9,7 +9,7 @@ from django.utils import timezone
 from agents import audit
 from agents.desk.panel import sessions_of
 from agents.diagnosis import approvals
-from agents.diagnosis.watches.runs import Run
+from agents.diagnosis.watches.runs import Run, run_watch
 from agents.models import ToolCall, Watch
 from agents.runner.kill_switch import set_kill_switch
 from policies.models import Grant, KillSwitch, Tool
@@ -152,6 +152,21 @@ def test_a_queued_problem_is_watched_too(claude, advised, sync):
 
     watch_for(72 * HOUR)
     assert len(runs()) == 1 and Watch.objects.get().due_at, "The looks after proof wait for the ticket's end."
+
+
+def test_a_pass_does_not_outlast_a_reply_that_turns_back_to_its_queued_problem(claude, advised, sync):
+    ArticleFactory(product=advised.product, key="slow")
+    quote = proposal()["citations"][0] | {"article_key": "slow"}
+    claude.script(proposal(problem_type="slow", citations=[quote], summary="Slow.", reply="Wait."))
+    reply(advised, "Also, uploads from the tray menu are slow.")
+    sync.state = "healthy"
+    age_watches(30)
+    run_watch(Watch.objects.get(), seconds=10)
+
+    sync.state = "paused"
+    claude.script(proposal(problem_number=1, reading="not_helped", reply="Restart the app."))
+    reply(advised, "Syncing has stopped again.")
+    assert (outcomes(advised), said_by_ai(advised)[-1]) == ([None, None], "Restart the app.")
 
 
 def test_a_pass_that_the_customer_disputes_ends_nothing(claude, advised, sync):
