@@ -132,7 +132,8 @@ def _describe_earlier_calls(calls: list[ToolCall]) -> list[Section]:
     is_read_only = {}
     for call in calls:
         arguments = redact(json.dumps(call.arguments, ensure_ascii=False))[:LONGEST_ARGUMENTS]
-        is_read_only[f"{call.tool_key} {arguments}: {call.verdict or call.status}"] = call.read_only
+        ending = f"check {call.verdict}" if call.source == ToolCall.Source.CHECK else call.status
+        is_read_only[f"{call.tool_key} {arguments}: {ending}"] = call.read_only
     kept = sorted(is_read_only, key=lambda line: not is_read_only[line])[-MOST_EARLIER_CALLS:]
     lines = [line for line in is_read_only if line in kept]
     return [Section("untrusted_earlier_tool_calls", lines)] if lines else []

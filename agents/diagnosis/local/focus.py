@@ -119,7 +119,9 @@ class Reader:
             updates = [Update(problem_number=number, reading="fixed") for number in answered] + updates
         focus = self._on(self.current, reading, step_answer)
         says_nothing = reading in ("none", "unclear")
-        if raised and re.search(r"(?i)\bI meant?\b|not what I", self.text):
+        # "Still broken, and now I get E401" says more about the same problem.
+        has_a_code = reading == "not_helped" and any(each.hits and each.hits[0].by_code for each in raised)
+        if has_a_code or (raised and re.search(r"(?i)\bI meant?\b|not what I", self.text)):
             return replace(self._on_the_first(raised, self.current.number), reading="not_helped")
         if raised:
             first = self._on_the_first(raised, 0)

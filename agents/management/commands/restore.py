@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db import IntegrityError
 
-from agents.models import Session
+from agents.models import Session, ToolCall
 from agents.runner.kill_switch import set_kill_switch
 from support import backups
 from support.commands import DatabaseCommand
@@ -45,6 +45,8 @@ def _hold_work_in_flight(taken_at: datetime) -> str:
     ratings.ask_due()
     unsent = OutgoingMail.objects.filter(state__in=[OutgoingMail.State.PENDING, OutgoingMail.State.SENDING])
     mails = unsent.update(state=OutgoingMail.State.UNKNOWN, error="It may have gone out before a restore.")
+    # A call that the backup shows as unsent may have run since, so nobody is told what came of it.
+    ToolCall.objects.filter(is_report_owed=True).update(is_report_owed=False)
     sessions = Session.objects.active().count()
     reason = (
         f"Restored from a backup of {taken_at:%Y-%m-%d %H:%M} UTC. What the AI did after that is not on "

@@ -6,7 +6,7 @@ from pytest_django.asserts import assertContains, assertNotContains
 
 from agents.diagnosis import actions as ai
 from agents.runner.kill_switch import set_kill_switch
-from tests.agents.driving import handed_off, proposal, said_by_ai, work
+from tests.agents.driving import handed_off, proposal, reopen, said_by_ai, work
 from tests.factories import TicketFactory
 from tests.tickets.tabs import Tab
 from tickets import actions, pages
@@ -181,7 +181,7 @@ def test_a_bulk_hand_back_skips_whoever_asked_for_a_person(desk, stranded, api, 
 def test_a_request_outlasts_a_later_reason_and_only_the_tickets_own_button_overrules_it(desk, ticket, staff):
     actions.request_person(ticket=ticket, actor=ticket.requester)
     actions.resolve(ticket=ticket, actor=staff)
-    actions.write_as_customer(ticket=ticket, actor=ticket.requester, body="It is back", channel="portal")
+    reopen(ticket, "It is back")
 
     assertContains(press_on_all(desk, "hand-back"), "The customer asked for a person", status_code=409)
     Tab(desk, ticket).press("hand-back")

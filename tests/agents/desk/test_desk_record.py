@@ -155,8 +155,8 @@ def test_queries_do_not_grow_with_the_record(
 
     with django_assert_max_num_queries(15):
         assertContains(desk.get(ticket.get_absolute_url()), "Tool calls and checks", count=4)
-    with django_assert_max_num_queries(8):
-        assertContains(desk.get(APPROVALS), "The AI asks to run", count=4)
+    with django_assert_max_num_queries(8):  # The first ticket's walk keeps the version with no tool.
+        assertContains(desk.get(APPROVALS), "The AI asks to run", count=3)
 
 
 def test_admin_shows_a_sessions_evidence_steps_and_calls(proven, signed_in, admin, ticket):
