@@ -9,13 +9,15 @@ from urllib.parse import urlsplit
 import httpx2
 
 from policies.arguments import schema_error
-from policies.placeholders import ARGUMENT, FROM_THE_SERVER, PLACEHOLDER
+from policies.expressions.scope import FROM_THE_SERVER
+from policies.placeholders import ARGUMENT
 from policies.results import is_list_of_names
 from support import limits, outbound
 
 BUILT_IN_KEYS = ("ticket_status", "known_issues", "search_knowledge", "escalate")
 LONGEST_TIMEOUT = 60
 
+PLACEHOLDER = re.compile(r"\{([A-Za-z_][\w.-]*)\}")
 _OTHER_SYNTAX = re.compile(r"\{[{\s]\s*(customer|ticket|arguments)\.")
 
 
@@ -79,7 +81,10 @@ def _placeholder_error(schema: Any, template: Any) -> str | None:
         for name in PLACEHOLDER.findall(part):
             if name.startswith(ARGUMENT) and not _schema_lists(schema, "properties", name):
                 return f"{{{name}}} is not among the properties of the arguments' schema."
-            if not name.startswith(ARGUMENT) and name not in FROM_THE_SERVER:
+            if (
+                not name.startswith((ARGUMENT, "results.", "steps.", "chosen."))
+                and name not in FROM_THE_SERVER
+            ):
                 known = ", ".join(f"{{{each}}}" for each in FROM_THE_SERVER)
                 return f"{{{name}}} is not a placeholder. Use {known} or {{arguments.NAME}}."
     return None

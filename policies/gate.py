@@ -23,6 +23,9 @@ class Ruling(models.TextChoices):
     REPEAT = "repeat", "The same change has already been sent."
     DECLINED = "declined", "The customer has already declined this."
     CHECK_PASSES = "check_passes", "The problem's check already passes, so there is nothing to fix."
+    NOT_LISTED = "not_listed", "An argument is not among those listed for this customer."
+    UNMET = "unmet", "A requirement of the tool is not met."
+    MISSING_VALUE = "missing_value", "A value that the tool needs is missing."
 
 
 BY_RISK: dict[str, Ruling] = {
@@ -44,6 +47,9 @@ class Facts:
     same_was_started: bool = False
     same_was_declined: bool = False
     check_passes: bool = False
+    # policies/assessment.py works these out from the tool's own rules.
+    obstacle: Ruling | None = None
+    raised_risk: str = Risk.LOW
 
 
 def rule(facts: Facts) -> Ruling:
@@ -70,7 +76,10 @@ def rule(facts: Facts) -> Ruling:
         return Ruling.REPEAT
     if facts.same_was_declined:
         return Ruling.DECLINED
-    return BY_RISK.get(tool.risk, Ruling.NEEDS_APPROVAL)
+    if facts.obstacle:
+        return facts.obstacle
+    rulings = [BY_RISK.get(risk, Ruling.NEEDS_APPROVAL) for risk in (tool.risk, facts.raised_risk)]
+    return max(rulings, key=list(BY_RISK.values()).index)
 
 
 def waits_for_identity(tool: Tool, *, confirmed: bool) -> bool:
@@ -79,4 +88,4 @@ def waits_for_identity(tool: Tool, *, confirmed: bool) -> bool:
 
 
 def only_looks(tool: Tool) -> bool:
-    return tool.read_only and tool.risk == Risk.LOW
+    return tool.read_only and tool.is_always_low_risk

@@ -1,12 +1,14 @@
 """Calls a tool that an admin defined, and says whether the call succeeded, failed or is unknown."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import astuple, dataclass
 from typing import Any
 
 import httpx2
 from httpx2 import codes
 
 from policies import conditions, placeholders, results
+from policies.expressions.scope import FROM_THE_SERVER
 from policies.models import Tool
 from policies.outcomes import Outcome, Verdict
 from policies.placeholders import Unsendable
@@ -26,13 +28,25 @@ class Subject:
     customer_id: int
     ticket_id: int
 
+    @property
+    def values(self) -> dict[str, Any]:
+        return dict(zip(FROM_THE_SERVER, astuple(self), strict=True))
+
 
 def call(
-    tool: Tool, *, subject: Subject, arguments: dict[str, Any], idempotency_key: str, seconds: float
+    tool: Tool,
+    *,
+    subject: Subject,
+    arguments: dict[str, Any],
+    inputs: Mapping[str, Any] | None = None,
+    idempotency_key: str,
+    seconds: float,
 ) -> Outcome:
     """A failing service or a bad definition gives an Outcome, never an exception."""
     try:
-        request = build_request(tool, subject=subject, arguments=arguments, idempotency_key=idempotency_key)
+        request = build_request(
+            tool, subject=subject, arguments=arguments, inputs=inputs, idempotency_key=idempotency_key
+        )
         secret = credentials.TOOL.read(tool.credential) if tool.credential else ""
     except (Unsendable, credentials.Unusable) as error:
         message = results.storable(f"{error} Nothing was sent.", secret="")
@@ -47,12 +61,15 @@ def call(
 
 
 def build_request(
-    tool: Tool, *, subject: Subject, arguments: dict[str, Any], idempotency_key: str
+    tool: Tool,
+    *,
+    subject: Subject,
+    arguments: dict[str, Any],
+    inputs: Mapping[str, Any] | None = None,
+    idempotency_key: str,
 ) -> httpx2.Request:
     """Builds exactly what is sent, but with a mask for the credential, so it is safe to show."""
-    identity = (subject.email, subject.name, subject.customer_id, subject.ticket_id)
-    values = dict(zip(placeholders.FROM_THE_SERVER, identity, strict=True))
-    values |= {f"{placeholders.ARGUMENT}{name}": value for name, value in arguments.items()}
+    values = {**subject.values, **placeholders.argument_values(arguments), **(inputs or {})}
     headers = {"Accept": "application/json", "User-Agent": "Proofdesk", "Idempotency-Key": idempotency_key}
     if tool.credential:
         headers["Authorization"] = f"Bearer {credentials.MASK}"

@@ -1,7 +1,9 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from django.db import models
+
+from policies.expressions.paging import Path
 
 
 class Verdict(models.TextChoices):
@@ -20,3 +22,5 @@ class Outcome:
     verdict: Verdict = Verdict.INCONCLUSIVE  # by the tool's pass condition
     may_retry: bool = False  # It certainly did nothing: it never left, or was turned away with a 429.
     retry_after: int | None = None  # Seconds to wait, after a 429.
+    pages: list[Path] = field(default_factory=list)  # These lists in the result are only a first page.
+    links: list[str] = field(default_factory=list)  # The AI may pass these on.

@@ -2,14 +2,17 @@
 
 import json
 import math
+import re
 from typing import Any
 
 from policies.echoes import mask_secret
+from policies.expressions.templates import texts_in
 from support import decoding, limits
 from support.credentials import MASK
 from support.outbound import Answer
 
 LONGEST_TEXT = 2000
+_LINK = re.compile(r"https?://[^\s<>`]+")
 _TOO_DEEP = f"The answer is nested more than {limits.NESTING_LEVELS} levels deep."
 
 
@@ -52,7 +55,7 @@ def keep_only(result: Any, paths: list[str]) -> Any:
     if not paths:
         return result
     if isinstance(result, list):
-        return [keep_only(item, paths) for item in result]
+        return type(result)(keep_only(item, paths) for item in result)  # A Page stays a Page.
     if not isinstance(result, dict):
         return None
     kept = {}
@@ -64,12 +67,18 @@ def keep_only(result: Any, paths: list[str]) -> Any:
     return kept
 
 
+def links_in(result: Any, paths: list[str]) -> list[str]:
+    """Returns the web addresses that stand alone in these fields."""
+    texts = texts_in(keep_only(result, paths)) if paths else []
+    return [text for text in texts if _LINK.fullmatch(text) and MASK not in text]
+
+
 def storable(value: Any, *, secret: str) -> Any:
     """Masks the credential, and replaces whatever PostgreSQL cannot store."""
     if isinstance(value, dict):
         return {storable(name, secret=secret): storable(item, secret=secret) for name, item in value.items()}
     if isinstance(value, list):
-        return [storable(item, secret=secret) for item in value]
+        return type(value)(storable(item, secret=secret) for item in value)
     if isinstance(value, str):
         masked = mask_secret(value, secret) if secret else value
         return limits.UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", masked)

@@ -82,7 +82,7 @@ class TrialForm(forms.Form):
         self.customer = User()
         if not tool.uses_identity:
             del self.fields["email"]
-        if not tool.uses("{ticket.id}"):
+        if "ticket.id" not in tool.names:
             del self.fields["ticket_id"]
         if tool.argument_names:
             self.initial["arguments"] = dict.fromkeys(tool.argument_names, "")
@@ -92,7 +92,7 @@ class TrialForm(forms.Form):
     def clean_email(self) -> str:
         email = self.cleaned_data["email"].lower()
         self.customer = User.objects.filter(email=email).first() or User(email=email)
-        if not self.customer.pk and (self.tool.uses("{customer.id}") or self.tool.uses("{customer.name}")):
+        if not self.customer.pk and self.tool.names & {"customer.id", "customer.name"}:
             raise ValidationError("No user has this address, and the request needs their id or name.")
         return email
 

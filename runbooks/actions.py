@@ -2,8 +2,8 @@ import json
 
 from django.db import transaction
 
-from runbooks.engine import Step
 from runbooks.models import Runbook, Version
+from runbooks.steps import Step
 from runbooks.validation import check_steps, tools_by_key
 from support.limits import clean_text
 from support.models import Product, User

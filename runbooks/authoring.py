@@ -1,15 +1,20 @@
 """Reads and writes steps in the form that authors use. docs/runbooks.md describes the form."""
 
+from collections.abc import Callable
 from difflib import get_close_matches
 from typing import Any
 
-from runbooks.engine import END, Answer, Step
+from pydantic import ValidationError
+
+from runbooks.steps import END, KINDS, Answer, Ask, Step
 from runbooks.validation import BadSteps, StepError
 from support.decoding import unix_lines
 from support.rows import QUOTE_TEXT
 
-KINDS = ("ask", "say", "tool")
-FIELDS = ("id", *KINDS, "arguments", "answers", "accept_earlier_answer", "then", "help")
+FIELDS = (
+    *("id", *KINDS, "each", "arguments", "answers", "accept_earlier_answer"),
+    *("choose_from", "schema", "then", "else", "help"),
+)
 
 
 class _Unreadable(Exception):
@@ -28,7 +33,7 @@ def read_steps(rows: list[dict[str, Any]]) -> list[Step]:
             if not isinstance(row, dict):
                 raise _Unreadable("", "A step must be a set of fields, such as id and say.")
             step_id = _text("id", row.get("id"))
-            steps.append(_step(step_id, row))
+            steps.append(_step(row))
         except _Unreadable as error:
             errors.append(StepError(error.cause, place, step_id, error.field))
     if errors:
@@ -41,20 +46,14 @@ def write_steps(steps: list[Step]) -> list[dict[str, Any]]:
 
 
 def _row(step: Step) -> dict[str, Any]:
-    branches = {answer.label: answer.then for answer in step.answers}
-    row = {
-        "id": step.id,
-        step.kind: step.tool or step.text,
-        "arguments": step.arguments,
-        "answers": branches if any(branches.values()) else step.labels,
-        "accept_earlier_answer": step.accept_earlier_answer,
-        "then": step.then,
-        "help": step.help,
-    }
-    return {name: value for name, value in row.items() if value}
+    row = step.model_dump(by_alias=True, exclude_defaults=True)
+    if isinstance(step, Ask) and step.answers:
+        branches = {answer.label: answer.then for answer in step.answers}
+        row["answers"] = branches if any(branches.values()) else step.labels
+    return {name: row[name] for name in FIELDS if name in row}
 
 
-def _step(step_id: str, row: dict[str, Any]) -> Step:
+def _step(row: dict[str, Any]) -> Step:
     for name in row:
         if name not in FIELDS:
             meant = get_close_matches(str(name), FIELDS, n=1)
@@ -64,25 +63,24 @@ def _step(step_id: str, row: dict[str, Any]) -> Step:
     kinds = [kind for kind in kinds if _text(kind, row[kind])] or kinds
     if len(kinds) != 1:
         has = " and ".join(kinds) or "none"
-        raise _Unreadable("", f"A step needs exactly one of ask, say and tool; this has {has}.")
-    kind, arguments = kinds[0], row.get("arguments")
-    if not isinstance(arguments, dict | None):
-        raise _Unreadable("arguments", "arguments must be a set of “name: value” fields.")
-    return Step.model_validate(
-        {
-            "id": step_id,
-            "kind": kind,
-            "tool" if kind == "tool" else "text": _text(kind, row[kind]),
-            "arguments": arguments or {},
-            "answers": _answers(row.get("answers")),
-            "accept_earlier_answer": _flag("accept_earlier_answer", row.get("accept_earlier_answer")),
-            "then": _target("then", row.get("then")),
-            "help": _text("help", row.get("help")),
-        }
-    )
+        raise _Unreadable("", f"A step needs exactly one of {', '.join(KINDS)}; this has {has}.")
+    kind = kinds[0]
+    values = {name: value for name in row if (value := _READERS.get(name, _text)(name, row[name]))}
+    try:
+        return KINDS[kind].model_validate({"id": "", kind: ""} | values)
+    except ValidationError as refusal:
+        error = refusal.errors()[0]
+        field = str(error["loc"][0])
+        raise _Unreadable(field, f"{'.'.join(map(str, error['loc']))}: {error['msg']}.") from None
 
 
-def _answers(written: Any) -> list[Answer]:
+def _fields(field: str, written: Any) -> dict[str, Any]:
+    if not isinstance(written, dict | None):
+        raise _Unreadable(field, f"{field} must be a set of “name: value” fields.")
+    return written or {}
+
+
+def _answers(field: str, written: Any) -> list[Answer]:
     if isinstance(written, dict):
         pairs = list(written.items())
     elif isinstance(written, list | None):
@@ -112,3 +110,10 @@ def _text(field: str, written: Any) -> str:
     if isinstance(written, bool):  # what most YAML readers make of an unquoted yes or no
         return "yes" if written else "no"
     return "" if written is None else unix_lines(str(written)).strip()
+
+
+_READERS: dict[str, Callable[[str, Any], Any]] = {
+    **dict.fromkeys(("arguments", "choose_from", "schema"), _fields),
+    **dict.fromkeys(("then", "else"), _target),
+    **{"answers": _answers, "accept_earlier_answer": _flag},
+}

@@ -1,9 +1,11 @@
 from django.db import models
+from django.db.models import Max
 from django.utils import timezone
 from django.utils.functional import cached_property
 from simple_history.models import HistoricalRecords
 
-from runbooks.engine import Flow, Step
+from runbooks.engine import Flow
+from runbooks.steps import from_stored
 from support.models import Product, User
 
 
@@ -46,7 +48,22 @@ class Version(models.Model):
 
     @cached_property
     def flow(self) -> Flow:
-        return Flow([Step.model_validate(step) for step in self.steps])
+        return Flow(from_stored(self.steps))
+
+    def called_versions(self) -> dict[str, "Version"]:
+        """Returns the latest version of each enabled runbook that this one calls, directly or not."""
+        if not self.flow.calls:
+            return {}
+        enabled = Version.objects.filter(runbook__product=self.runbook.product_id, runbook__enabled=True)
+        newest = enabled.values("runbook").annotate(newest=Max("pk")).values_list("runbook__key", "newest")
+        ids = {key.casefold(): pk for key, pk in newest}
+        found: dict[str, Version] = {}
+        wanted = self.flow.calls
+        while wanted := (wanted & ids.keys()) - found.keys():
+            versions = Version.objects.in_bulk([ids[key] for key in wanted])
+            found |= {key: versions[ids[key]] for key in wanted}
+            wanted = {key for version in versions.values() for key in version.flow.calls}
+        return found
 
     @classmethod
     def to_walk(cls, *, product_id: int, problem_type: str) -> "Version | None":

@@ -7,8 +7,8 @@ from difflib import get_close_matches
 
 from policies.arguments import argument_errors
 from policies.models import Tool
-from policies.placeholders import FROM_THE_SERVER
-from runbooks.engine import END, Step
+from runbooks.engine import ARROW
+from runbooks.steps import END, NO, YES, Ask, HandOff, If, Spoken, Step, UseTool
 from support import limits
 from support.errors import Refused
 
@@ -16,7 +16,6 @@ MOST_STEPS = 500
 ID_CHARACTERS = 100
 ANSWER_CHARACTERS = 200
 TEXT_CHARACTERS = 10_000
-ARROW = "->"  # It separates an answer from its target in the editor.
 
 Causes = Iterator[tuple[str, str]]  # a field, and what is wrong with it
 
@@ -81,13 +80,13 @@ def _id_errors(step: Step, place: int, places: dict[str, int]) -> Causes:
 
 
 def _text_errors(step: Step) -> Causes:
-    if step.kind != "tool" and not step.text:
+    if isinstance(step, Spoken) and not step.text:
         yield step.kind, f"There is no text to {step.kind}."
     for field, name, text, limit in (
         ("id", "The id", step.id, ID_CHARACTERS),
         (step.kind, "The text", step.text, TEXT_CHARACTERS),
         ("help", "The help", step.help, TEXT_CHARACTERS),
-        ("arguments", "The list of arguments", _as_json(step.arguments), TEXT_CHARACTERS),
+        ("arguments", "The list of arguments", _as_json(getattr(step, "arguments", {})), TEXT_CHARACTERS),
         *(("answers", "An answer", label, ANSWER_CHARACTERS) for label in step.labels),
     ):
         if len(text) > limit:
@@ -103,10 +102,6 @@ def _as_json(arguments: object) -> str:
 
 
 def _answer_errors(step: Step) -> Causes:
-    if step.answers and step.kind != "ask":
-        yield "answers", "Only an ask step has answers."
-    if step.accept_earlier_answer and step.kind != "ask":
-        yield "accept_earlier_answer", "Only an ask step can accept an earlier answer."
     seen: dict[str, str] = {}
     for label in step.labels:
         if len(label.splitlines()) != 1:
@@ -117,7 +112,9 @@ def _answer_errors(step: Step) -> Causes:
 
 
 def _target_errors(step: Step, place: int, places: dict[str, int]) -> Causes:
-    for field, target in (*(("answers", answer.then) for answer in step.answers), ("then", step.then)):
+    targets = [("answers", answer.then) for answer in step.answers] if isinstance(step, Ask) else []
+    targets += [("then", step.then), *([("else", step.otherwise)] if isinstance(step, If) else [])]
+    for field, target in targets:
         if target in ("", END):
             continue
         if target not in places:
@@ -128,17 +125,14 @@ def _target_errors(step: Step, place: int, places: dict[str, int]) -> Causes:
 
 
 def _tool_errors(step: Step, tools: Mapping[str, Tool]) -> Causes:
-    if step.kind != "tool":
-        if step.arguments:
-            yield "arguments", "Only a tool step has arguments."
-    elif step.tool not in tools:
+    if not isinstance(step, UseTool):
+        return
+    if step.tool not in tools:
         cause = f"The tool “{step.tool}” is unknown." if step.tool else "No tool is named."
         yield "tool", f"{cause} This product has: {', '.join(tools) or 'none'}."
     elif not _is_json(step.arguments):
         yield "arguments", "Arguments can hold only text, finite numbers, true, false, lists and fields."
-    elif named := [name for name in FROM_THE_SERVER if f"{{{name}}}" in _as_json(step.arguments)]:
-        yield "arguments", f"Arguments are sent as written. Put {{{named[0]}}} in the tool's request instead."
-    else:
+    elif not step.names:
         for error in argument_errors(tools[step.tool].arguments, step.arguments):
             yield "arguments", f"The arguments do not fit {step.tool}: {error}."
 
@@ -159,7 +153,8 @@ def _unreachable(steps: list[Step], places: dict[str, int]) -> Iterator[StepErro
             cause = "This step is unreachable: no path from the first step leads to it."
             yield StepError(cause, place, step.id)
             continue
-        for target in {answer.then or step.then for answer in step.answers} or {step.then}:
+        labels = [YES, NO] if isinstance(step, If) else step.labels or [""]
+        for target in [] if isinstance(step, HandOff) else map(step.target_for, labels):
             if places.get(target, place) > place:
                 reached.add(places[target])
             elif target != END:

@@ -15,6 +15,7 @@ from agents.models import CallStatus, Check, Problem, ToolCall
 from policies.gate import waits_for_identity
 from policies.models import Tool
 from policies.outcomes import Verdict
+from runbooks.steps import UseTool
 
 # Any wait clears the last check. This limit is for a worker that stopped just after one.
 FRESH_FOR = timedelta(seconds=15)
@@ -92,7 +93,7 @@ def next_fix_is_a_change(context: TicketContext) -> bool:
     changes = {tool.key for tool in context.tools if not tool.read_only}
     if changes and context.walk:
         step = context.walk.upcoming()
-        return step is not None and step.tool in changes
+        return isinstance(step, UseTool) and step.tool in changes
     wanted = context.memory.wanted_call
     return wanted is not None and wanted.key in changes
 

@@ -8,7 +8,7 @@ from agents.diagnosis.memory import FoundAnswer
 from agents.diagnosis.schema import DiagnosisInput, OpenQuestion, Proposal
 from agents.grounding.own_words import find_own_words
 from agents.models import Walk
-from runbooks.engine import Step
+from runbooks.steps import Step
 
 MOST_QUESTIONS = 30
 
@@ -17,7 +17,7 @@ def open_questions(walks: dict[str, Walk], *, besides: Step | None) -> list[Open
     """The questions ahead that accept an earlier answer, and any that was asked and then left."""
     questions = []
     for problem_type, walk in walks.items():
-        upcoming, last, steps = walk.upcoming(), walk.last_reached, walk.version.flow.steps
+        upcoming, last, steps = walk.upcoming(), walk.last_reached, walk.flow.steps
         for step in steps[steps.index(upcoming) :] if upcoming else []:
             asked_at = last.created_at if last and last.step_id == step.id else None
             if step.kind == "ask" and step is not besides and (step.accept_earlier_answer or asked_at):
@@ -32,7 +32,7 @@ def verified(task: DiagnosisInput, proposal: Proposal) -> list[FoundAnswer]:
     for number, question in enumerate(task.open_questions, 1):
         given, step = proposed.get(number), question.step
         chosen = given and step.answer_named(given.answer)
-        if given is None or (step.answers and not chosen):
+        if given is None or (step.labels and not chosen):
             continue
         if words := find_own_words(given.quote, task.with_subject, since=question.since):
             label = chosen.label if chosen else ""

@@ -24,6 +24,9 @@ _ADVICE = {
     Reason.SOLUTIONS_EXHAUSTED: "The customer has been given the solutions below. Try something else.",
     Reason.UNVERIFIED_FIX: "The customer says that it works; no check proves it. Resolve it if you agree.",
     Reason.RUNBOOK_EXHAUSTED: "The runbook's steps below did not solve it. Try something else.",
+    Reason.RUNBOOK_HAND_OFF: "The runbook leaves this case to a person. Its reason and its steps are below.",
+    Reason.REQUIREMENT_UNMET: "The action did not run. Make an exception, or tell the customer why not.",
+    Reason.MISSING_VALUE: "The AI does not guess. Look the account up in the product, and finish it by hand.",
     Reason.TOOL_FAILED: "See what the call below did in the product, then finish the job by hand.",
     Reason.APPROVAL_REJECTED: "The action did not run. Tell the customer what happens instead.",
     Reason.APPROVAL_EXPIRED: "The customer has waited three days. Do it by hand, or say why not.",
@@ -127,7 +130,7 @@ def summarise(session: Session, reason: Reason) -> dict[str, Any]:
             {
                 "runbook": str(walk.version),
                 "id": record.step_id,
-                "text": _truncate(record.step.text or record.step.tool),
+                "text": _truncate(record.step.title),
                 "outcome": record.outcome,
                 "answer": record.answer,
                 "quote": record.quote,

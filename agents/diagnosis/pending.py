@@ -28,7 +28,7 @@ def call_awaiting_consent(ticket: Ticket) -> ToolCall | None:
 def step_awaiting_answer(ticket: Ticket) -> StepRecord | None:
     """Returns None while the AI reads a written reply, because that may be the answer already."""
     record = _waiting_steps.first(ticket.pk)
-    return record if record and record.step.answers else None
+    return record if record and record.step.labels else None
 
 
 def button_name(record: StepRecord) -> str:

@@ -20,7 +20,7 @@ from knowledge.codes import lines_with_codes
 from knowledge.retrieval import Hit, retrieve
 from policies import gate
 from policies.models import Tool
-from runbooks.engine import Step
+from runbooks.steps import Step
 from tickets.attachments.excerpts import MOST_ERRORS, error_lines
 from tickets.models import Message, Party, Ticket
 
@@ -77,7 +77,7 @@ def diagnosis_task(context: TicketContext) -> DiagnosisTask:
         may_search=not (memory.search_query or memory.grounding_errors),
         grounding_errors=memory.grounding_errors,
         attachments=files,
-        runbook_steps=walk.version.flow.steps if walk else [],
+        runbook_steps=walk.flow.steps if walk else [],
         problems=[_show(each, number) for number, each in enumerate(context.problems, 1)],
         problem_to_diagnose=None if has_news or context.is_draft else context.number_of(problem),
         look_ups=look_ups.still_true(latest_calls, last_fix=_last_fix(context)),

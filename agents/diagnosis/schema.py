@@ -15,7 +15,7 @@ from agents.models import CallStatus, ToolCall
 from agents.reasoners.base import Schema, Text
 from knowledge.retrieval import Hit
 from policies.models import Tool
-from runbooks.engine import Step
+from runbooks.steps import Step
 from tickets.models import Party
 
 LONGEST_THANKS = 300  # The length is in characters, and leaves room for a short signature.

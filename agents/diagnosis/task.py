@@ -55,7 +55,7 @@ class DiagnosisTask(DiagnosisInput, Task[Proposal]):
         }
         step = self.step and {
             "kind": self.step.kind,
-            "text": self.step.text or self.step.tool,
+            "text": self.step.title,
             "answers": self.step.labels,
             "help": self.step.help,
         }

@@ -19,7 +19,9 @@ SIMULATIONS_FILE = ("simulations.yaml", "simulations.yml")
 SIMULATIONS_CHARACTERS = 500_000
 
 LITERAL = re.compile(r"-?(0|[1-9]\d{0,99})(\.\d+)?(e[-+]?\d+)?|true|false", re.IGNORECASE | re.ASCII)
-PLACEHOLDER = re.compile(r"(account|arguments|customer|ticket)\.\w+")
+PLACEHOLDER = re.compile(
+    r"(account|arguments|customer|ticket|results|steps|chosen)\.[\w.-]+|item(\.[\w.-]+)?|today"
+)
 
 
 class Literal(str):

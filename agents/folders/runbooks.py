@@ -63,8 +63,8 @@ def _save(fields: RunbookFields, row: Row, product: Product, report: ErrorReport
 
 def _tidied(step: Row) -> Row:
     step = step.tidied()
-    if "arguments" in step:
-        step["arguments"] = json_value(step, "arguments")
+    for name in step.keys() & {"arguments", "schema"}:
+        step[name] = json_value(step, name)
     return step
 
 

@@ -129,6 +129,9 @@ def _exit(phase: str | None, ending: str, *, was_queued: bool, was_linked: bool)
 
 
 def _stops(version: Version, exits: dict[str | None, Counter[Exit]]) -> list[Stop]:
-    stops = [Stop(step.id, step.text or f"Runs {step.tool}", exits[step.id]) for step in version.flow.steps]
+    stops = [
+        Stop(step.id, f"Runs {step.title}" if step.kind == "tool" else step.title, exits[step.id])
+        for step in version.flow.steps
+    ]
     before = Stop("", "Before the first step", exits[None])
     return [stop for stop in (before, *stops) if stop.reached]

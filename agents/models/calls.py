@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from agents.models.record import Diagnosis
 from agents.models.sessions import Session
+from policies.expressions.scope import Origin
 from policies.gate import Ruling
 from policies.models import Risk, Tool
 from policies.outcomes import Verdict
@@ -54,12 +55,18 @@ class ToolCall(models.Model):
     tool_key = models.CharField("tool", max_length=100)
     arguments = models.JSONField(default=dict, blank=True)
     justification = models.TextField(blank=True, help_text="The model's, for people. The gate never sees it.")
+    inputs = models.JSONField(
+        default=dict, blank=True, help_text="What its request took from earlier results."
+    )
+    origin = models.CharField(max_length=10, choices=Origin, default=Origin.TYPED)
     idempotency_key = models.UUIDField(default=uuid.uuid4, editable=False)
 
     tool = models.ForeignKey(Tool, on_delete=models.SET_NULL, null=True, blank=True, related_name="+")
     fingerprint = models.CharField(max_length=64, blank=True)
     description = models.CharField(max_length=500, blank=True)
+    summary = models.TextField(blank=True, help_text="The tool's summary, with this call's values.")
     risk = models.CharField(max_length=10, choices=Risk, blank=True)
+    raised_because = models.TextField(blank=True, help_text="Why its risk is above the tool's own.")
     read_only = models.BooleanField(default=False)
 
     ruling = models.CharField(max_length=20, choices=Ruling)
@@ -72,6 +79,8 @@ class ToolCall(models.Model):
         help_text="When it went out. Empty if it did not, or this was not yet recorded.",
     )
     result = models.JSONField(null=True, blank=True)
+    pages = models.JSONField(default=list, blank=True, help_text="The result's lists that have more pages.")
+    links = models.JSONField(default=list, blank=True, help_text="The result's links that may be passed on.")
     verdict = models.CharField(max_length=15, choices=Verdict, default=Verdict.INCONCLUSIVE)
     error = models.CharField(max_length=500, blank=True, help_text="Why it did not run, or did not succeed.")
     may_retry = models.BooleanField(default=False, help_text="It failed, and certainly did nothing.")
@@ -89,6 +98,7 @@ class ToolCall(models.Model):
         ordering = ["id"]
         indexes = [
             models.Index(fields=["status"], name="call_status"),
+            models.Index(fields=["tool", "started_at"], name="call_started_by_tool"),
             models.Index(fields=["session"], condition=Q(is_report_owed=True), name="call_report_owed"),
         ]
         constraints = [
@@ -114,6 +124,11 @@ class ToolCall(models.Model):
     @property
     def tool_was_edited(self) -> bool:
         return self.tool is None or self.tool.fingerprint != self.fingerprint
+
+    @property
+    def action(self) -> str:
+        """What the call does, as plain text. A summary holds a service's values, so it is never Markdown."""
+        return self.summary or self.description
 
     @property
     def shown_arguments(self) -> str:

@@ -1,13 +1,16 @@
 from django.db import models
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.functional import cached_property
 
 from agents.models.calls import CallStatus, ToolCall
 from agents.models.record import Diagnosis
 from agents.models.sessions import Session
+from policies.expressions.scope import Origin
 from policies.gate import Ruling
-from runbooks.engine import Step
+from runbooks.engine import Flow
 from runbooks.models import Version
+from runbooks.steps import Answer, Ask, Collect, Spoken, Step, UseTool
 
 
 class Walk(models.Model):
@@ -17,11 +20,15 @@ class Walk(models.Model):
         UNDER_WAY = "under_way"
         SOLVED = "solved"
         EXHAUSTED = "exhausted"
+        HANDED_OFF = "handed_off", "A step handed it to staff"
         ABANDONED = "abandoned", "The problem turned out to be another"
         INTERRUPTED = "interrupted", "Its problem ended first"
 
     session = models.ForeignKey(Session, on_delete=models.CASCADE, related_name="walks")
     version = models.ForeignKey(Version, on_delete=models.PROTECT, related_name="+")
+    called = models.JSONField(
+        default=dict, blank=True, help_text="The version of each runbook that it may call."
+    )
     diagnosis = models.ForeignKey(Diagnosis, on_delete=models.CASCADE, related_name="+")
     outcome = models.CharField(max_length=15, choices=Outcome, default=Outcome.UNDER_WAY)
     # A walk that has ended stays as it is, so going on from it adds a row.
@@ -35,6 +42,15 @@ class Walk(models.Model):
 
     def __str__(self) -> str:
         return str(self.version)
+
+    @cached_property
+    def flow(self) -> Flow:
+        """The version's steps, with those of the runbooks that it calls."""
+        if not self.called:
+            return self.version.flow
+        versions = Version.objects.in_bulk(self.called.values())
+        steps = {key: versions[pk].flow.steps for key, pk in self.called.items() if pk in versions}
+        return Flow(self.version.flow.steps, steps)
 
     @cached_property
     def latest_record(self) -> "StepRecord | None":
@@ -52,7 +68,7 @@ class Walk(models.Model):
 
     def upcoming(self) -> Step | None:
         """Returns the step that the walk is at or comes to next, or None at the end."""
-        flow, last = self.version.flow, self.last_reached
+        flow, last = self.flow, self.last_reached
         if last is None:
             return flow.first
         is_still_to_take = self.position() or (last is self.left_at and not last.is_finished)
@@ -79,16 +95,29 @@ class StepRecord(models.Model):
         UNFINISHED = "unfinished"
 
     walk = models.ForeignKey(Walk, on_delete=models.CASCADE, related_name="steps")
-    step_id = models.CharField(max_length=100)
+    step_id = models.CharField(max_length=300)
     outcome = models.CharField(max_length=15, choices=Outcome, default=Outcome.WAITING)
     answer = models.CharField(max_length=200, blank=True)
     quote = models.TextField(blank=True, help_text="The customer's earlier words, if they gave the answer.")
     call = models.ForeignKey(ToolCall, on_delete=models.SET_NULL, null=True, blank=True, related_name="+")
+    called = models.ForeignKey(Version, on_delete=models.PROTECT, null=True, blank=True, related_name="+")
+    text = models.TextField(blank=True, help_text="As the customer saw it, if values were filled in.")
+    options = models.JSONField(default=list, blank=True, help_text="The label and value of each one offered.")
+    value = models.JSONField(null=True, blank=True, help_text="What was collected, or the items of `each`.")
+    origin = models.CharField(max_length=10, choices=Origin, default=Origin.FIXED)
+    item_calls = models.JSONField(default=list, blank=True, help_text="The id of each item's call so far.")
+    wrong_answers = models.PositiveSmallIntegerField(default=0)
+    due_at = models.DateTimeField(null=True, blank=True, help_text="When a wait ends. Empty once it has.")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["id"]
         constraints = [models.UniqueConstraint(fields=["walk", "step_id"], name="each_step_once")]
+        indexes = [
+            models.Index(
+                fields=["due_at"], condition=Q(outcome="waiting", due_at__isnull=False), name="step_due"
+            )
+        ]
 
     def __str__(self) -> str:
         words = f" (“{self.quote}”)" if self.quote else ""
@@ -96,12 +125,24 @@ class StepRecord(models.Model):
 
     @property
     def step(self) -> Step:
-        return self.walk.version.flow[self.step_id]
+        """The step as it was shown. Picking one of a `collect` step's options is answering a question."""
+        step = self.walk.flow[self.step_id]
+        if self.text and isinstance(step, Spoken):
+            step = step.model_copy(update={"text": self.text})
+        if self.options and isinstance(step, Collect):
+            answers = [Answer(label=option["label"]) for option in self.options]
+            return Ask.model_validate(
+                {"id": step.id, "text": step.text, "help": step.help, "answers": answers}
+            )
+        return step
 
     @property
     def is_with_customer(self) -> bool:
         """The customer has been shown the step, or its tool has run, so their reply is about it."""
-        return self.call is None or self.call.status == CallStatus.SUCCEEDED
+        step = self.step
+        if isinstance(step, UseTool) and not step.each:
+            return self.call is None or self.call.status == CallStatus.SUCCEEDED
+        return isinstance(step, Spoken)
 
     @property
     def is_finished(self) -> bool:

@@ -146,7 +146,7 @@ def _sent_arguments(tool: Tool | None, arguments: Any) -> Any:
     """Returns the arguments that reach the request. Varying any other would send the same change again."""
     if tool is None or tool.is_built_in or not isinstance(arguments, dict):
         return arguments
-    return {name: value for name, value in arguments.items() if tool.uses(f"{{arguments.{name}}}")}
+    return {name: value for name, value in arguments.items() if tool.sends(name)}
 
 
 def _check_passes(call: ToolCall) -> bool:

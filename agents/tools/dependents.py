@@ -9,9 +9,9 @@ from django.db.models import OuterRef, Q, Subquery
 from agents.models import Walk
 from knowledge.models import Article
 from policies.arguments import argument_error
-from policies.models import Risk, Tool
-from runbooks.engine import Step
+from policies.models import Tool
 from runbooks.models import Version
+from runbooks.steps import UseTool
 from support.models import Product
 
 MOST_TICKETS_NAMED = 10
@@ -23,7 +23,7 @@ class Use:
     """A runbook's step that calls the tool."""
 
     version: Version
-    step: Step
+    step: UseTool
     tickets: list[int]  # These tickets are still walking the version, if it is an earlier one.
 
     def __str__(self) -> str:
@@ -51,7 +51,7 @@ def uses_of(tool: Tool) -> list[Use]:
         Use(version, step, [] if version.pk == version.newest else walking[version.pk])
         for version in versions.filter(Q(pk=Subquery(newest)) | Q(pk__in=walks.values("version")))
         for step in version.flow.steps
-        if step.tool == tool.key
+        if isinstance(step, UseTool) and step.tool == tool.key
     ]
 
 
@@ -77,7 +77,7 @@ def products_with_context(tool: Tool) -> list[Product]:
 def unmet_as_context(tool: Tool) -> str:
     """A context look-up runs before anyone can decide on it, and before the model can fill anything in."""
     needs = {
-        "be low-risk": tool.risk == Risk.LOW,
+        "be low-risk": tool.is_always_low_risk,
         "be read-only": tool.read_only,
         "need no argument": not argument_error(tool.arguments, {}),
         "look something up": tool.key != "escalate",

@@ -1,6 +1,7 @@
 import hashlib
 import json
 from collections.abc import Collection
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import models
@@ -9,14 +10,23 @@ from simple_history.models import HistoricalRecords
 
 from policies import definitions
 from policies.arguments import schema_error
-from policies.conditions import condition_error
+from policies.expressions.scope import members
+from policies.expressions.syntax import syntax_error
+from policies.expressions.templates import names_read_by
+from policies.models.connections import Connection
 from policies.results import is_list_of_names
+from policies.rules import Rules
 from support import credentials
 from support.models import Product
 
 _TYPED_FIELDS = (
     *("description", "permission", "key", "arguments", "url", "query", "body"),
     *("credential", "timeout", "keep", "verifies", "passes_when"),
+)
+# These enter the fingerprint only when they are set, so that a tool which uses none keeps its own.
+_OPTIONAL_FIELDS = (
+    *("form", "mcp_tool", "mcp_definition", "result", "links", "summary"),
+    *("choose_from", "requires", "raise_risk", "limit"),
 )
 
 
@@ -41,7 +51,7 @@ class ToolQuerySet(models.QuerySet["Tool"]):
 
 
 class Tool(models.Model):
-    """A tool with no product is built in. Any other is an HTTP call to its product."""
+    """A tool with no product is built in. Any other calls an HTTP API or an MCP server."""
 
     class Method(models.TextChoices):
         GET = "GET", "GET"
@@ -65,15 +75,27 @@ class Tool(models.Model):
     all_products = models.BooleanField(default=False)
     products = models.ManyToManyField(Product, blank=True, related_name="+")
 
-    # HTTP tools only.
+    # The product's own tools only.
+    connection = models.ForeignKey(Connection, models.RESTRICT, null=True, blank=True, related_name="tools")
     method = models.CharField(max_length=6, choices=Method, default=Method.GET)
     url = models.CharField("URL", max_length=2000, blank=True)
     query = models.JSONField(default=dict, blank=True)
     body = models.JSONField("JSON body", null=True, blank=True)
+    form = models.JSONField("form body", null=True, blank=True)
+    mcp_tool = models.CharField("MCP tool", max_length=200, blank=True, help_text="Its name on the server.")
+    mcp_definition = models.JSONField(
+        default=dict, blank=True, help_text="What the server said of the tool when it was last reviewed."
+    )
     credential = models.CharField(
         max_length=100, blank=True, help_text="The TOOL_SECRET_… variable to send as a bearer token."
     )
     timeout = models.PositiveSmallIntegerField(default=10, help_text="Seconds.")
+    result = models.CharField(
+        max_length=1000, blank=True, help_text="JMESPath that reshapes the answer before anything reads it."
+    )
+    links = models.JSONField(
+        default=list, blank=True, help_text="The result's fields whose links the AI may pass on."
+    )
     keep = models.JSONField(
         "result fields to keep", default=list, blank=True, help_text="All, if left empty."
     )
@@ -81,6 +103,14 @@ class Tool(models.Model):
         default=list, blank=True, help_text="The problem types that this is the check for."
     )
     passes_when = models.CharField(max_length=500, blank=True, help_text="JMESPath on the JSON result.")
+    summary = models.CharField(
+        max_length=500, blank=True, help_text="What a call will do, for the customer and the approver."
+    )
+    # policies/rules.py has the shape of these four.
+    choose_from = models.JSONField(default=dict, blank=True)
+    requires = models.JSONField(default=list, blank=True)
+    raise_risk = models.JSONField(default=list, blank=True)
+    limit = models.JSONField(default=dict, blank=True)
 
     history = HistoricalRecords(m2m_fields=[products])
 
@@ -123,7 +153,7 @@ class Tool(models.Model):
                 "timeout": definitions.timeout_error(self.timeout),
                 "keep": definitions.keep_error(self.keep),
                 "verifies": self._verifies_error(),
-                "passes_when": condition_error(self.passes_when) if self.passes_when else None,
+                "passes_when": syntax_error(self.passes_when) if self.passes_when else None,
             }
         )
 
@@ -148,15 +178,45 @@ class Tool(models.Model):
     def uses_identity(self) -> bool:
         if self.is_built_in:
             return self.key == "ticket_status"
-        return self.uses("{customer.")
+        return any(members(self.names, root) for root in ("customer", "results", "steps"))
 
-    def uses(self, placeholder: str) -> bool:
-        return placeholder in json.dumps([self.url, self.query, self.body])
+    @property
+    def rules(self) -> Rules:
+        return Rules.model_validate({name: getattr(self, name) for name in Rules.model_fields})
+
+    @property
+    def request(self) -> list[Any]:
+        """The templates of all that is sent. An MCP tool with no body of its own sends its arguments."""
+        if self.mcp_tool and self.body is None:
+            return ["", {}, {name: f"{{arguments.{name}}}" for name in self.argument_names}]
+        return [self.url, self.query, self.body, self.form]
+
+    @property
+    def request_names(self) -> set[str]:
+        return names_read_by(self.request)
+
+    @property
+    def names(self) -> set[str]:
+        """The names that its request, its summary and its rules read, such as `results.account`."""
+        if not (self.summary or self.choose_from or self.requires or self.raise_risk):
+            return self.request_names
+        rules = self.rules
+        words = [self.summary, *(requirement.otherwise for requirement in rules.requires)]
+        return self.request_names | rules.names | names_read_by(words, escapes=True)
+
+    def sends(self, argument: str) -> bool:
+        """Whether the argument has any effect on the request."""
+        head = argument.partition(".")[0]
+        return not self.request_names.isdisjoint([f"arguments.{head}", f"chosen.{argument}", "arguments"])
 
     @property
     def argument_names(self) -> list[str]:
         properties = self.arguments.get("properties") if isinstance(self.arguments, dict) else None
         return list(properties) if isinstance(properties, dict) else []
+
+    @property
+    def is_always_low_risk(self) -> bool:
+        return self.risk == Risk.LOW and not (self.raise_risk or self.limit)
 
     @property
     def can_be_a_check(self) -> bool:
@@ -165,7 +225,7 @@ class Tool(models.Model):
     @property
     def unmet_check_requirements(self) -> list[str]:
         needs = {
-            "be low-risk": self.risk == Risk.LOW,
+            "be low-risk": self.is_always_low_risk,
             "be read-only": self.read_only,
             "take no arguments": not self.argument_names,
             "have a pass condition": self.passes_when,
@@ -175,11 +235,15 @@ class Tool(models.Model):
     @property
     def fingerprint(self) -> str:
         """Changes with any edit, so that what was approved, or checked before, is what runs."""
-        definition = [
+        definition: list[Any] = [
             *[self.product_id, self.key, self.description, self.arguments, self.permission, self.risk],
             *[self.read_only, self.enabled, self.method, self.url, self.query, self.body, self.credential],
             *[self.timeout, self.keep, self.verifies, self.passes_when],
         ]
+        optional = {name: value for name in _OPTIONAL_FIELDS if (value := getattr(self, name))}
+        if self.connection:
+            optional["connection"] = self.connection.fingerprint
+        definition += [optional] if optional else []
         return hashlib.sha256(json.dumps(definition, sort_keys=True).encode()).hexdigest()
 
 

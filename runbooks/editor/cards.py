@@ -9,10 +9,11 @@ from django.core.exceptions import BadRequest
 from django.http import QueryDict
 
 from policies.models import Tool
-from runbooks.authoring import KINDS, read_steps
+from runbooks.authoring import read_steps
 from runbooks.editor.arguments import read_arguments, write_arguments
-from runbooks.engine import Answer, Step
-from runbooks.validation import ARROW, BadSteps, StepError, check_steps
+from runbooks.engine import ARROW
+from runbooks.steps import KINDS, Answer, Ask, Step, UseTool
+from runbooks.validation import BadSteps, StepError, check_steps
 
 TYPED = ("id", "kind", "text", "tool", "arguments", "answers", "accept_earlier_answer", "then", "help")
 MOVE = re.compile(r"(up|down|remove|add)-(\d{1,4})")
@@ -43,12 +44,13 @@ class Card:
 
 
 def card_for(step: Step, tools: Tools) -> Card:
-    return Card(
-        **step.model_dump(exclude={"arguments", "answers", "accept_earlier_answer"}),
-        arguments=write_arguments(step.arguments, _schema(step.tool, tools)),
-        answers="\n".join(_answer_line(answer) for answer in step.answers),
-        accept_earlier_answer="yes" if step.accept_earlier_answer else "",
-    )
+    card = Card(id=step.id, kind=step.kind, text=step.text, then=step.then, help=step.help)
+    if isinstance(step, UseTool):
+        card.tool, card.arguments = step.tool, write_arguments(step.arguments, _schema(step.tool, tools))
+    if isinstance(step, Ask):
+        card.answers = "\n".join(_answer_line(answer) for answer in step.answers)
+        card.accept_earlier_answer = "yes" if step.accept_earlier_answer else ""
+    return card
 
 
 def posted_cards(data: QueryDict) -> list[Card]:

@@ -8,7 +8,8 @@ import textwrap
 from collections import defaultdict
 from dataclasses import dataclass
 
-from runbooks.engine import END, Flow, Step
+from runbooks.engine import Flow
+from runbooks.steps import END, Step
 
 MARGIN, INDENT, RAIL = 4, 36, 16
 BOX_WIDTH, PILL_HEIGHT, LINE_HEIGHT = 330, 22, 16
@@ -83,7 +84,7 @@ class Diagram:
         return box
 
     def _add_step(self, step: Step, x: int) -> Box:
-        text, number = step.text or step.tool, self._numbers[step.id]
+        text, number = step.title, self._numbers[step.id]
         lines = textwrap.wrap(text, LINE_CHARACTERS, max_lines=MOST_LINES, placeholder=" …")
         heading = _cut(f"{number} · {step.kind.title()} · {step.id}", LINE_CHARACTERS)
         height = PILL_HEIGHT + LINE_HEIGHT * len(lines) + 2

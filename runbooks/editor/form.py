@@ -8,8 +8,9 @@ from runbooks.actions import find_runbook
 from runbooks.editor import cards
 from runbooks.editor.arguments import describe_arguments
 from runbooks.editor.diagram import Diagram
-from runbooks.engine import Flow, Step
+from runbooks.engine import Flow
 from runbooks.models import Runbook
+from runbooks.steps import Step
 from runbooks.validation import BadSteps, tools_by_key
 from support.models import Product
 

@@ -58,7 +58,7 @@ def test_a_released_version_accepts_no_earlier_answer_and_is_not_saved_again(pro
         del step["accept_earlier_answer"]
     version.save()
     assert [each.steps for each in save(product).versions.all()] == [version.steps]
-    assert not any(step.accept_earlier_answer for step in Version.objects.get().flow.steps)
+    assert not any(getattr(step, "accept_earlier_answer", False) for step in Version.objects.get().flow.steps)
 
 
 @pytest.mark.parametrize(

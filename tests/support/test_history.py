@@ -4,7 +4,7 @@ from simple_history.admin import SimpleHistoryAdmin
 
 from policies.models import ConfidencePolicy, Grant, KillSwitch, Tool
 from runbooks.actions import save_runbook
-from runbooks.engine import Step
+from runbooks.steps import Say
 from tests.factories import ArticleFactory
 
 LOW_RISK_TOOL = {"description": "D", "risk": "low", "method": "GET", "url": "https://a.example", "timeout": 5}
@@ -39,7 +39,7 @@ def revert(client, row, fields):
 @pytest.mark.parametrize("kind", ["tool", "grant", "runbook", "switch", "user"])
 def test_a_history_that_is_only_for_reading_takes_no_post(signed_in, admin, product, kind):
     switch = KillSwitch.objects.create(on=True)
-    steps = [Step(id="a", kind="say", text="Resume.")]
+    steps = [Say(id="a", text="Resume.")]
     row, fields = {
         "tool": (Tool.objects.create(product=product, key="wipe"), LOW_RISK_TOOL),
         "grant": (Grant.objects.create(product=product), {"product": product.pk, "permission": "all"}),

@@ -17,7 +17,7 @@ from agents.models import SavedCase, SimulationFile
 from knowledge.models import Article
 from policies.models import ConfidencePolicy, Grant, KillSwitch, ModelPrice, Tool
 from runbooks.actions import save_runbook
-from runbooks.engine import Step
+from runbooks.steps import Say
 from support.models import Category, Product, Singleton, User
 from tests.admin_pages import FROM_A_BROWSER, Page
 from tests.factories import ArticleFactory, CategoryFactory, ProductFactory, UserFactory
@@ -56,7 +56,7 @@ def a_row(model, product):
         "ModelPrice": ModelPrice.objects.first,
         "Product": lambda: product,
         "Runbook": lambda: save_runbook(
-            product=product, key="k", title="T", steps=[Step(id="a", kind="say", text="Resume.")]
+            product=product, key="k", title="T", steps=[Say(id="a", text="Resume.")]
         ),
         "SavedCase": lambda: SavedCase.objects.create(product=product, text="It is grey."),
         "SavedReply": lambda: SavedReply.objects.create(title="Hello", body="Hello.\nBye."),

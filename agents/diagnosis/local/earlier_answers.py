@@ -6,7 +6,7 @@ from agents.diagnosis.schema import DiagnosisInput, EarlierAnswer
 from agents.grounding.keywords import NOT, any_phrase
 from agents.grounding.own_words import own_sentences
 from knowledge.terms import stems_of
-from runbooks.engine import Step
+from runbooks.steps import Step
 
 _CLAUSE_END = re.compile(r"[,;:]|\b(?:and|but|so|because|although|though|while)\b")
 _DOUBT = any_phrase(r"if|whether|maybe|perhaps|might|sure|think|know|should|would|used to|was|or|sometimes")

@@ -6,7 +6,7 @@ from agents.diagnosis.local.topics import clauses, has_trouble, is_a_question, i
 from agents.diagnosis.schema import Reading
 from agents.grounding.keywords import NOT, any_phrase, shares_a_word
 from knowledge.terms import stems_of
-from runbooks.engine import Step
+from runbooks.steps import Step
 
 _NOT_HELPED = any_phrase(
     rf"{NOT}\s(?:\w+\s){{0,2}}(?:work|help|fix|solv|resolv|chang|sort|answer)\w*",
@@ -172,7 +172,7 @@ def read_at_step(text: str, step: Step) -> tuple[Reading, str | None]:
     is_doubtful = _NEGATIVE.search(_WITHDRAWN.sub("", text)) or _HEDGED.search(text)
     if _SOLVED_OUTRIGHT.search(text) and not is_doubtful and not _FIXED.search(step.text):
         return "fixed", None
-    if not step.answers:
+    if not step.labels:
         return "answer", None
     if {label.casefold() for label in step.labels} == {"yes", "no"}:
         answer = _yes_or_no(text, step.text)

@@ -83,7 +83,7 @@ def _in_a_runbook(context: TicketContext, walk: Walk) -> Result:
             return Result(Event.REPLIED, say(context, Kind.ANSWER, at.step.help))
     elif at.step.kind == "ask":
         chosen = at.step.answer_named(proposal.step_answer or "")
-        if reading not in ("", "unclear") and (chosen or not at.step.answers):
+        if reading not in ("", "unclear") and (chosen or not at.step.labels):
             left = at.leave(StepRecord.Outcome.ANSWERED, chosen.label if chosen else "")
     elif reading == "not_helped":
         left = at.leave(StepRecord.Outcome.NOT_HELPED)

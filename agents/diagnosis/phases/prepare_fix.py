@@ -16,7 +16,7 @@ def run(context: TicketContext) -> Result:
     )
     step = context.walk and context.walk.upcoming()
     # A step that has to wait for the sign-in asks for it itself.
-    effects = ask_to_sign_in(context) if needs_sign_in and not (step and step.tool) else []
+    effects = ask_to_sign_in(context) if needs_sign_in and not (step and step.kind == "tool") else []
     has_a_check = bool(checks.covering(context, context.problem.problem_type))
     context.memory.check_awaits_sign_in = has_a_check and needs_sign_in and not checks.check_for(context)
 

@@ -7,7 +7,7 @@ from agents.diagnosis.messages import Kind, say
 from agents.diagnosis.transitions import Event
 from agents.models import StepRecord, ToolCall, Walk
 from policies.gate import waits_for_identity
-from runbooks.engine import Step
+from runbooks.steps import Step, UseTool
 from tickets.models import HandoffReason as Reason
 
 SIGN_IN_FIRST = "The next step acts on your account, so I will carry on once you have signed in:"
@@ -41,7 +41,7 @@ def run(context: TicketContext) -> Result:
     return Result(Event.REPLIED, Save(record), say(context, Kind.STEP, text))
 
 
-def _use_tool(context: TicketContext, walk: Walk, step: Step) -> Result:
+def _use_tool(context: TicketContext, walk: Walk, step: UseTool) -> Result:
     confirmed = context.ticket.identity_confirmed
     if any(tool.key == step.tool and waits_for_identity(tool, confirmed=confirmed) for tool in context.tools):
         # Any earlier link is repeated, because a customer who reads this as a mail sees nothing above it.

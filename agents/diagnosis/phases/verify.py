@@ -93,7 +93,7 @@ def _after_a_failed_check(context: TicketContext, conclusion: Conclusion, verdic
     problem, at = context.problem, context.walk and context.walk.position()
     effects: list[Effect] = []
     # A question with branches, or a tool that has not run, is still to be taken.
-    if at and at.is_with_customer and not at.step.answers:
+    if at and at.is_with_customer and not at.step.labels:
         effects.append(Save(at.leave(StepRecord.Outcome.CHECK_FAILED)))
     if conclusion != Conclusion.GO_ON:
         problem.false_claims += 1

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field
 
 from agents.folders.documents import as_json
 from agents.models.problems import FINAL_PHASES
-from policies.conditions import condition_error
+from policies.expressions.syntax import syntax_error
 from support.errors import Refused
 from support.rows import Row, as_text, as_texts
 from support.schemas import Flag, Items, Schema, Text, Texts, as_choice, message, one_of, read_with
@@ -48,7 +48,7 @@ def _as_error_status(value: Any, name: str) -> int:
 
 
 def _as_condition(value: Any, name: str) -> str:
-    if error := condition_error(text := as_text(value, name)):
+    if error := syntax_error(text := as_text(value, name)):
         raise Refused(error)
     return text
 

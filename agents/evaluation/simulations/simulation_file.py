@@ -11,7 +11,7 @@ from agents.evaluation.simulations import fields
 from agents.evaluation.simulations.account import expressions_in, merged
 from agents.evaluation.simulations.fields import Part
 from agents.folders.documents import SIMULATIONS_FILE, parse_yaml, read_yaml
-from policies.conditions import condition_error
+from policies.expressions.syntax import syntax_error
 from policies.models import Tool
 from support import files
 from support.file_errors import BadFile, ErrorReport, Place
@@ -146,7 +146,7 @@ class _Reader:
                 self._require_fields(row[name], self.shared_account)
         for name in ("sets", "returns"):
             for expression in expressions_in(row.get(name)):
-                if error := condition_error(expression):
+                if error := syntax_error(expression):
                     self.report.add(row.place_of(name), error)
         return part
 

@@ -1,0 +1,152 @@
+"""Works out what a proposed call would do, from its tool's rules and what the ticket knows.
+
+It reads no database. The gate rules on what it finds.
+"""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.utils.text import Truncator
+
+from policies import conditions, placeholders
+from policies.expressions import templates
+from policies.expressions.errors import Undecided
+from policies.expressions.interpreter import ONLY_A_PAGE
+from policies.expressions.paging import Page
+from policies.expressions.scope import Origin, Scope, names_in
+from policies.gate import Ruling
+from policies.models import Risk, Tool
+from policies.rules import Choice
+
+LONGEST_VALUE_SHOWN = 200
+
+
+@dataclass(frozen=True)
+class Usage:
+    """How often the tool has been called in the last 24 hours."""
+
+    by_customer: int = 0
+    by_all: int = 0
+
+
+@dataclass(frozen=True)
+class Assessment:
+    risk: str
+    raised_because: str = ""
+    inputs: dict[str, Any] = field(default_factory=dict)  # These are the values of the request's expressions.
+    origin: Origin = Origin.FIXED
+    summary: str = ""
+    obstacle: Ruling | None = None
+    error: str = ""
+
+
+class _Obstacle(Exception):
+    def __init__(self, ruling: Ruling, error: str) -> None:
+        self.ruling, self.error = ruling, error
+
+
+def assess(
+    tool: Tool, arguments: dict[str, Any], *, scope: Scope, origins: Mapping[str, Origin], usage: Usage
+) -> Assessment:
+    """`origins` says where each argument came from. One that it leaves out counts as typed."""
+    try:
+        scope = _with_arguments(tool, arguments, scope, origins)
+        for requirement in tool.rules.requires:
+            if not scope.holds(requirement.that):
+                raise _Obstacle(Ruling.UNMET, _words(requirement.otherwise, scope) or requirement.that)
+        expressions = templates.expressions_in(tool.request)
+        pinned = [each for each in expressions if not placeholders.is_known_at_sending(each)]
+        inputs = {expression: templates.required(expression, scope) for expression in pinned}
+        risk, reason = _risk(tool, scope, usage)
+        return Assessment(risk, reason, inputs, _origin(tool, scope), _words(tool.summary, scope))
+    except _Obstacle as obstacle:
+        return Assessment(tool.risk, obstacle=obstacle.ruling, error=obstacle.error)
+    except Undecided as error:
+        return Assessment(tool.risk, obstacle=Ruling.MISSING_VALUE, error=str(error))
+
+
+def is_higher(risk: str, than: str) -> bool:
+    return Risk.values.index(risk) > Risk.values.index(than)
+
+
+def _with_arguments(
+    tool: Tool, arguments: dict[str, Any], scope: Scope, origins: Mapping[str, Origin]
+) -> Scope:
+    for name, value in arguments.items():
+        origin = Origin.FIXED if _is_from_a_menu(tool, name) else origins.get(name, Origin.TYPED)
+        if choice := tool.rules.choose_from.get(name):
+            origin = scope.origin_of(names_in(choice.source))
+            if origin == Origin.TYPED:
+                error = f"{choice.source} was fetched by a value that someone typed, not for this customer."
+                raise _Obstacle(Ruling.NOT_LISTED, error)
+            listed = scope.items(choice.source)
+            chosen = (
+                [_item_named(name, each, choice, listed) for each in value]
+                if isinstance(value, list)
+                else _item_named(name, value, choice, listed)
+            )
+            scope = scope.adding(f"chosen.{name}", chosen, origin)
+        scope = scope.adding(f"arguments.{name}", value, origin)
+    return scope
+
+
+def _is_from_a_menu(tool: Tool, name: str) -> bool:
+    schema = tool.arguments.get("properties", {}).get(name)
+    return isinstance(schema, dict) and (
+        "enum" in schema or "const" in schema or schema.get("type") == "boolean"
+    )
+
+
+def _item_named(name: str, wanted: Any, choice: Choice, listed: list[Any]) -> Any:
+    values = [conditions.reshape(choice.value, item) for item in listed]
+    # An id may be 17 in the list and "17" in the schema. Both are sent as the same text.
+    found = [item for item, value in zip(listed, values, strict=True) if _is_same(value, wanted)]
+    if not found and isinstance(listed, Page):
+        raise Undecided(f"“{name}” may be further on in {choice.source}. {ONLY_A_PAGE}")
+    if not found:
+        why = "is not in" if listed else "cannot be chosen, since there is nothing in"
+        raise _Obstacle(Ruling.NOT_LISTED, f"“{name}” {why} {choice.source}.")
+    if any(item != found[0] for item in found):
+        raise Undecided(f"{len(found)} items of {choice.source} have the value of “{name}”.")
+    return found[0]
+
+
+def _is_same(listed: Any, wanted: Any) -> bool:
+    return listed not in (None, "") and templates.as_text(listed) == templates.as_text(wanted)
+
+
+def _risk(tool: Tool, scope: Scope, usage: Usage) -> tuple[str, str]:
+    """Returns the highest risk that any rule asks for, and the reason."""
+    risk, reason, limit = tool.risk, "", tool.rules.limit
+    for rule in tool.rules.raise_risk:
+        why = f"“{rule.when}” cannot be worked out."
+        with suppress(Undecided):
+            why = f"“{rule.when}” is true." if scope.holds(rule.when) else ""
+        if why and is_higher(rule.to, risk):
+            risk, reason = rule.to, why
+    for most, used, whose in (
+        (limit.per_customer_per_day, usage.by_customer, "for each customer"),
+        (limit.per_day, usage.by_all, "over all customers"),
+    ):
+        if most is not None and used >= most:
+            risk, reason = Risk.HIGH, f"{reason} The limit of {most} a day {whose} has been reached.".strip()
+    return risk, reason
+
+
+def _origin(tool: Tool, scope: Scope) -> Origin:
+    """A typed value may narrow a request that names the customer. In the path, it picks what is fetched."""
+    parts, restore = placeholders.split_url(tool.url)
+    if scope.origin_of(templates.names_read_by(restore(parts.path))) == Origin.TYPED:
+        return Origin.TYPED
+    names = tool.request_names
+    if any(scope.origins.get(name) == Origin.OWN for name in names):
+        return Origin.OWN
+    return scope.origin_of(names)
+
+
+def _words(template: str, scope: Scope) -> str:
+    return templates.fill_words(
+        template, scope, encode=lambda text: Truncator(text).chars(LONGEST_VALUE_SHOWN)
+    )

@@ -1,0 +1,1 @@
+"""JMESPath, as tools and runbooks use it. docs/expressions.md describes it for admins."""
