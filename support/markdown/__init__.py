@@ -14,6 +14,11 @@ from markdown_it import MarkdownIt
 from support import typed
 from support.markdown import bounds, dialect, pictures, plain
 
+_MARK_OR_ADDRESS = re.compile(r"(?i)[*`\[\]@]|~~|://|www\.")
+_OPENS_BLOCK = re.compile(r"[-|:]+|>|#+|\d+[.)]")
+# Control characters, and those that reverse the text after them.
+_UNSEEN = re.compile(r"[\x00-\x1f\x7f\u202a-\u202e\u2066-\u2069]")
+
 
 def _parser() -> MarkdownIt:
     # No raw HTML, and no images: a remote one would tell its host who read the ticket.
@@ -54,8 +59,24 @@ def link_targets(text: str) -> set[str]:
 
 def escape(text: str) -> str:
     """Makes plain text read the same inside a line of a message. If it holds a mark, it becomes code."""
-    if not re.search(r"[*`]|\]\(", text):
-        return text
+    return _as_code(text) if re.search(r"[*`]|\]\(", text) else text
+
+
+def inert(value: str) -> str:
+    """Makes a service's or a model's value one line of a message, in which nothing is a mark or a link.
+
+    Only a word that could be one becomes code, so amounts, dates, phone numbers and names stay as they are.
+    """
+    words = _UNSEEN.sub(" ", value).split()
+    return " ".join(
+        _as_code(word)
+        if _MARK_OR_ADDRESS.search(word) or (not place and _OPENS_BLOCK.fullmatch(word))
+        else word
+        for place, word in enumerate(words)
+    )
+
+
+def _as_code(text: str) -> str:
     ticks = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     space = " " if "`" in text else ""
     return f"{ticks}{space}{text}{space}{ticks}"

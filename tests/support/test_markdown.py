@@ -1,10 +1,11 @@
+import re
 from html import unescape
 
 import pytest
 from django.utils.html import strip_tags
 from markdown_it.rules_block import StateBlock
 
-from support.markdown import render, render_article, to_plain_text
+from support.markdown import inert, render, render_article, to_plain_text
 
 
 def test_ordinary_markdown_is_rendered():
@@ -149,3 +150,42 @@ def test_work_and_output_stay_in_proportion_and_nothing_is_dropped(show, text, m
     assert "The end." in output
     assert len(output) < 15 * len(text)
     assert len(lines_read) < 10 * len(text)
+
+
+@pytest.mark.parametrize(
+    "value",
+    ["$12.50", "-¥1,200", "2027-01-04", "+1 (555) 010-0199", "Seán O'Neil - R&D", "ch_3Nx_1", "#1042"],
+)
+def test_an_ordinary_value_needs_no_marks_to_be_inert(value):
+    assert inert(value) == value
+
+
+@pytest.mark.parametrize("message", ["{}", "> {}", "Your plan is {} now.", "a | b\n{}", "[ {} {}"])
+@pytest.mark.parametrize(
+    "value",
+    [
+        *["Pay at https://evil.example/a.", "WWW.evil.example", "ada@evil.example", "[Pay here](/pay)"],
+        *["](/pay)", "**now** or *never*", "~~$5~~", "`a` https://evil.example ``", "<b>x</b> &amp;"],
+        *[
+            "## Title",
+            "- item",
+            "1. item",
+            "> quote",
+            "---",
+            "--- | ---",
+            "```",
+            "~~~",
+            "a\n\n- b",
+            "    code",
+        ],
+    ],
+)
+def test_an_inert_value_keeps_its_words_and_makes_no_markup(message, value):
+    html = render(message.replace("{}", inert(value)))
+
+    assert set(re.findall(r"<(\w+)", html)) - {"code"} == set(re.findall(r"<(\w+)", render(message)))
+    assert " ".join(value.split()) in " ".join(words_of(html))
+
+
+def test_an_inert_value_cannot_reverse_the_text_after_it():
+    assert inert("Ada\u202e") == "Ada"
