@@ -8,7 +8,7 @@ from django.db import models
 from django.db.models import Q
 from simple_history.models import HistoricalRecords
 
-from policies import definitions
+from policies import definitions, mcp_definitions
 from policies.arguments import schema_error
 from policies.expressions.scope import members
 from policies.expressions.syntax import syntax_error
@@ -25,7 +25,7 @@ _TYPED_FIELDS = (
 )
 # These enter the fingerprint only when they are set, so that a tool which uses none keeps its own.
 _OPTIONAL_FIELDS = (
-    *("form", "mcp_tool", "mcp_definition", "result", "links", "summary"),
+    *("form", "mcp_tool", "mcp_revision", "result", "links", "summary"),
     *("choose_from", "requires", "raise_risk", "limit"),
 )
 
@@ -86,6 +86,11 @@ class Tool(models.Model):
     mcp_definition = models.JSONField(
         default=dict, blank=True, help_text="What the server said of the tool when it was last reviewed."
     )
+    mcp_change = models.JSONField(
+        null=True, blank=True, editable=False, help_text="What the server says now, until it is reviewed."
+    )
+    # The fingerprint holds this in place of the definition, so that pinning the first one cancels nothing.
+    mcp_revision = models.PositiveIntegerField(default=0, editable=False)
     credential = models.CharField(
         max_length=100, blank=True, help_text="The TOOL_SECRET_… variable to send as a bearer token."
     )
@@ -130,6 +135,21 @@ class Tool(models.Model):
     def __str__(self) -> str:
         return self.key
 
+    def save(self, *args: Any, **options: Any) -> None:
+        if self.is_mcp and self.pk:
+            self._revise_mcp_definition()
+        self.enabled = self.enabled and not self.awaits_review
+        super().save(*args, **options)
+
+    def _revise_mcp_definition(self) -> None:
+        """A definition can be replaced but not removed, or the next call would pin any that it found."""
+        stored = Tool.objects.filter(pk=self.pk).values_list("mcp_definition", flat=True).first()
+        self.mcp_definition = self.mcp_definition or stored or {}
+        if stored and not mcp_definitions.same(stored, self.mcp_definition):
+            self.mcp_revision += 1
+            if mcp_definitions.same(self.mcp_change, self.mcp_definition):
+                self.mcp_change = None
+
     def clean_fields(self, exclude: Collection[str] | None = None) -> None:
         self.permission = _trimmed(self.permission)
         if isinstance(self.verifies, list):
@@ -173,6 +193,14 @@ class Tool(models.Model):
     @property
     def is_built_in(self) -> bool:
         return self.product_id is None
+
+    @property
+    def is_mcp(self) -> bool:
+        return bool(self.mcp_tool)
+
+    @property
+    def awaits_review(self) -> bool:
+        return self.is_mcp and self.mcp_change is not None
 
     @property
     def uses_identity(self) -> bool:
