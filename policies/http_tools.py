@@ -1,22 +1,20 @@
 """Calls a tool that an admin defined, and says whether the call succeeded, failed or is unknown."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import astuple, dataclass
 from typing import Any
 
 import httpx2
 from httpx2 import codes
 
-from policies import conditions, placeholders, results
-from policies.expressions.scope import FROM_THE_SERVER
-from policies.models import Tool
-from policies.outcomes import Outcome, Verdict
+from policies import answers, placeholders, results, sign_in
+from policies.expressions.errors import Undecided
+from policies.expressions.scope import FROM_THE_SERVER, members
+from policies.expressions.templates import expressions_in
+from policies.models import Connection, Tool
+from policies.outcomes import Outcome
 from policies.placeholders import Unsendable
 from support import credentials, outbound
-
-# After a 429, a retry waits this many seconds, unless the service names its own wait.
-DEFAULT_WAIT = 5
-LONGEST_WAIT = 60
 
 
 @dataclass(frozen=True)
@@ -43,21 +41,19 @@ def call(
     seconds: float,
 ) -> Outcome:
     """A failing service or a bad definition gives an Outcome, never an exception."""
+    seconds = min(tool.timeout, seconds)
     try:
         request = build_request(
             tool, subject=subject, arguments=arguments, inputs=inputs, idempotency_key=idempotency_key
         )
-        secret = credentials.TOOL.read(tool.credential) if tool.credential else ""
+        access = sign_in.access_to(_connection_of(tool), seconds=seconds)
+        request.headers.update(access.headers)
+        answer = outbound.send(request, seconds=seconds)
     except (Unsendable, credentials.Unusable) as error:
-        message = results.storable(f"{error} Nothing was sent.", secret="")
-        return Outcome("failed", error=message, may_retry=True)
-    if secret:
-        request.headers["Authorization"] = f"Bearer {secret}"
-    try:
-        answer = outbound.send(request, seconds=min(tool.timeout, seconds))
+        return Outcome("failed", error=results.storable(f"{error} Nothing was sent."), may_retry=True)
     except outbound.Failure as failure:
-        return _outcome_of_failure(tool, failure)
-    return _outcome_of_answer(tool, answer, secret=secret)
+        return answers.outcome_of_failure(tool, failure)
+    return _outcome_of_answer(tool, answer, secrets=access.secrets)
 
 
 def build_request(
@@ -69,97 +65,64 @@ def build_request(
     idempotency_key: str,
 ) -> httpx2.Request:
     """Builds exactly what is sent, but with a mask for the credential, so it is safe to show."""
-    values = {**subject.values, **placeholders.argument_values(arguments), **(inputs or {})}
-    headers = {"Accept": "application/json", "User-Agent": "Proofdesk", "Idempotency-Key": idempotency_key}
-    if tool.credential:
-        headers["Authorization"] = f"Bearer {credentials.MASK}"
     if not isinstance(tool.query, dict) or not results.is_list_of_names(tool.keep):
         raise Unsendable("The tool's query or its fields to keep are malformed.")
+    values = request_values(tool, subject=subject, arguments=arguments, inputs=inputs)
     try:
-        url = placeholders.fill_url(tool.url, tool.query, values)
-        body = placeholders.fill_json({"body": tool.body}, values).get("body")
-        return httpx2.Request(tool.method, url, headers=headers, json=body)
-    except (ValueError, httpx2.InvalidURL) as error:
+        headers = httpx2.Headers({"Accept": "application/json", "User-Agent": "Proofdesk"})
+        headers.update(sign_in.shown_headers(_connection_of(tool)))
+        headers["Idempotency-Key"] = idempotency_key
+        url = _url(tool, values)
+        if tool.form is None:
+            body = placeholders.fill_json({"body": tool.body}, values).get("body")
+            return httpx2.Request(tool.method, url, headers=headers, json=body)
+        headers["Content-Type"] = "application/x-www-form-urlencoded"
+        form = placeholders.fill_form(tool.form, values)
+        return httpx2.Request(tool.method, url, headers=headers, content=form)
+    except (ValueError, httpx2.InvalidURL, Undecided) as error:
         raise Unsendable(f"The request cannot be built: {str(error).rstrip('.')}.") from None
 
 
-def _outcome_of_failure(tool: Tool, failure: outbound.Failure) -> Outcome:
-    if failure.status and not codes.is_success(failure.status):
-        return _error_status(tool, failure.status)
-    if failure.was_sent:
-        return _uncertain_outcome(tool, str(failure))
-    return Outcome("failed", error=str(failure), may_retry=True)
+def request_values(
+    tool: Tool, *, subject: Subject, arguments: dict[str, Any], inputs: Mapping[str, Any] | None = None
+) -> dict[str, Any]:
+    """Raises Unsendable if a service could take an empty value for no filter, and answer about everyone."""
+    empty = {name for name, value in subject.values.items() if value in (None, "")}
+    filters = tool.request if tool.read_only else [tool.url, tool.query]
+    dropped = empty.intersection(expressions_in(filters))
+    if dropped and not members(tool.request_names - empty, "customer"):
+        raise Unsendable(f"{{{min(dropped)}}} is empty, and nothing else in the request names the customer.")
+    return {**subject.values, **placeholders.argument_values(arguments), **(inputs or {})}
 
 
-def _outcome_of_answer(tool: Tool, answer: outbound.Answer, *, secret: str) -> Outcome:
+def _connection_of(tool: Tool) -> Connection:
+    """A tool with no connection sends its own credential, if it has one, as a bearer token."""
+    auth_type = Connection.Auth.BEARER if tool.credential else Connection.Auth.NONE
+    return tool.connection or Connection(auth_type=auth_type, credential=tool.credential)
+
+
+def _url(tool: Tool, values: placeholders.Values) -> httpx2.URL:
+    connection = tool.connection
+    template = connection.url_for(tool.url) if connection else tool.url
+    url = httpx2.URL(placeholders.fill_url(template, tool.query, values))
+    if connection and not outbound.is_same_origin(url, httpx2.URL(connection.base_url)):
+        raise Unsendable(f"The URL is not at the address of the connection {connection}.")
+    return url
+
+
+def _outcome_of_answer(tool: Tool, answer: outbound.Answer, *, secrets: Collection[str]) -> Outcome:
     try:
         body = results.read(answer)
     except results.Unreadable as error:
         if codes.is_success(answer.status):
-            return _uncertain_outcome(tool, str(error))
+            return answers.uncertain(tool, str(error))
         body = None
-    kept = results.storable(results.keep_only(body, tool.keep), secret=secret)
     if not codes.is_success(answer.status):
-        return _error_status(tool, answer.status, kept, answer.retry_after)
-    verdict = _verdict(tool.passes_when, body)
-    if tool.read_only:
-        # {"ok": false} may be the very thing that a look-up or a check is there to find.
-        return Outcome("succeeded", kept, verdict=verdict)
-
-    match body:
-        case {"ok": False} | {"success": False}:
-            return Outcome("failed", kept, "The service said that it did not succeed.", verdict)
-    if answer.status in (codes.ACCEPTED, codes.MULTI_STATUS):
-        return Outcome("unknown", kept, f"{_status_text(answer.status)} That does not say that it was done.")
-    if _reports_errors(body):
-        return Outcome("unknown", kept, "The service's answer reports an error.")
-    if tool.passes_when and verdict != Verdict.PASSED:
-        return Outcome("unknown", kept, "The answer does not meet the tool's pass condition.", verdict)
-    return Outcome("succeeded", kept, verdict=verdict)
-
-
-def _verdict(condition: str, body: Any) -> Verdict:
-    verdict = conditions.judge(condition, body)
-    match body:
-        # GraphQL puts a null wherever it met an error, which a condition would take for a real null.
-        case {"data": _, "errors": [_, *_]} if verdict != Verdict.INCONCLUSIVE:
-            return verdict if conditions.reads_field(condition, "errors") else Verdict.INCONCLUSIVE
-    return verdict
-
-
-def _reports_errors(body: Any) -> bool:
-    """Looks at the top of the answer, at each item of a batch, and in a GraphQL mutation's result."""
-    if isinstance(body, list):
-        return any(map(_reports_errors, body))
-    if not isinstance(body, dict):
-        return False
-    data = body.get("data")
-    mutations = [each for each in data.values() if isinstance(each, dict)] if isinstance(data, dict) else []
-    return any(
-        any(part.get(name) for name in ("error", "errors", "userErrors"))
-        or any(part.get(name) is False for name in ("ok", "success"))
-        or str(part.get("status")).lower() in ("error", "fail", "failed", "failure")
-        for part in [body, *mutations]
-    )
-
-
-def _error_status(tool: Tool, status: int, result: Any = None, retry_after: str = "") -> Outcome:
-    """Only a 4xx says that nothing was done. A 5xx or a redirect may come after the work."""
-    error = _status_text(status)
-    if status == codes.TOO_MANY_REQUESTS:
-        wait = float(retry_after) if retry_after.isdecimal() else DEFAULT_WAIT
-        return Outcome("failed", result, error, may_retry=True, retry_after=int(min(wait, LONGEST_WAIT)))
-    if codes.is_client_error(status):
-        return Outcome("failed", result, error)
-    if codes.is_redirect(status):
-        error += " Redirects are not followed."
-    return _uncertain_outcome(tool, error, result)
-
-
-def _uncertain_outcome(tool: Tool, error: str, result: Any = None) -> Outcome:
-    return Outcome("failed" if tool.read_only else "unknown", result, error)
-
-
-def _status_text(status: int) -> str:
-    name = f"{status} {codes.get_reason_phrase(status)}".strip()
-    return f"The service answered {name}."
+        kept = results.storable(results.keep_only(body, tool.keep), secrets=secrets)
+        return answers.error_status(tool, answer.status, kept, answer.retry_after)
+    outcome = answers.outcome_of(tool, body, secrets=secrets, has_more=answer.has_next_page)
+    is_unfinished = answer.status in (codes.ACCEPTED, codes.MULTI_STATUS)
+    if is_unfinished and not tool.read_only and outcome.status != "failed":
+        error = f"{answers.status_text(answer.status)} That does not say that it was done."
+        return Outcome("unknown", outcome.result, error, pages=outcome.pages)
+    return outcome

@@ -75,6 +75,26 @@ def fill_json(template: Any, values: Values) -> Any:
     return _fill_text(template, values, encode=str)
 
 
+def fill_form(template: Any, values: Values) -> str:
+    fields = fill_json(template, values)
+    if not isinstance(fields, dict):
+        raise Unsendable("A form body must be an object.")
+    return urlencode([pair for name, value in fields.items() for pair in _form_pairs(name, value)])
+
+
+def _form_pairs(name: str, value: Any) -> Iterator[tuple[str, str]]:
+    """Writes `tags[]=a` and `items[0][price]=b`, as Stripe, Rails and PHP read them. A null is left out."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _form_pairs(f"{name}[{key}]", item)
+    elif isinstance(value, list):
+        is_nested = any(isinstance(item, dict | list) for item in value)
+        for place, item in enumerate(value):
+            yield from _form_pairs(f"{name}[{place if is_nested else ''}]", item)
+    elif value is not None:
+        yield name, as_text(value)
+
+
 def _fill_present(fields: Any, values: Values) -> Iterator[tuple[Any, Any]]:
     for name, template in fields:
         with suppress(Absent):

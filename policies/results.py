@@ -3,6 +3,8 @@
 import json
 import math
 import re
+from collections.abc import Collection
+from functools import partial, reduce
 from typing import Any
 
 from policies.echoes import mask_secret
@@ -21,16 +23,19 @@ class Unreadable(ValueError):
 
 
 def read(answer: Answer) -> Any:
+    return read_text(decoding.decode(answer.body, answer.charset), answer.content_type)
+
+
+def read_text(text: str, content_type: str = "") -> Any:
     """Returns the answer's JSON, its short plain text, or None if it is empty."""
-    text = decoding.decode(answer.body, answer.charset).strip()
-    if not text:
+    if not (text := text.strip()):
         return None
     try:
         result = json.loads(text)
     except RecursionError:
         raise Unreadable(_TOO_DEEP) from None
     except ValueError:
-        return _plain_text(text, answer.content_type)
+        return _plain_text(text, content_type)
     if limits.nested_too_deeply(result):
         raise Unreadable(_TOO_DEEP)
     return result
@@ -73,15 +78,16 @@ def links_in(result: Any, paths: list[str]) -> list[str]:
     return [text for text in texts if _LINK.fullmatch(text) and MASK not in text]
 
 
-def storable(value: Any, *, secret: str) -> Any:
-    """Masks the credential, and replaces whatever PostgreSQL cannot store."""
+def storable(value: Any, *, secrets: Collection[str] = ()) -> Any:
+    """Masks the secrets, and replaces whatever PostgreSQL cannot store."""
+    inner = partial(storable, secrets=secrets)
     if isinstance(value, dict):
-        return {storable(name, secret=secret): storable(item, secret=secret) for name, item in value.items()}
+        return {inner(name): inner(item) for name, item in value.items()}
     if isinstance(value, list):
-        return type(value)(storable(item, secret=secret) for item in value)
+        return type(value)(map(inner, value))
     if isinstance(value, str):
-        masked = mask_secret(value, secret) if secret else value
+        masked = reduce(mask_secret, secrets, value)
         return limits.UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", masked)
     if isinstance(value, float) and not math.isfinite(value):
         return None
-    return MASK if secret and str(value) == secret else value
+    return MASK if str(value) in secrets else value

@@ -40,6 +40,7 @@ class Answer:
     body: bytes
     charset: str | None = None
     retry_after: str = ""
+    has_next_page: bool = False
 
 
 def send(request: httpx2.Request, *, seconds: float) -> Answer:
@@ -64,6 +65,10 @@ def url_error(url: httpx2.URL) -> str | None:
     if url.port is not None and not 0 < url.port < 2**16:
         return "The URL's port must be from 1 to 65535."
     return None
+
+
+def is_same_origin(first: httpx2.URL, second: httpx2.URL) -> bool:
+    return (first.scheme, first.host, first.port) == (second.scheme, second.host, second.port)
 
 
 def checked_addresses(url: httpx2.URL) -> list[str]:
@@ -162,7 +167,8 @@ class _Exchange:
                     raise Failure("The answer is larger than 1 MB.")
         content_type = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
         retry_after = response.headers.get("Retry-After", "")
-        return Answer(response.status_code, content_type, bytes(body), response.charset_encoding, retry_after)
+        charset, has_next = response.charset_encoding, "next" in response.links
+        return Answer(response.status_code, content_type, bytes(body), charset, retry_after, has_next)
 
     def _trace(self, event: str, details: dict[str, Any]) -> None:
         with self._lock:

@@ -17,6 +17,8 @@ class Request:
     query: dict
     json: object
     headers: Message
+    form: dict = field(default_factory=dict)
+    text: str = ""  # the body, as sent
 
 
 @dataclass
@@ -58,9 +60,12 @@ class _Handler(BaseHTTPRequestHandler):
     def answer(self):
         service = self.server.service
         path, _, query = self.path.partition("?")
-        body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "null")
+        text = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
+        is_form = self.headers.get_content_type() == "application/x-www-form-urlencoded"
+        body = None if is_form else json.loads(text or "null")
+        form = dict(parse_qsl(text, keep_blank_values=True)) if is_form else {}
         fields = dict(parse_qsl(query, keep_blank_values=True))
-        request = Request(self.command, self.path, path, fields, body, self.headers)
+        request = Request(self.command, self.path, path, fields, body, self.headers, form, text)
         service.requests.append(request)
         route = service.routes.get(path, Response(404))
         response = route(request) if callable(route) else route

@@ -1,5 +1,6 @@
 import hashlib
 import json
+import re
 
 from django.db import models
 from simple_history.models import HistoricalRecords
@@ -47,6 +48,14 @@ class Connection(models.Model):
 
     def __str__(self) -> str:
         return self.key
+
+    def url_for(self, url: str) -> str:
+        """A tool's relative URL goes after the base URL's own path, whether or not it starts with a slash."""
+        if re.match(r"(?i)[a-z][a-z0-9+.-]*://", url):
+            return url
+        if not url or url.startswith("?"):
+            return self.base_url + url
+        return f"{self.base_url.rstrip('/')}/{url.lstrip('/')}"
 
     @property
     def fingerprint(self) -> str:

@@ -19,7 +19,7 @@ SECRET = "sk/9f>?x+Q ~&7\"Lm???>>>2'"
 def test_base64_at_any_alignment(encode, before, after, wrap):
     echoed = wrap(encode(f"{before}{SECRET}{after}".encode()).decode())
 
-    assert storable({"header": f"Basic {echoed} sent"}, secret=SECRET) == {
+    assert storable({"header": f"Basic {echoed} sent"}, secrets=[SECRET]) == {
         "header": "Basic [credential] sent"
     }
 
@@ -39,11 +39,11 @@ def test_base64_at_any_alignment(encode, before, after, wrap):
     ],
 )
 def test_other_encodings(echoed):
-    assert storable([f"got ({echoed})"], secret=SECRET) == ["got ([credential])"]
+    assert storable([f"got ({echoed})"], secrets=[SECRET]) == ["got ([credential])"]
 
 
 @pytest.mark.parametrize("secret", [SECRET, "x", "pin"])
 def test_other_text_stays(secret):
     result = {"avatar": base64.b64encode(b"a long run of other bytes").decode(), "id": "e4-78"}
 
-    assert storable(result, secret=secret) == result
+    assert storable(result, secrets=[secret]) == result

@@ -17,7 +17,8 @@ from support.models import Product
 def stand_in(product: Product, keys: Collection[str], answer: Callable[[ToolCall], Any]) -> Iterator[None]:
     """Switches on only these tools, and has `answer` give each call's JSON, or an error status.
 
-    No request leaves the whole process meanwhile. The tools lose their credentials: use a throwaway database.
+    No request leaves the whole process meanwhile. Tools and connections lose their credentials, so use a
+    throwaway database.
     """
 
     def send(request: httpx2.Request, *, seconds: float) -> outbound.Answer:
@@ -28,6 +29,7 @@ def stand_in(product: Product, keys: Collection[str], answer: Callable[[ToolCall
         return outbound.Answer(status, "application/json", json.dumps(body).encode())
 
     product.tools.update(enabled=False)
+    product.connections.update(auth_type="")
     with patch.object(outbound, "send", send):
         product.tools.filter(key__in=keys).update(enabled=True, credential="")
         try:
