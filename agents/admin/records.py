@@ -47,16 +47,23 @@ class CallColumns:
 class ToolCallAdmin(CallColumns, TicketRecordAdmin):
     ticket_paths = ["session__ticket"]
     fields = [
-        *["session", "diagnosis", "source", "tool_key", "description", "risk", "read_only"],
-        *["exact_arguments", "justification", "ruling", "status", "decided_by", "decided_at"],
-        *["exact_result", "as_a_check", "error", "idempotency_key"],
+        *["session", "diagnosis", "source", "tool_key", "description", "summary"],
+        *["risk", "raised_because", "read_only", "exact_arguments", "exact_inputs", "justification"],
+        *["ruling", "status", "decided_by", "decided_at"],
+        *["exact_result", "its_links", "as_a_check", "error", "idempotency_key"],
         *["created_at", "started_at", "finished_at"],
     ]
-    list_display = ["tool_key", "status", "risk_level", "source", "session", "decided_by", "created_at"]
+    list_display = [
+        *["tool_key", "summary", "status", "risk_level"],
+        *["source", "session", "decided_by", "created_at"],
+    ]
     list_filter = ["status", "risk", "source", "ruling", "session__ticket__product"]
     list_select_related = ["session", "decided_by"]
     ordering = ["-id"]
     search_fields = ["tool_key", "=session__ticket__id"]
+
+    exact_inputs = shown("inputs", as_code_if_any)
+    its_links = shown("links", as_code_if_any)
 
 
 class KeyedBySession(TicketRecordAdmin):

@@ -74,7 +74,10 @@ class ModelCallInline(ReadOnly, admin.TabularInline[ModelCall, Session]):
 
 class ToolCallInline(ReadOnly, CallColumns, admin.TabularInline[ToolCall, Session]):
     model = ToolCall
-    fields = ["source", "risk_level", "exact_arguments", "ruling", "decided_by", "as_a_check", "error"]
+    fields = [
+        *["source", "summary", "risk_level", "exact_arguments"],
+        *["ruling", "decided_by", "as_a_check", "error"],
+    ]
     readonly_fields = ["risk_level", "exact_arguments", "as_a_check"]
     show_change_link = True
 

@@ -20,9 +20,9 @@ from tickets import access
 
 
 class ToolCallSerializer(serializers.ModelSerializer[ToolCall]):
-    """Only staff are given `source`, `ruling`, `justification`, `result`, `error` and `decided_by`."""
+    """Only staff are given the fields from `source` to `decided_by`."""
 
-    STAFF_ONLY = ["source", "ruling", "justification", "result", "error", "decided_by"]
+    STAFF_ONLY = ["source", "ruling", "raised_because", "justification", "result", "error", "decided_by"]
 
     ticket = serializers.IntegerField(source="session.ticket_id")
     tool = serializers.CharField(source="tool_key")
@@ -31,8 +31,8 @@ class ToolCallSerializer(serializers.ModelSerializer[ToolCall]):
     class Meta:
         model = ToolCall
         fields = [
-            *["id", "ticket", "tool", "description", "risk", "arguments", "status"],
-            *["source", "ruling", "justification", "result", "error", "decided_by"],
+            *["id", "ticket", "tool", "description", "summary", "risk", "arguments", "status"],
+            *["source", "ruling", "raised_because", "justification", "result", "error", "decided_by"],
             *["created_at", "decided_at", "started_at", "finished_at"],
         ]
         extra_kwargs = {"source": {"required": False}, "ruling": {"required": False}}

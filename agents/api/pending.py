@@ -24,7 +24,7 @@ def describe(ticket: Ticket) -> dict[str, Any] | None:
             "type": "consent",
             "id": call.pk,
             "tool": call.tool_key,
-            "description": call.description,
+            "description": call.action,
             "arguments": call.arguments,
         }
     if record := pending.step_awaiting_answer(ticket):

@@ -5,6 +5,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from agents.diagnosis.approvals import DECISIONS, awaiting_approval, visible_calls
+from agents.tools import wording
 from support.errors import Refused
 from support.models import SignedInRequest, User
 from tickets import access, pages
@@ -27,7 +28,8 @@ def approvals(request: SignedInRequest) -> HttpResponse:
         messages.error(request, str(refusal))
         return _show_approvals(request, status=refusal.status)
     outcome = "The AI will run it now." if name == "approve" else "The ticket is now under “Needs a person”."
-    messages.success(request, f"{call.tool_key} on #{call.session.ticket_id} is {call.status}. {outcome}")
+    decided = f"{wording.for_staff(call)} on #{call.session.ticket_id} is {call.status}."
+    messages.success(request, f"{decided} {outcome}")
     return redirect("approvals")
 
 

@@ -72,8 +72,10 @@ def _diagnosis(diagnosis: Diagnosis, first_result: datetime | None) -> dict[str,
 
 def _call(call: ToolCall) -> dict[str, Any]:
     """As in the API, a customer gets no result, and the arguments only of a call that needed a decision."""
+    needed_a_decision = call.risk in (Risk.MEDIUM, Risk.HIGH)
     return fields_of(call, "tool_key description risk status created_at") | {
-        "arguments": call.arguments if call.risk in (Risk.MEDIUM, Risk.HIGH) else None
+        "summary": call.summary if needed_a_decision or not call.read_only else None,
+        "arguments": call.arguments if needed_a_decision else None,
     }
 
 

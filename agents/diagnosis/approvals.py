@@ -7,7 +7,7 @@ from django.utils import timezone
 from agents.diagnosis import actions
 from agents.models import CallStatus, Session, ToolCall
 from agents.models.calls import APPROVAL_LIFETIME, AWAITING
-from agents.tools import calls
+from agents.tools import calls, wording
 from agents.waking import make_due
 from policies.models import KillSwitch, Risk, Tool
 from support.errors import Conflict, Forbidden, Unavailable
@@ -89,7 +89,7 @@ def _decide(call: ToolCall, actor: User, *, approved: bool) -> None:
             desk.confirm_identity(ticket=ticket, actor=actor)
         _record_decision(call, actor, approved=approved)
         if call.status == CallStatus.REJECTED:
-            detail = f"{actor} rejected {call.tool_key}."
+            detail = f"{actor} rejected {wording.for_staff(call)}."
             actions.escalate(session=session, reason=Reason.APPROVAL_REJECTED, detail=detail, actor=actor)
         else:
             make_due(session=session)
@@ -106,12 +106,12 @@ def _record_decision(call: ToolCall, actor: User, *, approved: bool) -> None:
     desk.record_decision(
         ticket=call.session.its_ticket,
         kind=Event.Kind.APPROVED if approved else Event.Kind.REJECTED,
-        action=call.tool_key,
+        action=wording.for_staff(call),
         actor=actor,
         role=Party.CUSTOMER if is_consent else Party.STAFF,
     )
     if is_consent:
-        line = f"{ALLOWED if approved else DECLINED} {call.description}"
+        line = f"{ALLOWED if approved else DECLINED} {wording.in_markdown(call)}"
         desk.leave_line(ticket=call.session.its_ticket, body=line, verbatim=call.shown_arguments)
 
 
@@ -122,9 +122,8 @@ def _cancel_if_expired_or_edited(call: ToolCall) -> None:
         return
     if call.status == CallStatus.AWAITING_APPROVAL and call.expires_at <= timezone.now():
         calls.cancel(call, "Nobody decided within 72 hours.", status=CallStatus.EXPIRED)
-        actions.escalate(
-            session=session, reason=Reason.APPROVAL_EXPIRED, detail=f"{call.tool_key} did not run."
-        )
+        detail = f"{wording.for_staff(call)} did not run."
+        actions.escalate(session=session, reason=Reason.APPROVAL_EXPIRED, detail=detail)
     elif call.tool_was_edited:
         calls.cancel(call, "The tool was edited.")
         make_due(session=session)

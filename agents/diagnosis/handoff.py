@@ -119,6 +119,7 @@ def summarise(session: Session, reason: Reason) -> dict[str, Any]:
             {
                 "id": call.pk,
                 "tool": call.tool_key,
+                "action": call.action,
                 "source": call.source,
                 "arguments": call.arguments,
                 "status": call.status,

@@ -10,6 +10,7 @@ from django.db import transaction
 
 from agents.models import CallStatus, Session, ToolCall
 from agents.models.calls import UNSENT
+from agents.tools import wording
 from tickets import actions as desk
 from tickets.models import Ticket
 
@@ -28,7 +29,7 @@ def take(session: Session, *, speaker: str) -> str:
     ready = {key: call for key, call in last_tries.items() if call.is_finished}
     if ready:
         owed.filter(idempotency_key__in=ready).update(is_report_owed=False)
-    return "\n\n".join(f"{_wording(call).format(speaker)}\n\n> {call.description}" for call in ready.values())
+    return "\n\n".join(_report(call, speaker) for call in ready.values())
 
 
 def post(session: Session) -> None:
@@ -54,7 +55,13 @@ def sweep() -> None:
         post_if_ended(session)
 
 
-def _wording(call: ToolCall) -> str:
+def _report(call: ToolCall, speaker: str) -> str:
+    """The model cannot cite a change's result, so its links, such as a receipt's, are given here."""
+    links = call.links if call.status == CallStatus.SUCCEEDED and not call.read_only else []
+    return "\n\n".join([wording.quoted(_opening(call).format(speaker), call), *links])
+
+
+def _opening(call: ToolCall) -> str:
     if call.status == CallStatus.SUCCEEDED:
         return LOOKED_UP if call.read_only else DONE
     return {CallStatus.FAILED: FAILED, CallStatus.UNKNOWN: UNKNOWN}.get(CallStatus(call.status), NOT_SENT)

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.core.management import get_commands
 
 DOCS = settings.BASE_DIR / "docs"
-PAGES = [settings.BASE_DIR / "README.md", settings.BASE_DIR / "CHANGELOG.md", *DOCS.glob("*.md")]
+PAGES = [settings.BASE_DIR / "README.md", settings.BASE_DIR / "CHANGELOG.md", *DOCS.rglob("*.md")]
 
 
 def prose(page):

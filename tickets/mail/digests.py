@@ -135,18 +135,18 @@ def _mail(subscription: Subscription) -> None:
     events = _notable_events().filter(
         access.on_visible_tickets(subscription.user), pk__in=subscription.unsent.all()
     )
-    topic_of: dict[Ticket, Topic] = {}
+    news: dict[Ticket, Event] = {}
     for event in events.order_by("-ticket__priority", "ticket", "id"):
         if _concerns(event, subscription):
-            topic_of[event.ticket] = _topic(event)
+            news[event.ticket] = event
     subscription.unsent.clear()
-    if not topic_of:
+    if not news:
         return
 
     sections = [
-        {"topic": topic, "listed": tickets[:MOST_LISTED], "rest": tickets[MOST_LISTED:], "all": tickets}
+        {"topic": topic, "listed": about[:MOST_LISTED], "rest": about[MOST_LISTED:], "all": about}
         for topic in (APPROVALS, ASSIGNMENTS, REPLIES, HANDOFFS)
-        if (tickets := [ticket for ticket in topic_of if topic_of[ticket] is topic])
+        if (about := [event for event in news.values() if _topic(event) is topic])
     ]
     context = {"sections": sections, "site": settings.SITE_URL}
     OutgoingMail.objects.create(

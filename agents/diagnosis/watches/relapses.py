@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from agents.diagnosis.watches import schedule
 from agents.models import Problem, ToolCall, Watch
+from agents.tools import wording
 from policies.outcomes import Verdict
 from tickets.actions.automatic import reopen_for_relapse
 from tickets.models import Handler, Party, Status, Ticket
@@ -48,7 +49,7 @@ def read_check(watch: Watch, ticket: Ticket, *, may_reopen: bool) -> datetime | 
     if may_reopen:
         reopen_for_relapse(
             ticket=ticket,
-            notice=f"{NOTICE} The check looks at this:\n\n> {call.description}",
+            notice=wording.quoted(f"{NOTICE} The check looks at this:", call),
             note=_note(watch),
         )
     return None

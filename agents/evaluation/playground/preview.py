@@ -68,6 +68,7 @@ def _describe(call: ToolCall) -> dict[str, Any]:
     return {
         "kind": "call",
         "tool": call.tool_key,
+        "summary": call.summary,
         "source": call.source,
         "arguments": call.arguments,
         "justification": call.justification,

@@ -55,7 +55,7 @@ class SimulatedDesk:
 
     def consent_request(self) -> str:
         call = pending.call_awaiting_consent(self.ticket)
-        return f"{call.description} {call.arguments or ''}".strip() if call else ""
+        return f"{call.action} {call.arguments or ''}".strip() if call else ""
 
     def take(self, move: CustomerMove) -> None:
         buttons = {label.casefold(): each for label, each in self._moves_by_button().items()}

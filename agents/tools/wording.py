@@ -1,0 +1,18 @@
+"""How a call is named to people. A page shows `ToolCall.action` as plain text, and needs none of this."""
+
+from agents.models import ToolCall
+from support.markdown import inert
+
+
+def in_markdown(call: ToolCall) -> str:
+    """A description is the admin's own Markdown. A summary holds values from outside, so it stays text."""
+    return inert(call.summary) or call.description
+
+
+def quoted(opening: str, call: ToolCall) -> str:
+    return f"{opening}\n\n> {in_markdown(call)}"
+
+
+def for_staff(call: ToolCall) -> str:
+    """Names the call within a line of plain text, such as an event on the timeline."""
+    return f"{call.tool_key} (“{call.summary}”)" if call.summary else call.tool_key
