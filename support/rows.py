@@ -1,8 +1,8 @@
 """One set of named fields from a file, which remembers where each stood."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +13,14 @@ from support.errors import Refused
 from support.file_errors import BadFile, Place, refused_at
 
 QUOTE_TEXT = "In YAML, put quotes around text that has a colon or starts with a bracket."
+
+
+class InvalidPart(ValidationError):
+    """An error inside a model's JSON field. `path` holds the names and indexes that lead to the part."""
+
+    def __init__(self, message: str, path: Sequence[str | int]) -> None:
+        super().__init__(message)
+        self.path = path
 
 
 class Row(dict[str, Any]):
@@ -32,6 +40,15 @@ class Row(dict[str, Any]):
 
     def place_of(self, name: str) -> Place:
         return replace(self.place, line=self.lines.get(name) or self.place.line)
+
+    def place_of_part(self, name: str, path: Sequence[str | int]) -> Place:
+        """Follows the path into the field's value, for as far as the file has it."""
+        place, value = self.place_of(name), self.get(name)
+        with suppress(LookupError, TypeError):
+            for step in path:
+                place = value.place_of(str(step)) if isinstance(value, Row) else place
+                value = value[step]  # type: ignore[index]
+        return place
 
     def tidied(self) -> "Row":
         """A copy in which a name such as “Problem Type” reads problem_type."""
@@ -56,7 +73,8 @@ class Row(dict[str, Any]):
         except ValidationError as error:
             causes = {name: " ".join(messages) for name, messages in error.message_dict.items()}
             cause = " ".join(f"{name}: {text}".removeprefix("__all__: ") for name, text in causes.items())
-            raise BadFile(self.place_of(next(iter(causes))), cause) from error
+            name, (first, *_) = next(iter(error.error_dict.items()))
+            raise BadFile(self.place_of_part(name, getattr(first, "path", ())), cause) from error
 
 
 def as_text(value: Any, name: str) -> str:

@@ -68,7 +68,9 @@ def as_json(value: Any, name: str) -> Any:
     if isinstance(value, list):
         return [as_json(item, name) for item in value]
     if isinstance(value, dict):
-        if unquoted := [key for key in value if value[key] is None and PLACEHOLDER.fullmatch(key)]:
+        alone = len(value) == 1  # Among other fields, "item" and "today" are ordinary names.
+        nulls = [key for key in value if value[key] is None and (alone or "." in key)]
+        if unquoted := [key for key in nulls if PLACEHOLDER.fullmatch(key)]:
             raise Refused(f'Put quotes around the placeholder: "{{{unquoted[0]}}}".')
         return {as_json(key, name): as_json(item, name) for key, item in value.items()}
     if isinstance(value, Literal):

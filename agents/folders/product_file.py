@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from agents.folders.connections import connection_fields, save_connections
 from agents.folders.save import save_if_changed
 from agents.folders.tools import as_names, check_context, save_permissions, save_tools, tool_fields
 from knowledge.importing.changes import folded
@@ -41,6 +42,9 @@ class ProductFields(Schema):
     policy: Row | None = None
     permissions: list[Text] | None = Field(
         None, description="permissions must be a list, such as [account.read]."
+    )
+    connections: Items[Row] = Field(
+        [], description="connections must be a list. Start each connection with “- key:”."
     )
     tools: Items[Row] = Field([], description="tools must be a list. Start each tool with “- key:”.")
 
@@ -98,7 +102,8 @@ def save_product(row: Row, report: ErrorReport) -> Product:
     if "permissions" in row:
         with report.collect():
             save_permissions(fields.permissions or [], row.place_of("permissions"), product)
-    save_tools(fields.tools, product, report)
+    connections = save_connections(fields.connections, product, report)
+    save_tools(fields.tools, product, connections, report)
     check_context(product, fields.tools, row.place_of("context"), report)
     return product
 
@@ -154,7 +159,10 @@ def product_fields(product: Product) -> dict[str, Any]:
     ]
     fields = {name: getattr(product, name) for name in SETTINGS} | {"categories": categories}
     permissions = [grant.permission for grant in product.grants.all()]
-    tools = [tool_fields(tool) for tool in product.tools.all()]
+    tools = [tool_fields(tool) for tool in product.tools.select_related("connection")]
     policy = policies.get(None, {}).get("policy", {})
     policy |= {name: getattr(product, name) for name in PRODUCT_POLICY}
-    return fields | {"policy": policy, "permissions": permissions, "tools": tools}
+    fields |= {"policy": policy, "permissions": permissions}
+    if connections := [connection_fields(connection) for connection in product.connections.all()]:
+        fields["connections"] = connections
+    return fields | {"tools": tools}

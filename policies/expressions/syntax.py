@@ -10,6 +10,7 @@ from policies.expressions.interpreter import Node, nodes
 from support.durations import read_duration
 
 PLAIN_PATH = re.compile(r"[A-Za-z_][\w-]*(?:\.[\w-]+)*")
+_BARE_NUMBER = re.compile(r"[<>=]\s*-?\d")
 
 
 def parse(text: str) -> Node:
@@ -19,7 +20,9 @@ def parse(text: str) -> Node:
     try:
         return jmespath.compile(text).parsed
     except (ValueError, RecursionError) as error:
-        raise Undecided(f"This is not valid JMESPath. {str(error).splitlines()[0].rstrip(':.')}.") from None
+        cause = str(error).splitlines()[0].rstrip(":.")
+        hint = " A number stands in backticks, such as `90`." if _BARE_NUMBER.search(text) else ""
+        raise Undecided(f"This is not valid JMESPath. {cause}.{hint}") from None
 
 
 def syntax_error(text: str) -> str | None:

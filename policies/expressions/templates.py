@@ -17,6 +17,10 @@ from policies.expressions.scope import ROOTS, Scope, names_in
 _NAME = rf"(?:{'|'.join(ROOTS)})(?:[.\[}}]|\s*[|&=!<>])"
 _CALL = rf"(?:{'|'.join(Functions.FUNCTION_TABLE)})\((?!\s*\w+\s*:)"  # GraphQL names its arguments.
 _OPENING = re.compile(rf"\{{(?={_NAME}|{_CALL})")
+# A request has no escape, and may hold another language, such as {customer="7"} or {sum(amount)}.
+# So there the braces must read a value.
+_VALUE = rf"\b(?:(?:{'|'.join(ROOTS)})\.|today\b(?!\s*(?:[\w{{(:]|=[^=]))|item\}})"
+_OPENING_IN_A_REQUEST = re.compile(rf"\{{(?=(?={_NAME}){_VALUE}|{_CALL}[^{{}}]*?{_VALUE})")
 _QUOTED_OR_BRACE = re.compile(r"""(['"`])(?:\\.|(?!\1)[^\\])*\1|[{}]""", re.DOTALL)
 
 
@@ -37,7 +41,7 @@ def split(text: str, *, escapes: bool = False) -> tuple[str | Placeholder, ...]:
     """
     parts: list[str | Placeholder] = []
     done = position = 0
-    while opening := _OPENING.search(text, position):
+    while opening := (_OPENING if escapes else _OPENING_IN_A_REQUEST).search(text, position):
         start = opening.start()
         before = text[start - 1 : start] if escapes else ""
         position = start + 1

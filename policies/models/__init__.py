@@ -3,4 +3,5 @@ from policies.models.confidence import Band, ConfidencePolicy, Severity, Thresho
 from policies.models.connections import Connection
 from policies.models.installation import AskSettings, Budget, KillSwitch, ModelSettings
 from policies.models.prices import ModelPrice
-from policies.models.tools import Grant, Risk, Tool
+from policies.models.tool_definition import Risk
+from policies.models.tools import Grant, Tool

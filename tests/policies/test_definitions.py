@@ -40,6 +40,7 @@ def define(product):
         ("url", "{customer.name}://example.com", "scheme"),
         ("url", URL + "/{email}", "{email} is not a placeholder"),
         ("url", URL + "/{customer.id", "cannot contain “{”"),
+        ("url", "/v1/customers", "needs a connection"),
         ("url", URL + "/a#b", "cannot contain “#”"),
         ("query", ["a"], "must be an object"),
         ("query", {"a": {"b": 1}}, "“a” must be text"),
