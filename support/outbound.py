@@ -1,36 +1,42 @@
 """All HTTP requests to addresses that an admin typed go through this module.
 
-It uses httpx2's bare transport, which follows no redirect, keeps no cookie and knows no proxy.
+Call `send`, or give a library's httpx2 client a `Transport` or an `AsyncTransport`. They reach only allowed
+addresses, end at a deadline, cap each answer, keep no cookie and know no proxy.
 """
 
 import functools
 import socket
 import threading
+from collections import defaultdict
+from collections.abc import AsyncIterator, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Any
 
+import anyio
 import httpx2
-from django.conf import settings
+from django.utils.functional import cached_property
 
+from support.addresses import checked_addresses, is_public, url_error
 from support.deadlines import call_within
+from support.exchanges import CANNOT_CONNECT, Deadline, Exchange, Failure, is_same_origin
 
-LARGEST_RESPONSE = 2**20
+__all__ = [
+    "Answer",
+    "AsyncTransport",
+    "Deadline",
+    "Failure",
+    "Transport",
+    "checked_addresses",
+    "is_public",
+    "is_same_origin",
+    "send",
+    "url_error",
+]
 
-_NAT64 = ip_network("64:ff9b::/96")
-_GLOBAL_UNICAST = ip_network("2000::/3")
-# Some versions of Python call these global, but they are not public. The last is Azure's host agent.
-_SPECIAL = [ip_network(n) for n in ("192.0.0.0/24", "192.88.99.0/24", "3fff::/20", "168.63.129.16/32")]
+MOST_REDIRECTS = 5
 
 _tls = functools.cache(httpx2.create_ssl_context)
-
-
-class Failure(Exception):
-    """No whole answer came. The text holds nothing of the request's headers or of the answer."""
-
-    was_sent = False  # Some of the request may have reached the service.
-    status: int | None = None  # It is set if the answer's headers arrived.
 
 
 @dataclass(frozen=True)
@@ -44,134 +50,80 @@ class Answer:
 
 
 def send(request: httpx2.Request, *, seconds: float) -> Answer:
-    """Returns the answer, whatever its status, or raises Failure. Either way it closes the connection."""
-    exchange = _Exchange(request, seconds)
-    try:
-        try:
-            return call_within(max(seconds, 0), exchange.run)
-        finally:
-            exchange.hang_up()
-    except (Failure, httpx2.HTTPError, OSError) as error:
-        failure = Failure(_explain(error, request.url.host, seconds))
-        failure.was_sent, failure.status = exchange.was_sent, exchange.status
-        raise failure from None
-
-
-def url_error(url: httpx2.URL) -> str | None:
-    if url.scheme not in ("http", "https") or not url.host:
-        return "The URL must start with https:// or http:// and a host."
-    if url.userinfo:
-        return "The URL cannot hold a user name or password."
-    if url.port is not None and not 0 < url.port < 2**16:
-        return "The URL's port must be from 1 to 65535."
-    return None
-
-
-def is_same_origin(first: httpx2.URL, second: httpx2.URL) -> bool:
-    return (first.scheme, first.host, first.port) == (second.scheme, second.host, second.port)
-
-
-def checked_addresses(url: httpx2.URL) -> list[str]:
-    """Returns the IP addresses to connect to. It checks them as resolved, so no odd spelling gets past."""
-    if error := url_error(url):
-        raise Failure(error)
-    port = url.port or (443 if url.scheme == "https" else 80)
-    try:
-        answers = socket.getaddrinfo(url.raw_host, port, type=socket.SOCK_STREAM)
-    except OSError:
-        raise Failure(f"The host {url.host} was not found.") from None
-    addresses = list(dict.fromkeys(str(answer[4][0]) for answer in answers))
-    if not _is_allowed(url.host, port) and not all(is_public(ip_address(found)) for found in addresses):
-        raise Failure(f"{url.host} is not a public address. To call it, add it to OUTBOUND_ALLOWED_HOSTS.")
-    return addresses
-
-
-def is_public(address: IPv4Address | IPv6Address) -> bool:
-    if isinstance(address, IPv6Address):
-        translated = IPv4Address(address.packed[-4:]) if address in _NAT64 else None
-        if inner := address.ipv4_mapped or address.sixtofour or translated:
-            return is_public(inner)
-        if address not in _GLOBAL_UNICAST:
-            return False
-    return address.is_global and not address.is_multicast and not any(address in n for n in _SPECIAL)
-
-
-def _is_allowed(host: str, port: int) -> bool:
-    written = f"[{host}]" if ":" in host else host
-    return any(
-        entry.lower() in (host, written, f"{written}:{port}") for entry in settings.OUTBOUND_ALLOWED_HOSTS
+    """Returns the whole answer, or raises Failure, as it does for a redirect. It closes the connection."""
+    with closing(Transport(seconds=seconds, redirects=0).handle_request(request)) as response:
+        body = response.read()
+    return Answer(
+        status=response.status_code,
+        content_type=response.headers.get("Content-Type", "").partition(";")[0].strip().lower(),
+        body=body,
+        charset=response.charset_encoding,
+        retry_after=response.headers.get("Retry-After", ""),
+        has_next_page=any("next" in link.get("rel", "").lower().split() for link in response.links.values()),
     )
 
 
-def _explain(error: Exception, host: str, seconds: float) -> str:
-    match error:
-        case Failure():
-            return str(error)
-        case TimeoutError() | httpx2.TimeoutException():
-            return f"{host} did not answer within {max(seconds, 0):.3g} s."
-        case httpx2.ConnectError():
-            return f"Could not connect to {host}: {error}"
-        case httpx2.DecodingError():
-            return f"The answer from {host} could not be decompressed."
-    return f"The connection to {host} broke before a whole HTTP answer came."
+class _Guarded:
+    def __init__(self, *, seconds: float, redirects: int = MOST_REDIRECTS) -> None:
+        """The seconds start now, and are for all its requests together. The redirects are for each GET."""
+        self.exchanges: list[Exchange] = []  # A library may swallow an error, or not say what it has sent.
+        self._deadline, self._redirects = Deadline(seconds), redirects
+
+    def _begin(self, request: httpx2.Request) -> Exchange:
+        self.exchanges.append(exchange := Exchange(request, self._deadline, self._redirects))
+        return exchange
 
 
-class _Exchange:
-    """One request, run on another thread, that the waiting thread can cut off at any point."""
+class Transport(_Guarded, httpx2.BaseTransport):
+    def handle_request(self, request: httpx2.Request) -> httpx2.Response:
+        exchange = self._begin(request)
+        line = _Line(exchange)
+        with exchange.explaining():
+            try:
+                response = call_within(exchange.deadline.left, line.open)
+            except BaseException:
+                line.hang_up()
+                raise
+        return exchange.answer(response, _Body(exchange, response, line))
 
-    def __init__(self, request: httpx2.Request, seconds: float) -> None:
-        self.request, self.seconds = request, seconds
-        self.was_sent = False
-        self.status: int | None = None
+
+class _Line:
+    """Sends a request from another thread. The waiting thread can cut it off at any point."""
+
+    def __init__(self, exchange: Exchange) -> None:
+        self._exchange = exchange
         self._lock = threading.Lock()
-        self._is_over = seconds <= 0
+        self._is_over = False
         self._sockets: list[socket.socket] = []
 
-    def run(self) -> Answer:
-        *earlier, last = addresses = checked_addresses(self.request.url)
-        for address in earlier:
-            # Nothing has been sent when connecting fails, so the next address is safe to try.
-            with suppress(httpx2.ConnectError, httpx2.ConnectTimeout):
-                return self._send_to(address, connect_within=self.seconds / len(addresses))
-        return self._send_to(last, connect_within=self.seconds)
+    def open(self) -> httpx2.Response:
+        while (response := self._send_hop()).has_redirect_location:
+            response.close()
+            self._exchange.follow(response)
+        return response
 
     def hang_up(self) -> None:
         with self._lock:
             self._is_over = True
-            for line in self._sockets:
+            while self._sockets:
                 # Unlike close(), this wakes a thread that is reading, and fails its next write.
-                with line, suppress(OSError):
+                with self._sockets.pop() as line, suppress(OSError):
                     line.shutdown(socket.SHUT_RDWR)
 
-    def _send_to(self, address: str, *, connect_within: float) -> Answer:
-        url = self.request.url
-        pinned = httpx2.Request(
-            self.request.method,
-            url.copy_with(host=address),  # a second look-up could give another answer
-            headers=self.request.headers,
-            content=self.request.content,
-            extensions={
-                "sni_hostname": url.raw_host.decode(),
-                "timeout": httpx2.Timeout(self.seconds, connect=connect_within).as_dict(),
-                "trace": self._trace,
-            },
-        )
-        with (
-            httpx2.HTTPTransport(verify=_tls()) as transport,
-            closing(transport.handle_request(pinned)) as response,
-        ):
-            self.status, body = response.status_code, bytearray()
-            for chunk in response.iter_bytes():  # decompressed a bounded piece at a time
-                body += chunk
-                if len(body) > LARGEST_RESPONSE:
-                    raise Failure("The answer is larger than 1 MB.")
-        content_type = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
-        retry_after = response.headers.get("Retry-After", "")
-        charset, has_next = response.charset_encoding, "next" in response.links
-        return Answer(response.status_code, content_type, bytes(body), charset, retry_after, has_next)
+    def _send_hop(self) -> httpx2.Response:
+        *earlier, last = addresses = checked_addresses(self._exchange.hop.url)
+        pinned = functools.partial(self._exchange.pinned, trace=self._trace)
+        # This pool keeps nothing, so the connection closes with the response.
+        pool = httpx2.HTTPTransport(verify=_tls(), limits=httpx2.Limits(max_keepalive_connections=0))
+        for address in earlier:
+            # Nothing has been sent when connecting fails, so the next address is safe to try.
+            with suppress(*CANNOT_CONNECT):
+                return pool.handle_request(pinned(address, among=len(addresses)))
+        return pool.handle_request(pinned(last, among=1))
 
     def _trace(self, event: str, details: dict[str, Any]) -> None:
         with self._lock:
+            self._exchange.note(event)
             if event == "connection.connect_tcp.complete":
                 stream = details["return_value"]
                 if self._is_over:
@@ -179,7 +131,73 @@ class _Exchange:
                     raise TimeoutError
                 # The socket is duplicated, because TLS takes the original over.
                 self._sockets.append(stream.get_extra_info("socket").dup())
-            elif event in ("connection.connect_tcp.started", "http11.send_request_headers.started"):
-                if self._is_over:
-                    raise TimeoutError
-                self.was_sent = event.startswith("http11")
+
+
+class _Body(httpx2.SyncByteStream):
+    def __init__(self, exchange: Exchange, response: httpx2.Response, line: _Line) -> None:
+        self._exchange, self._response, self._line = exchange, response, line
+        # A socket's timeout never stops an answer that trickles in.
+        self._timer = threading.Timer(exchange.deadline.left, line.hang_up)
+        self._timer.daemon = True
+        self._timer.start()
+
+    def __iter__(self) -> Iterator[bytes]:
+        with self._exchange.explaining():
+            yield from map(self._exchange.counted, self._response.iter_bytes())
+            self._exchange.check_time()  # An answer of no stated length seems whole when it is cut off.
+
+    def close(self) -> None:
+        self._timer.cancel()
+        self._line.hang_up()
+        self._response.close()
+
+
+class AsyncTransport(_Guarded, httpx2.AsyncBaseTransport):
+    """It keeps its connections open until it is closed, since an MCP call is several requests."""
+
+    @cached_property
+    def _pools(self) -> dict[str, httpx2.AsyncHTTPTransport]:
+        """Two hosts may share an address, and a certificate was checked for only one of them."""
+        return defaultdict(lambda: httpx2.AsyncHTTPTransport(verify=_tls()))
+
+    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        exchange = self._begin(request)
+        with exchange.explaining(), anyio.fail_after(exchange.deadline.left):
+            while (response := await self._send_hop(exchange)).has_redirect_location:
+                await response.aclose()
+                exchange.follow(response)
+        return exchange.answer(response, _AsyncBody(exchange, response))
+
+    async def aclose(self) -> None:
+        for pool in self._pools.values():
+            await pool.aclose()
+
+    async def _send_hop(self, exchange: Exchange) -> httpx2.Response:
+        async def trace(event: str, details: dict[str, Any]) -> None:
+            exchange.note(event)
+
+        url = exchange.hop.url
+        addresses = await anyio.to_thread.run_sync(checked_addresses, url, abandon_on_cancel=True)
+        pool, pinned = self._pools[url.host], functools.partial(exchange.pinned, trace=trace)
+        for address in addresses[:-1]:
+            with suppress(*CANNOT_CONNECT):
+                return await pool.handle_async_request(pinned(address, among=len(addresses)))
+        return await pool.handle_async_request(pinned(addresses[-1], among=1))
+
+
+class _AsyncBody(httpx2.AsyncByteStream):
+    def __init__(self, exchange: Exchange, response: httpx2.Response) -> None:
+        self._exchange, self._response = exchange, response
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        chunks = self._response.aiter_bytes()
+        with self._exchange.explaining():
+            while True:
+                with anyio.fail_after(self._exchange.deadline.left):  # A cancel scope cannot span a yield.
+                    chunk = await anext(chunks, None)
+                if chunk is None:
+                    return
+                yield self._exchange.counted(chunk)
+
+    async def aclose(self) -> None:
+        await self._response.aclose()

@@ -6,6 +6,7 @@ import subprocess
 import threading
 from ipaddress import ip_address
 
+import anyio
 import httpx2
 import pytest
 
@@ -158,3 +159,18 @@ def test_the_certificate_is_checked_against_the_name(names, settings, tmp_path, 
 
     assert asked_for == ["api.test", "api.test", "other.test"]
     assert (len(service.requests), failure.value.was_sent) == (1, False)
+
+
+def test_the_async_transport_connects_to_the_address_that_it_checked(names, service, settings):
+    settings.OUTBOUND_ALLOWED_HOSTS = ["api.test"]
+    names["api.test"] = iter([["127.0.0.1"], []]).__next__
+    transport = outbound.AsyncTransport(seconds=30)
+
+    async def get():
+        async with httpx2.AsyncClient(transport=transport) as client:
+            await client.get(f"http://api.test:{service.port}/")
+
+    anyio.run(get)
+
+    assert service.requests[0].headers["Host"] == f"api.test:{service.port}"
+    assert [(each.was_sent, each.status, each.failure) for each in transport.exchanges] == [(True, 404, None)]
