@@ -1,10 +1,10 @@
 """Checks a tool's JSON Schema, and a call's arguments against it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from jsonschema import Draft202012Validator
-from jsonschema.exceptions import SchemaError, best_match, relevance
+from jsonschema.exceptions import SchemaError, ValidationError, best_match, relevance
 from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
@@ -15,14 +15,17 @@ def argument_error(schema: Any, arguments: object) -> str | None:
     return next(iter(argument_errors(schema, arguments)), None)
 
 
-def argument_errors(schema: Any, arguments: object) -> list[str]:
+def argument_errors(
+    schema: Any, arguments: object, *, ignoring: Callable[[ValidationError], bool] = lambda error: False
+) -> list[str]:
     """Every error in the arguments. A property that the schema does not name is refused."""
     try:
         if error := schema_error(schema):
             return [f"The tool's own schema is broken. {error}"[:300]]
         closed = {**schema, "type": "object", "additionalProperties": False}
         # An empty registry, or a $ref would be fetched from wherever it points.
-        errors = Draft202012Validator(closed, registry=Registry()).iter_errors(arguments)
+        found = Draft202012Validator(closed, registry=Registry()).iter_errors(arguments)
+        errors = [error for error in found if not ignoring(error)]
         return [best_match([error]).message[:300] for error in sorted(errors, key=relevance, reverse=True)]
     except Exception:  # such as a $ref that loops; whatever it is, the gate must refuse
         return ["The tool's own schema is broken: it cannot be applied to them."]
@@ -31,15 +34,25 @@ def argument_errors(schema: Any, arguments: object) -> list[str]:
 def schema_error(schema: Any) -> str | None:
     if not isinstance(schema, dict) or schema.get("type", "object") != "object":
         return "The arguments must be the JSON Schema of an object."
-    try:
-        Draft202012Validator.check_schema(schema)
-    except SchemaError as error:
-        return f"This is not a valid JSON Schema: at {error.json_path}, {error.message}."
+    if error := invalid_schema_error(schema):
+        return error
     if schema and not schema.keys() & {"type", "properties"}:
         return "A JSON Schema names the arguments under “properties”."
     for name in schema.get("required", []):
         if name not in schema.get("properties", {}):
             return f"“{name}” is required, but is not among the properties."
+    return reference_error(schema)
+
+
+def invalid_schema_error(schema: dict[str, Any]) -> str | None:
+    try:
+        Draft202012Validator.check_schema(schema)
+    except SchemaError as error:
+        return f"This is not a valid JSON Schema: at {error.json_path}, {error.message}."
+    return None
+
+
+def reference_error(schema: dict[str, Any]) -> str | None:
     root = DRAFT202012.create_resource(schema)
     for reference in _references(root):
         try:

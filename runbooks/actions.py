@@ -2,9 +2,11 @@ import json
 
 from django.db import transaction
 
+from runbooks.catalogue import Catalogue
 from runbooks.models import Runbook, Version
 from runbooks.steps import Step
-from runbooks.validation import check_steps, tools_by_key
+from runbooks.validation import check_runbook
+from support.errors import Refused
 from support.limits import clean_text
 from support.models import Product, User
 
@@ -24,11 +26,18 @@ def save_runbook(
     enabled: bool = True,
     actor: User | None = None,
     former_key: str = "",
+    catalogue: Catalogue | None = None,
 ) -> Runbook:
-    """Adds or updates by key. Only changed steps make a version, and what is unchanged is not written."""
+    """Adds or updates by key. Only changed steps make a version, and what is unchanged is not written.
+
+    To save several runbooks that need each other, pass a `catalogue` that has the edits of them all.
+    """
     key, title = _clean("key", key), _clean("title", title)
     product.lock()
-    check_steps(steps, tools_by_key(product.pk))
+    catalogue = catalogue or Catalogue.of(product.pk).with_edits({key: steps}, former_key=former_key)
+    if error := renaming_error(former_key, key, catalogue):
+        raise Refused(error)
+    check_runbook(key, catalogue)
     runbook = find_runbook(product, former_key or key) or Runbook(product=product)
     latest = runbook.versions.last() if runbook.pk else None
     is_edit = latest is None or _as_json(latest.flow.steps) != _as_json(steps)
@@ -41,6 +50,14 @@ def save_runbook(
         stored = [step.model_dump(mode="json") for step in steps]
         Version.objects.create(runbook=runbook, number=number, steps=stored, author=actor)
     return runbook
+
+
+def renaming_error(former_key: str, key: str, catalogue: Catalogue) -> str | None:
+    if not former_key or former_key.casefold() == key.casefold():
+        return None
+    if callers := ", ".join(f"“{entry.key}”" for entry in catalogue.callers_of(former_key)):
+        return f"The key “{former_key}” is called by {callers}. Take those calls out before you change it."
+    return None
 
 
 @transaction.atomic

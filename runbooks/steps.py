@@ -43,9 +43,29 @@ class BaseStep(Part):
         return []
 
     @property
+    def outcomes(self) -> list[str]:
+        """Each answer that it can be left with. That is "" if it has only one way on."""
+        return self.labels or [""]
+
+    @property
+    def has_value(self) -> bool:
+        """Whether later steps can read it as `steps.ID`."""
+        return False
+
+    @property
+    def templates(self) -> dict[str, Any]:
+        """The fields in which braces hold expressions, by their names in a file."""
+        return {}
+
+    @property
+    def expressions(self) -> dict[str, str]:
+        """The fields that are one expression each, by their names in a file."""
+        return {}
+
+    @property
     def names(self) -> set[str]:
         """The names that its expressions read, such as `steps.line`."""
-        return set()
+        return names_read_by(self.templates, escapes=True) | names_in(*self.expressions.values())
 
     def answer_named(self, label: str) -> Answer | None:
         return None
@@ -61,6 +81,7 @@ class BaseStep(Part):
 class Spoken(BaseStep):
     """A step that the customer is shown."""
 
+    kind: str
     text: str
 
     @property
@@ -69,8 +90,8 @@ class Spoken(BaseStep):
         return self.text
 
     @property
-    def names(self) -> set[str]:
-        return names_read_by(self.text, escapes=True)
+    def templates(self) -> dict[str, Any]:
+        return {self.kind: self.text}
 
 
 class Silent(BaseStep):
@@ -90,6 +111,10 @@ class Ask(Spoken):
     @property
     def labels(self) -> list[str]:
         return [answer.label for answer in self.answers]
+
+    @property
+    def has_value(self) -> bool:
+        return bool(self.answers)
 
     def answer_named(self, label: str) -> Answer | None:
         wanted = label.strip().casefold()
@@ -118,8 +143,14 @@ class Collect(Spoken):
     value_schema: dict[str, Any] = Field({}, alias="schema")
 
     @property
-    def names(self) -> set[str]:
-        return super().names | (names_in(self.choose_from.source) if self.choose_from else set())
+    def has_value(self) -> bool:
+        return True
+
+    @property
+    def expressions(self) -> dict[str, str]:
+        return (
+            {"choose_from": self.choose_from.source} if self.choose_from and self.choose_from.source else {}
+        )
 
 
 class UseTool(Silent):
@@ -133,8 +164,16 @@ class UseTool(Silent):
         return f"{self.tool}, for each of {self.each}" if self.each else self.tool
 
     @property
-    def names(self) -> set[str]:
-        return names_read_by(self.arguments, escapes=True) | (names_in(self.each) if self.each else set())
+    def has_value(self) -> bool:
+        return True
+
+    @property
+    def templates(self) -> dict[str, Any]:
+        return {"arguments": self.arguments}
+
+    @property
+    def expressions(self) -> dict[str, str]:
+        return {"each": self.each} if self.each else {}
 
 
 class If(Silent):
@@ -147,8 +186,16 @@ class If(Silent):
         return f"If {self.condition}"
 
     @property
-    def names(self) -> set[str]:
-        return names_in(self.condition)
+    def outcomes(self) -> list[str]:
+        return [YES, NO]
+
+    @property
+    def has_value(self) -> bool:
+        return True
+
+    @property
+    def expressions(self) -> dict[str, str]:
+        return {"if": self.condition} if self.condition else {}
 
     def target_for(self, label: str) -> str:
         return self.otherwise if label == NO else self.then
@@ -190,8 +237,12 @@ class HandOff(Silent):
         return f"Hand off: {self.reason}"
 
     @property
-    def names(self) -> set[str]:
-        return names_read_by(self.reason, escapes=True)
+    def outcomes(self) -> list[str]:
+        return []
+
+    @property
+    def templates(self) -> dict[str, Any]:
+        return {"hand_off": self.reason}
 
 
 Step = Ask | Say | Collect | UseTool | If | Call | Wait | HandOff

@@ -153,7 +153,7 @@ TEMPLATES = [
 CSRF_FAILURE_VIEW = "tickets.unsent.views.csrf_failure"
 # This is above limits.REQUEST_BYTES, so that a form that is refused for its size can give its text back.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 2**20
-DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000  # a runbook posts 8 fields for each of up to 500 steps
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 9000  # a runbook posts 16 fields for each of up to 500 steps
 
 MEDIA_ROOT = DATA_DIR / "files"  # no URL serves it
 FILE_UPLOAD_HANDLERS = ["support.uploads.LimitedUpload"]

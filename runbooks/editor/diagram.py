@@ -8,8 +8,10 @@ import textwrap
 from collections import defaultdict
 from dataclasses import dataclass
 
+from runbooks.authoring import subject_of
+from runbooks.editor.cards import KIND_NAMES
 from runbooks.engine import Flow
-from runbooks.steps import END, Step
+from runbooks.steps import END, NO, YES, If, Step, UseTool
 
 MARGIN, INDENT, RAIL = 4, 36, 16
 BOX_WIDTH, PILL_HEIGHT, LINE_HEIGHT = 330, 22, 16
@@ -59,8 +61,7 @@ class Diagram:
         return self._sizes[target] if target != END and self._parents[target] == step_id else 0
 
     def _draw_from(self, step_id: str, box: Box) -> None:
-        while True:
-            exits = self._exits[step_id]
+        while exits := self._exits[step_id]:  # A hand-off has none.
             *sides, main = sorted(exits, key=lambda target: self._size(step_id, target))
             for target in sides:
                 side = self._follow(step_id, box, target, box.x + INDENT)
@@ -84,9 +85,10 @@ class Diagram:
         return box
 
     def _add_step(self, step: Step, x: int) -> Box:
-        text, number = step.title, self._numbers[step.id]
+        text = step.title if isinstance(step, UseTool) else subject_of(step)
+        number = self._numbers[step.id]
         lines = textwrap.wrap(text, LINE_CHARACTERS, max_lines=MOST_LINES, placeholder=" …")
-        heading = _cut(f"{number} · {step.kind.title()} · {step.id}", LINE_CHARACTERS)
+        heading = _cut(f"{number} · {KIND_NAMES[step.kind]} · {step.id}", LINE_CHARACTERS)
         height = PILL_HEIGHT + LINE_HEIGHT * len(lines) + 2
         return self._add(Box(step.kind, x, self.height, BOX_WIDTH, height, heading, lines, text, number))
 
@@ -105,9 +107,10 @@ class Diagram:
 def _exits(flow: Flow, step: Step) -> dict[str, list[str]]:
     """Each place that the step leads to, with the answers that lead there."""
     exits = defaultdict(list)
-    for label in step.labels or [""]:
+    shown = {YES: "true", NO: "false"} if isinstance(step, If) else {}
+    for label in step.outcomes:
         target = flow.after(step.id, label)
-        exits[target.id if target else END].append(label)
+        exits[target.id if target else END].append(shown.get(label, label))
     return exits
 
 

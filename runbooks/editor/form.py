@@ -3,15 +3,18 @@ from typing import Any, cast
 from django import forms
 from django.forms.utils import ErrorDict
 from django.http import QueryDict
+from django.utils.functional import cached_property
 
-from runbooks.actions import find_runbook
+from runbooks.actions import find_runbook, renaming_error
+from runbooks.catalogue import Catalogue, tools_by_key
 from runbooks.editor import cards
 from runbooks.editor.arguments import describe_arguments
 from runbooks.editor.diagram import Diagram
 from runbooks.engine import Flow
+from runbooks.errors import BadSteps
 from runbooks.models import Runbook
 from runbooks.steps import Step
-from runbooks.validation import BadSteps, tools_by_key
+from runbooks.validation import check_runbook
 from support.models import Product
 
 
@@ -55,13 +58,18 @@ class RunbookForm(forms.ModelForm[Runbook]):
 
     def clean(self) -> None:
         super().clean()
-        self._clean_cards()
-        if self.product is None:
-            return
-        self.product.lock()
         key = " ".join(self.cleaned_data.get("key", "").split())
-        if find_runbook(self.product, key) not in (None, self.instance):
-            self.add_error("key", "This product already has a runbook with that key.")
+        if self.product:
+            self.product.lock()
+            if find_runbook(self.product, key) not in (None, self.instance):
+                self.add_error("key", "This product already has a runbook with that key.")
+            elif key and (error := renaming_error(self.stored_key, key, self.catalogue)):
+                self.add_error("key", error)
+        self._clean_cards(self.stored_key if self.has_error("key") else key)
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        return Catalogue.of(self.product.pk) if self.product else Catalogue({}, {})
 
     def shown_cards(self) -> list[cards.Card]:
         return self["steps"].value() or [cards.Card()]
@@ -73,22 +81,33 @@ class RunbookForm(forms.ModelForm[Runbook]):
     def tool_choices(self) -> list[tuple[str, str]]:
         return [(key, key if tool.enabled else f"{key} (off)") for key, tool in self.tools.items()]
 
+    @cached_property
+    def runbook_keys(self) -> list[str]:
+        return [entry.key for entry in self.catalogue.runbooks.values() if entry.key != self.stored_key]
+
+    def runbook_choices(self) -> list[tuple[str, str]]:
+        disabled = {entry.key for entry in self.catalogue.runbooks.values() if not entry.enabled}
+        return [(key, f"{key} (disabled)" if key in disabled else key) for key in self.runbook_keys]
+
     def tool_notes(self) -> list[tuple[str, str, str]]:
         return [
             (key, tool.description, describe_arguments(tool.arguments)) for key, tool in self.tools.items()
         ]
 
-    def _clean_cards(self) -> None:
+    def _clean_cards(self, key: str) -> None:
         filled = self.data["steps"]
         filled[:] = [card for card in filled if not card.is_blank]
         cards.name_unnamed(filled)
+        steps, errors = cards.read_cards(filled, self.tools)
         try:
-            self.valid_steps = cards.read_cards(filled, self.tools)
+            check_runbook(key, self.catalogue.with_edits({key: steps}, former_key=self.stored_key))
         except BadSteps as refusal:
-            for error in refusal.errors:
-                self.add_error(None, str(error))
-                if error.place is not None:
-                    filled[error.place].errors.append(error.cause)
+            errors += refusal.errors
+        self.valid_steps = [] if errors else steps
+        for error in sorted(errors, key=lambda error: error.place or 0):
+            self.add_error(None, str(error))
+            if error.place is not None:
+                filled[error.place].errors.append(error.cause)
 
     def _saved_steps(self) -> list[Step]:
         return self.latest.flow.steps if self.latest else []

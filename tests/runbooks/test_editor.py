@@ -9,13 +9,15 @@ from agents.models import Walk
 from policies.models import Tool
 from runbooks.actions import save_runbook
 from runbooks.authoring import read_steps, write_steps
-from runbooks.editor.arguments import read_arguments, write_arguments
+from runbooks.editor.arguments import read_arguments, read_schema, write_arguments, write_schema
+from runbooks.editor.cards import card_for
 from runbooks.editor.diagram import Diagram
 from runbooks.engine import Flow
 from runbooks.models import Runbook
 from tests import admin_pages
 from tests.agents.records import record_a_turn
 from tests.factories import ArticleFactory, ProductFactory, TicketFactory
+from tests.runbooks import example
 
 LIST = "/admin/runbooks/runbook/"
 SCHEMA = {
@@ -46,11 +48,6 @@ class Page(admin_pages.Page):
 def runbook(product):
     Tool.objects.create(product=product, key="relink", arguments=SCHEMA)
     return save_runbook(product=product, key="paused", title="Paused", steps=read_steps(STEPS))
-
-
-@pytest.fixture
-def as_admin(signed_in, admin):
-    return signed_in(admin)
 
 
 @pytest.fixture
@@ -88,6 +85,75 @@ def test_a_question_is_set_to_accept_an_earlier_answer(editor, runbook):
     assert not older_page.post().was_saved
 
 
+def test_every_kind_is_typed_in(as_admin, every_kind):
+    page = Page(as_admin, f"{LIST}add/")
+    for _ in example.STEPS[1:]:
+        page = page.post(_edit="add-0")
+    cards = [
+        {
+            "kind": "ask",
+            "text": "Is the icon grey?",
+            "answers": "yes -> lines\nno -> end",
+            "accept_earlier_answer": "yes",
+        },
+        {"kind": "tool", "tool": "get_line", "each": "results.account.line_ids", "arguments": "id: {item}"},
+        {
+            "kind": "collect",
+            "text": "Which number is it about?",
+            "source": "steps.lines",
+            "label": "phone_number",
+        },
+        {"kind": "call", "runbook": "no_service"},
+        {"kind": "if", "text": "steps.line.status == 'Active'", "then": "amount", "otherwise": "person"},
+        {
+            "kind": "collect",
+            "text": "How many GB shall I add?",
+            "schema": "type: number\nexclusiveMinimum:0\nmaximum: 2",
+        },
+        {
+            "kind": "tool",
+            "tool": "refuel_data",
+            "arguments": "line_id: {steps.line.line_id}\ngb_amount: {steps.amount}",
+        },
+        {"kind": "wait", "text": "6h", "then": "end"},
+        {"kind": "hand_off", "text": "The line is suspended."},
+    ]
+    for place, (step, typed) in enumerate(zip(example.STEPS, cards, strict=True)):
+        page.type(place, id=step["id"], **typed)
+    assert page.post(key="typed", title="Typed").was_saved
+    assert saved_steps(Runbook.objects.get(key="typed")) == example.STEPS
+
+
+def test_every_kind_is_shown_and_saved_untouched(as_admin, every_kind):
+    url = f"{LIST}{every_kind.pk}"
+    assert Page(as_admin, f"{url}/change/").post().was_saved
+    assert every_kind.versions.count() == 2
+    shown = Page(as_admin, f"{url}/versions/2/").text.partition("<aside>")[0]
+    expected = [
+        "results.account.line_ids",
+        "phone_number",
+        "no_service",
+        "Else",
+        "maximum: 2",
+        "6h",
+        "Hand off",
+    ]
+    assert [text for text in expected if text not in shown] == []
+    assert as_admin.get(f"{url}/history/{every_kind.history.latest().pk}/").status_code == 200
+
+
+def test_a_page_from_before_the_new_kinds_is_saved(editor, runbook):
+    page = editor().type(1, text="New words")
+    for name in ("each", "otherwise", "runbook", "source", "label", "value", "schema"):
+        del page.fields[f"step_{name}"]
+    assert page.post().was_saved
+    assert saved_steps(runbook)[1]["say"] == "New words"
+    # That page's stamp is a digest of this text.
+    assert str(card_for(runbook.versions.last().flow.steps[1], {})) == (
+        "id: resume, kind: say, text: New words, help: In the tray."
+    )
+
+
 def test_saving_an_untouched_page_changes_nothing(editor, runbook):
     Tool.objects.create(product=ProductFactory(), key="theirs")
     page = editor()
@@ -104,6 +170,12 @@ def test_saving_an_untouched_page_changes_nothing(editor, runbook):
     [
         (1, {"then": "icon"}, "is an earlier step"),
         (1, {"tool": "relink"}, "text or a tool, not both"),
+        (1, {"runbook": "gone"}, "text or a runbook, not both"),
+        (1, {"kind": "call", "runbook": "paused"}, "makes a cycle"),
+        (1, {"otherwise": "end", "each": "today"}, "Only an if step"),
+        (1, {"kind": "collect", "schema": "number"}, "Write each keyword as"),
+        (1, {"kind": "collect", "label": "name"}, "needs a list"),
+        (1, {"kind": "wait", "text": "soon"}, "not a length of time"),
         (1, {"text": "a\0"}, "contains a NUL"),
         (0, {"answers": "yes\r\nyes"}, "is given twice"),
         (2, {"arguments": "force: perhaps"}, "is not of type"),
@@ -212,6 +284,36 @@ def test_the_diagram_draws_each_step_once_and_labels_each_branch():
     assert [box.heading for box in diagram.boxes] == headings
     assert [arrow.label for arrow in diagram.arrows] == ["no", "yes / A -> B", "", ""]
     assert all(above.y + above.height < below.y for above, below in pairwise(diagram.boxes))
+
+
+def test_the_diagram_labels_a_condition_and_stops_at_a_hand_off():
+    diagram = Diagram(Flow(read_steps(example.STEPS[4:])))
+    assert [box.heading for box in diagram.boxes] == [
+        *("1 · If · usable", "5 · Hand off · person", "2 · Collect · amount"),
+        *("3 · Tool · refuel", "4 · Wait · settle", "End"),
+    ]
+    assert [arrow.label for arrow in diagram.arrows] == ["false", "true", "", "", ""]
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        {"type": "string", "enum": ["1", "true", "a, b"]},
+        {"type": "integer", "enum": [1, 2]},
+        {"enum": ["1", 2, True]},
+        {"type": "string", "pattern": "[0-9]{4}: .", "not": {"const": "1"}, "description": "12"},
+    ],
+)
+def test_a_schema_survives_the_editor(schema):
+    read, errors = read_schema(write_schema(schema))
+    assert (json.dumps(read), errors) == (json.dumps(schema), [])
+
+
+@pytest.mark.parametrize(
+    "ports", ["{steps.all}", ["{steps.one}"], "{join(',',\n steps.all)}", [1, "{steps.a}"]]
+)
+def test_an_expression_for_a_list_survives_the_editor(ports):
+    assert read_arguments(write_arguments({"ports": ports}, SCHEMA), SCHEMA) == ({"ports": ports}, [])
 
 
 TEXT = st.text(' a1,:."[\n\u2028') | st.just("true")

@@ -7,10 +7,10 @@ from django.db import connection
 
 from agents.models import StepRecord
 from policies.models import Tool
-from runbooks import validation
 from runbooks.actions import save_runbook
 from runbooks.authoring import read_steps, write_steps
 from runbooks.models import Runbook, Version
+from runbooks.validation import calls, fields
 from support.errors import Refused
 from tests.factories import ProductFactory
 
@@ -21,9 +21,9 @@ STEPS = """
 """
 
 
-def save(product, steps=STEPS, **fields):
+def save(product, steps=STEPS, **changes):
     steps = read_steps(yaml.safe_load(steps))
-    return save_runbook(product=product, steps=steps, **{"key": "paused", "title": "Paused"} | fields)
+    return save_runbook(product=product, steps=steps, **{"key": "paused", "title": "Paused"} | changes)
 
 
 def test_the_authored_form_is_read_and_written_back(product):
@@ -55,7 +55,8 @@ def test_only_changed_steps_make_a_version(product, admin):
 def test_a_released_version_accepts_no_earlier_answer_and_is_not_saved_again(product):
     version = save(product).versions.get()
     for step in version.steps:
-        del step["accept_earlier_answer"]
+        step.pop("accept_earlier_answer", None)
+        step |= {"text": "", "tool": "", "arguments": {}, "answers": []} | step
     version.save()
     assert [each.steps for each in save(product).versions.all()] == [version.steps]
     assert not any(getattr(step, "accept_earlier_answer", False) for step in Version.objects.get().flow.steps)
@@ -74,12 +75,11 @@ def test_a_released_version_accepts_no_earlier_answer_and_is_not_saved_again(pro
         ("[{id: a, say: A}, {id: a, say: B}]", "Step 2 (“a”): Step 1 already has this id"),
         ("[{id: End, say: A}]", "“end” is reserved"),
         ("[{id: a->b, say: A}]", "An id cannot contain"),
-        ("[{id: a}]", "(“a”): A step needs exactly one of ask, say and tool; this has none"),
+        ("[{id: a}]", "(“a”): A step needs exactly one of ask, say, collect, tool, if, call, wait"),
         ("[{id: a, ask: A, say: B}]", "this has ask and say"),
         ("[{id: a, say: ' '}]", "There is no text to say"),
         ("[{id: a, say: {Note: this}}]", "say has a list or fields where text belongs"),
         ('[{id: a, say: "\\0"}]', "The text contains a NUL"),
-        ("[{id: a, tool: escalate, arguments: {reason: '{customer.email}'}}]", "sent as written"),
         ("[{id: a, say: A, then: b}]", "The target “b” is unknown"),
         ("[{id: a, ask: A, answers: {yes: a}}]", "“a” is this step itself"),
         ("[{id: a, say: A}, {id: b, say: B, then: a}]", "(“b”): The target “a” is an earlier step"),
@@ -112,8 +112,8 @@ def test_refusals_name_the_step_and_the_cause(product, steps, expected):
 
 
 def test_the_limits_are_those_of_a_walks_record():
-    assert StepRecord._meta.get_field("step_id").max_length == validation.ID_CHARACTERS
-    assert StepRecord._meta.get_field("answer").max_length == validation.ANSWER_CHARACTERS
+    assert StepRecord._meta.get_field("step_id").max_length == calls.EXPANDED_ID_CHARACTERS
+    assert StepRecord._meta.get_field("answer").max_length == fields.ANSWER_CHARACTERS
 
 
 @pytest.mark.django_db(transaction=True)

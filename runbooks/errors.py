@@ -1,0 +1,36 @@
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from support.errors import Refused
+
+Causes = Iterator[tuple[str, str]]  # a field, and what is wrong with it
+
+
+@dataclass(frozen=True)
+class StepError:
+    """`place` counts steps from 0, and is None for the list as a whole. `field` is as authors write it."""
+
+    cause: str
+    place: int | None = None
+    step_id: str = ""
+    field: str = ""
+
+    def __str__(self) -> str:
+        if self.place is None:
+            return self.cause
+        name = f" (“{self.step_id[:100]}”)" if self.step_id else ""
+        return f"Step {self.place + 1}{name}: {self.cause}"
+
+
+class BadSteps(Refused):
+    def __init__(self, errors: list[StepError]) -> None:
+        super().__init__("\n".join(map(str, errors)))
+        self.errors = errors
+
+
+def did_you_mean(written: str, known: Iterable[str]) -> str:
+    """Returns a sentence to add to a message, with its leading space, or nothing."""
+    names = {name.casefold(): name for name in known}
+    meant = get_close_matches(written[:200].casefold(), names, n=1)
+    return f" Did you mean “{names[meant[0]]}”?" if meant else ""
