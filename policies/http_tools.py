@@ -41,19 +41,15 @@ def call(
     seconds: float,
 ) -> Outcome:
     """A failing service or a bad definition gives an Outcome, never an exception."""
-    seconds = min(tool.timeout, seconds)
     try:
         request = build_request(
             tool, subject=subject, arguments=arguments, inputs=inputs, idempotency_key=idempotency_key
         )
-        access = sign_in.access_to(_connection_of(tool), seconds=seconds)
-        request.headers.update(access.headers)
-        answer = outbound.send(request, seconds=seconds)
+        return _send(tool, request, seconds=min(tool.timeout, seconds))
     except (Unsendable, credentials.Unusable) as error:
         return Outcome("failed", error=results.storable(f"{error} Nothing was sent."), may_retry=True)
     except outbound.Failure as failure:
         return answers.outcome_of_failure(tool, failure)
-    return _outcome_of_answer(tool, answer, secrets=access.secrets)
 
 
 def build_request(
@@ -93,6 +89,26 @@ def request_values(
     if dropped and not members(tool.request_names - empty, "customer"):
         raise Unsendable(f"{{{min(dropped)}}} is empty, and nothing else in the request names the customer.")
     return {**subject.values, **placeholders.argument_values(arguments), **(inputs or {})}
+
+
+def _send(tool: Tool, request: httpx2.Request, *, seconds: float) -> Outcome:
+    connection, deadline = _connection_of(tool), outbound.Deadline(seconds)
+
+    def send_with(access: sign_in.Access, seconds: float) -> outbound.Answer:
+        for name in access.headers.keys() - connection.headers.keys():  # The others are as they were shown.
+            request.headers[name] = access.headers[name]
+        return outbound.send(request, seconds=seconds)
+
+    access = sign_in.access_to(connection, seconds=seconds)
+    answer = send_with(access, deadline.left if access.token else seconds)
+    # A token can be revoked before its time. A 401 says that nothing was done, so even a change may go again.
+    if access.token and answer.status == codes.UNAUTHORIZED:
+        try:
+            access = sign_in.access_to(connection, seconds=deadline.left, refused=access)
+        except credentials.Unusable as error:
+            return Outcome("failed", error=f"{answers.status_text(answer.status)} {error}", may_retry=True)
+        answer = send_with(access, deadline.left)
+    return _outcome_of_answer(tool, answer, secrets=access.secrets)
 
 
 def _connection_of(tool: Tool) -> Connection:

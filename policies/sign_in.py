@@ -4,6 +4,7 @@ import base64
 import re
 from dataclasses import dataclass, field
 
+from policies import oauth
 from policies.models import Connection
 from support import credentials
 
@@ -16,10 +17,11 @@ _SHORTEST_PART = 7  # A shorter part of a credential is a word such as "Bearer",
 class Access:
     headers: dict[str, str] = field(repr=False)
     secrets: tuple[str, ...] = field(default=(), repr=False)  # Mask these in all that the service answers.
+    token: str = field(default="", repr=False)  # With OAuth, a new one can be had if this is refused.
 
 
 def access_to(connection: Connection, *, seconds: float, refused: Access | None = None) -> Access:
-    """Raises credentials.Unusable, and then the service has been sent nothing."""
+    """Raises credentials.Unusable. After a 401, pass what was `refused` to get a new OAuth token."""
     if not connection.auth_type:
         return Access(connection.headers)
     secret = credentials.TOOL.read(connection.credential)
@@ -31,6 +33,10 @@ def access_to(connection: Connection, *, seconds: float, refused: Access | None 
         case Auth.BASIC:
             pair = _basic_pair(connection.username, secret)
             return Access(_headers(connection, pair), (pair, secret, *_parts(secret)))
+        case Auth.OAUTH2:
+            old = refused.token if refused else ""
+            token = oauth.token_for(connection, secret, seconds=seconds, refused=old)
+            return Access(_headers(connection, token), tuple(filter(None, [token, old, secret])), token)
     raise credentials.Unusable(f"The connection {connection} cannot sign in with {connection.auth_type}.")
 
 

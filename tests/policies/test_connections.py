@@ -112,7 +112,9 @@ def test_a_form_is_written_with_brackets(call, service):
         "items": [{"price": "p", "quantity": 2}, {"price": "q"}],
     }
 
-    call(method="POST", form=form, arguments={"note": "é&amount=1"}, inputs={"results.charges[0].id": "ch_1"})
+    values = {"arguments": {"note": "é&amount=1"}, "inputs": {"results.charges[0].id": "ch_1"}}
+
+    call(method="POST", form=form, through={"headers": {"Content-Type": "application/json"}}, **values)
 
     assert service.requests[0].headers["Content-Type"] == "application/x-www-form-urlencoded"
     assert parse_qsl(service.requests[0].text) == [
