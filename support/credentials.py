@@ -37,6 +37,16 @@ class Kind:
             raise Unusable(f"The variable {name} holds characters other than printable ASCII.")
         return secret
 
+    def status(self, name: str) -> str:
+        """Tells an admin whether this process can read the secret."""
+        if not name:
+            return "None is sent."
+        try:
+            self.read(name)
+        except Unusable as error:
+            return str(error)
+        return f"The variable {name} is set."
+
 
 TOOL = Kind("TOOL_SECRET_")
 MAIL = Kind("MAIL_SECRET_")

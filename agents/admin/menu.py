@@ -13,6 +13,7 @@ GROUPS: dict[str, list[str | tuple[str, str]]] = {
         "ArticleRequest",
         "Runbook",
         "Tool",
+        "Connection",
         "Grant",
     ],
     "Try and tune": [

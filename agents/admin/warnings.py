@@ -15,7 +15,7 @@ from agents.reasoners import health
 from agents.reasoners.health import Notice
 from knowledge import retrieval
 from knowledge.models import Article
-from policies.models import Tool
+from policies.models import Connection, Tool
 from support import credentials, disk, pulse
 from support.models import Product
 from tickets.models import Mailbox, OutgoingMail, Poll
@@ -28,7 +28,7 @@ START_THE_WORKER = "Check that the worker and beat are running, and read their l
 
 def find() -> list[Notice]:
     """Lists the dangers before the warnings."""
-    found = [*_disk(), *_model(), *_worker(), *_outgoing_mail(), *_mailboxes(), *_products(), *_tools()]
+    found = [*_disk(), *_model(), *_worker(), *_outgoing_mail(), *_mailboxes(), *_products(), *_credentials()]
     return sorted(found, key=lambda notice: notice.level != "danger")
 
 
@@ -114,14 +114,20 @@ def _products() -> Iterator[Notice]:
         )
 
 
-def _tools() -> Iterator[Notice]:
-    for tool in Tool.objects.filter(enabled=True).exclude(credential="").select_related("product"):
-        try:
-            credentials.TOOL.read(tool.credential)
-        except credentials.Unusable as error:
-            yield Notice(
-                "warning",
-                f"{tool.product}'s tool {tool.key} cannot run. {error}",
-                "Set it for the web server and the worker and restart them, or switch the tool off.",
-                reverse("admin:policies_tool_change", args=[tool.pk]),
-            )
+def _credentials() -> Iterator[Notice]:
+    in_use = Tool.objects.filter(enabled=True)
+    for rows, switched in (
+        (in_use, "the tool"),
+        (Connection.objects.filter(pk__in=in_use.values("connection")), "its tools"),
+    ):
+        kind = rows.model._meta.model_name
+        for row in rows.exclude(credential="").select_related("product"):
+            try:
+                credentials.TOOL.read(row.credential)
+            except credentials.Unusable as error:
+                yield Notice(
+                    "warning",
+                    f"{row.product}'s {kind} {row.key} cannot run. {error}",
+                    f"Set it for the web server and the worker and restart them, or switch {switched} off.",
+                    reverse(f"admin:policies_{kind}_change", args=[row.pk]),
+                )

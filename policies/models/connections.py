@@ -1,11 +1,32 @@
 import hashlib
 import json
 import re
+from collections.abc import Iterator
 
+from django.core.exceptions import ValidationError
 from django.db import models
 from simple_history.models import HistoricalRecords
 
+from policies import connection_fields, definitions
+from support import credentials
 from support.models import Product
+
+# For each sign-in, the fields that it needs and then those that it may have.
+_SIGN_INS = {
+    "": ((), ()),
+    "bearer": (("credential",), ()),
+    "header": (("credential", "header_name"), ()),
+    "basic": (("credential",), ("username",)),
+    "oauth2": (("credential", "token_url", "client_id"), ("scope",)),
+}
+_SIGN_IN_FIELDS = {
+    "credential": "a credential",
+    "header_name": "a header's name",
+    "username": "a user name",
+    "token_url": "a token URL",
+    "client_id": "a client id",
+    "scope": "a scope",
+}
 
 
 class Connection(models.Model):
@@ -48,6 +69,45 @@ class Connection(models.Model):
 
     def __str__(self) -> str:
         return self.key
+
+    def clean(self) -> None:
+        typed = ("base_url", "mcp", "headers", *_SIGN_IN_FIELDS)
+        found = [(name, definitions.storage_error(getattr(self, name))) for name in typed]
+        if not any(error for _, error in found):  # The other checks can only read values that can be stored.
+            found = [*self._address_errors(), *self._sign_in_errors()]
+            found.append(("headers", connection_fields.headers_error(self.headers, self.header_name)))
+        if first_errors := {name: error for name, error in reversed(found) if error}:
+            raise ValidationError(first_errors)
+
+    def _address_errors(self) -> Iterator[tuple[str, str | None]]:
+        if bool(self.base_url) == bool(self.mcp):
+            both = ", not both" if self.mcp else ""
+            yield "base_url", f"Give a base URL for an HTTP API, or the address of an MCP server{both}."
+        name = "mcp" if self.mcp else "base_url"
+        if self.pk and self.tools.filter(**{f"connection__{name}": ""}).exists():
+            yield name, "A connection that has tools cannot change between HTTP and MCP. Add a new one."
+        if "?" in self.base_url:
+            yield "base_url", "A base URL has no query. Put that in each tool's query."
+        for name in ("base_url", "mcp", "token_url"):
+            if url := getattr(self, name):
+                yield name, connection_fields.url_error(url)
+
+    def _sign_in_errors(self) -> Iterator[tuple[str, str | None]]:
+        if self.auth_type not in _SIGN_INS:
+            return  # The field has its own message.
+        needed, optional = _SIGN_INS[self.auth_type]
+        sign_in = f"The sign-in “{self.get_auth_type_display()}”"
+        for name, label in _SIGN_IN_FIELDS.items():
+            if name in needed and not getattr(self, name):
+                yield name, f"{sign_in} needs {label}."
+            elif getattr(self, name) and name not in (*needed, *optional):
+                yield name, f"{sign_in} does not use {label}. Remove it, or choose another sign-in."
+        if self.credential:
+            yield "credential", credentials.TOOL.name_error(self.credential)
+        if self.header_name:
+            yield "header_name", connection_fields.header_name_error(self.header_name)
+        if ":" in self.username:
+            yield "username", "A user name cannot contain a colon. The password goes in the credential."
 
     def url_for(self, url: str) -> str:
         """A tool's relative URL goes after the base URL's own path, whether or not it starts with a slash."""

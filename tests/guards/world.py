@@ -107,6 +107,9 @@ class World:
         SavedReply.objects.create(title=text("savedtitle", ""), body=f"{text('saved')} {{customer.name}}")
         Mailbox.objects.create(product=product, address="help@sync.example", sender_name=text("sender", ""))
 
+        headers = {"Api-Version": text("header", "")}
+        product.connections.create(key="billing", base_url=service.url, headers=headers)
+
         self.sync = Sync(service, product)
         service.routes["/status"] = lambda request: {"state": self.sync.state, "more": text("toolresult")}
         self.sync.add_check(description=text("checkdescription"))

@@ -51,6 +51,7 @@ def a_row(model, product):
         "Article": lambda: ArticleFactory(product=product, body="One.\n\nTwo.", examples=["a", "b"]),
         "Category": lambda: CategoryFactory(product=product),
         "ConfidencePolicy": lambda: ConfidencePolicy.objects.create(product=product),
+        "Connection": lambda: product.connections.create(key="billing", base_url="https://a.example"),
         "Grant": lambda: Grant.objects.create(product=product, permission="refund"),
         "Mailbox": lambda: Mailbox.objects.create(product=product, address="help@sync.example"),
         "ModelPrice": ModelPrice.objects.first,

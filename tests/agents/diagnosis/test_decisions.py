@@ -132,6 +132,28 @@ def test_an_edit_between_approval_and_execution_cancels(proposed, claude, ticket
     assert (last_call().status, sync.sent("/relink"), len(claude.requests)) == ("cancelled", [], 2)
 
 
+@pytest.mark.parametrize("risk", ["medium", "high"])
+@pytest.mark.parametrize("is_approved", [False, True])
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_an_edit_to_a_connection_cancels_what_was_approved_through_it(
+    claude, ticket, sync, admin, risk, is_approved, is_edited
+):
+    connection = ticket.product.connections.create(key="sync", base_url=sync.service.url)
+    sync.add_relink(risk, connection=connection, url="/relink")
+    claude.script(using(), proposal())
+    work()
+    if is_approved:
+        approve(call=last_call(), actor=admin if risk == "high" else ticket.requester)
+
+    connection.headers = {"Account": "another"} if is_edited else {}
+    connection.save()
+    tasks.sweep()
+    work()
+
+    assert (last_call().status == "cancelled") == is_edited
+    assert len(sync.sent("/relink")) == (is_approved and not is_edited)
+
+
 def test_the_gate_rules_again_just_before_execution(proposed, claude, sync, admin):
     approve(call=proposed("high"), actor=admin)
     Grant.objects.all().delete()
