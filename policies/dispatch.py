@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NotRequired, TypedDict, Unpack
 
-from policies import http_tools
+from policies import http_tools, mcp_tools
 from policies.models import Tool
 from policies.outcomes import Outcome
 
@@ -17,11 +17,13 @@ class Details(TypedDict):
 
 def call(tool: Tool, *, seconds: float, **details: Unpack[Details]) -> Outcome:
     """A failing service or a bad definition gives an Outcome, never an exception."""
-    return http_tools.call(tool, seconds=seconds, **details)
+    return (mcp_tools if tool.is_mcp else http_tools).call(tool, seconds=seconds, **details)
 
 
 def describe(tool: Tool, **details: Unpack[Details]) -> str:
     """Returns the request as text that holds no secret, or raises Unsendable."""
+    if tool.is_mcp:
+        return mcp_tools.describe(tool, **details)
     request = http_tools.build_request(tool, **details)
     headers = [f"{name.decode()}: {value.decode()}" for name, value in request.headers.raw]
     return "\n".join([f"{request.method} {request.url}", *headers, "", request.content.decode()]).strip()

@@ -130,3 +130,14 @@ def service(settings):
     with ToolService() as server:
         settings.OUTBOUND_ALLOWED_HOSTS = [*settings.OUTBOUND_ALLOWED_HOSTS, server.host]
         yield server
+
+
+@pytest.fixture
+def exports(request, settings, product):
+    """An MCP server that the product is connected to. A test may pass its options as the parameter."""
+    from tests.mcp_server import Exports  # The SDK is slow to load.
+
+    with Exports(**getattr(request, "param", {})) as server:
+        settings.OUTBOUND_ALLOWED_HOSTS = [*settings.OUTBOUND_ALLOWED_HOSTS, server.host]
+        server.connect(product)
+        yield server

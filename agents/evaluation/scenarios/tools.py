@@ -9,6 +9,9 @@ from unittest.mock import patch
 import httpx2
 
 from agents.models import Check, ToolCall
+from policies import answers, mcp_tools
+from policies.models import Tool
+from policies.outcomes import Outcome
 from support import outbound
 from support.models import Product
 
@@ -21,16 +24,23 @@ def stand_in(product: Product, keys: Collection[str], answer: Callable[[ToolCall
     throwaway database.
     """
 
+    def answer_to(idempotency_key: str) -> Any:
+        return answer(ToolCall.objects.filter(idempotency_key=idempotency_key).latest("id"))
+
     def send(request: httpx2.Request, *, seconds: float) -> outbound.Answer:
-        result = answer(
-            ToolCall.objects.filter(idempotency_key=request.headers["Idempotency-Key"]).latest("id")
-        )
+        result = answer_to(request.headers["Idempotency-Key"])
         status, body = (result, {}) if isinstance(result, int) else (200, result)
         return outbound.Answer(status, "application/json", json.dumps(body).encode())
 
+    def send_by_mcp(tool: Tool, arguments: Any, *, idempotency_key: str, seconds: float) -> Outcome:
+        result = answer_to(idempotency_key)
+        if isinstance(result, int):
+            return answers.error_status(tool, result)
+        return answers.outcome_of(tool, result, secrets=())
+
     product.tools.update(enabled=False)
     product.connections.update(auth_type="")
-    with patch.object(outbound, "send", send):
+    with patch.object(outbound, "send", send), patch.object(mcp_tools, "send", send_by_mcp):
         product.tools.filter(key__in=keys).update(enabled=True, credential="")
         try:
             yield
