@@ -93,8 +93,8 @@ class Visit:
         try:
             return async_to_sync(self._converse)(work, access)
         except Failure as failure:
-            has_a_token = self.connection.auth_type == Connection.Auth.OAUTH2
-            if refused or failure.was_sent or not (has_a_token and failure.status == codes.UNAUTHORIZED):
+            needs_a_new_token = access.token and failure.status == codes.UNAUTHORIZED
+            if refused or failure.was_sent or not needs_a_new_token:
                 raise
         return self._run(work, refused=access)
 

@@ -335,6 +335,9 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
         "django.request": {"filters": ["raised"]},  # RequestLog has the rest
+        # The MCP SDK logs under these two names, and quotes what a server answers.
+        "mcp": {"level": "CRITICAL"},
+        "client": {"level": "CRITICAL"},
         "support": {"level": "INFO"},
         "agents": {"level": "INFO"},
     },

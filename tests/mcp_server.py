@@ -104,7 +104,7 @@ class Exports:
         status, fields, body = answer
         fields = [(name.encode(), value.encode()) for name, value in fields.items()]
         await send({"type": "http.response.start", "status": status, "headers": fields})
-        await send({"type": "http.response.body", "body": body.encode()})
+        return await send({"type": "http.response.body", "body": body.encode()})
 
     def _own_answer(self, message, headers):
         if self.token and headers.get("authorization") != f"Bearer {self.token}":
