@@ -6,7 +6,7 @@ from celery.signals import worker_init, worker_ready
 
 from agents import runner
 from agents.chats import actions as chats
-from agents.diagnosis import approvals, reports
+from agents.diagnosis import approvals, reports, waits
 from agents.diagnosis.watches import pacing
 from agents.duplicates import offers
 from agents.evaluation.playground import actions as playground
@@ -28,6 +28,7 @@ def sweep() -> None:
     runner.sweep()
     approvals.sweep()
     reports.sweep()
+    waits.sweep()
     chats.sweep()
     playground.sweep()
     offers.match_new_tickets()

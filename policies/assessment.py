@@ -48,17 +48,24 @@ class _Obstacle(Exception):
 
 
 def assess(
-    tool: Tool, arguments: dict[str, Any], *, scope: Scope, origins: Mapping[str, Origin], usage: Usage
+    tool: Tool,
+    arguments: dict[str, Any],
+    *,
+    scope: Scope,
+    origins: Mapping[str, Origin],
+    usage: Usage,
+    inputs: dict[str, Any] | None = None,
 ) -> Assessment:
-    """`origins` says where each argument came from. One that it leaves out counts as typed."""
+    """`origins` says where each argument came from. One that it leaves out counts as typed.
+
+    `inputs` are those of an earlier call that this one repeats exactly.
+    """
     try:
         scope = _with_arguments(tool, arguments, scope, origins)
         for requirement in tool.rules.requires:
             if not scope.holds(requirement.that):
                 raise _Obstacle(Ruling.UNMET, _words(requirement.otherwise, scope) or requirement.that)
-        expressions = templates.expressions_in(tool.request)
-        pinned = [each for each in expressions if not placeholders.is_known_at_sending(each)]
-        inputs = {expression: templates.required(expression, scope) for expression in pinned}
+        inputs = _inputs(tool, scope) if inputs is None else inputs
         risk, reason = _risk(tool, scope, usage)
         return Assessment(risk, reason, inputs, _origin(tool, scope), _words(tool.summary, scope))
     except _Obstacle as obstacle:
@@ -90,6 +97,12 @@ def _with_arguments(
             scope = scope.adding(f"chosen.{name}", chosen, origin)
         scope = scope.adding(f"arguments.{name}", value, origin)
     return scope
+
+
+def _inputs(tool: Tool, scope: Scope) -> dict[str, Any]:
+    expressions = templates.expressions_in(tool.request)
+    pinned = [each for each in expressions if not placeholders.is_known_at_sending(each)]
+    return {expression: templates.required(expression, scope) for expression in pinned}
 
 
 def _is_from_a_menu(tool: Tool, name: str) -> bool:
@@ -136,9 +149,16 @@ def _risk(tool: Tool, scope: Scope, usage: Usage) -> tuple[str, str]:
 
 
 def _origin(tool: Tool, scope: Scope) -> Origin:
-    """A typed value may narrow a request that names the customer. In the path, it picks what is fetched."""
+    """A typed value in a field of its own can only narrow a request that names the customer.
+
+    In the path it picks what is fetched, and in a longer text, such as a search, it can add an "or".
+    """
     parts, restore = placeholders.split_url(tool.url)
-    if scope.origin_of(templates.names_read_by(restore(parts.path))) == Origin.TYPED:
+    in_url = [restore(pair.partition("=")[2]) for pair in parts.query.split("&")]
+    longer = [
+        text for text in templates.texts_in([in_url, tool.request[1:]]) if len(templates.split(text)) > 1
+    ]
+    if scope.origin_of(templates.names_read_by([restore(parts.path), longer])) == Origin.TYPED:
         return Origin.TYPED
     names = tool.request_names
     if any(scope.origins.get(name) == Origin.OWN for name in names):

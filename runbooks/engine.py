@@ -27,6 +27,9 @@ class Flow:
         """The casefolded keys of the runbooks that it calls."""
         return {step.runbook.casefold() for step in self.steps if isinstance(step, Call)}
 
+    def has_steps_of(self, call: Call) -> bool:
+        return call.then.startswith(call.id + ARROW)
+
     def after(self, step_id: str, label: str = "") -> Step | None:
         """Follows the answer's branch, else the step's `then`, else the list. Returns None at the end."""
         step = self[step_id]

@@ -1,5 +1,5 @@
 from django.db import models
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 from django.utils import timezone
 from django.utils.functional import cached_property
 from simple_history.models import HistoricalRecords
@@ -51,19 +51,23 @@ class Version(models.Model):
         return Flow(from_stored(self.steps))
 
     def called_versions(self) -> dict[str, "Version"]:
-        """Returns the latest version of each enabled runbook that this one calls, directly or not."""
+        """Returns the current version of each runbook that this one calls, directly or not."""
         if not self.flow.calls:
             return {}
-        enabled = Version.objects.filter(runbook__product=self.runbook.product_id, runbook__enabled=True)
-        newest = enabled.values("runbook").annotate(newest=Max("pk")).values_list("runbook__key", "newest")
-        ids = {key.casefold(): pk for key, pk in newest}
+        current = {each.runbook.key.casefold(): each for each in self.current(self.runbook.product_id)}
         found: dict[str, Version] = {}
         wanted = self.flow.calls
-        while wanted := (wanted & ids.keys()) - found.keys():
-            versions = Version.objects.in_bulk([ids[key] for key in wanted])
-            found |= {key: versions[ids[key]] for key in wanted}
-            wanted = {key for version in versions.values() for key in version.flow.calls}
+        while wanted := (wanted & current.keys()) - found.keys():
+            found |= {key: current[key] for key in wanted}
+            wanted = {inner for key in wanted for inner in found[key].flow.calls}
         return found
+
+    @classmethod
+    def current(cls, product_id: int) -> QuerySet["Version"]:
+        """The latest version of each of the product's enabled runbooks."""
+        enabled = cls.objects.filter(runbook__product=product_id, runbook__enabled=True)
+        newest = enabled.values("runbook").annotate(newest=Max("pk")).values("newest")
+        return cls.objects.filter(pk__in=newest).select_related("runbook")
 
     @classmethod
     def to_walk(cls, *, product_id: int, problem_type: str) -> "Version | None":

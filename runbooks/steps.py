@@ -4,7 +4,10 @@ from collections.abc import Callable
 from datetime import timedelta
 from typing import Annotated, Any, Literal, Self
 
+from jsonschema import Draft202012Validator, FormatChecker
+from jsonschema.exceptions import ValidationError, best_match
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+from referencing import Registry
 
 from policies.expressions.scope import names_in
 from policies.expressions.templates import names_read_by
@@ -151,6 +154,20 @@ class Collect(Spoken):
         return (
             {"choose_from": self.choose_from.source} if self.choose_from and self.choose_from.source else {}
         )
+
+    @property
+    def menu(self) -> list[Any]:
+        """The values that the schema allows, if they are so few that each gets a button."""
+        return (
+            [True, False] if self.value_schema.get("type") == "boolean" else self.value_schema.get("enum", [])
+        )
+
+    def value_error(self, value: Any) -> ValidationError | None:
+        # An empty registry, or a $ref would be fetched from wherever it points.
+        validator = Draft202012Validator(
+            self.value_schema, registry=Registry(), format_checker=FormatChecker()
+        )
+        return best_match(validator.iter_errors(value))
 
 
 class UseTool(Silent):

@@ -8,7 +8,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from agents.diagnosis import tool_calls
+from agents.diagnosis import prerequisites, tool_calls
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Effect, Save
 from agents.models import CallStatus, Check, Problem, ToolCall
@@ -39,32 +39,31 @@ def runnable(tools: Iterable[Tool], problem_type: str, *, confirmed: bool) -> To
 
 
 def take_baseline(context: TicketContext) -> list[Effect]:
-    """Proposes the check before a fix. There are no effects if there is no check, or a valid baseline."""
+    """Proposes the check before a fix. There are no effects if none can run yet, or the baseline is valid."""
     tool = None if _baseline_is_valid(context.problem) else check_for(context)
-    if tool is None:
-        return []
-    context.problem.baseline, effects = propose(context, tool, Check.Phase.BEFORE)
-    return effects
+    # A check may read a step's value, such as the line that the customer has yet to pick.
+    is_ready = tool and prerequisites.can_be_met(context, tool)
+    return propose(context, tool, Check.Phase.BEFORE) if tool and is_ready else []
 
 
 def recheck(context: TicketContext) -> list[Effect]:
     """Proposes the check unless it has just run, so that the gate rules on a change by a fresh verdict."""
+    tool = None if _was_just_checked(context.problem) else check_for(context)
+    return propose(context, tool, Check.Phase.RECHECK) if tool else []
+
+
+def propose(context: TicketContext, tool: Tool, phase: Check.Phase) -> list[Effect]:
+    """Proposes the check, or first a look-up that it reads. Once it has failed, it keeps those inputs."""
     problem = context.problem
-    tool = None if _was_just_checked(problem) else check_for(context)
-    if tool is None:
-        return []
-    call, effects = propose(context, tool, Check.Phase.RECHECK)
-    if not baseline_if(problem, Verdict.FAILED):
+    failed = baseline_if(problem, Verdict.FAILED)
+    like = failed if failed and failed.tool_id == tool.pk else None
+    if not like and (look_up := prerequisites.look_up(context, tool.names)):
+        return look_up
+    call, effects = tool_calls.propose(context, ToolCall.Source.CHECK, tool.key, {}, like=like)
+    if phase != Check.Phase.AFTER and not failed:
         problem.baseline = call
-    return effects
-
-
-def propose(context: TicketContext, tool: Tool, phase: Check.Phase) -> tuple[ToolCall, list[Effect]]:
-    call, effects = tool_calls.propose(context, ToolCall.Source.CHECK, tool.key, {})
-    check = Check(
-        call=call, problem_type=context.problem.problem_type, phase=phase, condition=tool.passes_when
-    )
-    return call, [*effects, Save(check)]
+    check = Check(call=call, problem_type=problem.problem_type, phase=phase, condition=tool.passes_when)
+    return [*effects, Save(check)]
 
 
 def baseline_if(problem: Problem, verdict: Verdict) -> ToolCall | None:
@@ -80,7 +79,7 @@ def shows_it_is_gone(problem: Problem) -> bool:
     if after is None or after.verdict != Verdict.PASSED:
         return False
     before = baseline_if(problem, Verdict.FAILED)
-    return before is not None and before.fingerprint == after.fingerprint
+    return before is not None and (before.fingerprint, before.inputs) == (after.fingerprint, after.inputs)
 
 
 def watch_passed(problem: Problem) -> bool:

@@ -1,6 +1,7 @@
 """What the phases read: a ticket's session and its problems, as one step sees them."""
 
 import hashlib
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from django.db.models import QuerySet
@@ -18,8 +19,10 @@ from agents.grounding.history import EarlierTicket, earlier_tickets
 from agents.grounding.quotes import normalize_text, was_already_said
 from agents.models import ChatStep, Diagnosis, Phase, Problem, ProblemKind, ToolCall, Walk
 from agents.runner import Turn
-from agents.tools import calls
+from agents.tools import calls, values
 from knowledge.retrieval import Hit
+from policies.chains import runs_unasked, tools_behind
+from policies.expressions.scope import Scope
 from policies.gate import Ruling, only_looks, waits_for_identity
 from policies.models import Tool
 from runbooks.models import Runbook
@@ -83,6 +86,10 @@ class TicketContext:
         return not self.is_draft and len(self.problem.solutions) >= self.turn.budget.solutions
 
     @property
+    def has_a_fix_in_hand(self) -> bool:
+        return bool(self.walk or self.memory.advice or self.memory.wanted_call)
+
+    @property
     def has_unread(self) -> bool:
         """Inside a commit this is exact, because the customer needs the ticket's lock to write."""
         return self.turn.state.last_customer_message_id > self.session.read_message_id
@@ -117,6 +124,14 @@ class TicketContext:
         """The tools as the step first found them. The gate reads each one afresh before a call."""
         return calls.usable_tools(self.ticket.product_id)
 
+    @cached_property
+    def tools_by_key(self) -> dict[str, Tool]:
+        return {tool.key: tool for tool in self.tools}
+
+    def scope_for(self, names: Collection[str]) -> Scope:
+        """The values of these names, for the problem that has the customer's attention."""
+        return values.load(names, problem=self.problem, ticket=self.ticket)
+
     def can_look_up(self, key: str) -> bool:
         """Whether the tool needs nobody's decision, and may be called now."""
         call, confirmed = self.problem.call, self.ticket.identity_confirmed
@@ -128,7 +143,9 @@ class TicketContext:
     @property
     def next_look_up(self) -> str | None:
         """The next of the product's context look-ups. One that names the customer waits for a sign-in."""
-        keys = self.ticket.product.context if self.ticket.pk else []  # The playground calls no service.
+        named = self.ticket.product.context if self.ticket.pk else []  # The playground calls no service.
+        chain = [tool for key in named for tool in tools_behind([f"results.{key}"], self.tools_by_key)]
+        keys = [tool.key for tool in chain if tool.key in named or runs_unasked(tool)]
         return next((key for key in keys if key not in self.memory.looked_up and self.can_look_up(key)), None)
 
     @property

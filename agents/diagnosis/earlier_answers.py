@@ -20,7 +20,10 @@ def open_questions(walks: dict[str, Walk], *, besides: Step | None) -> list[Open
         upcoming, last, steps = walk.upcoming(), walk.last_reached, walk.flow.steps
         for step in steps[steps.index(upcoming) :] if upcoming else []:
             asked_at = last.created_at if last and last.step_id == step.id else None
-            if step.kind == "ask" and step is not besides and (step.accept_earlier_answer or asked_at):
+            # A question with values in it is not known until it is asked.
+            if step.kind != "ask" or step.names or step is besides:
+                continue
+            if step.accept_earlier_answer or asked_at:
                 since = None if step.accept_earlier_answer else asked_at
                 questions.append(OpenQuestion(problem_type, walk.version_id, step, since))
     return questions[:MOST_QUESTIONS]

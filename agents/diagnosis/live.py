@@ -36,7 +36,7 @@ def apply(context: TicketContext, effect: effects.Effect) -> None:
             approvals.decline_in_words(call=call, session=session)
         case effects.Send(call):
             # The step sends it after the commit, so a worker that finds it started knows not to.
-            context.call_to_send = call if calls.start(call) else None
+            context.call_to_send = call if calls.start(call, problem=context.problem) else None
         case effects.Recover(call):
             calls.recover(call)
         case effects.CancelCalls(why):

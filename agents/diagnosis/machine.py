@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from importlib import import_module
 
-from agents.diagnosis import attention, checks, endings
+from agents.diagnosis import attention, checks, endings, waits
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Effect, EndProblem, Move, Result, Save, Wait
 from agents.diagnosis.transitions import ASKS_THE_MODEL, TRANSITIONS, WAITS_FOR_A_PERSON, Event, transition
@@ -59,6 +59,7 @@ def _news(context: TicketContext) -> list[Event]:
         Event.PRESSED_SOLVED: 0 < (session.solved_press_id or 0) <= session.read_message_id,
         Event.CUSTOMER_WROTE: context.has_unread,
         Event.WATCH_PASSED: checks.watch_passed(problem),
+        Event.TIME_UP: waits.is_over(problem),
         Event.CALL_APPROVED: call and call.status == CallStatus.APPROVED,
         Event.SIGNED_IN: context.ticket.identity_confirmed and context.memory.awaits_sign_in(problem),
         Event.NEEDS_A_LOOK_UP: _needs_a_look_up(context),
@@ -97,6 +98,7 @@ def _apply_all(context: TicketContext, apply: Apply, effects: Iterable[Effect | 
             continue
         if isinstance(effect, Wait):
             context.problem.last_check = None  # The account may change during any wait.
+            context.memory.fetched = []
         apply(context, effect)
 
 

@@ -19,6 +19,7 @@ from agents.models.domains import DRAFTER
 from knowledge.codes import lines_with_codes
 from knowledge.retrieval import Hit, retrieve
 from policies import gate
+from policies.expressions.scope import members
 from policies.models import Tool
 from runbooks.steps import Step
 from tickets.attachments.excerpts import MOST_ERRORS, error_lines
@@ -68,6 +69,7 @@ def diagnosis_task(context: TicketContext) -> DiagnosisTask:
         confidence=problem.confidence,
         solutions_given=len(problem.solutions),
         step=step,
+        step_has_values=bool(step and walk and step != walk.flow[step.id]),
         runbooks=sorted({hit.problem_type for hit in articles if hit.problem_type.casefold() in candidates}),
         open_questions=earlier_answers.open_questions(candidates, besides=step),
         subject_is_inherited=bool(ticket.follows_id),
@@ -170,12 +172,14 @@ def _step_with_the_customer(
     walk = candidates.get(problem.problem_type.casefold())
     step = walk.upcoming() if is_reply and walk and walk.left_at and not walk.left_at.is_finished else None
     said = [each.body for each in context.thread if each.author_role in (Party.AI, Party.STAFF)]
-    return step if step and step.text and said and step.text in said[-1] else None
+    return step if step and step.kind in ("ask", "say") and said and step.text in said[-1] else None
 
 
 def _tools(context: TicketContext) -> list[Tool]:
     confirmed = context.ticket.identity_confirmed
     tools = [tool for tool in context.tools if not gate.waits_for_identity(tool, confirmed=confirmed)]
+    # Only a runbook has a step's value to give.
+    tools = [tool for tool in tools if not members(tool.names, "steps")]
     if context.is_draft:
         tools = [tool for tool in tools if gate.only_looks(tool) and tool.key != "escalate"]
     return [] if context.attempted_write else tools

@@ -62,7 +62,7 @@ class Proposal(Schema):
     kind: Literal["question", "fault"] = "fault"
     updates: list[Update] = Field(default=[], description="What the reply says of other listed problems.")
     reading: Reading = Field(description="What the customer's new reply means.")
-    step_answer: Text | None = Field(description="Which of the runbook step's answers the reply gives.")
+    step_answer: Text | None = Field(description="The runbook step's answer that the reply gives.")
     earlier_answers: list[EarlierAnswer] = Field(default=[], description="Questions answered already.")
     summary: Text = Field(description="The problem in a sentence or two, for staff.")
     citations: list[Citation]
@@ -135,6 +135,7 @@ class DiagnosisInput:
     grounding_errors: list[str]
     attachments: list[ShownAttachment] = field(default_factory=list)
     runbook_steps: list[Step] = field(default_factory=list)  # These are all of the open runbook's steps.
+    step_has_values: bool = False  # The step holds values from the customer's account.
     problems: list[ShownProblem] = field(default_factory=list)
     open_questions: list[OpenQuestion] = field(default_factory=list)
     subject_is_inherited: bool = False  # A follow-up has the subject of the ticket that it follows.
@@ -175,19 +176,24 @@ class DiagnosisInput:
 
         Advice may recall a figure that the model once looked up. Any other result has to be current.
         """
-        steps = [self.step] if self.step else []
+        shown = [self.step] if self.step else []
+        # A link among a service's values counts only if the tool may pass it on.
+        authored, filled = ([], shown) if self.step_has_values else (shown, [])
         succeeded = [call for call in self.calls if call.status == CallStatus.SUCCEEDED]
         recalled = (
             [] if has_no_article else [call for call in succeeded if call.source != ToolCall.Source.CONTEXT]
         )
         files = [text for each in self.attachments for text in (each.name, each.text)]
         return Evidence(
-            trusted=[
-                text for step in steps + self.runbook_steps for text in (step.text, step.help, *step.labels)
-            ],
+            trusted=_texts_of(authored + self.runbook_steps)
+            + [link for call in succeeded for link in call.links],
             conversation=[*customers_words(self.history), *self.conversation],
-            given=[self.product, self.subject, *files],
+            given=[self.product, self.subject, *files, *_texts_of(filled)],
             # The model wrote a call's arguments, so they are facts only once it has changed something.
             lookups=[call.result for call in succeeded if call in citable or call in recalled]
             + [call.arguments for call in succeeded if not call.read_only],
         )
+
+
+def _texts_of(steps: list[Step]) -> list[str]:
+    return [text for step in steps for text in (step.text, step.help, *step.labels)]

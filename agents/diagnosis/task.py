@@ -58,11 +58,12 @@ class DiagnosisTask(DiagnosisInput, Task[Proposal]):
             "text": self.step.title,
             "answers": self.step.labels,
             "help": self.step.help,
+            **({"schema": self.step.value_schema} if self.step.kind == "collect" else {}),
         }
         return [
             Section("tools", [_describe_tool(tool) for tool in self.tools], public=True),
             Section("knowledge_base_data", describe_articles(self.articles), public=True),
-            Section("runbook_step", step, public=True),
+            Section("runbook_step", step, public=not self.step_has_values),
             *_describe_questions(self.open_questions),
             today(),
             *describe_history(self.history),
@@ -109,6 +110,7 @@ def _describe_tool(tool: Tool) -> dict[str, Any]:
         "description": tool.description,
         "arguments": tool.arguments,
         "changes_something": not tool.read_only,
+        **({"choose_from": tool.choose_from} if tool.choose_from else {}),
     }
 
 
@@ -124,6 +126,8 @@ def _describe_call(call: ToolCall, citable: list[ToolCall]) -> dict[str, Any]:
         "error": call.error or None,
         "may_retry": call.may_retry,
         "verdict": call.verdict if call.source == ToolCall.Source.CHECK else None,
+        **({"has_more_pages": True} if call.pages else {}),
+        **({"links_to_pass_on": call.links} if call.links else {}),
     }
 
 

@@ -1,18 +1,26 @@
 """The effects with which a phase proposes or cancels a tool call."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import AskApproval, CancelCalls, Effect, Result, Save, Say
+from agents.diagnosis.memory import WantedCall
 from agents.diagnosis.messages import Kind, hand_off, say
 from agents.diagnosis.transitions import Event
 from agents.models import CallStatus, Problem, ToolCall
 from agents.tools import calls
+from policies.expressions.scope import Origin
 from policies.gate import Ruling
 from tickets.models import HandoffReason as Reason
 
 MOST_FAILURES = 2
+# No other way round these refusals is looked for, since it could only be a guess or an exception to a rule.
+HANDS_OFF: dict[str, Reason] = {
+    Ruling.UNMET: Reason.REQUIREMENT_UNMET,
+    Ruling.MISSING_VALUE: Reason.MISSING_VALUE,
+}
 
 ASKING_STAFF = "I have asked our team to approve this, and will carry on as soon as they decide."
 ASKING_CONSENT = "With your consent, I can do this for you."
@@ -24,7 +32,14 @@ HOW_TO_ANSWER = "Press **Allow** on {page}. If you would rather not, press **Dec
 
 
 def propose(
-    context: TicketContext, source: ToolCall.Source, key: str, arguments: Any, justification: str = ""
+    context: TicketContext,
+    source: ToolCall.Source,
+    key: str,
+    arguments: Any,
+    *,
+    justification: str = "",
+    origins: Mapping[str, Origin] | None = None,
+    like: ToolCall | None = None,
 ) -> tuple[ToolCall, list[Effect]]:
     """Puts a call to the gate, and makes it the problem's open call whatever the gate rules."""
     call = context.problem.call = ToolCall(
@@ -35,7 +50,7 @@ def propose(
         arguments=arguments,
         justification=justification,
     )
-    calls.rule_on_new_call(call, context.ticket)
+    calls.rule_on_new_call(call, problem=context.problem, ticket=context.ticket, origins=origins, like=like)
     effects: list[Effect] = [Save(call)]
     if call.is_awaiting:
         effects.append(_waiting_notice(context, call, ASKING_CONSENT))
@@ -59,10 +74,17 @@ def cancel(problem: Problem, why: str) -> list[Effect]:
     return [CancelCalls(why)]
 
 
+def wanted_by_the_model(context: TicketContext) -> WantedCall:
+    wanted = context.answer.proposal.tool_call
+    assert wanted
+    arguments = calls.read_arguments(wanted.arguments)
+    return WantedCall(key=wanted.tool, arguments=arguments, justification=wanted.reason)
+
+
 def propose_look_up(context: TicketContext, call: ToolCall) -> Save:
     """Puts a look-up to the gate, and has the next diagnosis wait for it."""
     context.problem.look_up = call
-    calls.rule_on_new_call(call, context.ticket)
+    calls.rule_on_new_call(call, problem=context.problem, ticket=context.ticket)
     if call.is_awaiting:  # An admin has just raised the tool's risk, and nobody is asked about a look-up.
         call.status, call.error = CallStatus.CANCELLED, "The tool was edited."
     return Save(call)
@@ -72,6 +94,8 @@ def take_models_call(context: TicketContext, call: ToolCall) -> Result | None:
     """Takes the result of a call that changed nothing. It returns a hand-off if the model must stop."""
     if call.ruling == Ruling.OVER_BUDGET:
         return hand_off(context, Reason.BUDGET_EXHAUSTED, call.error)
+    if call.ruling in HANDS_OFF and not call.read_only:
+        return hand_off(context, HANDS_OFF[call.ruling], f"{call.tool_key}: {call.error}")
     failed = context.session.tool_calls.filter(source=ToolCall.Source.MODEL, status=CallStatus.FAILED)
     if failed.count() >= MOST_FAILURES:
         return hand_off(context, Reason.TOOL_FAILED, f"{call.tool_key}: {call.error}")

@@ -27,6 +27,7 @@ class Event(StrEnum):
     CALL_APPROVED = auto()
     CALL_ENDED = auto()
     WATCH_PASSED = auto()
+    TIME_UP = auto()
 
     # These say what a phase did or found.
     NEEDS_A_LOOK_UP = auto()
@@ -105,14 +106,14 @@ TRANSITIONS: dict[tuple[str, Event], Phase] = {
     (Phase.PLAN, Event.REPLIED): Phase.AWAIT_REPLY,
     (Phase.PLAN, Event.SET_ASIDE): Phase.QUEUED,  # A question is answered, and another problem waits.
     # A fix is advice, a runbook's step or a tool call.
-    (Phase.PREPARE_FIX, Event.HAS_A_CALL): Phase.CALL_TOOL,  # It is the check, or the model's call.
+    (Phase.PREPARE_FIX, Event.HAS_A_CALL): Phase.CALL_TOOL,  # It is a look-up, the check or the model's call.
     (Phase.PREPARE_FIX, Event.HAS_ADVICE): Phase.ADVISE,
     (Phase.PREPARE_FIX, Event.HAS_RUNBOOK): Phase.RUNBOOK_STEP,
     (Phase.ADVISE, Event.REPLIED): Phase.AWAIT_REPLY,
     (Phase.ADVISE, Event.SET_ASIDE): Phase.QUEUED,
     (Phase.ADVISE, Event.NEEDS_THE_MODEL): Phase.DIAGNOSE,  # Its article has changed.
     (Phase.RUNBOOK_STEP, Event.REPLIED): Phase.AWAIT_REPLY,
-    (Phase.RUNBOOK_STEP, Event.NEEDS_A_FIX): Phase.PREPARE_FIX,  # The customer has already answered it.
+    (Phase.RUNBOOK_STEP, Event.NEEDS_A_FIX): Phase.PREPARE_FIX,  # It needs nothing from the customer.
     (Phase.RUNBOOK_STEP, Event.HAS_A_CALL): Phase.CALL_TOOL,
     (Phase.RUNBOOK_STEP, Event.NEEDS_SIGN_IN): Phase.AWAIT_SIGN_IN,
     (Phase.RUNBOOK_STEP, Event.NEEDS_TRANSLATION): Phase.TRANSLATE,
@@ -125,7 +126,8 @@ TRANSITIONS: dict[tuple[str, Event], Phase] = {
     (Phase.READ_RESULT, Event.NEEDS_PROOF): Phase.VERIFY,
     (Phase.READ_RESULT, Event.NEEDS_A_FIX): Phase.PREPARE_FIX,
     (Phase.READ_RESULT, Event.NEEDS_THE_MODEL): Phase.DIAGNOSE,
-    (Phase.READ_RESULT, Event.HAS_A_CALL): Phase.CALL_TOOL,  # It did nothing, so it is tried again.
+    (Phase.READ_RESULT, Event.HAS_A_CALL): Phase.CALL_TOOL,  # It is tried again, or a change waited for it.
+    (Phase.READ_RESULT, Event.ITS_TURN): Phase.TAKE_UP,  # The check that it was about to run reads it.
     (Phase.READ_CHECK, Event.NEEDS_A_FIX): Phase.PREPARE_FIX,
     (Phase.READ_CHECK, Event.HAS_A_CALL): Phase.CALL_TOOL,  # A change waited for the check.
     (Phase.READ_CHECK, Event.NEEDS_PROOF): Phase.VERIFY,
@@ -147,6 +149,8 @@ TRANSITIONS: dict[tuple[str, Event], Phase] = {
     (Phase.AWAIT_ANSWER, Event.NEEDS_A_LOOK_UP): Phase.INVESTIGATE,  # They signed in instead of answering.
     (Phase.AWAIT_ANSWER, Event.CALL_APPROVED): Phase.CALL_TOOL,
     (Phase.AWAIT_ANSWER, Event.CALL_ENDED): Phase.READ_RESULT,
+    (Phase.AWAIT_ANSWER, Event.TIME_UP): Phase.PREPARE_FIX,
+    (Phase.AWAIT_REPLY, Event.TIME_UP): Phase.PREPARE_FIX,  # A runbook's wait is over.
     (Phase.AWAIT_REPLY, Event.BUTTON_PRESSED): Phase.PREPARE_FIX,
     (Phase.AWAIT_REPLY, Event.PRESSED_DONE): Phase.VERIFY,
     (Phase.AWAIT_REPLY, Event.SIGNED_IN): Phase.TAKE_UP,  # The check can run at last.

@@ -2,11 +2,10 @@
 
 from collections.abc import Collection
 
-from django.db.models import Max, QuerySet
-
 from agents.diagnosis.context import TicketContext
-from agents.models import Session, Walk
+from agents.models import Session, StepRecord, Walk
 from runbooks.models import Version
+from runbooks.steps import Call, HandOff, If, Step
 
 
 def on_offer(context: TicketContext, problem_types: Collection[str]) -> list[Walk]:
@@ -14,7 +13,9 @@ def on_offer(context: TicketContext, problem_types: Collection[str]) -> list[Wal
     wanted = [key for key in map(str.casefold, problem_types) if key in context.runbooks]
     if not wanted:
         return []
-    versions = {each.runbook.key.casefold(): each for each in _latest(context, wanted)}
+    keys = [context.runbooks[key] for key in wanted]
+    latest = Version.current(context.ticket.product_id).filter(runbook__key__in=keys)
+    versions = {each.runbook.key.casefold(): each for each in latest}
     earlier = {walk.version.runbook_id: walk for walk in _earlier_walks(context)}
     walks = (
         _walk_after(earlier.get(version.runbook_id), version, context.session)
@@ -24,24 +25,41 @@ def on_offer(context: TicketContext, problem_types: Collection[str]) -> list[Wal
     return [walk for walk in walks if walk]
 
 
+def record_for(context: TicketContext, step: Step) -> StepRecord:
+    """A step that is taken again, such as a question that got no clear answer, keeps its record."""
+    walk = context.walk
+    assert walk
+    if at := walk.position():
+        return at
+    if not isinstance(step, If | Call | HandOff):
+        context.problem.claim_was_disproved = False
+    walk.latest_record = StepRecord(walk=walk, step_id=step.id)
+    return walk.latest_record
+
+
 def _walk_after(earlier: Walk | None, latest: Version, session: Session) -> Walk | None:
     if earlier is None:
-        return Walk(session=session, version=latest)
+        return _new_walk(latest, session)
     if earlier.outcome in (Walk.Outcome.INTERRUPTED, Walk.Outcome.ABANDONED):
-        return Walk(session=session, version=earlier.version, continues=earlier, left_at=earlier.last_reached)
+        return Walk(
+            session=session,
+            version=earlier.version,
+            called=earlier.called,
+            continues=earlier,
+            left_at=earlier.last_reached,
+        )
+    new = _new_walk(latest, session)
     # Steps that have all failed are worth taking again only once the runbook has been edited.
-    has_failed = earlier.outcome == Walk.Outcome.EXHAUSTED and earlier.version_id == latest.pk
-    return None if has_failed or earlier.session_id == session.pk else Walk(session=session, version=latest)
-
-
-def _latest(context: TicketContext, keys: list[str]) -> QuerySet[Version]:
-    enabled = Version.objects.filter(
-        runbook__product=context.ticket.product_id,
-        runbook__key__in=[context.runbooks[key] for key in keys],
-        runbook__enabled=True,
+    has_failed = earlier.outcome == Walk.Outcome.EXHAUSTED and (earlier.version_id, earlier.called) == (
+        latest.pk,
+        new.called,
     )
-    newest = enabled.values("runbook").annotate(newest=Max("pk")).values("newest")
-    return Version.objects.filter(pk__in=newest).select_related("runbook")
+    return None if has_failed or earlier.session_id == session.pk else new
+
+
+def _new_walk(version: Version, session: Session) -> Walk:
+    called = {key: each.pk for key, each in version.called_versions().items()}
+    return Walk(session=session, version=version, called=called)
 
 
 def _earlier_walks(context: TicketContext) -> list[Walk]:

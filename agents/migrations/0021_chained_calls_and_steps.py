@@ -23,7 +23,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name='steprecord',
             name='due_at',
-            field=models.DateTimeField(blank=True, help_text='When a wait ends. Empty once it has.', null=True),
+            field=models.DateTimeField(blank=True, help_text='When a wait ends.', null=True),
         ),
         migrations.AddField(
             model_name='steprecord',

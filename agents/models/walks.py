@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -107,7 +109,7 @@ class StepRecord(models.Model):
     origin = models.CharField(max_length=10, choices=Origin, default=Origin.FIXED)
     item_calls = models.JSONField(default=list, blank=True, help_text="The id of each item's call so far.")
     wrong_answers = models.PositiveSmallIntegerField(default=0)
-    due_at = models.DateTimeField(null=True, blank=True, help_text="When a wait ends. Empty once it has.")
+    due_at = models.DateTimeField(null=True, blank=True, help_text="When a wait ends.")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -137,6 +139,11 @@ class StepRecord(models.Model):
         return step
 
     @property
+    def collected(self) -> Any:
+        """The value of a `collect` step that has been answered."""
+        return next((each["value"] for each in self.options if each["label"] == self.answer), self.value)
+
+    @property
     def is_with_customer(self) -> bool:
         """The customer has been shown the step, or its tool has run, so their reply is about it."""
         step = self.step
@@ -149,7 +156,9 @@ class StepRecord(models.Model):
         """Whether a walk that continues this record's goes on to the next step."""
         outcome, call = StepRecord.Outcome, self.call
         if call is None:
-            return self.outcome in (outcome.ANSWERED, outcome.NOT_HELPED, outcome.CHECK_FAILED)
+            return self.outcome in (outcome.ANSWERED, outcome.DONE, outcome.NOT_HELPED, outcome.CHECK_FAILED)
+        if self.value is not None:  # The call is for one item of a list.
+            return self.outcome in (outcome.DONE, outcome.DECLINED)
         if call.status in (CallStatus.SUCCEEDED, CallStatus.DECLINED, CallStatus.REJECTED):
             return True
         # A change that may have been made is never sent again. Staff have had it to finish by hand.

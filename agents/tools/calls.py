@@ -1,33 +1,30 @@
 """A tool call's life: proposed, ruled on, started once, finished. The caller holds the session's lock."""
 
 import json
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from agents.models import CallStatus, Check, Session, ToolCall
+from agents.models import CallStatus, Problem, Session, ToolCall
 from agents.models.calls import UNSENT
-from policies import gate
-from policies.arguments import argument_error
+from agents.tools import rulings
+from policies.assessment import Assessment, is_higher
+from policies.expressions.scope import Origin
 from policies.gate import Ruling
-from policies.models import Budget, Tool
-from policies.outcomes import Outcome, Verdict
+from policies.models import Tool
+from policies.outcomes import Outcome
 from support import limits
 from support.prepared import prepared
 from tickets import actions as desk
 from tickets.models import Event, Party, Ticket
 
-Source = ToolCall.Source
-
 LONGEST_ARGUMENTS = 10_000
-_FIRST_STATUS = {
-    Ruling.RUN: CallStatus.APPROVED,
-    Ruling.NEEDS_CONSENT: CallStatus.AWAITING_CONSENT,
-    Ruling.NEEDS_APPROVAL: CallStatus.AWAITING_APPROVAL,
-}
 _SAME_IN_EACH_TRY = (
     *("session", "diagnosis", "source", "tool_key", "arguments", "idempotency_key"),
+    *("inputs", "origin", "summary", "raised_because"),
     *("tool", "fingerprint", "description", "risk", "read_only"),
     *("ruling", "decided_by", "decider_could_approve", "decided_at", "is_report_owed"),
 )
@@ -51,24 +48,45 @@ def read_arguments(text: str) -> Any:
     return arguments if isinstance(arguments, dict) and is_storable and fits else text[:LONGEST_ARGUMENTS]
 
 
-def rule_on_new_call(call: ToolCall, ticket: Ticket) -> None:
-    """Copies the tool's definition onto the call, and sets its first status by the gate. The caller saves."""
+def rule_on_new_call(
+    call: ToolCall,
+    *,
+    problem: Problem,
+    ticket: Ticket,
+    origins: Mapping[str, Origin] | None = None,
+    like: ToolCall | None = None,
+) -> None:
+    """Copies the tool's definition onto the call, and sets its first status by the gate. The caller saves.
+
+    `origins` says where a runbook's arguments came from. `like` is a check's run that the call repeats.
+    """
     named = Tool.objects.filter(key=call.tool_key)
     if tool := named.for_product(ticket.product_id).first() or named.first():
         call.tool, call.fingerprint, call.description = tool, tool.fingerprint, tool.description
-        call.risk, call.read_only = tool.risk, tool.read_only
-    _ask_the_gate(call, ticket)
+        call.read_only = tool.read_only
+    found = rulings.assess_call(call, problem, ticket, origins=origins, inputs=like.inputs if like else None)
+    call.risk, call.raised_because, call.summary = found.risk, found.raised_because, found.summary
+    call.inputs, call.origin = found.inputs, like.origin if like else found.origin
+    rulings.ask_the_gate(call, ticket, found)
     if call.status != CallStatus.REFUSED:
-        call.status = _FIRST_STATUS[Ruling(call.ruling)]
+        call.status = rulings.FIRST_STATUS[Ruling(call.ruling)]
 
 
-def start(call: ToolCall) -> bool:
+def start(call: ToolCall, *, problem: Problem) -> bool:
     """Returns whether the call may be sent. Much can change while it waits, so the gate rules again."""
     if call.tool_was_edited:
         cancel(call, "The tool was edited.")
         return False
+    assert call.tool
+    if call.tool.limit:  # Without this lock, two tickets could each take the last call of the day.
+        Tool.objects.select_for_update(no_key=True).filter(pk=call.tool.pk).values_list("pk").first()
     ticket = call.session.its_ticket
-    _ask_the_gate(call, ticket)
+    found = rulings.assess_call(call, problem, ticket, inputs=call.inputs if call.read_only else None)
+    if not found.obstacle and (why := _what_changed(call, found)):
+        cancel(call, why)
+        return False
+    # A risk that has fallen since leaves the ruling as it was decided on.
+    rulings.ask_the_gate(call, ticket, replace(found, risk=call.risk))
     if call.status == CallStatus.REFUSED:
         call.save()
         return False
@@ -85,11 +103,11 @@ def start(call: ToolCall) -> bool:
     )
 
 
-def start_unattended(call: ToolCall, *, fingerprint: str) -> bool:
-    """Saves a new call as started, and returns True, if it needs nobody's decision and changes nothing."""
+def start_unattended(call: ToolCall, *, problem: Problem, like: ToolCall) -> bool:
+    """Saves a new run of a check as started, and returns True, if its tool is as it was."""
     ticket = call.session.its_ticket
-    rule_on_new_call(call, ticket)
-    if call.status == CallStatus.APPROVED and call.read_only and call.fingerprint == fingerprint:
+    rule_on_new_call(call, problem=problem, ticket=ticket, like=like)
+    if call.status == CallStatus.APPROVED and call.read_only and call.fingerprint == like.fingerprint:
         call.status, call.started_at = CallStatus.STARTED, timezone.now()
         call.identity_confirmed = ticket.identity_confirmed
     elif call.status != CallStatus.REFUSED:
@@ -104,6 +122,8 @@ def finish(call: ToolCall, outcome: Outcome) -> None:
     unsettled.update(
         status=outcome.status,
         result=outcome.result,
+        pages=outcome.pages,
+        links=outcome.links,
         verdict=outcome.verdict,
         error=outcome.error[:500],
         may_retry=outcome.may_retry,
@@ -142,53 +162,10 @@ def cancel_unsent(session: Session, why: str) -> None:
         cancel(call, why)
 
 
-def _sent_arguments(tool: Tool | None, arguments: Any) -> Any:
-    """Returns the arguments that reach the request. Varying any other would send the same change again."""
-    if tool is None or tool.is_built_in or not isinstance(arguments, dict):
-        return arguments
-    return {name: value for name, value in arguments.items() if tool.sends(name)}
-
-
-def _check_passes(call: ToolCall) -> bool:
-    """Goes by the latest conclusive run of the check, so that an error does not wipe out a pass."""
-    if call.diagnosis is None:
-        return False
-    runs = Check.objects.filter(call__session=call.session, problem_type=call.diagnosis.problem_type)
-    verdicts = runs.exclude(call__verdict=Verdict.INCONCLUSIVE).values_list("call__verdict", flat=True)
-    return verdicts.last() == Verdict.PASSED
-
-
-def _ask_the_gate(call: ToolCall, ticket: Ticket) -> None:
-    tool = call.tool
-    others = ToolCall.objects.exclude(pk=call.pk).exclude(source=Source.WATCH)
-    proposed = others.filter(session=call.session, source=Source.MODEL)
-    # This covers the whole ticket, because a hand-back starts a new session, which must not repeat a change.
-    ended = others.filter(
-        Q(started_at__isnull=False) | Q(status=CallStatus.DECLINED), session__ticket=ticket.pk
-    )
-    same = [
-        other
-        for other in ended.filter(tool_key=call.tool_key)
-        if _sent_arguments(tool, other.arguments) == _sent_arguments(tool, call.arguments)
-    ]
-    by_model = call.source == Source.MODEL
-    this_tool = Tool.objects.filter(pk=tool.pk) if tool else Tool.objects.none()
-    is_permitted = this_tool.permitted(ticket.product_id).exists()
-    ruling = gate.rule(
-        gate.Facts(
-            tool=tool,
-            arguments=call.arguments,
-            in_product=is_permitted or this_tool.for_product(ticket.product_id).exists(),
-            is_permitted=is_permitted,
-            identity_confirmed=ticket.identity_confirmed,
-            is_drafting=call.session.drafts_reply,
-            over_budget=by_model and proposed.count() >= Budget.current().tool_calls,
-            same_was_started=any(other.started_at and not other.may_retry for other in same),
-            same_was_declined=by_model and any(other.status == CallStatus.DECLINED for other in same),
-            check_passes=not call.read_only and _check_passes(call),
-        )
-    )
-    call.ruling = ruling
-    if ruling not in _FIRST_STATUS:
-        error = tool and ruling == Ruling.BAD_ARGUMENTS and argument_error(tool.arguments, call.arguments)
-        call.status, call.error = CallStatus.REFUSED, f"{ruling.label} {error}" if error else ruling.label
+def _what_changed(call: ToolCall, found: Assessment) -> str:
+    """A decision covers only the call that was shown."""
+    if is_higher(found.risk, call.risk):
+        return f"It has to be proposed again, at a higher risk. {found.raised_because}"[:500]
+    if not call.read_only and (found.inputs, found.summary) != (call.inputs, call.summary):
+        return "It has to be proposed again, because the account has changed since."
+    return ""

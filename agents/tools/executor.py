@@ -1,6 +1,7 @@
 from agents.models import ToolCall
+from agents.tools import values
 from agents.tools.built_in import HANDLERS
-from policies import http_tools
+from policies import dispatch
 from policies.outcomes import Outcome
 
 
@@ -10,15 +11,11 @@ def run(call: ToolCall, *, seconds: float) -> Outcome:
     assert tool is not None
     if tool.is_built_in:
         return Outcome("succeeded", HANDLERS[tool.key](ticket, call.arguments))
-    # Who the customer is comes from the ticket, never from the arguments.
-    customer = ticket.requester
-    subject = http_tools.Subject(
-        email=customer.email, name=customer.trusted_name, customer_id=customer.pk, ticket_id=ticket.pk
-    )
-    return http_tools.call(
+    return dispatch.call(
         tool,
-        subject=subject,
+        subject=values.subject_of(ticket),
         arguments=call.arguments,
+        inputs=call.inputs,
         idempotency_key=str(call.idempotency_key),
         seconds=seconds,
     )

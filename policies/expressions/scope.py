@@ -30,6 +30,12 @@ class Origin(models.TextChoices):
     OWN = "own", "Fetched for this customer"
     TYPED = "typed", "The model or the customer typed what it rests on"
 
+    @classmethod
+    def of_all(cls, origins: Iterable[str | None]) -> "Origin":
+        """The origin of a value that is made of others."""
+        found = set(origins)
+        return next((each for each in (cls.TYPED, cls.OWN) if each in found), cls.FIXED)
+
 
 @dataclass(frozen=True)
 class Scope:
@@ -54,8 +60,7 @@ class Scope:
         return self._run(condition, _as_truth)
 
     def origin_of(self, names: Iterable[str]) -> Origin:
-        found = {self.origins.get(name) for name in names}
-        return next((each for each in (Origin.TYPED, Origin.OWN) if each in found), Origin.FIXED)
+        return Origin.of_all(map(self.origins.get, names))
 
     def _run(self, expression: str, convert: Callable[[Any], Any]) -> Any:
         try:

@@ -144,7 +144,7 @@ class Reader:
         task = self.task
         if self.declines:
             return "answer", None
-        if task.step and task.step.kind == "ask":
+        if task.step and task.step.kind in ("ask", "collect"):
             return replies.read_at_step(text, task.step)
         # Code calls a question a fault if its article has a check, however well that check does.
         was_only_asked = topics.kind_of(self.current.summary) == "question" and look_ups.check_passes(task)

@@ -6,7 +6,7 @@ from agents.diagnosis.local.topics import clauses, has_trouble, is_a_question, i
 from agents.diagnosis.schema import Reading
 from agents.grounding.keywords import NOT, any_phrase, shares_a_word
 from knowledge.terms import stems_of
-from runbooks.steps import Step
+from runbooks.steps import Collect, Step
 
 _NOT_HELPED = any_phrase(
     rf"{NOT}\s(?:\w+\s){{0,2}}(?:work|help|fix|solv|resolv|chang|sort|answer)\w*",
@@ -172,6 +172,8 @@ def read_at_step(text: str, step: Step) -> tuple[Reading, str | None]:
     is_doubtful = _NEGATIVE.search(_WITHDRAWN.sub("", text)) or _HEDGED.search(text)
     if _SOLVED_OUTRIGHT.search(text) and not is_doubtful and not _FIXED.search(step.text):
         return "fixed", None
+    if step.kind == "collect":
+        return "answer", _value_in(text, step)
     if not step.labels:
         return "answer", None
     if {label.casefold() for label in step.labels} == {"yes", "no"}:
@@ -179,6 +181,17 @@ def read_at_step(text: str, step: Step) -> tuple[Reading, str | None]:
         return ("answer", answer) if answer else ("unclear", None)
     named = [label for label in step.labels if re.search(rf"(?i)(?<!\w){re.escape(label)}(?!\w)", text)]
     return ("answer", named[0]) if len(named) == 1 and not _NEGATIVE.search(text) else ("unclear", None)
+
+
+def _value_in(text: str, step: Collect) -> str | None:
+    """Takes a reply's one number, or the whole reply, or its one word that fits."""
+    if step.value_schema.get("type") in ("number", "integer"):
+        found = re.findall(r"-?\d+(?:\.\d+)?", text)
+    elif step.value_error(text.strip()):
+        found = [word for word in (each.strip(".,!") for each in text.split()) if not step.value_error(word)]
+    else:
+        found = [text.strip()]
+    return found[0] if len(set(found)) == 1 else None
 
 
 def _yes_or_no(text: str, question: str) -> str | None:

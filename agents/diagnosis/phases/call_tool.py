@@ -1,6 +1,6 @@
 """Sends the open tool call, once whoever must decide on it has agreed."""
 
-from agents.diagnosis import checks
+from agents.diagnosis import checks, prerequisites
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Result, Send
 from agents.diagnosis.transitions import Event
@@ -12,10 +12,11 @@ def run(context: TicketContext) -> Result:
     assert call
     if call.is_awaiting:
         return Result(Event.NEEDS_DECISION)
-    if call.read_only or not (check := checks.recheck(context)):
+    # The problem may have gone while a change waited, and so may the grounds for it.
+    names = prerequisites.names_of_tool(context, call.tool_key)
+    if call.read_only or not (first := checks.recheck(context) or prerequisites.look_up(context, names)):
         return Result(Event.CALL_SENT, Send(call))
-    # The problem may have gone while the change waited, so its check goes out in its place.
     problem.held_call = call
     if problem.call and problem.call.status == CallStatus.APPROVED:
-        return Result(Event.CALL_SENT, *check, Send(problem.call))
-    return Result(Event.STAY, *check)
+        return Result(Event.CALL_SENT, *first, Send(problem.call))
+    return Result(Event.STAY, *first)

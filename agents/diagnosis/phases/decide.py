@@ -8,9 +8,8 @@ from agents.diagnosis.memory import Reply
 from agents.diagnosis.messages import Kind
 from agents.diagnosis.recording import diagnosis_of, read_thanks
 from agents.diagnosis.transitions import Event
-from agents.models import Interaction, ToolCall
+from agents.models import Interaction
 from agents.runner import Stale
-from agents.tools import calls
 from policies.models import ConfidencePolicy, Severity
 from tickets.models import HandoffReason as Reason
 from tickets.models import Priority
@@ -52,9 +51,11 @@ def run(context: TicketContext) -> Result:
     diagnosis.decision = "escalate" if isinstance(decision, Reason) else decision
     context.diagnosis, context.decision = diagnosis, decision
     memory.remember_cited([hit.key for hit in answer.grounding.cited])
+    memory.fetched = []  # The model may narrow a look-up, and no rule should then read that result.
     if decision == Decision.LOOK_UP:
         memory.search_query, memory.grounding_errors = "", []  # The result may call for another search.
-        return Result(Event.NEEDS_A_LOOK_UP, Save(diagnosis), _look_up(context))
+        memory.wanted_look_up = tool_calls.wanted_by_the_model(context)
+        return Result(Event.NEEDS_A_LOOK_UP, Save(diagnosis))
     if decision in (Decision.SPAM, Decision.THANKS):
         return Result(Event.WITHDREW, Save(diagnosis), Dismiss(as_spam=decision == Decision.SPAM))
 
@@ -71,20 +72,6 @@ def run(context: TicketContext) -> Result:
     if not context.turn.state.ticket_was_diagnosed and decision not in INTERIM:
         effects.append(SuggestPriority(PRIORITIES[proposal.severity]))
     return Result(Event.DECIDED, *effects)
-
-
-def _look_up(context: TicketContext) -> Effect:
-    wanted = context.answer.proposal.tool_call
-    assert wanted
-    call = ToolCall(
-        session=context.session,
-        diagnosis=context.diagnosis,
-        source=ToolCall.Source.MODEL,
-        tool_key=wanted.tool,
-        arguments=calls.read_arguments(wanted.arguments),
-        justification=wanted.reason,
-    )
-    return tool_calls.propose_look_up(context, call)
 
 
 def _ask_the_model_again(context: TicketContext, kind: Kind, detail: str) -> Result:

@@ -2,14 +2,13 @@
 
 from django.utils.text import Truncator
 
-from agents.diagnosis import checks, tool_calls
+from agents.diagnosis import checks, spoken_steps, tool_calls
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Result, Save
-from agents.diagnosis.memory import Reply, WantedCall
+from agents.diagnosis.memory import Reply
 from agents.diagnosis.messages import DID_IT_HELP, Kind, answer, hand_off, say
 from agents.diagnosis.transitions import Event
 from agents.models import CallStatus, ProblemKind, StepRecord, ToolCall, Walk
-from agents.tools import calls
 from policies.outcomes import Verdict
 from tickets.models import HandoffReason as Reason
 
@@ -20,7 +19,7 @@ IS_IT_STILL_THERE = "I did not quite follow.\n\nDo you still see the problem?"
 
 def run(context: TicketContext) -> Result:
     problem, reading, call = context.problem, context.reading, context.problem.call
-    if call and (call.source == ToolCall.Source.CHECK or context.is_draft):
+    if call and (call.source in (ToolCall.Source.CHECK, ToolCall.Source.CONTEXT) or context.is_draft):
         # Nobody was asked about this call, and the new plan proposes it again if it needs it.
         return Result(Event.STAY, *tool_calls.cancel(problem, "The customer wrote first."))
     if reading == "fixed":
@@ -81,18 +80,22 @@ def _in_a_runbook(context: TicketContext, walk: Walk) -> Result:
             return answer(context, Kind.ANSWER, context.reply)
         if at.step.help:
             return Result(Event.REPLIED, say(context, Kind.ANSWER, at.step.help))
-    elif at.step.kind == "ask":
-        chosen = at.step.answer_named(proposal.step_answer or "")
-        if reading not in ("", "unclear") and (chosen or not at.step.labels):
-            left = at.leave(StepRecord.Outcome.ANSWERED, chosen.label if chosen else "")
+    elif at.step.kind in ("ask", "collect"):
+        _lead_in(context)
+        return spoken_steps.read_answer(context, at)
     elif reading == "not_helped":
         left = at.leave(StepRecord.Outcome.NOT_HELPED)
     elif reading == "done":
         return _look_for_proof(context)
     else:
         return _ask_if_it_helped(context)
-    context.memory.preface.append(Reply(text=Truncator(proposal.lead_in).chars(LONGEST_LEAD_IN)))
+    _lead_in(context)
     return Result(Event.NEEDS_A_FIX, Save(left)) if left else Result(Event.NEEDS_A_FIX)
+
+
+def _lead_in(context: TicketContext) -> None:
+    lead_in = Truncator(context.answer.proposal.lead_in).chars(LONGEST_LEAD_IN)
+    context.memory.preface.append(Reply(text=lead_in))
 
 
 def _with_no_runbook(context: TicketContext) -> Result:
@@ -102,10 +105,7 @@ def _with_no_runbook(context: TicketContext) -> Result:
     if reading == "done":
         return _look_for_proof(context)
     if wanted and not context.attempted_write:
-        arguments = calls.read_arguments(wanted.arguments)
-        context.memory.wanted_call = WantedCall(
-            key=wanted.tool, arguments=arguments, justification=wanted.reason
-        )
+        context.memory.wanted_call = tool_calls.wanted_by_the_model(context)
     elif reading == "unclear":
         return _ask_if_it_helped(context)
     elif context.reply.text and (reading == "question" or (is_a_question and reading == "answer")):

@@ -1,6 +1,6 @@
-"""Runs the problem's check where the next fix needs it, and then passes on to that fix."""
+"""Runs the check and the look-ups that the next fix needs, and then passes on to that fix."""
 
-from agents.diagnosis import checks, tool_calls
+from agents.diagnosis import checks, prerequisites, tool_calls
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Result
 from agents.diagnosis.messages import ask_to_sign_in
@@ -16,16 +16,21 @@ def run(context: TicketContext) -> Result:
     )
     step = context.walk and context.walk.upcoming()
     # A step that has to wait for the sign-in asks for it itself.
-    effects = ask_to_sign_in(context) if needs_sign_in and not (step and step.kind == "tool") else []
+    asks_itself = step and (step.kind == "tool" or prerequisites.waits_for_sign_in(context, step))
+    effects = ask_to_sign_in(context) if needs_sign_in and not asks_itself else []
     has_a_check = bool(checks.covering(context, context.problem.problem_type))
     context.memory.check_awaits_sign_in = has_a_check and needs_sign_in and not checks.check_for(context)
 
     is_a_look_up = wanted and any(tool.key == wanted.key and tool.read_only for tool in context.tools)
-    check = [] if is_a_look_up else checks.take_baseline(context)
-    if not check and checks.next_fix_is_a_change(context):
-        check = checks.recheck(context)
-    if check:
-        return Result(Event.HAS_A_CALL, *effects, *check)
+    first = [] if is_a_look_up else checks.take_baseline(context)
+    if not first and checks.next_fix_is_a_change(context):
+        first = checks.recheck(context)
+    if not first and step:
+        first = prerequisites.look_up(context, prerequisites.names_of_step(context, step))
+    elif not first and wanted:
+        first = prerequisites.look_up(context, prerequisites.names_of_tool(context, wanted.key))
+    if first:
+        return Result(Event.HAS_A_CALL, *effects, *first)
 
     if context.walk:
         context.memory.advice = None
@@ -34,6 +39,6 @@ def run(context: TicketContext) -> Result:
         return Result(Event.HAS_ADVICE, *effects)
     context.memory.wanted_call = None
     _, proposed = tool_calls.propose(
-        context, ToolCall.Source.MODEL, wanted.key, wanted.arguments, wanted.justification
+        context, ToolCall.Source.MODEL, wanted.key, wanted.arguments, justification=wanted.justification
     )
     return Result(Event.HAS_A_CALL, *effects, *proposed)

@@ -34,7 +34,7 @@ def run(context: TicketContext) -> Result:
         return Result(Event.NEEDS_PROOF)
     if check.verdict == Verdict.PASSED and (result := _after_a_pass(context, check)):
         return result
-    if not (problem.call or context.walk or context.memory.advice or context.memory.wanted_call):
+    if not (problem.call or context.has_a_fix_in_hand):
         return Result(Event.ITS_TURN)
 
     event = Event.HAS_A_CALL if problem.call else Event.NEEDS_A_FIX

@@ -1,23 +1,16 @@
 """Decides what follows from the end of the open tool call."""
 
-from datetime import timedelta
-
-from django.utils import timezone
-
-from agents.diagnosis import checks, tool_calls
+from agents.diagnosis import checks, tool_calls, tool_steps
 from agents.diagnosis.context import TicketContext
-from agents.diagnosis.effects import Recover, Result, Save, Wait
+from agents.diagnosis.effects import Recover, Result
 from agents.diagnosis.messages import hand_off, hand_off_unknown_call
 from agents.diagnosis.transitions import Event
-from agents.models import CallStatus, StepRecord, ToolCall
-from agents.tools import calls
+from agents.models import CallStatus, ToolCall
 from policies.gate import Ruling
 from policies.outcomes import Verdict
 from tickets.models import HandoffReason as Reason
 
 Source = ToolCall.Source
-
-MOST_TRIES_OF_A_STEP = 3
 
 
 def run(context: TicketContext) -> Result:
@@ -27,6 +20,8 @@ def run(context: TicketContext) -> Result:
         return Result(Event.STAY, Recover(call))
     if call.status == CallStatus.APPROVED:  # It changes nothing, so the recovery lets it go out again.
         return Result(Event.HAS_A_CALL)
+    if call.source == Source.CONTEXT:
+        return _after_a_prerequisite(context)
 
     problem.call = problem.last_check = None
     if call.source == Source.CHECK:
@@ -40,7 +35,7 @@ def run(context: TicketContext) -> Result:
     if call.status == CallStatus.UNKNOWN or (call.status == CallStatus.SUCCEEDED and not call.read_only):
         return _after_a_change(context, call)
     if call.source == Source.RUNBOOK:
-        return _after_a_step(context, call)
+        return tool_steps.read_result(context, call)
     return tool_calls.take_models_call(context, call) or Result(Event.NEEDS_THE_MODEL)
 
 
@@ -56,18 +51,12 @@ def _after_a_change(context: TicketContext, call: ToolCall) -> Result:
     return Result(Event.NEEDS_PROOF)
 
 
-def _after_a_step(context: TicketContext, call: ToolCall) -> Result:
-    record = context.walk and context.walk.position()
-    assert record
-    tries = context.session.tool_calls.filter(idempotency_key=call.idempotency_key)
-    if call.retry_after is not None and tries.count() < MOST_TRIES_OF_A_STEP:
-        record.call = context.problem.call = calls.next_try(call)
-        wait = Wait(until=timezone.now() + timedelta(seconds=call.retry_after))
-        return Result(Event.HAS_A_CALL, Save(record.call), Save(record), wait)
-    if call.status == CallStatus.SUCCEEDED:
-        return Result(Event.NEEDS_A_FIX, Save(record.leave(StepRecord.Outcome.DONE)))
-    if call.status == CallStatus.DECLINED:
-        return Result(Event.NEEDS_A_FIX, Save(record.leave(StepRecord.Outcome.DECLINED)))
-    if call.status == CallStatus.CANCELLED:  # Its step is taken again.
-        return Result(Event.NEEDS_A_FIX)
-    return hand_off(context, Reason.TOOL_FAILED, f"{call.tool_key}: {call.error}")
+def _after_a_prerequisite(context: TicketContext) -> Result:
+    """Goes back to whatever reads the look-up. If it failed, that is refused and gives the reason."""
+    problem = context.problem
+    problem.call, problem.held_call = problem.held_call, None
+    if problem.call:
+        return Result(Event.HAS_A_CALL)
+    if problem.awaits_proof:
+        return Result(Event.NEEDS_PROOF)
+    return Result(Event.NEEDS_A_FIX if context.has_a_fix_in_hand else Event.ITS_TURN)

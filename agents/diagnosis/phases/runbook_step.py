@@ -1,16 +1,28 @@
 """Takes the step that the runbook is at, or comes to next. The model has no say in which that is."""
 
-from agents.diagnosis import earlier_answers, messages, tool_calls
+from contextlib import suppress
+from typing import assert_never
+
+from django.utils import timezone
+
+from agents.diagnosis import checks, messages, prerequisites, spoken_steps, tool_steps
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import EndWalk, Result, Save
-from agents.diagnosis.messages import Kind, say
+from agents.diagnosis.messages import Kind, hand_off, say
 from agents.diagnosis.transitions import Event
-from agents.models import StepRecord, ToolCall, Walk
-from policies.gate import waits_for_identity
-from runbooks.steps import Step, UseTool
+from agents.diagnosis.walks import record_for
+from agents.models import StepRecord, Walk
+from policies.expressions.errors import Undecided
+from policies.expressions.templates import fill_words
+from policies.outcomes import Verdict
+from runbooks.steps import NO, YES, Ask, Call, Collect, HandOff, If, Say, Step, UseTool, Wait
+from support.durations import in_words
 from tickets.models import HandoffReason as Reason
 
+Outcome = StepRecord.Outcome
+
 SIGN_IN_FIRST = "The next step acts on your account, so I will carry on once you have signed in:"
+WAITING = "This needs some time now. I will carry on in about {}, and you do not need to do anything."
 
 
 def run(context: TicketContext) -> Result:
@@ -19,51 +31,61 @@ def run(context: TicketContext) -> Result:
     step = walk.upcoming()
     if step is None:
         reason = messages.exhausted_reason(context, Reason.RUNBOOK_EXHAUSTED)
-        return messages.hand_off(context, reason, first=[EndWalk(walk, Walk.Outcome.EXHAUSTED)])
-    if step.kind == "tool":
-        return _use_tool(context, walk, step)
-    if given := earlier_answers.answer_to(context, walk, step):
-        record = _record_for(context, walk, step).leave(StepRecord.Outcome.ANSWERED, given.label)
-        record.quote = given.words
-        return Result(Event.NEEDS_A_FIX, Save(record))
-    # A step is never skipped, so a person takes over from one that has failed before.
-    if step.kind == "say" and (handed_off := messages.hand_off_if_it_failed_before(context, step.text)):
-        return handed_off
-    translated, context.memory.translation = context.memory.translation, None
-    if context.memory.language and translated is None:
-        return Result(Event.NEEDS_TRANSLATION)
-
-    record = _record_for(context, walk, step)
-    if step.kind == "say":
-        context.problem.record_fix(step.text)
-    translation = f"---\n\n{translated}" if translated else ""
-    text = "\n\n".join(filter(None, [step.text, _choices(step), translation]))
-    return Result(Event.REPLIED, Save(record), say(context, Kind.STEP, text))
-
-
-def _use_tool(context: TicketContext, walk: Walk, step: UseTool) -> Result:
-    confirmed = context.ticket.identity_confirmed
-    if any(tool.key == step.tool and waits_for_identity(tool, confirmed=confirmed) for tool in context.tools):
+        return hand_off(context, reason, first=[EndWalk(walk, Walk.Outcome.EXHAUSTED)])
+    if prerequisites.waits_for_sign_in(context, step):
         # Any earlier link is repeated, because a customer who reads this as a mail sees nothing above it.
         context.memory.sign_in_link_sent = True
         notice = say(context, Kind.NOTICE, f"{SIGN_IN_FIRST} {messages.sign_in_link(context)}")
         return Result(Event.NEEDS_SIGN_IN, notice)
-    record = _record_for(context, walk, step)
-    record.call, proposed = tool_calls.propose(context, ToolCall.Source.RUNBOOK, step.tool, step.arguments)
-    return Result(Event.HAS_A_CALL, *proposed, Save(record))
+    try:
+        return _take(context, walk, step)
+    except Undecided as error:
+        reached = Save(record_for(context, step))
+        return hand_off(context, Reason.MISSING_VALUE, f"Step “{step.id}”: {error}", first=[reached])
 
 
-def _record_for(context: TicketContext, walk: Walk, step: Step) -> StepRecord:
-    """A step that is taken again, such as a question that got no clear answer, keeps its record."""
-    if at := walk.position():
-        return at
-    context.problem.claim_was_disproved = False
-    walk.latest_record = StepRecord(walk=walk, step_id=step.id)
-    return walk.latest_record
+def _take(context: TicketContext, walk: Walk, step: Step) -> Result:
+    match step:
+        case Ask() | Say() | Collect():
+            return spoken_steps.show(context, walk, step)
+        case UseTool():
+            return tool_steps.propose(context, step)
+        case If():
+            answer = YES if context.scope_for(step.names).holds(step.condition) else NO
+            return Result(Event.NEEDS_A_FIX, Save(record_for(context, step).leave(Outcome.ANSWERED, answer)))
+        case Call():
+            return _enter(context, walk, step)
+        case Wait():
+            return _wait(context, step)
+        case HandOff():
+            return _hand_off(context, walk, step)
+        case _:
+            assert_never(step)
 
 
-def _choices(step: Step) -> str:
-    """Mail has no buttons, so the answers are listed, unless they are only yes and no."""
-    if {label.casefold() for label in step.labels} <= {"yes", "no"}:
-        return ""
-    return "\n".join(f"- {label}" for label in step.labels)
+def _enter(context: TicketContext, walk: Walk, step: Call) -> Result:
+    record = record_for(context, step)
+    if not walk.flow.has_steps_of(step):
+        detail = f"Step “{step.id}” calls the runbook {step.runbook}, which was switched off or deleted."
+        return hand_off(context, Reason.RUNBOOK_HAND_OFF, detail, first=[Save(record)])
+    record.called_id = walk.called[step.runbook.casefold()]
+    return Result(Event.NEEDS_A_FIX, Save(record.leave(Outcome.DONE)))
+
+
+def _wait(context: TicketContext, step: Wait) -> Result:
+    """agents/diagnosis/waits.py wakes the session when the time is up."""
+    record, now = record_for(context, step), timezone.now()
+    record.due_at = record.due_at or now + step.duration
+    if record.due_at > now:
+        notice = say(context, Kind.NOTICE, WAITING.format(in_words(record.due_at - now)))
+        return Result(Event.REPLIED, Save(record), notice)
+    check = checks.recheck(context) if checks.baseline_if(context.problem, Verdict.FAILED) else []
+    return Result(Event.HAS_A_CALL if check else Event.NEEDS_A_FIX, Save(record.leave(Outcome.DONE)), *check)
+
+
+def _hand_off(context: TicketContext, walk: Walk, step: HandOff) -> Result:
+    reason = step.reason
+    with suppress(Undecided):  # Staff are better served by the braces than by no reason.
+        reason = fill_words(step.reason, context.scope_for(step.names))
+    ending = [Save(record_for(context, step).leave(Outcome.DONE)), EndWalk(walk, Walk.Outcome.HANDED_OFF)]
+    return hand_off(context, Reason.RUNBOOK_HAND_OFF, reason, first=ending)

@@ -128,7 +128,7 @@ def _update(context: TicketContext, problem: Problem, update: Update) -> list[Ef
     at = problem.walk and problem.walk.position()
     if problem.call or (at and not at.is_with_customer):
         return []
-    if at and at.step.kind == "ask":
+    if at and at.step.kind in ("ask", "collect"):
         chosen = at.step.answer_named(update.step_answer or "")
         return [Save(at.leave(StepRecord.Outcome.ANSWERED, chosen.label))] if chosen else []
     if update.reading == "done" and problem.fix and problem.kind == ProblemKind.FAULT:

@@ -23,9 +23,12 @@ def run(context: TicketContext) -> Result:
         return Result(Event.REPLIED, say(context, Kind.FOLLOW_UP, DID_I_ANSWER))
 
     if context.memory.check_awaits_sign_in and context.ticket.identity_confirmed:
-        context.memory.check_awaits_sign_in = False
         # Unless the check sees the problem before the customer acts, no later pass is proof.
-        if not call and (check := checks.take_baseline(context)):
+        check = [] if call else checks.take_baseline(context)
+        if check and problem.call is not problem.baseline:  # A look-up that it reads comes first.
+            return Result(Event.HAS_A_CALL, *check)
+        context.memory.check_awaits_sign_in = False
+        if check:
             context.memory.preface.append(Reply(text=SIGNED_IN))
             return Result(Event.HAS_A_CALL, *check)
     if problem.last_check is None and problem.title:

@@ -5,6 +5,8 @@ from agents.diagnosis.effects import Result
 from agents.diagnosis.task import TranslateTask
 from agents.diagnosis.transitions import Event
 from agents.grounding.evidence import Evidence
+from policies.expressions.errors import Undecided
+from policies.expressions.templates import Placeholder, split
 
 
 def run(context: TicketContext) -> Result:
@@ -12,6 +14,15 @@ def run(context: TicketContext) -> Result:
     assert step
     task = TranslateTask(step.text, context.memory.language, context.ticket.product.guidance)
     translation = context.turn.ask(task).output.translation
-    # A translation that adds a link or a figure is left out.
-    context.memory.translation = "" if Evidence(trusted=[step.text]).faults(translation) else translation
+    # A translation that adds a link or a figure, or changes what is filled in, is left out.
+    is_faithful = _braces(translation) == _braces(step.text)
+    is_faithful = is_faithful and not Evidence(trusted=[step.text]).faults(translation)
+    context.memory.translation = translation if is_faithful else ""
     return Result(Event.TRANSLATED)
+
+
+def _braces(text: str) -> list[str] | None:
+    try:
+        return sorted(part.expression for part in split(text, escapes=True) if isinstance(part, Placeholder))
+    except Undecided:
+        return None

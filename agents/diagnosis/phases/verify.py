@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from agents.diagnosis import checks, endings, messages
+from agents.diagnosis import checks, endings, messages, prerequisites
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Effect, Move, Result, Save, Wait
 from agents.diagnosis.memory import Reply
@@ -47,6 +47,8 @@ def run(context: TicketContext) -> Result:
     if conclusion == Conclusion.UNVERIFIED:
         return _on_their_word(context)
     if conclusion == Conclusion.ASK_IF_IT_HELPED:
+        if at := _change_with_more_to_come(context):
+            return Result(Event.NEEDS_A_FIX, Save(at.leave(StepRecord.Outcome.DONE)))
         return Result(Event.REPLIED, say(context, Kind.FOLLOW_UP, problem.follow_up or DID_IT_HELP))
     assert verdict
     return _after_a_failed_check(context, conclusion, verdict)
@@ -58,7 +60,17 @@ def _propose_check(context: TicketContext) -> list[Effect]:
     before = checks.baseline_if(problem, Verdict.FAILED) or checks.baseline_if(problem, Verdict.INCONCLUSIVE)
     is_worth_a_run = problem.says_fixed or problem.baseline is None  # They may have signed in since the fix.
     tool = before.tool if before else checks.check_for(context) if is_worth_a_run else None
-    return checks.propose(context, tool, Check.Phase.AFTER)[1] if tool else []
+    is_ready = tool and (before or prerequisites.can_be_met(context, tool))
+    return checks.propose(context, tool, Check.Phase.AFTER) if tool and is_ready else []
+
+
+def _change_with_more_to_come(context: TicketContext) -> StepRecord | None:
+    """It is too early to ask whether a change helped, if its runbook waits or hands off next."""
+    at = context.walk and context.walk.position()
+    if not (at and at.call and at.is_with_customer):
+        return None
+    following = at.walk.flow.after(at.step_id)
+    return at if following and following.kind in ("wait", "hand_off") else None
 
 
 def _verdict(problem: Problem) -> Verdict | None:
@@ -92,8 +104,8 @@ def _on_their_word(context: TicketContext) -> Result:
 def _after_a_failed_check(context: TicketContext, conclusion: Conclusion, verdict: Verdict) -> Result:
     problem, at = context.problem, context.walk and context.walk.position()
     effects: list[Effect] = []
-    # A question with branches, or a tool that has not run, is still to be taken.
-    if at and at.is_with_customer and not at.step.labels:
+    # A question whose answer is needed, or a tool that has not run, is still to be taken.
+    if at and at.is_with_customer and not (at.step.labels or at.step.kind == "collect"):
         effects.append(Save(at.leave(StepRecord.Outcome.CHECK_FAILED)))
     if conclusion != Conclusion.GO_ON:
         problem.false_claims += 1

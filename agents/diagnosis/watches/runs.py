@@ -136,7 +136,7 @@ class Run:
             source=ToolCall.Source.WATCH,
             tool_key=earlier.tool_key,
         )
-        is_started = calls.start_unattended(call, fingerprint=earlier.fingerprint)
+        is_started = calls.start_unattended(call, problem=problem, like=earlier)
         condition = earlier.as_check.condition
         Check.objects.create(
             call=call, problem_type=problem.problem_type, phase=Check.Phase.WATCH, condition=condition

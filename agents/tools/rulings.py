@@ -1,0 +1,102 @@
+"""Gathers the stored facts on which the gate rules, and writes its ruling on the call."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.db.models import Q
+from django.utils.text import Truncator
+
+from agents.models import CallStatus, Check, Problem, ToolCall
+from agents.tools import limits, values
+from policies import gate
+from policies.arguments import argument_error
+from policies.assessment import Assessment, assess
+from policies.expressions.scope import Origin
+from policies.gate import Ruling
+from policies.models import Budget, Tool
+from policies.outcomes import Verdict
+from tickets.models import Ticket
+
+Source = ToolCall.Source
+
+FIRST_STATUS = {
+    Ruling.RUN: CallStatus.APPROVED,
+    Ruling.NEEDS_CONSENT: CallStatus.AWAITING_CONSENT,
+    Ruling.NEEDS_APPROVAL: CallStatus.AWAITING_APPROVAL,
+}
+
+
+def assess_call(
+    call: ToolCall,
+    problem: Problem,
+    ticket: Ticket,
+    *,
+    origins: Mapping[str, Origin] | None = None,
+    inputs: dict[str, Any] | None = None,
+) -> Assessment:
+    """Applies the tool's own rules to the call's values."""
+    tool, arguments = call.tool, call.arguments
+    if tool is None:
+        return Assessment(risk="")
+    error = argument_error(tool.arguments, arguments)
+    if not error and call.source == Source.MODEL and not tool.read_only:
+        error = limits.collected_limit_error(tool, arguments, product_id=ticket.product_id)
+    if error:
+        return Assessment(tool.risk, obstacle=Ruling.BAD_ARGUMENTS, error=error)
+    scope = values.load(tool.names, problem=problem, ticket=ticket)
+    usage = limits.usage(tool, ticket)
+    return assess(tool, arguments, scope=scope, origins=origins or {}, usage=usage, inputs=inputs)
+
+
+def ask_the_gate(call: ToolCall, ticket: Ticket, found: Assessment) -> None:
+    tool = call.tool
+    others = ToolCall.objects.exclude(pk=call.pk).exclude(source=Source.WATCH)
+    proposed = others.filter(session=call.session, source=Source.MODEL)
+    # This covers the whole ticket, because a hand-back starts a new session, which must not repeat a change.
+    ended = others.filter(
+        Q(started_at__isnull=False) | Q(status=CallStatus.DECLINED), session__ticket=ticket.pk
+    )
+    same = [
+        other
+        for other in ended.filter(tool_key=call.tool_key)
+        if _sent_arguments(tool, other.arguments) == _sent_arguments(tool, call.arguments)
+    ]
+    by_model = call.source == Source.MODEL
+    this_tool = Tool.objects.filter(pk=tool.pk) if tool else Tool.objects.none()
+    is_permitted = this_tool.permitted(ticket.product_id).exists()
+    ruling = gate.rule(
+        gate.Facts(
+            tool=tool,
+            arguments=call.arguments,
+            in_product=is_permitted or this_tool.for_product(ticket.product_id).exists(),
+            is_permitted=is_permitted,
+            identity_confirmed=ticket.identity_confirmed,
+            is_drafting=call.session.drafts_reply,
+            over_budget=by_model and proposed.count() >= Budget.current().tool_calls,
+            same_was_started=any(other.started_at and not other.may_retry for other in same),
+            same_was_declined=by_model and any(other.status == CallStatus.DECLINED for other in same),
+            check_passes=not call.read_only and _check_passes(call),
+            obstacle=found.obstacle,
+            raised_risk=found.risk,
+        )
+    )
+    call.ruling = ruling
+    if ruling not in FIRST_STATUS:
+        error = found.error if ruling == found.obstacle else ""
+        call.status, call.error = CallStatus.REFUSED, Truncator(f"{ruling.label} {error}".strip()).chars(500)
+
+
+def _sent_arguments(tool: Tool | None, arguments: Any) -> Any:
+    """Returns the arguments that reach the request. Varying any other would send the same change again."""
+    if tool is None or tool.is_built_in or not isinstance(arguments, dict):
+        return arguments
+    return {name: value for name, value in arguments.items() if tool.sends(name)}
+
+
+def _check_passes(call: ToolCall) -> bool:
+    """Goes by the latest conclusive run of the check, so that an error does not wipe out a pass."""
+    if call.diagnosis is None:
+        return False
+    runs = Check.objects.filter(call__session=call.session, problem_type=call.diagnosis.problem_type)
+    verdicts = runs.exclude(call__verdict=Verdict.INCONCLUSIVE).values_list("call__verdict", flat=True)
+    return verdicts.last() == Verdict.PASSED
