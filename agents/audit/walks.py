@@ -45,7 +45,7 @@ def strayed(walk: Any) -> Iterator[str]:
             call = record.call
             if call and (call.tool_key, call.arguments) != (due["tool"], due["arguments"]):
                 yield f"step {record.step_id} made a call that its version does not have"
-            branches = {answer["label"]: answer["then"] for answer in due["answers"]}
+            branches = {answer["label"]: answer["then"] for answer in due.get("answers", [])}
             was_left_here = part is not walk and record is records[-1]
             moves_on = record.outcome in MOVES_ON or (was_left_here and _call_is_spent(record))
             if moves_on and (not branches or record.answer in branches):
