@@ -1,67 +1,33 @@
 """Admin pages for tools. They are here, above `policies`, because they also read runbooks and articles."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, cast
 
 from django.contrib import admin, messages
-from django.contrib.admin.models import LogEntry
-from django.contrib.contenttypes.models import ContentType
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, path
 from simple_history.admin import SimpleHistoryAdmin
 
+from agents.admin import tool_fieldsets, tool_trials
 from agents.admin.display import shown
+from agents.insights.unchecked import unchecked_types
 from agents.tools import dependents
 from policies.arguments import schema_error
 from policies.models import Tool
-from policies.tool_forms import ToolForm, TrialForm
-from policies.trials import try_tool
+from policies.tool_forms import ToolForm
 from support import credentials
 from support.admin import NoRevert
-from support.errors import Refused
 from support.models import Product, User
-from tickets.models import Ticket
 
-TRIED = "Tried it for"
-MOST_TRIES_SHOWN = 50
 UNTICK_IT = "Untick it on the product's page first."
-
-BUILT_IN_FIELDSETS = [
-    (None, {"fields": ["key", "description", "enabled"]}),
-    ("When it may run", {"fields": ["risk", "permission", "all_products", "products"]}),
-]
-HTTP_FIELDSETS = [
-    (None, {"fields": ["product", "key", "description", "arguments", "enabled"]}),
-    ("When it may run", {"fields": ["risk", "read_only", "permission"]}),
-    (
-        "Request",
-        {
-            "description": (
-                "The URL's path, the query and the body may hold <code>{customer.email}</code>, "
-                "<code>{customer.name}</code>, <code>{customer.id}</code>, <code>{ticket.id}</code> and "
-                "<code>{arguments.NAME}</code>. Each value is encoded for its place. The model chooses the "
-                "arguments, so name the customer only with <code>{customer.…}</code>."
-            ),
-            "fields": ["method", "url", "query", "body", "credential", "credential_status", "timeout"],
-        },
-    ),
-    ("Result", {"fields": ["keep"]}),
-    (
-        "Use as a check",
-        {
-            "description": "A low-risk, read-only tool with no arguments can prove that a problem is fixed.",
-            "fields": ["verifies", "passes_when"],
-        },
-    ),
-]
 
 
 class DependentsSafeToolForm(ToolForm):
-    """Refuses an edit that would break a runbook or a context. Switching a tool off is always allowed."""
+    """Refuses an edit that would break a runbook, a chain or a context. Switching off is always allowed."""
 
     def take_earlier_locks(self, tool: Tool) -> None:
         _lock_runbooks_of(tool)
@@ -75,8 +41,11 @@ class DependentsSafeToolForm(ToolForm):
             for error in dependents.broken_by_arguments(saved, data["arguments"]):
                 self.add_error("arguments", error)
         if "products" in data and not data["all_products"]:
-            for use in dependents.uses_of(saved):
-                product = use.version.runbook.product
+            needs = [(use.version.runbook.product, str(use)) for use in dependents.uses_of(saved)]
+            needs += [
+                (each.product, f"the tool {each}") for each in dependents.tools_reading(saved) if each.product
+            ]
+            for product, use in needs:
                 has_it = Tool.objects.for_product(product.pk).filter(pk=saved.pk).exists()
                 if has_it and product not in data["products"]:
                     self.add_error(None, f"{product} needs this tool for {use}.")
@@ -85,7 +54,8 @@ class DependentsSafeToolForm(ToolForm):
 
     def _keep_contexts_working(self) -> None:
         saved, data = self.instance, self.cleaned_data
-        posted = {name: data.get(name, getattr(saved, name)) for name in ("risk", "read_only", "arguments")}
+        names = ("risk", "read_only", "arguments", "raise_risk", "limit")
+        posted = {name: data.get(name, getattr(saved, name)) for name in names}
         unmet = dependents.unmet_as_context(Tool(key=saved.key, **posted))
         for product in dependents.products_with_context(saved):
             is_taken_away = "products" in data and not (data["all_products"] or product in data["products"])
@@ -118,7 +88,9 @@ class ToolAdmin(NoRevert, SimpleHistoryAdmin):
         return super().get_queryset(request).select_related("product").prefetch_related("products")
 
     def get_fieldsets(self, request: HttpRequest, obj: Tool | None = None) -> Any:
-        return BUILT_IN_FIELDSETS if obj and obj.is_built_in else HTTP_FIELDSETS
+        return (
+            tool_fieldsets.BUILT_IN if obj and obj.is_built_in else tool_fieldsets.fieldsets_of(obj or Tool())
+        )
 
     def get_readonly_fields(self, request: HttpRequest, obj: Tool | None = None) -> list[str]:
         # Runbooks and stored calls name a tool by these two.
@@ -132,6 +104,8 @@ class ToolAdmin(NoRevert, SimpleHistoryAdmin):
         for tool in objs:
             _lock_runbooks_of(tool)
             protected += [f"{tool.key} is used by {use}." for use in dependents.uses_of(tool)]
+            readers = [reader for reader in dependents.tools_reading(tool) if reader not in objs]
+            protected += [f"The tool {reader} reads the result of {tool.key}." for reader in readers]
             products = dependents.products_with_context(tool)
             protected += [f"{_as_context(tool, product)}. {UNTICK_IT}" for product in products]
         return deleted, counts, permissions, protected
@@ -147,8 +121,14 @@ class ToolAdmin(NoRevert, SimpleHistoryAdmin):
         for warning in dependents.unknown_problem_types(obj).values():
             messages.warning(request, warning)
 
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        chosen = request.GET.get("product__id__exact", "")
+        product = Product.objects.filter(pk=chosen).first() if chosen.isdecimal() else None
+        unchecked = unchecked_types(cast(User, request.user), product) if request.method == "GET" else []
+        return super().changelist_view(request, {"unchecked": unchecked})
+
     def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
-        return super().history_view(request, object_id, {"tries": _tries(object_id)})
+        return super().history_view(request, object_id, {"tries": tool_trials.latest_tries(object_id)})
 
     @admin.display(description="products")
     def used_by(self, tool: Tool) -> str:
@@ -172,6 +152,8 @@ class ToolAdmin(NoRevert, SimpleHistoryAdmin):
         return ", ".join(names) or None
 
     def credential_status(self, tool: Tool) -> str:
+        if tool.connection:
+            return f"The connection “{tool.connection}” signs in."
         if not tool.credential:
             return "None is sent."
         try:
@@ -188,34 +170,4 @@ class ToolAdmin(NoRevert, SimpleHistoryAdmin):
         tool = get_object_or_404(Tool.objects.exclude(product=None), pk=pk)
         if not self.has_change_permission(request, tool):
             raise PermissionDenied
-        form, trial = TrialForm(tool, request.POST if request.method == "POST" else None), None
-        if form.is_valid():
-            try:
-                trial = try_tool(tool, **form.call_details(), confirmation=request.POST.get("confirm", ""))
-            except Refused as refusal:
-                form.add_error(None, str(refusal))
-        if trial and trial.outcome:
-            # The entry holds addresses and no names, because erasure finds it by the customer's addresses.
-            whom = ", ".join(_customers_named(form)) or "no customer"
-            self.log_change(request, tool, f"{TRIED} {whom}: {trial.outcome.status}.")
-        page = {"title": f"Try {tool.key}", "opts": self.opts, "tool": tool, "form": form, "trial": trial}
-        page["tries"] = _tries(str(tool.pk))
-        return render(request, "admin/policies/tool/try.html", self.admin_site.each_context(request) | page)
-
-
-def _customers_named(form: TrialForm) -> list[str]:
-    """Returns their addresses. A request may name a customer directly, by a ticket, or in an argument."""
-    given = form.cleaned_data
-    values = given.get("arguments", {}).values()
-    texts = [value.lower() for value in values if isinstance(value, str) and value.isprintable()]
-    addresses = {
-        form.customer.email,
-        *Ticket.objects.filter(pk=given.get("ticket_id", 0)).values_list("requester__email", flat=True),
-        *User.objects.filter(email__in=texts).values_list("email", flat=True),
-    }
-    return sorted(addresses - {""})
-
-
-def _tries(tool_id: str) -> QuerySet[LogEntry]:
-    entries = LogEntry.objects.filter(content_type=ContentType.objects.get_for_model(Tool), object_id=tool_id)
-    return entries.filter(change_message__startswith=TRIED).select_related("user")[:MOST_TRIES_SHOWN]
+        return tool_trials.trial_page(self, request, tool)

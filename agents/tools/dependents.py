@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from difflib import get_close_matches
+from typing import TypeGuard
 
 from django.db.models import OuterRef, Q, Subquery
 
@@ -10,8 +10,9 @@ from agents.models import Walk
 from knowledge.models import Article
 from policies.arguments import argument_error
 from policies.models import Tool
+from policies.vocabulary import did_you_mean
 from runbooks.models import Version
-from runbooks.steps import UseTool
+from runbooks.steps import Step, UseTool
 from support.models import Product
 
 MOST_TICKETS_NAMED = 10
@@ -20,10 +21,10 @@ NOT_CONTEXT = "“{key}” is not one of this product's low-risk, read-only tool
 
 @dataclass(frozen=True)
 class Use:
-    """A runbook's step that calls the tool."""
+    """A runbook's step that calls the tool, or reads its result."""
 
     version: Version
-    step: UseTool
+    step: Step
     tickets: list[int]  # These tickets are still walking the version, if it is an earlier one.
 
     def __str__(self) -> str:
@@ -40,8 +41,9 @@ def uses_of(tool: Tool) -> list[Use]:
     """Searches each runbook's latest version, enabled or not, and any version that a ticket is walking."""
     walks = Walk.objects.filter(outcome=Walk.Outcome.UNDER_WAY)
     walking = defaultdict(list)
-    for version_id, ticket_id in walks.values_list("version", "session__ticket"):
-        walking[version_id].append(ticket_id)
+    for version_id, called, ticket_id in walks.values_list("version", "called", "session__ticket"):
+        for pinned in (version_id, *called.values()):
+            walking[pinned].append(ticket_id)
 
     newest = Version.objects.filter(runbook=OuterRef("runbook")).order_by("-number").values("pk")[:1]
     versions = Version.objects.annotate(newest=Subquery(newest)).select_related("runbook")
@@ -49,10 +51,20 @@ def uses_of(tool: Tool) -> list[Use]:
         versions = versions.filter(runbook__product=tool.product_id)
     return [
         Use(version, step, [] if version.pk == version.newest else walking[version.pk])
-        for version in versions.filter(Q(pk=Subquery(newest)) | Q(pk__in=walks.values("version")))
+        for version in versions.filter(Q(pk=Subquery(newest)) | Q(pk__in=list(walking)))
         for step in version.flow.steps
-        if isinstance(step, UseTool) and step.tool == tool.key
+        if _calls(step, tool) or f"results.{tool.key}" in step.names
     ]
+
+
+def _calls(step: Step, tool: Tool) -> TypeGuard[UseTool]:
+    return isinstance(step, UseTool) and step.tool == tool.key
+
+
+def tools_reading(tool: Tool) -> list[Tool]:
+    """Returns the tools that read its result in their request, their rules or their summary."""
+    others = Tool.objects.filter(product=tool.product_id) if tool.product_id else Tool.objects.all()
+    return [other for other in others if f"results.{tool.key}" in other.names]
 
 
 def broken_by_arguments(saved: Tool, schema: object) -> list[str]:
@@ -63,7 +75,8 @@ def broken_by_arguments(saved: Tool, schema: object) -> list[str]:
     return [
         f"These arguments of {saved.key} would break {use}: {error}."
         for use in uses_of(saved)
-        if (error := argument_error(edited.arguments, use.step.arguments))
+        if _calls(use.step, saved)
+        and (error := argument_error(edited.arguments, use.step.arguments))
         and not argument_error(saved.arguments, use.step.arguments)
     ]
 
@@ -94,8 +107,7 @@ def unknown_problem_types(tool: Tool) -> dict[str, str]:
     warnings = {}
     for name in tool.verifies:
         if name.casefold() not in known:
-            close = get_close_matches(name.casefold(), known, n=1)
-            hint = f" Did you mean “{known[close[0]]}”?" if close else ""
+            hint = did_you_mean(name, known.values())
             warnings[name] = (
                 f"The check {tool.key} verifies “{name}”, but no article has that problem type.{hint}"
             )
