@@ -38,8 +38,9 @@ class DependentsSafeToolForm(ToolForm):
         if not saved.pk:
             return
         if "arguments" in data and not schema_error(data["arguments"]):
-            for error in dependents.broken_by_arguments(saved, data["arguments"]):
-                self.add_error("arguments", error)
+            edited = Tool(arguments=data["arguments"], read_only=data["read_only"])
+            for error in dependents.broken_by(saved, edited):
+                self.add_error(None, error)
         if "products" in data and not data["all_products"]:
             needs = [(use.version.runbook.product, str(use)) for use in dependents.uses_of(saved)]
             needs += [

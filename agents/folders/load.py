@@ -106,7 +106,7 @@ def _save_settings(product_file: Path, report: ErrorReport) -> tuple[Product, in
         _save_simulations(find(product_file.parent, *SIMULATIONS_FILE), product)
         # This comes last, because the folder may change a tool and its runbooks together.
         for tool in product.tools.filter(pk__in=earlier_tools):
-            for error in dependents.broken_by_arguments(earlier_tools[tool.pk], tool.arguments):
+            for error in dependents.broken_by(earlier_tools[tool.pk], tool):
                 report.add(Place(product_file), error)
     report.refuse_if_any()
     return product, count

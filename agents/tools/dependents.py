@@ -13,6 +13,7 @@ from policies.models import Tool
 from policies.vocabulary import did_you_mean
 from runbooks.models import Version
 from runbooks.steps import Step, UseTool
+from runbooks.validation.tools import misfits
 from support.models import Product
 
 MOST_TICKETS_NAMED = 10
@@ -67,18 +68,19 @@ def tools_reading(tool: Tool) -> list[Tool]:
     return [other for other in others if f"results.{tool.key}" in other.names]
 
 
-def broken_by_arguments(saved: Tool, schema: object) -> list[str]:
-    """Says which steps the new schema would break. A step that is broken already does not count."""
-    if schema == saved.arguments:
+def broken_by(saved: Tool, edited: Tool) -> list[str]:
+    """Says which steps the edit would break. A step that is broken already does not count."""
+    if (edited.arguments, edited.read_only) == (saved.arguments, saved.read_only):
         return []
-    edited = Tool(arguments=schema)
-    return [
-        f"These arguments of {saved.key} would break {use}: {error}."
-        for use in uses_of(saved)
-        if _calls(use.step, saved)
-        and (error := argument_error(edited.arguments, use.step.arguments))
-        and not argument_error(saved.arguments, use.step.arguments)
-    ]
+    errors = []
+    for use in uses_of(saved):
+        if not _calls(use.step, saved):
+            continue
+        if (found := misfits(use.step, edited.arguments)) and not misfits(use.step, saved.arguments):
+            errors.append(f"These arguments of {saved.key} would break {use}: {found[0]}.")
+        if use.step.each and saved.read_only and not edited.read_only:
+            errors.append(f"{saved.key} must stay read-only, because {use} runs it for each item of a list.")
+    return errors
 
 
 def products_with_context(tool: Tool) -> list[Product]:

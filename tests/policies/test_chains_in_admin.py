@@ -135,6 +135,27 @@ def test_a_tool_cannot_be_deleted_while_its_result_is_read(pages, product, refun
     assert product.tools.get() == account
 
 
+def test_an_edit_cannot_break_a_step_whose_arguments_are_expressions(pages, product, billing):
+    schema = {"type": "object", "properties": {"amount": {"type": "integer"}}}
+    fields = LOOK_UP | {"method": "GET", "url": "/quotes", "timeout": 10}
+    tool = product.tools.create(key="quote", connection=billing, arguments=schema, **fields)
+    step = {
+        "id": "quotes",
+        "tool": "quote",
+        "each": "results.charges.data",
+        "arguments": {"amount": "{item.amount}"},
+    }
+    save_runbook(product=product, key="quotes", title="Quotes", steps=read_steps([step]), enabled=True)
+
+    def save(**changes):
+        typed = fields | {"connection": billing.pk, "arguments": json.dumps(schema)} | changes
+        return text(pages.post(f"{TOOLS}{tool.pk}/change/", typed, follow=True))
+
+    assert "would break step “quotes”" in save(arguments=json.dumps(schema).replace("amount", "sum"))
+    assert "must stay read-only" in save(read_only="")
+    assert "changed successfully" in save(arguments=json.dumps(schema).replace("integer", "number"))
+
+
 def test_a_context_tool_cannot_be_given_a_limit(pages, product, billing):
     product.context = ["account"]
     product.save()
