@@ -25,6 +25,9 @@ def storage_errors(step: Step) -> Causes:
     written = step.model_dump(by_alias=True, exclude_defaults=True, exclude={"answers"})
     for field, value in [*written.items(), *(("answers", label) for label in step.labels)]:
         name, limit = _CALLED.get(field, f"“{field}”"), _LIMITS.get(field, TEXT_CHARACTERS)
+        if limits.nested_too_deeply(value):
+            yield field, f"{name} is nested more than {limits.NESTING_LEVELS} levels deep."
+            continue
         try:
             text = value if isinstance(value, str) else _as_json(value)
         except (TypeError, ValueError):

@@ -181,6 +181,8 @@ def test_saving_an_untouched_page_changes_nothing(editor, runbook):
         (2, {"arguments": "force: perhaps"}, "is not of type"),
         (2, {"arguments": "force"}, "Write each argument as"),
         (2, {"arguments": "device: a\r\ndevice.b: c"}, "is given twice"),
+        (2, {"arguments": f"other: {'[' * 600}{']' * 600}"}, "nested more than 50"),
+        (2, {"arguments": f"other{'.a' * 3000}: 1"}, "nested more than 50"),
         (2, {"tool": "gone"}, "is unknown"),
     ],
 )
