@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from runbooks.errors import BadSteps, StepError, did_you_mean
+from policies.vocabulary import did_you_mean
+from runbooks.errors import BadSteps, StepError
 from runbooks.steps import END, KINDS, Answer, Ask, Options, Step
 from support.decoding import unix_lines
 from support.rows import QUOTE_TEXT

@@ -1,6 +1,5 @@
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from difflib import get_close_matches
 
 from support.errors import Refused
 
@@ -27,10 +26,3 @@ class BadSteps(Refused):
     def __init__(self, errors: list[StepError]) -> None:
         super().__init__("\n".join(map(str, errors)))
         self.errors = errors
-
-
-def did_you_mean(written: str, known: Iterable[str]) -> str:
-    """Returns a sentence to add to a message, with its leading space, or nothing."""
-    names = {name.casefold(): name for name in known}
-    meant = get_close_matches(written[:200].casefold(), names, n=1)
-    return f" Did you mean “{names[meant[0]]}”?" if meant else ""

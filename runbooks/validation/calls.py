@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from policies.vocabulary import did_you_mean
 from runbooks.catalogue import Catalogue, Size
 from runbooks.engine import ARROW
-from runbooks.errors import Causes, StepError, did_you_mean
+from runbooks.errors import Causes, StepError
 from runbooks.steps import Call, Step
 
 MOST_EXPANDED_STEPS = 2000

@@ -7,7 +7,8 @@ from referencing import Registry
 
 from policies.arguments import invalid_schema_error, reference_error
 from policies.expressions.templates import as_text
-from runbooks.errors import Causes, did_you_mean
+from policies.vocabulary import did_you_mean
+from runbooks.errors import Causes
 from runbooks.steps import MOST_ITEMS, Collect, Step
 from runbooks.validation.fields import ANSWER_CHARACTERS, label_errors
 

@@ -6,8 +6,9 @@ from policies.expressions.errors import Undecided
 from policies.expressions.scope import FROM_THE_SERVER, names_in
 from policies.expressions.syntax import syntax_error
 from policies.expressions.templates import Placeholder, split, texts_in
+from policies.vocabulary import did_you_mean
 from runbooks.catalogue import Catalogue
-from runbooks.errors import Causes, did_you_mean
+from runbooks.errors import Causes
 from runbooks.steps import Collect, Step, UseTool
 from runbooks.validation.paths import Paths
 

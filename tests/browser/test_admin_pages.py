@@ -65,6 +65,33 @@ def test_unsaved_steps_come_back_in_their_places(editor, interrupt):
     assert texts(editor) == [""]
 
 
+def test_a_step_shows_the_fields_of_its_kind_and_any_that_are_filled(editor):
+    card = editor.locator(".step-cards > li").nth(1)
+
+    def shown(kind):
+        card.get_by_label("Kind").select_option(kind)
+        names = card.locator("[name^=step_]:visible").evaluate_all("all => all.map(each => each.name)")
+        return " ".join(name.removeprefix("step_") for name in names[2:])
+
+    assert shown("call") == "then text runbook"
+    card.get_by_label("Text").fill("")
+    expected = {
+        "say": "then text help",
+        "ask": "then text answers accept_earlier_answer help",
+        "collect": "then text source label value schema help",
+        "tool": "then tool arguments each help",
+        "if": "then otherwise text",
+        "call": "then runbook",
+        "hand_off": "text",
+        "wait": "then text help",
+    }
+    assert {kind: shown(kind) for kind in expected} == expected
+    card.get_by_role("textbox", name="How long").fill("6h")
+    leave_and_go_back(editor)
+    press(editor, "Save and continue editing")
+    expect(editor.locator(".flow-wait")).to_contain_text("6h")
+
+
 def test_unsaved_steps_are_offered_to_another_tab_and_undo_nothing_newer(editor):
     other = editor.context.new_page()
     other.goto(editor.url)
