@@ -5,7 +5,7 @@ It reads no database. The gate rules on what it finds.
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from django.utils.text import Truncator
@@ -81,6 +81,12 @@ def is_higher(risk: str, than: str) -> bool:
 def _with_arguments(
     tool: Tool, arguments: dict[str, Any], scope: Scope, origins: Mapping[str, Origin]
 ) -> Scope:
+    scope = scope.adding("arguments", arguments, Origin.TYPED)
+    # Leaving out a filter is the model's choice too, and may list everyone's records.
+    left_out = [
+        name for name in tool.argument_names if name not in arguments and not _is_from_a_menu(tool, name)
+    ]
+    scope = replace(scope, origins=scope.origins | {f"arguments.{name}": Origin.TYPED for name in left_out})
     for name, value in arguments.items():
         origin = Origin.FIXED if _is_from_a_menu(tool, name) else origins.get(name, Origin.TYPED)
         if choice := tool.rules.choose_from.get(name):
@@ -88,6 +94,10 @@ def _with_arguments(
             if origin == Origin.TYPED:
                 error = f"{choice.source} was fetched by a value that someone typed, not for this customer."
                 raise _Obstacle(Ruling.NOT_LISTED, error)
+            if isinstance(value, list) and not 0 < len(value) == len(set(map(templates.as_text, value))):
+                raise _Obstacle(
+                    Ruling.NOT_LISTED, f"“{name}” must name at least one item, and each only once."
+                )
             listed = scope.items(choice.source)
             chosen = (
                 [_item_named(name, each, choice, listed) for each in value]

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.core.cache import cache
-from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from policies import chains, conditions, dispatch
@@ -121,9 +120,10 @@ def try_tool(
 
 def _first_scope(subject: Subject, steps: Mapping[str, Any]) -> Scope:
     """The admin stands in for the runbook, so what they give for its steps counts as the customer's own."""
-    own = subject.values | {f"steps.{name}": value for name, value in steps.items()}
-    scope = Scope(own, dict.fromkeys(own, Origin.OWN))
-    return scope.adding("today", timezone.localdate().isoformat(), Origin.FIXED)
+    scope = Scope.starting_from(subject.values)
+    for name, value in steps.items():
+        scope = scope.adding(f"steps.{name}", value, Origin.OWN)
+    return scope
 
 
 def _look_up(trial: Trial, subject: Subject, scope: Scope) -> Scope:

@@ -62,7 +62,7 @@ class Vocabulary:
 
     def _name_error(self, name: str) -> str | None:
         root, _, member = name.partition(".")
-        if name in (*FROM_THE_SERVER, "today") or (root == "steps" and member):
+        if name in (*FROM_THE_SERVER, "today", "arguments") or (root == "steps" and member):
             return None
         if root == "item":
             return "Only a runbook's step with “each” has an item. Have the step pass it as an argument."

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from agents.tools import limits
 from policies.models import Tool
 from policies.trial_forms import TrialForm
 from policies.trials import try_tool
@@ -22,7 +23,8 @@ def trial_page(pages: admin.ModelAdmin[Tool], request: HttpRequest, tool: Tool) 
     form, trial = TrialForm(tool, request.POST if request.method == "POST" else None), None
     if form.is_valid():
         try:
-            trial = try_tool(tool, **form.call_details(), confirmation=request.POST.get("confirm", ""))
+            usage, confirmation = limits.usage(tool, form.customer.pk or 0), request.POST.get("confirm", "")
+            trial = try_tool(tool, **form.call_details(), usage=usage, confirmation=confirmation)
         except Refused as refusal:
             form.add_error(None, str(refusal))
     if trial and trial.sent_anything:

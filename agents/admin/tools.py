@@ -153,15 +153,7 @@ class ToolAdmin(NoRevert, SimpleHistoryAdmin):
         return ", ".join(names) or None
 
     def credential_status(self, tool: Tool) -> str:
-        if tool.connection:
-            return f"The connection “{tool.connection}” signs in."
-        if not tool.credential:
-            return "None is sent."
-        try:
-            credentials.TOOL.read(tool.credential)
-        except credentials.Unusable as error:
-            return str(error)
-        return f"The variable {tool.credential} is set."
+        return credentials.TOOL.status((tool.connection or tool).credential)
 
     def get_urls(self) -> list[URLPattern]:
         try_it = path("<int:pk>/try/", self.admin_site.admin_view(self.try_it), name="policies_tool_try")

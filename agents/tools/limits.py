@@ -14,15 +14,14 @@ from policies.expressions.templates import names_read_by
 from policies.models import Tool
 from runbooks.models import Version
 from runbooks.steps import Collect, Step, UseTool
-from tickets.models import Ticket
 
 
-def usage(tool: Tool, ticket: Ticket) -> Usage:
+def usage(tool: Tool, customer_id: int) -> Usage:
     """Counts the calls of the last 24 hours that did something, or may have."""
     if not tool.limit:
         return Usage()
     sent = ToolCall.objects.filter(tool=tool, started_at__gt=timezone.now() - timedelta(days=1))
-    theirs = Q(session__ticket__requester=ticket.requester_id)
+    theirs = Q(session__ticket__requester=customer_id)
     counts = sent.exclude(status=CallStatus.FAILED).aggregate(
         by_customer=Count("pk", filter=theirs), by_all=Count("pk")
     )

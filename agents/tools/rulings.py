@@ -44,7 +44,7 @@ def assess_call(
     if error:
         return Assessment(tool.risk, obstacle=Ruling.BAD_ARGUMENTS, error=error)
     scope = values.load(tool.names, problem=problem, ticket=ticket)
-    usage = limits.usage(tool, ticket)
+    usage = limits.usage(tool, ticket.requester_id)
     return assess(tool, arguments, scope=scope, origins=origins or {}, usage=usage, inputs=inputs)
 
 

@@ -84,6 +84,8 @@ def _format(amount: Decimal, currency: str) -> str:
 
 def _moment(time: Any) -> datetime:
     """Reads Unix time or ISO 8601. A time with no zone is taken to be in the desk's own."""
+    if isinstance(time, str) and re.fullmatch(r"\d{9,13}(\.\d+)?", time):  # Python could read it as a date.
+        time = float(time)
     try:
         if isinstance(time, str):
             moment = datetime.fromisoformat(time)

@@ -4,6 +4,7 @@ JMESPath reads a missing field as null, so `!paused` is true of {"error": "maint
 proof. Here whatever depends on a missing field, or on the unseen rest of a paged list, is undecided.
 """
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,7 +13,7 @@ from jmespath.visitor import Options, TreeInterpreter
 
 from policies.expressions.errors import Undecided
 from policies.expressions.functions import Functions
-from policies.expressions.paging import Page
+from policies.expressions.paging import Page, paths
 
 Node = dict[str, Any]
 
@@ -42,6 +43,8 @@ class StrictInterpreter(TreeInterpreter):
     def visit(self, node: Node, value: Any) -> Any:
         if node["type"] == "value":
             return node["value"]
+        if node["type"] == "whole":
+            return whole(self.visit(node["children"][0], value))
         if node["type"] in _PROJECTIONS:
             return self._project(node, value)
         found = super().visit(node, value)
@@ -69,10 +72,21 @@ class StrictInterpreter(TreeInterpreter):
         return super().visit_slice(node, value)
 
     def visit_function_expression(self, node: Node, value: Any) -> Any:
-        return super().visit_function_expression(self._with_whole_operands(node, value), value)
+        node = self._with_whole_operands(node, value)
+        if node["value"] == "to_string" and paths([child["value"] for child in node["children"]]):
+            raise Undecided(ONLY_A_PAGE)
+        return super().visit_function_expression(node, value)
 
     def visit_comparator(self, node: Node, value: Any) -> Any:
-        return super().visit_comparator(self._with_whole_operands(node, value), value)
+        node = self._with_whole_operands(node, value)
+        operands = [child["value"] for child in node["children"]]
+        # to_number('nan') gives one, and every order is false of it.
+        if any(isinstance(each, float) and math.isnan(each) for each in operands):
+            raise Undecided("It compares something that is not a number.")
+        try:
+            return super().visit_comparator(node, value)
+        except TypeError:
+            raise Undecided("It compares a text with a number. Use to_number(), or `backticks`.") from None
 
     def visit_not_expression(self, node: Node, value: Any) -> Any:
         return super().visit_not_expression(self._with_whole_operands(node, value), value)
@@ -100,6 +114,8 @@ class StrictInterpreter(TreeInterpreter):
         items = self.visit(source, value)
         if not isinstance(items, list):
             raise Undecided("It finds no list where it expects one.")
+        if node["type"] == "filter_projection":  # An empty page must not count as false.
+            rest[-1] = {"type": "whole", "children": [rest[-1]]}
         found = super().visit(node | {"children": [_known(items), *rest]}, value)
         flattened = items if node["type"] == "flatten" else []
         return Page(found) if any(isinstance(each, Page) for each in [items, *flattened]) else found

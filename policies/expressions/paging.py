@@ -13,6 +13,9 @@ _SAYS_MORE = {
 }
 _TOTALS = {"totalcount", "totalresults", "totalsize", "totalitems", "totalentries"}
 _ABOUT_PAGES = {"meta", "links", "paging", "pagination", "pageinfo", "pages", "responsemetadata"}
+_PAGE_SIZES = {"perpage", "pagesize", "maxresults", "offset", "startat"}
+# The list may lie one level down, in an object with such a name.
+_ENVELOPES = {"data", "result", "results", "response", "embedded"}
 
 
 class Page(list[Any]):
@@ -26,7 +29,10 @@ def mark(value: Any, *, has_more: bool = False) -> Any:
     if not isinstance(value, dict):
         return value
     has_more = has_more or _announces_more(value)
-    return {name: mark(item, has_more=has_more and isinstance(item, list)) for name, item in value.items()}
+    return {
+        name: mark(item, has_more=has_more and (isinstance(item, list) or _plain(name) in _ENVELOPES))
+        for name, item in value.items()
+    }
 
 
 def paths(value: Any) -> list[Path]:
@@ -48,12 +54,13 @@ def restore(value: Any, pages: list[Path]) -> Any:
 
 
 def _announces_more(holder: dict[str, Any]) -> bool:
-    longest = max((len(item) for item in holder.values() if isinstance(item, list)), default=None)
+    longest = max(map(len, _lists_in(holder)), default=None)
     if longest is None:
         return False
     beside = [
         item for name, item in holder.items() if _plain(name) in _ABOUT_PAGES and isinstance(item, dict)
     ]
+    is_sized = not _PAGE_SIZES.isdisjoint(map(_plain, holder))
     for part in [holder, *beside]:
         for name, item in ((_plain(name), item) for name, item in part.items()):
             # Among other fields, "next" may be a date and "total" a price.
@@ -61,10 +68,20 @@ def _announces_more(holder: dict[str, Any]) -> bool:
             is_a_link = isinstance(item, str) and item.startswith(("http://", "https://", "/"))
             if item and (name in _SAYS_MORE or (name == "next" and (is_about_pages or is_a_link))):
                 return True
-            is_a_total = name in _TOTALS or (name == "total" and is_about_pages)
-            if is_a_total and isinstance(item, int) and item > longest:
+            is_a_total = name in _TOTALS or (name == "total" and (is_about_pages or is_sized))
+            if isinstance(item, int) and (
+                (is_a_total and item > longest) or (name == "totalpages" and item > 1)
+            ):
                 return True
     return False
+
+
+def _lists_in(holder: dict[str, Any]) -> Iterator[list[Any]]:
+    for name, item in holder.items():
+        if isinstance(item, list):
+            yield item
+        elif isinstance(item, dict) and _plain(name) in _ENVELOPES:
+            yield from _lists_in(item)
 
 
 def _plain(name: str) -> str:

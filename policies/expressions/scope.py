@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from django.db import models
+from django.utils import timezone
 
 from policies.expressions.errors import Undecided
 from policies.expressions.interpreter import Node, StrictInterpreter, whole
@@ -45,6 +46,13 @@ class Scope:
     origins: dict[str, Origin] = field(default_factory=dict)
     errors: dict[str, str] = field(default_factory=dict)  # These say why a name has no value.
     links: frozenset[str] = frozenset()  # These addresses in the values may be passed on.
+
+    @classmethod
+    def starting_from(cls, subject: dict[str, Any]) -> "Scope":
+        """Holds today's date, and what the server says of the customer and the ticket."""
+        # Anyone can call themselves by another customer's name.
+        origins = {name: Origin.TYPED if name == "customer.name" else Origin.OWN for name in subject}
+        return cls(subject, origins).adding("today", timezone.localdate().isoformat(), Origin.FIXED)
 
     def adding(self, name: str, value: Any, origin: Origin) -> "Scope":
         return replace(self, values=self.values | {name: value}, origins=self.origins | {name: origin})

@@ -1,8 +1,9 @@
 """Parses JMESPath, and finds the mistakes that are valid syntax but would never give the right answer."""
 
 import re
+from typing import Any, ClassVar
 
-import jmespath
+from jmespath.parser import Parser
 
 from policies.expressions.errors import Undecided
 from policies.expressions.functions import Functions
@@ -10,18 +11,34 @@ from policies.expressions.interpreter import Node, nodes
 from support.durations import read_duration
 
 PLAIN_PATH = re.compile(r"[A-Za-z_][\w-]*(?:\.[\w-]+)*")
-_BARE_NUMBER = re.compile(r"[<>=]\s*-?\d")
+LONGEST = 1000  # Anything longer could nest too deeply to be run.
+_HINTS = {
+    r"[<>=]\s*-?\d": "A number stands in backticks, such as `90`.",
+    r"\.\w+-\w": 'A name with a hyphen stands in double quotes, such as results."my-tool".',
+    r"[‘’“”]": "Text stands in straight quotes, such as 'paid'.",
+    r"\s(?i:and|or)\s": "Write && for “and”, and || for “or”.",
+    r"[^<>=!]=[^=]": "Write == to compare.",
+}
+
+
+class _Parser(Parser):
+    """The library reads `!a.b` as `(!a).b`, which never has a value. This reads it as `!(a.b)`."""
+
+    BINDING_POWER = Parser.BINDING_POWER | {"not": Parser.BINDING_POWER["flatten"] - 1}
+    _CACHE: ClassVar[dict[str, Any]] = {}
 
 
 def parse(text: str) -> Node:
     """A plain dotted path may hold hyphens, as keys and ids do. JMESPath itself would want them quoted."""
-    if PLAIN_PATH.fullmatch(text := text.strip()):
+    if len(text := text.strip()) > LONGEST:
+        raise Undecided(f"An expression may have {LONGEST:,} characters at most.")
+    if PLAIN_PATH.fullmatch(text):
         text = ".".join(f'"{name}"' for name in text.split("."))
     try:
-        return jmespath.compile(text).parsed
+        return _Parser().parse(text).parsed
     except (ValueError, RecursionError) as error:
         cause = str(error).splitlines()[0].rstrip(":.")
-        hint = " A number stands in backticks, such as `90`." if _BARE_NUMBER.search(text) else ""
+        hint = next((f" {hint}" for mistake, hint in _HINTS.items() if re.search(mistake, text)), "")
         raise Undecided(f"This is not valid JMESPath. {cause}.{hint}") from None
 
 
@@ -31,7 +48,18 @@ def syntax_error(text: str) -> str | None:
     except Undecided as error:
         return str(error)
     errors = (_function_error(node) or _comparison_error(node, text) for node in found)
-    return next(filter(None, errors), None)
+    return next(filter(None, errors), None) or _reference_error(found)
+
+
+def _reference_error(found: list[Node]) -> str | None:
+    """Each function that needs an & has one by now, so any more stand where a value belongs."""
+    called = [
+        Functions.FUNCTION_TABLE[node["value"]] for node in found if node["type"] == "function_expression"
+    ]
+    needed = sum(kind["types"] == ["expref"] for function in called for kind in function["signature"])
+    if sum(node["type"] == "expref" for node in found) > needed:
+        return "An & stands only before what a function such as sort_by() reads from each item."
+    return None
 
 
 def _function_error(node: Node) -> str | None:

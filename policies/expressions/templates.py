@@ -20,7 +20,7 @@ _OPENING = re.compile(rf"\{{(?={_NAME}|{_CALL})")
 # A request has no escape, and may hold another language, such as {customer="7"} or {sum(amount)}.
 # So there the braces must read a value.
 _VALUE = rf"\b(?:(?:{'|'.join(ROOTS)})\.|today\b(?!\s*(?:[\w{{(:]|=[^=]))|item\}})"
-_OPENING_IN_A_REQUEST = re.compile(rf"\{{(?=(?={_NAME}){_VALUE}|{_CALL}[^{{}}]*?{_VALUE})")
+_OPENING_IN_A_REQUEST = re.compile(rf"\{{(?=(?={_NAME}){_VALUE}|{_CALL}(?:[^{{}}]|\{{\w+:)*?{_VALUE})")
 _QUOTED_OR_BRACE = re.compile(r"""(['"`])(?:\\.|(?!\1)[^\\])*\1|[{}]""", re.DOTALL)
 
 
@@ -83,7 +83,8 @@ def texts_in(template: Any) -> Iterator[str]:
 def required(expression: str, scope: Scope) -> Any:
     """Returns a value that can be sent. A service takes an empty filter for none, and lists everything."""
     value = scope.value(expression)
-    if any(each in (None, "", [], {}) for each in [value, *(value if isinstance(value, list) else [])]):
+    parts = [value, *(value if isinstance(value, list) else [])]
+    if any((each.strip() if isinstance(each, str) else each) in (None, "", [], {}) for each in parts):
         raise Undecided(f"“{expression}” is empty.")
     return value
 

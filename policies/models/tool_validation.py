@@ -131,7 +131,7 @@ def _checked_rules(
         if vocabulary.arguments is not None and name not in vocabulary.arguments:
             hint = did_you_mean(name, vocabulary.arguments)
             yield ("choose_from", name, ""), f"The arguments' schema has no such property.{hint}"
-        if any(members(names_in(choice.source), root) for root in ("arguments", "chosen")):
+        if any(each.partition(".")[0] in ("arguments", "chosen") for each in names_in(choice.source)):
             yield ("choose_from", name, "list"), "The list cannot read an argument, which the model chooses."
         yield ("choose_from", name, "list"), vocabulary.expression_error(choice.source)
         yield ("choose_from", name, "value"), syntax_error(choice.value)
