@@ -4,10 +4,11 @@ from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.urls import reverse
+from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html_join
 from simple_history.admin import SimpleHistoryAdmin
 
+from agents.admin import mcp
 from policies.models import Connection
 from policies.tool_forms import JsonObjectField
 from support import credentials
@@ -64,6 +65,10 @@ class ConnectionAdmin(NoRevert, SimpleHistoryAdmin):
             (title, part | {"fields": [name for name in part["fields"] if name not in hidden]})
             for title, part in FIELDSETS
         ]
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(mcp.server_tools)
+        return [path("<int:pk>/tools/", view, name="policies_connection_tools"), *super().get_urls()]
 
     def address(self, connection: Connection) -> str:
         return connection.base_url or f"{connection.mcp} (MCP)"

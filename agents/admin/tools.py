@@ -9,10 +9,11 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
-from django.urls import URLPattern, path
+from django.urls import URLPattern, path, reverse
+from django.utils.html import format_html
 from simple_history.admin import SimpleHistoryAdmin
 
-from agents.admin import tool_fieldsets, tool_trials
+from agents.admin import mcp, tool_fieldsets, tool_trials
 from agents.admin.display import shown
 from agents.insights.unchecked import unchecked_types
 from agents.tools import dependents
@@ -37,6 +38,8 @@ class DependentsSafeToolForm(ToolForm):
         saved, data = self.instance, self.cleaned_data  # The instance takes the posted values later.
         if not saved.pk:
             return
+        if saved.awaits_review and data.get("enabled"):
+            self.add_error("enabled", "Review the server's change to this tool before you switch it on.")
         if "arguments" in data and not schema_error(data["arguments"]):
             edited = Tool(arguments=data["arguments"], read_only=data["read_only"])
             for error in dependents.broken_by(saved, edited):
@@ -87,6 +90,9 @@ class ToolAdmin(NoRevert, SimpleHistoryAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Tool]:
         return super().get_queryset(request).select_related("product").prefetch_related("products")
+
+    def get_list_display(self, request: HttpRequest) -> Any:
+        return [*self.list_display, *(["review"] if Tool.objects.awaiting_review().exists() else [])]
 
     def get_fieldsets(self, request: HttpRequest, obj: Tool | None = None) -> Any:
         return (
@@ -147,6 +153,10 @@ class ToolAdmin(NoRevert, SimpleHistoryAdmin):
         lacking = ", ".join(str(each) for each in products if not this_tool.permitted(each.pk).exists())
         return f"{tool.permission} ({f'not granted for {lacking}' if lacking else 'granted'})"
 
+    def review(self, tool: Tool) -> str | None:
+        url = reverse("admin:policies_tool_review", args=[tool.pk])
+        return format_html('<a href="{}">Changed on its server</a>', url) if tool.awaits_review else None
+
     def check_for(self, tool: Tool) -> str | None:
         unknown = dependents.unknown_problem_types(tool)
         names = (f"{name} (no such problem type)" if name in unknown else name for name in tool.verifies)
@@ -157,7 +167,8 @@ class ToolAdmin(NoRevert, SimpleHistoryAdmin):
 
     def get_urls(self) -> list[URLPattern]:
         try_it = path("<int:pk>/try/", self.admin_site.admin_view(self.try_it), name="policies_tool_try")
-        return [try_it, *super().get_urls()]
+        review = path("<int:pk>/review/", self.admin_site.admin_view(mcp.review), name="policies_tool_review")
+        return [try_it, review, *super().get_urls()]
 
     def try_it(self, request: HttpRequest, pk: int) -> HttpResponse:
         tool = get_object_or_404(Tool.objects.exclude(product=None), pk=pk)

@@ -29,6 +29,7 @@ START_THE_WORKER = "Check that the worker and beat are running, and read their l
 def find() -> list[Notice]:
     """Lists the dangers before the warnings."""
     found = [*_disk(), *_model(), *_worker(), *_outgoing_mail(), *_mailboxes(), *_products(), *_credentials()]
+    found += _changed_tools()
     return sorted(found, key=lambda notice: notice.level != "danger")
 
 
@@ -131,3 +132,13 @@ def _credentials() -> Iterator[Notice]:
                     f"Set it for the web server and the worker and restart them, or switch {switched} off.",
                     reverse(f"admin:policies_{kind}_change", args=[row.pk]),
                 )
+
+
+def _changed_tools() -> Iterator[Notice]:
+    for tool in Tool.objects.awaiting_review().select_related("product"):
+        yield Notice(
+            "warning",
+            f"{tool.product}'s tool {tool.key} is off, because its MCP server changed or removed it.",
+            "Review the change. Until then, the AI works without this tool.",
+            reverse("admin:policies_tool_review", args=[tool.pk]),
+        )

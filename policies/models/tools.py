@@ -25,6 +25,9 @@ class ToolQuerySet(models.QuerySet["Tool"]):
         granted = Grant.objects.filter(product=product_id).values("permission")
         return self.for_product(product_id).filter(Q(permission="") | Q(permission__in=granted))
 
+    def awaiting_review(self) -> "ToolQuerySet":
+        return self.filter(mcp_change__isnull=False).exclude(mcp_tool="")
+
 
 class Tool(ToolDefinition):
     """A tool with no product is built in. Any other calls an HTTP API or an MCP server."""

@@ -23,6 +23,7 @@ from knowledge.actions import set_status
 from knowledge.importing import actions as importing
 from knowledge.importing.work import take_step
 from knowledge.models import Import
+from policies import mcp_reviews
 from policies.models import AskSettings, ModelPrice
 from runbooks.actions import save_runbook
 from runbooks.authoring import read_steps
@@ -107,6 +108,7 @@ class World:
         SavedReply.objects.create(title=text("savedtitle", ""), body=f"{text('saved')} {{customer.name}}")
         Mailbox.objects.create(product=product, address="help@sync.example", sender_name=text("sender", ""))
 
+        self._connect_an_mcp_server(service)
         headers = {"Api-Version": text("header", "")}
         product.connections.create(key="billing", base_url=service.url, headers=headers)
 
@@ -116,6 +118,31 @@ class World:
         self.sync.add_relink("medium", description=text("tooldescription"))
         self.sync.add_relink("high", key="wipe", description=text("tooldescription"))
         self.names |= {"owner": self.owner, "hostile": text("query"), "secret": SECRET}
+
+    def _connect_an_mcp_server(self, service):
+        schema = {"type": "object", "title": self.text("mcpschema")}
+        listed = [
+            {"name": name, "description": self.text("mcpdescription"), "inputSchema": schema}
+            for name in ("search", self.text("mcpname", ""))
+        ]
+        result = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private", "tools": listed}
+        result |= {"supportedVersions": ["2026-07-28"], "capabilities": {}}
+        service.routes["/mcp"] = lambda request: {
+            "jsonrpc": "2.0",
+            "id": request.json["id"],
+            "result": result,
+        }
+        server = self.product.connections.create(key="tracker", mcp=f"{service.url}/mcp")
+        reviewed = {"description": self.text("mcpreviewed")}
+        self.names["mcp_server"] = server
+        self.names["mcp_tool"] = server.tools.create(
+            product=self.product,
+            key="search",
+            description="Searches.",
+            mcp_tool="search",
+            mcp_definition=reviewed,
+        )
+        mcp_reviews.list_tools(server)
 
     def _let_the_ai_work(self):
         for name, tool in [("consenting", "relink"), ("approving", "wipe")]:

@@ -220,6 +220,19 @@ def test_a_missing_or_wrong_credential_sends_nothing(exports, change, bearer, mo
     assert "TOOL_SECRET_EXPORTS is not set" in was_not_sent(call(change), exports)
 
 
+def test_an_oauth_token_that_is_refused_is_replaced_before_the_call(exports, change, bearer, service):
+    tokens = iter(["revoked-token", SECRET])
+    service.routes["/token"] = lambda request: {"access_token": next(tokens), "token_type": "Bearer"}
+    connection = exports.connection
+    connection.auth_type, connection.client_id, connection.token_url = (
+        "oauth2",
+        "desk",
+        f"{service.url}/token",
+    )
+
+    assert (call(change).status, len(exports.calls())) == ("succeeded", 1)
+
+
 def test_a_failed_listing_sends_nothing_and_switches_nothing_off(exports, change):
     mcp_reviews.list_tools(exports.connection)
     for answer in (error(-32603), lambda message: (500, {}, ""), replying(result={"tools": "none"})):
