@@ -139,6 +139,6 @@ def _outcome_of_answer(tool: Tool, answer: outbound.Answer, *, secrets: Collecti
     outcome = answers.outcome_of(tool, body, secrets=secrets, has_more=answer.has_next_page)
     is_unfinished = answer.status in (codes.ACCEPTED, codes.MULTI_STATUS)
     if is_unfinished and not tool.read_only and outcome.status != "failed":
-        error = f"{answers.status_text(answer.status)} That does not say that it was done."
-        return Outcome("unknown", outcome.result, error, pages=outcome.pages)
+        doubt = f"{answers.status_text(answer.status)} That does not say that it was done."
+        return Outcome("unknown", outcome.result, doubt, pages=outcome.pages)
     return outcome

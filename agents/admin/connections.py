@@ -14,7 +14,7 @@ from policies.tool_forms import JsonObjectField
 from support import credentials
 from support.admin import NoRevert
 
-FIELDSETS = [
+FIELDSETS: Any = [
     (None, {"fields": ["product", "key", "used_by"]}),
     (
         "Service",
@@ -49,6 +49,7 @@ class ConnectionForm(forms.ModelForm[Connection]):
 @admin.register(Connection)
 class ConnectionAdmin(NoRevert, SimpleHistoryAdmin):
     form = ConnectionForm
+    fieldsets = FIELDSETS
     list_display = ["key", "product", "address", "sign_in", "credential_status", "used_by"]
     list_filter = ["product"]
     search_fields = ["key", "base_url", "mcp"]
@@ -57,14 +58,7 @@ class ConnectionAdmin(NoRevert, SimpleHistoryAdmin):
         return super().get_queryset(request).select_related("product").prefetch_related("tools")
 
     def get_readonly_fields(self, request: HttpRequest, obj: Connection | None = None) -> list[str]:
-        return ["product", "key", "used_by", "credential_status"] if obj else []
-
-    def get_fieldsets(self, request: HttpRequest, obj: Connection | None = None) -> Any:
-        hidden = () if obj else ("used_by", "credential_status")
-        return [
-            (title, part | {"fields": [name for name in part["fields"] if name not in hidden]})
-            for title, part in FIELDSETS
-        ]
+        return ["used_by", "credential_status", *(["product", "key"] if obj else [])]
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(mcp.server_tools)
@@ -82,6 +76,6 @@ class ConnectionAdmin(NoRevert, SimpleHistoryAdmin):
 
     @admin.display(description="tools")
     def used_by(self, connection: Connection) -> str:
-        tools = connection.tools.all()
+        tools = connection.tools.all() if connection.pk else []
         links = [(reverse("admin:policies_tool_change", args=[tool.pk]), tool.key) for tool in tools]
         return format_html_join(", ", '<a href="{}">{}</a>', links) or "None yet."
