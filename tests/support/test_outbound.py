@@ -40,6 +40,14 @@ def get(url, seconds=30):
     return outbound.send(httpx2.Request("GET", url), seconds=seconds)
 
 
+def get_async(url):
+    async def run():
+        async with httpx2.AsyncClient(transport=outbound.AsyncTransport(seconds=30)) as client:
+            await client.get(url)
+
+    anyio.run(run)
+
+
 @pytest.mark.parametrize("address", PUBLIC + NOT_PUBLIC.split())
 def test_which_addresses_are_public(address):
     assert outbound.is_public(ip_address(address)) == (address in PUBLIC)
@@ -92,7 +100,8 @@ def test_a_refused_host_gets_no_request():
     assert (failure.value.was_sent, service.requests) == (False, [])
 
 
-def test_it_connects_to_the_address_that_it_checked(names, service, settings):
+@pytest.mark.parametrize("get", [get, get_async])
+def test_it_connects_to_the_address_that_it_checked(get, names, service, settings):
     settings.OUTBOUND_ALLOWED_HOSTS = ["api.test"]
     names["api.test"] = iter([["127.0.0.1"], []]).__next__
 
@@ -138,7 +147,8 @@ def test_an_answer_may_have_exactly_one_megabyte(service):
         get(f"{service.url}/over")
 
 
-def test_the_certificate_is_checked_against_the_name(names, settings, tmp_path, monkeypatch):
+@pytest.mark.parametrize("get", [get, get_async])
+def test_the_certificate_is_checked_against_the_name(get, names, settings, tmp_path, monkeypatch):
     program("openssl")
     make = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=api.test -addext"
     subprocess.run([*make.split(), "subjectAltName=DNS:api.test"], cwd=tmp_path, check=True)
@@ -159,18 +169,3 @@ def test_the_certificate_is_checked_against_the_name(names, settings, tmp_path, 
 
     assert asked_for == ["api.test", "api.test", "other.test"]
     assert (len(service.requests), failure.value.was_sent) == (1, False)
-
-
-def test_the_async_transport_connects_to_the_address_that_it_checked(names, service, settings):
-    settings.OUTBOUND_ALLOWED_HOSTS = ["api.test"]
-    names["api.test"] = iter([["127.0.0.1"], []]).__next__
-    transport = outbound.AsyncTransport(seconds=30)
-
-    async def get():
-        async with httpx2.AsyncClient(transport=transport) as client:
-            await client.get(f"http://api.test:{service.port}/")
-
-    anyio.run(get)
-
-    assert service.requests[0].headers["Host"] == f"api.test:{service.port}"
-    assert [(each.was_sent, each.status, each.failure) for each in transport.exchanges] == [(True, 404, None)]
