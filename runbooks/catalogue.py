@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from typing import Self
 
-from django.db.models import Max
 from django.utils.functional import cached_property
 
 from policies.models import Tool
@@ -41,9 +40,7 @@ class Catalogue:
 
     @classmethod
     def of(cls, product_id: int) -> Self:
-        versions = Version.objects.filter(runbook__product=product_id)
-        newest = versions.order_by().values("runbook").annotate(newest=Max("pk")).values("newest")
-        latest = Version.objects.filter(pk__in=newest).select_related("runbook").order_by("runbook__key")
+        latest = Version.newest(product_id).order_by("runbook__key")
         entries = [Entry(each.runbook.key, each.flow, each.runbook.enabled) for each in latest]
         return cls(tools_by_key(product_id), {entry.key.casefold(): entry for entry in entries})
 

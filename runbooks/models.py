@@ -63,11 +63,16 @@ class Version(models.Model):
         return found
 
     @classmethod
+    def newest(cls, product_id: int) -> QuerySet["Version"]:
+        """The latest version of each of the product's runbooks."""
+        versions = cls.objects.filter(runbook__product=product_id)
+        ids = versions.values("runbook").annotate(newest=Max("pk")).values("newest")
+        return cls.objects.filter(pk__in=ids).select_related("runbook")
+
+    @classmethod
     def current(cls, product_id: int) -> QuerySet["Version"]:
-        """The latest version of each of the product's enabled runbooks."""
-        enabled = cls.objects.filter(runbook__product=product_id, runbook__enabled=True)
-        newest = enabled.values("runbook").annotate(newest=Max("pk")).values("newest")
-        return cls.objects.filter(pk__in=newest).select_related("runbook")
+        """The versions that a new walk can use."""
+        return cls.newest(product_id).filter(runbook__enabled=True)
 
     @classmethod
     def to_walk(cls, *, product_id: int, problem_type: str) -> "Version | None":

@@ -12,6 +12,7 @@ from agents.insights.figures import Part, divide
 from agents.insights.scope import Scope
 from agents.models import Phase, Problem, Status, StepRecord, Walk
 from agents.models.problems import ON_THEIR_WORD
+from runbooks.engine import ARROW
 from runbooks.models import Version
 from tickets.models import HandoffReason as Reason
 
@@ -86,7 +87,8 @@ def funnels(scope: Scope) -> tuple[list[Funnel], int]:
 def _exits(scope: Scope) -> dict[int, dict[str | None, Counter[Exit]]]:
     """Counts how walks ended, by version and then by the last step that they reached.
 
-    A walk that was continued counts once, by its latest row.
+    A walk that was continued counts once, by its latest row. One that ended in a called runbook counts at
+    the call.
     """
     last_step = StepRecord.objects.filter(walk=OuterRef("pk")).order_by("-id").values("step_id")[:1]
     problem = Problem.objects.filter(walk=OuterRef("pk"))
@@ -104,7 +106,8 @@ def _exits(scope: Scope) -> dict[int, dict[str | None, Counter[Exit]]]:
     )
     exits: dict[int, dict[str | None, Counter[Exit]]] = defaultdict(lambda: defaultdict(Counter))
     for version, step_id, phase, ending, was_queued, was_linked, count in groups:
-        exits[version][step_id][_exit(phase, ending, was_queued=was_queued, was_linked=was_linked)] += count
+        own_step = step_id and step_id.partition(ARROW)[0]
+        exits[version][own_step][_exit(phase, ending, was_queued=was_queued, was_linked=was_linked)] += count
     return exits
 
 

@@ -1,5 +1,7 @@
 """What must hold of a runbook's steps, so that every walk goes forward, ends, and can be recorded."""
 
+from itertools import islice
+
 from runbooks.catalogue import Catalogue
 from runbooks.errors import BadSteps, StepError
 from runbooks.validation.calls import call_errors, size_errors
@@ -10,6 +12,7 @@ from runbooks.validation.paths import Paths
 from runbooks.validation.tools import tool_errors
 
 MOST_STEPS = 500
+MOST_EXPRESSION_ERRORS = 3  # For one step. Each costs a search for the name that was meant.
 
 
 def check_runbook(key: str, catalogue: Catalogue) -> None:
@@ -28,7 +31,7 @@ def check_runbook(key: str, catalogue: Catalogue) -> None:
             *collect_errors(step),
             *tool_errors(step, catalogue.tools),
             *call_errors(step, catalogue, ways_here),
-            *expression_errors(place, paths, catalogue),
+            *islice(expression_errors(place, paths, catalogue), MOST_EXPRESSION_ERRORS),
         ]
         errors += [StepError(cause, place, step.id, field) for field, cause in causes + paths.errors(place)]
     if errors := errors + list(size_errors(key, catalogue, ways_here)):

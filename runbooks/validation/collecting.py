@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from jsonschema import Draft202012Validator
-from referencing import Registry
+from jsonschema import FormatChecker
 
 from policies.arguments import invalid_schema_error, reference_error
 from policies.expressions.templates import as_text
@@ -34,7 +33,7 @@ def collect_errors(step: Step) -> Causes:
     elif error := invalid_schema_error(schema) or reference_error(schema) or _keyword_error(schema):
         yield "schema", error
     else:
-        yield from _value_errors(schema)
+        yield from _value_errors(step)
 
 
 def _keyword_error(schema: dict[str, Any]) -> str | None:
@@ -48,10 +47,13 @@ def _keyword_error(schema: dict[str, Any]) -> str | None:
             return f"“{name}” only limits the type {'string' if name in _FOR_TEXT else 'number or integer'}."
         if name not in known:
             return f"“{name}” is not a JSON Schema keyword for one value.{did_you_mean(str(name), known)}"
+    if "format" in schema and schema["format"] not in FormatChecker.checkers:
+        return f"The format “{schema['format']}” cannot be checked. Use email, date or uuid, or a pattern."
     return None
 
 
-def _value_errors(schema: dict[str, Any]) -> Causes:
+def _value_errors(step: Collect) -> Causes:
+    schema = step.value_schema
     choices = schema.get("enum", [])
     if "enum" in schema and not 0 < len(choices) <= MOST_ITEMS:
         yield "schema", f"An enum has from 1 to {MOST_ITEMS} values, and this has {len(choices):,}."
@@ -63,10 +65,9 @@ def _value_errors(schema: dict[str, Any]) -> Causes:
     yield from label_errors("schema", labels)
     if any(len(label) > ANSWER_CHARACTERS for label in labels):
         yield "schema", f"A value of an enum can have {ANSWER_CHARACTERS} characters."
-    validator = Draft202012Validator(schema, registry=Registry())
     try:
-        list(validator.iter_errors(""))
-        for error in (error for choice in choices for error in validator.iter_errors(choice)):
+        step.value_error("")  # Any value shows whether a $ref loops.
+        for error in filter(None, map(step.value_error, choices)):
             yield "schema", f"A value of the enum does not fit the rest of the schema: {error.message}."
     except RecursionError:
         yield "schema", "A $ref in the schema leads back to itself."

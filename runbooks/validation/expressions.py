@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from policies.expressions.errors import Undecided
+from policies.expressions.interpreter import nodes
 from policies.expressions.scope import FROM_THE_SERVER, names_in
-from policies.expressions.syntax import syntax_error
+from policies.expressions.syntax import parse, syntax_error
 from policies.expressions.templates import Placeholder, split, texts_in
 from policies.vocabulary import did_you_mean
 from runbooks.catalogue import Catalogue
 from runbooks.errors import Causes
-from runbooks.steps import Collect, Step, UseTool
+from runbooks.steps import Ask, Collect, Step, UseTool
 from runbooks.validation.paths import Paths
 
 EXPRESSION_CHARACTERS = 1000
@@ -31,6 +32,7 @@ def expression_errors(place: int, paths: Paths, catalogue: Catalogue) -> Causes:
                 yield from _step_errors(member, place, paths, catalogue)
             elif error := _name_error(name, field, step, catalogue):
                 yield error
+        yield from _answer_errors(expression, paths)
 
     for field, expression in step.expressions.items():
         yield from ((field, error) for error in errors(field, expression))
@@ -40,10 +42,8 @@ def expression_errors(place: int, paths: Paths, catalogue: Catalogue) -> Causes:
         except Undecided as error:
             yield field, f"{error} {KEEP_BRACES}"
             continue
-        found = (
-            each for part in parts if isinstance(part, Placeholder) for each in errors(field, part.expression)
-        )
-        yield from ((field, f"{error} {KEEP_BRACES}") for error in dict.fromkeys(found))
+        for expression in dict.fromkeys(part.expression for part in parts if isinstance(part, Placeholder)):
+            yield from ((field, f"{error} {KEEP_BRACES}") for error in errors(field, expression))
     if isinstance(step, Collect) and (options := step.choose_from):
         # These two read the listed item, whose fields are not known yet.
         for expression in (options.label, options.value):
@@ -92,3 +92,17 @@ def _step_errors(step_id: str, place: int, paths: Paths, catalogue: Catalogue) -
         yield f"{name} is {which}, which has no value."
     elif place in paths.before and found in paths.before and found not in paths.before[place]:
         yield f"{name} never has a value here: no path passes that step on the way to this one."
+
+
+def _answer_errors(expression: str, paths: Paths) -> Iterator[str]:
+    """Comparing an answer with one that its step does not offer would always take the same branch."""
+    for node in nodes(parse(expression)):
+        if node["type"] != "comparator" or node["children"][1]["type"] != "literal":
+            continue
+        read, literal = node["children"]
+        match [each.get("value") for each in nodes(read)]:
+            case [None, "steps", str(step_id)] if step_id in paths.places:
+                asked = paths.steps[paths.places[step_id]]
+                if isinstance(asked, Ask) and asked.labels and literal["value"] not in asked.labels:
+                    answers = ", ".join(f"'{label}'" for label in asked.labels)
+                    yield f"steps.{step_id} never has that value. It is one of {answers}."

@@ -35,6 +35,11 @@ def test_every_kind_loads_and_dumps_back_the_same(load, tmp_path):
     assert [runbook.versions.count() for runbook in Runbook.objects.all()] == [1, 1]
 
 
+def test_the_manuals_example_loads(load, settings):
+    written = (settings.BASE_DIR / "docs/runbooks.md").read_text().split("```")[1].removeprefix("yaml")
+    assert load(example.files(no_service=example.CALLED) | {"runbooks/data.yaml": written}).runbooks == 2
+
+
 def test_a_folder_is_checked_as_a_set(load):
     load(example.files(a=calling("B"), b=SAY))
     load(example.files(a=SAY, b=calling("A")))

@@ -162,6 +162,14 @@ def test_where_a_runbook_loses_people(desk, insights, sync, product):
     ]
 
 
+def test_a_walk_that_ends_in_a_called_runbook_counts_at_the_call(desk, insights, sync):
+    sync.add_runbook(key="basics")
+    sync.add_runbook([{"id": "first", "call": "basics"}])
+    desk.customer(actions.request_person, desk.diagnosed())
+
+    assert insights().table("Where runbooks") == {"first": [*"100001000"]}
+
+
 def test_what_staff_did_with_drafts(desk, insights, product):
     set_mode(product, "draft")
     sent, also_sent, edited, discarded, unused, _pending = [desk.diagnosed() for _ in range(6)]
