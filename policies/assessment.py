@@ -83,10 +83,8 @@ def _with_arguments(
 ) -> Scope:
     scope = scope.adding("arguments", arguments, Origin.TYPED)
     # Leaving out a filter is the model's choice too, and may list everyone's records.
-    left_out = [
-        name for name in tool.argument_names if name not in arguments and not _is_from_a_menu(tool, name)
-    ]
-    scope = replace(scope, origins=scope.origins | {f"arguments.{name}": Origin.TYPED for name in left_out})
+    free = [name.partition(".")[0] for name in tool.argument_names if not _is_from_a_menu(tool, name)]
+    scope = replace(scope, origins=scope.origins | {f"arguments.{name}": Origin.TYPED for name in free})
     for name, value in arguments.items():
         origin = Origin.FIXED if _is_from_a_menu(tool, name) else origins.get(name, Origin.TYPED)
         if choice := tool.rules.choose_from.get(name):

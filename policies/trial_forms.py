@@ -55,7 +55,8 @@ class TrialForm(forms.Form):
     def clean_arguments(self) -> Any:
         arguments = self.cleaned_data["arguments"]
         # The look-ups must run before there is anything to choose from, so the trial checks such a tool.
-        if not self.tool.choose_from and (error := argument_error(self.tool.arguments, arguments)):
+        is_checked_later = self.tool.choose_from and isinstance(arguments, dict)
+        if not is_checked_later and (error := argument_error(self.tool.arguments, arguments)):
             raise ValidationError(error)
         return arguments
 

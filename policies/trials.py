@@ -101,6 +101,9 @@ def try_tool(
     trial = Trial(tool)
     scope = _look_up(trial, subject, _first_scope(subject, steps or {}))
     trial.offers = _offers(tool, scope)
+    if unchosen := [offer.argument for offer in trial.offers if arguments.get(offer.argument) == ""]:
+        trial.obstacle = f"Choose one of the items that are listed for “{unchosen[0]}”."
+        return trial
     if not (details := _prepare(trial, subject, arguments, scope, usage or Usage(), key)):
         return trial
     if not tool.read_only:

@@ -14,11 +14,10 @@ from django.utils.html import format_html
 from simple_history.admin import SimpleHistoryAdmin
 
 from agents.admin import mcp, tool_fieldsets, tool_trials
-from agents.admin.display import shown
 from agents.insights.unchecked import unchecked_types
 from agents.tools import dependents
 from policies.arguments import schema_error
-from policies.models import Tool
+from policies.models import Risk, Tool
 from policies.tool_forms import ToolForm
 from support import credentials
 from support.admin import NoRevert
@@ -86,8 +85,6 @@ class ToolAdmin(NoRevert, SimpleHistoryAdmin):
     list_filter = ["product", "risk", "enabled"]
     search_fields = ["key", "description"]
 
-    risk_level = shown("risk", str.capitalize)
-
     def get_queryset(self, request: HttpRequest) -> QuerySet[Tool]:
         return super().get_queryset(request).select_related("product").prefetch_related("products")
 
@@ -136,6 +133,11 @@ class ToolAdmin(NoRevert, SimpleHistoryAdmin):
 
     def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
         return super().history_view(request, object_id, {"tries": tool_trials.latest_tries(object_id)})
+
+    @admin.display(description="risk", ordering="risk")
+    def risk_level(self, tool: Tool) -> str:
+        can_rise = tool.risk != Risk.HIGH and (tool.raise_risk or tool.limit)
+        return tool.risk.capitalize() + (", or higher by its rules" if can_rise else "")
 
     @admin.display(description="products")
     def used_by(self, tool: Tool) -> str:

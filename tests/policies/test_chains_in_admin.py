@@ -174,6 +174,7 @@ def test_a_trial_walks_the_chain_offers_the_list_and_sends_the_change_once(try_i
         "/customers?email=ann%40example.com",
         "/charges?customer=cus_1",
     ]
+    assert "Choose one of the items" in listing.text
     assert "Use ch_&lt;3&gt;" in listing.text
     assert "/charges?customer=cus_1" in listing.text
 
