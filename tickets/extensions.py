@@ -39,6 +39,8 @@ class Extension:
     watched_rows: Sequence[QuerySet[Any]] = ()
     # While one of these has a row, the ticket waits for us, so its customer is not reminded.
     waiting_on_us: Sequence[QuerySet[Any]] = ()
+    # Until the `due_at` of a row of one of these, the customer need do nothing. Silence counts from then.
+    pauses: Sequence[QuerySet[Any]] = ()
     # Each returns rows, with `created_at`, that count toward the write limit of the customer with this id.
     customer_writes: Sequence[Callable[[int], QuerySet[Any]]] = ()
     # Each describes a choice that the ticket's customer has yet to make, for the portal and the API.

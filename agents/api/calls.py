@@ -38,9 +38,11 @@ class ToolCallSerializer(serializers.ModelSerializer[ToolCall]):
         extra_kwargs = {"source": {"required": False}, "ruling": {"required": False}}
 
     def to_representation(self, instance: ToolCall) -> dict[str, Any]:
-        hidden = [] if caller(self.context["request"]).on_team else self.STAFF_ONLY
         data = super().to_representation(instance)
-        return {name: value for name, value in data.items() if name not in hidden}
+        if caller(self.context["request"]).on_team:
+            return data
+        theirs = {name: value for name, value in data.items() if name not in self.STAFF_ONLY}
+        return theirs | {"arguments": instance.customers_arguments}
 
 
 class ToolCalls(Route, generics.ListAPIView[ToolCall]):

@@ -14,6 +14,7 @@ from tickets.api.views import action_view
 from tickets.models import Channel, Ticket
 
 DONE_STEP = "message:"
+LONGEST_STEP = 320  # A step's id has up to 300 characters, and its version's id may follow it.
 
 
 def describe(ticket: Ticket) -> dict[str, Any] | None:
@@ -25,7 +26,7 @@ def describe(ticket: Ticket) -> dict[str, Any] | None:
             "id": call.pk,
             "tool": call.tool_key,
             "description": call.action,
-            "arguments": call.arguments,
+            "arguments": call.customers_arguments,
         }
     if record := pending.step_awaiting_answer(ticket):
         step, name = record.step, pending.button_name(record)
@@ -38,7 +39,9 @@ def describe(ticket: Ticket) -> dict[str, Any] | None:
 
 
 class AnswerSerializer(Input):
-    step = TextField(name="step", source="step_id", limit=120, help_text="From the ticket's `pending`.")
+    step = TextField(
+        name="step", source="step_id", limit=LONGEST_STEP, help_text="From the ticket's `pending`."
+    )
     answer = TextField(name="answer", source="label", limit=200, help_text="One of its `answers`.")
 
 

@@ -25,6 +25,7 @@ from agents.models import (
 from agents.models.domains import DIAGNOSIS, DRAFTER, READER
 from agents.models.problems import FINAL_PHASES
 from policies.outcomes import Verdict
+from runbooks.steps import KINDS
 from support.api.auth import caller
 from support.api.inputs import Route
 from support.errors import Refused
@@ -51,13 +52,23 @@ class EscalationSerializer(serializers.ModelSerializer[Escalation]):
 
 
 class StepSerializer(serializers.ModelSerializer[StepRecord]):
+    """`runbook` and `version` are the walk's, also for a step of a runbook that it has called."""
+
     id = serializers.CharField(source="step_id")
+    kind = serializers.ChoiceField(list(KINDS))
+    called_runbook = serializers.CharField(allow_blank=True, help_text="The step's own, if it was called.")
+    value = serializers.JSONField(
+        source="collected", allow_null=True, help_text="What was collected, or the items of `each`."
+    )
     runbook = serializers.CharField(source="walk.version.runbook.key")
     version = serializers.IntegerField(source="walk.version.number")
 
     class Meta:
         model = StepRecord
-        fields = ["id", "outcome", "answer", "quote", "runbook", "version", "call", "created_at"]
+        fields = [
+            *["id", "kind", "outcome", "answer", "value", "quote", "runbook", "version", "called_runbook"],
+            *["call", "item_calls", "due_at", "created_at"],
+        ]
 
 
 class CheckSerializer(serializers.ModelSerializer[Check]):

@@ -7,12 +7,14 @@ from django.db.models import Q, QuerySet
 
 from agents.authoring.actions import erase_drafts_of
 from agents.insights import counters
-from agents.models import ArticleRequest, Chat, Diagnosis, Session, ToolCall, Watch
+from agents.models import ArticleRequest, Chat, Diagnosis, Session, StepRecord, ToolCall, Watch
 from agents.models.domains import DRAFTER
 from policies.models import Risk
 from support.models import User
 from tickets import access
 from tickets.records.archive import each_with, fields_of
+
+STAFFS_STEPS = ("if", "hand_off")  # Even the id and the branch would say what staff have decided of them.
 
 
 def export(customer: User) -> dict[str, Any]:
@@ -55,7 +57,7 @@ def _session(session: Session) -> dict[str, Any]:
             {
                 "runbook": str(walk.version),
                 "outcome": walk.outcome,
-                "steps": each_with(walk.steps.all(), "step_id outcome answer quote created_at"),
+                "steps": [_step(record) for record in walk.steps.all() if record.kind not in STAFFS_STEPS],
             }
             for walk in session.walks.all()
         ],
@@ -75,8 +77,13 @@ def _call(call: ToolCall) -> dict[str, Any]:
     needed_a_decision = call.risk in (Risk.MEDIUM, Risk.HIGH)
     return fields_of(call, "tool_key description risk status created_at") | {
         "summary": call.summary if needed_a_decision or not call.read_only else None,
-        "arguments": call.arguments if needed_a_decision else None,
+        "arguments": call.customers_arguments if needed_a_decision else None,
     }
+
+
+def _step(record: StepRecord) -> dict[str, Any]:
+    """An option is given by its label, as the customer saw it."""
+    return fields_of(record, "step_id outcome quote due_at created_at") | {"answer": record.given}
 
 
 def _watch(watch: Watch) -> dict[str, Any]:

@@ -5,14 +5,14 @@ from functools import partial
 from typing import Any
 from urllib.parse import unquote
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Subquery
 from django.shortcuts import get_object_or_404
 
 from agents.api import pending
 from agents.authoring.actions import latest_request, request_article
 from agents.chats.actions import writes_of
 from agents.desk import marks
-from agents.diagnosis import approvals, solved
+from agents.diagnosis import approvals, solved, waits
 from agents.diagnosis.after_resolution import actions as reading
 from agents.diagnosis.drafts import actions as drafts
 from agents.diagnosis.pending import answer_step, report_done
@@ -25,6 +25,8 @@ from agents.models import (
     Chat,
     ChatStep,
     Diagnosis,
+    Phase,
+    Problem,
     Session,
     Status,
     Suggestion,
@@ -68,6 +70,8 @@ def _asked_for_a_person(ticket: Ticket) -> bool:
 _sessions = Session.objects.filter(ticket=OuterRef("pk"))
 # A check that runs in the background is no reason to redraw the page.
 _calls = ToolCall.objects.filter(session__ticket=OuterRef("pk")).exclude(source=ToolCall.Source.WATCH)
+_waits = waits.under_way().filter(walk__session__ticket=OuterRef("pk"))
+_idle_problem = Problem.objects.filter(walk=OuterRef("walk"), phase=Phase.AWAIT_REPLY)
 _issues_older_than_the_call = Ticket.objects.filter(
     KNOWN_ISSUES, product=OuterRef("session__ticket__product"), created_at__lt=OuterRef("finished_at")
 )
@@ -91,6 +95,8 @@ EXTENSION = Extension(
     annotations={
         "article_request": latest_request(),
         "was_filed_from_a_chat": Exists(Chat.objects.led_to(OuterRef("pk"))),
+        # While another problem has the customer's attention, it is still their move.
+        "resumes_at": Subquery(_waits.filter(Exists(_idle_problem)).values("due_at")[:1]),
         "has_proof": Exists(_sessions.exclude(evidence=None)),
     },
     # These change with no event on the ticket, and a call's result may even arrive after the hand-off.
@@ -106,6 +112,7 @@ EXTENSION = Extension(
     ],
     # Once the AI has looked up an issue that is still open, it may have said that we are working on it.
     waiting_on_us=[_calls.filter(Exists(_issues_older_than_the_call), tool_key="known_issues")],
+    pauses=[_waits],
     customer_writes=[writes_of],
     pending_choices=[pending.describe, offers.describe],
     asked_for_a_person=_asked_for_a_person,

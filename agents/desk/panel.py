@@ -50,6 +50,10 @@ def _walks(ticket_id: int) -> list[Walk]:
         for step in walk.step_list:
             step.walk = walk
         walks.append(walk)
+    # A walk that was continued may have entered a runbook in its earlier row.
+    entered = {step.called_id: step.called for walk in walks for step in walk.step_list if step.called_id}
+    for walk in walks:
+        walk.flow = walk.flow_with(entered)
     return walks
 
 
@@ -85,4 +89,5 @@ def _calls(ticket_id: int) -> QuerySet[ToolCall]:
 def _walks_with_steps(ticket_id: int) -> QuerySet[Walk]:
     """The query gives a row for each step, and one for a walk that has none."""
     walks = Walk.objects.filter(session__ticket=ticket_id).annotate(step_record=FilteredRelation("steps"))
-    return with_related(walks.order_by("id", "step_record__id"), "version__runbook", "step_record")
+    walks = walks.order_by("id", "step_record__id")
+    return with_related(walks, "version__runbook", "step_record__called__runbook")

@@ -130,11 +130,14 @@ def summarise(session: Session, reason: Reason) -> dict[str, Any]:
         "steps": [
             {
                 "runbook": str(walk.version),
+                "called_runbook": record.called_runbook,
                 "id": record.step_id,
+                "kind": record.kind,
                 "text": _truncate(record.step.title),
                 "outcome": record.outcome,
-                "answer": record.answer,
+                "answer": record.given,
                 "quote": record.quote,
+                "due_at": record.due_at and record.due_at.isoformat(),
             }
             for walk in session.walks.select_related("version__runbook")
             for record in walk.steps.all()

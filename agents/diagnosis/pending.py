@@ -25,9 +25,13 @@ def call_awaiting_consent(ticket: Ticket) -> ToolCall | None:
     return _calls_awaiting_consent.first(ticket.pk)
 
 
-def step_awaiting_answer(ticket: Ticket) -> StepRecord | None:
+def waiting_step(ticket: Ticket) -> StepRecord | None:
     """Returns None while the AI reads a written reply, because that may be the answer already."""
-    record = _waiting_steps.first(ticket.pk)
+    return _waiting_steps.first(ticket.pk)
+
+
+def step_awaiting_answer(ticket: Ticket) -> StepRecord | None:
+    record = waiting_step(ticket)
     return record if record and record.step.labels else None
 
 
@@ -41,7 +45,7 @@ def advice_awaiting_done(ticket: Ticket) -> Message | None:
     """Returns the message with the advice or the `say` step that the customer has yet to try on a fault."""
     said = None if ticket.ai_is_working else _said_about_the_waiting_fault.first(ticket.pk)
     if said and said.kind == Kind.STEP:
-        record = _waiting_steps.first(ticket.pk)
+        record = waiting_step(ticket)
         return said.message if record and record.step.kind == "say" else None
     return said.message if said and said.kind == Kind.SOLUTION else None
 

@@ -57,8 +57,10 @@ def read_answer(context: TicketContext, record: StepRecord) -> Result:
         except collecting.Unusable as refusal:
             return _ask_again(context, record, str(refusal))
         return Result(Event.NEEDS_A_FIX, Save(record.leave(StepRecord.Outcome.ANSWERED)))
-    chosen = step.answer_named(proposed or "")
-    if is_clear and (chosen or not step.labels):
+    # The model may have seen an option, and the reply that spells it out, only as "[email]".
+    spelled_out = step.answer_named(context.answer.task.new_text) if record.options else None
+    chosen = spelled_out or step.answer_named(proposed or "")
+    if spelled_out or (is_clear and (chosen or not step.labels)):
         answered = record.leave(StepRecord.Outcome.ANSWERED, chosen.label if chosen else "")
         return Result(Event.NEEDS_A_FIX, Save(answered))
     return _ask_again(context, record, "") if record.options else Result(Event.NEEDS_A_FIX)

@@ -39,6 +39,7 @@ def propose(
     *,
     justification: str = "",
     origins: Mapping[str, Origin] | None = None,
+    labels: dict[str, str] | None = None,
     like: ToolCall | None = None,
 ) -> tuple[ToolCall, list[Effect]]:
     """Puts a call to the gate, and makes it the problem's open call whatever the gate rules."""
@@ -48,6 +49,7 @@ def propose(
         source=source,
         tool_key=key[:100],
         arguments=arguments,
+        labels=labels or {},
         justification=justification,
     )
     calls.rule_on_new_call(call, problem=context.problem, ticket=context.ticket, origins=origins, like=like)

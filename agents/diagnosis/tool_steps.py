@@ -10,8 +10,8 @@ from agents.diagnosis.effects import Result, Save, Wait
 from agents.diagnosis.messages import hand_off
 from agents.diagnosis.transitions import Event
 from agents.diagnosis.walks import record_for
-from agents.models import CallStatus, StepRecord, ToolCall
-from agents.tools import calls
+from agents.models import CallStatus, StepRecord, ToolCall, Walk
+from agents.tools import calls, values
 from policies.expressions.errors import Undecided
 from policies.expressions.interpreter import whole
 from policies.expressions.scope import Origin, Scope, names_in
@@ -38,8 +38,9 @@ def propose(context: TicketContext, step: UseTool) -> Result:
         for name, template in step.arguments.items()
     }
     arguments = fill_arguments(step.arguments, scope)
+    labels = _labels(record.walk, step)
     record.call, proposed = tool_calls.propose(
-        context, ToolCall.Source.RUNBOOK, step.tool, arguments, origins=origins
+        context, ToolCall.Source.RUNBOOK, step.tool, arguments, origins=origins, labels=labels
     )
     return Result(Event.HAS_A_CALL, *proposed, Save(record))
 
@@ -63,6 +64,18 @@ def read_result(context: TicketContext, call: ToolCall) -> Result:
         return Result(Event.NEEDS_A_FIX)
     reason = tool_calls.HANDS_OFF.get(call.ruling, Reason.TOOL_FAILED)
     return hand_off(context, reason, f"{call.tool_key}: {call.error}")
+
+
+def _labels(walk: Walk, step: UseTool) -> dict[str, str]:
+    """Returns the label that the customer picked, for each argument that reads an option's value."""
+    picked = values.picked_labels(walk, step.names)
+    labels = {}
+    for name, template in step.arguments.items():
+        read = names_read_by(template, escapes=True)
+        read |= names_in(step.each) if step.each and "item" in read else set()
+        if picks := sorted(read & picked.keys()):
+            labels[name] = ", ".join(picked[pick] for pick in picks)
+    return labels
 
 
 def _items(context: TicketContext, step: UseTool, scope: Scope) -> list[object]:

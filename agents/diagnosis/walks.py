@@ -34,12 +34,14 @@ def record_for(context: TicketContext, step: Step) -> StepRecord:
     if not isinstance(step, If | Call | HandOff):
         context.problem.claim_was_disproved = False
     walk.latest_record = StepRecord(walk=walk, step_id=step.id)
+    if walk.pk is None:
+        walk.unsaved_records.append(walk.latest_record)
     return walk.latest_record
 
 
 def _walk_after(earlier: Walk | None, latest: Version, session: Session) -> Walk | None:
     if earlier is None:
-        return _new_walk(latest, session)
+        return Walk.through(latest, session=session)
     if earlier.outcome in (Walk.Outcome.INTERRUPTED, Walk.Outcome.ABANDONED):
         return Walk(
             session=session,
@@ -48,18 +50,13 @@ def _walk_after(earlier: Walk | None, latest: Version, session: Session) -> Walk
             continues=earlier,
             left_at=earlier.last_reached,
         )
-    new = _new_walk(latest, session)
+    new = Walk.through(latest, session=session)
     # Steps that have all failed are worth taking again only once the runbook has been edited.
     has_failed = earlier.outcome == Walk.Outcome.EXHAUSTED and (earlier.version_id, earlier.called) == (
         latest.pk,
         new.called,
     )
     return None if has_failed or earlier.session_id == session.pk else new
-
-
-def _new_walk(version: Version, session: Session) -> Walk:
-    called = {key: each.pk for key, each in version.called_versions().items()}
-    return Walk(session=session, version=version, called=called)
 
 
 def _earlier_walks(context: TicketContext) -> list[Walk]:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from django.db import models
-from django.db.models import Count, Exists, F, OuterRef, Subquery
+from django.db.models import Count, Exists, F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from agents.insights.endings import ending_of, linked
@@ -18,6 +18,8 @@ from tickets.models import HandoffReason as Reason
 
 MOST_VERSIONS = 30
 
+Called = dict[str, list[Version]]  # The key is the id of the step that called them.
+
 
 class Exit(models.TextChoices):
     """Each value is an outcome's key, so that the page draws it in that outcome's colour."""
@@ -27,6 +29,7 @@ class Exit(models.TextChoices):
     SAID_SOLVED = "confirmed", "Customer ended it"
     SILENT = "silent"
     HANDED_OFF = "handed_off", "Handed off"
+    SENT_ON = "for_review", "Sent to staff"
     OTHER_PROBLEM = "linked", "Other problem"
     STILL_HERE = "with_ai", "Still here"
     WENT_ON = "went_on", "Went on"
@@ -74,21 +77,24 @@ def funnels(scope: Scope) -> tuple[list[Funnel], int]:
     walks = Counter({version: sum(map(Counter.total, exits[version].values())) for version in sorted(exits)})
     shown = dict(walks.most_common(MOST_VERSIONS))
     records = StepRecord.objects.filter(scope.tickets("walk__session__ticket"), walk__version__in=shown)
+    called = _called(records)
     # A continued walk may take again the step that it was left at, which was reached only once.
     records = records.exclude(walk__left_at__isnull=False, step_id=F("walk__left_at__step_id"))
     for version, step_id, reached in records.values_list("walk__version", "step_id").annotate(Count("pk")):
         at_step = exits[version][step_id]
         at_step[Exit.WENT_ON] = reached - at_step.total()
     versions = Version.objects.select_related("runbook__product").in_bulk(shown)
-    found = [Funnel(versions[pk], count, _stops(versions[pk], exits[pk])) for pk, count in shown.items()]
+    found = [
+        Funnel(versions[pk], count, _stops(_titles(versions[pk], called[pk]), exits[pk]))
+        for pk, count in shown.items()
+    ]
     return found, len(walks) - len(found)
 
 
 def _exits(scope: Scope) -> dict[int, dict[str | None, Counter[Exit]]]:
     """Counts how walks ended, by version and then by the last step that they reached.
 
-    A walk that was continued counts once, by its latest row. One that ended in a called runbook counts at
-    the call.
+    A walk that was continued counts once, by its latest row.
     """
     last_step = StepRecord.objects.filter(walk=OuterRef("pk")).order_by("-id").values("step_id")[:1]
     problem = Problem.objects.filter(walk=OuterRef("pk"))
@@ -101,13 +107,13 @@ def _exits(scope: Scope) -> dict[int, dict[str | None, Counter[Exit]]]:
             was_queued=Exists(problem.filter(was_queued=True)),
             was_linked=linked("session__ticket"),
         )
-        .values_list("version", "last_step", "phase", "ending", "was_queued", "was_linked")
+        .values_list("version", "last_step", "outcome", "phase", "ending", "was_queued", "was_linked")
         .annotate(Count("pk"))
     )
     exits: dict[int, dict[str | None, Counter[Exit]]] = defaultdict(lambda: defaultdict(Counter))
-    for version, step_id, phase, ending, was_queued, was_linked, count in groups:
-        own_step = step_id and step_id.partition(ARROW)[0]
-        exits[version][own_step][_exit(phase, ending, was_queued=was_queued, was_linked=was_linked)] += count
+    for version, step_id, outcome, phase, ending, was_queued, was_linked, count in groups:
+        how = _exit(phase, ending, was_queued=was_queued, was_linked=was_linked)
+        exits[version][step_id][Exit.SENT_ON if outcome == Walk.Outcome.HANDED_OFF else how] += count
     return exits
 
 
@@ -131,10 +137,29 @@ def _exit(phase: str | None, ending: str, *, was_queued: bool, was_linked: bool)
     return Exit.SAID_SOLVED if phase in ON_THEIR_WORD else Exit.STILL_HERE
 
 
-def _stops(version: Version, exits: dict[str | None, Counter[Exit]]) -> list[Stop]:
-    stops = [
-        Stop(step.id, f"Runs {step.title}" if step.kind == "tool" else step.title, exits[step.id])
-        for step in version.flow.steps
-    ]
+def _called(records: QuerySet[StepRecord]) -> dict[int, Called]:
+    """For each version that was walked, gives the versions that its walks went into."""
+    entered = records.exclude(called=None).values_list("walk__version", "step_id", "called")
+    rows = list(entered.order_by("called").distinct())
+    versions = Version.objects.in_bulk({pk for _, _, pk in rows})
+    called: dict[int, Called] = defaultdict(lambda: defaultdict(list))
+    for version, step_id, pk in rows:
+        called[version][step_id].append(versions[pk])
+    return called
+
+
+def _titles(version: Version, called: Called, prefix: str = "") -> dict[str, str]:
+    """A called runbook's steps follow the call. A step that is in several of its versions is listed once."""
+    titles = {}
+    for step in version.flow.steps:
+        step_id = prefix + step.id
+        titles[step_id] = f"Runs {step.title}" if step.kind == "tool" else step.title
+        for inner in called.get(step_id, []):
+            titles |= _titles(inner, called, step_id + ARROW)
+    return titles
+
+
+def _stops(titles: dict[str, str], exits: dict[str | None, Counter[Exit]]) -> list[Stop]:
+    stops = [Stop(step_id, title, exits[step_id]) for step_id, title in titles.items()]
     before = Stop("", "Before the first step", exits[None])
     return [stop for stop in (before, *stops) if stop.reached]

@@ -2,6 +2,7 @@
 
 import uuid
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.db import models
 from django.db.models import Q
@@ -54,6 +55,9 @@ class ToolCall(models.Model):
     source = models.CharField(max_length=10, choices=Source)
     tool_key = models.CharField("tool", max_length=100)
     arguments = models.JSONField(default=dict, blank=True)
+    labels = models.JSONField(
+        default=dict, blank=True, help_text="What the customer picked, for each argument that came of a pick."
+    )
     justification = models.TextField(blank=True, help_text="The model's, for people. The gate never sees it.")
     inputs = models.JSONField(
         default=dict, blank=True, help_text="What its request took from earlier results."
@@ -131,9 +135,14 @@ class ToolCall(models.Model):
         return self.summary or self.description
 
     @property
+    def customers_arguments(self) -> Any:
+        """The customer knows an option by its label. The value behind it is for staff."""
+        return self.arguments | self.labels if self.labels else self.arguments
+
+    @property
     def shown_arguments(self) -> str:
         """The model may have written them, so they are only ever shown as plain text."""
-        return named_values(self.arguments) if self.arguments else ""
+        return named_values(self.customers_arguments) if self.arguments else ""
 
     @property
     def expires_at(self) -> datetime:

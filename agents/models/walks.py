@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from typing import Any
 
 from django.db import models
@@ -8,11 +9,13 @@ from django.utils.functional import cached_property
 from agents.models.calls import CallStatus, ToolCall
 from agents.models.record import Diagnosis
 from agents.models.sessions import Session
-from policies.expressions.scope import Origin
+from policies.expressions.errors import Undecided
+from policies.expressions.scope import Origin, Scope
+from policies.expressions.templates import as_words, fill_words
 from policies.gate import Ruling
-from runbooks.engine import Flow
+from runbooks.engine import ARROW, Flow
 from runbooks.models import Version
-from runbooks.steps import Answer, Ask, Collect, Spoken, Step, UseTool
+from runbooks.steps import Answer, Ask, Call, Collect, Spoken, Step, UseTool
 
 
 class Walk(models.Model):
@@ -45,14 +48,28 @@ class Walk(models.Model):
     def __str__(self) -> str:
         return str(self.version)
 
+    @classmethod
+    def through(cls, version: Version, **fields: Any) -> "Walk":
+        """Returns a new walk, which pins the current version of each runbook that it may call."""
+        called = {key: each.pk for key, each in version.called_versions().items()}
+        return cls(version=version, called=called, **fields)
+
     @cached_property
     def flow(self) -> Flow:
         """The version's steps, with those of the runbooks that it calls."""
         if not self.called:
             return self.version.flow
-        versions = Version.objects.in_bulk(self.called.values())
+        return self.flow_with(Version.objects.in_bulk(self.called.values()))
+
+    def flow_with(self, versions: Mapping[int, Version]) -> Flow:
+        """`versions` are by id. A call of a runbook that is not among them has no steps after it."""
         steps = {key: versions[pk].flow.steps for key, pk in self.called.items() if pk in versions}
         return Flow(self.version.flow.steps, steps)
+
+    @cached_property
+    def unsaved_records(self) -> list["StepRecord"]:
+        """The playground saves nothing, and its steps read earlier ones all the same."""
+        return []
 
     @cached_property
     def latest_record(self) -> "StepRecord | None":
@@ -123,20 +140,43 @@ class StepRecord(models.Model):
 
     def __str__(self) -> str:
         words = f" (“{self.quote}”)" if self.quote else ""
-        return f"{self.step_id}: {self.answer or self.get_outcome_display()}{words}"
+        return f"{self.step_id}: {self.given or self.get_outcome_display()}{words}"
 
     @property
     def step(self) -> Step:
         """The step as it was shown. Picking one of a `collect` step's options is answering a question."""
         step = self.walk.flow[self.step_id]
-        if self.text and isinstance(step, Spoken):
-            step = step.model_copy(update={"text": self.text})
+        if isinstance(step, Spoken):
+            step = step.model_copy(update={"text": self.text or _without_escapes(step.text)})
         if self.options and isinstance(step, Collect):
             answers = [Answer(label=option["label"]) for option in self.options]
             return Ask.model_validate(
                 {"id": step.id, "text": step.text, "help": step.help, "answers": answers}
             )
         return step
+
+    @property
+    def kind(self) -> str:
+        return self.walk.flow[self.step_id].kind
+
+    @property
+    def called_runbook(self) -> str:
+        """The key of the runbook that the step belongs to, if that is not the walk's own."""
+        calling_id = self.step_id.rpartition(ARROW)[0]
+        call = self.walk.flow[calling_id] if calling_id and self.walk.called else None
+        return call.runbook if isinstance(call, Call) else ""
+
+    @property
+    def given(self) -> str:
+        """The answer, or the value that the customer typed."""
+        is_typed = isinstance(self.value, str | int | float)
+        return as_words(self.value, self.step_id) if is_typed else self.answer
+
+    @property
+    def hides_its_value(self) -> bool:
+        """The customer picked an item of a list, and saw only its label."""
+        step = self.walk.flow[self.step_id]
+        return bool(self.answer and isinstance(step, Collect) and step.choose_from)
 
     @property
     def collected(self) -> Any:
@@ -170,3 +210,11 @@ class StepRecord(models.Model):
         """Returns the record, for the caller to save."""
         self.outcome, self.answer = outcome, answer
         return self
+
+
+def _without_escapes(text: str) -> str:
+    """A text whose values were never filled in stays as it was written."""
+    try:
+        return fill_words(text, Scope())
+    except Undecided:
+        return text

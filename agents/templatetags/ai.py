@@ -5,6 +5,7 @@ from typing import Any
 
 from django import template
 from django.db.models import QuerySet
+from django.utils.text import capfirst
 
 from agents.chats.actions import visible_chats
 from agents.desk.panel import sessions_of
@@ -16,6 +17,7 @@ from agents.models import Chat, Diagnosis, Problem, Session, Suggestion, ToolCal
 from agents.models.problems import WITH_PROOF
 from agents.portal.forms import AskForm
 from agents.reasoners import health
+from support.durations import in_words
 from support.models import Product, User
 from support.typed import named_values
 from tickets import unsent
@@ -23,6 +25,7 @@ from tickets.access import may_approve_on
 from tickets.models import Ticket
 
 register = template.Library()
+register.filter(in_words)
 register.filter(named_values)
 register.filter(problems_left)
 register.filter(why_no_draft)
@@ -93,6 +96,13 @@ def approvers(team: Iterable[User], ticket: Ticket) -> list[User]:
 @register.filter
 def is_interim(diagnosis: Diagnosis) -> bool:
     return diagnosis.decision in INTERIM
+
+
+@register.filter
+def on_a_button(label: str) -> str:
+    """Gives “yes” a capital, and leaves “iPhone” and “ann@example.com” as they are spelled."""
+    first_word = label.partition(" ")[0].rstrip(",.!")
+    return capfirst(label) if first_word.isalpha() and first_word.islower() else label
 
 
 @register.filter

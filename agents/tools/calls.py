@@ -24,7 +24,7 @@ from tickets.models import Event, Party, Ticket
 LONGEST_ARGUMENTS = 10_000
 _SAME_IN_EACH_TRY = (
     *("session", "diagnosis", "source", "tool_key", "arguments", "idempotency_key"),
-    *("inputs", "origin", "summary", "raised_because"),
+    *("labels", "inputs", "origin", "summary", "raised_because"),
     *("tool", "fingerprint", "description", "risk", "read_only"),
     *("ruling", "decided_by", "decider_could_approve", "decided_at", "is_report_owed"),
 )

@@ -32,7 +32,8 @@ def subject_of(ticket: Ticket) -> Subject:
 
 def load(names: Collection[str], *, problem: Problem, ticket: Ticket) -> Scope:
     scope = Scope().adding("today", timezone.localdate().isoformat(), Origin.FIXED)
-    if members(names, "customer") or members(names, "ticket"):
+    # The playground's ticket is not saved, and has no customer.
+    if ticket.pk and (members(names, "customer") or members(names, "ticket")):
         for name, value in subject_of(ticket).values.items():
             # Anyone can call themselves by another customer's name.
             scope = scope.adding(name, value, Origin.TYPED if name == "customer.name" else Origin.OWN)
@@ -56,6 +57,16 @@ def latest_calls(session: Session, keys: Collection[str]) -> dict[str, ToolCall]
     return {call.tool_key: call for call in ToolCall.objects.filter(pk__in=newest)}
 
 
+def picked_labels(walk: Walk, names: Collection[str]) -> dict[str, str]:
+    """For each of these names that stands for an item that the customer picked, returns its label."""
+    step_ids = members(names, "steps")
+    return {
+        f"steps.{authored_id(record.step_id)}": record.answer
+        for record in (_latest_records(walk, step_ids) if step_ids else [])
+        if record.hides_its_value
+    }
+
+
 def _latest_records(walk: Walk, step_ids: Collection[str]) -> Iterable[StepRecord]:
     """A runbook that is called twice takes its steps twice. A walk has those of any that it continues."""
     walks = [walk]
@@ -63,7 +74,7 @@ def _latest_records(walk: Walk, step_ids: Collection[str]) -> Iterable[StepRecor
         walks.insert(0, earlier)
     stored = StepRecord.objects.filter(walk__in=[each.pk for each in walks if each.pk]).select_related("call")
     records = {}
-    for record in [*stored, *filter(None, [walk.latest_record])]:
+    for record in [*stored, *walk.unsaved_records, *filter(None, [walk.latest_record])]:
         record.walk = walk  # They all have the same flow, so it is read only once.
         if authored_id(record.step_id) in step_ids:
             records[authored_id(record.step_id)] = record

@@ -4,6 +4,8 @@ from agents.diagnosis.pending import answer_step
 from tests.agents.api.calling import Caller
 from tests.agents.driving import proposal, reply, work
 from tests.agents.fixing import MARKUP, Sync, last_call, using
+from tests.agents.long_walk import LongWalk
+from tests.agents.phone_lines import PhoneLines
 from tests.factories import ArticleFactory, TicketFactory, UserFactory
 
 
@@ -20,6 +22,16 @@ def ticket(article, customer):
 @pytest.fixture
 def sync(service, product):
     return Sync(service, product)
+
+
+@pytest.fixture
+def phones(service, product):
+    return PhoneLines(service, product)
+
+
+@pytest.fixture
+def long_walk(claude, phones, ticket):
+    return LongWalk(claude, phones, ticket)
 
 
 @pytest.fixture

@@ -50,7 +50,9 @@ def _overdue(product: Product) -> QuerySet[Any]:
 def _silent_for(days: int | None, *, after: Kind) -> Q:
     if days is None:
         return Q(pk__in=[])
-    return Q(last_word=after, silent_since__lte=timezone.now() - timedelta(days=days))
+    since = timezone.now() - timedelta(days=days)
+    pauses = [rows.filter(due_at__gt=since) for each in extensions.installed() for rows in each.pauses]
+    return Q(*(~Exists(rows) for rows in pauses), last_word=after, silent_since__lte=since)
 
 
 def _waiting_on_customer(product: Product) -> QuerySet[Ticket]:

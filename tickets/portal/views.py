@@ -18,7 +18,8 @@ from tickets.unsent import PostedForm, keeps_typing, unanswered_messages
 
 @login_required
 def home(request: SignedInRequest) -> HttpResponse:
-    page = pages.page_of(access.own_tickets(request.user).order_by("-updated_at", "-id"), request)
+    tickets = access.own_tickets(request.user).annotate(**extensions.annotations())
+    page = pages.page_of(tickets.order_by("-updated_at", "-id"), request)
     issues = access.followed_issues(request.user) if page.number == 1 else []
     return render(request, "portal/home.html", {"page": page, "issues": issues})
 

@@ -189,7 +189,7 @@ class Reader:
         is_queued = any(each.problem_type == topic.problem_type for each in self.queued if each.problem_type)
         if is_queued and not (topics.is_a_request(text) or topics.has_trouble(text)):
             return False  # "Thanks, I found the invoice."
-        asked = task.step.text if task.step and task.step.kind == "ask" else ""
+        asked = task.step.text if task.step and task.step.kind in ("ask", "collect") else ""
         if shares_a_word(text, asked) and not topics.is_a_question(text):
             return False
         if topic.problem_type and topics.is_marked_as_another(text):

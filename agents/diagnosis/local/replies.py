@@ -95,6 +95,8 @@ _UNSURE = any_phrase(
     rf"(?:{NOT}|no) (?:know|sure|idea)",
     r"^(?:hm+|um+|maybe|perhaps|hi|hello|thanks?(?: you)?|ok(?:ay)?)(?=\W*$)",
 )
+_NUMBER = re.compile(r"(?<![\d.-])-?\d+(?:\.\d+)?")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _SOLVED_OUTRIGHT = any_phrase(
     r"(?:it|that|everything)(?:['’]s| is)? (?:works|worked|working|fixed|solved)(?= now| again|\W*$|[,.!])",
     r"(?:fixed|solved|sorted|figured) it|(?:again|back) (?:by itself|on its own)",
@@ -180,13 +182,15 @@ def read_at_step(text: str, step: Step) -> tuple[Reading, str | None]:
         answer = _yes_or_no(text, step.text)
         return ("answer", answer) if answer else ("unclear", None)
     named = [label for label in step.labels if re.search(rf"(?i)(?<!\w){re.escape(label)}(?!\w)", text)]
+    # "The iPhone 15" does not name "iPhone" as well.
+    named = [label for label in named if not any(label in other for other in named if other != label)]
     return ("answer", named[0]) if len(named) == 1 and not _NEGATIVE.search(text) else ("unclear", None)
 
 
 def _value_in(text: str, step: Collect) -> str | None:
     """Takes a reply's one number, or the whole reply, or its one word that fits."""
     if step.value_schema.get("type") in ("number", "integer"):
-        found = re.findall(r"-?\d+(?:\.\d+)?", text)
+        found = _NUMBER.findall(_THOUSANDS.sub("", text))
     elif step.value_error(text.strip()):
         found = [word for word in (each.strip(".,!") for each in text.split()) if not step.value_error(word)]
     else:

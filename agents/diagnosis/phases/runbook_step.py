@@ -75,6 +75,9 @@ def _enter(context: TicketContext, walk: Walk, step: Call) -> Result:
 def _wait(context: TicketContext, step: Wait) -> Result:
     """agents/diagnosis/waits.py wakes the session when the time is up."""
     record, now = record_for(context, step), timezone.now()
+    earlier = record.walk.left_at
+    if earlier and earlier.step_id == step.id:  # The time went on passing while staff had the ticket.
+        record.due_at = earlier.due_at
     record.due_at = record.due_at or now + step.duration
     if record.due_at > now:
         notice = say(context, Kind.NOTICE, WAITING.format(in_words(record.due_at - now)))
