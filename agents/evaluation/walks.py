@@ -2,17 +2,21 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from django.db import transaction
 from pydantic import Field
 
+from agents.diagnosis import collecting
 from agents.diagnosis.memory import Memory
 from agents.evaluation.run import failure_of, new_user, open_as, run_until_it_waits
-from agents.models import Diagnosis, Phase, Session, Status, StepRecord
+from agents.models import Diagnosis, Phase, Session, Status, StepRecord, Walk
 from knowledge.models import Article
+from policies.expressions.scope import Scope
 from policies.models import Band, Severity
+from runbooks.engine import Flow
 from runbooks.models import Version
+from runbooks.steps import Collect, Spoken, Step
 from support import files
 from support.database import release_database
 from support.errors import Refused
@@ -92,20 +96,29 @@ def _script(row: Row, product: Product) -> Script:
     article = product.articles.retrievable().filter(problem_type__iexact=fields.runbook).first()
     if article is None:
         raise Refused(f"No validated public article has the problem type “{fields.runbook}”.")
-    return Script(row.place.line, version, article, [_turn(turn.tidied(), version) for turn in fields.turns])
+    flow = Walk.through(version).flow
+    return Script(row.place.line, version, article, [_turn(turn.tidied(), flow) for turn in fields.turns])
 
 
-def _turn(row: Row, version: Version) -> Turn:
+def _turn(row: Row, flow: Flow) -> Turn:
     turn = Turn.read(row)
-    step = next((step for step in version.flow.steps if step.id == turn.at), None)
+    step = next((step for step in flow.steps if step.id == turn.at), None)
     if step is None:
         raise Refused(f"The runbook has no step “{turn.at}”.")
-    if step.kind == "tool":
-        raise Refused(f"“{turn.at}” is a tool step, which takes no reply.")
-    if turn.expected.casefold() != QUESTION and not step.answer_named(turn.expected):
-        choices = ", ".join([*step.labels, QUESTION])
-        raise Refused(f"At “{turn.at}”, expected is one of {choices}, not “{turn.expected}”.")
+    if not isinstance(step, Spoken):
+        article = "an" if step.kind == "if" else "a"
+        raise Refused(f"“{turn.at}” is {article} {step.kind} step, which takes no reply.")
+    if isinstance(step, Collect) and step.choose_from:
+        raise Refused(f"“{turn.at}” offers a list from your service, which a walk lacks. Write a scenario.")
+    choices = [*step.labels, *(option["label"] for option in _options(step)), QUESTION]
+    takes_any_value = isinstance(step, Collect) and not step.menu
+    if not takes_any_value and turn.expected.strip().casefold() not in map(str.casefold, choices):
+        raise Refused(f"At “{turn.at}”, expected is one of {', '.join(choices)}, not “{turn.expected}”.")
     return turn
+
+
+def _options(step: Step) -> list[dict[str, Any]]:
+    return collecting.options(step, Scope()) if isinstance(step, Collect) else []
 
 
 @transaction.atomic
@@ -124,22 +137,22 @@ def _begin_at(script: Script, step_id: str) -> StepRecord:
         threshold_low=0,
         decision="proceed",
     )
-    walk = session.walks.create(version=script.version, diagnosis=given)
+    walk = Walk.through(script.version, session=session, diagnosis=given)
+    walk.save()
+    step = walk.flow[step_id]
     session.problems.create(
         phase=Phase.AWAIT_REPLY, diagnosis=given, problem_type=given.problem_type, walk=walk
     )
     session.memory = Memory(cited=[article.key]).model_dump(mode="json")
-    session.read_message_id = desk.post_ai_message(
-        ticket=session.its_ticket, body=script.version.flow[step_id].text
-    ).pk
+    session.read_message_id = desk.post_ai_message(ticket=session.its_ticket, body=step.text).pk
     session.move_to(Status.TROUBLESHOOTING)
     session.save()
-    return walk.steps.create(step_id=step_id)
+    return walk.steps.create(step_id=step_id, options=_options(step))
 
 
 def _read_as(session: Session, record: StepRecord) -> str:
     """Says what the engine did with the reply, which is what the customer would have met."""
     if record.outcome != StepRecord.Outcome.WAITING:
-        return record.answer or record.outcome
+        return record.given or record.outcome
     last = session.diagnoses.latest("id")
     return QUESTION if (last.reading, last.decision) == (QUESTION, "proceed") else "unclear"

@@ -10,7 +10,11 @@ from agents.diagnosis.transitions import ASKS_THE_MODEL, Event
 from agents.evaluation.playground import moves
 from agents.models import CallStatus, Phase, StepRecord, ToolCall
 from agents.tools import built_in
+from policies.gate import Ruling
 from policies.outcomes import Verdict
+from runbooks.models import Version
+from runbooks.steps import YES, If
+from tickets.models import HandoffReason as Reason
 
 
 class Preview:
@@ -21,18 +25,28 @@ class Preview:
         match effect:
             case effects.Say(text=text) | effects.PostNotice(text):
                 self.shown.append({"kind": "message", "body": text})
+            case effects.Save(ToolCall(ruling=Ruling.MISSING_VALUE) as call):
+                self._stop(context, "needs_a_value", detail=f"{call.tool_key}: {call.error}")
+            case effects.Escalate(Reason.MISSING_VALUE, detail):
+                self._stop(context, "needs_a_value", detail=detail)
             case effects.Save(ToolCall() as call):
                 self.shown.append(_describe(call))
             case effects.Save(StepRecord(step=step, answer=answer, quote=quote)) if quote:
                 self.shown.append(
                     {"kind": "answered", "question": step.text, "answer": answer, "quote": quote}
                 )
+            case effects.Save(StepRecord(step=If(condition=condition), answer=answer)) if answer:
+                self.shown.append({"kind": "branch", "condition": condition, "holds": answer == YES})
+            case effects.Save(StepRecord(called=Version() as called)):
+                self.shown.append({"kind": "runbook", "name": str(called)})
             case effects.Send(call) if call.source == ToolCall.Source.CHECK:
                 call.status, call.verdict = CallStatus.SUCCEEDED, Verdict.FAILED
                 call.finished_at = timezone.now()
             case effects.Send(call) if call.tool_key == "escalate":
                 call.status = CallStatus.SUCCEEDED
                 call.result = built_in.escalate(context.ticket, call.arguments)
+            case effects.Send(call) if call.source == ToolCall.Source.CONTEXT:
+                self._stop(context, "needs_a_result", tool=call.tool_key)
             case effects.Send():
                 self._stop(context)
             case effects.SuggestPriority(priority):
@@ -58,9 +72,9 @@ class Preview:
             else:
                 machine.advance(context, self.apply)
 
-    def _stop(self, context: TicketContext, kind: str = "unknown") -> None:
+    def _stop(self, context: TicketContext, kind: str = "unknown", **details: str) -> None:
         """What comes next depends on a call that the playground does not make."""
-        self.shown.append({"kind": kind})
+        self.shown.append({"kind": kind, **details})
         context.turn.wait()
 
 

@@ -1,9 +1,12 @@
 """Plays a scenario from its set-up to its last move. Scenarios share tools, so they run one at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 
 from agents import audit
+from agents.diagnosis import waits
+from agents.evaluation.clock import movable_clock
 from agents.evaluation.run import new_user, open_as, run_until_it_waits
 from agents.evaluation.scenarios.expectations import Played
 from agents.evaluation.scenarios.players import ChatPlayer, TicketPlayer
@@ -20,8 +23,12 @@ def play(product: Product, scenario: Scenario) -> Played:
     known_violations = set(audit.violations())
     played = Played(scenario)
     customer, staff = new_user(), new_user(Role.ADMIN)
-    with scripted_tools(product, scenario.tools), _set_up(product, scenario, customer, staff):
-        _converse(played, product, customer, staff)
+    with (
+        movable_clock() as advance,
+        scripted_tools(product, scenario.tools),
+        _set_up(product, scenario, customer, staff),
+    ):
+        _converse(played, product, customer, staff, advance)
     played.violations = [each for each in audit.violations() if each not in known_violations]
     release_database()
     return played
@@ -44,7 +51,9 @@ def _set_up(product: Product, scenario: Scenario, customer: User, staff: User) -
         desk.unpublish(ticket=issue, actor=staff)
 
 
-def _converse(played: Played, product: Product, customer: User, staff: User) -> None:
+def _converse(
+    played: Played, product: Product, customer: User, staff: User, advance: Callable[[timedelta], None]
+) -> None:
     scenario, tickets = played.scenario, Ticket.objects.filter(requester=customer)
     player = (ChatPlayer if scenario.agent == HELPDESK else TicketPlayer)(
         product=product, opening=scenario.opening, customer=customer, staff=staff
@@ -60,10 +69,20 @@ def _converse(played: Played, product: Product, customer: User, staff: User) -> 
         try:
             if not player.session.is_active:
                 raise Refused("The conversation had ended.")
-            player.make(move)
+            if move.name == "wait":
+                _let_the_wait_pass(player.session.its_ticket, advance)
+            else:
+                player.make(move)
         except Refused as refusal:
             played.refused_move = f"move {number}, {move.name}. {refusal}"
             break
         allowed_tickets += move.name == "confirm"
         let_the_agent_work()
     played.actions, played.outcome = player.actions(), player.outcome()
+
+
+def _let_the_wait_pass(ticket: Ticket, advance: Callable[[timedelta], None]) -> None:
+    if (left := waits.time_left(ticket)) is None:
+        raise Refused("No runbook is at a wait.")
+    advance(left)
+    waits.wake_if_over(ticket)

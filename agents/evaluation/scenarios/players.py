@@ -140,5 +140,8 @@ def _called(session: Session) -> Iterator[tuple[datetime, Action]]:
             yield call.created_at, Action(_DECISIONS[call.ruling], call.tool_key, arguments)
         if call.started_at and call.source == ToolCall.Source.CHECK:
             yield call.started_at, Action("check", call.verdict)
+        elif call.started_at and call.source == ToolCall.Source.CONTEXT:
+            # Code looks again whenever the result may be stale, which is no loop.
+            yield call.started_at, Action("tool", call.tool_key, f"call {call.pk}")
         elif call.started_at:
             yield call.started_at, Action("tool", call.tool_key, arguments)

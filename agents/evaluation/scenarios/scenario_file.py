@@ -10,9 +10,11 @@ from pydantic import Field, SkipValidation
 
 from agents.chats.helpdesk.handlers import ACTIONS
 from agents.folders.documents import json_value, read_yaml
+from agents.models import Walk
 from policies.models import Tool
 from policies.outcomes import Verdict
 from runbooks.models import Runbook
+from runbooks.steps import Spoken
 from support import limits
 from support.file_errors import BadFile, ErrorReport, Place, refused_at
 from support.models import Product
@@ -32,7 +34,7 @@ TICKET, HELPDESK = "ticket", "helpdesk"
 WAITING = "waiting"
 
 MOVES = {
-    TICKET: ("write", "press", "done", "accept", "decline", "person", "approve", "reject"),
+    TICKET: ("write", "press", "done", "accept", "decline", "person", "approve", "reject", "wait"),
     HELPDESK: ("write", "accept", "decline", "confirm", "abort"),
 }
 MOVES_WITH_TEXT = ("write", "press")
@@ -107,7 +109,8 @@ def _vocabularies(product: Product) -> dict[str, Vocabulary]:
     articles = list(product.articles.values_list("key", flat=True))
     tools = list(Tool.objects.for_product(product.pk).values_list("key", flat=True))
     versions = [runbook.versions.latest("number") for runbook in Runbook.objects.filter(product=product)]
-    steps = [step.id for version in versions for step in version.flow.steps if step.kind != "tool"]
+    flows = [Walk.through(version).flow for version in versions]
+    steps = [step.id for flow in flows for step in flow.steps if isinstance(step, Spoken)]
     return {
         TICKET: {
             **dict.fromkeys(["search", "question", "follow_up"], ()),

@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 import httpx2
 
-from agents.models import Check, ToolCall
+from agents.models import Check, StepRecord, ToolCall
 from policies import answers, mcp_tools
 from policies.models import Tool
 from policies.outcomes import Outcome
@@ -54,9 +54,14 @@ def scripted_tools(product: Product, results: Mapping[str, list[Any]]) -> Abstra
 
     def next_result(call: ToolCall) -> Any:
         key = call.tool_key
-        is_recheck = Check.objects.filter(call=call, phase=Check.Phase.RECHECK).exists()
-        if not (is_recheck and isinstance(last.get(key), dict)):
+        if not (_is_just_before_a_change(call) and isinstance(last.get(key), dict)):
             last[key] = left[key].pop(0) if len(left[key]) > 1 else left[key][0]
         return last[key]
 
     return stand_in(product, results, next_result)
+
+
+def _is_just_before_a_change(call: ToolCall) -> bool:
+    """The check at the end of a wait is a recheck too, but the account has had time to change."""
+    step = StepRecord.objects.filter(walk__session=call.session_id).last()
+    return Check.objects.filter(call=call, phase=Check.Phase.RECHECK).exists() and not (step and step.due_at)

@@ -59,13 +59,16 @@ class PlayCustomer(Task[CustomerMove]):
         if answer := self._fact_asked_for():
             is_button = answer.casefold() in map(str.casefold, scene.buttons)
             return CustomerMove(move="press" if is_button else "write", text=answer)
+        if scene.collects:
+            return _write("I do not know.")
         if wanted and not scene.notices:
             return _write("That does not answer my question.")
         return self._report("I have looked again")
 
     def _fact_asked_for(self) -> str | None:
         """A fact with no words of its own answers the first question that no other fact does."""
-        facts, questions = self.simulation.facts, " ".join(_QUESTION.findall(self.scene.news))
+        facts = self.simulation.facts
+        questions = self.scene.collects or " ".join(_QUESTION.findall(self.scene.news))
         told = [line.text for line in self.scene.lines if line.who != DESK]
         fitting = [fact for fact in facts if any(mentions(questions, word) for word in fact.about)]
         fitting += [fact for fact in facts if not fact.about and fact.answer not in told]

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Min, QuerySet
 from django.utils import timezone
 
-from agents.diagnosis import approvals, pending
+from agents.diagnosis import approvals, pending, waits
 from agents.diagnosis.watches import actions as watches
 from agents.diagnosis.watches.runs import run_watch
 from agents.evaluation.run import run_until_it_waits
@@ -53,9 +53,13 @@ class SimulatedDesk:
     def buttons(self) -> list[str]:
         return list(self._moves_by_button())
 
+    def value_request(self) -> str:
+        record = pending.waiting_step(self.ticket)
+        return record.step.text if record and record.kind == "collect" else ""
+
     def consent_request(self) -> str:
         call = pending.call_awaiting_consent(self.ticket)
-        return f"{call.action} {call.arguments or ''}".strip() if call else ""
+        return f"{call.action} {call.customers_arguments or ''}".strip() if call else ""
 
     def take(self, move: CustomerMove) -> None:
         buttons = {label.casefold(): each for label, each in self._moves_by_button().items()}
@@ -84,14 +88,19 @@ class SimulatedDesk:
     def signal(self) -> None:
         watches.signal(product=self.ticket.product, customer=self.customer.email, actor=self.staff)
 
-    def time_to_next_watch(self) -> timedelta:
-        due = self._watches().aggregate(at=Min("due_at"))["at"]
-        return max(due - timezone.now(), timedelta(0)) if due else timedelta.max
+    def wait_left(self) -> timedelta | None:
+        return waits.time_left(self.ticket)
+
+    def time_to_next_work(self) -> timedelta:
+        due, wait = self._watches().aggregate(at=Min("due_at"))["at"], self.wait_left()
+        watch = max(due - timezone.now(), timedelta(0)) if due else timedelta.max
+        return watch if wait is None else min(watch, wait)
 
     def do_background_work(self) -> None:
         for watch in self._watches().claimable():
             run_watch(watch, seconds=Budget.current().call_seconds)
         approvals.sweep()
+        waits.sweep()
         silence.chase()
 
     def ending(self, account: dict[str, Any], desk_said: str) -> Ending:

@@ -15,7 +15,7 @@ from support.rows import Row, as_text, as_texts
 from support.schemas import Flag, Items, Schema, Text, Texts, as_choice, message, one_of, read_with
 from tickets.models import HandoffReason, Priority
 
-MOMENTS = ("replied", "advised", "acted", "asked_consent", "resolved", "left")
+MOMENTS = ("replied", "advised", "acted", "asked_consent", "waiting", "resolved", "left")
 ENDINGS = ("resolved_by_ai", "resolved_by_customer", "with_staff", "waiting", "closed", "spam")
 OPEN = "open"  # This stands for the outcome of a problem that has none yet.
 UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}

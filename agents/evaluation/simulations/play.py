@@ -8,11 +8,11 @@ from typing import Any
 
 from agents import audit
 from agents.errors import HandOff
+from agents.evaluation.clock import movable_clock
 from agents.evaluation.run import new_user
 from agents.evaluation.scenarios.tools import stand_in
 from agents.evaluation.simulations import judge
 from agents.evaluation.simulations.account import Account
-from agents.evaluation.simulations.clock import movable_clock
 from agents.evaluation.simulations.customer import PlayCustomer, advised_action
 from agents.evaluation.simulations.desk import SimulatedDesk
 from agents.evaluation.simulations.fields import Event
@@ -101,6 +101,8 @@ class _Conversation:
             scene = self._scene()
             if self.events and self._has_come(self.events[0].when, scene):
                 self._happen(self.events.pop(0))
+            elif self.desk.wait_left() is not None:
+                self._let_the_wait_pass()
             elif scene.last_move == "leave":
                 return [f"the moment “{event.when}” never came for an event" for event in self.events[:1]]
             else:
@@ -114,6 +116,7 @@ class _Conversation:
             buttons=self.desk.buttons(),
             consent=self.desk.consent_request(),
             notices=self.account.noticed(self.simulation.symptoms),
+            collects=self.desk.value_request(),
         )
 
     def _has_come(self, moment: str, scene: Scene) -> bool:
@@ -122,6 +125,7 @@ class _Conversation:
             "advised": advised_action(self.simulation, scene) is not None,
             "acted": scene.last_move == "act",
             "asked_consent": bool(scene.consent),
+            "waiting": self.desk.wait_left() is not None,
             "resolved": scene.ticket == "resolved",
             "left": scene.last_move == "leave",
         }[moment]
@@ -155,13 +159,23 @@ class _Conversation:
             self._let_the_desk_work()
 
     def _let_time_pass(self, total: timedelta) -> None:
-        """The clock stops wherever a watch is due, and often enough for reminders and expiry."""
         while total:
-            step = min(total, LONGEST_STEP, max(self.desk.time_to_next_watch(), SHORTEST_STEP))
-            self.advance(step)
-            self.desk.do_background_work()
-            self._let_the_desk_work()
-            total -= step
+            total -= self._let_a_while_pass(at_most=total)
+
+    def _let_the_wait_pass(self) -> None:
+        """The customer has been told that they need do nothing, so they do nothing until there is news."""
+        self._tell("Time passes while the runbook waits.")
+        count = len(self.lines)
+        while len(self.lines) == count and self.desk.wait_left() is not None:
+            self._let_a_while_pass()
+
+    def _let_a_while_pass(self, at_most: timedelta = LONGEST_STEP) -> timedelta:
+        """The clock stops wherever a watch or a wait is due, and often enough for reminders and expiry."""
+        step = min(at_most, LONGEST_STEP, max(self.desk.time_to_next_work(), SHORTEST_STEP))
+        self.advance(step)
+        self.desk.do_background_work()
+        self._let_the_desk_work()
+        return step
 
     def _let_the_desk_work(self) -> None:
         self.desk.take_turns()

@@ -38,6 +38,7 @@ class Scene:
     buttons: list[str]
     consent: str  # This describes the action that the desk asks leave for, if any.
     notices: list[str]
+    collects: str = ""  # These are the words of a step that waits for a value, which need not be a question.
 
     @property
     def desk_said(self) -> str:
