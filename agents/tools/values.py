@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 from django.db.models import Max, Q
-from django.utils import timezone
 
 from agents.models import CallStatus, Problem, Session, StepRecord, ToolCall, Walk
 from policies.expressions import paging
@@ -31,12 +30,9 @@ def subject_of(ticket: Ticket) -> Subject:
 
 
 def load(names: Collection[str], *, problem: Problem, ticket: Ticket) -> Scope:
-    scope = Scope().adding("today", timezone.localdate().isoformat(), Origin.FIXED)
     # The playground's ticket is not saved, and has no customer.
-    if ticket.pk and (members(names, "customer") or members(names, "ticket")):
-        for name, value in subject_of(ticket).values.items():
-            # Anyone can call themselves by another customer's name.
-            scope = scope.adding(name, value, Origin.TYPED if name == "customer.name" else Origin.OWN)
+    reads_the_subject = ticket.pk and (members(names, "customer") or members(names, "ticket"))
+    scope = Scope.starting_from(subject_of(ticket).values if reads_the_subject else {})
     for key, call in latest_calls(problem.session, members(names, "results")).items():
         if call.status == CallStatus.SUCCEEDED:
             scope = _adding_results(scope, f"results.{key}", _result(call), [call])

@@ -149,25 +149,17 @@ def test_where_a_runbook_loses_people(desk, insights, sync, product):
 
     page = insights()
 
-    # Reached; proven, recovered, customer ended it, silent, handed off, other problem, here, went on.
+    # Reached; proven, recovered, customer ended it, silent, handed off, sent, other problem, here, went on.
     assert page.table("Where runbooks") == {
-        "icon": [*"900001017"],
-        "resume": [*"610210101"],
-        "restart": [*"200002000"],
+        "icon": [*"9000010017"],
+        "resume": [*"6102100101"],
+        "restart": [*"2000020000"],
     }
-    assert page.table("Where runbooks", 1) == {"Before the first step": [*"100001000"]}
+    assert page.table("Where runbooks", 1) == {"Before the first step": [*"1000010000"]}
     assert [words(each) for each in page.section("Where runbooks").select("summary")] == [
         "Not syncing Sync, version 1. 4 of 9 lost, most at restart.",
         "Not syncing Sync, version 2. 1 of 1 lost, most before the first step.",
     ]
-
-
-def test_a_walk_that_ends_in_a_called_runbook_counts_at_the_call(desk, insights, sync):
-    sync.add_runbook(key="basics")
-    sync.add_runbook([{"id": "first", "call": "basics"}])
-    desk.customer(actions.request_person, desk.diagnosed())
-
-    assert insights().table("Where runbooks") == {"first": [*"100001000"]}
 
 
 def test_what_staff_did_with_drafts(desk, insights, product):

@@ -93,7 +93,7 @@ def test_each_ending_is_counted_apart(desk, insights, sync):
     assert page.headline("Verified fixes") == "10% 1 of the 10 that the AI had"
     assert page.headline("Ended with no staff") == "70% 2 on proof, 4 on the customer's word, 1 in silence"
     assert "divided by the 1 verified" in page.text
-    assert page.table("Where runbooks") == {"icon": [*"101000000"]}
+    assert page.table("Where runbooks") == {"icon": [*"1010000000"]}
 
 
 def test_a_fix_that_staff_approved_is_verified_and_needed_staff(desk, insights, sync, admin):

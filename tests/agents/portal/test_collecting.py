@@ -43,7 +43,7 @@ def test_twenty_options_are_buttons_spelled_as_the_service_has_them(claude, phon
     work()
 
     assert (page.press("iPhone").status, picked()) == (409, "id-2")
-    assert not page.reload().soup.select("main img, a[href*=evil]")
+    assert page.reload().soup.select(".from-customer .prose")[-1].get_text().strip() == MARKUP
 
 
 @pytest.mark.parametrize("channel", ["portal", "api"])
