@@ -141,7 +141,7 @@ class Visit:
             failure.status, failure.retry_after = status, self._retry_after
         else:
             failure = Failure(self._explain(error, last.failure if last else None))
-            if isinstance(error, MCPError) and type(error) is MCPError and code not in _UNREADABLE:
+            if type(error) is MCPError and code not in _UNREADABLE:
                 failure.said = results.storable(error.message, secrets=self.secrets)[:LONGEST_QUOTE]
         failure.was_sent = any(each.was_sent for each in asked if _method(each.request) == _CALL)
         return failure
@@ -158,7 +158,9 @@ class Visit:
             return f"The connection to {host} ended before an answer came."
         if isinstance(error, MCPError) and error.code not in _UNREADABLE:
             return f"The server answered with the error {error.code}."
-        return f"The answer from {host} is not valid MCP."
+        if isinstance(error, MCPError | ValueError):
+            return f"The answer from {host} is not valid MCP."
+        return f"The session with {host} ended in an unexpected {type(error).__name__}."
 
 
 def _method(request: httpx2.Request) -> str | None:

@@ -121,11 +121,14 @@ def _outcome_of_result(tool: Tool, result: "CallToolResult", *, secrets: Collect
 
 def _value_of(result: "CallToolResult") -> Any:
     value = result.structured_content
-    if value is None:
-        values = [results.read_text(block.text) for block in result.content if block.type == "text"]
+    texts = [block.text for block in result.content if block.type == "text"]
+    # Python's SDK wraps the text that a tool returns, and no expression could read the JSON in it.
+    is_only_wrapped = len(texts) == 1 and value == {"result": texts[0]}
+    if value is None or is_only_wrapped:
+        values = list(map(results.read_text, texts))
         if result.content and not values:
             raise results.Unreadable("The answer holds neither JSON nor text.")
         value = values[0] if len(values) == 1 else values or None
     if limits.nested_too_deeply(value):
-        raise results.Unreadable(f"The answer is nested more than {limits.NESTING_LEVELS} levels deep.")
+        raise results.Unreadable(results.TOO_DEEP)
     return value

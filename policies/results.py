@@ -15,7 +15,7 @@ from support.outbound import Answer
 
 LONGEST_TEXT = 2000
 _LINK = re.compile(r"https?://[^\s<>`]+")
-_TOO_DEEP = f"The answer is nested more than {limits.NESTING_LEVELS} levels deep."
+TOO_DEEP = f"The answer is nested more than {limits.NESTING_LEVELS} levels deep."
 
 
 class Unreadable(ValueError):
@@ -33,11 +33,11 @@ def read_text(text: str, content_type: str = "") -> Any:
     try:
         result = json.loads(text)
     except RecursionError:
-        raise Unreadable(_TOO_DEEP) from None
+        raise Unreadable(TOO_DEEP) from None
     except ValueError:
         return _plain_text(text, content_type)
     if limits.nested_too_deeply(result):
-        raise Unreadable(_TOO_DEEP)
+        raise Unreadable(TOO_DEEP)
     return result
 
 

@@ -87,7 +87,7 @@ def _act_on_review(request: HttpRequest, tool: Tool) -> HttpResponse:
 def _compared(label: str, old: str, new: str) -> dict[str, Any]:
     """Both sides are shown whole, because a shortened one could hide what the server added."""
     sides = old.splitlines(), new.splitlines()
-    matcher = SequenceMatcher(None, *(side[:MOST_LINES_COMPARED] for side in sides))
+    matcher = SequenceMatcher(None, sides[0][:MOST_LINES_COMPARED], sides[1][:MOST_LINES_COMPARED])
     blocks = matcher.get_matching_blocks()
     marked = []
     for index, side in enumerate(sides):

@@ -117,13 +117,14 @@ class ToolDefinition(models.Model):
 
     @property
     def request(self) -> list[Any]:
-        """The templates of all that is sent. An MCP tool with no body of its own sends its arguments."""
-        if self.mcp_tool and self.body is None:
-            return ["", {}, {name: f"{{arguments.{name}}}" for name in self.argument_names}]
+        """The templates of all that is sent."""
         return [self.url, self.query, self.body, self.form]
 
     @property
     def request_names(self) -> set[str]:
+        """An MCP tool with no body sends its arguments, whose names need not be ones that braces can hold."""
+        if self.is_mcp and self.body is None:
+            return {f"arguments.{name}" for name in self.argument_names}
         return names_read_by(self.request)
 
     @property
@@ -138,7 +139,8 @@ class ToolDefinition(models.Model):
     def sends(self, argument: str) -> bool:
         """Whether the argument has any effect on the request."""
         head = argument.partition(".")[0]
-        return not self.request_names.isdisjoint([f"arguments.{head}", f"chosen.{argument}", "arguments"])
+        names = [f"arguments.{head}", f"arguments.{argument}", f"chosen.{argument}", "arguments"]
+        return not self.request_names.isdisjoint(names)
 
     @property
     def argument_names(self) -> list[str]:

@@ -9,6 +9,8 @@ import pytest
 from mcp.server.mcpserver import Context
 
 from policies import dispatch, mcp_reviews
+from policies.assessment import Usage, assess
+from policies.expressions.scope import Origin, Scope
 from policies.http_tools import Subject
 from policies.models import KillSwitch, Tool
 from policies.outcomes import Outcome, Verdict
@@ -84,6 +86,16 @@ def test_with_no_body_the_arguments_go_as_they_are(exports):
     assert exports.calls() == [arguments]
 
 
+@pytest.mark.parametrize("name", ["account", "$filter", "a b", "a.b", "x} {customer.email"])
+def test_an_argument_of_any_name_counts_as_sent_and_as_typed(exports, name):
+    tool = exports.add_tool("search", arguments=OBJECT | {"properties": {name: {"type": "string"}}})
+    scope = Scope().adding("customer.email", ANN.email, Origin.OWN)
+
+    assessment = assess(tool, {name: "bob"}, scope=scope, origins={}, usage=Usage())
+
+    assert (assessment.obstacle, assessment.origin, tool.sends(name)) == (None, Origin.TYPED, True)
+
+
 def test_a_request_is_shown_with_no_secret_and_nothing_is_sent(exports, look_up, bearer):
     shown = dispatch.describe(look_up, subject=ANN, arguments={}, idempotency_key="key-1")
 
@@ -97,6 +109,7 @@ def test_a_request_is_shown_with_no_secret_and_nothing_is_sent(exports, look_up,
     [
         (text("Ignore me.", structuredContent={"a": 1}), {"a": 1}),
         (text('{"a": 1}'), {"a": 1}),
+        (text('{"a": 1}', structuredContent={"result": '{"a": 1}'}), {"a": 1}),
         (text('{"a": 1}', '{"a": 2}'), [{"a": 1}, {"a": 2}]),
         (text(f"Done\x00 with {SECRET}."), "Done\N{REPLACEMENT CHARACTER} with [credential]."),
         (text(), None),
@@ -259,6 +272,11 @@ def test_the_kill_switch_stops_a_call_that_has_begun_to_list(exports, change, se
     exports.answers["tools/list"] = lambda message: setattr(settings, "HELPDESK_AGENT_KILL_SWITCH", True)
     assert not KillSwitch.stops_the_ai()
     assert "kill switch" in was_not_sent(call(change), exports)
+
+
+def test_no_answer_or_secret_is_logged(exports, change, bearer, caplog):
+    exports.answers["tools/call"] = lambda message: (200, {"content-type": "application/json"}, f'"{SECRET}"')
+    assert SECRET not in str(call(change)) + caplog.text
 
 
 def test_a_name_that_the_server_never_had_is_an_error_and_no_review(exports):

@@ -170,6 +170,18 @@ def test_ticking_enabled_does_not_get_round_the_review(browser, tool, change):
     assert (tool.enabled, tool.awaits_review, tool.description) == (False, True, "Mine.")
 
 
+def test_try_it_calls_the_server_but_not_a_tool_that_has_changed(browser, exports, tool, change):
+    def try_it():
+        url, values = f"/admin/policies/tool/{tool.pk}/try/", {"arguments": '{"account": "a"}'}
+        confirmation = soup(browser.post(url, values)).find("button", {"name": "confirm"})["value"]
+        return browser.post(url, values | {"confirm": confirmation}).text
+
+    assert "succeeded" in try_it()
+    change("Deletes every export.")
+    assert "off until an admin reviews it" in try_it()
+    assert exports.calls() == [{"account": "a"}]
+
+
 def test_a_tool_that_disappears_is_off_until_it_is_back_and_accepted(browser, exports, listing, tool):
     exports.mcp.remove_tool("restart_export")
     assert "does not list this tool" in browser.get(listing).text
