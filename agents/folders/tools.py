@@ -182,7 +182,8 @@ def tool_fields(tool: Tool) -> dict[str, Any]:
     request |= {"json": tool.body} if tool.body is not None else {}
     request |= {"form": tool.form} if tool.form is not None else {}
     special = {"request": request, "connection": tool.connection and tool.connection.key}
-    blank, fields = Tool(), {}
+    blank = Tool()
+    fields: dict[str, Any] = {}
     for name in ToolFields.model_fields:
         if name in special:
             fields |= {name: special[name]} if special[name] else {}

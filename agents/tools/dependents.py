@@ -47,11 +47,11 @@ def uses_of(tool: Tool) -> list[Use]:
             walking[pinned].append(ticket_id)
 
     newest = Version.objects.filter(runbook=OuterRef("runbook")).order_by("-number").values("pk")[:1]
-    versions = Version.objects.annotate(newest=Subquery(newest)).select_related("runbook")
+    versions = Version.objects.annotate(newest_id=Subquery(newest)).select_related("runbook")
     if not tool.is_built_in:
         versions = versions.filter(runbook__product=tool.product_id)
     return [
-        Use(version, step, [] if version.pk == version.newest else walking[version.pk])
+        Use(version, step, [] if version.pk == version.newest_id else walking[version.pk])
         for version in versions.filter(Q(pk=Subquery(newest)) | Q(pk__in=list(walking)))
         for step in version.flow.steps
         if _calls(step, tool) or f"results.{tool.key}" in step.names
