@@ -15,7 +15,7 @@ from django.utils.text import capfirst
 
 from agents.models import SavedCase, SimulationFile
 from knowledge.models import Article
-from policies.models import ConfidencePolicy, Grant, KillSwitch, ModelPrice, Tool
+from policies.models import ConfidencePolicy, Connection, Grant, KillSwitch, ModelPrice, Tool
 from runbooks.actions import save_runbook
 from runbooks.steps import Say
 from support.models import Category, Product, Singleton, User
@@ -80,6 +80,8 @@ def a_row(model, product):
 def another_value(field, value):
     if field.choices:
         return next(choice for choice, _ in field.choices if choice != value)
+    if field.related_model is Connection:
+        return a_row(Connection, ProductFactory()).pk
     if field.is_relation:
         return {Product: ProductFactory, Category: CategoryFactory}[field.related_model]().pk
     if isinstance(field, models.BooleanField):
