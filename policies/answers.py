@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
+from django.utils.text import Truncator
 from httpx2 import codes
 
 from policies import conditions, results
@@ -72,7 +73,8 @@ def _read(tool: Tool, answer: Any) -> Outcome:
         result = _reshape(tool.result, answer) if tool.result else answer
     except Undecided as error:
         # The answer is left out, since `result` may be what keeps other customers' records from the model.
-        return uncertain(tool, f"The result “{tool.result}” cannot be worked out. {error}")
+        shown = Truncator(tool.result).chars(60)  # A long one would push the cause out of the stored error.
+        return uncertain(tool, f"The result “{shown}” cannot be worked out. {error}")
     try:
         return Outcome("succeeded", result, verdict=_verdict(tool.passes_when, result))
     except Undecided as error:

@@ -6,7 +6,7 @@ from agents.diagnosis import actions, approvals, effects, reports
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.watches.actions import watch_for_proof, watch_for_relapse
 from agents.models import Interaction, Status
-from agents.tools import calls
+from agents.tools import calls, wording
 from tickets import actions as desk
 from tickets.models import Message
 
@@ -31,7 +31,7 @@ def apply(context: TicketContext, effect: effects.Effect) -> None:
         case effects.SuggestPriority(priority):
             desk.suggest_priority(ticket=ticket, priority=priority)
         case effects.AskApproval(call):
-            desk.ask_approval(ticket=ticket, action=call.tool_key)
+            desk.ask_approval(ticket=ticket, action=wording.for_staff(call))
         case effects.Decline(call):
             approvals.decline_in_words(call=call, session=session)
         case effects.Send(call):

@@ -14,6 +14,7 @@ from agents.diagnosis.transitions import Event
 from agents.grounding.failed_advice import failed_on
 from agents.grounding.freshness import ArticleChanges
 from agents.models import Diagnosis, Interaction, ProblemKind, ToolCall
+from agents.tools import wording
 from policies.outcomes import Verdict
 from tickets.models import HandoffReason as Reason
 from tickets.models import Party
@@ -102,7 +103,7 @@ def exhausted_reason(context: TicketContext, reason: Reason) -> Reason:
 
 
 def hand_off_unknown_call(context: TicketContext, call: ToolCall) -> Result:
-    detail = f"The outcome of {call.tool_key} is unknown, and it was not sent again. {call.error}"
+    detail = f"The outcome of {wording.for_staff(call)} is unknown, and it was not sent again. {call.error}"
     return hand_off(context, Reason.TOOL_FAILED, f"{detail} See whether it took effect before you repeat it.")
 
 

@@ -73,7 +73,8 @@ def _current_since(context: TicketContext) -> datetime:
 
 
 def _is_current(call: ToolCall | None, since: datetime) -> bool:
-    if call is None or call.status != CallStatus.SUCCEEDED:
+    # After an edit the tool may ask another service, where the same id is another customer's.
+    if call is None or call.status != CallStatus.SUCCEEDED or call.tool_was_edited:
         return False
     # A call that was given arguments asked something that code cannot ask again.
     was_narrowed = call.source == ToolCall.Source.RUNBOOK and bool(call.arguments)

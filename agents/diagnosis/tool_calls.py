@@ -10,7 +10,7 @@ from agents.diagnosis.memory import WantedCall
 from agents.diagnosis.messages import Kind, hand_off, say
 from agents.diagnosis.transitions import Event
 from agents.models import CallStatus, Problem, ToolCall
-from agents.tools import calls
+from agents.tools import calls, wording
 from policies.expressions.scope import Origin
 from policies.gate import Ruling
 from tickets.models import HandoffReason as Reason
@@ -97,20 +97,20 @@ def take_models_call(context: TicketContext, call: ToolCall) -> Result | None:
     if call.ruling == Ruling.OVER_BUDGET:
         return hand_off(context, Reason.BUDGET_EXHAUSTED, call.error)
     if call.ruling in HANDS_OFF and not call.read_only:
-        return hand_off(context, HANDS_OFF[call.ruling], f"{call.tool_key}: {call.error}")
+        return hand_off(context, HANDS_OFF[call.ruling], f"{wording.for_staff(call)}: {call.error}")
     failed = context.session.tool_calls.filter(source=ToolCall.Source.MODEL, status=CallStatus.FAILED)
     if failed.count() >= MOST_FAILURES:
-        return hand_off(context, Reason.TOOL_FAILED, f"{call.tool_key}: {call.error}")
+        return hand_off(context, Reason.TOOL_FAILED, f"{wording.for_staff(call)}: {call.error}")
     if call.status == CallStatus.SUCCEEDED and call.tool_key == "search_knowledge":
         context.memory.remember_cited([article["key"] for article in (call.result or {})["articles"]])
     return None
 
 
 def _waiting_notice(context: TicketContext, call: ToolCall, opening: str) -> Say:
-    """Its text has only the admin's words. The arguments go beside it, as plain text."""
+    """The model wrote none of its text. The arguments go beside it, as plain text."""
     if call.status == CallStatus.AWAITING_APPROVAL:
-        return say(context, Kind.NOTICE, f"{ASKING_STAFF}\n\n> {call.description}")
+        return say(context, Kind.NOTICE, wording.quoted(ASKING_STAFF, call))
     ticket = context.ticket  # The playground's has no page.
     page = f"[this ticket's page]({ticket.portal_url})" if ticket.pk else "this ticket's page"
-    text = f"{opening} {HOW_TO_ANSWER.format(page=page)}\n\n> {call.description}"
+    text = wording.quoted(f"{opening} {HOW_TO_ANSWER.format(page=page)}", call)
     return replace(say(context, Kind.NOTICE, text), verbatim=call.shown_arguments)

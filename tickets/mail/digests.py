@@ -83,10 +83,10 @@ def subscribe(*, actor: User, handoffs: bool, assignments: bool, replies: bool, 
 
 
 def forget_subjects(customer: User) -> None:
-    """Take the customer's words out of the mails that staff were sent."""
+    """Take the customer's words, and any action to approve, out of the mails that staff were sent."""
     for ticket in customer.tickets.only("id"):
         for mail in OutgoingMail.objects.filter(message=None, body__contains=ticket.get_absolute_url()):
-            mail.body = re.sub(rf"(?m)^#{ticket.pk} .*", f"#{ticket.pk} (erased)", mail.body)
+            mail.body = re.sub(rf"(?m)^#{ticket.pk} .*(\n  > .*)?", f"#{ticket.pk} (erased)", mail.body)
             mail.save(update_fields=["body"])
 
 

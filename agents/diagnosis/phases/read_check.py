@@ -11,6 +11,7 @@ from agents.diagnosis.memory import Reply
 from agents.diagnosis.messages import Kind, hand_off, say
 from agents.diagnosis.transitions import Event
 from agents.models import CallStatus, ProblemKind, ToolCall
+from agents.tools import wording
 from policies.outcomes import Verdict
 from tickets.models import HandoffReason as Reason
 
@@ -29,7 +30,7 @@ def run(context: TicketContext) -> Result:
     if is_inconclusive and not problem.unknown_call_id and _keeps_erring(check):
         cause = check.error or "Its answer does not decide its pass condition."
         detail = f"The check {check.tool_key} was inconclusive {MOST_INCONCLUSIVE} times in a row. {cause}"
-        return hand_off(context, Reason.TOOL_FAILED, detail)
+        return hand_off(context, tool_calls.HANDS_OFF.get(check.ruling, Reason.TOOL_FAILED), detail)
     if problem.awaits_proof:
         return Result(Event.NEEDS_PROOF)
     if check.verdict == Verdict.PASSED and (result := _after_a_pass(context, check)):
@@ -55,7 +56,7 @@ def _after_a_pass(context: TicketContext, check: ToolCall) -> Result | None:
         return None
 
     problem.was_told_check_passes = True
-    memory.preface.append(Reply(text=f"{NOTHING_SEEN}\n\n> {check.description}"))
+    memory.preface.append(Reply(text=wording.quoted(NOTHING_SEEN, check)))
     if is_disputed:
         return None
     if memory.advice and memory.advice.text and problem.diagnosis.kind == ProblemKind.QUESTION:

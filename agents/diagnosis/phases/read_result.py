@@ -6,6 +6,7 @@ from agents.diagnosis.effects import Recover, Result
 from agents.diagnosis.messages import hand_off, hand_off_unknown_call
 from agents.diagnosis.transitions import Event
 from agents.models import CallStatus, ToolCall
+from agents.tools import wording
 from policies.gate import Ruling
 from policies.outcomes import Verdict
 from tickets.models import HandoffReason as Reason
@@ -29,7 +30,7 @@ def run(context: TicketContext) -> Result:
         return Result(Event.CHECK_ENDED)
     problem.is_our_move = True
     if call.ruling == Ruling.CHECK_PASSES:
-        return hand_off(context, Reason.NOTHING_TO_FIX, f"{call.tool_key} did not run.")
+        return hand_off(context, Reason.NOTHING_TO_FIX, f"{wording.for_staff(call)} did not run.")
     if call.status == CallStatus.SUCCEEDED and call.tool_key == "escalate":
         return hand_off(context, Reason.MODEL_REQUESTED, (call.result or {}).get("reason", ""))
     if call.status == CallStatus.UNKNOWN or (call.status == CallStatus.SUCCEEDED and not call.read_only):
@@ -46,7 +47,7 @@ def _after_a_change(context: TicketContext, call: ToolCall) -> Result:
         # Only a check that failed before it can show that it took effect.
         if not checks.baseline_if(problem, Verdict.FAILED):
             return hand_off_unknown_call(context, call)
-    problem.record_fix(call.description)
+    problem.record_fix(wording.in_markdown(call))
     problem.await_proof()
     return Result(Event.NEEDS_PROOF)
 
