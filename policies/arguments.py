@@ -1,6 +1,8 @@
 """Checks a tool's JSON Schema, and a call's arguments against it."""
 
+import json
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from jsonschema import Draft202012Validator
@@ -45,8 +47,13 @@ def schema_error(schema: Any) -> str | None:
 
 
 def invalid_schema_error(schema: dict[str, Any]) -> str | None:
+    return _invalid_schema_error(json.dumps(schema))
+
+
+@lru_cache(maxsize=1024)  # This takes milliseconds, and the gate asks several times for each call.
+def _invalid_schema_error(schema: str) -> str | None:
     try:
-        Draft202012Validator.check_schema(schema)
+        Draft202012Validator.check_schema(json.loads(schema))
     except SchemaError as error:
         return f"This is not a valid JSON Schema: at {error.json_path}, {error.message}."
     return None

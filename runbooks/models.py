@@ -1,3 +1,7 @@
+from collections.abc import Mapping
+from datetime import datetime
+from functools import lru_cache
+
 from django.db import models
 from django.db.models import Max, QuerySet
 from django.utils import timezone
@@ -50,6 +54,14 @@ class Version(models.Model):
     def flow(self) -> Flow:
         return Flow(from_stored(self.steps))
 
+    def flow_calling(self, called: Mapping[str, int]) -> Flow:
+        """Its steps with those that it calls. `called` has a version's id for each runbook's key."""
+        # A version may have been deleted since, and SQLite gives a rolled-back row's id to the next one.
+        made = dict(Version.objects.filter(pk__in=called.values()).values_list("pk", "created_at").order_by())
+        return _joined(
+            self, self.created_at, frozenset((key, pk, made.get(pk)) for key, pk in called.items())
+        )
+
     def called_versions(self) -> dict[str, "Version"]:
         """Returns the current version of each runbook that this one calls, directly or not."""
         if not self.flow.calls:
@@ -78,3 +90,9 @@ class Version(models.Model):
     def to_walk(cls, *, product_id: int, problem_type: str) -> "Version | None":
         runbooks = Runbook.objects.filter(product=product_id, key__iexact=problem_type, enabled=True)
         return cls.objects.filter(runbook__in=runbooks).last()
+
+
+@lru_cache(maxsize=256)  # Each step of a turn needs the flow, and versions never change.
+def _joined(version: Version, made: datetime, called: frozenset[tuple[str, int, datetime | None]]) -> Flow:
+    versions = Version.objects.in_bulk([pk for _, pk, _ in called])
+    return Flow(version.flow.steps, {key: versions[pk].flow.steps for key, pk, _ in called if pk in versions})

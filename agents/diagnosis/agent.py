@@ -1,11 +1,15 @@
 """The ticket agent. Each step makes one outside call at most, and commits what follows from it."""
 
+from django.db.models import QuerySet
+
 from agents.diagnosis import live, machine, reports
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.messages import is_outdated
 from agents.diagnosis.transitions import ASKS_THE_MODEL
+from agents.models import ToolCall
 from agents.runner import Turn
 from agents.tools import calls, executor
+from support.prepared import prepared, with_related
 
 
 class TicketAgent:
@@ -36,9 +40,15 @@ def _reload_call(context: TicketContext) -> None:
     """Someone may have decided on the open call before this step took the lock."""
     problem = context.problem
     if problem.call and not problem.call.is_finished:
-        problem.call = context.session.tool_calls.get(pk=problem.call.pk)
+        problem.call = _call(problem.call.pk)[0]
+        problem.call.session = context.session
         if problem.baseline == problem.call:
             problem.baseline = problem.call
+
+
+@prepared
+def _call(call_id: int) -> QuerySet[ToolCall]:
+    return with_related(ToolCall.objects.filter(pk=call_id), "tool__connection")
 
 
 def _drop_outdated_answers(context: TicketContext) -> None:

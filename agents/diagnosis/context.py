@@ -190,7 +190,8 @@ def fingerprint(solution: str) -> str:
 @prepared
 def _problems(session_id: int) -> QuerySet[Problem]:
     problems = Problem.objects.filter(session=session_id)
-    return with_related(problems, "diagnosis", "walk__version", "call", "look_up", "baseline", "last_check")
+    checks = ("baseline__tool__connection", "last_check__tool__connection")  # These show if it was edited.
+    return with_related(problems, "diagnosis", "walk__version", "call", "look_up", *checks)
 
 
 @prepared

@@ -2,7 +2,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.functional import cached_property
 
@@ -16,6 +16,7 @@ from policies.gate import Ruling
 from runbooks.engine import ARROW, Flow
 from runbooks.models import Version
 from runbooks.steps import Answer, Ask, Call, Collect, Spoken, Step, UseTool
+from support.prepared import prepared
 
 
 class Walk(models.Model):
@@ -57,9 +58,7 @@ class Walk(models.Model):
     @cached_property
     def flow(self) -> Flow:
         """The version's steps, with those of the runbooks that it calls."""
-        if not self.called:
-            return self.version.flow
-        return self.flow_with(Version.objects.in_bulk(self.called.values()))
+        return self.version.flow_calling(self.called) if self.called else self.version.flow
 
     def flow_with(self, versions: Mapping[int, Version]) -> Flow:
         """`versions` are by id. A call of a runbook that is not among them has no steps after it."""
@@ -73,7 +72,10 @@ class Walk(models.Model):
 
     @cached_property
     def latest_record(self) -> "StepRecord | None":
-        return self.steps.last() if self.pk else None  # The playground's walk is not saved.
+        record = _latest_record.first(self.pk) if self.pk else None  # The playground's walk is not saved.
+        if record:
+            record.walk = self
+        return record
 
     @property
     def last_reached(self) -> "StepRecord | None":
@@ -218,3 +220,8 @@ def _without_escapes(text: str) -> str:
         return fill_words(text, Scope())
     except Undecided:
         return text
+
+
+@prepared
+def _latest_record(walk_id: int) -> QuerySet[StepRecord]:
+    return StepRecord.objects.filter(walk=walk_id).order_by("-id")[:1]

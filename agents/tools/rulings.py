@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils.text import Truncator
 
 from agents.models import CallStatus, Check, Problem, ToolCall
@@ -15,6 +15,7 @@ from policies.expressions.scope import Origin
 from policies.gate import Ruling
 from policies.models import Budget, Tool
 from policies.outcomes import Verdict
+from support.prepared import prepared
 from tickets.models import Ticket
 
 Source = ToolCall.Source
@@ -50,29 +51,23 @@ def assess_call(
 
 def ask_the_gate(call: ToolCall, ticket: Ticket, found: Assessment) -> None:
     tool = call.tool
-    others = ToolCall.objects.exclude(pk=call.pk).exclude(source=Source.WATCH)
-    proposed = others.filter(session=call.session, source=Source.MODEL)
-    # This covers the whole ticket, because a hand-back starts a new session, which must not repeat a change.
-    ended = others.filter(
-        Q(started_at__isnull=False) | Q(status=CallStatus.DECLINED), session__ticket=ticket.pk
-    )
     same = [
         other
-        for other in ended.filter(tool_key=call.tool_key)
-        if _sent_arguments(tool, other.arguments) == _sent_arguments(tool, call.arguments)
+        for other in _started_or_declined(ticket.pk, call.tool_key)
+        if other.pk != call.pk
+        and _sent_arguments(tool, other.arguments) == _sent_arguments(tool, call.arguments)
     ]
     by_model = call.source == Source.MODEL
-    this_tool = Tool.objects.filter(pk=tool.pk) if tool else Tool.objects.none()
-    is_permitted = this_tool.permitted(ticket.product_id).exists()
+    is_permitted = bool(tool and _if_permitted(tool.pk, ticket.product_id))
     ruling = gate.rule(
         gate.Facts(
             tool=tool,
             arguments=call.arguments,
-            in_product=is_permitted or this_tool.for_product(ticket.product_id).exists(),
+            in_product=is_permitted or bool(tool and _if_in_product(tool.pk, ticket.product_id)),
             is_permitted=is_permitted,
             identity_confirmed=ticket.identity_confirmed,
             is_drafting=call.session.drafts_reply,
-            over_budget=by_model and proposed.count() >= Budget.current().tool_calls,
+            over_budget=by_model and _proposed_before(call) >= Budget.current().tool_calls,
             same_was_started=any(other.started_at and not other.may_retry for other in same),
             same_was_declined=by_model and any(other.status == CallStatus.DECLINED for other in same),
             check_passes=not call.read_only and _check_passes(call),
@@ -84,6 +79,28 @@ def ask_the_gate(call: ToolCall, ticket: Ticket, found: Assessment) -> None:
     if ruling not in FIRST_STATUS:
         error = found.error if ruling == found.obstacle else ""
         call.status, call.error = CallStatus.REFUSED, Truncator(f"{ruling.label} {error}".strip()).chars(500)
+
+
+@prepared
+def _started_or_declined(ticket_id: int, tool_key: str) -> QuerySet[ToolCall]:
+    """This covers the whole ticket, because a hand-back's new session must not repeat a change."""
+    calls = ToolCall.objects.filter(session__ticket=ticket_id, tool_key=tool_key).exclude(source=Source.WATCH)
+    ended = calls.filter(Q(started_at__isnull=False) | Q(status=CallStatus.DECLINED))
+    return ended.only("arguments", "status", "started_at", "may_retry")
+
+
+@prepared
+def _if_permitted(tool_id: int, product_id: int) -> QuerySet[Tool, int]:
+    return Tool.objects.permitted(product_id).filter(pk=tool_id).values_list("id", flat=True)
+
+
+@prepared
+def _if_in_product(tool_id: int, product_id: int) -> QuerySet[Tool, int]:
+    return Tool.objects.for_product(product_id).filter(pk=tool_id).values_list("id", flat=True)
+
+
+def _proposed_before(call: ToolCall) -> int:
+    return ToolCall.objects.filter(session=call.session, source=Source.MODEL).exclude(pk=call.pk).count()
 
 
 def _sent_arguments(tool: Tool | None, arguments: Any) -> Any:

@@ -21,6 +21,7 @@ from policies.models import Budget
 from support.errors import Refused
 from support.leases import LeasedQuerySet
 from support.models import Product, User
+from support.prepared import prepared
 from tickets import actions as desk
 from tickets.actions import silence
 from tickets.models import Handler, Message, Party, Priority, Status, Ticket
@@ -35,7 +36,7 @@ class SimulatedDesk:
     @property
     def ticket(self) -> Ticket:
         """A reply to a closed ticket opens another, which the conversation then follows."""
-        self._player.ticket = self.customer.tickets.latest("id")
+        self._player.ticket = _newest_ticket(self.customer.pk)[0]
         return self._player.ticket
 
     def state(self) -> TicketState:
@@ -141,6 +142,11 @@ class SimulatedDesk:
 
     def _calls(self) -> QuerySet[ToolCall]:
         return ToolCall.objects.filter(session__ticket__requester=self.customer)
+
+
+@prepared
+def _newest_ticket(customer_id: int) -> QuerySet[Ticket]:
+    return Ticket.objects.filter(requester=customer_id).order_by("-id")[:1]
 
 
 def _ending_of(ticket: Ticket) -> str:
