@@ -3,7 +3,7 @@ PORT ?= 8000
 WORKERS ?= 3
 BIN := .venv/bin
 
-.PHONY: install demo test lint lock benchmark chaos
+.PHONY: install demo test lint lock benchmark chaos telecom
 
 install: .venv/installed
 
@@ -33,6 +33,10 @@ benchmark: install
 # Needs the programs of PostgreSQL and Redis, and starts its own servers: see docs/measurements.md.
 chaos: install
 	@exec $(BIN)/python -m tests.chaos $(CHAOS)
+
+# TASKS is the path of a task file, and TELECOM takes options: see docs/examples/telecom/README.md.
+telecom: install
+	@exec $(BIN)/python -m tests.telecom $(TASKS) $(TELECOM)
 
 # Needs uv.
 lock:
