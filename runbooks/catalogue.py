@@ -56,6 +56,15 @@ class Catalogue:
     def callers_of(self, key: str) -> list[Entry]:
         return self._callers.get(key.casefold(), [])
 
+    def reached_from(self, key: str) -> list[Entry]:
+        """Returns this runbook, and all that it calls, directly or not."""
+        found: dict[str, Entry] = {}
+        wanted = {key.casefold()}
+        while wanted := (wanted & self.runbooks.keys()) - found.keys():
+            found |= {name: self.runbooks[name] for name in sorted(wanted)}
+            wanted = {inner for name in wanted for inner in found[name].flow.calls}
+        return list(found.values())
+
     def ways_to(self, key: str) -> dict[str, list[str]]:
         """For each runbook that leads to this one, gives the keys along its shortest chain of calls."""
         ways = {key.casefold(): [key]}

@@ -9,6 +9,7 @@ from runbooks.validation.collecting import collect_errors
 from runbooks.validation.expressions import expression_errors
 from runbooks.validation.fields import field_errors, storage_errors
 from runbooks.validation.paths import Paths
+from runbooks.validation.shadowing import shadowing_errors
 from runbooks.validation.tools import tool_errors
 
 MOST_STEPS = 500
@@ -34,5 +35,7 @@ def check_runbook(key: str, catalogue: Catalogue) -> None:
             *islice(expression_errors(place, paths, catalogue), MOST_EXPRESSION_ERRORS),
         ]
         errors += [StepError(cause, place, step.id, field) for field, cause in causes + paths.errors(place)]
-    if errors := errors + list(size_errors(key, catalogue, ways_here)):
+    errors += size_errors(key, catalogue, ways_here)
+    # This one looks inside the calls, which needs them to end and to be of a bounded size.
+    if errors := errors or list(shadowing_errors(key, catalogue, ways_here)):
         raise BadSteps(errors)

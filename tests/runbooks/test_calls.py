@@ -4,6 +4,7 @@ import pytest
 import yaml
 
 from agents.folders import dump_product, load_product
+from policies.models import Tool
 from runbooks.catalogue import Catalogue
 from runbooks.engine import Flow
 from runbooks.models import Runbook
@@ -83,6 +84,23 @@ def test_a_value_of_another_runbook_must_exist(save):
     save("[{id: a, if: steps.asked}]")
     with pytest.raises(Refused, match="no step with a value in another"):
         save("[{id: a, if: steps.told}]")
+
+
+@pytest.mark.parametrize("reader", [{"say": "{steps.amount}"}, {"call": "reads"}, {"tool": "account"}])
+def test_a_called_runbook_cannot_replace_a_value_that_its_caller_goes_on_to_use(save, reader):
+    amount, use = {"id": "amount", "collect": "How much?"}, {"id": "use"} | reader
+    Tool.objects.filter(key="account").update(query={"amount": "{steps.amount}"})
+    save([amount], "inner")
+    save([{"id": "shown", "say": "{steps.amount}"}], "reads")
+    save(calling("inner"), "middle")
+    save([amount, use, *calling("middle")])
+    save([*calling("middle"), amount, use])
+    with pytest.raises(Refused, match=r"Step 1 .* leads to “inner”, whose step of that id would replace"):
+        save([amount, *calling("middle"), use])
+    save(SAY, "inner")
+    save([amount, *calling("middle"), use])
+    with pytest.raises(Refused, match="“data” uses its own steps"):
+        save([amount], "inner")
 
 
 def test_the_size_is_that_of_the_expanded_flow(every_kind):
