@@ -10,7 +10,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from agents.audit import calls, diagnoses, problems, proof, sessions, walks, watches
+from agents.audit import calls, diagnoses, problems, proof, rules, sessions, steps, walks, watches
 from support.database import snapshot
 
 CHUNK = 500
@@ -35,6 +35,9 @@ GUARANTEES = [
     Guarantee("Tool calls rest on a diagnosis that proceeded", diagnoses.TOOL_CALLS, diagnoses.unfounded),
     Guarantee("Walks rest on a diagnosis that proceeded", diagnoses.WALKS, diagnoses.unfounded),
     Guarantee("No tool ran without the decision that its risk needs", calls.SENT, calls.not_allowed),
+    Guarantee("No call ran at a lower risk than its tool's rules gave it", rules.RISKED, rules.too_low),
+    Guarantee("Every chosen argument was listed for its customer", rules.CHOOSING, rules.unlisted),
+    Guarantee("No call passed a daily limit without approval", rules.LIMITED, rules.past_its_limit),
     Guarantee("Look-ups before a confident diagnosis only looked", calls.EARLY, calls.more_than_a_look),
     Guarantee("No change was sent twice on a ticket", calls.CHANGES, calls.repeated),
     Guarantee("No change went out unconfirmed, or past a passing check", calls.CHANGES, calls.unwarranted),
@@ -47,6 +50,9 @@ GUARANTEES = [
     Guarantee("Every relapse failed its check twice after the proof", watches.RELAPSED, watches.unconfirmed),
     Guarantee("The AI reopened tickets only for a relapse", watches.REOPENED, watches.without_a_relapse),
     Guarantee("Every walk followed its version, once", walks.ALL, walks.strayed),
+    Guarantee("Every collected value fits its step, and was sent as it is", walks.ALL, steps.badly_collected),
+    Guarantee("No walk went on before its wait was over", walks.ALL, steps.cut_short),
+    Guarantee("A step with a list only looked, 20 times at most", walks.ALL, steps.overreaching),
     Guarantee("Every earlier answer is in the customer's own words", walks.QUOTED, walks.misquoted),
     Guarantee("Every escalation has its summary", sessions.ESCALATED, sessions.unsummarised),
     Guarantee("The AI wrote only during a session", sessions.AI_MESSAGES, sessions.out_of_session),

@@ -55,6 +55,8 @@ def unproven(problem: Problem) -> Iterator[str]:
     is_same_tool = (first.tool_key, first.fingerprint) == (second.tool_key, second.fingerprint)
     if not is_same_tool or before.condition != after.condition:
         yield "its two checks are not the same check"
+    if first.inputs != second.inputs:
+        yield "its two checks had different inputs"
     if {before.problem_type, after.problem_type} != {problem.problem_type}:
         yield "it and its two checks are for different problem types"
     if (first.status, first.verdict) != (CallStatus.SUCCEEDED, Verdict.FAILED):

@@ -26,7 +26,9 @@ _earlier = Walk.objects.filter(
     session=OuterRef("session"), version__runbook=OuterRef("version__runbook"), pk__lt=OuterRef("pk")
 )
 _records = Prefetch("steps", StepRecord.objects.select_related("call"))
-ALL = Walk.objects.annotate(follows_another=Exists(_earlier)).prefetch_related("version__runbook", _records)
+ALL = Walk.objects.annotate(follows_another=Exists(_earlier)).prefetch_related(
+    "version__runbook", "session", _records
+)
 QUOTED = StepRecord.objects.exclude(quote="").select_related(
     "walk__version__runbook", "walk__session__ticket"
 )

@@ -38,7 +38,8 @@ def unconfirmed(watch: Watch) -> Iterator[str]:
         return
     proof = watch.problem.evidence.after.call
     runs = ToolCall.objects.filter(session=proof.session_id, fingerprint=proof.fingerprint, pk__gt=proof.pk)
-    failed = runs.filter(source=ToolCall.Source.WATCH, verdict=Verdict.FAILED).values_list("pk", flat=True)
+    runs = runs.filter(source=ToolCall.Source.WATCH, verdict=Verdict.FAILED)
+    failed = [pk for pk, inputs in runs.values_list("pk", "inputs") if inputs == proof.inputs]
     if len(failed) < 2 or watch.call_id not in failed:
         yield "it did not end on a second failed run of the check that proved the fix"
 

@@ -71,6 +71,9 @@ class ToolCall(models.Model):
     summary = models.TextField(blank=True, help_text="The tool's summary, with this call's values.")
     risk = models.CharField(max_length=10, choices=Risk, blank=True)
     raised_because = models.TextField(blank=True, help_text="Why its risk is above the tool's own.")
+    rules = models.JSONField(
+        default=dict, blank=True, help_text="The tool's own risk and the rules that the audit holds it to."
+    )
     read_only = models.BooleanField(default=False)
 
     ruling = models.CharField(max_length=20, choices=Ruling)

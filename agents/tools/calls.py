@@ -22,10 +22,11 @@ from tickets import actions as desk
 from tickets.models import Event, Party, Ticket
 
 LONGEST_ARGUMENTS = 10_000
+_AUDITED = ("risk", "choose_from", "raise_risk", "limit")
 _SAME_IN_EACH_TRY = (
     *("session", "diagnosis", "source", "tool_key", "arguments", "idempotency_key"),
     *("labels", "inputs", "origin", "summary", "raised_because"),
-    *("tool", "fingerprint", "description", "risk", "read_only"),
+    *("tool", "fingerprint", "description", "risk", "rules", "read_only"),
     *("ruling", "decided_by", "decider_could_approve", "decided_at", "is_report_owed"),
 )
 
@@ -64,6 +65,7 @@ def rule_on_new_call(
     if tool := named.for_product(ticket.product_id).first() or named.first():
         call.tool, call.fingerprint, call.description = tool, tool.fingerprint, tool.description
         call.read_only = tool.read_only
+        call.rules = {name: value for name in _AUDITED if (value := getattr(tool, name))}
     found = rulings.assess_call(call, problem, ticket, origins=origins, inputs=like.inputs if like else None)
     call.risk, call.raised_because, call.summary = found.risk, found.raised_because, found.summary
     call.inputs, call.origin = found.inputs, like.origin if like else found.origin
