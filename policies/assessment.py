@@ -3,7 +3,8 @@
 It reads no database. The gate rules on what it finds.
 """
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -15,12 +16,13 @@ from policies.expressions import templates
 from policies.expressions.errors import Undecided
 from policies.expressions.interpreter import ONLY_A_PAGE
 from policies.expressions.paging import Page
-from policies.expressions.scope import Origin, Scope, names_in
+from policies.expressions.scope import Origin, Scope, members, names_in
 from policies.gate import Ruling
 from policies.models import Risk, Tool
 from policies.rules import Choice
 
 LONGEST_VALUE_SHOWN = 200
+_IDENTIFIES = re.compile(r"\.(?:(?:customer|account|user)_?)?(?:id|uuid|sid|number|email)\s*$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -159,19 +161,34 @@ def _risk(tool: Tool, scope: Scope, usage: Usage) -> tuple[str, str]:
 def _origin(tool: Tool, scope: Scope) -> Origin:
     """A typed value in a field of its own can only narrow a request that names the customer.
 
-    In the path it picks what is fetched, and in a longer text, such as a search, it can add an "or".
+    In the path it picks what is fetched. In a list or a longer text, such as a search, it can add an "or".
     """
     parts, restore = placeholders.split_url(tool.url)
     in_url = [restore(pair.partition("=")[2]) for pair in parts.query.split("&")]
-    longer = [
-        text for text in templates.texts_in([in_url, tool.request[1:]]) if len(templates.split(text)) > 1
-    ]
-    if scope.origin_of(templates.names_read_by([restore(parts.path), longer])) == Origin.TYPED:
+    shared = [restore(parts.path), *_shared_fields(*in_url, *tool.request[1:])]
+    if scope.origin_of(templates.names_read_by(shared)) == Origin.TYPED:
         return Origin.TYPED
-    names = tool.request_names
-    if any(scope.origins.get(name) == Origin.OWN for name in names):
+    if any(_names_the_customer(each, scope) for each in templates.expressions_in(tool.request)):
         return Origin.OWN
-    return scope.origin_of(names)
+    return scope.origin_of(tool.request_names)
+
+
+def _shared_fields(*fields: Any) -> Iterator[Any]:
+    for each in fields:
+        if isinstance(each, dict):
+            yield from _shared_fields(*each.values())
+        elif len(templates.split(each) if isinstance(each, str) else templates.expressions_in(each)) > 1:
+            yield each
+        elif isinstance(each, list):
+            yield from _shared_fields(*each)
+
+
+def _names_the_customer(expression: str, scope: Scope) -> bool:
+    """The ticket's number means nothing to the service, and others share the account's region or plan."""
+    names = names_in(expression)
+    if scope.origin_of(names) != Origin.OWN or members(names, "ticket"):
+        return False
+    return not members(names, "results") or bool(_IDENTIFIES.search(expression))
 
 
 def _words(template: str, scope: Scope) -> str:

@@ -27,14 +27,17 @@ def look_up(context: TicketContext, names: Collection[str]) -> list[Effect]:
 def take_next(context: TicketContext, names: Collection[str]) -> str | None:
     """Returns a tool that has no current result. One that fails is not tried again at once."""
     keys = [
-        tool.key
-        for tool in _behind(context, names)
-        if runs_unasked(tool) and context.can_look_up(tool.key) and tool.key not in context.memory.fetched
+        tool.key for tool in _behind(context, names) if runs_unasked(tool) and context.can_look_up(tool.key)
     ]
-    latest, since = values.latest_calls(context.session, keys), _current_since(context)
-    key = next((key for key in keys if not _is_current(latest.get(key), since)), None)
-    context.memory.fetched += [key] if key else []
-    return key
+    latest, since = values.latest_calls(context.problem, keys), _current_since(context)
+    for key in keys:
+        call = latest.get(key)
+        # A step may have changed what the look-up reads, so each outdated call earns one more try.
+        attempt = f"{key} after {call.pk}" if call and values.is_outdated(call, context.problem) else key
+        if attempt not in context.memory.fetched and (attempt != key or not _is_current(call, since)):
+            context.memory.fetched += {key, attempt}
+            return key
+    return None
 
 
 def names_of_tool(context: TicketContext, key: str) -> set[str]:
@@ -54,12 +57,12 @@ def can_be_met(context: TicketContext, tool: Tool) -> bool:
 
 
 def waits_for_sign_in(context: TicketContext, step: Step) -> bool:
-    """A step waits if it acts on the account, reads it, or branches on who the customer is."""
+    """A step waits if it acts on the account, reads it, or goes by who the customer is."""
     if context.ticket.identity_confirmed:
         return False
     own = [f"results.{step.tool}"] if isinstance(step, UseTool) else []
     tools = _behind(context, [*step.names, *own])
-    is_about_them = isinstance(step, If) and members(step.names, "customer")
+    is_about_them = isinstance(step, If | UseTool) and members(step.names, "customer")
     return bool(is_about_them) or any(waits_for_identity(tool, confirmed=False) for tool in tools)
 
 

@@ -28,8 +28,11 @@ def propose(context: TicketContext, step: UseTool) -> Result:
     """Raises Undecided if the step lacks a value. With `each`, the step is taken once for each item."""
     record, scope = record_for(context, step), context.scope_for(step.names)
     if step.each:
+        tool = context.tools_by_key.get(step.tool)
+        if tool and not tool.read_only:  # It has been edited, perhaps since the last item.
+            raise Undecided(f"{step.tool} changes something, so it cannot run for each item of a list.")
         if record.value is None:
-            record.value, record.origin = _items(context, step, scope), scope.origin_of(names_in(step.each))
+            record.value, record.origin = _items(step, scope), scope.origin_of(names_in(step.each))
         if len(record.item_calls) == len(record.value):
             return Result(Event.NEEDS_A_FIX, Save(record.leave(Outcome.DONE)))
         scope = scope.adding("item", record.value[len(record.item_calls)], Origin(record.origin))
@@ -78,10 +81,7 @@ def _labels(walk: Walk, step: UseTool) -> dict[str, str]:
     return labels
 
 
-def _items(context: TicketContext, step: UseTool, scope: Scope) -> list[object]:
-    tool = context.tools_by_key.get(step.tool)
-    if tool and not tool.read_only:  # It has been edited since the runbook was saved.
-        raise Undecided(f"{step.tool} changes something, so it cannot run for each item of a list.")
+def _items(step: UseTool, scope: Scope) -> list[object]:
     items = whole(scope.items(step.each))
     if len(items) > MOST_ITEMS:
         raise Undecided(f"{step.each} has {len(items):,} items, and the limit is {MOST_ITEMS}.")

@@ -33,23 +33,38 @@ def collected_limit_error(tool: Tool, arguments: dict[str, Any], *, product_id: 
     runbooks = [version.flow.steps for version in Version.current(product_id)] if arguments else []
     everywhere = [step for steps in runbooks for step in steps]
     for steps in runbooks:
-        for name, step_id in _collected_arguments(steps, tool):
-            # A called runbook may be given the value by its caller.
-            for step in _collects(steps, step_id) or _collects(everywhere, step_id):
-                if name in arguments and (error := step.value_error(arguments[name])):
-                    return f"{name}: {error.message[:200]}"
+        for name, template, value in _given_for(steps, tool, arguments):
+            for step_id in members(names_read_by(template, escapes=True), "steps"):
+                # A called runbook may be given the value by its caller.
+                for step in _collects(steps, step_id) or _collects(everywhere, step_id):
+                    if error := _error(step, template, value):
+                        return f"{name}: {error[:200]}"
     return None
 
 
-def _collected_arguments(steps: list[Step], tool: Tool) -> Iterator[tuple[str, str]]:
-    """Yields each argument that is exactly a step's value, with that step's id."""
+def _given_for(steps: list[Step], tool: Tool, arguments: dict[str, Any]) -> Iterator[tuple[str, Any, Any]]:
+    """Yields the name, a step's template and the model's value, for each field that both of them have."""
     for step in steps:
-        for name, template in (
-            step.arguments.items() if isinstance(step, UseTool) and step.tool == tool.key else ()
-        ):
-            for step_id in members(names_read_by(template, escapes=True), "steps"):
-                if template in (f"{{steps.{step_id}}}", f'{{steps."{step_id}"}}'):
-                    yield name, step_id
+        if isinstance(step, UseTool) and step.tool == tool.key:
+            for name in step.arguments.keys() & arguments.keys():
+                yield from ((name, *pair) for pair in _paired(step.arguments[name], arguments[name]))
+
+
+def _paired(template: Any, value: Any) -> list[tuple[Any, Any]]:
+    if isinstance(template, dict) and isinstance(value, dict):
+        return [pair for name in template if name in value for pair in _paired(template[name], value[name])]
+    if isinstance(template, list) and isinstance(value, list) and len(template) == len(value):
+        return [pair for each in zip(template, value, strict=True) for pair in _paired(*each)]
+    return [(template, value)]
+
+
+def _error(step: Collect, template: Any, value: Any) -> str | None:
+    if template in (f"{{steps.{step.id}}}", f'{{steps."{step.id}"}}'):
+        error = step.value_error(value)
+        return error.message if error else None
+    # What a step makes of the value, such as "2GB", cannot be held against the schema.
+    has_a_limit = step.value_schema.keys() - {"type", "title", "description", "default", "examples"}
+    return f"only a runbook can give this, from its step “{step.id}”." if has_a_limit else None
 
 
 def _collects(steps: list[Step], step_id: str) -> list[Collect]:

@@ -6,9 +6,10 @@ from typing import Any
 
 from django.db.models import Max, Q
 
-from agents.models import CallStatus, Problem, Session, StepRecord, ToolCall, Walk
+from agents.models import CallStatus, Problem, StepRecord, ToolCall, Walk
 from policies.expressions import paging
-from policies.expressions.scope import Origin, Scope, members
+from policies.expressions.errors import Undecided
+from policies.expressions.scope import Origin, Scope, members, names_in
 from policies.gate import Ruling
 from policies.http_tools import Subject
 from runbooks.engine import authored_id
@@ -29,28 +30,54 @@ def subject_of(ticket: Ticket) -> Subject:
     )
 
 
-def load(names: Collection[str], *, problem: Problem, ticket: Ticket) -> Scope:
+def load(names: Collection[str], *, problem: Problem, ticket: Ticket, by_model: bool = False) -> Scope:
     # The playground's ticket is not saved, and has no customer.
     reads_the_subject = ticket.pk and (members(names, "customer") or members(names, "ticket"))
     scope = Scope.starting_from(subject_of(ticket).values if reads_the_subject else {})
-    for key, call in latest_calls(problem.session, members(names, "results")).items():
-        if call.status == CallStatus.SUCCEEDED:
-            scope = _adding_results(scope, f"results.{key}", _result(call), [call])
-        else:
-            scope = replace(scope, errors=scope.errors | {f"results.{key}": f"{key}: {call.error}"})
-    if (step_ids := members(names, "steps")) and problem.walk:
-        for record in _latest_records(problem.walk, step_ids):
-            scope = _adding_step(scope, record)
-    return scope
+    calls = latest_calls(problem, members(names, "results"), by_model=by_model)
+    outdated = {
+        f"results.{key}": f"{key} was called for values that have changed since."
+        for key, call in calls.items()
+        if is_outdated(call, problem, by_model=by_model)
+    }
+    return _adding_all(scope, calls, names, problem).without(outdated)
 
 
-def latest_calls(session: Session, keys: Collection[str]) -> dict[str, ToolCall]:
-    """Returns the call that `results.KEY` stands for, for each key that has one."""
+def latest_calls(problem: Problem, keys: Collection[str], *, by_model: bool = False) -> dict[str, ToolCall]:
+    """Returns the call that `results.KEY` stands for, for each key that has one.
+
+    Arguments pick what is fetched. So a runbook reads no call to which the model, or another problem's
+    runbook, gave some.
+    """
     if not keys:
         return {}
-    ended = ToolCall.objects.filter(_SAYS_HOW_THINGS_STAND, session=session, tool_key__in=keys)
+    readable = Q(arguments={})
+    if walk := problem.walk:
+        steps = StepRecord.objects.filter(walk__session=problem.session, walk__version=walk.version_id)
+        readable |= Q(pk__in=steps.values("call"))
+    if by_model or not walk:
+        readable |= Q(source=ToolCall.Source.MODEL)
+    ended = ToolCall.objects.filter(
+        _SAYS_HOW_THINGS_STAND, readable, session=problem.session, tool_key__in=keys
+    )
     newest = ended.values("tool_key").annotate(newest=Max("pk")).values("newest")
     return {call.tool_key: call for call in ToolCall.objects.filter(pk__in=newest)}
+
+
+def is_outdated(call: ToolCall, problem: Problem, *, by_model: bool = False) -> bool:
+    """Whether a result or a step that a look-up read has another value now, such as another line."""
+    read = [
+        expression
+        for expression in (call.inputs if call.read_only and call.status == CallStatus.SUCCEEDED else [])
+        if all(name.startswith(("results.", "steps.")) for name in names_in(expression))
+    ]
+    names = names_in(*read)
+    calls = latest_calls(problem, members(names, "results"), by_model=by_model)
+    scope = _adding_all(Scope(), calls, names, problem)
+    try:
+        return any(scope.value(expression) != call.inputs[expression] for expression in read)
+    except Undecided:
+        return True
 
 
 def picked_labels(walk: Walk, names: Collection[str]) -> dict[str, str]:
@@ -61,6 +88,18 @@ def picked_labels(walk: Walk, names: Collection[str]) -> dict[str, str]:
         for record in (_latest_records(walk, step_ids) if step_ids else [])
         if record.hides_its_value
     }
+
+
+def _adding_all(scope: Scope, calls: dict[str, ToolCall], names: Collection[str], problem: Problem) -> Scope:
+    for key, call in calls.items():
+        if call.status == CallStatus.SUCCEEDED:
+            scope = _adding_results(scope, f"results.{key}", _result(call), [call])
+        else:
+            scope = scope.without({f"results.{key}": f"{key}: {call.error}"})
+    if (step_ids := members(names, "steps")) and problem.walk:
+        for record in _latest_records(problem.walk, step_ids):
+            scope = _adding_step(scope, record)
+    return scope
 
 
 def _latest_records(walk: Walk, step_ids: Collection[str]) -> Iterable[StepRecord]:

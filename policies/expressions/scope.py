@@ -57,6 +57,11 @@ class Scope:
     def adding(self, name: str, value: Any, origin: Origin) -> "Scope":
         return replace(self, values=self.values | {name: value}, origins=self.origins | {name: origin})
 
+    def without(self, reasons: dict[str, str]) -> "Scope":
+        """Takes these names' values away. Whatever reads one is undecided, and gives the reason."""
+        values = {name: value for name, value in self.values.items() if name not in reasons}
+        return replace(self, values=values, errors=self.errors | reasons)
+
     def value(self, expression: str) -> Any:
         return self._run(expression, whole)
 

@@ -114,7 +114,22 @@ def test_the_risk_is_the_highest_that_anything_asks_for(risk, rules, limit, usag
         ("/charges?of={arguments.note}", {}, Origin.TYPED),
         ("/charges/{arguments.note}?by={customer.email}", {"note": "x"}, Origin.TYPED),
         ("/search?q={customer.email}+{arguments.note}", {"note": "x"}, Origin.TYPED),
+        ("/charges?like={results.charges[0].id}&about={arguments.note}", {"note": "x"}, Origin.OWN),
+        ("/charges?of={arguments.note}&in={results.charges[0].currency}", {"note": "x"}, Origin.TYPED),
+        ("/charges?of={arguments.note}&for={ticket.id}", {"note": "x"}, Origin.TYPED),
     ],
 )
 def test_a_result_is_the_customer_s_own_only_if_nothing_typed_picks_it(url, arguments, origin):
     assert assessed(arguments, url=url, form=None).origin == origin
+
+
+@pytest.mark.parametrize(
+    ("form", "origin"),
+    [
+        ({"of": ["{customer.email}"], "about": ["{arguments.note}"]}, Origin.OWN),
+        ({"of": ["{customer.email}", "{arguments.note}"]}, Origin.TYPED),
+        ({"where": {"or": [{"of": "{customer.email}"}, {"id": "{arguments.note}"}]}}, Origin.TYPED),
+    ],
+)
+def test_a_typed_value_beside_the_customer_in_a_list_may_widen_the_request(form, origin):
+    assert assessed({"note": "x"}, form=form).origin == origin
