@@ -11,7 +11,7 @@ from agents.diagnosis.messages import hand_off
 from agents.diagnosis.transitions import Event
 from agents.diagnosis.walks import record_for
 from agents.models import CallStatus, StepRecord, ToolCall, Walk
-from agents.tools import calls, values
+from agents.tools import calls, values, wording
 from policies.expressions.errors import Undecided
 from policies.expressions.interpreter import whole
 from policies.expressions.scope import Origin, Scope, names_in
@@ -66,7 +66,7 @@ def read_result(context: TicketContext, call: ToolCall) -> Result:
     if call.status == CallStatus.CANCELLED:  # Its step is taken again.
         return Result(Event.NEEDS_A_FIX)
     reason = tool_calls.HANDS_OFF.get(call.ruling, Reason.TOOL_FAILED)
-    return hand_off(context, reason, f"{call.tool_key}: {call.error}")
+    return hand_off(context, reason, f"{wording.for_staff(call)}: {call.error}")
 
 
 def _labels(walk: Walk, step: UseTool) -> dict[str, str]:

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from agents.models import CallStatus, Problem, Session, ToolCall
 from agents.models.calls import UNSENT
-from agents.tools import rulings
+from agents.tools import rulings, wording
 from policies.assessment import Assessment, is_higher
 from policies.expressions.scope import Origin
 from policies.gate import Ruling
@@ -153,7 +153,11 @@ def cancel(call: ToolCall, why: str, *, status: CallStatus = CallStatus.CANCELLE
     if call.is_awaiting:
         ticket = call.session.its_ticket
         desk.record_decision(
-            ticket=ticket, kind=Event.Kind.WITHDRAWN, action=call.tool_key, actor=None, role=Party.AI
+            ticket=ticket,
+            kind=Event.Kind.WITHDRAWN,
+            action=wording.for_staff(call),
+            actor=None,
+            role=Party.AI,
         )
     call.status, call.error = status, why
     call.save(update_fields=["status", "error"])
