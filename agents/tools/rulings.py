@@ -1,5 +1,6 @@
 """Gathers the stored facts on which the gate rules, and writes its ruling on the call."""
 
+import operator
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,11 +8,12 @@ from django.db.models import Q, QuerySet
 from django.utils.text import Truncator
 
 from agents.models import CallStatus, Check, Problem, ToolCall
-from agents.tools import limits, values
+from agents.tools import limits, relevance, values
 from policies import gate
 from policies.arguments import argument_error
 from policies.assessment import Assessment, assess
 from policies.expressions.scope import Origin
+from policies.expressions.templates import as_text
 from policies.gate import Ruling
 from policies.models import Budget, Tool
 from policies.outcomes import Verdict
@@ -40,11 +42,13 @@ def assess_call(
     if tool is None:
         return Assessment(risk="")
     error = argument_error(tool.arguments, arguments)
-    if not error and call.source == Source.MODEL and not tool.read_only:
+    by_model = call.source == Source.MODEL
+    if not error and by_model and not tool.read_only:
         error = limits.collected_limit_error(tool, arguments, product_id=ticket.product_id)
     if error:
         return Assessment(tool.risk, obstacle=Ruling.BAD_ARGUMENTS, error=error)
-    scope = values.load(tool.names, problem=problem, ticket=ticket)
+    scope = values.load(tool.names, problem=problem, ticket=ticket, by_model=by_model)
+    scope = scope.without(relevance.unrelated_results(tool, call, problem))
     usage = limits.usage(tool, ticket.requester_id)
     return assess(tool, arguments, scope=scope, origins=origins or {}, usage=usage, inputs=inputs)
 
@@ -54,8 +58,7 @@ def ask_the_gate(call: ToolCall, ticket: Ticket, found: Assessment) -> None:
     same = [
         other
         for other in _started_or_declined(ticket.pk, call.tool_key)
-        if other.pk != call.pk
-        and _sent_arguments(tool, other.arguments) == _sent_arguments(tool, call.arguments)
+        if other.pk != call.pk and _repeats(tool, call, other)
     ]
     by_model = call.source == Source.MODEL
     is_permitted = bool(tool and _if_permitted(tool.pk, ticket.product_id))
@@ -101,6 +104,25 @@ def _if_in_product(tool_id: int, product_id: int) -> QuerySet[Tool, int]:
 
 def _proposed_before(call: ToolCall) -> int:
     return ToolCall.objects.filter(session=call.session, source=Source.MODEL).exclude(pk=call.pk).count()
+
+
+def _repeats(tool: Tool | None, call: ToolCall, earlier: ToolCall) -> bool:
+    """A chosen item is the same however it is written, and whichever others are named with it.
+
+    A customer who declined a list may still want a part of it.
+    """
+    new, old = (_sent_arguments(tool, each.arguments) for each in (call, earlier))
+    if not (tool and tool.choose_from and isinstance(new, dict) and new.keys() == old.keys()):
+        return bool(new == old)
+    matches = operator.and_ if earlier.started_at else operator.eq
+    return all(
+        matches(_items(new[name]), _items(old[name])) if name in tool.choose_from else new[name] == old[name]
+        for name in new
+    )
+
+
+def _items(value: Any) -> set[str]:
+    return set(map(as_text, value if isinstance(value, list) else [value]))
 
 
 def _sent_arguments(tool: Tool | None, arguments: Any) -> Any:
