@@ -181,5 +181,5 @@ class TestACheck:
         work()
         for _ in range(2):
             wait_for_the_second_try()
-        assert (handed_off(ticket), phones.top_ups) == ("tool_failed", [])
+        assert (handed_off(ticket), phones.top_ups) == ("missing_value", [])
         assert "There is no field “main_line”" in session_of(ticket).escalation.detail
