@@ -19,6 +19,8 @@ _DECIMALS = {
     **dict.fromkeys(("UGX", "VND", "VUV", "XAF", "XOF", "XPF"), 0),
     **dict.fromkeys(("BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND"), 3),
 }
+# Payment services count these in different units, so any reading could be 100 times off.
+_DISPUTED = ("ISK", "MGA", "UGX")
 # In seconds this would be the year 5138, so a larger number is in milliseconds.
 _LATEST_UNIX_TIME = 10**11
 
@@ -52,6 +54,8 @@ class Functions(functions.Functions):
         """The amount is in the currency's smallest unit, as payment services give it."""
         if amount != int(amount):
             raise Undecided(f"money() takes whole cents, not {amount}. For dollars and cents, use price().")
+        if currency.upper() in _DISPUTED:
+            raise Undecided(f"Services differ on the smallest unit of {currency.upper()}. Use price().")
         return _format(Decimal(int(amount)).scaleb(-_DECIMALS.get(currency.upper(), 2)), currency)
 
     @signature({"types": ["number", "string"]}, {"types": ["string"]})

@@ -90,5 +90,5 @@ def _hand_off(context: TicketContext, walk: Walk, step: HandOff) -> Result:
     reason = step.reason
     with suppress(Undecided):  # Staff are better served by the braces than by no reason.
         reason = fill_words(step.reason, context.scope_for(step.names))
-    ending = [Save(record_for(context, step).leave(Outcome.DONE)), EndWalk(walk, Walk.Outcome.HANDED_OFF)]
+    ending = (Save(record_for(context, step).leave(Outcome.DONE)), EndWalk(walk, Walk.Outcome.HANDED_OFF))
     return hand_off(context, Reason.RUNBOOK_HAND_OFF, reason, first=ending)

@@ -44,6 +44,7 @@ def test_money_keeps_every_digit(amount, currency):
 @pytest.mark.parametrize(
     "expression",
     [
+        *("money(`500`, 'isk')", "money(`500`, 'UGX')"),
         *("money(`19.5`, 'usd')", "money('1900', 'usd')", "money(`true`, 'usd')", "money(`1`, `null`)"),
         *("money(`1`, 'see evil.example')", "money(to_number('inf'), 'usd')", "price('a lot', 'usd')"),
         *(
