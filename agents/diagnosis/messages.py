@@ -61,6 +61,10 @@ def keep_what_must_be_said(context: TicketContext) -> None:
     context.memory.preface = [part for part in context.memory.preface if part.must_be_said]
 
 
+def drop_unsaid_verdict(context: TicketContext) -> None:
+    context.memory.preface = [part for part in context.memory.preface if part.text not in NOT_PROVEN.values()]
+
+
 def say_what_must_be_said(context: TicketContext) -> list[Effect]:
     keep_what_must_be_said(context)
     return [say(context, Kind.NOTICE, "")] if context.memory.preface else []
@@ -91,9 +95,7 @@ def hand_off(
     context: TicketContext, reason: Reason, detail: str = "", *, first: Sequence[Effect] = ()
 ) -> Result:
     if reason == Reason.VERIFICATION_FAILED:  # Its notice says the same.
-        context.memory.preface = [
-            part for part in context.memory.preface if part.text not in NOT_PROVEN.values()
-        ]
+        drop_unsaid_verdict(context)
     return Result(Event.GAVE_UP, *first, *say_what_must_be_said(context), Escalate(reason, detail))
 
 

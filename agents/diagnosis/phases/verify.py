@@ -40,6 +40,9 @@ def run(context: TicketContext) -> Result:
         return Result(Event.STAY, Wait(until=timezone.now() + SECOND_TRY_AFTER))
     problem.awaits_proof = False
     if conclusion == Conclusion.PROVEN:
+        # Two fixes may come with no message between. With other problems open, the verdict may be theirs.
+        if not any(each.is_open for each in context.problems if each is not problem):
+            messages.drop_unsaid_verdict(context)
         event, effects = endings.prove(context, problem)
         return Result(event, *effects)
     if problem.unknown_call:
@@ -113,6 +116,7 @@ def _after_a_failed_check(context: TicketContext, conclusion: Conclusion, verdic
 
     if conclusion == Conclusion.VERIFICATION_FAILED:
         return hand_off(context, Reason.VERIFICATION_FAILED, first=effects)
+    messages.drop_unsaid_verdict(context)
     context.memory.preface.append(Reply(text=NOT_PROVEN[verdict], must_be_said=True))
     if context.walk:
         return Result(Event.NEEDS_A_FIX, *effects)

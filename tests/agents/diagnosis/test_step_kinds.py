@@ -6,6 +6,7 @@ import pytest
 from django.db.models import F
 
 from agents.diagnosis import pending, waits
+from agents.evaluation.run import run_until_it_waits
 from agents.models import Session, StepRecord, Walk
 from runbooks.actions import set_enabled
 from support import markdown
@@ -312,3 +313,15 @@ def test_the_model_is_shown_the_schema_of_what_it_reads(claude, start, answer):
     start(HOW_MUCH | {"collect": "How much?"}, RESTART)
     answer("1", "1")
     assert sections(claude.requests[-1])["runbook_step"]["schema"] == HOW_MUCH["schema"]
+
+
+@pytest.mark.parametrize(("second_line", "times_said"), [("l1", 1), ("l2", 0)])
+def test_after_two_changes_in_a_row_only_the_last_verdict_is_told(
+    ticket, phones, start, second_line, times_said
+):
+    phones.check(line="l2")
+    first = {"id": "first", "tool": "top_up", "arguments": {"line": "l1", "gb": 1}}
+    start(first, {"id": "second", "tool": "top_up", "arguments": {"line": second_line, "gb": 2}}, RESTART)
+    run_until_it_waits(session_of(ticket))
+    [message] = said_by_ai(ticket)
+    assert (len(phones.top_ups), message.count("still shows the problem")) == (2, times_said)
