@@ -17,7 +17,7 @@ from policies.gate import Ruling
 from policies.models import Tool
 from policies.outcomes import Outcome
 from support import limits
-from support.prepared import prepared
+from support.prepared import prepared, with_related
 from tickets import actions as desk
 from tickets.models import Event, Party, Ticket
 
@@ -35,6 +35,11 @@ _SAME_IN_EACH_TRY = (
 def usable_tools(product_id: int) -> QuerySet[Tool]:
     """Returns the product's tools that are on and permitted. The gate still rules on each call."""
     return Tool.objects.permitted(product_id).filter(enabled=True)
+
+
+@prepared
+def _products_tool(product_id: int, key: str) -> QuerySet[Tool]:
+    return with_related(Tool.objects.for_product(product_id).filter(key=key), "connection")
 
 
 def read_arguments(text: str) -> Any:
@@ -61,8 +66,8 @@ def rule_on_new_call(
 
     `origins` says where a runbook's arguments came from. `like` is a check's run that the call repeats.
     """
-    named = Tool.objects.filter(key=call.tool_key)
-    if tool := named.for_product(ticket.product_id).first() or named.first():
+    tool = _products_tool.first(ticket.product_id, call.tool_key)
+    if tool := tool or Tool.objects.filter(key=call.tool_key).first():
         call.tool, call.fingerprint, call.description = tool, tool.fingerprint, tool.description
         call.read_only = tool.read_only
         call.rules = {name: value for name in _AUDITED if (value := getattr(tool, name))}

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import Any
 
-from django.db.models import Max, Q
+from django.db.models import Max, Q, QuerySet
 
 from agents.models import CallStatus, Problem, StepRecord, ToolCall, Walk
 from policies.expressions import paging
@@ -14,6 +14,7 @@ from policies.gate import Ruling
 from policies.http_tools import Subject
 from runbooks.engine import authored_id
 from runbooks.steps import YES, Ask, Collect, If, UseTool
+from support.prepared import prepared, with_related
 from tickets.models import Ticket
 
 # A call that failed counts as the latest too, so that nothing is decided on the result before it.
@@ -107,13 +108,20 @@ def _latest_records(walk: Walk, step_ids: Collection[str]) -> Iterable[StepRecor
     walks = [walk]
     while earlier := walks[0].continues:
         walks.insert(0, earlier)
-    stored = StepRecord.objects.filter(walk__in=[each.pk for each in walks if each.pk]).select_related("call")
+    saved = [each.pk for each in walks if each.pk]
+    found = [record for pk in saved for step_id in step_ids for record in _records_ending(pk, step_id)]
+    stored = sorted(found, key=lambda record: record.pk)
     records = {}
     for record in [*stored, *walk.unsaved_records, *filter(None, [walk.latest_record])]:
         record.walk = walk  # They all have the same flow, so it is read only once.
         if authored_id(record.step_id) in step_ids:
             records[authored_id(record.step_id)] = record
     return records.values()
+
+
+@prepared
+def _records_ending(walk_id: int, step_id: str) -> QuerySet[StepRecord]:
+    return with_related(StepRecord.objects.filter(walk=walk_id, step_id__endswith=step_id), "call")
 
 
 def _adding_step(scope: Scope, record: StepRecord) -> Scope:
