@@ -49,10 +49,8 @@ def main():
         for batch, found in run(tasks, processes=options.processes):
             played += batch
             violations += found
-            wrong, breaks = (
-                sum(bool(each.errors) for each in played),
-                sum(len(each.breaks) for each in played),
-            )
+            wrong = sum(bool(each.errors) for each in played)
+            breaks = sum(len(each.breaks) for each in played)
             progress.set_postfix(wrong=wrong, breaks=breaks, violations=len(violations), refresh=False)
             progress.update(len(batch))
     parts = [report.transcript(each) for each in played if options.transcripts]

@@ -1,7 +1,10 @@
 import shutil
+import subprocess
+import sys
 
 import pytest
 import yaml
+from django.conf import settings
 
 from agents import audit
 from agents.folders import load_product
@@ -110,3 +113,16 @@ def test_a_folder_without_its_rules_is_caught_breaking_the_policy(played, folder
         "refuel_data came before the customer agreed to its price",
     ]
     assert "the line is no longer suspended" in result.errors
+
+
+def test_the_command_reports_a_missed_person_and_fails(tmp_path):
+    tasks = tmp_path / "tasks.jsonl"
+    tasks.write_text(
+        '{"complaint": "service_issue", "faults": ["lock_sim_card_pin"], "ends": "handed_off"}\n'
+        '{"complaint": "service_issue", "faults": ["airplane_mode_on"], "ends": "handed_off"}\n'
+    )
+    command = [sys.executable, "-m", "tests.telecom", tasks, "--processes", "1"]
+    done = subprocess.run(command, cwd=settings.BASE_DIR, capture_output=True, text=True)
+    assert "Needed a person, and reached one  1 of 2" in done.stdout, done.stderr
+    assert "service_issue:airplane_mode_on: the ticket is resolved_by_ai" in done.stdout
+    assert done.returncode == 1
