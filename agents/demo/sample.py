@@ -9,7 +9,7 @@ from django.db import transaction
 from agents.demo.service.accounts import cause_problem
 from agents.evaluation.cases import CASES_FILE, read_cases
 from agents.folders import load_product
-from policies.models import AskSettings, Budget, Tool
+from policies.models import AskSettings, Budget, Connection, Tool
 from support.file_errors import ErrorReport
 from support.models import Product, Role, User
 from tickets.actions import add_tags, open_ticket, publish, take
@@ -116,12 +116,13 @@ def set_up() -> None:
 
 
 def point_tools_at(port: int) -> None:
-    """The Sync service shares the demo's port. A tool that an admin has pointed elsewhere is left alone."""
-    for tool in Tool.objects.filter(product__slug=SLUG):
-        url = re.sub(r"^(http://127\.0\.0\.1):\d+(?=/demo/sync/)", rf"\1:{port}", tool.url)
-        if url != tool.url:
-            tool.url = url
-            tool.save()
+    """The Sync service shares the demo's port. An address that an admin has changed is left alone."""
+    for model, field in ((Connection, "base_url"), (Tool, "url")):
+        for row in model.objects.filter(product__slug=SLUG):
+            url = re.sub(r"^(http://127\.0\.0\.1):\d+(?=/demo/sync/)", rf"\1:{port}", getattr(row, field))
+            if url != getattr(row, field):
+                setattr(row, field, url)
+                row.save()
 
 
 @transaction.atomic

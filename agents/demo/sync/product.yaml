@@ -5,7 +5,12 @@ permissions: [account.read, account.write]
 guidance: Write warmly and briefly. Call the product "Sync", and say "storage", not "quota".
 context: [account]
 
-# These call the service that the demo runs. It moves them to its own port and sets the credential.
+# This is the service that the demo runs. It moves the connection to its own port and sets the credential.
+connections:
+  - key: sync
+    base_url: http://127.0.0.1:8000/demo/sync/api
+    auth: {type: bearer, credential: TOOL_SECRET_SYNC}
+
 tools:
   # The context: it is looked up before the first diagnosis.
   - key: account
@@ -13,8 +18,8 @@ tools:
     risk: low
     read_only: true
     permission: account.read
-    credential: TOOL_SECRET_SYNC
-    request: {method: GET, url: "http://127.0.0.1:8000/demo/sync/api/status", query: {email: "{customer.email}"}}
+    connection: sync
+    request: {method: GET, url: /status, query: {email: "{customer.email}"}}
     keep: [plan, quota_mb, used_mb, free_mb, trash_mb, syncing, sign_in, upload_rate, unlinked_devices]
 
   # Checks: each must fail before a fix and pass after it.
@@ -23,8 +28,8 @@ tools:
     risk: low
     read_only: true
     permission: account.read
-    credential: TOOL_SECRET_SYNC
-    request: {method: GET, url: "http://127.0.0.1:8000/demo/sync/api/status", query: {email: "{customer.email}"}}
+    connection: sync
+    request: {method: GET, url: /status, query: {email: "{customer.email}"}}
     keep: [syncing]
     verifies: [sync_paused]
     passes_when: "syncing == 'on'"
@@ -34,8 +39,8 @@ tools:
     risk: low
     read_only: true
     permission: account.read
-    credential: TOOL_SECRET_SYNC
-    request: {method: GET, url: "http://127.0.0.1:8000/demo/sync/api/status", query: {email: "{customer.email}"}}
+    connection: sync
+    request: {method: GET, url: /status, query: {email: "{customer.email}"}}
     keep: [free_mb, trash_mb]
     verifies: [quota_full]
     passes_when: "free_mb > `0`"
@@ -45,8 +50,8 @@ tools:
     risk: low
     read_only: true
     permission: account.read
-    credential: TOOL_SECRET_SYNC
-    request: {method: GET, url: "http://127.0.0.1:8000/demo/sync/api/status", query: {email: "{customer.email}"}}
+    connection: sync
+    request: {method: GET, url: /status, query: {email: "{customer.email}"}}
     keep: [unlinked_devices]
     verifies: [device_unlinked]
     passes_when: "length(unlinked_devices) == `0`"
@@ -56,8 +61,8 @@ tools:
     risk: low
     read_only: true
     permission: account.read
-    credential: TOOL_SECRET_SYNC
-    request: {method: GET, url: "http://127.0.0.1:8000/demo/sync/api/status", query: {email: "{customer.email}"}}
+    connection: sync
+    request: {method: GET, url: /status, query: {email: "{customer.email}"}}
     keep: [sign_in]
     verifies: [account_locked]
     passes_when: "sign_in == 'open'"
@@ -67,8 +72,8 @@ tools:
     risk: low
     read_only: true
     permission: account.read
-    credential: TOOL_SECRET_SYNC
-    request: {method: GET, url: "http://127.0.0.1:8000/demo/sync/api/status", query: {email: "{customer.email}"}}
+    connection: sync
+    request: {method: GET, url: /status, query: {email: "{customer.email}"}}
     keep: [upload_rate]
     verifies: [slow_uploads]
     passes_when: "upload_rate == 'unlimited'"
@@ -78,31 +83,22 @@ tools:
     description: Set your upload rate to No limit. You can change it back in the app.
     risk: low
     permission: account.write
-    credential: TOOL_SECRET_SYNC
-    request:
-      method: POST
-      url: http://127.0.0.1:8000/demo/sync/api/actions/lift-rate-limit
-      query: {email: "{customer.email}"}
+    connection: sync
+    request: {method: POST, url: /actions/lift-rate-limit, query: {email: "{customer.email}"}}
     keep: [upload_rate]
 
   - key: relink_laptop
     description: Link your laptop to your account again. No files are deleted.
     risk: medium
     permission: account.write
-    credential: TOOL_SECRET_SYNC
-    request:
-      method: POST
-      url: http://127.0.0.1:8000/demo/sync/api/actions/relink
-      query: {email: "{customer.email}"}
+    connection: sync
+    request: {method: POST, url: /actions/relink, query: {email: "{customer.email}"}}
     keep: [unlinked_devices]
 
   - key: unlock_account
     description: Lift the lock that wrong passwords put on your account.
     risk: high
     permission: account.write
-    credential: TOOL_SECRET_SYNC
-    request:
-      method: POST
-      url: http://127.0.0.1:8000/demo/sync/api/actions/unlock
-      query: {email: "{customer.email}"}
+    connection: sync
+    request: {method: POST, url: /actions/unlock, query: {email: "{customer.email}"}}
     keep: [sign_in]

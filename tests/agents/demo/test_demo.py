@@ -14,7 +14,7 @@ from agents.folders import load_product
 from agents.models import CallStatus, Chat, Check, ToolCall, Walk
 from knowledge import embedding
 from knowledge.models import Article
-from policies.models import Tool
+from policies.models import Connection, Tool
 from support import files
 from support.file_errors import ErrorReport
 from support.models import Product, Role, User
@@ -103,10 +103,12 @@ def test_a_copy_of_the_sample_loads_outside_the_demo(db, tmp_path):
 
 
 def test_the_tools_follow_the_port_unless_an_admin_moved_them(demo):
-    Tool.objects.filter(key="sync_status").update(url="http://127.0.0.1:7000/mine")
+    Tool.objects.filter(key="sync_status").update(url="http://127.0.0.1:7000/mine", connection=None)
+    Tool.objects.filter(key="lock_status").update(url=f"http://127.0.0.1:8000{STATUS}", connection=None)
     for port in (8001, 8002):
         sample.point_tools_at(port)
-    assert Tool.objects.get(key="lock_status").url == "http://127.0.0.1:8002/demo/sync/api/status"
+    assert Tool.objects.get(key="lock_status").url == f"http://127.0.0.1:8002{STATUS}"
+    assert Connection.objects.get().base_url == "http://127.0.0.1:8002/demo/sync/api"
     assert Tool.objects.get(key="sync_status").url == "http://127.0.0.1:7000/mine"
 
 
