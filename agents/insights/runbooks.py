@@ -29,7 +29,7 @@ class Exit(models.TextChoices):
     SAID_SOLVED = "confirmed", "Customer ended it"
     SILENT = "silent"
     HANDED_OFF = "handed_off", "Handed off"
-    SENT_ON = "for_review", "Sent to staff"
+    SENT_ON = "for_review", "Hand-off step"
     OTHER_PROBLEM = "linked", "Other problem"
     STILL_HERE = "with_ai", "Still here"
     WENT_ON = "went_on", "Went on"

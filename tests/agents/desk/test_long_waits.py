@@ -46,6 +46,12 @@ def test_silence_counts_from_the_end_of_a_wait(waiting):
     assert chased_after(0.9, 0.2, 1.1) == [0, 1, 2]
 
 
+def test_staff_are_not_told_that_it_waits_for_the_customer(waiting, signed_in, staff):
+    page = signed_in(staff).get(waiting.get_absolute_url()).text
+
+    assert "runbook waits until" in page and "waiting for the customer" not in page
+
+
 def test_silence_about_another_problem_does_not_close_a_ticket_that_waits(waiting, claude):
     ArticleFactory(product=waiting.product, key="slow")
     cited = [proposal()["citations"][0] | {"article_key": "slow"}]
