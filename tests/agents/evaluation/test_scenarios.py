@@ -74,7 +74,7 @@ def test_the_sample_scenarios_pass_with_no_waiting(db, quiet_period, monkeypatch
 def test_a_scenario_needs_neither_a_connection_s_secret_nor_its_token_url(db, service):
     product = load_product(SAMPLE).product
     sign_in = {"auth_type": "oauth2", "credential": "TOOL_SECRET_UNSET", "token_url": service.url}
-    connection = product.connections.create(key="sync", base_url=service.url, client_id="desk", **sign_in)
+    connection = product.connections.create(key="oauth", base_url=service.url, client_id="desk", **sign_in)
     product.tools.update(connection=connection, url="/any", credential="")
     scenarios = read_scenarios(SAMPLE / "scenarios.yaml", product, ErrorReport())
 

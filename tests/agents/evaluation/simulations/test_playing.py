@@ -87,7 +87,7 @@ def test_a_change_that_the_file_does_not_describe_fails(sample):
 
 
 def test_no_request_reaches_the_service_and_the_gate_and_keep_are_real(run, sample, service):
-    sample.tools.update(url=f"http://{service.host}/real")
+    sample.connections.update(base_url=f"http://{service.host}/real")
     played = run(UNLINKED)
     assert played.errors == [] and "[allow]" in said(played)
     assert service.requests == []
