@@ -74,7 +74,7 @@ def talk(request):
 def test_a_run_plays_the_live_settings_and_leaves_only_its_results(
     transactional_db, pages, start, sample, service, each_message
 ):
-    sample.tools.update(url=f"http://{service.host}/real")
+    sample.connections.update(base_url=f"http://{service.host}/real")
     ConfidencePolicy.objects.update_or_create(
         product=None, defaults={"person_problem_types": ["device_unlinked"]}
     )
