@@ -98,12 +98,16 @@ class World:
         self.wrongs = []
         self.log = []
         sync.service.requests.clear()
-        sync.service.routes = {f"/{key}": self.serve for key in [*CHECKS.values(), "usage", *CHANGES]}
+        self.set_up()
+        self.open()
+
+    def set_up(self):
+        service = self.sync.service
+        service.routes = {f"/{key}": self.serve for key in [*CHECKS.values(), "usage", *CHANGES]}
         self.set_product_options()
         if self.chance(0.4):  # On a cautious desk every change needs approval, which is otherwise rare.
             for key in CHANGES:
-                Tool.objects.filter(key=key).update(**definition(sync.service, key, "high"))
-        self.open()
+                Tool.objects.filter(key=key).update(**definition(service, key, "high"))
 
     def chance(self, share):
         return self.random.random() < share
@@ -114,9 +118,12 @@ class World:
         self.log.append("  " * len(self.running) + move.__name__)
         self.ticket = Ticket.objects.get(pk=self.ticket.pk)
         with suppress(Refused):
-            move(self)
+            getattr(self, move.__name__)()  # Another world may have its own way to make it.
         if moves is ADMIN:
             self.note_if_a_check_is_off()
+
+    def interrupt(self, who):
+        self.make({"customer": CUSTOMER, "staff": STAFF, "admin": ADMIN, "fate": FATE}[who])
 
     # The service
 
@@ -186,9 +193,12 @@ class World:
         self.meanwhile()
         if self.chance(0.04):
             raise ReasonerError(self.random.choice([Failure.TRANSIENT] * 6 + list(Failure)), "Planted.")
-        output = hostile.answer(task, self.random, self.arbitrary)
+        output = self.propose(task)
         self.log.append("  " * len(self.running) + ascii(output.model_dump(exclude_defaults=True)))
         return Answer(output, self.model)
+
+    def propose(self, task):
+        return hostile.answer(task, self.random, self.arbitrary)
 
     def call_tool(self, call, send):
         self.going_out(call.tool_key)
