@@ -60,7 +60,7 @@ class Route:
             return Place(version.steps, caller=place)
         if place.step["kind"] == "hand_off":
             return None
-        return place.go_to(place.branches.get(answer, place.step["then"]))
+        return place.go_to(place.branches[answer] if place.branches else place.step["then"])
 
     def step(self, step_id: str) -> Step:
         """Finds a step by the id in its record. One that does not exist has no fields."""

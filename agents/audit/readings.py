@@ -60,10 +60,13 @@ def _chosen(choice: dict[str, str], wanted: Any, call: ToolCall) -> Any:
 def _search(expression: str, call: ToolCall, values: dict[str, Any]) -> Any:
     keys = tools_read_by(expression)
     earlier = earlier_results(call).filter(session=call.session_id, tool_key__in=keys)
-    results = dict(earlier.values_list("tool_key", "result"))
-    if _READ_OTHERWISE.search(expression) or results.keys() != set(keys):
+    calls = list(earlier)
+    latest = {each.tool_key: each for each in calls}
+    # A runbook passes over a call that someone else aimed, so it may have read an earlier one.
+    is_unclear = any(latest[each.tool_key].arguments not in ({}, each.arguments) for each in calls)
+    if _READ_OTHERWISE.search(expression) or latest.keys() != set(keys) or is_unclear:
         return None
-    return _try(expression, values | {"results": results})
+    return _try(expression, values | {"results": {key: each.result for key, each in latest.items()}})
 
 
 def _try(expression: str, value: Any) -> Any:

@@ -37,6 +37,8 @@ def collected_limit_error(tool: Tool, arguments: dict[str, Any], *, product_id: 
             for step_id in members(names_read_by(template, escapes=True), "steps"):
                 # A called runbook may be given the value by its caller.
                 for step in _collects(steps, step_id) or _collects(everywhere, step_id):
+                    if step.choose_from and not _is_listed(tool, name):
+                        return f"{name}: only the customer can pick this, in a runbook's step “{step.id}”."
                     if error := _error(step, template, value):
                         return f"{name}: {error[:200]}"
     return None
@@ -56,6 +58,12 @@ def _paired(template: Any, value: Any) -> list[tuple[Any, Any]]:
     if isinstance(template, list) and isinstance(value, list) and len(template) == len(value):
         return [pair for each in zip(template, value, strict=True) for pair in _paired(*each)]
     return [(template, value)]
+
+
+def _is_listed(tool: Tool, name: str) -> bool:
+    """Whether the tool itself holds the argument to a list."""
+    schema = tool.arguments.get("properties", {}).get(name)
+    return name in tool.choose_from or (isinstance(schema, dict) and "enum" in schema)
 
 
 def _error(step: Collect, template: Any, value: Any) -> str | None:

@@ -63,6 +63,7 @@ class TestARule:
 
 def test_a_step_never_reads_a_look_up_that_the_model_aimed(claude, ticket, phones):
     look = {"id": "look", "tool": "line", "arguments": {"line": "l2"}}
+    phones.edit("top_up", raise_risk=[{"when": "results.line.id == 'l9'", "to": "high"}])
     phones.add_runbook([look, CONFIRM, ADD_DATA | {"arguments": {"line": "{results.line.id}", "gb": 1}}])
     claude.script(proposal(), looking_up("l9", confidence=0.5), proposal(reading="answer", step_answer="yes"))
     work()
@@ -111,7 +112,12 @@ def test_a_collected_limit_binds_the_model_wherever_the_step_puts_it(
     claude, ticket, phones, template, too_much, allowed
 ):
     phones.service.routes["/top-up"] = {}
-    phones.edit("top_up", arguments={"properties": {"line": {}, "gb": {}}}, summary="")
+    phones.edit(
+        "top_up",
+        arguments={"properties": {"line": {}, "gb": {}}},
+        choose_from={"line": OWN_LINES},
+        summary="",
+    )
     add = ADD_DATA | {"arguments": {"line": "{steps.line.id}", "gb": template}}
     phones.add_runbook([*PICK_A_LINE, HOW_MUCH, add], key="no_data")
     claude.script(topping_up(gb=too_much), topping_up(gb=allowed) if allowed else proposal())
@@ -129,6 +135,13 @@ def test_a_chosen_item_is_changed_once_however_it_is_written(claude, ticket, pho
     work()
     reply(ticket, "Again, please")
     assert (top_up().ruling, len(phones.top_ups)) == ("repeat", 1)
+
+
+def test_the_model_cannot_name_what_a_runbook_has_the_customer_pick(claude, ticket, phones):
+    phones.add_runbook([*PICK_A_LINE, HOW_MUCH, ADD_DATA], key="no_data")
+    claude.script(topping_up("l9"), proposal())
+    work()
+    assert (top_up().ruling, phones.top_ups) == ("bad_arguments", [])
 
 
 def test_a_tool_that_becomes_a_change_between_two_items_is_not_called(claude, ticket, phones):
