@@ -18,6 +18,8 @@ from policies.expressions.paging import Page, paths
 Node = dict[str, Any]
 
 ONLY_A_PAGE = "The service gave only one page of a longer list."
+# A filter that searches one long list for each item of another could hold a ticket's lock for hours.
+MOST_OPERATIONS = 3_000_000
 
 _OPTIONS = Options(custom_functions=Functions())
 _PROJECTIONS = {"projection", "filter_projection", "flatten"}
@@ -30,6 +32,7 @@ class StrictInterpreter(TreeInterpreter):
 
     def __init__(self) -> None:
         super().__init__(_OPTIONS)
+        self._operations = 0
 
     def run(self, tree: Node, value: Any) -> Any:
         try:
@@ -41,6 +44,7 @@ class StrictInterpreter(TreeInterpreter):
             raise Undecided(f"{str(error).rstrip('.')}.") from None
 
     def visit(self, node: Node, value: Any) -> Any:
+        self._count(1)
         if node["type"] == "value":
             return node["value"]
         if node["type"] == "whole":
@@ -73,14 +77,20 @@ class StrictInterpreter(TreeInterpreter):
 
     def visit_function_expression(self, node: Node, value: Any) -> Any:
         node = self._with_whole_operands(node, value)
-        if node["value"] == "to_string" and paths([child["value"] for child in node["children"]]):
+        operands = [child["value"] for child in node["children"]]
+        self._count(sum(len(each) for each in operands if isinstance(each, list)))
+        if node["value"] == "to_string" and paths(operands):
             raise Undecided(ONLY_A_PAGE)
-        return super().visit_function_expression(node, value)
+        found = super().visit_function_expression(node, value)
+        # to_number('nan') gives such a value. JSON cannot hold it, and every order is false of it.
+        if isinstance(found, float) and not math.isfinite(found):
+            raise Undecided(f"{node['value']}() gives something that is not a number.")
+        return found
 
     def visit_comparator(self, node: Node, value: Any) -> Any:
         node = self._with_whole_operands(node, value)
         operands = [child["value"] for child in node["children"]]
-        # to_number('nan') gives one, and every order is false of it.
+        # Python reads a service's bare NaN, and every order is false of it.
         if any(isinstance(each, float) and math.isnan(each) for each in operands):
             raise Undecided("It compares something that is not a number.")
         try:
@@ -119,6 +129,11 @@ class StrictInterpreter(TreeInterpreter):
         found = super().visit(node | {"children": [_known(items), *rest]}, value)
         flattened = items if node["type"] == "flatten" else []
         return Page(found) if any(isinstance(each, Page) for each in [items, *flattened]) else found
+
+    def _count(self, operations: int) -> None:
+        self._operations += operations
+        if self._operations > MOST_OPERATIONS:
+            raise Undecided(f"It takes more than {MOST_OPERATIONS:,} operations. Ask for a shorter list.")
 
     def _with_whole_operands(self, node: Node, value: Any) -> Node:
         return node | {"children": [_known(whole(self.visit(child, value))) for child in node["children"]]}

@@ -1,5 +1,6 @@
 """Recognises a list that is only one page of a longer one, so that nothing takes it for the whole."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -44,13 +45,13 @@ def restore(value: Any, pages: list[Path]) -> Any:
     """Undoes the storing of a value whose `paths` were these."""
     if not pages:
         return value
-
-    def inner(key: str | int) -> Any:
-        return restore(value[key], [path[1:] for path in pages if path[:1] == [key]])
+    below = defaultdict(list)
+    for first, *rest in filter(None, pages):
+        below[first].append(rest)
 
     if isinstance(value, dict):
-        return {name: inner(name) for name in value}
-    return (Page if [] in pages else list)(map(inner, range(len(value))))
+        return {name: restore(item, below[name]) for name, item in value.items()}
+    return (Page if [] in pages else list)(restore(item, below[place]) for place, item in enumerate(value))
 
 
 def _announces_more(holder: dict[str, Any]) -> bool:

@@ -45,3 +45,9 @@ def test_pages_outlast_being_stored(value):
     restored = paging.restore(*json.loads(json.dumps([value, paging.paths(value)])))
 
     assert (restored, paging.paths(restored)) == (value, paging.paths(value))
+
+
+def test_a_megabyte_of_paged_lists_is_restored():
+    pages = [[place, "a"] for place in range(40_000)]
+
+    assert paging.paths(paging.restore([{"a": []}] * 40_000, pages)) == pages

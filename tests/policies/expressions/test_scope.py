@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from policies.expressions import interpreter
 from policies.expressions.errors import Undecided
 from policies.expressions.paging import Page
 from policies.expressions.scope import Origin, Scope, names_in
@@ -99,6 +100,16 @@ def test_an_undecided_condition_says_why(condition, cause):
 
     with pytest.raises(Undecided, match=cause):
         scope.holds(condition)
+
+
+@pytest.mark.parametrize("others", ["results.ids", "results.ids[*]"])
+def test_a_search_of_one_long_list_for_each_item_of_another_is_cut_off(monkeypatch, others):
+    monkeypatch.setattr(interpreter, "MOST_OPERATIONS", 5000)
+    scope = Scope({"results.ids": list(range(100))})
+
+    assert scope.value("length(results.ids[?@ > `49`])") == 50
+    with pytest.raises(Undecided, match="more than 5,000 operations"):
+        scope.value(f"results.ids[?contains({others}, @)]")
 
 
 def test_only_what_starts_a_path_is_a_name():
