@@ -32,7 +32,7 @@ def take_next(context: TicketContext, names: Collection[str]) -> str | None:
     latest, since = values.latest_calls(context.problem, keys), _current_since(context)
     for key in keys:
         call = latest.get(key)
-        # A step may have changed what the look-up reads, so each outdated call earns one more try.
+        # A step or an admin may have changed the request, so each outdated call earns one more try.
         attempt = f"{key} after {call.pk}" if call and values.is_outdated(call, context.problem) else key
         if attempt not in context.memory.fetched and (attempt != key or not _is_current(call, since)):
             context.memory.fetched += {key, attempt}
@@ -76,8 +76,7 @@ def _current_since(context: TicketContext) -> datetime:
 
 
 def _is_current(call: ToolCall | None, since: datetime) -> bool:
-    # After an edit the tool may ask another service, where the same id is another customer's.
-    if call is None or call.status != CallStatus.SUCCEEDED or call.tool_was_edited:
+    if call is None or call.status != CallStatus.SUCCEEDED:
         return False
     # A call that was given arguments asked something that code cannot ask again.
     was_narrowed = call.source == ToolCall.Source.RUNBOOK and bool(call.arguments)

@@ -37,7 +37,7 @@ def load(names: Collection[str], *, problem: Problem, ticket: Ticket, by_model: 
     scope = Scope.starting_from(subject_of(ticket).values if reads_the_subject else {})
     calls = latest_calls(problem, members(names, "results"), by_model=by_model)
     outdated = {
-        f"results.{key}": f"{key} was called for values that have changed since."
+        f"results.{key}": f"{key} was edited, or what it read has changed, since it was called."
         for key, call in calls.items()
         if is_outdated(call, problem, by_model=by_model)
     }
@@ -62,14 +62,19 @@ def latest_calls(problem: Problem, keys: Collection[str], *, by_model: bool = Fa
         _SAYS_HOW_THINGS_STAND, readable, session=problem.session, tool_key__in=keys
     )
     newest = ended.values("tool_key").annotate(newest=Max("pk")).values("newest")
-    return {call.tool_key: call for call in ToolCall.objects.filter(pk__in=newest)}
+    calls = ToolCall.objects.filter(pk__in=newest).select_related("tool__connection")
+    return {call.tool_key: call for call in calls}
 
 
 def is_outdated(call: ToolCall, problem: Problem, *, by_model: bool = False) -> bool:
-    """Whether a result or a step that a look-up read has another value now, such as another line."""
+    """Whether a look-up's tool was edited, or a result or a step that it read has another value now."""
+    if not (call.read_only and call.status == CallStatus.SUCCEEDED):
+        return False
+    if call.tool_was_edited:  # It may now ask another service, where the same id is another customer's.
+        return True
     read = [
         expression
-        for expression in (call.inputs if call.read_only and call.status == CallStatus.SUCCEEDED else [])
+        for expression in call.inputs
         if all(name.startswith(("results.", "steps.")) for name in names_in(expression))
     ]
     names = names_in(*read)
