@@ -35,7 +35,9 @@ def run(context: TicketContext) -> Result:
 
     if current.unknown_call_id and context.decision not in OWED_A_PERSON:
         _check_first(context, is_about_it=target is current)
-        return Result(Event.NEEDS_PROOF, *saved, *_updates(context, besides=current))
+        # The check, or a look-up for it, may be unsent. The search for proof proposes it again.
+        cancelled = tool_calls.cancel(current, "The customer wrote first.")
+        return Result(Event.NEEDS_PROOF, *cancelled, *saved, *_updates(context, besides=current))
 
     is_hand_off = isinstance(context.decision, Reason)
     if target is current or (is_hand_off and (current.unknown_call_id or not target.is_open)):
