@@ -4,12 +4,11 @@ It reads no database. The gate rules on what it finds.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
-
-from django.utils.text import Truncator
 
 from policies import conditions, placeholders
 from policies.expressions import templates
@@ -21,7 +20,6 @@ from policies.gate import Ruling
 from policies.models import Risk, Tool
 from policies.rules import Choice
 
-LONGEST_VALUE_SHOWN = 200
 _IDENTIFIES = re.compile(r"\.(?:(?:customer|account|user)_?)?(?:id|uuid|sid|number|email)\s*$", re.IGNORECASE)
 
 
@@ -66,10 +64,12 @@ def assess(
         scope = _with_arguments(tool, arguments, scope, origins)
         for requirement in tool.rules.requires:
             if not scope.holds(requirement.that):
-                raise _Obstacle(Ruling.UNMET, _words(requirement.otherwise, scope) or requirement.that)
+                why = templates.fill_words(requirement.otherwise, scope)
+                raise _Obstacle(Ruling.UNMET, why or requirement.that)
         inputs = _inputs(tool, scope) if inputs is None else inputs
         risk, reason = _risk(tool, scope, usage)
-        return Assessment(risk, reason, inputs, _origin(tool, scope), _words(tool.summary, scope))
+        summary = templates.fill_words(tool.summary, scope)
+        return Assessment(risk, reason, inputs, _origin(tool, scope), summary)
     except _Obstacle as obstacle:
         return Assessment(tool.risk, obstacle=obstacle.ruling, error=obstacle.error)
     except Undecided as error:
@@ -94,17 +94,7 @@ def _with_arguments(
             if origin == Origin.TYPED:
                 error = f"{choice.source} was fetched by a value that someone typed, not for this customer."
                 raise _Obstacle(Ruling.NOT_LISTED, error)
-            if isinstance(value, list) and not 0 < len(value) == len(set(map(templates.as_text, value))):
-                raise _Obstacle(
-                    Ruling.NOT_LISTED, f"“{name}” must name at least one item, and each only once."
-                )
-            listed = scope.items(choice.source)
-            chosen = (
-                [_item_named(name, each, choice, listed) for each in value]
-                if isinstance(value, list)
-                else _item_named(name, value, choice, listed)
-            )
-            scope = scope.adding(f"chosen.{name}", chosen, origin)
+            scope = scope.adding(f"chosen.{name}", _chosen(name, value, choice, scope), origin)
         scope = scope.adding(f"arguments.{name}", value, origin)
     return scope
 
@@ -122,10 +112,21 @@ def _is_from_a_menu(tool: Tool, name: str) -> bool:
     )
 
 
-def _item_named(name: str, wanted: Any, choice: Choice, listed: list[Any]) -> Any:
-    values = [conditions.reshape(choice.value, item) for item in listed]
+def _chosen(name: str, argument: Any, choice: Choice, scope: Scope) -> Any:
+    """Returns the listed item that the argument names, or a list of them if it is a list."""
     # An id may be 17 in the list and "17" in the schema. Both are sent as the same text.
-    found = [item for item, value in zip(listed, values, strict=True) if _is_same(value, wanted)]
+    wanted = list(map(templates.as_text, argument if isinstance(argument, list) else [argument]))
+    if not 0 < len(wanted) == len(set(wanted)):
+        raise _Obstacle(Ruling.NOT_LISTED, f"“{name}” must name at least one item, and each only once.")
+    listed, by_value = scope.items(choice.source), defaultdict(list)
+    for item in listed:
+        if (value := conditions.reshape(choice.value, item)) not in (None, ""):
+            by_value[templates.as_text(value)].append(item)
+    items = [_only_item(by_value[text], name, choice, listed) for text in wanted]
+    return items if isinstance(argument, list) else items[0]
+
+
+def _only_item(found: list[Any], name: str, choice: Choice, listed: list[Any]) -> Any:
     if not found and isinstance(listed, Page):
         raise Undecided(f"“{name}” may be further on in {choice.source}. {ONLY_A_PAGE}")
     if not found:
@@ -134,10 +135,6 @@ def _item_named(name: str, wanted: Any, choice: Choice, listed: list[Any]) -> An
     if any(item != found[0] for item in found):
         raise Undecided(f"{len(found)} items of {choice.source} have the value of “{name}”.")
     return found[0]
-
-
-def _is_same(listed: Any, wanted: Any) -> bool:
-    return listed not in (None, "") and templates.as_text(listed) == templates.as_text(wanted)
 
 
 def _risk(tool: Tool, scope: Scope, usage: Usage) -> tuple[str, str]:
@@ -189,9 +186,3 @@ def _names_the_customer(expression: str, scope: Scope) -> bool:
     if scope.origin_of(names) != Origin.OWN or members(names, "ticket"):
         return False
     return not members(names, "results") or bool(_IDENTIFIES.search(expression))
-
-
-def _words(template: str, scope: Scope) -> str:
-    return templates.fill_words(
-        template, scope, encode=lambda text: Truncator(text).chars(LONGEST_VALUE_SHOWN)
-    )

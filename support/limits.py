@@ -3,6 +3,7 @@
 import re
 
 from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
+from django.utils.text import Truncator
 
 from support.errors import Refused
 
@@ -43,6 +44,12 @@ def clean_text(text: str, *, name: str, limit: int) -> str:
     if UNSTORABLE.search(text):
         raise Refused(f"The {name} contains a NUL or an invalid Unicode character.")
     return text
+
+
+def shorten(text: str, limit: int) -> str:
+    """Django does not count combining marks, as in Thai, but a database column does."""
+    shortened = Truncator(text).chars(limit)
+    return shortened if len(shortened) <= limit else f"{shortened[: limit - 1]}…"
 
 
 def nested_too_deeply(value: object) -> bool:

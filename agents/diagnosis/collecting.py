@@ -6,8 +6,6 @@ from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
-from django.utils.text import Truncator
-
 from policies import conditions
 from policies.expressions.errors import Undecided
 from policies.expressions.interpreter import ONLY_A_PAGE
@@ -15,6 +13,7 @@ from policies.expressions.paging import Page
 from policies.expressions.scope import Scope
 from policies.expressions.templates import as_words
 from runbooks.steps import MOST_ITEMS, Collect, Options
+from support.limits import shorten
 
 MOST_WRONG_ANSWERS = 3
 LONGEST_LABEL = 150
@@ -46,7 +45,7 @@ def options(step: Collect, scope: Scope) -> list[dict[str, Any]]:
     seen: Counter[str] = Counter()
     offered = []
     for label, value in pairs:
-        label = written = Truncator(label).chars(LONGEST_LABEL)
+        label = written = shorten(label, LONGEST_LABEL)
         while seen[label.casefold()]:
             seen[written.casefold()] += 1
             label = f"{written} ({seen[written.casefold()]})"
@@ -58,7 +57,9 @@ def options(step: Collect, scope: Scope) -> list[dict[str, Any]]:
 def read(step: Collect, proposed: str | None, *, reply: str) -> Any:
     """Returns the value that the model found in the reply, if the customer's own words bear it out."""
     kind = step.value_schema.get("type", "string")
-    is_bare = len(reply.split()) == 1  # The model may have seen it only as "[email]".
+    # The model may have seen a lone word only as "[email]". If it found no value, "dunno" is not one.
+    is_checked = kind != "string" or not step.value_schema.keys().isdisjoint({"pattern", "format"})
+    is_bare = len(reply.split()) == 1 and (is_checked or bool(proposed))
     value = None
     for text in filter(None, [(proposed or "").strip(), reply.strip().rstrip(".") if is_bare else ""]):
         value = _text(text, reply) if kind == "string" else _number(text, reply)

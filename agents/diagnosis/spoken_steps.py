@@ -1,7 +1,5 @@
 """Shows the customer a runbook's `ask`, `say` or `collect` step, and reads their answer to one that asks."""
 
-from django.utils.text import Truncator
-
 from agents.diagnosis import collecting, earlier_answers, messages
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Result, Save
@@ -14,6 +12,7 @@ from policies.expressions.scope import Origin, Scope, names_in
 from policies.expressions.templates import fill_words
 from runbooks.steps import NO, YES, Ask, Collect, Say
 from support import markdown
+from support.limits import shorten
 from tickets.models import HandoffReason as Reason
 
 LONGEST_VALUE = 1000
@@ -83,7 +82,7 @@ def _filled(template: str, scope: Scope) -> str:
     """A service's value stays plain text, unless it is a link that the tool may pass on."""
 
     def encode(value: str) -> str:
-        return value if value in scope.links else markdown.inert(Truncator(value).chars(LONGEST_VALUE))
+        return value if value in scope.links else markdown.inert(shorten(value, LONGEST_VALUE))
 
     return fill_words(template, scope, encode=encode)
 

@@ -127,7 +127,8 @@ def _describe_call(call: ToolCall, citable: list[ToolCall]) -> dict[str, Any]:
         "may_retry": call.may_retry,
         "verdict": call.verdict if call.source == ToolCall.Source.CHECK else None,
         **({"has_more_pages": True} if call.pages else {}),
-        **({"links_to_pass_on": call.links} if call.links else {}),
+        # As one text they are cut to length, like the result.
+        **({"links_to_pass_on": " ".join(call.links)} if call.links else {}),
     }
 
 

@@ -6,13 +6,13 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.utils.text import Truncator
 
 from agents.tools import dependents
 from policies import mcp_reviews
 from policies.mcp_definitions import NOT_LISTED, Definition, digest, revealed, same
 from policies.models import Connection, Risk, Tool
 from support.errors import Conflict, Refused
+from support.limits import shorten
 from support.models import User
 
 LONGEST_DESCRIPTION, LONGEST_KEY = 500, 90
@@ -68,7 +68,7 @@ def following(tool: Tool) -> dict[str, Any]:
 
 def _taken_from(definition: Definition, name: str) -> dict[str, Any]:
     words = " ".join(str(definition.get("description", "")).split()) or name
-    description = Truncator(revealed(words)).chars(LONGEST_DESCRIPTION)[:LONGEST_DESCRIPTION]
+    description = shorten(revealed(words), LONGEST_DESCRIPTION)
     return {"description": description, "arguments": definition.get("inputSchema", {})}
 
 

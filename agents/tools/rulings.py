@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.db.models import Q, QuerySet
-from django.utils.text import Truncator
 
 from agents.models import CallStatus, Check, Problem, ToolCall
 from agents.tools import limits, relevance, values
@@ -17,6 +16,7 @@ from policies.expressions.templates import as_text
 from policies.gate import Ruling
 from policies.models import Budget, Tool
 from policies.outcomes import Verdict
+from support.limits import shorten
 from support.prepared import prepared
 from tickets.models import Ticket
 
@@ -81,7 +81,7 @@ def ask_the_gate(call: ToolCall, ticket: Ticket, found: Assessment) -> None:
     call.ruling = ruling
     if ruling not in FIRST_STATUS:
         error = found.error if ruling == found.obstacle else ""
-        call.status, call.error = CallStatus.REFUSED, Truncator(f"{ruling.label} {error}".strip()).chars(500)
+        call.status, call.error = CallStatus.REFUSED, shorten(f"{ruling.label} {error}".strip(), 500)
 
 
 @prepared

@@ -7,12 +7,15 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from policies.expressions.errors import Undecided
 from policies.expressions.functions import Functions
 from policies.expressions.scope import ROOTS, Scope, names_in
+from support.limits import shorten
+
+LONGEST_VALUE_SHOWN = 200
 
 _NAME = rf"(?:{'|'.join(ROOTS)})(?:[.\[}}]|\s*[|&=!<>])"
 _CALL = rf"(?:{'|'.join(Functions.FUNCTION_TABLE)})\((?!\s*\w+\s*:)"  # GraphQL names its arguments.
@@ -102,8 +105,9 @@ def fill_arguments(template: Any, scope: Scope) -> Any:
     return values[0] if len(values) == 1 else "".join(map(as_text, values))
 
 
-def fill_words(template: str, scope: Scope, *, encode: Callable[[str], str] = str) -> str:
-    """Fills a text that people will read."""
+def fill_words(template: str, scope: Scope, *, encode: Callable[[str], str] | None = None) -> str:
+    """Fills a text that people will read. With no `encode`, a long value is only shortened."""
+    encode = encode or partial(shorten, limit=LONGEST_VALUE_SHOWN)
     return "".join(
         encode(as_words(scope.value(part.expression), part.expression))
         if isinstance(part, Placeholder)

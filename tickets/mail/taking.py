@@ -1,9 +1,9 @@
 """Makes a message of a person's mail: a reply, a new ticket, or history."""
 
 from django.db.models import Q
-from django.utils.text import Truncator
 
 from support.errors import Refused
+from support.limits import shorten
 from support.models import Role, User
 from tickets import access, actions
 from tickets.actions.history import import_mail
@@ -31,7 +31,7 @@ class Intake:
             raise Refused(cause)
         if len(letter.recipients) > 1:  # a single one is the desk, by whatever alias
             others = [address for address in letter.recipients if address not in {*own, letter.sender}]
-            mail.also_to = Truncator(", ".join(others)).chars(300)
+            mail.also_to = shorten(", ".join(others), 300)
 
         self.mail, self.letter = mail, letter
         self.ticket, names_our_mail = threads.find(letter, mail.product)

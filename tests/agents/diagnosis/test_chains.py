@@ -6,8 +6,9 @@ import pytest
 from django.db.models import F
 
 from agents.diagnosis import approvals, pending
+from agents.diagnosis.agent import TicketAgent
 from agents.models import ToolCall
-from tests.agents.driving import handed_off, outcomes, proposal, reply, session_of, watch_for, work
+from tests.agents.driving import handed_off, outcomes, proposal, reply, session_of, watch_for, work, write
 from tests.agents.fixing import using, wait_for_the_second_try
 from tests.agents.phone_lines import ADD_DATA, HOW_MUCH, PICK_A_LINE, PhoneLines
 from tests.scripted_api import sections
@@ -183,3 +184,51 @@ class TestACheck:
             wait_for_the_second_try()
         assert (handed_off(ticket), phones.top_ups) == ("missing_value", [])
         assert "There is no field “main_line”" in session_of(ticket).escalation.detail
+
+
+def test_a_refusal_with_many_marks_fits_its_column(claude, ticket, phones):
+    phones.account["note"] = "ที่นี่" * 100
+    phones.edit("top_up", requires=[{"that": "`false`", "else": "{results.account.note} " * 3}])
+    claude.script(topping_up())
+    work()
+    assert handed_off(ticket) == "requirement_unmet"
+    assert len(top_up().error) <= ToolCall._meta.get_field("error").max_length
+
+
+@pytest.mark.parametrize("number", ["NaN", "1e999"])
+def test_a_number_that_json_cannot_hold_is_missing(claude, ticket, phones, number):
+    phones.account["price"] = number
+    phones.edit("top_up", body={"price": "{to_number(results.account.price)}"})
+    claude.script(topping_up())
+    work()
+    assert handed_off(ticket) == "missing_value"
+
+
+def test_a_reply_just_before_the_check_of_an_unknown_change(claude, ticket, phones, monkeypatch):
+    def top_up_and_fail(request):
+        phones.lines["l2"]["gb"] = 1
+        return Response(500)
+
+    def write_before_the_check(agent, step=TicketAgent.step):
+        if ToolCall.objects.filter(as_check__phase="after", status="approved").exists() and unwritten:
+            write(ticket, unwritten.pop())
+            agent.turn.check()
+        step(agent)
+
+    unwritten = ["Any news?"]
+    monkeypatch.setattr(TicketAgent, "step", write_before_the_check)
+    phones.service.routes["/top-up"] = top_up_and_fail
+    phones.check("l2")
+    claude.script(topping_up(), proposal(reading="unclear"))
+    work()
+    assert (unwritten, outcomes(ticket)) == ([], ["proven"])
+
+
+def test_a_long_list_of_links_is_cut_like_its_result(claude, ticket, phones):
+    phones.account["bills"] = [f"https://pay.example.com/bills/{number}" for number in range(10_000)]
+    phones.edit("account", links=["bills"])
+    claude.script(using("account", {}), proposal())
+    work()
+    [shown] = sections(claude.requests[-1])["untrusted_tool_results"]
+    assert phones.account["bills"][0] in shown["links_to_pass_on"]
+    assert len(str(shown["links_to_pass_on"])) < 2 * len(shown["result"])

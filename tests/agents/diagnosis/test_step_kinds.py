@@ -325,3 +325,33 @@ def test_after_two_changes_in_a_row_only_the_last_verdict_is_told(
     run_until_it_waits(session_of(ticket))
     [message] = said_by_ai(ticket)
     assert (len(phones.top_ups), message.count("still shows the problem")) == (2, times_said)
+
+
+def test_a_word_that_the_model_did_not_take_for_the_text_is_not_collected(ticket, start, answer):
+    start({"id": "name", "collect": "What shall the line be called?"}, RESTART)
+    answer("dunno", None, "unclear")
+    assert steps_of(ticket) == [("name", "waiting")]
+
+
+def test_a_label_with_many_marks_can_be_picked(ticket, phones, start):
+    phones.lines["l2"]["number"] = "ที่นี่" * 100
+    start(*PICK_A_LINE, RESTART)
+    label = pending.step_awaiting_answer(ticket).step.labels[1]
+    assert len(label) <= StepRecord._meta.get_field("answer").max_length
+    press(ticket, "line", label)
+    assert said_by_ai(ticket)[-1] == RESTART["say"]
+
+
+def test_a_hand_offs_reason_holds_only_the_start_of_a_long_value(ticket, phones, start):
+    phones.account["notes"] = "word " * 10_000
+    start({"id": "person", "hand_off": "It says {results.account.notes} and no more."})
+    assert why(ticket)[1] == f"It says {'word ' * 39}word… and no more."
+
+
+@pytest.mark.parametrize("edit", [{"enabled": False}, {"risk": "medium"}])
+def test_a_result_is_not_read_once_its_look_up_can_no_longer_run(ticket, phones, start, edit):
+    ask = {"id": "sure", "ask": "Is it {results.account.id}?", "answers": ["yes", "no"]}
+    start(ask, {"id": "has_lines", "if": "length(results.account.lines) > `0`", "else": "end"}, RESTART)
+    phones.edit("account", **edit)
+    press(ticket, "sure", "yes")
+    assert handed_off(ticket) == "missing_value"
