@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from agents import audit
-from agents.diagnosis.reports import DONE
+from agents.diagnosis.reports import DONE, UNKNOWN
 from agents.diagnosis.solved import SOLVED
 from agents.models import (
     Diagnosis,
@@ -107,7 +107,11 @@ class Desk(RuleBasedStateMachine):
         made = ToolCall.objects.filter(read_only=False, status="succeeded")
         assert not made.exclude(idempotency_key__in=self.world.confirmed)
         told = Message.objects.filter(author_role__in=["ai", "system"]).values_list("body", flat=True)
-        assert "".join(told).count(DONE.format("")) == made.filter(is_report_owed=False).count()
+        done, unsure = ("".join(told).count(report.format("")) for report in (DONE, UNKNOWN))
+        # A stalled worker's answer may come after the customer was told that there was none.
+        unknown = ToolCall.objects.filter(status="unknown", is_report_owed=False, read_only=False)
+        answered_late = max(unsure - unknown.count(), 0)
+        assert done <= made.filter(is_report_owed=False).count() <= done + answered_late
 
     @invariant()
     def every_session_has_ended_or_will_go_on(self):
