@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NotRequired, TypedDict, Unpack
 
-from policies import http_tools, mcp_tools
+from policies import http_tools
+from policies.mcp import tools as mcp_tools
 from policies.models import Tool
 from policies.outcomes import Outcome
 

@@ -8,8 +8,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from agents.tools import mcp_actions
-from policies import mcp_reviews
-from policies.mcp_definitions import NOT_LISTED, digest, revealed, texts
+from policies.digests import digest
+from policies.mcp import reviews
+from policies.mcp.definitions import NOT_LISTED, revealed, texts
 from policies.models import Connection, Tool
 from support.errors import Refused
 from support.models import User
@@ -31,7 +32,7 @@ def server_tools(request: HttpRequest, pk: int) -> HttpResponse:
 
     page: dict[str, Any] = {"title": f"Tools of {connection.key}", "connection": connection}
     try:
-        listed = mcp_reviews.list_tools(connection)
+        listed = reviews.list_tools(connection)
     except Refused as refusal:
         return _render(request, "server.html", page | {"error": refusal})
     tools = list(connection.tools.all())
@@ -67,7 +68,7 @@ def review(request: HttpRequest, pk: int) -> HttpResponse:
         "parts": [_compared(label, old[label], new[label]) for label in old if old[label] or new[label]],
         "is_as_reviewed": old == new,
         "following": list(mcp_actions.following(tool)),
-        "stamp": mcp_reviews.stamp(tool),
+        "stamp": reviews.stamp(tool),
     }
     return _render(request, "review.html", page)
 
@@ -75,7 +76,7 @@ def review(request: HttpRequest, pk: int) -> HttpResponse:
 def _act_on_review(request: HttpRequest, tool: Tool) -> HttpResponse:
     assert tool.connection
     if "accept" not in request.POST:
-        mcp_reviews.list_tools(tool.connection)
+        reviews.list_tools(tool.connection)
         messages.success(request, "The server has answered, and this page is up to date.")
         return redirect(request.path)
     switch_on, stamp = request.POST["accept"] == "on", request.POST.get("stamp", "")

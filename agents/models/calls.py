@@ -47,7 +47,7 @@ class ToolCall(models.Model):
         MODEL = "model"
         RUNBOOK = "runbook"
         CHECK = "check"
-        CONTEXT = "context"  # One of the product's look-ups, which run before any diagnosis.
+        CONTEXT = "context"  # Code makes it, for the product's `context` or for whatever reads its result.
         WATCH = "watch"  # A check that runs in the background, outside any turn.
 
     session = models.ForeignKey(Session, on_delete=models.CASCADE, related_name="tool_calls")

@@ -8,8 +8,9 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from agents.tools import dependents
-from policies import mcp_reviews
-from policies.mcp_definitions import NOT_LISTED, Definition, digest, revealed, same
+from policies.digests import digest, same
+from policies.mcp import reviews
+from policies.mcp.definitions import NOT_LISTED, Definition, revealed
 from policies.models import Connection, Risk, Tool
 from support.errors import Conflict, Refused
 from support.limits import shorten
@@ -20,7 +21,7 @@ LONGEST_DESCRIPTION, LONGEST_KEY = 500, 90
 
 def enable(*, connection: Connection, name: str, stamp: str, actor: User) -> Tool:
     """`stamp` is the digest of the definition that the admin saw."""
-    definition = mcp_reviews.list_tools(connection).get(name, NOT_LISTED)
+    definition = reviews.list_tools(connection).get(name, NOT_LISTED)
     if error := definition.get("error"):
         raise Refused(error)
     if digest(definition) != stamp:
@@ -43,7 +44,7 @@ def accept_change(*, tool: Tool, stamp: str, switch_on: bool, actor: User) -> No
     tool.refresh_from_db(from_queryset=Tool.objects.select_for_update(no_key=True))
     if not tool.awaits_review:
         raise Conflict("This change has already been reviewed.")
-    if mcp_reviews.stamp(tool) != stamp:
+    if reviews.stamp(tool) != stamp:
         raise Conflict("The tool changed again after you opened the page. Review what it says now.")
     change: Any = tool.mcp_change
     if error := change.get("error"):
@@ -93,4 +94,4 @@ def _save(tool: Tool, actor: User, reason: str, **changes: Any) -> None:
     except ValidationError as error:
         raise Refused(f"The tool cannot be saved as the server gives it. {error.messages[0]}") from None
     tool._history_user = actor  # type: ignore[attr-defined]
-    mcp_reviews.save(tool, reason)
+    reviews.save(tool, reason)

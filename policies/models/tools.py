@@ -6,7 +6,7 @@ from django.db.models import Q
 from django.utils.functional import cached_property
 from simple_history.models import HistoricalRecords
 
-from policies import mcp_definitions
+from policies import digests
 from policies.models import tool_validation
 from policies.models.tool_definition import ToolDefinition
 from support.models import Product
@@ -14,7 +14,7 @@ from support.models import Product
 
 class ToolQuerySet(models.QuerySet["Tool"]):
     def for_product(self, product_id: int) -> "ToolQuerySet":
-        """The product's own HTTP tools and the built-in ones chosen for it, whether on or off."""
+        """The product's own tools and the built-in ones chosen for it, whether on or off."""
         chosen = Tool.products.through.objects.filter(product=product_id).values("tool")
         return self.filter(
             Q(product=product_id) | Q(product=None) & (Q(all_products=True) | Q(pk__in=chosen))
@@ -60,9 +60,9 @@ class Tool(ToolDefinition):
         """A definition can be replaced but not removed, or the next call would pin any that it found."""
         stored = Tool.objects.filter(pk=self.pk).values_list("mcp_definition", flat=True).first()
         self.mcp_definition = self.mcp_definition or stored or {}
-        if stored and not mcp_definitions.same(stored, self.mcp_definition):
+        if stored and not digests.same(stored, self.mcp_definition):
             self.mcp_revision += 1
-            if mcp_definitions.same(self.mcp_change, self.mcp_definition):
+            if digests.same(self.mcp_change, self.mcp_definition):
                 self.mcp_change = None
 
     def clean_fields(self, exclude: Collection[str] | None = None) -> None:

@@ -23,7 +23,7 @@ from knowledge.actions import set_status
 from knowledge.importing import actions as importing
 from knowledge.importing.work import take_step
 from knowledge.models import Import
-from policies import mcp_reviews
+from policies.mcp import reviews
 from policies.models import AskSettings, ModelPrice
 from runbooks.actions import save_runbook
 from runbooks.authoring import read_steps
@@ -142,7 +142,7 @@ class World:
             mcp_tool="search",
             mcp_definition=reviewed,
         )
-        mcp_reviews.list_tools(server)
+        reviews.list_tools(server)
 
     def _let_the_ai_work(self):
         for name, tool in [("consenting", "relink"), ("approving", "wipe")]:

@@ -8,10 +8,11 @@ import anyio
 import pytest
 from mcp.server.mcpserver import Context
 
-from policies import dispatch, mcp_reviews
+from policies import dispatch
 from policies.assessment import Usage, assess
 from policies.expressions.scope import Origin, Scope
 from policies.http_tools import Subject
+from policies.mcp import reviews
 from policies.models import KillSwitch, Tool
 from policies.outcomes import Outcome, Verdict
 from support.errors import Unavailable
@@ -186,7 +187,7 @@ def test_a_change_that_outlasts_the_deadline_is_unknown(exports, change):
         await anyio.sleep_forever()
 
     exports.offer(restart_export)
-    mcp_reviews.list_tools(exports.connection)  # The SDK is loaded, and the server is up.
+    reviews.list_tools(exports.connection)  # The SDK is loaded, and the server is up.
 
     outcome = call(change, seconds=2)
 
@@ -247,7 +248,7 @@ def test_an_oauth_token_that_is_refused_is_replaced_before_the_call(exports, cha
 
 
 def test_a_failed_listing_sends_nothing_and_switches_nothing_off(exports, change):
-    mcp_reviews.list_tools(exports.connection)
+    reviews.list_tools(exports.connection)
     for answer in (error(-32603), lambda message: (500, {}, ""), replying(result={"tools": "none"})):
         exports.answers["tools/list"] = answer
         was_not_sent(call(change), exports)
@@ -295,15 +296,15 @@ def test_every_page_is_listed_up_to_a_cap(exports):
         return listing({"name": f"tool_{number}", "inputSchema": OBJECT}, **more)(message)
 
     exports.answers["tools/list"] = lambda message: page(message, last=2)
-    assert list(mcp_reviews.list_tools(exports.connection)) == ["tool_0", "tool_1", "tool_2"]
+    assert list(reviews.list_tools(exports.connection)) == ["tool_0", "tool_1", "tool_2"]
 
     exports.answers["tools/list"] = lambda message: page(message, last=10**6)
     with pytest.raises(Unavailable, match="more than 50 pages"):
-        mcp_reviews.list_tools(exports.connection)
+        reviews.list_tools(exports.connection)
 
     exports.answers["tools/list"] = listing(*({"name": f"t{n}", "inputSchema": OBJECT} for n in range(501)))
     with pytest.raises(Unavailable, match="more than 500 tools"):
-        mcp_reviews.list_tools(exports.connection)
+        reviews.list_tools(exports.connection)
 
 
 def test_one_unusable_tool_does_not_spoil_the_list(exports):
@@ -318,7 +319,7 @@ def test_one_unusable_tool_does_not_spoil_the_list(exports):
     ]
     exports.answers["tools/list"] = listing(*({"inputSchema": OBJECT} | tool for tool in odd))
 
-    listed = mcp_reviews.list_tools(exports.connection)
+    listed = reviews.list_tools(exports.connection)
 
     assert listed.pop("fine")["description"] == "a\N{REPLACEMENT CHARACTER}b"
     assert [list(definition) for definition in listed.values()] == [["error"]] * 5

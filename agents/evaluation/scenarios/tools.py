@@ -9,7 +9,8 @@ from unittest.mock import patch
 import httpx2
 
 from agents.models import Check, StepRecord, ToolCall
-from policies import answers, mcp_tools
+from policies import answers
+from policies.mcp import tools as mcp_tools
 from policies.models import Tool
 from policies.outcomes import Outcome
 from support import outbound

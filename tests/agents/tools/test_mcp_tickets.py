@@ -9,7 +9,7 @@ from agents.diagnosis import approvals
 from agents.evaluation.scenarios.tools import scripted_tools
 from agents.folders import dump_product, load_product
 from agents.models import Check, ToolCall
-from policies import mcp_reviews
+from policies.mcp import reviews
 from policies.models import Tool
 from tests.agents.driving import handed_off, outcomes, proposal, said_by_ai, watch_for, work
 from tests.agents.fixing import using, wait_for_the_second_try
@@ -112,7 +112,7 @@ def test_a_watch_proves_advice_through_an_mcp_server(exports, load, claude, arti
 
 
 def test_an_approved_change_is_not_sent_once_its_description_has_changed(exports, ticket, approve):
-    mcp_reviews.list_tools(the_tool().connection)
+    reviews.list_tools(the_tool().connection)
     work()
     approve()
     exports.offer(exports.restart_export, "Deletes every export.")
@@ -127,11 +127,11 @@ def test_an_approved_change_is_not_sent_once_its_description_has_changed(exports
 
 
 def test_a_change_that_is_noticed_cancels_what_waits_for_approval(exports, ticket, approve):
-    mcp_reviews.list_tools(the_tool().connection)
+    reviews.list_tools(the_tool().connection)
     work()
     exports.offer(exports.restart_export, "Deletes every export.")
 
-    mcp_reviews.list_tools(the_tool().connection)
+    reviews.list_tools(the_tool().connection)
     approvals.sweep()
 
     assert (restart().status, approve()) == ("cancelled", 409)
@@ -173,7 +173,7 @@ def test_a_scenario_never_reaches_the_server(exports, ticket, approve, product):
 def test_a_pinned_definition_is_dumped_and_outlasts_a_load_that_omits_it(exports, load, product, tmp_path):
     load()
     fingerprint = the_tool().fingerprint
-    mcp_reviews.list_tools(the_tool().connection)
+    reviews.list_tools(the_tool().connection)
     pinned = the_tool().mcp_definition
 
     load()
@@ -188,11 +188,11 @@ def test_a_pinned_definition_is_dumped_and_outlasts_a_load_that_omits_it(exports
 
 def test_only_a_folder_that_holds_the_new_definition_ends_a_review(exports, load, product, tmp_path):
     load()
-    mcp_reviews.list_tools(the_tool().connection)
+    reviews.list_tools(the_tool().connection)
     fingerprint = the_tool().fingerprint
     dump_product(product, tmp_path / "out")
     exports.offer(exports.restart_export, "Deletes every export.")
-    mcp_reviews.list_tools(the_tool().connection)
+    reviews.list_tools(the_tool().connection)
 
     load()
     load_product(tmp_path / "out")

@@ -12,8 +12,8 @@ from httpx2 import codes
 from mcp import Client, MCPError
 from mcp.client.streamable_http import streamable_http_client
 
-from policies import answers, mcp_definitions, results, sign_in
-from policies.mcp_definitions import Definition
+from policies import answers, results, sign_in
+from policies.mcp.definitions import NOT_LISTED, Definition, by_name
 from policies.models import Connection
 from support import credentials, outbound
 from support.database import release_database
@@ -58,7 +58,7 @@ class Visit:
 
         async def call(client: Client) -> mcp_types.CallToolResult:
             listed = await self._list_tools(client)
-            await sync_to_async(check)(listed.get(name, mcp_definitions.NOT_LISTED))
+            await sync_to_async(check)(listed.get(name, NOT_LISTED))
             await sync_to_async(release_database)()
             # Client.call_tool would send it again after a header mismatch or a request for input.
             result = await client.session.call_tool(name, arguments, allow_input_required=True)
@@ -80,7 +80,7 @@ class Visit:
                 raise Refused(f"The server lists more than {MOST_TOOLS} tools.")
             if not (cursor := page.next_cursor):
                 listed = (tool.model_dump(by_alias=True) for tool in tools)
-                return mcp_definitions.by_name(listed, secrets=self.secrets)
+                return by_name(listed, secrets=self.secrets)
         raise Refused(f"The server's list of tools has more than {MOST_PAGES} pages.")
 
     def _run(self, work: Callable[[Client], Awaitable[Any]], refused: sign_in.Access | None = None) -> Any:

@@ -6,9 +6,10 @@ from contextlib import suppress
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Any
 
-from policies import answers, http_tools, mcp_reviews, placeholders, results, sign_in
+from policies import answers, http_tools, placeholders, results, sign_in
 from policies.arguments import argument_error, schema_error
-from policies.mcp_definitions import Definition
+from policies.mcp import reviews
+from policies.mcp.definitions import Definition
 from policies.models import KillSwitch, Tool
 from policies.outcomes import Outcome
 from policies.placeholders import Unsendable
@@ -18,7 +19,7 @@ from support.errors import Refused
 if TYPE_CHECKING:
     from mcp_types import CallToolResult
 
-    from policies.mcp_client import Failure
+    from policies.mcp.client import Failure
 
 
 def call(
@@ -54,10 +55,10 @@ def describe(
 
 
 def send(tool: Tool, arguments: dict[str, Any], *, idempotency_key: str, seconds: float) -> Outcome:
-    from policies.mcp_client import Failure, Visit
+    from policies.mcp.client import Failure, Visit
 
     def check(definition: Definition) -> None:
-        mcp_reviews.require_reviewed(tool, definition)
+        reviews.require_reviewed(tool, definition)
         if error := _misfit(definition.get("inputSchema", {}), arguments):
             raise Refused(f"The arguments do not fit the server's schema: {error}.")
         if KillSwitch.stops_the_ai():  # It may have been turned on while the server was listing its tools.

@@ -1,6 +1,5 @@
 """What an MCP server says of a tool: its description and its schemas. All of it is data."""
 
-import hashlib
 import json
 from collections.abc import Collection, Iterable
 from typing import Any
@@ -36,16 +35,6 @@ def by_name(listed: Iterable[dict[str, Any]], *, secrets: Collection[str]) -> di
         else:
             found[name] = results.storable(definition, secrets=secrets)
     return found
-
-
-def digest(value: Any) -> str:
-    """PostgreSQL reorders keys and writes 1e30 out in full, and neither is a change."""
-    alike = json.loads(json.dumps(value), parse_int=float)
-    return hashlib.sha256(json.dumps(alike, sort_keys=True).encode()).hexdigest()
-
-
-def same(one: Definition | None, other: Definition | None) -> bool:
-    return digest(one) == digest(other)
 
 
 def texts(definition: Definition) -> dict[str, str]:

@@ -4,7 +4,8 @@ from typing import Any
 
 from django.db import transaction
 
-from policies.mcp_definitions import NOT_LISTED, Definition, digest, same
+from policies.digests import digest, same
+from policies.mcp.definitions import NOT_LISTED, Definition
 from policies.models import Connection, Tool
 from support.errors import Refused, Unavailable
 
@@ -13,7 +14,7 @@ LISTING_SECONDS = 15
 
 def list_tools(connection: Connection) -> dict[str, Definition]:
     """Asks the server, and switches off each of the connection's tools that it has changed."""
-    from policies.mcp_client import Failure, Visit
+    from policies.mcp.client import Failure, Visit
 
     tools = list(connection.tools.all())
     try:

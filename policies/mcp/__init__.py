@@ -1,0 +1,1 @@
+"""Tools on MCP servers. docs/mcp.md describes them for admins."""
