@@ -44,7 +44,7 @@ class Memory(BaseModel):
     # These go into the next prompt.
     cited: list[str] = []
     looked_up: list[str] = []  # The product's context look-ups that have been made.
-    fetched: list[str] = []  # The look-ups that code has made since the last wait or diagnosis.
+    fetched: list[str] = []  # The look-ups that code has made since the last wait, change or diagnosis.
     wanted_look_up: WantedCall | None = None  # The model's, while those that it reads are made.
     question_awaits_sign_in: bool = False  # One of the others may answer the open question.
     search_query: str = ""

@@ -48,6 +48,7 @@ def _after_a_change(context: TicketContext, call: ToolCall) -> Result:
         if not checks.baseline_if(problem, Verdict.FAILED):
             return hand_off_unknown_call(context, call)
     problem.record_fix(wording.in_markdown(call))
+    context.memory.fetched = []  # Whatever reads the account next must see the change.
     problem.await_proof()
     return Result(Event.NEEDS_PROOF)
 

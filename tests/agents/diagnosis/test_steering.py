@@ -165,3 +165,11 @@ def test_a_step_that_names_the_customer_in_an_argument_waits_for_a_sign_in(claud
     pending.confirm_identity(ticket=ticket, actor=ticket.requester)
     work()
     assert len(phones.sent("/account")) == 1
+
+
+def test_a_look_up_is_made_again_after_a_change_in_the_same_turn(claude, ticket, phones):
+    add = {"id": "add", "tool": "top_up", "arguments": {"line": "{results.lines[1].id}", "gb": 1}}
+    phones.add_runbook([add, {"id": "person", "hand_off": "It has {results.lines[1].gb} GB."}])
+    claude.script(proposal())
+    work()
+    assert session_of(ticket).escalation.detail == "It has 1 GB."
