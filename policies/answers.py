@@ -73,8 +73,8 @@ def _read(tool: Tool, answer: Any) -> Outcome:
         result = _reshape(tool.result, answer) if tool.result else answer
     except Undecided as error:
         # The answer is left out, since `result` may be what keeps other customers' records from the model.
-        shown = Truncator(tool.result).chars(60)  # A long one would push the cause out of the stored error.
-        return uncertain(tool, f"The result “{shown}” cannot be worked out. {error}")
+        shown = Truncator(tool.result).chars(60)
+        return uncertain(tool, f"{str(error).removesuffix('.')} (in “{shown}”).")
     try:
         return Outcome("succeeded", result, verdict=_verdict(tool.passes_when, result))
     except Undecided as error:

@@ -81,7 +81,8 @@ def ask_the_gate(call: ToolCall, ticket: Ticket, found: Assessment) -> None:
     call.ruling = ruling
     if ruling not in FIRST_STATUS:
         error = found.error if ruling == found.obstacle else ""
-        call.status, call.error = CallStatus.REFUSED, shorten(f"{ruling.label} {error}".strip(), 500)
+        label = "" if ruling == Ruling.MISSING_VALUE else ruling.label  # Its cause says it better.
+        call.status, call.error = CallStatus.REFUSED, shorten(f"{label} {error}".strip(), 500)
 
 
 @prepared

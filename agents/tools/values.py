@@ -101,11 +101,18 @@ def _adding_all(scope: Scope, calls: dict[str, ToolCall], names: Collection[str]
         if call.status == CallStatus.SUCCEEDED:
             scope = _adding_results(scope, f"results.{key}", _result(call), [call])
         else:
-            scope = scope.without({f"results.{key}": f"{key}: {call.error}"})
+            scope = scope.without({f"results.{key}": _why_it_has_no_result(call)})
     if (step_ids := members(names, "steps")) and problem.walk:
         for record in _latest_records(problem.walk, step_ids):
             scope = _adding_step(scope, record)
     return scope
+
+
+def _why_it_has_no_result(call: ToolCall) -> str:
+    """A call that lacked a value passes its cause on, so a chain of any length names where it broke."""
+    return (
+        call.error if call.ruling == Ruling.MISSING_VALUE else f"{call.tool_key} gave no result: {call.error}"
+    )
 
 
 def _latest_records(walk: Walk, step_ids: Collection[str]) -> Iterable[StepRecord]:

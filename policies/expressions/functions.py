@@ -29,7 +29,7 @@ class Functions(functions.Functions):
     @signature({"types": ["array"]})
     def _func_only(self, items: list[Any]) -> Any:
         if len(items) != 1:
-            raise Undecided(f"only() needs a list of one item, and this one has {len(items) or 'none'}.")
+            raise Undecided(f"Exactly one match was expected, and the list has {len(items) or 'none'}.")
         return items[0]
 
     @signature({"types": ["array"]}, {"types": ["expref"]}, {"types": ["expref"]}, {"types": ["string"]})

@@ -11,7 +11,7 @@ from typing import Any
 from django.db import models
 from django.utils import timezone
 
-from policies.expressions.errors import Undecided
+from policies.expressions.errors import Lacking, Undecided
 from policies.expressions.interpreter import Node, StrictInterpreter, whole
 from policies.expressions.syntax import parse
 
@@ -78,6 +78,8 @@ class Scope:
     def _run(self, expression: str, convert: Callable[[Any], Any]) -> Any:
         try:
             return convert(_ScopeInterpreter(self).run(_compile(expression)[0], {}))
+        except Lacking:
+            raise  # The expression is not at fault, and naming each link of a chain would bury the cause.
         except Undecided as error:
             raise Undecided(f"“{expression}” cannot be worked out. {error}") from None
 
@@ -100,7 +102,8 @@ class _ScopeInterpreter(StrictInterpreter):
     def visit_name(self, node: Node, value: Any) -> Any:
         name = node["value"]
         if name not in self.scope.values:
-            raise Undecided(f"{name} has no value. {self.scope.errors.get(name, '')}".strip())
+            reason = self.scope.errors.get(name)
+            raise Lacking(reason) if reason else Undecided(f"{name} has no value.")
         found = self.scope.values[name]
         return {node["member"]: found} if node["member"] else found
 

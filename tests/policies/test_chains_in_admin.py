@@ -215,7 +215,7 @@ def test_the_rules_must_still_hold_when_a_change_is_confirmed(try_it, service, n
 
 @pytest.mark.parametrize(
     ("answer", "cause"),
-    [({"data": []}, "this one has none"), (Response(503), "503"), ({"data": [{"id": ""}]}, "is empty")],
+    [({"data": []}, "the list has none"), (Response(503), "503"), ({"data": [{"id": ""}]}, "is empty")],
 )
 def test_a_trial_says_where_the_chain_broke(try_it, service, answer, cause):
     service.routes["/customers"] = answer

@@ -29,7 +29,7 @@ def run(context: TicketContext) -> Result:
     # A change with an unknown outcome is about to go to staff anyway, and matters more to them.
     if is_inconclusive and not problem.unknown_call_id and _keeps_erring(check):
         cause = check.error or "Its answer does not decide its pass condition."
-        detail = f"The check {check.tool_key} was inconclusive {MOST_INCONCLUSIVE} times in a row. {cause}"
+        detail = f"{cause} The check {check.tool_key} was inconclusive {MOST_INCONCLUSIVE} times in a row."
         return hand_off(context, tool_calls.HANDS_OFF.get(check.ruling, Reason.TOOL_FAILED), detail)
     if problem.awaits_proof:
         return Result(Event.NEEDS_PROOF)

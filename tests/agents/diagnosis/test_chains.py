@@ -96,7 +96,7 @@ def test_a_request_that_lacks_a_value_is_not_sent(claude, ticket, phones, answer
     claude.script(topping_up())
     work()
     assert handed_off(ticket) == "missing_value"
-    assert "results.account" in session_of(ticket).escalation.detail
+    assert "account" in session_of(ticket).escalation.detail
     assert [request.path for request in phones.service.requests] == ["/account"]
 
 

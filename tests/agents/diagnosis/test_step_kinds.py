@@ -13,6 +13,7 @@ from support import markdown
 from support.errors import Refused
 from tests.agents.driving import (
     handed_off,
+    let_pass,
     outcomes,
     proposal,
     reply,
@@ -355,3 +356,18 @@ def test_a_result_is_not_read_once_its_look_up_can_no_longer_run(ticket, phones,
     phones.edit("account", **edit)
     press(ticket, "sure", "yes")
     assert handed_off(ticket) == "missing_value"
+
+
+def test_staff_read_first_where_a_chain_broke(ticket, phones, start):
+    phones.account = {"data": []}
+    phones.edit("account", result="only(data)")
+    phones.check("{results.lines[0].id}")
+    start({"id": "add", "tool": "top_up", "arguments": {"line": "l2", "gb": 1}})
+    for _ in range(2):
+        let_pass(10)
+        work()
+    assert why(ticket) == (
+        "missing_value",
+        "account gave no result: Exactly one match was expected, and the list has none (in “only(data)”). "
+        "The check has_data was inconclusive 3 times in a row.",
+    )

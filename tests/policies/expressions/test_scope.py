@@ -81,7 +81,7 @@ def test_names_are_read(expression, value):
 @pytest.mark.parametrize(
     ("condition", "cause"),
     [
-        ("results.gone.id == `1`", "results.gone has no value. It failed."),
+        ("results.gone.id == `1`", "^It failed.$"),
         ("results.one.size != `1`", "no field “size”"),
         ("results.one.nothing > `1`", "compared by size"),
         ("results.one.text > `1`", "a text with a number"),
