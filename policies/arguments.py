@@ -1,6 +1,7 @@
 """Checks a tool's JSON Schema, and a call's arguments against it."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
@@ -10,6 +11,24 @@ from jsonschema.exceptions import SchemaError, ValidationError, best_match, rele
 from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
+
+# Such a text loses nothing as a number, which "007" and "1.50" would.
+_PLAIN_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,14}|-?(?:0|[1-9][0-9]{0,8})\.[0-9]{0,3}[1-9]")
+
+
+def as_type(value: Any, kind: Any) -> Any:
+    """Turns a number into text, or back, if a schema's `type` asks for that. Any other value stays."""
+    if kind == "string" and type(value) in (int, float):
+        return json.dumps(value)
+    if kind in ("number", "integer") and isinstance(value, str) and _PLAIN_NUMBER.fullmatch(value):
+        return json.loads(value)
+    return value
+
+
+def with_declared_types(schema: dict[str, Any], arguments: dict[str, Any]) -> dict[str, Any]:
+    """One service gives an id as 17 and takes it as "17", and a runbook's author cannot help that."""
+    declared = {name: each for name, each in schema.get("properties", {}).items() if isinstance(each, dict)}
+    return {name: as_type(value, declared.get(name, {}).get("type")) for name, value in arguments.items()}
 
 
 def argument_error(schema: Any, arguments: object) -> str | None:

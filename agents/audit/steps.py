@@ -40,8 +40,13 @@ def badly_collected(walk: Walk) -> Iterator[str]:
 def _swapped(call: ToolCall, step: Step, collected: dict[str, Any]) -> Iterator[str]:
     for name, template in step["arguments"].items():
         whole = _WHOLE_VALUE.fullmatch(str(template))
-        if whole and whole[1] in collected and call.arguments.get(name) != collected[whole[1]]:
+        if whole and whole[1] in collected and not _is_same(call.arguments.get(name), collected[whole[1]]):
             yield f"tool call {call.pk} has another “{name}” than step {whole[1]} collected"
+
+
+def _is_same(sent: Any, collected: Any) -> bool:
+    """A tool may take a number as text, or a text as a number."""
+    return bool(sent == collected) or str(sent) == str(collected)
 
 
 def cut_short(walk: Walk) -> Iterator[str]:

@@ -12,6 +12,7 @@ from agents.diagnosis.transitions import Event
 from agents.diagnosis.walks import record_for
 from agents.models import CallStatus, StepRecord, ToolCall, Walk
 from agents.tools import calls, values, wording
+from policies.arguments import with_declared_types
 from policies.expressions.errors import Undecided
 from policies.expressions.interpreter import whole
 from policies.expressions.scope import Origin, Scope, names_in
@@ -27,8 +28,8 @@ MOST_TRIES = 3
 def propose(context: TicketContext, step: UseTool) -> Result:
     """Raises Undecided if the step lacks a value. With `each`, the step is taken once for each item."""
     record, scope = record_for(context, step), context.scope_for(step.names)
+    tool = context.tools_by_key.get(step.tool)
     if step.each:
-        tool = context.tools_by_key.get(step.tool)
         if tool and not tool.read_only:  # It has been edited, perhaps since the last item.
             raise Undecided(f"{step.tool} changes something, so it cannot run for each item of a list.")
         if record.value is None:
@@ -40,7 +41,7 @@ def propose(context: TicketContext, step: UseTool) -> Result:
         name: scope.origin_of(names_read_by(template, escapes=True))
         for name, template in step.arguments.items()
     }
-    arguments = fill_arguments(step.arguments, scope)
+    arguments = with_declared_types(tool.arguments if tool else {}, fill_arguments(step.arguments, scope))
     labels = _labels(record.walk, step)
     record.call, proposed = tool_calls.propose(
         context, ToolCall.Source.RUNBOOK, step.tool, arguments, origins=origins, labels=labels

@@ -8,6 +8,7 @@ from django.db.models import Count, Q
 from django.utils import timezone
 
 from agents.models import CallStatus, ToolCall
+from policies.arguments import as_type
 from policies.assessment import Usage
 from policies.expressions.scope import members
 from policies.expressions.templates import names_read_by
@@ -68,7 +69,7 @@ def _is_listed(tool: Tool, name: str) -> bool:
 
 def _error(step: Collect, template: Any, value: Any) -> str | None:
     if template in (f"{{steps.{step.id}}}", f'{{steps."{step.id}"}}'):
-        error = step.value_error(value)
+        error = step.value_error(as_type(value, step.value_schema.get("type")))
         return error.message if error else None
     # What a step makes of the value, such as "2GB", cannot be held against the schema.
     has_a_limit = step.value_schema.keys() - {"type", "title", "description", "default", "examples"}

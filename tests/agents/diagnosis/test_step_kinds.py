@@ -5,9 +5,12 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
+from agents.audit.steps import badly_collected
 from agents.diagnosis import pending, waits
 from agents.evaluation.run import run_until_it_waits
 from agents.models import Session, StepRecord, Walk
+from agents.tools.limits import collected_limit_error
+from policies.models import Tool
 from runbooks.actions import set_enabled
 from support import markdown
 from support.errors import Refused
@@ -371,3 +374,37 @@ def test_staff_read_first_where_a_chain_broke(ticket, phones, start):
         "account gave no result: Exactly one match was expected, and the list has none (in “only(data)”). "
         "The check has_data was inconclusive 3 times in a row.",
     )
+
+
+@pytest.mark.parametrize(
+    ("collected", "declared", "typed", "sent"),
+    [
+        ("number", "string", "1.5", ["1.5"]),
+        ("string", "integer", "17", [17]),
+        ("string", "integer", "007", []),
+        ("number", "integer", "1.5", []),
+    ],
+)
+def test_a_value_takes_its_arguments_type_if_nothing_is_lost(
+    ticket, service, phones, start, answer, collected, declared, typed, sent
+):
+    service.routes["/top-up"] = {}
+    phones.edit("top_up", arguments={"properties": {"gb": {"type": declared}}}, body={"gb": "{arguments.gb}"})
+    start(
+        {"id": "amount", "collect": "How many?", "schema": {"type": collected}},
+        {"id": "add", "tool": "top_up", "arguments": {"gb": "{steps.amount}"}},
+    )
+    answer(typed, typed)
+    assert [each["gb"] for each in phones.top_ups] == sent
+    assert not list(badly_collected(Walk.objects.get()))
+
+
+@pytest.mark.parametrize(
+    ("schema", "fits", "too_much"),
+    [({"type": "string", "maxLength": 1}, 2, 50), ({"type": "number", "maximum": 2}, "2", "50")],
+)
+def test_a_collected_limit_binds_the_model_in_either_type(phones, product, schema, fits, too_much):
+    phones.add_runbook([*PICK_A_LINE, HOW_MUCH | {"schema": schema}, ADD_DATA])
+    tool = Tool.objects.get(key="top_up")
+    assert not collected_limit_error(tool, {"gb": fits}, product_id=product.pk)
+    assert collected_limit_error(tool, {"gb": too_much}, product_id=product.pk)
