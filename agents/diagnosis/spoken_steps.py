@@ -25,7 +25,7 @@ def show(context: TicketContext, walk: Walk, step: Ask | Say | Collect) -> Resul
         record.quote = given.words
         return Result(Event.NEEDS_A_FIX, Save(record))
     scope = context.scope_for(step.names)
-    text = _filled(step.text, scope)
+    text = filled(step.text, scope)
     # A step is never skipped, so a person takes over from one that has failed before.
     if isinstance(step, Say) and (handed_off := messages.hand_off_if_it_failed_before(context, text)):
         return handed_off
@@ -39,7 +39,7 @@ def show(context: TicketContext, walk: Walk, step: Ask | Say | Collect) -> Resul
         record.options, record.origin = collecting.options(step, scope), _origin(step, scope)
     if isinstance(step, Say):
         context.problem.record_fix(text)
-    translation = f"---\n\n{_filled(translated, scope)}" if translated else ""
+    translation = f"---\n\n{filled(translated, scope)}" if translated else ""
     message = "\n\n".join(filter(None, [text, _choices(record), translation]))
     return Result(Event.REPLIED, Save(record), say(context, Kind.STEP, message))
 
@@ -78,7 +78,7 @@ def _ask_again(context: TicketContext, record: StepRecord, why: str) -> Result:
     return Result(Event.NEEDS_A_FIX, Save(record))
 
 
-def _filled(template: str, scope: Scope) -> str:
+def filled(template: str, scope: Scope) -> str:
     """A service's value stays plain text, unless it is a link that the tool may pass on."""
 
     def encode(value: str) -> str:

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from agents.diagnosis import checks, endings, messages, prerequisites
+from agents.diagnosis import checks, endings, messages, prerequisites, sequels
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Effect, Move, Result, Save, Wait
 from agents.diagnosis.memory import Reply
@@ -43,6 +43,7 @@ def run(context: TicketContext) -> Result:
         # Two fixes may come with no message between. With other problems open, the verdict may be theirs.
         if not any(each.is_open for each in context.problems if each is not problem):
             messages.drop_unsaid_verdict(context)
+        sequels.pass_on_result(context)
         event, effects = endings.prove(context, problem)
         return Result(event, *effects)
     if problem.unknown_call:
@@ -50,7 +51,7 @@ def run(context: TicketContext) -> Result:
     if conclusion == Conclusion.UNVERIFIED:
         return _on_their_word(context)
     if conclusion == Conclusion.ASK_IF_IT_HELPED:
-        if at := _change_with_more_to_come(context):
+        if at := sequels.change_with_more_to_come(context):
             return Result(Event.NEEDS_A_FIX, Save(at.leave(StepRecord.Outcome.DONE)))
         return Result(Event.REPLIED, say(context, Kind.FOLLOW_UP, problem.follow_up or DID_IT_HELP))
     assert verdict
@@ -65,15 +66,6 @@ def _propose_check(context: TicketContext) -> list[Effect]:
     tool = before.tool if before else checks.check_for(context) if is_worth_a_run else None
     is_ready = tool and (before or prerequisites.can_be_met(context, tool))
     return checks.propose(context, tool, Check.Phase.AFTER) if tool and is_ready else []
-
-
-def _change_with_more_to_come(context: TicketContext) -> StepRecord | None:
-    """It is too early to ask whether a change helped, if its runbook waits or hands off next."""
-    at = context.walk and context.walk.position()
-    if not (at and at.call and at.is_with_customer):
-        return None
-    following = at.walk.flow.after(at.step_id)
-    return at if following and following.kind in ("wait", "hand_off") else None
 
 
 def _verdict(problem: Problem) -> Verdict | None:

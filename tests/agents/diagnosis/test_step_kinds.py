@@ -408,3 +408,41 @@ def test_a_collected_limit_binds_the_model_in_either_type(phones, product, schem
     tool = Tool.objects.get(key="top_up")
     assert not collected_limit_error(tool, {"gb": fits}, product_id=product.pk)
     assert collected_limit_error(tool, {"gb": too_much}, product_id=product.pk)
+
+
+TOP_UP = {"id": "add", "tool": "top_up", "arguments": {"line": "l2", "gb": 1}}
+RECEIPT = {"id": "receipt", "say": "You have {steps.add.left} GB."}
+
+
+@pytest.mark.parametrize("has_a_check", [True, False])
+def test_a_step_that_shows_a_changes_result_is_said(ticket, phones, start, has_a_check):
+    if has_a_check:
+        phones.check("l2")
+    start(TOP_UP, RECEIPT)
+    [said] = said_by_ai(ticket)
+    assert "Add 1 GB.\n\nYou have 1 GB." in said
+    assert outcomes(ticket) == ["proven" if has_a_check else None]
+
+
+def test_proof_leaves_out_the_next_remedy(ticket, phones, start):
+    phones.check("l2")
+    start(TOP_UP, RESTART)
+    assert outcomes(ticket) == ["proven"]
+    assert "Restart" not in said_by_ai(ticket)[-1]
+
+
+@pytest.mark.parametrize(
+    ("following", "changes", "ending"),
+    [
+        ([TOP_UP | {"id": "more", "arguments": {"line": "l1", "gb": "{steps.add.left}"}}], 2, "problem?"),
+        ([TOP_UP | {"id": "more", "arguments": {"line": "l1", "gb": 1}}], 1, "problem?"),
+        ([{"id": "low", "if": "steps.add.left < `2`", "else": "end"}, RECEIPT], 1, "You have 1 GB."),
+        ([{"id": "low", "if": "steps.add.left < `1`", "else": "end"}, RECEIPT], 1, "problem?"),
+    ],
+)
+def test_with_no_check_only_a_changes_sequel_follows_at_once(
+    ticket, phones, start, following, changes, ending
+):
+    start(TOP_UP, *following)
+    assert len(phones.top_ups) == changes
+    assert said_by_ai(ticket)[-1].endswith(ending)
