@@ -106,6 +106,9 @@ class Connection(models.Model):
             yield "credential", credentials.TOOL.name_error(self.credential)
         if self.header_name:
             yield "header_name", connection_fields.header_name_error(self.header_name)
+        for name in ("username", "client_id"):
+            if getattr(self, name).startswith(credentials.TOOL.prefix):
+                yield name, "This is sent as it is written. Only the credential can name a variable."
         if ":" in self.username:
             yield "username", "A user name cannot contain a colon. The password goes in the credential."
 

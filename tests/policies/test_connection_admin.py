@@ -67,6 +67,8 @@ def test_these_are_valid(product, fields):
         (BEARER | {"auth_type": "header"}, "header_name", "needs a header's name"),
         (BEARER | {"auth_type": "header", "header_name": "Key: sk_live"}, "header_name", "no colon"),
         (BEARER | {"auth_type": "basic", "username": "a:sk_live"}, "username", "colon"),
+        (BEARER | {"auth_type": "basic", "username": "TOOL_SECRET_USER"}, "username", "as it is written"),
+        (OAUTH | {"client_id": "TOOL_SECRET_ID"}, "client_id", "as it is written"),
         (BEARER | {"scope": "read"}, "scope", "does not use a scope"),
         (OAUTH | {"client_id": ""}, "client_id", "needs a client id"),
         (OAUTH | {"token_url": "/token"}, "token_url", "must start with https://"),
