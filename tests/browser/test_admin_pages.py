@@ -125,3 +125,31 @@ def test_values_that_the_browser_puts_back_undo_nothing_newer(visit):
     press(mine, "Save")
 
     expect(mine.get_by_text("Tool calls a session is now “9”")).to_be_visible()
+
+
+def test_a_tool_outlasts_the_sign_in_and_back_returns_to_its_trial(visit):
+    page = visit("admin")
+    page.goto("/admin/policies/tool/add/")
+    page.get_by_label("Product").select_option(label="Sync")
+    page.get_by_label("Key").fill("outlasting")
+    page.get_by_label("Description").fill("Typed before the sign-in ended.")
+    page.get_by_label("Enabled").uncheck()
+    page.locator("[name=url]").fill("https://api.example.com/{arguments.id}")
+    page.locator("[name=arguments]").fill('{"properties": {"id": {"type": "string"}}, "required": ["id"]}')
+
+    save_after_the_sign_in_has_ended(page)
+
+    expect(page.get_by_text("Your unsaved changes are back")).to_be_visible()
+    press(page, "Save and continue editing")
+    expect(page.get_by_text("was added successfully")).to_be_visible()
+    expect(page.get_by_text("Your unsaved changes are back")).to_be_hidden()
+    expect(page.get_by_label("Description")).to_have_value("Typed before the sign-in ended.")
+    expect(page.get_by_label("Enabled")).not_to_be_checked()
+
+    page.get_by_role("link", name="Try it").click()
+    page.locator("[name=arguments]").fill('{"id": "7"}')
+    press(page, "Show the request")
+    expect(page.get_by_text("has not been sent yet")).to_be_visible()
+    page.wait_for_load_state()
+    leave_and_go_back(page)
+    expect(page.get_by_role("heading", name="Try outlasting")).to_be_visible()
