@@ -45,6 +45,10 @@ def outcome_of_failure(tool: Tool, failure: outbound.Failure) -> Outcome:
     return Outcome("failed", error=str(failure), may_retry=True)
 
 
+def not_sent(error: Exception) -> Outcome:
+    return Outcome("failed", error=results.storable(f"{error} Nothing was sent."), may_retry=True)
+
+
 def error_status(tool: Tool, status: int, result: Any = None, retry_after: str = "") -> Outcome:
     """Only a 4xx says that nothing was done. A 5xx or a redirect may come after the work."""
     error = status_text(status)

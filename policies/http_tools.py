@@ -47,7 +47,7 @@ def call(
         )
         return _send(tool, request, seconds=min(tool.timeout, seconds))
     except (Unsendable, credentials.Unusable) as error:
-        return Outcome("failed", error=results.storable(f"{error} Nothing was sent."), may_retry=True)
+        return answers.not_sent(error)
     except outbound.Failure as failure:
         return answers.outcome_of_failure(tool, failure)
 

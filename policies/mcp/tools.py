@@ -35,7 +35,7 @@ def call(
     try:
         filled = _fill(tool, subject, arguments, inputs)
     except Unsendable as error:
-        return _not_sent(error)
+        return answers.not_sent(error)
     return send(tool, filled, idempotency_key=idempotency_key, seconds=min(tool.timeout, seconds))
 
 
@@ -96,15 +96,11 @@ def _misfit(schema: dict[str, Any], arguments: dict[str, Any]) -> str | None:
     return argument_error(schema, arguments)
 
 
-def _not_sent(error: Exception) -> Outcome:
-    return Outcome("failed", error=results.storable(f"{error} Nothing was sent."), may_retry=True)
-
-
 def _outcome_of_failure(tool: Tool, failure: "Failure") -> Outcome:
     said = results.keep_only(failure.said or None, tool.keep)
     if failure.status and (failure.was_sent or failure.status == HTTPStatus.TOO_MANY_REQUESTS):
         return answers.error_status(tool, failure.status, said, failure.retry_after)
-    return answers.uncertain(tool, str(failure), said) if failure.was_sent else _not_sent(failure)
+    return answers.uncertain(tool, str(failure), said) if failure.was_sent else answers.not_sent(failure)
 
 
 def _outcome_of_result(tool: Tool, result: "CallToolResult", *, secrets: Collection[str]) -> Outcome:
