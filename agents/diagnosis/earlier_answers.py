@@ -13,15 +13,18 @@ from runbooks.steps import Step
 MOST_QUESTIONS = 30
 
 
-def open_questions(walks: dict[str, Walk], *, besides: Step | None) -> list[OpenQuestion]:
-    """The questions ahead that accept an earlier answer, and any that was asked and then left."""
+def open_questions(walks: dict[str, Walk], *, replying_to: Walk | None) -> list[OpenQuestion]:
+    """The questions ahead that accept an earlier answer, and any that was asked and then left.
+
+    The reply is read as the answer to the step that `replying_to` is at, so that step is not listed.
+    """
     questions = []
     for problem_type, walk in walks.items():
         upcoming, last, steps = walk.upcoming(), walk.last_reached, walk.flow.steps
         for step in steps[steps.index(upcoming) :] if upcoming else []:
             asked_at = last.created_at if last and last.step_id == step.id else None
             # A question with values in it is not known until it is asked.
-            if step.kind != "ask" or step.names or step is besides:
+            if step.kind != "ask" or step.names or (walk is replying_to and step is upcoming):
                 continue
             if step.accept_earlier_answer or asked_at:
                 since = None if step.accept_earlier_answer else asked_at

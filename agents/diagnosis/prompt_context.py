@@ -53,6 +53,7 @@ def diagnosis_task(context: TicketContext) -> DiagnosisTask:
     walk, calls = context.walk, _calls(context)
     candidates = _candidate_walks(context, articles)
     step = _step_with_the_customer(context, candidates, is_reply=is_reply)
+    replying_to = candidates.get(problem.problem_type.casefold()) if step else None
     latest_calls = [call for call in calls if call.session_id == session.pk][-MOST_CALLS:]
     return DiagnosisTask(
         product=ticket.product.name,
@@ -71,7 +72,7 @@ def diagnosis_task(context: TicketContext) -> DiagnosisTask:
         step=step,
         step_has_values=bool(step and walk and step != walk.flow[step.id]),
         runbooks=sorted({hit.problem_type for hit in articles if hit.problem_type.casefold() in candidates}),
-        open_questions=earlier_answers.open_questions(candidates, besides=step),
+        open_questions=earlier_answers.open_questions(candidates, replying_to=replying_to),
         subject_is_inherited=bool(ticket.follows_id),
         tools=_tools(context),
         calls=latest_calls,
