@@ -44,7 +44,7 @@ def test_imports(upgrade):
     left_and_after = [
         ({"status": "saving", "due_at": in_minutes(0)}, "done"),
         ({"status": "ready", "due_at": None, "version": 2}, "ready"),
-        ({"status": "saving", "due_at": in_minutes(0.5), "tries": 1}, "saving"),  # Its lease still runs.
+        ({"status": "saving", "due_at": in_minutes(4), "tries": 1}, "saving"),  # Its lease still runs.
         ({"status": "saving", "due_at": in_minutes(-1), "tries": 2}, "done"),
         ({"status": "saving", "due_at": in_minutes(-1), "tries": 3}, "failed"),
     ]
@@ -62,7 +62,7 @@ def test_imports(upgrade):
 def test_polls_and_mail(upgrade, mailoutbox, monkeypatch):
     polls = {
         "due": {"due_at": in_minutes(0)},
-        "waiting": {"due_at": in_minutes(1)},
+        "waiting": {"due_at": in_minutes(4)},
         "claimed": {"due_at": in_minutes(4), "lease": uuid4()},
         "abandoned": {"due_at": in_minutes(-1), "lease": uuid4()},
     }

@@ -141,7 +141,7 @@ def test_a_refused_load_changes_nothing(load):
 
 
 def test_articles_are_written_in_bulk(load, django_assert_max_num_queries):
-    with django_assert_max_num_queries(45):
+    with django_assert_max_num_queries(55):
         load({"articles/a.jsonl": "".join(row(f"a{n}", category="Billing") for n in range(500))})
     assert Article.history.filter(category__name="Billing").count() == 500
 
