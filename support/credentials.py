@@ -50,3 +50,4 @@ class Kind:
 
 TOOL = Kind("TOOL_SECRET_")
 MAIL = Kind("MAIL_SECRET_")
+WIDGET = Kind("WIDGET_SECRET_")

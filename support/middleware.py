@@ -1,9 +1,7 @@
 import logging
 import time
-from base64 import b64encode
 from collections.abc import Callable
 from contextlib import suppress
-from hashlib import sha256
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -21,22 +19,6 @@ logger = logging.getLogger(__name__)
 View = Callable[[HttpRequest], HttpResponse]
 
 OPERATIONS: dict[str, View] = {"/healthz": views.healthz, "/readyz": views.readyz, "/metrics": views.metrics}
-
-_HISTORY_STYLE = b64encode(sha256(b"border-top: 0").digest()).decode()  # in django-simple-history's pager
-# The content security policy allows no script or style but our own files.
-POLICY = "; ".join(
-    [
-        "default-src 'none'",
-        "script-src 'self'",
-        "style-src 'self'",
-        f"style-src-attr 'unsafe-hashes' 'sha256-{_HISTORY_STYLE}'",
-        "img-src 'self' data:",  # two-factor's QR code, and the icons of /api/docs
-        "connect-src 'self'",
-        "form-action 'self'",
-        "base-uri 'none'",
-        "frame-ancestors 'none'",
-    ]
-)
 
 
 class RequestLog:
@@ -109,11 +91,3 @@ class RequireHttps(MiddlewareMixin):
             secure = settings.SITE_URL + request.get_full_path()
             return HttpResponsePermanentRedirect(secure, preserve_request=True)
         return None
-
-
-class ContentSecurityPolicy(MiddlewareMixin):
-    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
-        is_debug_page = settings.DEBUG and response.status_code >= 400
-        if not is_debug_page:
-            response.setdefault("Content-Security-Policy", POLICY)  # Downloads have a stricter one.
-        return response

@@ -5,13 +5,14 @@ from typing import Any, ClassVar, Self
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.hashers import make_password
 from django.core.exceptions import ValidationError
-from django.core.validators import MaxValueValidator, MinValueValidator
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models, transaction
 from django.db.models.functions import Lower
 from django.dispatch import Signal
 from django.http import HttpRequest
 from simple_history.models import HistoricalRecords
 
+from support import credentials
 from support.prepared import prepared
 
 # Sent inside the transaction that deactivates a colleague or makes them a customer.
@@ -68,6 +69,8 @@ class User(AbstractBaseUser):
     email = models.EmailField(unique=True)
     name = models.CharField(max_length=150, blank=True)
     name_is_from_mail = models.BooleanField(default=False, editable=False)
+    # A stranger is a visitor of the widget who has not proved an address. Theirs here is a placeholder.
+    is_stranger = models.BooleanField(default=False, editable=False)
     role = models.CharField(
         max_length=10,
         choices=Role,
@@ -84,7 +87,9 @@ class User(AbstractBaseUser):
     # This counts how often all of the user's sign-ins have been ended.
     sign_outs = models.PositiveIntegerField(default=0, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
-    history = HistoricalRecords(excluded_fields=["password", "last_login", "sign_outs", "name_is_from_mail"])
+    history = HistoricalRecords(
+        excluded_fields=["password", "last_login", "sign_outs", "name_is_from_mail", "is_stranger"]
+    )
 
     objects: ClassVar[UserManager] = UserManager()
 
@@ -221,6 +226,10 @@ class Product(models.Model):
         REVIEW = "review", "Review: staff take a last look"
         ACCEPT = "accept", "Accept: the ticket is resolved in the customer's name"
 
+    class HelpCentre(models.TextChoices):
+        SIGNED_IN = "signed_in", "Only for those who have signed in"
+        PUBLIC = "public", "Public: anyone may read it, and search engines too"
+
     name = models.CharField(max_length=200)
     slug = models.SlugField(max_length=100, unique=True, help_text="Names the product in the API.")
     mode = models.CharField("AI mode", max_length=10, choices=Mode, default=Mode.LIVE)
@@ -264,6 +273,26 @@ class Product(models.Model):
         default=24,
         validators=[MaxValueValidator(720)],
         help_text="How long a failing check is tried again in the background. 0 switches that off.",
+    )
+    help_centre = models.CharField(max_length=10, choices=HelpCentre, default=HelpCentre.SIGNED_IN)
+    colour = models.CharField(
+        max_length=7,
+        blank=True,
+        validators=[RegexValidator(r"\A#[0-9a-fA-F]{6}\Z", "Write a colour as #1f6feb.")],
+        help_text="Of the help centre and the widget, such as #1f6feb.",
+    )
+    widget_origins = models.JSONField(
+        default=list,
+        blank=True,
+        help_text="The sites that may show the widget, one on each line, such as https://app.example.com. "
+        "With none, the widget is off.",
+    )
+    widget_secret = models.CharField(
+        max_length=100,
+        blank=True,
+        validators=[RegexValidator(credentials.WIDGET.pattern, credentials.WIDGET.bad_name)],
+        help_text="The environment variable that holds the key with which your app signs identities. "
+        "With none, every visitor is a stranger.",
     )
     history = HistoricalRecords()
 

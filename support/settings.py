@@ -2,13 +2,16 @@
 
 import os
 import tempfile
+from base64 import b64encode
 from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
+from csp.constants import NONE, SELF, UNSAFE_HASHES
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management.utils import get_random_secret_key
 
@@ -85,7 +88,34 @@ if _site.scheme == "https":
 TRUSTED_PROXIES = _count("TRUSTED_PROXIES", 0)
 ROOT_URLCONF = "support.urls"
 TIME_ZONE = _text("TIME_ZONE", "UTC")
-USE_I18N = False  # the pages are in English, and looking up the language took a tenth of a queue's time
+
+# These are the customers' languages, each by its own name. The desk and Admin are in English.
+LANGUAGE_CODE = "en"
+LANGUAGES = [
+    ("en", "English"),
+    ("de", "Deutsch"),
+    ("es", "Español"),
+    ("fr", "Français"),
+    ("ja", "日本語"),
+    ("pt", "Português"),
+]
+LOCALE_PATHS = [BASE_DIR / "support" / "locale"]
+
+# No script or style runs but our own files. A view that needs more says so with django-csp's decorators.
+_history_style = b64encode(sha256(b"border-top: 0").digest()).decode()  # in django-simple-history's pager
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [NONE],
+        "script-src": [SELF],
+        "style-src": [SELF],
+        "style-src-attr": [UNSAFE_HASHES, f"'sha256-{_history_style}'"],
+        "img-src": [SELF, "data:"],  # two-factor's QR code, and the icons of /api/docs
+        "connect-src": [SELF],
+        "form-action": [SELF],
+        "base-uri": [NONE],
+        "frame-ancestors": [NONE],
+    }
+}
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -103,6 +133,7 @@ INSTALLED_APPS = [
     "allauth",
     "allauth.account",
     "allauth.mfa",
+    "csp",
     "django_filters",
     "django_htmx",
     "django_prometheus",
@@ -114,7 +145,7 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "support.middleware.RequestLog",
-    "support.middleware.ContentSecurityPolicy",
+    "csp.middleware.CSPMiddleware",
     "support.middleware.AnswerOperations",
     "django_prometheus.middleware.PrometheusBeforeMiddleware",
     "django.middleware.security.SecurityMiddleware",

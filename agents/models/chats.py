@@ -3,6 +3,7 @@ from django.db.models import OuterRef
 from django.utils import timezone
 
 from agents.models.sessions import Session
+from support import languages
 from support.models import Product, User
 from tickets.models import Ticket
 
@@ -34,6 +35,11 @@ class Chat(models.Model):
     product = models.ForeignKey(Product, on_delete=models.PROTECT, related_name="+")
     customer = models.ForeignKey(User, on_delete=models.PROTECT, related_name="chats")
     question = models.TextField()
+    language = models.CharField(
+        max_length=languages.LONGEST_TAG,
+        blank=True,
+        help_text="The customer's, such as de. Empty if unknown.",
+    )
     is_conversation = models.BooleanField(default=True)
 
     waiting_for = models.CharField(max_length=10, choices=Waiting, blank=True)

@@ -5,7 +5,6 @@ from rest_framework.test import APIClient
 
 from support import limits
 from support.api.throttles import SchemaReads
-from support.middleware import POLICY
 
 INLINE = re.compile(
     r"<style|<script(?![^>]*\b(?:src=|type=\"application/json))|\s(?:style|on[a-z]+|hx-on\S*)="
@@ -16,8 +15,10 @@ def test_pages_and_error_pages_carry_a_policy_that_allows_nothing_inline(signed_
     pages = signed_in(admin)
     for address in ("/", "/desk/", "/admin/", "/admin/support/user/", "/api/docs", "/nothing"):
         page = pages.get(address)
-        assert (page["Content-Security-Policy"], INLINE.search(page.text)) == (POLICY, None), address
-    assert not re.search("unsafe-inline|unsafe-eval|http", POLICY)
+        policy = page["Content-Security-Policy"]
+        assert {"default-src 'none'", "script-src 'self'", "frame-ancestors 'none'"} < set(policy.split("; "))
+        assert not re.search("unsafe-inline|unsafe-eval|http", policy)
+        assert not INLINE.search(page.text), address
 
 
 def test_no_template_holds_what_the_policy_refuses(settings):

@@ -8,7 +8,7 @@ from django.dispatch import receiver
 from django.urls import reverse
 from django.utils import timezone
 
-from support import limits
+from support import languages, limits
 from support.models import Category, Product, User
 from tickets import terms
 from tickets.models.search import Searched, SearchEntry
@@ -96,6 +96,7 @@ class Channel(models.TextChoices):
     API = "api", "API"
     DESK = "desk"
     MAIL = "mail"
+    WIDGET = "widget"
 
 
 # The queues. Each has an index of its own tickets in its order, so its length costs a page nothing.
@@ -119,6 +120,11 @@ class Ticket(Searched):
     identity_confirmed = models.BooleanField(help_text="The requester signed in, rather than being named.")
     channel = models.CharField(max_length=10, choices=Channel)
     subject = models.CharField(max_length=limits.SUBJECT_CHARACTERS)
+    language = models.CharField(
+        max_length=languages.LONGEST_TAG,
+        blank=True,
+        help_text="The customer's, such as de. Empty if unknown.",
+    )
     follows = models.ForeignKey(
         "self", on_delete=models.SET_NULL, null=True, blank=True, related_name="follow_ups"
     )
