@@ -13,6 +13,7 @@ from django.http import HttpRequest
 from simple_history.models import HistoricalRecords
 
 from support import credentials
+from support.origins import clean_origin
 from support.prepared import prepared
 
 # Sent inside the transaction that deactivates a colleague or makes them a customer.
@@ -305,6 +306,10 @@ class Product(models.Model):
     def clean(self) -> None:
         if self.close_after_days and self.remind_after_days is None:
             raise ValidationError({"close_after_days": "It counts from the reminder, so set that too."})
+        try:
+            self.widget_origins = list(dict.fromkeys(map(clean_origin, self.widget_origins)))
+        except ValidationError as error:
+            raise ValidationError({"widget_origins": error}) from None
 
     def lock(self) -> None:
         """Until the transaction ends, others wait to add or change this product's runbooks and cases."""

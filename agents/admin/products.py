@@ -1,21 +1,27 @@
-"""Adds the AI's settings to a product's page. They are here, above `support`, because they name tools."""
+"""A product's page. It is here, above `support`, because the AI's settings name tools."""
 
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils.html import format_html
 
 from agents.admin import checklist
 from agents.tools import dependents
 from policies.models import Tool
 from support import admin as support_admin
+from support import credentials
+from support.forms import LinesField
 from support.models import Product
 
 ENDINGS = ("How a fault ends", {"fields": ["unproven_fixes", "watch_hours"]})
 LOOK_UPS = ("What the AI is told, and may look up", {"fields": ["guidance", "context", "early_look_ups"]})
+HELP_CENTRE = ("Help centre", {"fields": ["help_centre", "colour"]})
+WIDGET = ("Widget", {"fields": ["widget_origins", "widget_secret", "widget_secret_status", "widget_tag"]})
 CONTEXT_HELP = (
     "Their results are in front of the model when it first reads a ticket. Only a low-risk, read-only tool "
     "that needs no argument is offered. One that names the customer waits until they have signed in."
@@ -32,14 +38,19 @@ class ProductForm(forms.ModelForm[Product]):
 
     class Meta:
         labels = {"early_look_ups": "Early look-ups"}
-        widgets = {"guidance": forms.Textarea({"rows": 4, "cols": 80})}
+        field_classes = {"widget_origins": LinesField}
+        widgets = {
+            "guidance": forms.Textarea({"rows": 4, "cols": 80}),
+            "widget_origins": forms.Textarea({"rows": 3, "cols": 80}),
+        }
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         if isinstance(field := self.fields.get("context"), forms.MultipleChoiceField):
             field.choices = _context_choices(self.instance)
             field.error_messages["invalid_choice"] = dependents.NOT_CONTEXT.format(key="%(value)s")
-        for name in ("unproven_fixes", "watch_hours"):  # A post that leaves one out keeps its value.
+        # A post that leaves one of these out keeps its value.
+        for name in self.fields.keys() & {"unproven_fixes", "watch_hours", "help_centre"}:
             self.fields[name].required = not self.is_bound or name in self.data
 
 
@@ -63,11 +74,25 @@ class ProductAdmin(support_admin.ProductAdmin):
     """The set-up checklist opens this page with only its own question on it."""
 
     form = ProductForm
+    readonly_fields = ["widget_secret_status", "widget_tag"]
+
+    @admin.display(description="State of the secret")
+    def widget_secret_status(self, product: Product) -> str:
+        if not product.widget_secret:
+            return "There is none, so every visitor is a stranger."
+        return credentials.WIDGET.status(product.widget_secret)
+
+    @admin.display(description="Script tag")
+    def widget_tag(self, product: Product) -> str:
+        if not product.widget_origins:
+            return "It is shown here once a site is listed."
+        tag = f'<script src="{settings.SITE_URL}/widget.js" data-product="{product.slug}" async></script>'
+        return format_html("<code>{}</code>", tag)
 
     def get_fieldsets(self, request: HttpRequest, obj: Product | None = None) -> Any:
         if _is_from_the_checklist(request, obj):
             return [ENDINGS]
-        return [*super().get_fieldsets(request, obj), ENDINGS, LOOK_UPS]
+        return [*super().get_fieldsets(request, obj), ENDINGS, LOOK_UPS, HELP_CENTRE, WIDGET]
 
     def get_inlines(self, request: HttpRequest, obj: Product | None = None) -> Any:
         return [] if _is_from_the_checklist(request, obj) else self.inlines

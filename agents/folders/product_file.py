@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from agents.folders.connections import connection_fields, save_connections
+from agents.folders.front_door import as_colour, save_widget, widget_fields
 from agents.folders.save import save_if_changed
 from agents.folders.tools import as_names, check_context, save_permissions, save_tools, tool_fields
 from knowledge.importing.changes import folded
@@ -18,7 +19,7 @@ from support.schemas import Flag, Items, Number, Schema, Text, Texts, one_of, re
 
 SETTINGS = (
     *("slug", "name", "mode", "remind_after_days", "close_after_days", "ask_for_rating"),
-    *("guidance", "context"),
+    *("guidance", "context", "help_centre", "colour"),
 )
 # These are written under `policy`, but belong to the product and not to a confidence policy.
 PRODUCT_POLICY = ("unproven_fixes", "watch_hours", "early_look_ups")
@@ -38,6 +39,9 @@ class ProductFields(Schema):
         description=f"guidance may have {LONGEST_GUIDANCE:,} characters at most.",
     )
     context: Annotated[list[str], read_with(as_names)] = []
+    help_centre: Annotated[str, one_of(Product.HelpCentre.values)] = ""
+    colour: Annotated[str, read_with(as_colour)] = ""
+    widget: Row | None = None
     categories: Items[Any] = Field([], description="categories must be a list, such as [Billing, Devices].")
     policy: Row | None = None
     permissions: list[Text] | None = Field(
@@ -81,18 +85,22 @@ def save_product(row: Row, report: ErrorReport) -> Product:
     alike = Product.objects.select_for_update(no_key=True).filter(slug__iexact=fields.slug)
     product = alike.filter(slug=fields.slug).first() or alike.first() or Product(slug=fields.slug)
     settings = fields.model_dump(
-        include={"remind_after_days", "close_after_days", "guidance"}, exclude_unset=True
+        include={"remind_after_days", "close_after_days", "guidance", "colour"}, exclude_unset=True
     )
     save_if_changed(
         product,
         row,
         name=fields.name or product.name or fields.slug,
         mode=fields.mode or product.mode,
+        help_centre=fields.help_centre or product.help_centre,
         ask_for_rating=product.ask_for_rating if fields.ask_for_rating is None else fields.ask_for_rating,
         context=list(dict.fromkeys(fields.context)) if "context" in row else product.context,
         **settings,
     )
 
+    if "widget" in row:
+        with report.collect():
+            save_widget(fields.widget, product, report, row=row)
     if fields.policy is not None:
         with report.collect():
             _save_product_policy(fields.policy.tidied(), product, report)
@@ -162,7 +170,7 @@ def product_fields(product: Product) -> dict[str, Any]:
     tools = [tool_fields(tool) for tool in product.tools.select_related("connection")]
     policy = policies.get(None, {}).get("policy", {})
     policy |= {name: getattr(product, name) for name in PRODUCT_POLICY}
-    fields |= {"policy": policy, "permissions": permissions}
+    fields |= {"widget": widget_fields(product), "policy": policy, "permissions": permissions}
     if connections := [connection_fields(connection) for connection in product.connections.all()]:
         fields["connections"] = connections
     return fields | {"tools": tools}
