@@ -6,8 +6,8 @@ function check(input) {
   const files = [...input.files];
   const large = files.find((file) => file.size > MOST_MEGABYTES * 2 ** 20);
   let fault = "";
-  if (files.length > MOST_FILES) fault = `You chose ${files.length} files; the limit is ${MOST_FILES}.`;
-  else if (large) fault = `“${large.name}” is over the limit of ${MOST_MEGABYTES} MB for an attachment.`;
+  if (files.length > MOST_FILES) fault = input.dataset.tooMany.replace("{number}", files.length);
+  else if (large) fault = input.dataset.tooLarge.replace("{name}", () => large.name);
   input.setCustomValidity(fault);
   input.reportValidity();
   showRemoveButton(input);
@@ -17,7 +17,7 @@ function showRemoveButton(input) {
   input.parentElement.querySelector("button")?.remove();
   if (!input.files.length) return;
   const button = document.createElement("button");
-  Object.assign(button, { type: "button", className: "button quiet", textContent: "Remove" });
+  Object.assign(button, { type: "button", className: "button quiet", textContent: input.dataset.remove });
   button.addEventListener("click", () => {
     input.value = "";
     check(input);

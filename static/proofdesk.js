@@ -41,10 +41,13 @@ if (scroller) {
 }
 
 const localTime = { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" };
+// The page's language, as the reader's region writes it.
+const { lang } = document.documentElement;
+const locale = navigator.languages.find((tag) => tag.startsWith(`${lang}-`)) ?? lang;
 function showLocalTimes() {
   for (const time of document.querySelectorAll("time[data-local]")) {
     const second = time.dataset.local === "seconds" ? "2-digit" : undefined;
-    time.textContent = new Date(time.dateTime).toLocaleString(undefined, { ...localTime, second });
+    time.textContent = new Date(time.dateTime).toLocaleString(locale, { ...localTime, second });
     time.removeAttribute("data-local");
   }
 }

@@ -2,7 +2,7 @@
 
 const KEPT_FOR = 14 * 24 * 3600 * 1000;
 const MOST_BYTES = 2.5 * 2 ** 20;
-const { user, signOut } = document.querySelector("script[data-user]").dataset;
+const { user, signOut, tooLarge } = document.querySelector("script[data-user]").dataset;
 const mine = `unsent:${user}:`;
 const received = document.cookie.match(/\bform_received=([\w-]+)/)?.[1];
 
@@ -101,9 +101,8 @@ function refuseIfTooLarge(form, event) {
   form.querySelector(".too-large")?.remove();
   if (new Blob(Object.values(fieldsOf(form))).size <= MOST_BYTES) return;
   event.preventDefault();
-  const textContent = "Not sent: this is over 2.5 MB, and a message may have 100,000 characters.";
-  const className = "too-large alert tone-danger";
-  keyOf(form).after(Object.assign(document.createElement("p"), { role: "alert", className, textContent }));
+  const alert = { role: "alert", className: "too-large alert tone-danger", textContent: tooLarge };
+  keyOf(form).after(Object.assign(document.createElement("p"), alert));
 }
 
 // Someone else may use this browser next, so the text moves to the server first.

@@ -1,10 +1,13 @@
 import re
-from datetime import datetime
+from datetime import date, datetime
+from functools import lru_cache
 from html import unescape
 
+from babel.dates import format_skeleton
 from django import template
 from django.utils import timezone
 from django.utils.html import format_html, strip_tags
+from django.utils.translation import get_language, to_locale
 
 from support import markdown, typed
 
@@ -20,11 +23,22 @@ def plain(text: str) -> str:
     return unescape(strip_tags(re.sub("</?s>", "~~", markdown.render_article(text))))
 
 
+@lru_cache(maxsize=4096)
+def _month_and_day(day: date, language: str) -> str:
+    return format_skeleton("MMMd", day, locale=to_locale(language))
+
+
 @register.filter(expects_localtime=True)
 def time_tag(moment: datetime) -> str:
     """A script on the page converts the time to the reader's own zone."""
-    shown = f"{moment:%b} {moment.day}, {moment:%H:%M %Z}"
+    shown = f"{_month_and_day(moment.date(), get_language())}, {moment:%H:%M %Z}"
     return format_html('<time datetime="{}" data-local>{}</time>', moment.isoformat(), shown)
+
+
+@register.filter(expects_localtime=True)
+def exact_time_tag(moment: datetime) -> str:
+    shown = f"{_month_and_day(moment.date(), get_language())}, {moment:%H:%M:%S %Z}"
+    return format_html('<time datetime="{}" data-local="seconds">{}</time>', moment.isoformat(), shown)
 
 
 @register.filter
