@@ -4,12 +4,22 @@ A conversation may be in any language, since the model writes them all. Our own 
 settings.LANGUAGES, and are English in the rest.
 """
 
+import re
 from contextlib import AbstractContextManager
+from functools import cache
 
+from babel import Locale, UnknownLocaleError
+from babel.localedata import exists
 from django.conf import settings
+from django.conf.locale import LANG_INFO
 from django.utils import translation
 
+from support import language_detector
+
 LONGEST_TAG = 35
+
+# Babel knows these codes, but no customer writes in them.
+_NO_LANGUAGE = {"und", "mul", "zxx", "root"}
 
 
 def offered(language: str) -> str:
@@ -23,3 +33,65 @@ def offered(language: str) -> str:
 def speaking(language: str) -> AbstractContextManager[None]:
     """Within the block, gettext gives our words as a customer of that language reads them."""
     return translation.override(offered(language))
+
+
+def detect(text: str) -> str:
+    """Returns the language that a customer wrote in, or nothing if the text leaves any doubt."""
+    return language_detector.classify(text)
+
+
+def prepare(text: str) -> None:
+    """Call this before a transaction that will detect the text's language, which may load a model."""
+    detect(text)
+
+
+def to_tag(words: str | None) -> str:
+    """Turns "German", "Deutsch", "de" or "pt_BR" into a tag. Whatever names no language gives nothing."""
+    words = " ".join((words or "")[:100].casefold().split())
+    unqualified = re.split(r" ?[(,]", words)[0]
+    names = _tags_by_name() if len(words) > 2 else {}
+    return names.get(words) or _parse(words) or names.get(unqualified, "")
+
+
+def name_of(language: str) -> str:
+    """Returns the English name of a tag, for staff and for prompts."""
+    locale = _locale(language)
+    return (locale and locale.english_name) or language
+
+
+def base_of(language: str) -> str:
+    """Leaves out the region. A script stays, since the reader of one may not read another."""
+    return "-".join(part for place, part in enumerate(language.split("-")) if not place or len(part) == 4)
+
+
+def _parse(tag: str) -> str:
+    """Babel fills in what a tag leaves out, so the parts that it does not know are dropped here."""
+    parts = tag.replace("_", "-").split("-")
+    if not re.fullmatch(r"[a-z]{2,3}(-[a-z]{4})?(-[a-z]{2}|-\d{3})?", "-".join(parts)):
+        return ""
+    if parts[0] in _NO_LANGUAGE:
+        return ""
+    while parts and not _locale("-".join(parts)):
+        parts.pop()
+    locale = _locale("-".join(parts))
+    if locale is None:
+        return ""
+    known = [locale.language, locale.script, locale.territory if len(parts[-1]) != 4 and parts[1:] else None]
+    return "-".join(filter(None, known)).lower()
+
+
+def _locale(tag: str) -> Locale | None:
+    try:
+        return Locale.parse(tag, sep="-")
+    except (ValueError, UnknownLocaleError):
+        return None
+
+
+@cache
+def _tags_by_name() -> dict[str, str]:
+    """Holds each language's English name, and its own name where Django knows that."""
+    own = {str(info["name_local"]): code for code, info in LANG_INFO.items() if "name_local" in info}
+    english = {name: code for code, name in Locale("en").languages.items() if code not in _NO_LANGUAGE}
+    named = {**own, **english, "Mandarin": "zh", "Farsi": "fa"}
+    tags = {name.casefold(): code.replace("_", "-").lower() for name, code in named.items()}
+    return {name: tag for name, tag in tags.items() if exists(tag.partition("-")[0])}

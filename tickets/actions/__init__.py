@@ -31,7 +31,7 @@ from tickets.actions.following import (
     tell_followers,
     unfollow,
 )
-from tickets.actions.opening import open_ticket
+from tickets.actions.opening import open_ticket, prepare_to_open
 from tickets.actions.reopening import (
     accept_thanks,
     close_as_thanks,

@@ -1,4 +1,4 @@
-from support import limits
+from support import languages, limits
 from support.errors import Refused
 from support.models import Category, Product, User
 from tickets import access, signals
@@ -21,8 +21,12 @@ def open_ticket(
     caller_email: str | None = None,
     follows: Ticket | None = None,
     for_staff: HandoffReason | None = None,
+    language: str = "",
 ) -> Ticket:
-    """The AI gets the ticket first, unless staff open it for a caller or `for_staff` gives a reason."""
+    """The AI gets the ticket first, unless staff open it for a caller or `for_staff` gives a reason.
+
+    `language` is a hint, such as the page's or the chat's. It counts if the text does not show a language.
+    """
     subject = " ".join(limits.clean_text(subject, name="subject", limit=limits.SUBJECT_CHARACTERS).split())
     body = clean_body(body, files)
     if category and category.product_id != product.pk:
@@ -42,6 +46,7 @@ def open_ticket(
         identity_confirmed=not caller_email and channel != Channel.MAIL,
         channel=channel,
         subject=subject,
+        language=_language(subject, body, hint=language or (follows.language if follows else "")),
         follows=follows,
         handler=Handler.HUMAN if for_staff else Handler.AI,
         handoff_reason=for_staff or "",
@@ -53,3 +58,15 @@ def open_ticket(
         record(ticket, Event.Kind.HANDED_OFF, actor=None, role=Party.SYSTEM, detail=f"({for_staff.label})")
     signals.opened.send(Ticket, ticket=ticket, actor=actor)
     return ticket
+
+
+def prepare_to_open(subject: str, body: str) -> None:
+    """Does the slow part of opening a ticket. Call it before the transaction."""
+    _language(subject, body, hint="")
+
+
+def _language(subject: str, body: str, *, hint: str) -> str:
+    """The body decides before the subject, which is often an error message or another ticket's."""
+    written, hint = languages.detect(body) or languages.detect(f"{subject}\n{body}"), languages.to_tag(hint)
+    # A text does not show its region, so a hint of pt-br says more than its pt.
+    return hint if written in ("", hint.partition("-")[0]) else written

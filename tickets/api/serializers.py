@@ -2,7 +2,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from support import limits
+from support import languages, limits
 from support.api.auth import caller
 from support.api.inputs import Input, ProductField, TextField
 from support.models import User
@@ -43,11 +43,12 @@ class TicketSerializer(serializers.ModelSerializer[Ticket]):
         fields = [
             *["id", "subject", "status", "handler", "resolved_by", "product", "category", "priority"],
             *["requester", "channel", "follows", "public_title", "created_at", "updated_at"],
-            *["is_spam", "has_unread_reply"],
+            *["is_spam", "has_unread_reply", "language"],
             *["assignee", "handoff_reason", "identity_confirmed"],
         ]
         extra_kwargs = {
             "resolved_by": {"allow_null": True},
+            "language": {"allow_null": True},
             "public_title": {"allow_null": True},
             "handoff_reason": {"allow_null": True},
             "identity_confirmed": {"required": False},
@@ -109,6 +110,19 @@ class NewTicketSerializer(Input):
         allow_null=True,
         help_text="Staff only: the caller's address.",
     )
+    language = serializers.CharField(
+        max_length=languages.LONGEST_TAG,
+        default="",
+        allow_blank=True,
+        allow_null=True,
+        help_text="The customer's, such as de or pt-BR. It counts if the text does not show a language.",
+    )
+
+    def validate_language(self, given: str | None) -> str:
+        tag = languages.to_tag(given)
+        if given and not tag:
+            raise serializers.ValidationError("Use a language tag, such as de or pt-BR.")
+        return tag
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         product, name = attrs["product"], attrs["category"]

@@ -64,6 +64,7 @@ class Tickets(Route, generics.ListAPIView[Ticket]):
     def post(self, request: Request) -> Response:
         """Open a ticket. The AI works it first, unless staff open it for a `requester`."""
         given = attachments.read_with_files(request, *NEW_TICKET)
+        actions.prepare_to_open(given["subject"], given["body"])
         create = partial(actions.open_ticket, actor=caller(request), channel=Channel.API, **given)
         return show_ticket(request, idempotency.create_once(request, create), status.HTTP_201_CREATED)
 

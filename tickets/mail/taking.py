@@ -36,6 +36,8 @@ class Intake:
         self.mail, self.letter = mail, letter
         self.ticket, names_our_mail = threads.find(letter, mail.product)
         self.content = content_of(letter, earlier_messages(letter, self.ticket))
+        if not mail.is_history:
+            actions.prepare_to_open(self.content.subject, self.content.body)
         # This is true if the sender has seen mail that we sent to their address.
         self.answers_our_mail = names_our_mail and not letter.is_relayed
 
