@@ -1,6 +1,7 @@
 """The local sentence embedding model. Its libraries are imported only when it is first needed."""
 
 import logging
+import re
 import threading
 import time
 from collections.abc import Sequence
@@ -22,6 +23,15 @@ RETRY_SECONDS = 600
 
 # Stored vectors are keyed by this: it must change whenever they would.
 MODEL_ID = f"{REPOSITORY}/{MODEL_FILE}:mean:{MAX_TOKENS}:{MAX_CHARACTERS}"
+
+# Kana, Han and Hangul.
+_UNREADABLE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_LATIN_WORD = re.compile("[A-Za-z]{2,}")
+
+
+def can_read(text: str) -> bool:
+    """To this model all Japanese, Chinese and Korean texts mean much the same. Two characters are a word."""
+    return text.isascii() or len(_UNREADABLE.findall(text)) <= 2 * len(_LATIN_WORD.findall(text))
 
 
 class Embedder:

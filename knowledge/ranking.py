@@ -14,7 +14,8 @@ from knowledge.held_codes import Held, held_by
 from knowledge.outline import Outline
 from knowledge.passages import spans_of, split_body
 from knowledge.scoring import Bag, Floats, Meanings, Terms, bag_of
-from knowledge.terms import fragments_of, stems_of
+from knowledge.terms import fragments_of, stems_of, without_grammar
+from knowledge.translations import edition_for, group_editions
 
 TERMS_SHARE = 0.15  # of a hybrid score; meaning has the rest
 # What one whole word in common scores. A best match that is weaker than this is not scaled up to 1.
@@ -43,6 +44,9 @@ class Document:
     body: str  # the title, if the article has none
     examples: tuple[str, ...]
     version: str = ""  # as `Article.version` was
+    locale: str = ""
+    source: str = ""
+    source_id: str = ""
 
     @cached_property
     def passages(self) -> list[str]:
@@ -106,7 +110,13 @@ class Ranker:
         self._documents = documents
         self._rows = {document.key: row for row, document in enumerate(documents)}
         self._meanings = Meanings(vectors) if vectors else None
-        self._codes = CodeIndex([document.codes for document in documents] if codes_lead else [])
+
+        # An article is ranked once, by the best score of its editions, so that they are no rivals.
+        self._articles = group_editions(documents)
+        self._places = {each.key: place for place, group in enumerate(self._articles) for each in group}
+        self._rows_by_article = np.array([self._rows[each.key] for each in chain(*self._articles)])
+        self._article_starts = np.cumsum([0, *map(len, self._articles[:-1])])
+        self._codes = CodeIndex([editions[0].codes for editions in self._articles] if codes_lead else [])
 
         bags = [document.bags for document in documents]
         self._fragments = Terms([each.fragments for each in bags])
@@ -119,11 +129,17 @@ class Ranker:
         )
 
     def rank(
-        self, query: str, vector: Floats | None = None, *, limit: int = 5, keep: Sequence[str] = ()
+        self,
+        query: str,
+        vector: Floats | None = None,
+        *,
+        language: str = "",
+        limit: int = 5,
+        keep: Sequence[str] = (),
     ) -> list[Hit]:
-        stems = set(stems_of(query))
+        stems = without_grammar(set(stems_of(query)))
         by_stems = self._stems.scores(stems)
-        by_fragments = self._fragments.scores(set(fragments_of(query)))
+        by_fragments = self._fragments.scores(without_grammar(set(fragments_of(query))))
         by_terms = (_scaled(by_stems, ONE_STEM) + _scaled(by_fragments, ONE_WORD_OF_FRAGMENTS)) / 2
         by_passage = TERMS_SHARE * _scaled(self._passages.scores(stems), ONE_STEM)
 
@@ -137,33 +153,43 @@ class Ranker:
             scores = by_terms * min(1.0, float(by_stems.max()) / math.sqrt(len(stems) or 1))
             even, least = EVEN_BM25, 0
 
-        verdict = self._codes.weigh(query, stems, scores, even=even)
-        scores = verdict.scores
-        confidences = _confidences(scores, even=even) * np.where(verdict.doubted, DOUBT, 1)
-        best = np.argsort(-scores, kind="stable")[:limit].tolist()
-        rows = [row for row in best if scores[row] > least]
-        kept = {self._rows[key] for key in keep if key in self._rows}.difference(rows)
-        rows += sorted(kept, key=lambda row: (-scores[row], row))
-        return [self._hit(row, stems, by_passage, verdict, float(confidences[row])) for row in rows]
+        by_article = np.maximum.reduceat(scores[self._rows_by_article], self._article_starts)
+        verdict = self._codes.weigh(query, stems, by_article, even=even)
+        confidences = _confidences(verdict.scores, even=even) * np.where(verdict.doubted, DOUBT, 1)
+        best = np.argsort(-verdict.scores, kind="stable")[:limit].tolist()
+        keys = [self._edition(place, language, scores) for place in best if verdict.scores[place] > least]
+        kept = {key for key in keep if key in self._rows}.difference(keys)
+        keys += sorted(kept, key=lambda key: (-verdict.scores[self._places[key]], self._rows[key]))
+        return [self._hit(key, stems, by_passage, verdict, confidences) for key in keys]
 
-    def _hit(self, row: int, stems: set[str], by_passage: Floats, verdict: Verdict, confidence: float) -> Hit:
-        document = self._documents[row]
+    def _edition(self, place: int, language: str, scores: Floats) -> str:
+        """Returns the key of the reader's edition. If their language is unknown, the best match shows it."""
+        if language:
+            return edition_for(self._articles[place], language).key
+        return max((each.key for each in self._articles[place]), key=lambda key: scores[self._rows[key]])
+
+    def _hit(
+        self, key: str, stems: set[str], by_passage: Floats, verdict: Verdict, confidences: Floats
+    ) -> Hit:
+        row, place = self._rows[key], self._places[key]
+        document, original = self._documents[row], self._articles[place][0]
         scores = by_passage[self._passage_starts[row] : self._passage_starts[row + 1]]
-        codes = {key: found for key in verdict.keys if (found := document.codes.passages_with(key))}
+        codes = {code: found for code in verdict.keys if (found := document.codes.passages_with(code))}
         excerpt = document.excerpts.choose(scores, stems, codes)
         return Hit(
             key=document.key,
             title=document.title,
-            problem_type=document.problem_type,
+            # A translation with no problem type of its own must lead to the same runbook, check and policy.
+            problem_type=original.problem_type if document.problem_type == key else document.problem_type,
             feature=document.feature,
             passage=excerpt.passage,
             passages=excerpt.parts,
             is_excerpt=excerpt.is_partial,
-            score=round(float(verdict.scores[row]), 4),
-            confidence=round(confidence, 4),
+            score=round(float(verdict.scores[place]), 4),
+            confidence=round(float(confidences[place]), 4),
             verbatim=excerpt.verbatim,
             rows=excerpt.rows,
-            by_code=bool(verdict.leaders[row]),
+            by_code=bool(verdict.leaders[place]),
             version=document.version,
         )
 

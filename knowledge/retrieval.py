@@ -12,14 +12,24 @@ __all__ = ["Hit", "is_hybrid", "retrieve", "warm_up"]
 
 
 def retrieve(
-    *, product: Product, query: str, limit: int = 5, for_staff: bool = False, keep: Sequence[str] = ()
+    *,
+    product: Product,
+    query: str,
+    language: str = "",
+    limit: int = 5,
+    for_staff: bool = False,
+    keep: Sequence[str] = (),
 ) -> list[Hit]:
-    """One hit for each article, best first, then those in `keep` that missed the limit."""
+    """One hit for each article, best first, then those in `keep` that missed the limit.
+
+    An article that exists in several languages is given in the reader's `language`, if it has that one.
+    """
     embedder = _embedder()
     ranker = current_ranker(product.pk, for_staff=for_staff, embedder=embedder)
     if ranker is None:
         return []
-    return ranker.rank(query, embedder.embed_query(query) if embedder else None, limit=limit, keep=keep)
+    vector = embedder.embed_query(query) if embedder and embedding.can_read(query) else None
+    return ranker.rank(query, vector, language=language, limit=limit, keep=keep)
 
 
 def warm_up(product: Product) -> None:

@@ -16,6 +16,8 @@ _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _RUN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]+|[\u0900-\u0963\u0966-\u0dff])+)")
 _ASCII_WORDS = {code: chr(code).lower() if chr(code).isalnum() else " " for code in range(128)}
 _STOPWORDS = frozenset(STOPWORDS_EN_PLUS)
+# Japanese writes its endings and particles in hiragana.
+_GRAMMAR = re.compile("[\u3040-\u309f].|.[はがをにのでともへ]")
 
 
 def stems_of(text: str) -> list[str]:
@@ -25,6 +27,11 @@ def stems_of(text: str) -> list[str]:
 def fragments_of(text: str) -> list[str]:
     """Overlapping pieces of each word, most of which survive a typo."""
     return [piece for word in _words(text) for piece in _windows(f" {word} ", FRAGMENT)]
+
+
+def without_grammar(terms: set[str]) -> set[str]:
+    """Leaves out the pairs that a Japanese question shares with any article, unless it has no others."""
+    return {term for term in terms if term.isascii() or not _GRAMMAR.fullmatch(term.strip())} or terms
 
 
 @lru_cache(maxsize=50_000)

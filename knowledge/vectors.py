@@ -21,7 +21,10 @@ BATCH = 100
 # Half the size of float32, and precise enough for a cosine.
 STORED_AS = "<f2"
 # All that `document_of` reads.
-DOCUMENT_FIELDS = ("key", "title", "problem_type", "feature", "body", "examples")
+DOCUMENT_FIELDS = (
+    *("key", "title", "problem_type", "feature", "body", "examples"),
+    *("locale", "source", "source_id"),
+)
 
 
 def document_of(article: Article) -> Document:
@@ -33,6 +36,9 @@ def document_of(article: Article) -> Document:
         body=images.as_words(as_seen(article.body)).strip() or article.title,
         examples=tuple(article.examples),
         version=article.version,
+        locale=article.locale,
+        source=article.source,
+        source_id=article.source_id,
     )
 
 
