@@ -152,6 +152,7 @@ MIDDLEWARE = [
     "support.middleware.RequireHttps",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "support.middleware.SpareConnections",
+    "support.visits.middleware.WidgetVisits",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

@@ -9,6 +9,7 @@ from drf_spectacular.views import SpectacularSwaggerSplitView
 
 from support.api.errors import unknown_route
 from support.api.schema import Schema
+from support.visits import views as visits
 
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
 handler400 = "tickets.pages.bad_request"
@@ -23,6 +24,8 @@ urlpatterns = [
     path("", include("tickets.records.urls")),
     path("", include("agents.urls" if apps.is_installed("agents") else [])),
     path("help/", include("knowledge.help_urls")),
+    path("widget/<slug:slug>/visit/", visits.start_visit, name="widget-visit"),
+    path("widget/<slug:slug>/sign-out/", visits.sign_out, name="widget-sign-out"),
     path("desk/", include("tickets.desk.urls")),
     re_path(HISTORY_OF_NO_ID, page_not_found, {"exception": Http404()}),
     path("admin/", admin.site.urls),

@@ -10,7 +10,7 @@ from django.http import Http404, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
 from support.errors import Forbidden
-from support.models import SignedInRequest, User
+from support.models import Product, SignedInRequest, User
 from support.prepared import prepared, with_related
 from tickets import extensions
 from tickets.models import (
@@ -33,6 +33,7 @@ class Principal(NamedTuple):
 
     pk: int
     on_team: bool
+    product_scope: int | None = None
 
 
 ANY_CUSTOMER, ANY_STAFF = Principal(0, on_team=False), Principal(0, on_team=True)
@@ -40,7 +41,16 @@ ANY_CUSTOMER, ANY_STAFF = Principal(0, on_team=False), Principal(0, on_team=True
 
 def ticket_filter(user: User | Principal) -> Q:
     """The one rule of who may see a ticket."""
-    return Q() if user.on_team else Q(requester=user.pk)
+    return Q() if user.on_team else Q(requester=user.pk) & product_filter(user)
+
+
+def product_filter(user: User | Principal, path: str = "product") -> Q:
+    """A widget shows one product's rows, because whoever holds its secret can sign for any customer."""
+    return Q(**{path: user.product_scope}) if getattr(user, "product_scope", None) else Q()
+
+
+def visible_products(user: User) -> QuerySet[Product]:
+    return Product.objects.filter(product_filter(user, "pk"))
 
 
 def note_filter(user: User | Principal) -> Q:
@@ -86,9 +96,13 @@ def public_messages_of(tickets: Sequence[Ticket]) -> QuerySet[Message]:
     return Message.objects.filter(note_filter(ANY_CUSTOMER), ticket__in=tickets)
 
 
+def own_follows(user: User) -> QuerySet[Follower]:
+    return Follower.objects.filter(product_filter(user, "issue__product"), customer=user)
+
+
 def followed_issues(user: User) -> list[dict[str, Any]]:
     """Lists unfinished issues, newest first, as dicts, so that no page can reach the ticket behind one."""
-    followed = Follower.objects.filter(customer=user, news="").values("issue")
+    followed = own_follows(user).filter(news="").values("issue")
     issues = Ticket.objects.filter(pk__in=followed).order_by("-id")
     rows = issues.values("id", title=F("public_title"), product_name=F("product__name"))
     return [dict(row) for row in rows]
@@ -96,7 +110,7 @@ def followed_issues(user: User) -> list[dict[str, Any]]:
 
 def get_followed_issue(user: User, issue_id: int) -> dict[str, Any]:
     """What is public of an issue that the user follows, or followed until it ended."""
-    follower = Follower.objects.filter(customer=user, issue=issue_id).select_related("issue__product").last()
+    follower = own_follows(user).filter(issue=issue_id).select_related("issue__product").last()
     if follower is None:
         raise Http404("You follow no such issue.")
     return {
@@ -118,15 +132,17 @@ def offered_issue(ticket: Ticket) -> dict[str, Any] | None:
 
 
 def get_ticket(user: User, ticket_id: int) -> Ticket:
-    ticket = _visible_ticket.first(ticket_id, user.pk, on_team=user.on_team)
+    ticket = _visible_ticket.first(
+        ticket_id, user.pk, on_team=user.on_team, scope=getattr(user, "product_scope", None)
+    )
     if ticket is None:
         raise Http404("No Ticket matches the given query.")
     return ticket
 
 
 @prepared
-def _visible_ticket(ticket_id: int, user_id: int, *, on_team: bool) -> QuerySet[Ticket]:
-    tickets = visible_tickets(Principal(user_id, on_team)).filter(pk=ticket_id)
+def _visible_ticket(ticket_id: int, user_id: int, *, on_team: bool, scope: int | None) -> QuerySet[Ticket]:
+    tickets = visible_tickets(Principal(user_id, on_team, scope)).filter(pk=ticket_id)
     return with_related(tickets, *SHOWN_WITH_A_TICKET, "offer")
 
 

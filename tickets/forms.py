@@ -6,15 +6,13 @@ from django import forms
 
 from support.errors import Refused
 from support.models import Category, Product, SignedInRequest
-from tickets import actions, unsent
+from tickets import access, actions, unsent
 from tickets.models import UNFINISHED, Channel, Ticket
 from tickets.unsent import PostedForm
 
 
 class TicketForm(forms.Form):
     """Opens a ticket. The limits on its text are the action's."""
-
-    channel = Channel.PORTAL
 
     product = forms.ModelChoiceField(Product.objects.all(), empty_label="Choose a product")
     category = forms.ModelChoiceField(Category.objects.all(), required=False, label="Category (optional)")
@@ -31,14 +29,20 @@ class TicketForm(forms.Form):
         self.request, self.unsent = request, unsent.for_page(request, page)
         super().__init__(None if page else request.POST or None, initial=initial | self.unsent.fields)
         self.status = 200
-        self.products = list(Product.objects.all())
+        products = access.visible_products(request.user)
+        self.fields["product"].queryset = products  # type: ignore[attr-defined]
+        self.products = list(products)
         if len(self.products) == 1:
             self.initial["product"] = self.products[0].pk
             self.fields["product"].widget = forms.HiddenInput()
-        if categories := _categories_by_product():
+        if categories := _categories_by_product(self.products):
             self.fields["category"].widget = forms.Select(choices=[("", "Not sure"), *categories])
         else:
             del self.fields["category"]
+
+    @property
+    def channel(self) -> Channel:
+        return Channel.of(self.request)
 
     def open_ticket(self, action: Callable[..., Ticket] = actions.open_ticket) -> int | None:
         """Returns the ticket's id, or None if the form was not posted or was refused. It then shows why."""
@@ -76,8 +80,9 @@ class CallerTicketForm(TicketForm):
     )
 
 
-def _categories_by_product() -> list[tuple[str, list[tuple[int, str]]]]:
-    categories = Category.objects.select_related("product").order_by("product__name", "product_id", "name")
+def _categories_by_product(products: list[Product]) -> list[tuple[str, list[tuple[int, str]]]]:
+    categories = Category.objects.filter(product__in=products)
+    categories = categories.select_related("product").order_by("product__name", "product_id", "name")
     return [
         (product.name, [(category.pk, category.name) for category in group])
         for product, group in groupby(categories, lambda category: category.product)

@@ -22,6 +22,7 @@ from support import limits
 from support.errors import Conflict, Forbidden, Refused, Unavailable
 from support.models import Product, User
 from tickets import actions as desk
+from tickets.access import product_filter
 from tickets.actions import check_write_rate
 from tickets.attachments.storing import Files, atomic_with_files
 from tickets.models import Channel, Ticket
@@ -40,7 +41,7 @@ _PRESSED = {
 
 def visible_chats(user: User) -> QuerySet[Chat]:
     """Everyone sees only their own chats. Staff read a chat on the ticket that it became."""
-    return Chat.objects.filter(customer=user).select_related("session", "product")
+    return Chat.objects.filter(product_filter(user), customer=user).select_related("session", "product")
 
 
 def get_chat(user: User, chat_id: int, **of_kind: Any) -> Chat:

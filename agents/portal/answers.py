@@ -17,18 +17,20 @@ from agents.portal.chats import transcript_context
 from agents.portal.forms import AskForm
 from support.errors import Conflict, Refused, Unavailable
 from support.models import SignedInRequest, User
+from support.visits import open_to_widget
 from tickets import pages
 from tickets.unsent import PostedForm, keeps_typing
 
 NOT_SURE = "*I am not sure that this answers your question.*"
 
 
+@open_to_widget
 @keeps_typing
 @login_required
 def ask(request: SignedInRequest) -> HttpResponse:
     if request.method != "POST":
         return redirect("portal:home")
-    form, posted, status = AskForm(request.POST), PostedForm(request), Refused.status
+    form, posted, status = AskForm(request.POST, user=request.user), PostedForm(request), Refused.status
     if form.is_valid():
         try:
             chat_id = posted.send(lambda _: one_shots.ask(actor=request.user, **form.cleaned_data), to="ask")
@@ -39,6 +41,7 @@ def ask(request: SignedInRequest) -> HttpResponse:
     return render(request, "ask/refused.html", {"form": form, "unsent": posted.keep()}, status=status)
 
 
+@open_to_widget
 @login_required
 def answer_page(request: SignedInRequest, chat_id: int) -> HttpResponse:
     asked = actions.get_chat(request.user, chat_id, session__agent=KB_ANSWER)

@@ -14,12 +14,14 @@ from agents.portal import ticket_form
 from agents.portal.forms import DraftForm
 from support.errors import Conflict, Refused, Unavailable
 from support.models import SignedInRequest
+from support.visits import open_to_widget
 from tickets import access, pages, unsent
 from tickets.attachments.storing import Files
 from tickets.models import Channel, Ticket, UnsentForm
 from tickets.unsent import PostedForm, keeps_typing
 
 
+@open_to_widget
 @keeps_typing
 @login_required
 def chat_page(request: SignedInRequest, chat_id: int) -> HttpResponse:
@@ -40,6 +42,7 @@ def chat_page(request: SignedInRequest, chat_id: int) -> HttpResponse:
     return redirect("ask:chat", chat.pk)
 
 
+@open_to_widget
 @login_required
 def filed_chat(request: SignedInRequest, ticket_id: int) -> HttpResponse:
     ticket = access.get_ticket(request.user, ticket_id)
@@ -98,7 +101,7 @@ def _confirm(request: SignedInRequest, chat: Chat, posted: PostedForm) -> HttpRe
             raise Refused("The ticket was not sent. Correct the draft, and send it again.")
         edits = {"category": None} | form.cleaned_data
         ticket = actions.confirm(
-            chat=chat, actor=request.user, edits=edits, channel=Channel.PORTAL, files=files
+            chat=chat, actor=request.user, edits=edits, channel=Channel.of(request), files=files
         )
         if ticket is None:
             raise Conflict("This chat is already a ticket.")

@@ -6,7 +6,8 @@ from typing import Any
 from django import forms
 
 from agents.models import Chat
-from support.models import Product
+from support.models import Product, User
+from tickets.access import visible_products
 from tickets.models import UnsentForm
 
 
@@ -28,9 +29,11 @@ class AskForm(forms.Form):
         error_messages={"required": "The question is empty."},
     )
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, user: User, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.products = list(Product.objects.all()[:2])
+        products = visible_products(user)
+        self.fields["product"].queryset = products  # type: ignore[attr-defined]
+        self.products = list(products[:2])
         if len(self.products) == 1:
             self.initial["product"] = self.products[0].pk
             self.fields["product"].widget = forms.HiddenInput()

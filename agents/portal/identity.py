@@ -4,9 +4,11 @@ from django.shortcuts import redirect
 
 from agents.diagnosis import pending
 from support.models import SignedInRequest
+from support.visits import open_to_widget
 from tickets import access
 
 
+@open_to_widget
 @login_required
 def confirm_identity(request: SignedInRequest, ticket_id: int) -> HttpResponse:
     """The AI's sign-in link leads here."""

@@ -13,11 +13,13 @@ from agents.models import Chat
 from agents.models.domains import WRITE_UP
 from support.errors import Refused
 from support.models import SignedInRequest
+from support.visits import open_to_widget
 from tickets import pages
 from tickets.forms import TicketForm
 from tickets.unsent import PostedForm, keeps_typing
 
 
+@open_to_widget
 @keeps_typing
 @login_required
 def new_ticket(request: SignedInRequest, chat_id: int) -> HttpResponse:

@@ -117,7 +117,7 @@ def ask_box(
 ) -> dict[str, Any]:
     request = context.request
     kept = unsent.for_page(request, request.get_full_path())
-    form = AskForm(initial={"product": product, "question": question} | kept.fields)
+    form = AskForm(user=request.user, initial={"product": product, "question": question} | kept.fields)
     return {"form": form, "unsent": kept, "request": request}
 
 

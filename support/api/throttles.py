@@ -11,23 +11,29 @@ from support.errors import TooFast
 
 class _ByAddress(SimpleRateThrottle):
     scope: str
-    a_minute: int
+    most: int
+    period = "a minute"
 
     def get_rate(self) -> str:
-        return f"{self.a_minute}/min"
+        return f"{self.most}/{self.period.split()[-1]}"
 
     def get_cache_key(self, request: Request, view: Any) -> str:
         return f"{self.scope.replace(' ', '-')}:{self.get_ident(request)}"
 
     def throttle_failure(self) -> bool:
-        raise TooFast(f"The limit is {self.a_minute} {self.scope} a minute from one address.")
+        raise TooFast(f"The limit is {self.most} {self.scope} {self.period} from one address.")
 
 
 class BadTokens(_ByAddress):
     scope = "unknown or revoked tokens"
-    a_minute = limits.BAD_TOKENS_A_MINUTE
+    most = limits.BAD_TOKENS_A_MINUTE
 
 
 class SchemaReads(_ByAddress):
     scope = "requests for the schema"
-    a_minute = limits.SCHEMA_READS_A_MINUTE
+    most = limits.SCHEMA_READS_A_MINUTE
+
+
+class NewStrangers(_ByAddress):
+    scope = "new visitors"
+    most, period = limits.NEW_STRANGERS_AN_HOUR, "an hour"

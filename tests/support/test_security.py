@@ -44,7 +44,7 @@ def test_bad_tokens_are_limited_by_address_and_good_ones_go_on_working(api, cust
 
 
 def test_reading_the_schema_is_limited(db, client, monkeypatch):
-    monkeypatch.setattr(SchemaReads, "a_minute", 1)
+    monkeypatch.setattr(SchemaReads, "most", 1)
 
     assert [client.get("/api/schema").status_code for _ in range(2)] == [200, 429]
 

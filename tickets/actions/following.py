@@ -40,7 +40,7 @@ def follow(*, issue: Ticket, actor: User) -> None:
 @transaction.atomic
 def unfollow(*, issue_id: int, actor: User) -> None:
     """A linked ticket that was waiting on the issue goes to staff. A second press does nothing."""
-    following = Follower.objects.filter(issue=issue_id, customer=actor, news="")
+    following = access.own_follows(actor).filter(issue=issue_id, news="")
     if not following.exists():
         return
     check_write_rate(actor)

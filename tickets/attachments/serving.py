@@ -8,6 +8,7 @@ from django.views.decorators.http import require_safe
 
 from support import pictures
 from support.models import SignedInRequest
+from support.visits import open_to_widget
 from tickets import access
 from tickets.models import Attachment
 
@@ -26,6 +27,7 @@ def as_download(file: FieldFile, *, name: str) -> FileResponse:
     )
 
 
+@open_to_widget
 @require_safe
 @login_required
 def download(request: SignedInRequest, attachment_id: int) -> FileResponse:
@@ -33,6 +35,7 @@ def download(request: SignedInRequest, attachment_id: int) -> FileResponse:
     return as_download(attachment.file, name=attachment.name)
 
 
+@open_to_widget
 @require_safe
 @login_required
 def picture(request: SignedInRequest, attachment_id: int, longest_side: int) -> HttpResponse:

@@ -5,11 +5,13 @@ from django.db import models, transaction
 from django.db.models import Q
 from django.db.models.signals import post_save
 from django.dispatch import receiver
+from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 
 from support import languages, limits
 from support.models import Category, Product, User
+from support.visits import visit_of
 from tickets import terms
 from tickets.models.search import Searched, SearchEntry
 
@@ -97,6 +99,11 @@ class Channel(models.TextChoices):
     DESK = "desk"
     MAIL = "mail"
     WIDGET = "widget"
+
+    @classmethod
+    def of(cls, request: HttpRequest) -> "Channel":
+        """The portal's pages are the widget's too."""
+        return cls.WIDGET if visit_of(request) else cls.PORTAL
 
 
 # The queues. Each has an index of its own tickets in its order, so its length costs a page nothing.

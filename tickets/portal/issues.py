@@ -6,11 +6,13 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from support.models import SignedInRequest
+from support.visits import open_to_widget
 from tickets import access, actions
 from tickets.models import Follower
 from tickets.pages import showing_refusals
 
 
+@open_to_widget
 @login_required
 def issue_page(request: SignedInRequest, issue_id: int) -> HttpResponse:
     if request.method == "POST":

@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from support.errors import Refused
 from support.models import SignedInRequest
+from support.visits import open_to_widget
 from tickets import access, unsent
 from tickets.actions import ratings
 from tickets.mail.links import ticket_for_rating_link
@@ -15,6 +16,7 @@ from tickets.models import Rating, Ticket
 from tickets.unsent import PostedForm, keeps_typing
 
 
+@open_to_widget
 @keeps_typing
 @login_required
 def rate(request: SignedInRequest, ticket_id: int) -> HttpResponse:

@@ -6,6 +6,7 @@ from django.shortcuts import redirect, render
 
 from support.errors import Refused
 from support.models import SignedInRequest, User
+from support.visits import open_to_widget
 from tickets import access, actions, extensions, pages
 from tickets.actions import ratings
 from tickets.attachments.storing import Files
@@ -16,6 +17,7 @@ from tickets.thread import bubbles
 from tickets.unsent import PostedForm, keeps_typing, unanswered_messages
 
 
+@open_to_widget
 @login_required
 def home(request: SignedInRequest) -> HttpResponse:
     tickets = access.own_tickets(request.user).annotate(**extensions.annotations())
@@ -24,6 +26,7 @@ def home(request: SignedInRequest) -> HttpResponse:
     return render(request, "portal/home.html", {"page": page, "issues": issues})
 
 
+@open_to_widget
 @keeps_typing
 @login_required
 def new_ticket(request: SignedInRequest) -> HttpResponse:
@@ -33,6 +36,7 @@ def new_ticket(request: SignedInRequest) -> HttpResponse:
     return render(request, "portal/new.html", {"form": form}, status=form.status)
 
 
+@open_to_widget
 @keeps_typing
 @login_required
 def ticket_page(request: SignedInRequest, ticket_id: int) -> HttpResponse:
@@ -73,8 +77,9 @@ def _reply(posted: PostedForm, ticket: Ticket, actor: User) -> int:
 
     def write(files: Files) -> Message:
         body = posted.fields.get("body", "")
+        channel = Channel.of(posted.request)
         return actions.write_as_customer(
-            ticket=ticket, actor=actor, body=body, files=files, channel=Channel.PORTAL, seen_at=posted.seen_at
+            ticket=ticket, actor=actor, body=body, files=files, channel=channel, seen_at=posted.seen_at
         )
 
     message_id = posted.send(write, to=f"ticket:{ticket.pk}", unanswered=unanswered_messages())

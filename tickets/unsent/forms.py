@@ -16,6 +16,7 @@ from django.utils.functional import cached_property
 from support import limits
 from support.errors import Refused
 from support.models import User
+from support.visits import visit_of
 from tickets.attachments.storing import Files, atomic_with_files
 from tickets.models import UNFINISHED, IdempotencyKey, Message, UnsentFile, UnsentForm
 from tickets.models.unsent import EMPTY_NOTE, HAS_UNSENT, KEY_SALT, TYPED
@@ -33,7 +34,7 @@ def for_page(request: HttpRequest, page: str = "", *, writer: User | None = None
     By default that is this page, and the signed-in user's. A link in a mail stands for its `writer`.
     """
     where = {"user_id": (writer or request.user).pk, "page": page or request.path}
-    may_have_some = writer or request.session.get(HAS_UNSENT)
+    may_have_some = writer or visit_of(request) or request.session.get(HAS_UNSENT)
     kept = list(UnsentForm.objects.filter(**where).order_by("-updated_at")) if may_have_some else []
     if not kept:
         return UnsentForm(**where)

@@ -1,0 +1,133 @@
+"""A visit's token is signed and not stored, so that making or reading one writes nothing."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from enum import StrEnum
+
+from django.contrib.sessions.backends.db import SessionStore
+from django.core import signing
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.crypto import constant_time_compare, salted_hmac
+
+from support.models import Product, Role, User
+from support.prepared import prepared
+from support.visits.errors import BadToken
+from support.visits.identity import secret_of
+
+SALT = "widget visit"
+ENDED = ("visit_ended", "The visit has ended. Start another.")
+
+
+class Proof(StrEnum):
+    """How the visitor showed who they are."""
+
+    NONE = "none"  # a stranger
+    SIGNED = "signed"  # the host app signed an identity
+    CODE = "code"  # they typed a code that we mailed
+
+
+LIFETIMES = {
+    Proof.NONE: timedelta(days=14),
+    Proof.SIGNED: timedelta(hours=12),
+    Proof.CODE: timedelta(days=14),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Visit:
+    user: User
+    product: Product
+    proof: Proof
+    expires_at: datetime
+    language: str = ""
+    # The browser keeps a visit that a code proved. It has an empty session, which signing out deletes.
+    session_key: str = ""
+
+    @property
+    def is_kept(self) -> bool:
+        """Whether the browser should store the token. A host app signs afresh on each of its pages."""
+        return self.proof != Proof.SIGNED
+
+    @property
+    def token(self) -> str:
+        expiry, stamp = int(self.expires_at.timestamp()), _stamp(self.user, self.product, self.proof)
+        fields = [self.user.pk, self.product.pk, self.proof, expiry, self.language, self.session_key, stamp]
+        return signing.dumps(fields, salt=SALT)
+
+
+def start(*, user: User, product: Product, proof: Proof, language: str = "") -> Visit:
+    require_visitor(user, proof)
+    session_key = ""
+    if proof == Proof.CODE:
+        session = SessionStore()
+        session.set_expiry(LIFETIMES[proof])
+        session.create()
+        session_key = str(session.session_key)
+    return Visit(
+        user=user,
+        product=product,
+        proof=proof,
+        expires_at=(timezone.now() + LIFETIMES[proof]).replace(microsecond=0),
+        language=language,
+        session_key=session_key,
+    )
+
+
+def end(visit: Visit) -> None:
+    """The customer's visits in other browsers, and their sign-ins to the portal, go on."""
+    if visit.proof == Proof.CODE:
+        SessionStore().delete(visit.session_key)
+    elif visit.proof == Proof.NONE:
+        visit.user.end_sign_ins_and_tokens()
+
+
+def read(token: str) -> Visit:
+    """Returns the token's visit, whose user sees only its product, or raises `BadToken`."""
+    try:
+        user_id, product_id, proof, expiry, language, session_key, stamp = signing.loads(token, salt=SALT)
+    except (signing.BadSignature, ValueError):
+        raise BadToken(*ENDED) from None
+    expires_at, proof = datetime.fromtimestamp(expiry, UTC), Proof(proof)
+    user, product = _customer.first(user_id), _product.first(product_id)
+    if not (
+        expires_at > timezone.now()
+        and user
+        and product
+        and product.widget_origins
+        and constant_time_compare(stamp, _stamp(user, product, proof))
+        and (proof != Proof.CODE or SessionStore().exists(session_key))
+    ):
+        raise BadToken(*ENDED)
+    user.product_scope = product.pk
+    return Visit(
+        user=user,
+        product=product,
+        proof=proof,
+        expires_at=expires_at,
+        language=language,
+        session_key=session_key,
+    )
+
+
+def require_visitor(user: User, proof: Proof) -> None:
+    """The one refusal does not say whether the address is a colleague's or has been deactivated."""
+    if user.on_team or not user.is_active or user.is_stranger != (proof == Proof.NONE):
+        raise BadToken("address_refused", "The widget is for active customers, and not for this address.")
+
+
+def _stamp(user: User, product: Product, proof: Proof) -> str:
+    """A visit ends when any of these changes. `created_at` tells apart two users who have had one id."""
+    secret = secret_of(product) if proof == Proof.SIGNED else ""
+    state = [user.created_at.timestamp(), user.email, user.is_stranger, user.sign_outs, product.slug, secret]
+    return salted_hmac(SALT, repr(state), algorithm="sha256").hexdigest()[:32]
+
+
+@prepared
+def _customer(user_id: int) -> QuerySet[User]:
+    return User.objects.filter(pk=user_id, is_active=True, role=Role.CUSTOMER)
+
+
+@prepared
+def _product(product_id: int) -> QuerySet[Product]:
+    return Product.objects.filter(pk=product_id)
