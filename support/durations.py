@@ -3,7 +3,16 @@
 import re
 from datetime import timedelta
 
+from django.utils.translation import gettext, ngettext_lazy
+
 _UNITS = {"day": 86400, "hour": 3600, "minute": 60, "second": 1}
+_COUNTED = {
+    # Translators: These follow "in about", as in "I will carry on in about 2 days and 6 hours".
+    "day": ngettext_lazy("%(count)d day", "%(count)d days", "count"),
+    "hour": ngettext_lazy("%(count)d hour", "%(count)d hours", "count"),
+    "minute": ngettext_lazy("%(count)d minute", "%(count)d minutes", "count"),
+    "second": ngettext_lazy("%(count)d second", "%(count)d seconds", "count"),
+}
 _PART = r"(\d{1,7}(?:\.\d+)?)\s*(d(?:ays?)?|h(?:(?:ou)?rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)\s*"
 
 
@@ -18,10 +27,13 @@ def read_duration(text: str) -> timedelta:
 
 
 def in_words(duration: timedelta) -> str:
-    """Gives the two largest units, as in “1 day and 12 hours”."""
+    """Gives the two largest units, as in “1 day and 12 hours”, in the active language."""
     left, parts = max(round(duration.total_seconds()), 1), []
     for name, size in _UNITS.items():
         count, left = divmod(left, size)
         if count:
-            parts.append(f"{count} {name}{'' if count == 1 else 's'}")
-    return " and ".join(parts[:2])
+            parts.append(_COUNTED[name] % {"count": count})
+    if len(parts) == 1:
+        return parts[0]
+    # Translators: Two lengths of time, as in "1 day and 12 hours".
+    return gettext("%(larger)s and %(smaller)s") % {"larger": parts[0], "smaller": parts[1]}

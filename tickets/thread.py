@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import get_language
 
 from support.models import User
 from support.prepared import prepared
@@ -24,6 +25,7 @@ def bubbles(
 ) -> Iterator[Bubble]:
     """The caller supplies the names, because a customer is never shown a staff address."""
     files, zone = defaultdict(list), timezone.get_current_timezone()
+    language = get_language()  # The page's: English in the desk, and the ticket's in the portal.
     for attachment in _attachments(ticket.pk):
         files[attachment.message_id].append(attachment)
     for message in messages:
@@ -44,7 +46,7 @@ def bubbles(
             "written_down_by": writer if is_dictated else "",
             "is_note": message.internal,
             "time": time_tag(message.created_at.astimezone(zone)),
-            "html": message.as_html(),
+            "html": message.as_html(language),
             "verbatim": message.verbatim,
             "quoted": message.quoted,
             "files": files[message.pk],

@@ -11,6 +11,7 @@ from django.db.models import Model
 
 from agents.diagnosis.transitions import Event
 from agents.models import Diagnosis, Interaction, Problem, ToolCall, Walk
+from support.notices import Words
 from tickets.models import HandoffReason, Priority
 
 
@@ -24,7 +25,7 @@ class Say:
     """A message from the AI to the customer."""
 
     kind: Interaction.Kind
-    text: str
+    words: Words
     diagnosis: Diagnosis | None
     citations: Sequence[dict[str, str]]
     offers_solution: bool
@@ -36,7 +37,7 @@ class Say:
 class PostNotice:
     """A message from the desk itself, which asks for no reply."""
 
-    text: str
+    words: Words
 
 
 @dataclass(frozen=True)
@@ -98,12 +99,12 @@ class Escalate:
 class Resolve:
     """Resolves the ticket, on proof of every problem that was not withdrawn."""
 
-    text: str
+    words: Words
 
 
 @dataclass(frozen=True)
 class ResolveOnTheirWord:
-    text: str
+    words: Words
 
 
 @dataclass(frozen=True)

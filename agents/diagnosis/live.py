@@ -7,6 +7,7 @@ from agents.diagnosis.context import TicketContext
 from agents.diagnosis.watches.actions import watch_for_proof, watch_for_relapse
 from agents.models import Interaction, Status
 from agents.tools import calls, wording
+from support.notices import Notice, Words, paragraphs
 from tickets import actions as desk
 from tickets.models import Message
 
@@ -16,18 +17,18 @@ def apply(context: TicketContext, effect: effects.Effect) -> None:
     match effect:
         case effects.Save(row):
             row.save()
-        case effects.Say(kind, text, diagnosis, citations, offers_solution, more_follows, verbatim):
+        case effects.Say(kind, words, diagnosis, citations, offers_solution, more_follows, verbatim):
             message = desk.post_ai_message(
                 ticket=ticket,
-                body=_after_reports(context, text),
+                body=_after_reports(context, words),
                 verbatim=verbatim,
                 offers_solution=offers_solution,
                 citations=citations,
                 more_follows=more_follows,
             )
             Interaction.objects.create(session=session, kind=kind, message=message, diagnosis=diagnosis)
-        case effects.PostNotice(text):
-            desk.post_notice(ticket=ticket, body=text)
+        case effects.PostNotice(words):
+            desk.post_notice(ticket=ticket, body=words)
         case effects.SuggestPriority(priority):
             desk.suggest_priority(ticket=ticket, priority=priority)
         case effects.AskApproval(call):
@@ -53,16 +54,16 @@ def apply(context: TicketContext, effect: effects.Effect) -> None:
                 watch_for_proof(problems=context.problems, product=ticket.product)
         case effects.Escalate(reason, detail):
             context.problem.save()
-            if text := _after_reports(context, ""):
-                _record_closing(context, desk.post_ai_message(ticket=ticket, body=text))
+            if words := _after_reports(context, ""):
+                _record_closing(context, desk.post_ai_message(ticket=ticket, body=words))
             actions.escalate(session=session, reason=reason, detail=detail)
-        case effects.Resolve(text):
-            text = _after_reports(context, text)
-            _record_closing(context, desk.resolve_with_proof(ticket=ticket, body=text))
+        case effects.Resolve(words):
+            words = _after_reports(context, words)
+            _record_closing(context, desk.resolve_with_proof(ticket=ticket, body=words))
             actions.end(session=session, status=Status.RESOLVED)
-        case effects.ResolveOnTheirWord(text):
-            if text := _after_reports(context, text):
-                _record_closing(context, desk.post_ai_message(ticket=ticket, body=text))
+        case effects.ResolveOnTheirWord(words):
+            if words := _after_reports(context, words):
+                _record_closing(context, desk.post_ai_message(ticket=ticket, body=words))
             desk.resolve_on_their_word(ticket=ticket, by_the_ai=True)
             actions.end(session=session, status=Status.CANCELLED)  # Only proof resolves a session.
         case effects.Dismiss(as_spam):
@@ -76,10 +77,10 @@ def apply(context: TicketContext, effect: effects.Effect) -> None:
             assert_never(effect)
 
 
-def _after_reports(context: TicketContext, text: str) -> str:
+def _after_reports(context: TicketContext, words: Words) -> list[str | Notice]:
     """Every message of the AI's begins with the outcomes that the customer has yet to hear."""
     owed = reports.take(context.session, speaker="I") if context.turn.state.owes_reports else ""
-    return "\n\n".join(filter(None, [owed, text]))
+    return list(paragraphs([owed, words]))
 
 
 def _record_closing(context: TicketContext, message: Message) -> None:

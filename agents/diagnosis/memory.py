@@ -9,16 +9,27 @@ from pydantic import BaseModel
 
 from agents.grounding.freshness import Snapshot
 from agents.models import Phase, Problem, ProblemKind
+from support.notices import KINDS, Notice
 
 
 class Reply(BaseModel, frozen=True):
     """Text for the customer. If the model wrote it from articles, it comes with those."""
 
     text: str
+    notice: Notice | None = None  # If it is one of ours, `text` is its English.
     must_be_said: bool = False  # It is sent even if the ticket is handed off first.
     citations: list[dict[str, str]] = []  # The citations that the text uses.
     sources: list[Snapshot] = []  # Every article that its diagnosis cites.
     read_before: int = 0  # The id of the last customer message that an earlier diagnosis had read.
+
+    @classmethod
+    def of(cls, words: str | Notice, *, must_be_said: bool = False) -> "Reply":
+        notice = words if isinstance(words, Notice) else None
+        return cls(text=str(words), notice=notice, must_be_said=must_be_said)
+
+    @property
+    def words(self) -> str | Notice:
+        return self.notice if self.notice and self.notice.kind in KINDS else self.text
 
     @property
     def with_quotes(self) -> str:

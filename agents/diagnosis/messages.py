@@ -16,6 +16,7 @@ from agents.grounding.freshness import ArticleChanges
 from agents.models import Diagnosis, Interaction, ProblemKind, ToolCall
 from agents.tools import wording
 from policies.outcomes import Verdict
+from support.notices import Notice, Words, paragraphs
 from tickets.models import HandoffReason as Reason
 from tickets.models import Party
 
@@ -31,14 +32,14 @@ NOT_PROVEN = {
 def say(
     context: TicketContext,
     kind: Kind,
-    text: str,
+    words: Words,
     *,
     citations: Sequence[dict[str, str]] = (),
     diagnosis: Diagnosis | None = None,
 ) -> Say:
     problem = context.problem
     offers_solution = bool(problem.fix) and kind not in (Kind.QUESTION, Kind.NOTICE, Kind.SMALL_TALK)
-    return Say(kind, with_preface(context, text), diagnosis or problem.diagnosis, citations, offers_solution)
+    return Say(kind, with_preface(context, words), diagnosis or problem.diagnosis, citations, offers_solution)
 
 
 def answer(context: TicketContext, kind: Kind, reply: Reply) -> Result:
@@ -50,10 +51,15 @@ def answer(context: TicketContext, kind: Kind, reply: Reply) -> Result:
     return Result(Event.REPLIED, message)
 
 
-def with_preface(context: TicketContext, text: str) -> str:
-    """Puts whatever waits to be said ahead of the text, so that the customer gets one message."""
+def say_next(context: TicketContext, words: Words, *, must_be_said: bool = False) -> None:
+    """Has the next message begin with these words."""
+    context.memory.preface += [Reply.of(each, must_be_said=must_be_said) for each in paragraphs(words)]
+
+
+def with_preface(context: TicketContext, words: Words) -> list[str | Notice]:
+    """Puts whatever waits to be said ahead of the words, so that the customer gets one message."""
     preface, context.memory.preface = context.memory.preface, []
-    return "\n\n".join(filter(None, [*(part.text for part in preface), text]))
+    return list(paragraphs([[part.words for part in preface], words]))
 
 
 def keep_what_must_be_said(context: TicketContext) -> None:

@@ -1,9 +1,11 @@
+from typing import Any
+
 from django.db import models
 from django.db.models import OuterRef
 from django.utils import timezone
 
 from agents.models.sessions import Session
-from support import languages
+from support import languages, notices
 from support.models import Product, User
 from tickets.models import Ticket
 
@@ -74,6 +76,11 @@ class Chat(models.Model):
     def is_filed(self) -> bool:
         return bool(self.ticket_id) and self.outcome != self.Outcome.LINKED
 
+    def add_step(self, kind: "ChatStep.Kind", words: notices.Words, **fields: Any) -> "ChatStep":
+        """Its notices are said in the chat's language."""
+        text, parts = notices.compose(words, self.language)
+        return self.steps.create(kind=kind, text=text, parts=parts, **fields)
+
     def shown_steps(self) -> models.QuerySet["ChatStep"]:
         """The customer never sees tools' results, and sees notices only in a conversation."""
         steps = self.steps.exclude(kind=ChatStep.Kind.RESULT).defer("data")
@@ -97,6 +104,7 @@ class ChatStep(models.Model):
     chat = models.ForeignKey(Chat, on_delete=models.CASCADE, related_name="steps")
     kind = models.CharField(max_length=10, choices=Kind)
     text = models.TextField(blank=True)
+    parts = models.JSONField(default=list, blank=True, help_text="The text's paragraphs, if any is a notice.")
     citations = models.JSONField(
         default=list, blank=True, help_text="Key, title, quote; url if from the web."
     )
@@ -111,6 +119,10 @@ class ChatStep(models.Model):
 
     def __str__(self) -> str:
         return self.get_kind_display()
+
+    def text_in(self, language: str) -> str:
+        """Returns the text with our notices in that language. Anyone else's words stay as they were sent."""
+        return notices.reword(self.parts, language) if self.parts else self.text
 
     @property
     def was_typed(self) -> bool:

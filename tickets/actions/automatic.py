@@ -4,13 +4,11 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from support.models import User
+from support.notices import Words
+from tickets import notices
 from tickets.actions.core import add_message, change, tell_customer
 from tickets.models import Event, Handler, HandoffReason, Message, Party, Priority, Status, Ticket
 
-KEPT_OPEN = (
-    "Thank you. This is a known issue, so our team keeps the ticket open until it is solved for everyone. "
-    "You need do nothing more."
-)
 TOOK_THEIR_WORD = "(the AI took their word)"
 
 _change = partial(change, actor=None, role=Party.AI)
@@ -19,7 +17,7 @@ _change = partial(change, actor=None, role=Party.AI)
 def post_ai_message(
     *,
     ticket: Ticket,
-    body: str,
+    body: Words,
     offers_solution: bool = False,
     citations: Sequence[Mapping[str, str]] = (),
     more_follows: bool = False,
@@ -38,13 +36,13 @@ def post_ai_message(
     return message
 
 
-def post_notice(*, ticket: Ticket, body: str) -> None:
+def post_notice(*, ticket: Ticket, body: Words) -> None:
     """Posts a message from the desk itself. It asks for no reply, so the status stays."""
     tell_customer(ticket, body, author=None, role=Party.SYSTEM)
     change(ticket, Event.Kind.REPLIED, actor=None, role=Party.SYSTEM)
 
 
-def leave_line(*, ticket: Ticket, body: str, verbatim: str = "") -> None:
+def leave_line(*, ticket: Ticket, body: Words, verbatim: str = "") -> None:
     """Shows in the thread what the customer has just chosen. They know it already, so nothing is mailed."""
     add_message(ticket, body, author=None, role=Party.SYSTEM, verbatim=verbatim)
 
@@ -61,7 +59,7 @@ def record_decision(
     change(ticket, kind, actor=actor, role=role, detail=action, awaits_approval=False, status=status)
 
 
-def resolve_with_proof(*, ticket: Ticket, body: str) -> Message:
+def resolve_with_proof(*, ticket: Ticket, body: Words) -> Message:
     message = tell_customer(ticket, body, author=None, role=Party.AI)
     _change(ticket, Event.Kind.RESOLVED, status=Status.RESOLVED, resolved_by=Party.AI)
     return message
@@ -71,7 +69,8 @@ def resolve_on_their_word(*, ticket: Ticket, by_the_ai: bool = False) -> None:
     """Resolves it in the customer's name. A known issue is other customers' too, so staff get it instead."""
     customer = ticket.requester
     if ticket.is_known_issue:
-        hand_off(ticket=ticket, reason=HandoffReason.SOLVED_FOR_ONE, notice=KEPT_OPEN, customer=customer)
+        notice = notices.ISSUE_KEPT_OPEN()
+        hand_off(ticket=ticket, reason=HandoffReason.SOLVED_FOR_ONE, notice=notice, customer=customer)
         return
     change(
         ticket,
@@ -84,7 +83,7 @@ def resolve_on_their_word(*, ticket: Ticket, by_the_ai: bool = False) -> None:
     )
 
 
-def reopen_for_relapse(*, ticket: Ticket, notice: str, note: str) -> None:
+def reopen_for_relapse(*, ticket: Ticket, notice: Words, note: str) -> None:
     """Gives staff a resolved ticket whose problem has come back. The note is for them alone."""
     tell_customer(ticket, notice, author=None, role=Party.SYSTEM)
     add_message(ticket, note, author=None, role=Party.SYSTEM, internal=True)
@@ -107,7 +106,7 @@ def suggest_priority(*, ticket: Ticket, priority: Priority) -> None:
         _change(ticket, Event.Kind.PRIORITISED, detail=priority.label, priority=priority)
 
 
-def hand_off(*, ticket: Ticket, reason: HandoffReason, notice: str, customer: User | None = None) -> None:
+def hand_off(*, ticket: Ticket, reason: HandoffReason, notice: Words, customer: User | None = None) -> None:
     """Give the ticket to staff and tell the customer so. `customer` is given when they pressed the button."""
     if notice:  # there is nothing to tell if the AI never had it
         tell_customer(ticket, notice, author=None, role=Party.SYSTEM)

@@ -12,6 +12,7 @@ from support import limits
 from support.celery import wake
 from support.errors import Conflict, TooFast
 from support.models import User
+from support.notices import Words, compose
 from support.prepared import prepared
 from tickets import extensions, signals
 from tickets.attachments.storing import Files, attach, check_limits
@@ -104,15 +105,18 @@ def clean_body(body: str, files: Files = ()) -> str:
 
 
 def add_message(
-    ticket: Ticket, body: str, *, author: User | None, role: Party, files: Files = (), **fields: Any
+    ticket: Ticket, body: Words, *, author: User | None, role: Party, files: Files = (), **fields: Any
 ) -> Message:
-    """Stores a message with its files, and mails nobody."""
-    message = Message.objects.create(ticket=ticket, body=body, author=author, author_role=role, **fields)
+    """Stores a message with its files, and mails nobody. Its notices are said in the ticket's language."""
+    text, parts = compose(body, ticket.language)
+    message = Message.objects.create(
+        ticket=ticket, body=text, parts=parts, author=author, author_role=role, **fields
+    )
     attach(message, files)
     return message
 
 
-def tell_customer(ticket: Ticket, body: str, *, author: User | None, role: Party, **fields: Any) -> Message:
+def tell_customer(ticket: Ticket, body: Words, *, author: User | None, role: Party, **fields: Any) -> Message:
     """This is a message's only way into the outbox, and it makes public ones only."""
     message = add_message(ticket, body, author=author, role=role, internal=False, **fields)
     OutgoingMail.objects.create(message=message, recipient_id=ticket.requester_id)

@@ -9,7 +9,7 @@ from django.utils import timezone
 from support import limits
 from support.errors import Conflict, Refused
 from support.models import User
-from tickets import access
+from tickets import access, notices
 from tickets.actions.automatic import post_notice
 from tickets.actions.core import change, check_write_rate, lock
 from tickets.models import Event, Party, Rating, RatingRequest, Status, Ticket
@@ -17,7 +17,6 @@ from tickets.models import Event, Party, Rating, RatingRequest, Status, Ticket
 COMMENT_CHARACTERS = 2000
 ASK_AFTER = timedelta(hours=1)  # time enough to say that it is not resolved
 ASK_UNTIL = timedelta(days=3)  # so that switching it on mails nobody about an old ticket
-RESOLVED = "Our team has marked this as resolved. If you still need help, just reply."
 
 
 @transaction.atomic
@@ -68,4 +67,5 @@ def ask_due() -> None:
             lock(ticket)
             if due.filter(pk=ticket.pk).exists():  # a reply, or another worker, may have come first
                 RatingRequest.objects.create(ticket=ticket)
-                post_notice(ticket=ticket, body=RESOLVED)  # Mail on a finished ticket carries the links.
+                # Mail on a finished ticket carries the links.
+                post_notice(ticket=ticket, body=notices.RESOLVED_BY_STAFF())

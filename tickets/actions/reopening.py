@@ -1,14 +1,11 @@
 """What a customer's reply does to a resolved ticket. The caller holds the ticket's lock."""
 
+from tickets import notices
 from tickets.actions.automatic import post_notice
 from tickets.actions.core import change
 from tickets.models import Event, Handler, HandoffReason, Party, Status, Ticket
 
 WITH_SOMETHING_NEW = "with something new"
-CLOSED_MEANWHILE = (
-    "This ticket was closed just after your last message. "
-    "If you still need help, reply, and we will take it up on a new ticket."
-)
 
 
 def reopen(
@@ -51,4 +48,4 @@ def tell_it_was_closed(*, ticket: Ticket) -> None:
     """Staff closed the ticket while a reply that would have reopened it was being read."""
     ticket.has_unread_reply = False
     ticket.save(update_fields=["has_unread_reply"])
-    post_notice(ticket=ticket, body=CLOSED_MEANWHILE)
+    post_notice(ticket=ticket, body=notices.CLOSED_MEANWHILE())

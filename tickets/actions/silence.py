@@ -5,11 +5,10 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
-from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from support.models import Product
-from tickets import extensions, signals
+from tickets import extensions, notices, signals
 from tickets.actions.core import change, lock, tell_customer
 from tickets.models import (
     KNOWN_ISSUES,
@@ -107,15 +106,12 @@ def _chase(ticket: Ticket, product: Product) -> None:
 
 
 def _remind(ticket: Ticket, *, closing_in: int | None) -> None:
-    notice = "We have not heard from you since our last message. Do you still need help? If so, just reply."
-    if closing_in:
-        notice += f" Otherwise we will close this ticket in {closing_in} day{pluralize(closing_in)}."
+    notice = notices.REMINDER_BEFORE_CLOSING(days=closing_in) if closing_in else notices.REMINDER()
     tell_customer(ticket, notice, author=None, role=Party.SYSTEM)
     change(ticket, Kind.REMINDED, actor=None, role=Party.SYSTEM)
 
 
 def _close(ticket: Ticket) -> None:
-    notice = "We have closed this ticket, as we did not hear back. If you still need help, just reply."
-    tell_customer(ticket, notice, author=None, role=Party.SYSTEM)
+    tell_customer(ticket, notices.CLOSED_FOR_SILENCE(), author=None, role=Party.SYSTEM)
     change(ticket, Kind.CLOSED, actor=None, role=Party.SYSTEM, detail="(no reply)", status=Status.CLOSED)
     signals.ended.send(Ticket, ticket=ticket, actor=None)

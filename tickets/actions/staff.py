@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from support import limits
 from support.errors import Conflict, Refused
 from support.models import User
-from tickets import access, signals
+from tickets import access, notices, signals
 from tickets.actions.core import (
     add_message,
     change,
@@ -117,8 +117,7 @@ def assign(*, ticket: Ticket, actor: User, assignee: User | None, seen: int | No
         return
     _change(ticket, Kind.ASSIGNED, actor=actor, detail=str(assignee or "nobody"), assignee=assignee)
     if _take_over(ticket, actor):
-        notice = "A member of our team has taken over and will reply here."
-        tell_customer(ticket, notice, author=None, role=Party.SYSTEM)
+        tell_customer(ticket, notices.TAKEN_OVER(), author=None, role=Party.SYSTEM)
 
 
 @transaction.atomic

@@ -1,3 +1,4 @@
+from functools import lru_cache
 from typing import Any
 
 from django.db import models
@@ -5,12 +6,15 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.safestring import SafeString, mark_safe
 
-from support import markdown, typed
+from support import markdown, notices, typed
 from support.models import User
 from tickets import terms
 from tickets.models.rendering import RenderedBody
 from tickets.models.search import Searched, SearchEntry
 from tickets.models.tickets import Party, Ticket
+
+# A thread is polled, and its notices recur, so what is reworded for a page is seldom new.
+_render_reworded = lru_cache(maxsize=512)(markdown.render)
 
 
 class Message(Searched):
@@ -20,6 +24,7 @@ class Message(Searched):
     author = models.ForeignKey(User, on_delete=models.PROTECT, null=True, blank=True, related_name="+")
     author_role = models.CharField(max_length=10, choices=Party)
     body = models.TextField()
+    parts = models.JSONField(default=list, blank=True, help_text="The body's paragraphs, if any is a notice.")
     html = RenderedBody(default="", editable=False)
     quoted = models.TextField(blank=True, help_text="The earlier mail that a mailed message ended with.")
     verbatim = models.TextField(blank=True, db_default="", help_text="Plain text, shown below the body.")
@@ -44,10 +49,18 @@ class Message(Searched):
             kwargs["update_fields"] = [*fields, "html"]
         super().save(**kwargs)
 
-    def as_html(self) -> SafeString:
+    def body_in(self, language: str) -> str:
+        """Returns the body with our notices in that language. Anyone else's words stay as they were sent."""
+        return notices.reword(self.parts, language) if self.parts else self.body
+
+    def as_html(self, language: str | None = None) -> SafeString:
+        """With no language, it is the message as it was sent."""
+        body = self.body if language is None else self.body_in(language)
         if self.author_role == Party.CUSTOMER:
-            return typed.render(self.body)
-        return mark_safe(self.html) or markdown.render(self.body)
+            return typed.render(body)
+        if body != self.body:
+            return _render_reworded(body)
+        return mark_safe(self.html) or markdown.render(body)
 
     def as_plain_text(self) -> str:
         return self.body if self.author_role == Party.CUSTOMER else markdown.to_plain_text(self.body)

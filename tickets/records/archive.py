@@ -64,7 +64,7 @@ def _ticket(ticket: Ticket, archive: ZipFile) -> dict[str, Any]:
 
 def _message(message: Message, archive: ZipFile) -> dict[str, Any]:
     folder = f"tickets/{message.ticket_id}"
-    return fields_of(message, "id author_role body verbatim quoted citations created_at") | {
+    return fields_of(message, "id author_role body parts verbatim quoted citations created_at") | {
         "author_name": message.author and message.author.name,
         "files": [
             _add_file(archive, each.file, f"{folder}/{each.pk}-{each.name}")

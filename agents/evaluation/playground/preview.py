@@ -14,6 +14,7 @@ from policies.gate import Ruling
 from policies.outcomes import Verdict
 from runbooks.models import Version
 from runbooks.steps import YES, If
+from support.notices import text_of
 from tickets.models import HandoffReason as Reason
 
 
@@ -23,8 +24,8 @@ class Preview:
 
     def apply(self, context: TicketContext, effect: effects.Effect) -> None:
         match effect:
-            case effects.Say(text=text) | effects.PostNotice(text):
-                self.shown.append({"kind": "message", "body": text})
+            case effects.Say(words=words) | effects.PostNotice(words):
+                self.shown.append({"kind": "message", "body": text_of(words, context.ticket.language)})
             case effects.Save(ToolCall(ruling=Ruling.MISSING_VALUE) as call):
                 self._stop(context, "needs_a_value", detail=f"{call.tool_key}: {call.error}")
             case effects.Escalate(Reason.MISSING_VALUE, detail):
@@ -54,8 +55,8 @@ class Preview:
             case effects.Escalate(reason, detail):
                 self.shown += moves.handed_off(reason, detail)
                 context.turn.wait()
-            case effects.Resolve(text) | effects.ResolveOnTheirWord(text):
-                self.shown.append({"kind": "message", "body": text})
+            case effects.Resolve(words) | effects.ResolveOnTheirWord(words):
+                self.shown.append({"kind": "message", "body": text_of(words, context.ticket.language)})
                 context.turn.wait()
             case effects.Wait() | effects.Dismiss():
                 context.turn.wait()

@@ -19,9 +19,9 @@ from tests.pages import Page, upload
 from tests.scripted_api import sections
 from tickets import actions
 from tickets.actions.ratings import rate
-from tickets.actions.reopening import CLOSED_MEANWHILE
 from tickets.mail import digests
 from tickets.models import OutgoingMail, Priority, Ticket
+from tickets.notices import CLOSED_MEANWHILE
 
 THANKS = talk("thanks")
 NEW_PROBLEM = proposal(
@@ -263,7 +263,9 @@ def test_staff_who_take_it_meanwhile_get_the_new_problem(resolved, claude, staff
     assert (is_with_staff(resolved), resolved.assignee) == (True, staff)
 
 
-@pytest.mark.parametrize(("reading", "last"), [(THANKS, "Some words"), (NEW_PROBLEM, CLOSED_MEANWHILE)])
+@pytest.mark.parametrize(
+    ("reading", "last"), [(THANKS, "Some words"), (NEW_PROBLEM, str(CLOSED_MEANWHILE()))]
+)
 def test_if_staff_close_it_meanwhile_a_customer_who_needs_more_is_told(
     resolved, claude, staff, reading, last
 ):
