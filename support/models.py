@@ -321,6 +321,17 @@ class Product(models.Model):
         return next((each for each in self.categories.all() if each.name.casefold() == wanted), None)
 
 
+class Logo(models.Model):
+    """It is a row, so that a backup holds it, and has its own table, so that no other query reads it."""
+
+    product = models.OneToOneField(Product, on_delete=models.CASCADE, primary_key=True, related_name="+")
+    content = models.BinaryField()  # a PNG
+    digest = models.CharField(max_length=16)
+
+    def __str__(self) -> str:
+        return self.digest
+
+
 CATEGORY_TAKEN = "This product already has a category of that name."
 
 

@@ -24,16 +24,31 @@ def kind_of(file: IO[bytes]) -> str | None:
 
 def redraw(file: IO[bytes], *, longest_side: int = LONGEST_SIDE) -> bytes | None:
     """Returns the picture as a JPEG, upright and on white, or None if the file is damaged."""
+    if (picture := _pixels(file, longest_side)) is None:
+        return None
+    page = Image.new("RGB", picture.size, "white")
+    page.paste(picture, mask=picture)
+    page.save(jpeg := io.BytesIO(), "JPEG", quality=88)
+    return jpeg.getvalue()
+
+
+def redraw_as_png(file: IO[bytes], *, longest_side: int) -> bytes | None:
+    """Keeps what is transparent. Redrawing the result gives the same bytes again."""
+    if (picture := _pixels(file, longest_side)) is None:
+        return None
+    picture.info.clear()  # Pillow would write a colour profile back.
+    picture.save(png := io.BytesIO(), "PNG")
+    return png.getvalue()
+
+
+def _pixels(file: IO[bytes], longest_side: int) -> Image.Image | None:
     with _decoding:
         try:
             picture = ImageOps.exif_transpose(_open(file, longest_side)).convert("RGBA")
         except Exception:
             return None
         picture.thumbnail((longest_side, longest_side))
-    page = Image.new("RGB", picture.size, "white")
-    page.paste(picture, mask=picture)
-    page.save(jpeg := io.BytesIO(), "JPEG", quality=88)
-    return jpeg.getvalue()
+    return picture
 
 
 def _open(file: IO[bytes], longest_side: int) -> Image.Image:

@@ -26,6 +26,7 @@ urlpatterns = [
     path("help/", include("knowledge.help_urls")),
     path("widget/<slug:slug>/visit/", visits.start_visit, name="widget-visit"),
     path("widget/<slug:slug>/sign-out/", visits.sign_out, name="widget-sign-out"),
+    path("brand/", include("support.branding.urls")),
     path("desk/", include("tickets.desk.urls")),
     re_path(HISTORY_OF_NO_ID, page_not_found, {"exception": Http404()}),
     path("admin/", admin.site.urls),

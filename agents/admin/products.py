@@ -15,12 +15,14 @@ from agents.tools import dependents
 from policies.models import Tool
 from support import admin as support_admin
 from support import credentials
+from support.branding import logos
 from support.forms import LinesField
 from support.models import Product
+from support.templatetags.branding import brand_logo
 
 ENDINGS = ("How a fault ends", {"fields": ["unproven_fixes", "watch_hours"]})
 LOOK_UPS = ("What the AI is told, and may look up", {"fields": ["guidance", "context", "early_look_ups"]})
-HELP_CENTRE = ("Help centre", {"fields": ["help_centre", "colour"]})
+HELP_CENTRE = ("Help centre", {"fields": ["help_centre", "colour", "current_logo", "logo", "remove_logo"]})
 WIDGET = ("Widget", {"fields": ["widget_origins", "widget_secret", "widget_secret_status", "widget_tag"]})
 CONTEXT_HELP = (
     "Their results are in front of the model when it first reads a ticket. Only a low-risk, read-only tool "
@@ -35,6 +37,13 @@ class ProductForm(forms.ModelForm[Product]):
         widget=forms.CheckboxSelectMultiple,
         help_text=CONTEXT_HELP,
     )
+    logo = forms.FileField(
+        label="New logo",
+        required=False,
+        widget=forms.FileInput({"accept": "image/png,image/jpeg,image/gif,image/webp"}),
+        help_text="A PNG, JPEG, GIF or WebP picture, made for a white background.",
+    )
+    remove_logo = forms.BooleanField(label="Remove the logo", required=False)
 
     class Meta:
         labels = {"early_look_ups": "Early look-ups"}
@@ -52,6 +61,10 @@ class ProductForm(forms.ModelForm[Product]):
         # A post that leaves one of these out keeps its value.
         for name in self.fields.keys() & {"unproven_fixes", "watch_hours", "help_centre"}:
             self.fields[name].required = not self.is_bound or name in self.data
+
+    def clean_logo(self) -> bytes | None:
+        upload = self.cleaned_data["logo"]
+        return logos.redraw(upload) if upload else None
 
 
 def _context_choices(product: Product) -> list[tuple[str, str]]:
@@ -74,7 +87,11 @@ class ProductAdmin(support_admin.ProductAdmin):
     """The set-up checklist opens this page with only its own question on it."""
 
     form = ProductForm
-    readonly_fields = ["widget_secret_status", "widget_tag"]
+    readonly_fields = ["current_logo", "widget_secret_status", "widget_tag"]
+
+    @admin.display(description="Logo")
+    def current_logo(self, product: Product) -> str:
+        return (product.pk and brand_logo(product)) or "There is none."
 
     @admin.display(description="State of the secret")
     def widget_secret_status(self, product: Product) -> str:
@@ -109,10 +126,12 @@ class ProductAdmin(support_admin.ProductAdmin):
             )
         return super().render_change_form(request, context, *args, **kwargs)
 
-    def save_model(self, request: HttpRequest, obj: Product, form: ProductForm, change: bool) -> None:
+    def save_model(self, request: Any, obj: Product, form: ProductForm, change: bool) -> None:
         if _is_from_the_checklist(request, obj):  # Keeping the default changes no field, yet is a choice.
             obj._change_reason = checklist.ENDINGS_CHOSEN  # type: ignore[attr-defined]
         super().save_model(request, obj, form, change)
+        if (png := form.cleaned_data.get("logo")) or form.cleaned_data.get("remove_logo"):
+            logos.set_logo(product=obj, png=png, actor=request.user)
 
     def response_post_save_change(self, request: HttpRequest, obj: Product) -> HttpResponse:
         if _is_from_the_checklist(request, obj):

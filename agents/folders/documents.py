@@ -15,6 +15,7 @@ from support.rows import Row
 PRODUCT_FILE = ("product.yaml", "product.yml")
 ARTICLES = "articles"
 RUNBOOKS = "runbooks"
+LOGO_FILE = ("logo.png", "logo.jpg", "logo.jpeg", "logo.gif", "logo.webp")
 SIMULATIONS_FILE = ("simulations.yaml", "simulations.yml")
 SIMULATIONS_CHARACTERS = 500_000
 

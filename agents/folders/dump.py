@@ -6,12 +6,21 @@ from typing import Any
 import yaml
 from django.utils.text import slugify
 
-from agents.folders.documents import ARTICLES, LITERAL, PRODUCT_FILE, RUNBOOKS, SIMULATIONS_FILE, find
+from agents.folders.documents import (
+    ARTICLES,
+    LITERAL,
+    LOGO_FILE,
+    PRODUCT_FILE,
+    RUNBOOKS,
+    SIMULATIONS_FILE,
+    find,
+)
 from agents.folders.product_file import product_fields
 from agents.folders.runbooks import runbook_fields
 from agents.models import SimulationFile
 from knowledge import images
 from knowledge.models import Article, Image, edits
+from support.branding import logos
 from support.errors import Refused
 from support.models import Product
 
@@ -21,16 +30,20 @@ def dump_product(product: Product, folder: Path) -> int:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         simulations = SimulationFile.objects.filter(product=product).first()
-        for name in (*PRODUCT_FILE, ARTICLES, RUNBOOKS, *(SIMULATIONS_FILE if simulations else ())):
+        logo = logos.stored(product)
+        optional = (*(SIMULATIONS_FILE if simulations else ()), *(LOGO_FILE if logo else ()))
+        for name in (*PRODUCT_FILE, ARTICLES, RUNBOOKS, *optional):
             if taken := find(folder, name):
                 advice = "Move it, or name a new folder."
                 raise Refused(f"{taken} already exists, and is never overwritten. {advice}")
-        return _write_whole(product, simulations, folder)
+        return _write_whole(product, simulations, logo, folder)
     except OSError as error:
         raise Refused(f"{folder} cannot be written: {error.strerror}.") from error
 
 
-def _write_whole(product: Product, simulations: SimulationFile | None, folder: Path) -> int:
+def _write_whole(
+    product: Product, simulations: SimulationFile | None, logo: bytes | None, folder: Path
+) -> int:
     articles, runbooks = folder / ARTICLES, folder / RUNBOOKS
     names: set[str] = set()
     try:
@@ -44,6 +57,8 @@ def _write_whole(product: Product, simulations: SimulationFile | None, folder: P
             _create(runbooks / _file_name(runbook.key, ".yaml", names), _as_yaml(runbook_fields(runbook)))
         if simulations:
             _create(folder / SIMULATIONS_FILE[0], simulations.text)
+        if logo:
+            (folder / LOGO_FILE[0]).write_bytes(logo)
         # This is written last, so that a dump that was cut short cannot be loaded.
         _create(folder / PRODUCT_FILE[0], _as_yaml(product_fields(product)))
     except BaseException:
@@ -51,6 +66,8 @@ def _write_whole(product: Product, simulations: SimulationFile | None, folder: P
             shutil.rmtree(ours, ignore_errors=True)
         if simulations:
             (folder / SIMULATIONS_FILE[0]).unlink(missing_ok=True)
+        if logo:
+            (folder / LOGO_FILE[0]).unlink(missing_ok=True)
         raise
     return written
 

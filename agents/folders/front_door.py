@@ -1,11 +1,15 @@
-"""Reads and writes the settings of a product's help centre and widget in product.yaml."""
+"""Reads and writes the settings of a product's help centre and widget."""
 
 import re
+from pathlib import Path
 from typing import Any
 
+from django.core.exceptions import ValidationError
+
 from agents.folders.save import save_if_changed
+from support.branding import logos
 from support.errors import Refused
-from support.file_errors import BadFile, ErrorReport
+from support.file_errors import BadFile, ErrorReport, Place
 from support.models import Product
 from support.rows import Row, as_text
 from support.schemas import Schema, Text, Texts
@@ -21,6 +25,17 @@ def as_colour(value: Any, name: str) -> str:
         raise Refused(f'{name} has no value, since “#” starts a comment. Use quotes: {name}: "#1f6feb".')
     text = as_text(value, name).strip().lower()
     return f"#{text}" if re.fullmatch(r"[0-9a-f]{6}", text) else text
+
+
+def save_logo(path: Path, product: Product) -> None:
+    try:
+        with path.open("rb") as file:
+            png = logos.redraw(file)
+    except OSError as error:
+        raise BadFile(Place(path), f"This cannot be read: {error.strerror}.") from error
+    except ValidationError as error:
+        raise BadFile(Place(path), error.message) from error
+    logos.set_logo(product=product, png=png, actor=None)
 
 
 def save_widget(written: Row | None, product: Product, report: ErrorReport, *, row: Row) -> None:

@@ -8,6 +8,7 @@ from tqdm import tqdm
 
 from agents.folders.documents import (
     ARTICLES,
+    LOGO_FILE,
     PRODUCT_FILE,
     RUNBOOKS,
     SIMULATIONS_FILE,
@@ -15,6 +16,7 @@ from agents.folders.documents import (
     read_fields,
     read_simulations_text,
 )
+from agents.folders.front_door import save_logo
 from agents.folders.product_file import save_product
 from agents.folders.runbooks import save_runbooks
 from agents.folders.save import CHANGE_REASON, save_if_changed
@@ -104,6 +106,8 @@ def _save_settings(product_file: Path, report: ErrorReport) -> tuple[Product, in
         product = save_product(read_fields(product_file), report)
         count = save_runbooks(files_under(runbooks) if runbooks else [], product, report)
         _save_simulations(find(product_file.parent, *SIMULATIONS_FILE), product)
+        if logo := find(product_file.parent, *LOGO_FILE):
+            save_logo(logo, product)
         # This comes last, because the folder may change a tool and its runbooks together.
         for tool in product.tools.filter(pk__in=earlier_tools):
             for error in dependents.broken_by(earlier_tools[tool.pk], tool):

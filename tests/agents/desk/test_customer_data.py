@@ -44,6 +44,7 @@ NOTHING_OF_CUSTOMERS = (
     *("agents_metrictotals", "agents_watchpace", "agents_simulation", "agents_historicalsimulationfile"),
     *(
         "support_category",
+        "support_logo",
         "support_historicalcategory",
         "support_signinpolicy",
         "support_historicalsigninpolicy",
