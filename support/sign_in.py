@@ -11,9 +11,12 @@ from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.mfa.utils import is_mfa_enabled
 from django.contrib import messages
 from django.core.exceptions import ValidationError
+from django.core.mail import EmailMessage
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
 
 from support.database import release_database
 from support.models import SignedInRequest, User
@@ -33,7 +36,7 @@ class RequestCodeForm(RequestLoginCodeForm):
             try:
                 User._meta.get_field("email").run_validators(email)
             except ValidationError:
-                raise ValidationError("Enter a valid email address.") from None
+                raise ValidationError(_("Enter a valid email address.")) from None
             # allauth mails codes to known addresses only. An account is nothing until its code is used.
             user = User.objects.for_email(email)
             self._user = user if user.is_active else None
@@ -47,7 +50,7 @@ class AccountAdapter(DefaultAccountAdapter):
     def pre_login(self, request: HttpRequest, user: User, **options: Any) -> HttpResponse | None:
         if (options["email"] or user.email).lower() != user.email:
             clear_login(request)
-            messages.error(request, "This account's address has changed since the code was sent.")
+            messages.error(request, _("This account's address has changed since the code was sent."))
             return redirect("account_request_login_code")
         return super().pre_login(request, user, **options)
 
@@ -64,11 +67,16 @@ class AccountAdapter(DefaultAccountAdapter):
         if level >= messages.WARNING:
             super().add_message(request, level, *args, **kwargs)
 
+    def render_mail(self, *args: Any, **kwargs: Any) -> EmailMessage:
+        mail: EmailMessage = super().render_mail(*args, **kwargs)
+        mail.extra_headers["Content-Language"] = get_language()
+        return mail
+
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
         release_database()  # the mail server may be slow
         try:
             super().send_mail(template_prefix, email, context)
         except OSError as error:
             logger.error("A sign-in code could not be mailed; check EMAIL_URL: %s", error)
-            messages.error(self.request, "We could not send your code just now. Please try again shortly.")
+            messages.error(self.request, _("We could not send your code just now. Please try again shortly."))
             raise ImmediateHttpResponse(redirect("account_request_login_code")) from error

@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from tickets.mail.wording import all_languages, heading
+
 LONGEST_LINE = 400
 LONGEST_HEADER_LINES = 30
 MOST_PLAIN_HEADERS = 5
@@ -111,7 +113,7 @@ def _header_end(lines: list[Line], first: int) -> int | None:
                 return None  # what stands above From is the customer's. Only the date may come first.
             break
         is_spaced_out = above or not lines[first + 1].words
-        if FIELD.match(words) and not AUTHOR_LINE.fullmatch(words) and is_spaced_out:
+        if FIELD.match(words) and not _names_the_author(words) and is_spaced_out:
             fields.append(number)
             end = number + 1
         elif words and len(above) >= WRAPPED_AT and end == number:
@@ -161,10 +163,14 @@ def _is_attribution(sentence: str) -> bool:
     is_dated, has_address = _is_dated(sentence), ADDRESS.search(sentence)
     if not sentence.endswith(COLONS):
         return bool(is_dated and has_address and re.search(r"[>)]|" + WROTE, sentence))
-    if AUTHOR_LINE.fullmatch(sentence) or (has_address and NAMED_ADDRESS.search(sentence)):
+    if _names_the_author(sentence) or (has_address and NAMED_ADDRESS.search(sentence)):
         return True
     names_a_mail = is_dated or (WRITING.search(sentence) and (has_address or DATE.search(sentence)))
     return bool(names_a_mail) and not _is_prose(sentence[_own_words_end(sentence) :])
+
+
+def _names_the_author(line: str) -> bool:
+    return bool(AUTHOR_LINE.fullmatch(line) or heading(all_languages()).fullmatch(line))
 
 
 def _is_prose(sentence: str) -> bool:

@@ -7,7 +7,10 @@ from django.db.models import QuerySet
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
 
+from support.languages import speaking
 from support.models import Product
 from support.prepared import prepared
 from tickets.mail import threads
@@ -29,19 +32,22 @@ STYLES = {
 
 def compose(mail: OutgoingMail) -> EmailMessage:
     if mail.follower:
-        return _issue_news(mail.follower)
+        with speaking(mail.follower.language_of_news):
+            return _issue_news(mail.follower)
     if mail.message:
-        return _reply(mail.message)
+        with speaking(mail.message.ticket.language):
+            return _reply(mail.message)
     return EmailMessage(
         " ".join(mail.subject.split()), mail.body, to=[mail.recipient.email], headers=AUTOMATIC
     )
 
 
-def fullest_text(message: Message) -> str:
+def fullest_text(message: Message, language: str) -> str:
     """Renders a message's mail with every optional line, since we cannot know which ones it went out with."""
     links = dict.fromkeys(["solved_url", "rating_url"], settings.SITE_URL)
     context = {"message": message, "takes_replies": True, "too_large": _split_by_size(message)[1], **links}
-    return render_to_string("mail/reply.txt", context)
+    with speaking(language):
+        return render_to_string("mail/reply.txt", context)
 
 
 def _issue_news(follower: Follower) -> EmailMessage:
@@ -51,18 +57,27 @@ def _issue_news(follower: Follower) -> EmailMessage:
     context = {"follower": follower, "product": product, "url": settings.SITE_URL + reverse("portal:new")}
     sender = _sender(product)
     return EmailMessage(
-        subject=f"{follower.get_news_display()}: {follower.title or 'an issue that you follow'}",
+        subject=_news_subject(follower),
         body=render_to_string("mail/news.txt", context),
         from_email=sender,
         reply_to=[sender] if sender else [],
         to=[follower.customer.email],
-        headers={"Message-ID": threads.header_id(name), **AUTOMATIC},
+        headers={"Message-ID": threads.header_id(name), "Content-Language": get_language(), **AUTOMATIC},
     )
+
+
+def _news_subject(follower: Follower) -> str:
+    subjects: dict[str, str] = {
+        Follower.News.RESOLVED: _("Resolved: %(title)s"),
+        Follower.News.CLOSED: _("Closed: %(title)s"),
+        Follower.News.WITHDRAWN: _("Withdrawn: %(title)s"),
+    }
+    return subjects[follower.news] % {"title": follower.title or _("an issue that you follow")}
 
 
 def _reply(message: Message) -> EmailMessage:
     ticket = message.ticket
-    headers = threads.headers_for(message)
+    headers = threads.headers_for(message) | {"Content-Language": get_language()}
     if message.author_role != Party.STAFF:
         headers |= AUTOMATIC | {"Auto-Submitted": "auto-replied"}
     sender, was_mailed = _sender(ticket.product), ticket.channel == Channel.MAIL

@@ -14,17 +14,13 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 
+from tickets.mail.wording import LETTERS, LINK, LINKS, all_languages, footer_line
+
 Span = tuple[int, int]
 
-# A long link may be broken over several lines.
-LINK = r"(?:https?://|mailto:|www\.)[!-;=?-~]+(?:(?<=.{60})\n[> ]*(?!http)(?=[!-~]*[/=%&])[!-~]+(?!.))*"
-# Programs and filters add a link's target, or its host, after it.
-LINKS = rf"(?:\]?[\s>]*[(<\[]?{LINK}>?)(?:(?:[ ]?|\s[> ]*)[(<\[]{LINK}>?| ?\[[\w.-]+\.\w+\]){{0,3}}"
 ADDED_BY_PROGRAMS = r"\[[\w-]+\.[\w.-]+\]|\[(?:cid|image):[^\]\n]{0,200}\]"
 LIST_NUMBER = r"^[> \t]{0,40}\d{1,3}[.)][ \t]+(?=\S)"
-WORD = re.compile(
-    rf"{LINK}|{ADDED_BY_PROGRAMS}|{LIST_NUMBER}|(?P<word>[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+)", re.MULTILINE
-)
+WORD = re.compile(rf"{LINK}|{ADDED_BY_PROGRAMS}|{LIST_NUMBER}|(?P<word>{LETTERS})", re.MULTILINE)
 END_OF_CLAUSE = re.compile(r"[\n。？！，、：；|]|[.?!:,;]\S*\s|://")
 BEFORE_CLAUSE = re.compile(r"(?:^[> \t*_•·◦#|o-]*(?:\d{1,3}[.)]\s+)?)?[(\[“„«¿¡\"'*_`]*\Z", re.MULTILINE)
 ENDS_HERE = re.compile(r"[ \t]*(?:[^\w \t]|\Z)")
@@ -32,23 +28,13 @@ KEY_LETTERS = 4
 SHORTEST_DISTINCT = 12  # in bytes of UTF-8, since one Chinese character says as much as three letters
 
 
-def _phrase(words: str) -> str:
-    return r"[\s>*_,.?]*".join(words.split())
-
-
-# The footer of templates/mail/reply.txt. It is also known in a copy of a mail that we can no longer find.
-FOOTER_LINE = re.compile(
-    rf"(?P<distinct>{_phrase('You can answer this mail')}\.?"
-    rf"|{_phrase('(?:See the ticket|Reply) or talk to a person')}:?(?:{LINKS})?)"
-    rf"|(?:{_phrase('See the ticket|Reply|That solved it|How did we do Good|Bad')}):{LINKS}"
-    rf"|{_phrase('See the ticket')}:?"
-)
-
-
 def find_footers(text: str) -> list[Span]:
-    """A customer may write “That solved it:” and a link too, so a footer needs a line that is surely ours."""
+    """Finds our footer, even in a copy of a mail that we no longer have.
+
+    A customer may write “That solved it:” and a link too, so a footer needs a line that is surely ours.
+    """
     host, groups = urlsplit(settings.SITE_URL).hostname or "", list[list[re.Match[str]]]()
-    for line in FOOTER_LINE.finditer(text):
+    for line in footer_line(all_languages()).finditer(text):
         if groups and not text[groups[-1][-1].end() : line.start()].strip("> \t\n*_"):
             groups[-1].append(line)
         else:
@@ -58,6 +44,11 @@ def find_footers(text: str) -> list[Span]:
         for group in groups
         if any(line["distinct"] or host in line[0] for line in group)
     ]
+
+
+def footer_languages(text: str) -> set[str]:
+    footers = "\n".join(text[start:end] for start, end in find_footers(text))
+    return {language for language in all_languages() if footer_line((language,)).search(footers)}
 
 
 def letters_of(text: str) -> str:

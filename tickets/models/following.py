@@ -2,6 +2,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from support.languages import LONGEST_TAG
 from support.models import User
 from tickets.models.tickets import Ticket
 
@@ -31,6 +32,7 @@ class Follower(models.Model):
     ticket = models.ForeignKey(Ticket, on_delete=models.CASCADE, null=True, blank=True, related_name="+")
     news = models.CharField(max_length=10, choices=News, blank=True)
     title = models.CharField(max_length=200, blank=True, help_text="The public title when the issue ended.")
+    language = models.CharField(max_length=LONGEST_TAG, blank=True, help_text="That of the chat, if any.")
     is_due = models.BooleanField(default=False, help_text="There is news, and it is not yet in the outbox.")
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -44,3 +46,7 @@ class Follower(models.Model):
 
     def __str__(self) -> str:
         return f"Follower {self.pk} of ticket {self.issue_id}"
+
+    @property
+    def language_of_news(self) -> str:
+        return (self.ticket and self.ticket.language) or self.language
