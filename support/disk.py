@@ -10,10 +10,11 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
+from django.utils.translation import gettext_lazy
 
 logger = logging.getLogger(__name__)
 
-FULL = "The server's disk is full, so nothing was saved. Try again later."
+FULL = gettext_lazy("The server's disk is full, so nothing was saved. Try again later.")
 LEAST_FREE_BYTES = 2**20
 # The database may be on a disk that this process cannot see, and then a failed write is the only sign.
 REMEMBERED_SECONDS = 30

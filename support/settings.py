@@ -99,6 +99,8 @@ LANGUAGES = [
     ("ja", "日本語"),
     ("pt", "Português"),
 ]
+LANGUAGE_COOKIE_NAME = "language"
+LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
 LOCALE_PATHS = [BASE_DIR / "support" / "locale"]
 
 # No script or style runs but our own files. A view that needs more says so with django-csp's decorators.
@@ -153,6 +155,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "support.middleware.SpareConnections",
     "support.visits.middleware.WidgetVisits",
+    "support.page_language.PageLanguage",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
 
 from support import limits
 from support.errors import Refused
@@ -63,7 +64,7 @@ def showing_refusals(request: HttpRequest) -> Iterator[None]:
 
 def posted_number(text: str) -> int:
     if not (text.isdecimal() and len(text) < 19):
-        raise Refused("The form is incomplete. Nothing was changed: try again.")
+        raise Refused(_("The form is incomplete. Nothing was changed: try again."))
     return int(text)
 
 

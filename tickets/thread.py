@@ -6,7 +6,8 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.utils import timezone
-from django.utils.translation import get_language
+from django.utils.translation import get_language, pgettext
+from django.utils.translation import gettext as _
 
 from support.models import User
 from support.prepared import prepared
@@ -14,10 +15,6 @@ from support.templatetags.text import time_tag
 from tickets.models import Attachment, Message, Party, Ticket
 
 Bubble = dict[str, Any]  # plain values: a template is slow to call a model's methods, a hundred times over
-_NOT_PEOPLE: dict[str, tuple[str, str, str]] = {
-    Party.AI: ("Assistant", "AI", "ai"),
-    Party.SYSTEM: ("Automatic notice", "i", "plain"),
-}
 
 
 def bubbles(
@@ -26,6 +23,10 @@ def bubbles(
     """The caller supplies the names, because a customer is never shown a staff address."""
     files, zone = defaultdict(list), timezone.get_current_timezone()
     language = get_language()  # The page's: English in the desk, and the ticket's in the portal.
+    not_people: dict[str, tuple[str, str, str]] = {
+        Party.AI: (_("Assistant"), pgettext("short for artificial intelligence", "AI"), "ai"),
+        Party.SYSTEM: (_("Automatic notice"), "i", "plain"),
+    }
     for attachment in _attachments(ticket.pk):
         files[attachment.message_id].append(attachment)
     for message in messages:
@@ -35,7 +36,7 @@ def bubbles(
         elif role == Party.CUSTOMER:
             name, initial, tone = customer_name, str(ticket.requester)[:1].upper(), "plain"
         else:
-            name, initial, tone = _NOT_PEOPLE[role]
+            name, initial, tone = not_people[role]
         is_dictated = role == Party.CUSTOMER and message.author_id != ticket.requester_id
         yield {
             "id": str(message.pk),
@@ -45,7 +46,7 @@ def bubbles(
             "tone": tone,
             "written_down_by": writer if is_dictated else "",
             "is_note": message.internal,
-            "time": time_tag(message.created_at.astimezone(zone)),
+            "time": time_tag(message.created_at.astimezone(zone), language),
             "html": message.as_html(language),
             "verbatim": message.verbatim,
             "quoted": message.quoted,

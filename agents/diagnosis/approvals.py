@@ -3,6 +3,7 @@
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from agents.diagnosis import actions
 from agents.models import CallStatus, Session, ToolCall
@@ -76,7 +77,7 @@ def _decide(call: ToolCall, actor: User, *, approved: bool) -> None:
     if not is_consent and not access.may_approve_on(actor, ticket):
         raise Forbidden("This is your own ticket, so a colleague must decide.")
     if KillSwitch.stops_the_ai():
-        raise Unavailable("The AI is stopped, so this action will not run.")
+        raise Unavailable(_("The AI is stopped, so this action will not run."))
     _cancel_if_expired_or_edited(call)
 
     with transaction.atomic():

@@ -2,6 +2,7 @@
 
 from django.db import transaction
 from django.db.models import OuterRef, QuerySet, Subquery
+from django.utils.translation import gettext as _
 
 from agents.diagnosis import actions
 from agents.diagnosis.memory import Memory
@@ -89,7 +90,7 @@ def answer_step(*, ticket: Ticket, actor: User, step_id: str, label: str, channe
     desk.lock(ticket)
     record = step_awaiting_answer(ticket)
     if record is None or button_name(record) != step_id:
-        raise Conflict("That question is no longer waiting for an answer.")
+        raise Conflict(_("That question is no longer waiting for an answer."))
     answer = record.step.answer_named(label)
     if answer is None:
         raise Refused(f"The answers to this question are: {', '.join(record.step.labels)}.")
@@ -105,7 +106,7 @@ def report_done(*, ticket: Ticket, actor: User, message_id: int, channel: Channe
     desk.lock(ticket)
     advice = advice_awaiting_done(ticket)
     if advice is None or advice.pk != message_id:
-        raise Conflict("That step is no longer waiting for you.")
+        raise Conflict(_("That step is no longer waiting for you."))
     _go_on(desk.write_as_customer(ticket=ticket, actor=actor, body=DONE, channel=channel), Event.PRESSED_DONE)
 
 

@@ -1,5 +1,7 @@
 """Decides whether a press of "That solved it" goes to the AI, or resolves the ticket at once."""
 
+from django.utils.translation import gettext as _
+
 from agents.diagnosis import actions, attention, checks
 from agents.models import Problem, Session
 from agents.runner import stop_reasons
@@ -23,7 +25,9 @@ def take_press(ticket: Ticket, channel: Channel, message_id: int | None) -> bool
     if session.solved_press_id or (problem.awaits_proof and problem.says_fixed and session.due_at):
         return True  # It is acting on their word already.
     if message_id and _is_about_another_problem(session, message_id, problem, problems):
-        raise Conflict("We have moved on to another problem since that message. Please look at the ticket.")
+        raise Conflict(
+            _("We have moved on to another problem since that message. Please look at the ticket.")
+        )
     tools = calls.usable_tools(ticket.product_id)
     confirmed = ticket.identity_confirmed or channel != Channel.MAIL  # A signed-in press confirms it.
     if not (checks.runnable(tools, problem.problem_type, confirmed=confirmed) or attention.waiting(problems)):

@@ -29,9 +29,9 @@ def _month_and_day(day: date, language: str) -> str:
 
 
 @register.filter(expects_localtime=True)
-def time_tag(moment: datetime) -> str:
+def time_tag(moment: datetime, language: str = "") -> str:
     """A script on the page converts the time to the reader's own zone."""
-    shown = f"{_month_and_day(moment.date(), get_language())}, {moment:%H:%M %Z}"
+    shown = f"{_month_and_day(moment.date(), language or get_language())}, {moment:%H:%M %Z}"
     return format_html('<time datetime="{}" data-local>{}</time>', moment.isoformat(), shown)
 
 

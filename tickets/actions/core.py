@@ -7,6 +7,8 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from support import limits
 from support.celery import wake
@@ -51,7 +53,7 @@ def change(
     """
     ends_issue = bool(ticket.public_title) and fields.get("status") in (Status.RESOLVED, Status.CLOSED)
     if ends_issue and not (actor and role == Party.STAFF):
-        raise Conflict("Only staff may end a known issue.")
+        raise Conflict(_("Only staff may end a known issue."))
     is_reopening = ticket.is_finished and fields.get("status") in UNFINISHED
     if is_reopening:
         fields["public_title"] = ""  # A known issue that has ended is public again only if staff say so.
@@ -101,7 +103,9 @@ def clean_body(body: str, files: Files = ()) -> str:
     check_limits(files)
     if files and not body.strip():
         return ""
-    return limits.clean_text(body, name="message", limit=limits.MESSAGE_CHARACTERS)
+    return limits.clean_text(
+        body, name=pgettext("a form's field", "message"), limit=limits.MESSAGE_CHARACTERS
+    )
 
 
 def add_message(
@@ -127,7 +131,7 @@ def tell_customer(ticket: Ticket, body: Words, *, author: User | None, role: Par
 def check_write_rate(user: User) -> None:
     limit, since = limits.CUSTOMER_WRITES_A_MINUTE, timezone.now() - timedelta(minutes=1)
     if not user.on_team and sum(_writes_since(since, user.pk)) >= limit:
-        raise TooFast(f"The limit is {limit} writes a minute. Please wait a moment.")
+        raise TooFast(_("The limit is %(limit)s writes a minute. Please wait a moment.") % {"limit": limit})
 
 
 @prepared

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from support.errors import Conflict
 from support.models import User
@@ -86,7 +87,7 @@ def request_person(*, ticket: Ticket, actor: User) -> None:
     access.require_requester(actor, ticket)
     lock(ticket)
     if ticket.status == Status.CLOSED and not ticket.is_spam:
-        raise Conflict("This ticket is closed. Write a reply to start a new one.")
+        raise Conflict(_("This ticket is closed. Write a reply to start a new one."))
     if ticket.handler != Handler.AI:  # the way out from the AI is never barred
         check_write_rate(actor)
     if ticket.status == Status.RESOLVED:

@@ -5,6 +5,8 @@ from datetime import timedelta
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from support import limits
 from support.errors import Conflict, Refused
@@ -24,18 +26,18 @@ def rate(*, ticket: Ticket, actor: User, score: str, comment: str | None = None)
     """Replaces an earlier rating. With no comment given, the earlier one stays unless it is outdated."""
     access.require_requester(actor, ticket)
     if score not in Rating.Score.values:
-        raise Refused("Choose good or bad.")
+        raise Refused(_("Choose good or bad."))
     given = {"score": score}
     if comment is not None:
         given["comment"] = comment.strip() and limits.clean_text(
-            comment, name="comment", limit=COMMENT_CHARACTERS
+            comment, name=pgettext("a form's field", "comment"), limit=COMMENT_CHARACTERS
         )
     check_write_rate(actor)
     lock(ticket)
     if ticket.is_spam:
-        raise Conflict("This ticket was set aside as spam, so there is no help to rate.")
+        raise Conflict(_("This ticket was set aside as spam, so there is no help to rate."))
     if not ticket.is_finished:
-        raise Conflict("This ticket is still open. You can rate it once it is resolved or closed.")
+        raise Conflict(_("This ticket is still open. You can rate it once it is resolved or closed."))
     Rating.objects.filter(ticket=ticket, is_outdated=True).delete()
     if not Rating.objects.filter(ticket=ticket, **given).exists():
         Rating.objects.update_or_create(ticket=ticket, defaults={**given, "rated_at": timezone.now()})

@@ -12,6 +12,7 @@ from contextvars import ContextVar
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from support import limits, pictures
 from support.errors import Refused, Unavailable
@@ -49,13 +50,12 @@ def atomic_with_files() -> Iterator[None]:
 
 def check_limits(files: Files) -> None:
     if len(files) > limits.ATTACHMENTS_A_MESSAGE:
-        raise Refused(
-            f"The message has {len(files):,} attachments; the limit is {limits.ATTACHMENTS_A_MESSAGE}."
-        )
+        values = {"number": limits.grouped(len(files)), "limit": limits.ATTACHMENTS_A_MESSAGE}
+        raise Refused(_("The message has %(number)s attachments; the limit is %(limit)s.") % values)
     for file in files:
         if file.size > limits.ATTACHMENT_BYTES:
-            limit = limits.ATTACHMENT_BYTES // 2**20
-            raise Refused(f"“{clean_name(file.name)}” is over the limit of {limit} MB for an attachment.")
+            values = {"name": clean_name(file.name), "limit": limits.ATTACHMENT_BYTES // 2**20}
+            raise Refused(_("“%(name)s” is over the limit of %(limit)s MB for an attachment.") % values)
 
 
 def attach(message: Message, files: Files) -> None:
@@ -75,7 +75,7 @@ def store(file: File) -> str:
     except OSError as error:
         logger.exception("The storage did not take an attachment.")
         raise Unavailable(
-            f"“{clean_name(file.name)}” could not be stored. Please try again later."
+            _("“%(name)s” could not be stored. Please try again later.") % {"name": clean_name(file.name)}
         ) from error
 
 

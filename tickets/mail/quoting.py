@@ -13,7 +13,14 @@ from enum import IntEnum
 from itertools import groupby, islice
 
 from tickets.mail.attributions import Attribution, Line, find_attributions, lines_of
-from tickets.mail.our_words import ADDED_BY_PROGRAMS, SentMails, Span, find_footers, letters_of, without_footers
+from tickets.mail.our_words import (
+    ADDED_BY_PROGRAMS,
+    SentMails,
+    Span,
+    find_footers,
+    letters_of,
+    without_footers,
+)
 from tickets.mail.wording import LINK
 
 MOST_QUOTES = 200

@@ -1,6 +1,7 @@
 from django.db import models
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
+from django.utils.translation import gettext_lazy
 
 from tickets.models.events import Event
 from tickets.models.tickets import Ticket
@@ -10,8 +11,8 @@ class Rating(models.Model):
     """The customer's latest word on how they were helped. The timeline keeps the earlier scores."""
 
     class Score(models.TextChoices):
-        GOOD = "good"
-        BAD = "bad"
+        GOOD = "good", gettext_lazy("Good")
+        BAD = "bad", gettext_lazy("Bad")
 
     ticket = models.OneToOneField(Ticket, on_delete=models.CASCADE, primary_key=True, related_name="rating")
     score = models.CharField(max_length=10, choices=Score)

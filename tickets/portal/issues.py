@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 
 from support.models import SignedInRequest
 from support.visits import open_to_widget
@@ -18,7 +19,7 @@ def issue_page(request: SignedInRequest, issue_id: int) -> HttpResponse:
     if request.method == "POST":
         with showing_refusals(request):
             actions.unfollow(issue_id=issue_id, actor=request.user)
-            messages.success(request, "You no longer follow that issue.")
+            messages.success(request, _("You no longer follow that issue."))
         return redirect("portal:home")
     issue = access.get_followed_issue(request.user, issue_id)
     linked = Follower.objects.filter(issue=issue_id, customer=request.user).values("ticket")

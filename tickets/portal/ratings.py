@@ -5,7 +5,9 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 
+from support import page_language
 from support.errors import Refused
 from support.models import SignedInRequest
 from support.visits import open_to_widget
@@ -32,6 +34,7 @@ def rate_by_mail(request: HttpRequest, token: str) -> HttpResponseBase:
 
 
 def _rating_page(request: HttpRequest, ticket: Ticket, *, then: str) -> HttpResponse:
+    page_language.speak(request, ticket.language)
     stored = Rating.objects.filter(ticket=ticket, is_outdated=False).first() or Rating()
     refusal = None
     if request.method == "POST":
@@ -43,7 +46,7 @@ def _rating_page(request: HttpRequest, ticket: Ticket, *, then: str) -> HttpResp
             refusal, kept = error, posted.keep()
         else:
             posted.discard()
-            messages.success(request, "Thank you. Your rating is saved.")
+            messages.success(request, _("Thank you. Your rating is saved."))
             return redirect(then)
     else:
         # With its query, so that a score kept from one link in a mail does not overrule the other link.

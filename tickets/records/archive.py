@@ -98,7 +98,8 @@ def _unsent(customer: User, archive: ZipFile) -> list[dict[str, Any]]:
 def _followed_issues(customer: User) -> list[dict[str, Any]]:
     """An issue is another customer's ticket, so only the title that staff published is exported."""
     return [
-        fields_of(follower, "news created_at") | {"title": follower.title or follower.issue.public_title}
+        fields_of(follower, "news language created_at")
+        | {"title": follower.title or follower.issue.public_title}
         for follower in Follower.objects.filter(customer=customer).select_related("issue").order_by("id")
     ]
 

@@ -7,6 +7,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils.translation import gettext
 
 from support import limits
 from support.errors import Conflict, Refused
@@ -44,7 +45,7 @@ class PostedFiles:
     def opened(self, kept: QuerySet[UnsentFile]) -> Iterator[Files]:
         rows = [row for row in kept.filter(digest__in=self.kept) if default_storage.exists(row.file.name)]
         if len(rows) < len(self.kept):
-            raise Conflict("Not sent: a file that you attached is no longer here. Choose it again.")
+            raise Conflict(gettext("Not sent: a file that you attached is no longer here. Choose it again."))
         with ExitStack() as stack:
             earlier = [File(stack.enter_context(row.file.open()), row.name) for row in rows]
             yield [*earlier, *(file for _, file in self.uploads)]

@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
+from django.utils.translation import gettext as _
 from django.views import csrf
 
 from support.models import User
@@ -51,7 +52,7 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponseBase:
 def _keep_for_later(posted: PostedForm) -> HttpResponse:
     if User.objects.filter(pk=posted.user_id, is_active=True).exists():
         posted.keep()
-    messages.warning(posted.request, "Nothing was sent, because that page's sign-in had ended.")
+    messages.warning(posted.request, _("Nothing was sent, because that page's sign-in had ended."))
     return redirect(posted.page)
 
 
