@@ -6,8 +6,9 @@ from typing import Any
 from django.db.models.signals import pre_save
 from django.dispatch import receiver
 
+from agents.chats.strangers import move_chats
 from agents.desk import customer_data
-from agents.diagnosis import actions, consent
+from agents.diagnosis import actions, consent, pending
 from agents.diagnosis.after_resolution import actions as reading
 from agents.diagnosis.drafts import actions as drafts
 from agents.duplicates import offers
@@ -89,6 +90,13 @@ def cancel_on_ticket_end(ticket: Ticket, actor: User | None, **kwargs: Any) -> N
     session = actions.active_session(ticket)
     if session and not session.only_reads:
         actions.end_with_ticket(session=session, actor=actor)
+
+
+@receiver(signals.adopted)
+def go_on_for_the_customer(stranger: User, customer: User, tickets: list[Ticket], **kwargs: Any) -> None:
+    for ticket in tickets:
+        pending.confirm_identity(ticket=ticket, actor=customer)
+    move_chats(stranger=stranger, customer=customer)
 
 
 @receiver(signals.erased)

@@ -6,6 +6,7 @@ from celery.signals import worker_init, worker_ready
 
 from agents import runner
 from agents.chats import actions as chats
+from agents.desk import customer_data
 from agents.diagnosis import approvals, reports, waits
 from agents.diagnosis.watches import pacing
 from agents.duplicates import offers
@@ -21,6 +22,9 @@ tick = shared_task(runner.tick, name="agents.tick")
 run_watches = shared_task(pacing.run_in_background, name="agents.run_watches")
 offer_known_issues = shared_task(offers.match_new_tickets, name="agents.offer_known_issues")
 settle_counters = shared_task(counters.settle, name="agents.settle_counters")
+delete_strangers_chats = shared_task(
+    customer_data.delete_strangers_chats, name="agents.delete_strangers_chats"
+)
 
 
 @shared_task(name="agents.sweep")

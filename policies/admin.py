@@ -42,6 +42,14 @@ class AskSettingsAdmin(SingletonAdmin):
             },
         ),
         (
+            "Strangers in the widget",
+            {
+                "description": "An answer, a chat, a draft and a ticket that the AI works are one use each. "
+                "Past a limit, a stranger gets search and a form that goes to staff, until midnight.",
+                "fields": ["stranger_daily", "stranger_network_daily", "all_strangers_daily"],
+            },
+        ),
+        (
             "Models",
             {
                 "description": "Leave one empty to use the model in Model settings.",

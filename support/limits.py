@@ -21,6 +21,14 @@ CUSTOMER_WRITES_A_MINUTE = 60
 BAD_TOKENS_A_MINUTE = 30
 SCHEMA_READS_A_MINUTE = 30
 NEW_STRANGERS_AN_HOUR = 60
+# These are for one day. The AI's allowance for strangers is in Admin's Ask settings.
+TICKETS_A_STRANGER = 5
+TICKETS_A_NETWORK = 30
+TICKETS_AN_ADDRESS = 10
+ANSWERED_TICKETS_AN_ADDRESS = 3  # Further ones go to staff, and nothing is mailed until they reply.
+CODES_A_STRANGER = 5
+CODES_A_NETWORK = 30
+CODES_AN_ADDRESS = 8
 WEB_THREADS = 48
 WAITING_REQUESTS = WEB_THREADS - 8  # in one process; the other threads are kept for everything else
 WAITING_REQUESTS_A_USER = 12

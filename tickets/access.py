@@ -16,6 +16,7 @@ from tickets import extensions
 from tickets.models import (
     KNOWN_ISSUES,
     Attachment,
+    Event,
     Follower,
     IncomingMail,
     IssueOffer,
@@ -98,6 +99,13 @@ def public_messages_of(tickets: Sequence[Ticket]) -> QuerySet[Message]:
 
 def own_follows(user: User) -> QuerySet[Follower]:
     return Follower.objects.filter(product_filter(user, "issue__product"), customer=user)
+
+
+def receipts(stranger: User) -> list[dict[str, Any]]:
+    """Lists the tickets that they left, newest first. Each is only what they typed, and never changes."""
+    left = Event.objects.filter(kind=Event.Kind.ADDRESS_LEFT, ticket__left_by=stranger).order_by("-id")
+    rows = left.values_list("ticket", "ticket__subject", "detail", "created_at")
+    return [dict(zip(("id", "subject", "email", "sent_at"), row, strict=True)) for row in rows]
 
 
 def followed_issues(user: User) -> list[dict[str, Any]]:

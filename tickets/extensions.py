@@ -47,6 +47,8 @@ class Extension:
     pending_choices: Sequence[Callable[[Ticket], dict[str, Any] | None]] = ()
     # This says whether the customer has asked for a person in words, rather than with the button.
     asked_for_a_person: Callable[[Ticket], bool] = lambda ticket: False
+    # This is asked once for each stranger's ticket that the app would work. If it is false, staff get it.
+    serves: Callable[[User], bool] = lambda stranger: True
     # If this is true, a reply leaves the resolved ticket as it is, with `has_unread_reply` set. The app hears
     # of it through `customer_wrote`, and must then call `reopen` or `accept_thanks`.
     reads_replies: Callable[[Ticket], bool] = lambda ticket: False

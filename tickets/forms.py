@@ -8,6 +8,7 @@ from support.errors import Refused
 from support.models import Category, Product, SignedInRequest
 from tickets import access, actions, unsent
 from tickets.models import UNFINISHED, Channel, Ticket
+from tickets.strangers.fields import ask_for_an_address
 from tickets.unsent import PostedForm
 
 
@@ -39,6 +40,7 @@ class TicketForm(forms.Form):
             self.fields["category"].widget = forms.Select(choices=[("", "Not sure"), *categories])
         else:
             del self.fields["category"]
+        ask_for_an_address(self, request)
 
     @property
     def channel(self) -> Channel:

@@ -13,4 +13,5 @@ taken_over = Signal()
 handed_back = Signal()
 reopened = Signal()  # by anyone, while a reply to it was unread
 ended = Signal()  # it was resolved, closed or linked to a known issue, other than by the AI
+adopted = Signal()  # carries `stranger`, the `customer` that they proved to be, and their `tickets`
 erased = Signal()  # carries `customer` in place of `ticket`

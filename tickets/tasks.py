@@ -6,6 +6,7 @@ from tickets.desk import outages
 from tickets.mail import digests, outbox, polling
 from tickets.models import IdempotencyKey
 from tickets.models.attachments import DiscardedFile
+from tickets.strangers import cleanup
 
 shared_task(outbox.send_due, name="tickets.send_due_mail")
 shared_task(outbox.give_up_abandoned, name="tickets.give_up_abandoned_mail")
@@ -15,6 +16,7 @@ shared_task(digests.send_due, name="tickets.notify_staff")
 shared_task(silence.chase, name="tickets.chase_silent")
 shared_task(ratings.ask_due, name="tickets.ask_for_ratings")
 shared_task(outages.hand_back_queued, name="tickets.hand_back_queued")
+shared_task(cleanup.delete_expired, name="tickets.delete_old_strangers")
 
 
 @shared_task(name="tickets.erase_discarded_files")

@@ -8,9 +8,11 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from agents.chats import moves
 from agents.chats.moves import Kind, Outcome, Waiting
+from agents.chats.strangers import AllowanceSpent, spend_allowance
 from agents.chats.subject import spent_daily_cap
 from agents.models import Chat, ChatStep, Session
 from agents.models.domains import HELPDESK
@@ -25,7 +27,7 @@ from tickets import actions as desk
 from tickets.access import product_filter
 from tickets.actions import check_write_rate
 from tickets.attachments.storing import Files, atomic_with_files
-from tickets.models import Channel, Ticket
+from tickets.models import KNOWN_ISSUES, Channel, Ticket
 from tickets.models import HandoffReason as Reason
 
 LIFETIME = timedelta(hours=24)
@@ -81,6 +83,8 @@ def create(
     # Without this lock, a customer's parallel requests would all slip under the limits.
     User.objects.select_for_update(no_key=True).get(pk=actor.pk)
     check_write_rate(actor)
+    if actor.is_stranger and not spend_allowance(actor):
+        raise AllowanceSpent(_("The assistant cannot answer any more questions today, but our team can."))
     session = create_due_session(agent=domain, trigger=Session.Trigger.CUSTOMER)
     if memory:
         session.memory = memory
@@ -129,6 +133,7 @@ def confirm(
 ) -> Ticket | None:
     """Files the draft that the customer saw. Returns None, and changes nothing, if it is already filed."""
     require_running(chat.session.agent)
+    issue = _lock_issue_to_follow(chat)
     _lock(chat, actor)
     if chat.outcome == Outcome.FILED:
         return None
@@ -137,7 +142,9 @@ def confirm(
     if chat.waiting_for != Waiting.CONFIRM:
         raise Conflict("There is no draft waiting to be confirmed.")
     draft = {**(chat.draft or {}), **(edits or {})}
-    ticket = file_draft(actor=actor, product=chat.product, draft=draft, channel=channel, files=files)
+    ticket = file_draft(
+        actor=actor, product=chat.product, draft=draft, channel=channel, files=files, issue=issue
+    )
     chat.draft = {name: draft.get(name) for name in ("subject", "body", "category")}
     moves.finish(chat, Outcome.FILED, f"Your ticket is #{ticket.pk}.", ticket=ticket)
     return ticket
@@ -146,10 +153,11 @@ def confirm(
 @atomic_with_files()
 def leave_for_a_ticket(*, chat: Chat, actor: User, **fields: Any) -> Ticket:
     """Opens a ticket from the new-ticket form. As on confirming, what the customer was told goes along."""
+    issue = _lock_issue_to_follow(chat)
     _lock(chat, actor)
     if chat.is_filed:
         raise Conflict(f"This chat is already ticket #{chat.ticket_id}.")
-    ticket = desk.open_ticket(actor=actor, **fields)
+    ticket = _open_ticket(actor=actor, issue=issue, **fields)
     if chat.ticket_id:
         return ticket
     if chat.is_conversation and not chat.outcome:
@@ -163,14 +171,23 @@ def leave_for_a_ticket(*, chat: Chat, actor: User, **fields: Any) -> Ticket:
 
 
 def file_draft(
-    *, actor: User, product: Product, draft: Mapping[str, Any], channel: Channel, files: Files = ()
+    *,
+    actor: User,
+    product: Product,
+    draft: Mapping[str, Any],
+    channel: Channel,
+    files: Files = (),
+    issue: Ticket | None = None,
 ) -> Ticket:
     name = draft.get("category")
     category = product.category_named(name)
     if name and category is None:
         raise Refused(f"“{name}” is not a category of {product}.")
-    return desk.open_ticket(
+    return _open_ticket(
         actor=actor,
+        issue=issue,
+        email=draft.get("email", ""),
+        for_staff=draft.get("for_staff"),
         product=product,
         category=category,
         subject=draft["subject"],
@@ -197,6 +214,20 @@ def sweep() -> None:
             _lock(chat, chat.customer)
             if stale.filter(pk=chat.pk).exists():  # The customer may just have replied.
                 moves.finish(chat, Outcome.ABORTED, "This chat has expired. No ticket was opened.")
+
+
+def _lock_issue_to_follow(chat: Chat) -> Ticket | None:
+    """Returns the known issue that the chat's ticket is to wait on. Tickets are locked before chats."""
+    step = chat.steps.filter(kind=Kind.RESULT, action=moves.FOLLOW).last()
+    issues = Ticket.objects.select_for_update(no_key=True).filter(KNOWN_ISSUES)
+    return issues.filter(pk=step.data["ticket_id"]).first() if step else None
+
+
+def _open_ticket(*, issue: Ticket | None, for_staff: Reason | None = None, **fields: Any) -> Ticket:
+    ticket = desk.open_ticket(for_staff=for_staff or (Reason.KNOWN_ISSUE if issue else None), **fields)
+    if issue and ticket.handoff_reason == Reason.KNOWN_ISSUE:
+        desk.wait_on_issue(ticket=ticket, issue=issue, actor=fields["actor"])
+    return ticket
 
 
 def _lock(chat: Chat, actor: User) -> None:

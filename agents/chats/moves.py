@@ -16,6 +16,7 @@ Outcome = Chat.Outcome
 Waiting = Chat.Waiting
 
 REVIEW_DRAFT = "Here is a draft of your ticket. Change anything you like; nothing is sent until you confirm."
+FOLLOW = "follow_issue"  # The action of the step in which a stranger takes a known issue for their problem.
 _PROMPTS = {
     Waiting.ANSWER: Kind.QUESTION,
     Waiting.FEEDBACK: Kind.SOLUTION,

@@ -1,9 +1,11 @@
 """The AI's records of one customer: what their export holds, and their erasure."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
+from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from agents.authoring.actions import erase_drafts_of
 from agents.insights import counters
@@ -15,6 +17,7 @@ from tickets import access
 from tickets.records.archive import each_with, fields_of
 
 STAFFS_STEPS = ("if", "hand_off")  # Even the id and the branch would say what staff have decided of them.
+STRANGERS_CHATS_KEPT = timedelta(days=90)
 
 
 def export(customer: User) -> dict[str, Any]:
@@ -22,7 +25,7 @@ def export(customer: User) -> dict[str, Any]:
     sessions = Session.objects.filter(ticket__in=access.own_tickets(customer)).exclude(agent=DRAFTER)
     sessions = sessions.prefetch_related("diagnoses", "tool_calls", "walks__steps", "walks__version__runbook")
     watches = Watch.objects.filter(problem__session__in=sessions)
-    chats = customer.chats.select_related("session", "product")
+    chats = _chats_of(customer).select_related("session", "product")
     return {
         "sessions": [_session(session) for session in sessions],
         "watches": [_watch(watch) for watch in watches.select_related("problem__session").order_by("id")],
@@ -32,19 +35,41 @@ def export(customer: User) -> dict[str, Any]:
 
 
 def erase(customer: User) -> None:
-    """Locks the sessions first, so a step that is committing finishes. A later one finds none, and stops."""
     sessions = _sessions_of(customer)
-    list(sessions.select_for_update().values_list("pk"))
-    counters.keep_counts_of(sessions)
+    _prepare_to_delete(sessions)
     erase_drafts_of(customer)
     sessions.delete()
 
 
+@transaction.atomic
+def delete_strangers_chats() -> None:
+    """Nobody can ask for these to be erased, because no address leads to them."""
+    long_ago = timezone.now() - STRANGERS_CHATS_KEPT
+    old = Chat.objects.filter(customer__is_stranger=True, ticket=None, updated_at__lt=long_ago)
+    if ids := list(old.values_list("pk", flat=True)[:500]):
+        sessions = Session.objects.filter(pk__in=ids)
+        _prepare_to_delete(sessions)
+        sessions.delete()
+
+
+def _prepare_to_delete(sessions: QuerySet[Session]) -> None:
+    """Locks the sessions first, so a step that is committing finishes. A later one finds none, and stops."""
+    list(sessions.select_for_update().values_list("pk"))
+    counters.keep_counts_of(sessions)
+
+
+def _chats_of(customer: User) -> QuerySet[Chat]:
+    """The chat behind a ticket that a stranger left for them is theirs too."""
+    left_for_them = customer.tickets.exclude(left_by=None)
+    return Chat.objects.filter(Q(customer=customer) | Q(ticket__in=left_for_them, customer__is_stranger=True))
+
+
 def _sessions_of(customer: User) -> QuerySet[Session]:
     authoring = ArticleRequest.objects.filter(ticket__requester=customer).values("pk")
-    return Session.objects.filter(
-        Q(ticket__in=customer.tickets.all()) | Q(pk__in=customer.chats.values("pk")) | Q(pk__in=authoring)
-    )
+    # The stranger who left their address may well be them, and has often asked the same thing before.
+    loose = Chat.objects.filter(customer__in=customer.tickets.values("left_by"), ticket=None)
+    chats = Q(pk__in=_chats_of(customer).values("pk")) | Q(pk__in=loose.values("pk"))
+    return Session.objects.filter(Q(ticket__in=customer.tickets.all()) | chats | Q(pk__in=authoring))
 
 
 def _session(session: Session) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from django.shortcuts import get_object_or_404
 from agents.api import pending
 from agents.authoring.actions import latest_request, request_article
 from agents.chats.actions import writes_of
+from agents.chats.strangers import spend_allowance
 from agents.desk import marks
 from agents.diagnosis import approvals, solved, waits
 from agents.diagnosis.after_resolution import actions as reading
@@ -116,6 +117,7 @@ EXTENSION = Extension(
     customer_writes=[writes_of],
     pending_choices=[pending.describe, offers.describe],
     asked_for_a_person=_asked_for_a_person,
+    serves=spend_allowance,
     reads_replies=reading.can_read,
     takes_solved=solved.take_press,
 )

@@ -11,14 +11,16 @@ from support.models import Product, User
 from tickets import access
 from tickets import actions as desk
 from tickets.actions.following import NO_LONGER_KNOWN
-from tickets.models import KNOWN_ISSUES, UNFINISHED, Channel, Message, Party, Ticket
+from tickets.models import KNOWN_ISSUES, STRANGERS_WORDS, UNFINISHED, Channel, Message, Party, Ticket
 
 MOST_COMPARED = 200
 
 
 def find_duplicates(*, product: Product, customer: User, text: str) -> list[Report]:
     """Searches the customer's own unfinished tickets and the product's known issues."""
-    own = in_full(access.own_tickets(customer).filter(product=product, status__in=UNFINISHED), is_own=True)
+    # Adding to a ticket confirms it, which must not happen to a stranger's that the customer has not read.
+    unfinished = access.own_tickets(customer).filter(~STRANGERS_WORDS, product=product, status__in=UNFINISHED)
+    own = in_full(unfinished, is_own=True)
     issues = by_public_title(known_issues(product.pk).exclude(requester=customer))
     return rank(text, own + issues)
 

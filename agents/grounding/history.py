@@ -15,7 +15,7 @@ from agents.reasoners.base import Section
 from agents.reasoners.prompt_text import describe_date
 from support.models import User
 from tickets import access
-from tickets.models import Channel, Message, Party, Ticket
+from tickets.models import STRANGERS_WORDS, Channel, Message, Party, Ticket
 
 RECENT = timedelta(days=90)
 MOST_TICKETS = 5
@@ -47,6 +47,8 @@ def earlier_tickets(customer: User, *, product_id: int, besides: Ticket | None =
         before_that = own.filter(pk=besides.follows_id).values("follows")
         steps_back = Case(When(pk=besides.follows_id, then=1), When(pk__in=before_that, then=2), default=3)
     wanted = Q(steps_back__lt=3) | Q(updated_at__gt=timezone.now() - RECENT)
+    # Anyone can leave a ticket for any address, and our answers on it repeat what they wrote.
+    wanted &= Q(steps_back__lt=3) | ~STRANGERS_WORDS
     ranked = own.annotate(steps_back=steps_back).filter(wanted).order_by("steps_back", "-updated_at", "-id")
     if not (tickets := list(ranked[:MOST_TICKETS])):
         return []

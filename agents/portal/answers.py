@@ -5,20 +5,25 @@ from typing import Any
 from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 
 from agents.chats import actions
 from agents.chats.ask import one_shots
 from agents.chats.ask.agent import NOT_AVAILABLE
 from agents.chats.moves import Kind
+from agents.chats.strangers import AllowanceSpent
+from agents.chats.ticket_drafts import plain_draft
 from agents.grounding.conversation import transcript
 from agents.models import Chat
 from agents.models.domains import KB_ANSWER
+from agents.portal import ticket_form
 from agents.portal.chats import transcript_context
 from agents.portal.forms import AskForm
 from support.errors import Conflict, Refused, Unavailable
-from support.models import SignedInRequest, User
+from support.models import Product, SignedInRequest, User
 from support.visits import open_to_widget
 from tickets import pages
+from tickets.forms import TicketForm
 from tickets.unsent import PostedForm, keeps_typing
 
 NOT_SURE = "*I am not sure that this answers your question.*"
@@ -35,6 +40,9 @@ def ask(request: SignedInRequest) -> HttpResponse:
         try:
             chat_id = posted.send(lambda _: one_shots.ask(actor=request.user, **form.cleaned_data), to="ask")
             return redirect("ask:answer", chat_id)
+        except AllowanceSpent as refusal:
+            posted.discard()  # The page's own form holds the question.
+            return _without_the_ai(request, refusal, **form.cleaned_data)
         except Refused as refusal:
             form.add_error(None, str(refusal))
             status = refusal.status
@@ -50,12 +58,26 @@ def answer_page(request: SignedInRequest, chat_id: int) -> HttpResponse:
     if request.method == "POST":
         try:
             return _get_help(asked, request.user)
+        except AllowanceSpent as refusal:
+            form = ticket_form.filled_in(request, asked, ticket_form.page_of(asked))
+            return ticket_form.show(request, asked, form, refusal)
         except Refused as refusal:
             context["refusal"], status = refusal, refusal.status
     del context["said"][1:]  # Once a ticket carries the answer, the answer is a step too.
     context["answer"] = _as_a_step(asked) if asked.outcome else None
     state = [asked.outcome, context["activity"]]
     return pages.render_live(request, "ask/answer", context, state=state, status=status)
+
+
+def _without_the_ai(
+    request: SignedInRequest, refusal: Refused, product: Product, question: str
+) -> HttpResponse:
+    """Offers a search of the articles, and a ticket form that holds the question."""
+    action = reverse("portal:new")
+    form = TicketForm(request, page=action, product=product)
+    form.initial = {**form.initial, **plain_draft([question])}
+    context = {"refusal": refusal, "product": product, "question": question, "form": form, "action": action}
+    return render(request, "strangers/no_more_answers.html", context, status=refusal.status)
 
 
 def _as_a_step(asked: Chat) -> dict[str, Any]:

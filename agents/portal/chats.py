@@ -18,6 +18,7 @@ from support.visits import open_to_widget
 from tickets import access, pages, unsent
 from tickets.attachments.storing import Files
 from tickets.models import Channel, Ticket, UnsentForm
+from tickets.strangers.fields import ask_for_an_address
 from tickets.unsent import PostedForm, keeps_typing
 
 
@@ -95,6 +96,7 @@ def _resume(request: SignedInRequest, chat: Chat, *, text: str = "", accept: boo
 
 def _confirm(request: SignedInRequest, chat: Chat, posted: PostedForm) -> HttpResponse:
     form = DraftForm(request.POST, chat=chat, unsent=UnsentForm())
+    ask_for_an_address(form, request)
 
     def file(files: Files) -> Ticket:
         if not form.is_valid():
@@ -130,9 +132,10 @@ def _show(
     context = transcript_context(chat)
     context.update(unsent=kept or pages.unsent_form(request), refusal=refusal)
     if chat.waiting_for == Waiting.CONFIRM:
-        context["draft_form"] = draft_form or DraftForm(
-            chat=chat, unsent=unsent.for_page(request, ticket_form.page_of(chat))
-        )
+        if draft_form is None:
+            draft_form = DraftForm(chat=chat, unsent=unsent.for_page(request, ticket_form.page_of(chat)))
+            ask_for_an_address(draft_form, request)
+        context["draft_form"] = draft_form
     state = [chat.prompt_id, chat.outcome, len(context["said"]), context["activity"]]
     return pages.render_live(
         request, "ask/chat", context, state=state, status=refusal.status if refusal else 200

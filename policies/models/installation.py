@@ -129,6 +129,13 @@ class AskSettings(Singleton):
         default=100,
         help_text="Past this they use no model.",
     )
+    stranger_daily = models.PositiveIntegerField("uses a stranger a day", default=10)
+    stranger_network_daily = models.PositiveIntegerField(
+        "uses a network address a day", default=40, help_text="An office's visitors may all share one."
+    )
+    all_strangers_daily = models.PositiveIntegerField(
+        "uses by all strangers a day", default=200, help_text="With 0, strangers never reach the model."
+    )
 
     # An empty field means the model in ModelSettings.
     router_model = _model_for("router")

@@ -1,6 +1,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from allauth.core.internal.ratelimit import get_ip
 from django.contrib.sessions.backends import signed_cookies
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.utils.cache import patch_vary_headers
@@ -54,6 +55,7 @@ class WidgetVisits(MiddlewareMixin):
         if not getattr(view, "is_open_to_widget", False):
             raise Http404
         request.user = request.visit.user
+        request.user.network_address = get_ip(request)
         request.session = signed_cookies.SessionStore()  # It goes with the response's cookies.
         request._messages = CacheStorage(request, request.visit)
         request.csrf_processing_done = True  # No browser adds the header to another site's request.

@@ -30,6 +30,7 @@ from tickets.actions.following import (
     offer_issue,
     tell_followers,
     unfollow,
+    wait_on_issue,
 )
 from tickets.actions.opening import open_ticket, prepare_to_open
 from tickets.actions.reopening import (

@@ -4,7 +4,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from support.celery import wake
-from support.errors import Conflict
+from support.errors import Conflict, Forbidden
 from support.markdown import escape
 from support.models import User
 from tickets import access, signals
@@ -25,11 +25,15 @@ from tickets.models import (
 
 NO_LONGER_KNOWN = "That issue has since been resolved or withdrawn."
 NO_LONGER_OFFERED = "That question is no longer waiting for an answer."
+# A ticket that began with staff for one of these reasons gets no mail before theirs.
+NOT_MAILED = (HandoffReason.MAIL_LOOP, HandoffReason.STRANGER_LIMIT, HandoffReason.BARRED_ADDRESS)
 
 
 @transaction.atomic
 def follow(*, issue: Ticket, actor: User) -> None:
     """Following leaves no event, because the issue's timeline belongs to another customer's ticket."""
+    if actor.is_stranger:
+        raise Forbidden("A stranger has no address to follow an issue with.")
     lock(issue)
     if not issue.is_known_issue:
         raise Conflict(NO_LONGER_KNOWN)
@@ -62,8 +66,13 @@ def offer_issue(*, ticket: Ticket, issue_id: int) -> None:
     """The portal shows the offer. Someone who wrote by mail is not looking at it, so they are told."""
     lock(ticket)
     is_first = IssueOffer.objects.filter(ticket=ticket, issue=None).update(issue=issue_id)
-    by_mail = ticket.channel == Channel.MAIL and ticket.handoff_reason != HandoffReason.MAIL_LOOP
-    if is_first and by_mail and (issue := access.offered_issue(ticket)):
+    by_mail = ticket.channel == Channel.MAIL or ticket.is_strangers_word
+    if (
+        is_first
+        and by_mail
+        and ticket.handoff_reason not in NOT_MAILED
+        and (issue := access.offered_issue(ticket))
+    ):
         notice = (
             f"This may be an issue that we are working on: “{escape(issue['title'])}”. "
             "If so, say so on the ticket's page, and we will write when it is resolved."
@@ -85,14 +94,19 @@ def accept_issue(*, ticket: Ticket, actor: User, issue_id: int) -> None:
     if not issue.is_known_issue:
         raise Conflict(NO_LONGER_KNOWN)
     _take_offer(ticket, issue_id)
+    wait_on_issue(ticket=ticket, issue=issue, actor=actor)
 
-    if not issue.followers.filter(customer=actor, news="", ticket=None).update(ticket=ticket):
-        issue.followers.create(customer=actor, ticket=ticket)
-    signals.ended.send(Ticket, ticket=ticket, actor=actor)
+
+def wait_on_issue(*, ticket: Ticket, issue: Ticket, actor: User) -> None:
+    """The caller has locked both tickets."""
+    customer = None if actor.is_stranger else actor
+    if not issue.followers.filter(customer=ticket.requester, news="", ticket=None).update(ticket=ticket):
+        issue.followers.create(customer=ticket.requester, ticket=ticket)
+    signals.ended.send(Ticket, ticket=ticket, actor=customer)
     change(
         ticket,
         Event.Kind.LINKED,
-        actor=actor,
+        actor=customer,
         role=Party.CUSTOMER,
         detail=f"#{issue.pk}",
         status=Status.WAITING,

@@ -5,6 +5,7 @@ from tickets import access, signals
 from tickets.actions.core import add_message, check_write_rate, clean_body, record
 from tickets.attachments.storing import Files, atomic_with_files
 from tickets.models import Channel, Event, Handler, HandoffReason, Party, Ticket
+from tickets.strangers.addresses import take_address
 
 
 @atomic_with_files()
@@ -19,31 +20,38 @@ def open_ticket(
     quoted: str = "",
     files: Files = (),
     caller_email: str | None = None,
+    email: str = "",
     follows: Ticket | None = None,
     for_staff: HandoffReason | None = None,
     language: str = "",
 ) -> Ticket:
     """The AI gets the ticket first, unless staff open it for a caller or `for_staff` gives a reason.
 
+    A stranger gives an `email`, and the ticket is opened for that address, unconfirmed.
     `language` is a hint, such as the page's or the chat's. It counts if the text does not show a language.
     """
     subject = " ".join(limits.clean_text(subject, name="subject", limit=limits.SUBJECT_CHARACTERS).split())
     body = clean_body(body, files)
     if category and category.product_id != product.pk:
         raise Refused(f"“{category.name}” is not a category of {product}.")
+    requester = author = actor
     if caller_email:
         access.require_team(actor)
-        for_staff = HandoffReason.OPENED_BY_STAFF
+        requester, for_staff = User.objects.for_email(caller_email), HandoffReason.OPENED_BY_STAFF
     else:
         # One at a time for each customer, or parallel requests would all slip under the daily limits.
         User.objects.select_for_update(no_key=True).get(pk=actor.pk)
         check_write_rate(actor)
+    if actor.is_stranger:
+        requester, for_staff = take_address(stranger=actor, typed=email, product=product, for_staff=for_staff)
+        author = requester
 
     ticket = Ticket.objects.create(
         product=product,
         category=category,
-        requester=User.objects.for_email(caller_email) if caller_email else actor,
-        identity_confirmed=not caller_email and channel != Channel.MAIL,
+        requester=requester,
+        identity_confirmed=not (caller_email or actor.is_stranger or channel == Channel.MAIL),
+        left_by=actor if actor.is_stranger else None,
         channel=channel,
         subject=subject,
         language=_language(subject, body, hint=language or (follows.language if follows else "")),
@@ -51,9 +59,12 @@ def open_ticket(
         handler=Handler.HUMAN if for_staff else Handler.AI,
         handoff_reason=for_staff or "",
     )
-    add_message(ticket, body, author=actor, role=Party.CUSTOMER, files=files, quoted=quoted)
+    add_message(ticket, body, author=author, role=Party.CUSTOMER, files=files, quoted=quoted)
     role = Party.STAFF if caller_email else Party.CUSTOMER
-    record(ticket, Event.Kind.OPENED, actor=actor, role=role)
+    # A stranger's event has no actor, or it would count as a write by the address's owner.
+    record(ticket, Event.Kind.OPENED, actor=None if actor.is_stranger else actor, role=role)
+    if actor.is_stranger:
+        record(ticket, Event.Kind.ADDRESS_LEFT, actor=None, role=Party.SYSTEM, detail=requester.email)
     if for_staff and not caller_email:
         record(ticket, Event.Kind.HANDED_OFF, actor=None, role=Party.SYSTEM, detail=f"({for_staff.label})")
     signals.opened.send(Ticket, ticket=ticket, actor=actor)

@@ -33,7 +33,8 @@ class UserAdmin(NoRevert, KeptForTickets):
     actions = ["create_token", "reset_lost_device"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
-        return super().get_queryset(request).annotate(has_app=Exists(APPS.filter(user=OuterRef("pk"))))
+        users = super().get_queryset(request).filter(is_stranger=False)
+        return users.annotate(has_app=Exists(APPS.filter(user=OuterRef("pk"))))
 
     def get_fields(self, request: HttpRequest, obj: User | None = None) -> list[Any]:
         resets = ["resets"] if obj and obj.two_factor_resets else []

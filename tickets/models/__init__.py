@@ -10,9 +10,11 @@ from tickets.models.messages import Message
 from tickets.models.outbox import OutgoingMail
 from tickets.models.ratings import Rating, RatingRequest
 from tickets.models.search import SearchEntry
+from tickets.models.strangers import AddressCode, Tally
 from tickets.models.teamwork import QueuedHandBack, SavedReply, Tag, Viewer
 from tickets.models.tickets import (
     KNOWN_ISSUES,
+    STRANGERS_WORDS,
     UNFINISHED,
     Channel,
     Handler,

@@ -29,6 +29,7 @@ class Event(models.Model):
         APPROVED = "approved", "approved"
         REJECTED = "rejected", "refused"
         WITHDRAWN = "withdrawn", "withdrew its request for"
+        ADDRESS_LEFT = "address_left", "took it from a stranger in the widget, who only typed the address"
         IDENTITY_CONFIRMED = "identity_confirmed", "signed in, which confirms who they are"
         IDENTITY_DOUBTED = "identity_doubted", "asks for a new sign-in: anyone could have sent this mail"
         PUBLISHED = "published", "published it as the known issue"

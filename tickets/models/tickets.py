@@ -91,6 +91,8 @@ class HandoffReason(models.TextChoices):
     ISSUE_WITHDRAWN = "issue_withdrawn", "Its known issue was withdrawn"
     ISSUE_UNFOLLOWED = "issue_unfollowed", "Customer left its known issue"
     NOT_SPAM = "not_spam", "Taken out of spam"
+    STRANGER_LIMIT = "stranger_limit", "Past a limit for strangers"
+    BARRED_ADDRESS = "barred_address", "Left for a deactivated address, or our own"
 
 
 class Channel(models.TextChoices):
@@ -116,6 +118,7 @@ SPAM = Q(is_spam=True)
 URGENT_FIRST = ("-priority", "id")
 
 KNOWN_ISSUES = Q(status__in=UNFINISHED) & ~Q(public_title="")
+STRANGERS_WORDS = Q(left_by__isnull=False, identity_confirmed=False)
 
 
 class Ticket(Searched):
@@ -125,6 +128,14 @@ class Ticket(Searched):
     category = models.ForeignKey(Category, on_delete=models.SET_NULL, null=True, blank=True)
     requester = models.ForeignKey(User, on_delete=models.PROTECT, related_name="tickets")
     identity_confirmed = models.BooleanField(help_text="The requester signed in, rather than being named.")
+    left_by = models.ForeignKey(
+        User,
+        on_delete=models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="left_tickets",
+        help_text="The stranger who typed the requester's address, unless they have since proved it.",
+    )
     channel = models.CharField(max_length=10, choices=Channel)
     subject = models.CharField(max_length=limits.SUBJECT_CHARACTERS)
     language = models.CharField(
@@ -205,6 +216,11 @@ class Ticket(Searched):
     @property
     def is_finished(self) -> bool:
         return self.status not in UNFINISHED
+
+    @property
+    def is_strangers_word(self) -> bool:
+        """A stranger left it, and whoever holds the address has not taken it up."""
+        return bool(self.left_by_id) and not self.identity_confirmed
 
     @property
     def is_with_ai(self) -> bool:

@@ -1,6 +1,7 @@
 from django.urls import path
 
 from tickets.portal import issues, ratings, views
+from tickets.strangers import views as strangers
 
 app_name = "portal"
 urlpatterns = [
@@ -9,6 +10,8 @@ urlpatterns = [
     path("tickets/<int:ticket_id>/", views.ticket_page, name="ticket"),
     path("tickets/<int:ticket_id>/rating/", ratings.rate, name="rate"),
     path("issues/<int:issue_id>/", issues.issue_page, name="issue"),
+    path("confirm/", strangers.ask_for_code, name="confirm-address"),
+    path("confirm/code/", strangers.enter_code, name="enter-code"),
     path("rate/<str:token>/", ratings.rate_by_mail, name="rate-by-mail"),
     path("solved/<str:token>/", views.solved_by_mail, name="solved-by-mail"),
 ]

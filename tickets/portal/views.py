@@ -13,6 +13,7 @@ from tickets.attachments.storing import Files
 from tickets.forms import TicketForm
 from tickets.mail.links import message_id_in_solved_link, rating_url, ticket_for_solved_link
 from tickets.models import Channel, Message, Party, Ticket, UnsentForm
+from tickets.strangers.views import receipt
 from tickets.thread import bubbles
 from tickets.unsent import PostedForm, keeps_typing, unanswered_messages
 
@@ -40,6 +41,8 @@ def new_ticket(request: SignedInRequest) -> HttpResponse:
 @keeps_typing
 @login_required
 def ticket_page(request: SignedInRequest, ticket_id: int) -> HttpResponse:
+    if request.user.is_stranger:
+        return receipt(request, ticket_id)
     ticket = access.get_own_ticket(request.user, ticket_id)
     if request.method != "POST":
         return _show(request, ticket, pages.unsent_form(request))

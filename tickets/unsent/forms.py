@@ -22,8 +22,8 @@ from tickets.models import UNFINISHED, IdempotencyKey, Message, UnsentFile, Unse
 from tickets.models.unsent import EMPTY_NOTE, HAS_UNSENT, KEY_SALT, TYPED
 from tickets.unsent.files import PostedFiles
 
-CONTENT = (*TYPED, "product", "category")
-KEPT = (*CONTENT, "mode", "read", "awaits_customer", "score")
+CONTENT = (*TYPED, "product", "category", "email")
+KEPT = (*CONTENT, "for_staff", "mode", "read", "awaits_customer", "score")
 KEPT_FOR = timedelta(days=14)  # in static/unsent.js too
 RECENTLY = timedelta(minutes=10)
 

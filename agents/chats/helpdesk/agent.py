@@ -87,6 +87,13 @@ class HelpdeskAgent:
 
 
 def _link(chat: Chat, ticket_id: int, text: str) -> None:
+    if chat.customer.is_stranger:
+        # There is no address to write to yet. The ticket that they file will wait on the issue.
+        chat.steps.create(kind=Kind.RESULT, action=moves.FOLLOW, data={"ticket_id": ticket_id})
+        moves.offer_draft(
+            chat, "Send us this ticket with your address, and we will write when it is resolved."
+        )
+        return
     try:
         ticket = link(customer=chat.customer, ticket_id=ticket_id, text=text)
     except Refused as refusal:  # The ticket has been resolved or withdrawn since it was offered.

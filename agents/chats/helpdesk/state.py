@@ -47,7 +47,7 @@ class State:
 
     @cached_property
     def history(self) -> list[EarlierTicket]:
-        """Only someone who has signed in can chat, so their identity is confirmed."""
+        """Whoever chats has signed in, or is a stranger, who owns no ticket."""
         return earlier_tickets(self.chat.customer, product_id=self.chat.product_id)
 
     @cached_property
