@@ -3,7 +3,7 @@ PORT ?= 8000
 WORKERS ?= 3
 BIN := .venv/bin
 
-.PHONY: install demo test lint lock benchmark chaos telecom
+.PHONY: install demo test lint translations lock benchmark chaos telecom
 
 install: .venv/installed
 
@@ -25,6 +25,10 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python manage.py makemigrations --check --dry-run
+
+# Needs GNU gettext: see docs/languages.md.
+translations: install
+	$(BIN)/python manage.py make_translations
 
 # Needs DATABASE_URL and REDIS_URL. ROWS picks a part: see docs/measurements.md.
 benchmark: install

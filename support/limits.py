@@ -3,7 +3,10 @@
 import re
 
 from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
+from django.utils.formats import number_format
 from django.utils.text import Truncator
+from django.utils.translation import gettext, gettext_lazy
+from django_stubs_ext import StrOrPromise
 
 from support.errors import Refused
 
@@ -32,11 +35,11 @@ CODES_AN_ADDRESS = 8
 WEB_THREADS = 48
 WAITING_REQUESTS = WEB_THREADS - 8  # in one process; the other threads are kept for everything else
 WAITING_REQUESTS_A_USER = 12
-REQUEST_TOO_LARGE = f"The request is over 2.5 MB. A message may have {MESSAGE_CHARACTERS:,} characters."
+REQUEST_TOO_LARGE = gettext_lazy("The request is over 2.5 MB. A message may have 100,000 characters.")
 TOO_DEEP = f"This is nested more than {NESTING_LEVELS} levels deep."
-REQUEST_ERRORS: dict[type, str] = {
+REQUEST_ERRORS: dict[type, StrOrPromise] = {
     RequestDataTooBig: REQUEST_TOO_LARGE,
-    TooManyFilesSent: f"A message may have {ATTACHMENTS_A_MESSAGE} attachments.",
+    TooManyFilesSent: gettext_lazy("A message may have 20 attachments."),
 }
 
 # PostgreSQL stores no NUL, and half a surrogate pair cannot be encoded at all.
@@ -47,12 +50,21 @@ def clean_text(text: str, *, name: str, limit: int) -> str:
     """Returns the text as it is stored, or raises a refusal that says what is wrong with it."""
     text = text.replace("\r\n", "\n").strip()
     if not text:
-        raise Refused(f"The {name} is empty.")
+        # Translators: In this and the next two, name is a bare noun that names a field, such as “subject”.
+        raise Refused(gettext("The %(name)s is empty.") % {"name": name})
     if len(text) > limit:
-        raise Refused(f"The {name} has {len(text):,} characters; the limit is {limit:,}.")
+        values = {"name": name, "length": grouped(len(text)), "limit": grouped(limit)}
+        raise Refused(gettext("The %(name)s has %(length)s characters; the limit is %(limit)s.") % values)
     if UNSTORABLE.search(text):
-        raise Refused(f"The {name} contains a NUL or an invalid Unicode character.")
+        raise Refused(
+            gettext("The %(name)s contains a NUL or an invalid Unicode character.") % {"name": name}
+        )
     return text
+
+
+def grouped(number: int) -> str:
+    """Writes 100,000 as the active language does."""
+    return number_format(number, force_grouping=True)
 
 
 def shorten(text: str, limit: int) -> str:

@@ -72,6 +72,12 @@ def speak(request: Any, language: str) -> None:
         request.offers_languages = False
 
 
+def hint(request: HttpRequest) -> str:
+    """Guesses the writer's language. English says nothing, since it stands in for all that we lack."""
+    visit, shown = visit_of(request), translation.get_language()
+    return (visit.language if visit else "") or ("" if shown == settings.LANGUAGE_CODE else shown)
+
+
 def _take_choice(request: Any) -> str:
     """Takes ?lang= off the address. A sign-in would come back to it, and undo any choice made since."""
     if PARAMETER not in request.GET:

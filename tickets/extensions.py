@@ -9,6 +9,7 @@ from typing import Any
 
 from django.apps import apps
 from django.db.models import QuerySet, Subquery
+from django.utils.translation import gettext
 
 from support.errors import Refused
 from support.models import User
@@ -73,7 +74,7 @@ def press(value: str, *, ticket: Ticket, actor: User) -> None:
     name, _, argument = value.partition(":")
     extension = next((each for each in installed() if name in each.buttons), None)
     if extension is None:
-        raise Refused("That is not something you can do to a ticket.")
+        raise Refused(gettext("That is not something you can do to a ticket."))
     extension.buttons[name](ticket, actor, argument)
 
 

@@ -3,7 +3,10 @@ from itertools import groupby
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
+from support import page_language
 from support.errors import Refused
 from support.models import Category, Product, SignedInRequest
 from tickets import access, actions, unsent
@@ -15,13 +18,17 @@ from tickets.unsent import PostedForm
 class TicketForm(forms.Form):
     """Opens a ticket. The limits on its text are the action's."""
 
-    product = forms.ModelChoiceField(Product.objects.all(), empty_label="Choose a product")
-    category = forms.ModelChoiceField(Category.objects.all(), required=False, label="Category (optional)")
-    subject = forms.CharField()
+    product = forms.ModelChoiceField(
+        Product.objects.all(), label=gettext_lazy("Product"), empty_label=gettext_lazy("Choose a product")
+    )
+    category = forms.ModelChoiceField(
+        Category.objects.all(), required=False, label=gettext_lazy("Category (optional)")
+    )
+    subject = forms.CharField(label=gettext_lazy("Subject"))
     body = forms.CharField(
         required=False,  # a file may stand in for it
-        label="What is happening?",
-        help_text="Say what you tried, and copy any error message. Leave out passwords.",
+        label=gettext_lazy("What is happening?"),
+        help_text=gettext_lazy("Say what you tried, and copy any error message. Leave out passwords."),
         widget=forms.Textarea({"rows": 7}),
     )
 
@@ -37,7 +44,7 @@ class TicketForm(forms.Form):
             self.initial["product"] = self.products[0].pk
             self.fields["product"].widget = forms.HiddenInput()
         if categories := _categories_by_product(self.products):
-            self.fields["category"].widget = forms.Select(choices=[("", "Not sure"), *categories])
+            self.fields["category"].widget = forms.Select(choices=[("", _("Not sure")), *categories])
         else:
             del self.fields["category"]
         ask_for_an_address(self, request)
@@ -54,6 +61,8 @@ class TicketForm(forms.Form):
         self.status = Refused.status
         if self.is_valid():
             fields = {"actor": self.request.user, "channel": self.channel, **self.cleaned_data}
+            fields["language"] = page_language.hint(self.request)
+            actions.prepare_to_open(fields["subject"], fields["body"])
             try:
                 return posted.send(
                     lambda files: action(files=files, **fields),

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from agents.chats import moves
 from agents.chats.moves import Kind, Outcome, Waiting
@@ -53,9 +54,11 @@ def get_chat(user: User, chat_id: int, **of_kind: Any) -> Chat:
 
 def require_running(domain: str) -> None:
     if KillSwitch.stops_the_ai():
-        raise Unavailable("The assistant is switched off. You can still open a ticket.")
+        raise Unavailable(_("The assistant is switched off. You can still open a ticket."))
     if domain in disabled_domains():
-        raise Unavailable(f"The {domain} agent is disabled. You can still open a ticket.")
+        raise Unavailable(
+            _("The %(name)s agent is disabled. You can still open a ticket.") % {"name": domain}
+        )
 
 
 @transaction.atomic
@@ -64,7 +67,9 @@ def start(*, actor: User, product: Product, question: str, domain: str = HELPDES
     if domain not in enabled_domains() or not get_agent(domain).converses:
         raise Refused(f"There is no agent “{domain}” to chat with.")
     if product.mode != Product.Mode.LIVE:
-        raise Unavailable(f"The assistant is off for {product}. You can still open a ticket.")
+        raise Unavailable(
+            _("The assistant is off for %(product)s. You can still open a ticket.") % {"product": product}
+        )
     return create(actor, product, question, domain)
 
 
@@ -79,7 +84,9 @@ def create(
     memory: dict[str, Any] | None = None,
 ) -> Chat:
     """Creates a conversation, or a single question if it is given a `fallback` result."""
-    question = limits.clean_text(question, name="question", limit=limits.MESSAGE_CHARACTERS)
+    question = limits.clean_text(
+        question, name=pgettext("a form's field", "question"), limit=limits.MESSAGE_CHARACTERS
+    )
     # Without this lock, a customer's parallel requests would all slip under the limits.
     User.objects.select_for_update(no_key=True).get(pk=actor.pk)
     check_write_rate(actor)
@@ -113,10 +120,12 @@ def resume(*, chat: Chat, actor: User, prompt_id: int, text: str = "", accept: b
     if not chat.waiting_for or chat.prompt_id != prompt_id:
         raise Conflict("The chat has moved on since that prompt.")
     if chat.waiting_for == Waiting.CONFIRM and accept:
-        raise Refused("Confirm the draft to file it.")
+        raise Refused(_("Confirm the draft to file it."))
     typed = bool(text.strip()) or accept is None or chat.waiting_for == Waiting.ANSWER
     if typed:
-        text = limits.clean_text(text, name="reply", limit=limits.MESSAGE_CHARACTERS)
+        text = limits.clean_text(
+            text, name=pgettext("a form's field", "reply"), limit=limits.MESSAGE_CHARACTERS
+        )
     else:
         text = _PRESSED[Waiting(chat.waiting_for)][not accept]
     check_write_rate(actor)
@@ -138,9 +147,9 @@ def confirm(
     if chat.outcome == Outcome.FILED:
         return None
     if chat.outcome:
-        raise Conflict("This chat has ended. You can still open a ticket.")
+        raise Conflict(_("This chat has ended. You can still open a ticket."))
     if chat.waiting_for != Waiting.CONFIRM:
-        raise Conflict("There is no draft waiting to be confirmed.")
+        raise Conflict(_("There is no draft waiting to be confirmed."))
     draft = {**(chat.draft or {}), **(edits or {})}
     ticket = file_draft(
         actor=actor, product=chat.product, draft=draft, channel=channel, files=files, issue=issue
@@ -156,7 +165,7 @@ def leave_for_a_ticket(*, chat: Chat, actor: User, **fields: Any) -> Ticket:
     issue = _lock_issue_to_follow(chat)
     _lock(chat, actor)
     if chat.is_filed:
-        raise Conflict(f"This chat is already ticket #{chat.ticket_id}.")
+        raise Conflict(_("This chat is already ticket #%(number)s.") % {"number": chat.ticket_id})
     ticket = _open_ticket(actor=actor, issue=issue, **fields)
     if chat.ticket_id:
         return ticket
@@ -182,7 +191,7 @@ def file_draft(
     name = draft.get("category")
     category = product.category_named(name)
     if name and category is None:
-        raise Refused(f"“{name}” is not a category of {product}.")
+        raise Refused(_("“%(name)s” is not a category of %(product)s.") % {"name": name, "product": product})
     return _open_ticket(
         actor=actor,
         issue=issue,

@@ -33,13 +33,13 @@ def likely_for_staff(ticket: Ticket) -> list[Report]:
 
 
 @transaction.atomic
-def link(*, customer: User, ticket_id: int, text: str) -> Ticket:
+def link(*, customer: User, ticket_id: int, text: str, language: str = "") -> Ticket:
     """Adds the text to the customer's own ticket, or has them follow the known issue. May raise Refused."""
     ticket = Ticket.objects.filter(pk=ticket_id).first()
     if ticket is None:
         raise Conflict(NO_LONGER_KNOWN)
     if ticket.requester_id != customer.pk:
-        desk.follow(issue=ticket, actor=customer)
+        desk.follow(issue=ticket, actor=customer, language=language)
         return ticket
     desk.lock(ticket)
     if ticket.is_finished:

@@ -6,6 +6,7 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext
 
 from agents.chats import actions
 from agents.chats.ask import one_shots
@@ -19,6 +20,7 @@ from agents.models.domains import KB_ANSWER
 from agents.portal import ticket_form
 from agents.portal.chats import transcript_context
 from agents.portal.forms import AskForm
+from support import page_language
 from support.errors import Conflict, Refused, Unavailable
 from support.models import Product, SignedInRequest, User
 from support.visits import open_to_widget
@@ -53,6 +55,7 @@ def ask(request: SignedInRequest) -> HttpResponse:
 @login_required
 def answer_page(request: SignedInRequest, chat_id: int) -> HttpResponse:
     asked = actions.get_chat(request.user, chat_id, session__agent=KB_ANSWER)
+    page_language.speak(request, asked.language)
     context = transcript_context(asked)
     status = 200
     if request.method == "POST":
@@ -93,7 +96,7 @@ def _as_a_step(asked: Chat) -> dict[str, Any]:
 def _get_help(asked: Chat, customer: User) -> HttpResponse:
     metadata = (asked.result or {})["metadata"]
     if not (asked.outcome and metadata["offer_helpdesk"]):
-        raise Conflict("No chat is offered for this question. You can still open a ticket.")
+        raise Conflict(gettext("No chat is offered for this question. You can still open a ticket."))
     about: dict[str, Any] = {"product": asked.product, "question": asked.question}
     domain = metadata["offered_domain"]
     try:

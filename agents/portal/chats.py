@@ -3,15 +3,18 @@
 from itertools import takewhile
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext
 
 from agents.chats import actions
 from agents.chats.moves import Kind, Waiting
 from agents.models import Chat
 from agents.portal import ticket_form
 from agents.portal.forms import DraftForm
+from support import page_language
 from support.errors import Conflict, Refused, Unavailable
 from support.models import SignedInRequest
 from support.visits import open_to_widget
@@ -27,6 +30,7 @@ from tickets.unsent import PostedForm, keeps_typing
 @login_required
 def chat_page(request: SignedInRequest, chat_id: int) -> HttpResponse:
     chat = actions.get_chat(request.user, chat_id, is_conversation=True)
+    page_language.speak(request, chat.language)
     if request.method != "POST":
         return _show(request, chat)
     action = request.POST.get("action", "")
@@ -47,6 +51,8 @@ def chat_page(request: SignedInRequest, chat_id: int) -> HttpResponse:
 @login_required
 def filed_chat(request: SignedInRequest, ticket_id: int) -> HttpResponse:
     ticket = access.get_ticket(request.user, ticket_id)
+    is_own = ticket.requester_id == request.user.pk  # The desk shows this page too.
+    page_language.speak(request, ticket.language if is_own else settings.LANGUAGE_CODE)
     chat = get_object_or_404(Chat.objects.led_to(ticket).select_related("customer", "product"))
     template = "ask/steps.html" if "HX-Request" in request.headers else "ask/filed.html"
     return render(request, template, {"ticket": ticket, **transcript_context(chat)})
@@ -80,7 +86,7 @@ def _act(request: SignedInRequest, chat: Chat, action: str, posted: PostedForm) 
         case "end":
             actions.abort(chat=chat, actor=request.user)
         case _:
-            raise Refused("That is not something you can do to a chat.")
+            raise Refused(gettext("That is not something you can do to a chat."))
     posted.keep()
 
 
@@ -89,8 +95,9 @@ def _resume(request: SignedInRequest, chat: Chat, *, text: str = "", accept: boo
     try:
         actions.resume(chat=chat, actor=request.user, prompt_id=prompt_id, text=text, accept=accept)
     except Conflict as stale:
-        news = "has ended" if chat.outcome else "has moved on"
-        raise Conflict(f"This chat {news} since that page was shown, so nothing was sent.") from stale
+        ended = gettext("This chat has ended since that page was shown, so nothing was sent.")
+        moved_on = gettext("This chat has moved on since that page was shown, so nothing was sent.")
+        raise Conflict(ended if chat.outcome else moved_on) from stale
     return chat
 
 
@@ -100,13 +107,13 @@ def _confirm(request: SignedInRequest, chat: Chat, posted: PostedForm) -> HttpRe
 
     def file(files: Files) -> Ticket:
         if not form.is_valid():
-            raise Refused("The ticket was not sent. Correct the draft, and send it again.")
+            raise Refused(gettext("The ticket was not sent. Correct the draft, and send it again."))
         edits = {"category": None} | form.cleaned_data
         ticket = actions.confirm(
             chat=chat, actor=request.user, edits=edits, channel=Channel.of(request), files=files
         )
         if ticket is None:
-            raise Conflict("This chat is already a ticket.")
+            raise Conflict(gettext("This chat is already a ticket."))
         return ticket
 
     try:

@@ -7,10 +7,12 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils.translation import gettext as _
 
 from agents.chats import actions, moves
 from agents.models import Chat
 from agents.models.domains import WRITE_UP
+from support import page_language
 from support.errors import Refused
 from support.models import SignedInRequest
 from support.visits import open_to_widget
@@ -24,6 +26,7 @@ from tickets.unsent import PostedForm, keeps_typing
 @login_required
 def new_ticket(request: SignedInRequest, chat_id: int) -> HttpResponse:
     chat = actions.get_chat(request.user, chat_id)
+    page_language.speak(request, chat.language)
     form = filled_in(request, chat)
     if ticket_id := form.open_ticket(partial(actions.leave_for_a_ticket, chat=chat)):
         return redirect("portal:ticket", ticket_id)
@@ -59,7 +62,8 @@ def already_filed(posted: PostedForm, chat: Chat) -> HttpResponse:
     news = "\n\n".join(text for text in (subject, body) if text and text not in filed)
     posted.fields = {"body": news}
     posted.keep()
-    messages.info(posted.request, f"This is already ticket #{chat.ticket_id}, so no second one was opened.")
+    already = _("This is already ticket #%(number)s, so no second one was opened.")
+    messages.info(posted.request, already % {"number": chat.ticket_id})
     return redirect(posted.page)
 
 

@@ -2,6 +2,7 @@
 
 from django.db import transaction
 from django.db.models import Q
+from django.utils.translation import gettext_lazy
 
 from support.celery import wake
 from support.errors import Conflict, Forbidden
@@ -23,14 +24,14 @@ from tickets.models import (
     Ticket,
 )
 
-NO_LONGER_KNOWN = "That issue has since been resolved or withdrawn."
-NO_LONGER_OFFERED = "That question is no longer waiting for an answer."
+NO_LONGER_KNOWN = gettext_lazy("That issue has since been resolved or withdrawn.")
+NO_LONGER_OFFERED = gettext_lazy("That question is no longer waiting for an answer.")
 # A ticket that began with staff for one of these reasons gets no mail before theirs.
 NOT_MAILED = (HandoffReason.MAIL_LOOP, HandoffReason.STRANGER_LIMIT, HandoffReason.BARRED_ADDRESS)
 
 
 @transaction.atomic
-def follow(*, issue: Ticket, actor: User) -> None:
+def follow(*, issue: Ticket, actor: User, language: str = "") -> None:
     """Following leaves no event, because the issue's timeline belongs to another customer's ticket."""
     if actor.is_stranger:
         raise Forbidden("A stranger has no address to follow an issue with.")
@@ -38,7 +39,7 @@ def follow(*, issue: Ticket, actor: User) -> None:
     if not issue.is_known_issue:
         raise Conflict(NO_LONGER_KNOWN)
     if not issue.followers.filter(customer=actor, news="").exists():
-        issue.followers.create(customer=actor)
+        issue.followers.create(customer=actor, language=language)
 
 
 @transaction.atomic

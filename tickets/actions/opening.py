@@ -1,3 +1,6 @@
+from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
+
 from support import languages, limits
 from support.errors import Refused
 from support.models import Category, Product, User
@@ -30,10 +33,16 @@ def open_ticket(
     A stranger gives an `email`, and the ticket is opened for that address, unconfirmed.
     `language` is a hint, such as the page's or the chat's. It counts if the text does not show a language.
     """
-    subject = " ".join(limits.clean_text(subject, name="subject", limit=limits.SUBJECT_CHARACTERS).split())
+    subject = " ".join(
+        limits.clean_text(
+            subject, name=pgettext("a form's field", "subject"), limit=limits.SUBJECT_CHARACTERS
+        ).split()
+    )
     body = clean_body(body, files)
     if category and category.product_id != product.pk:
-        raise Refused(f"“{category.name}” is not a category of {product}.")
+        raise Refused(
+            _("“%(name)s” is not a category of %(product)s.") % {"name": category.name, "product": product}
+        )
     requester = author = actor
     if caller_email:
         access.require_team(actor)

@@ -3,7 +3,9 @@ from collections.abc import Iterable
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext
 
+from support import page_language
 from support.errors import Refused
 from support.models import SignedInRequest, User
 from support.visits import open_to_widget
@@ -44,6 +46,7 @@ def ticket_page(request: SignedInRequest, ticket_id: int) -> HttpResponse:
     if request.user.is_stranger:
         return receipt(request, ticket_id)
     ticket = access.get_own_ticket(request.user, ticket_id)
+    page_language.speak(request, ticket.language)
     if request.method != "POST":
         return _show(request, ticket, pages.unsent_form(request))
     posted, action = PostedForm(request), request.POST.get("action", "")
@@ -63,6 +66,7 @@ def ticket_page(request: SignedInRequest, ticket_id: int) -> HttpResponse:
 def solved_by_mail(request: HttpRequest, token: str) -> HttpResponse:
     """Mail scanners follow links, so the link only asks and the button acts."""
     ticket = ticket_for_solved_link(token)
+    page_language.speak(request, ticket.language)
     if request.method == "POST":
         try:
             about = message_id_in_solved_link(token)
@@ -122,7 +126,8 @@ def _show(
     asks_to_close: bool = False,
 ) -> HttpResponse:
     public = access.public_messages(ticket).select_related("author")
-    thread = bubbles(ticket, public, customer_name="You", staff_name=lambda user: user.name or "Our team")
+    team = gettext("Our team")
+    thread = bubbles(ticket, public, customer_name=gettext("You"), staff_name=lambda user: user.name or team)
     choice = extensions.pending_choice(ticket)
     return pages.render_live(
         request,

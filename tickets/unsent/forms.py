@@ -12,6 +12,7 @@ from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.functional import cached_property
+from django.utils.translation import gettext
 
 from support import limits
 from support.errors import Refused
@@ -97,7 +98,7 @@ class PostedForm:
             sent = self._lock_key(digest) if self.has_key else None
             if sent and sent.created_id and self._repeats(sent, unanswered):
                 created_id = sent.created_id
-                messages.info(self.request, "You had already sent that, so it was not sent again.")
+                messages.info(self.request, gettext("You had already sent that, so it was not sent again."))
             else:
                 with self.files.opened(UnsentFile.objects.filter(form__in=self._stored())) as files:
                     created_id = create(files).pk
@@ -117,7 +118,7 @@ class PostedForm:
         try:
             self.files.keep(form)
         except Refused:
-            messages.warning(self.request, "Your files could not be kept. Choose them again.")
+            messages.warning(self.request, gettext("Your files could not be kept. Choose them again."))
         return form
 
     def start_again(self) -> UnsentForm:

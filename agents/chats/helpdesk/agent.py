@@ -95,7 +95,7 @@ def _link(chat: Chat, ticket_id: int, text: str) -> None:
         )
         return
     try:
-        ticket = link(customer=chat.customer, ticket_id=ticket_id, text=text)
+        ticket = link(customer=chat.customer, ticket_id=ticket_id, text=text, language=chat.language)
     except Refused as refusal:  # The ticket has been resolved or withdrawn since it was offered.
         chat.steps.create(kind=Kind.NOTICE, text=str(refusal))
         handlers.failed("search_dups", str(refusal))(chat)
