@@ -15,7 +15,7 @@ from knowledge.outline import Outline
 from knowledge.passages import spans_of, split_body
 from knowledge.scoring import Bag, Floats, Meanings, Terms, bag_of
 from knowledge.terms import fragments_of, stems_of, without_grammar
-from knowledge.translations import edition_for, group_editions
+from knowledge.translations import edition_for, group_editions, main_language
 
 TERMS_SHARE = 0.15  # of a hybrid score; meaning has the rest
 # What one whole word in common scores. A best match that is weaker than this is not scaled up to 1.
@@ -113,6 +113,7 @@ class Ranker:
 
         # An article is ranked once, by the best score of its editions, so that they are no rivals.
         self._articles = group_editions(documents)
+        self.language = main_language(self._articles)
         self._places = {each.key: place for place, group in enumerate(self._articles) for each in group}
         self._rows_by_article = np.array([self._rows[each.key] for each in chain(*self._articles)])
         self._article_starts = np.cumsum([0, *map(len, self._articles[:-1])])

@@ -8,7 +8,7 @@ from knowledge.ranking import Hit
 from support.database import release_database
 from support.models import Product
 
-__all__ = ["Hit", "is_hybrid", "retrieve", "warm_up"]
+__all__ = ["Hit", "is_hybrid", "language_of_articles", "retrieve", "warm_up"]
 
 
 def retrieve(
@@ -30,6 +30,12 @@ def retrieve(
         return []
     vector = embedder.embed_query(query) if embedder and embedding.can_read(query) else None
     return ranker.rank(query, vector, language=language, limit=limit, keep=keep)
+
+
+def language_of_articles(product: Product) -> str:
+    """The language that most public articles are best searched in, or nothing if there are none."""
+    ranker = current_ranker(product.pk, for_staff=False, embedder=_embedder())
+    return ranker.language if ranker else ""
 
 
 def warm_up(product: Product) -> None:

@@ -1,6 +1,6 @@
 """Tells which articles are one article in several languages, and which of them a customer should get."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Protocol, TypeVar
 
@@ -47,6 +47,11 @@ def edition_for(editions: Sequence[E], language: str) -> E:
     return max(
         editions, key=lambda each: (_locale(each) == language, _base(_locale(each)) == _base(language))
     )
+
+
+def main_language(articles: Iterable[Sequence[Edition]]) -> str:
+    """Takes what `group_editions` returns. An article counts as English if it has an English edition."""
+    return Counter(_locale(editions[0]) for editions in articles).most_common(1)[0][0]
 
 
 def _related(articles: Iterable[E]) -> Iterator[list[E]]:

@@ -158,6 +158,9 @@ class ScriptedApi(ThreadingHTTPServer):
         self.complaints = []
         self.replies = []
         self.otherwise = None
+        # Messages in other languages are restated outside the script: by this table, or else unchanged.
+        self.in_english = {}
+        self.restated = []
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
@@ -172,13 +175,16 @@ class ScriptedApi(ThreadingHTTPServer):
         self.replies += replies
 
     def answer(self, path, headers, request):
-        self.requests.append(request)
+        is_restating = self.in_english is not None and _asks_to_restate(request)
+        if not is_restating:
+            self.requests.append(request)
         if headers["Authorization"] != f"Bearer {KEY}":
             return error(401, "authentication_error", "The key is not valid.")
         if path != "/v1/messages" or request.get("model") not in MODELS:
             return error(404, "not_found_error", f"model: {request.get('model')}")
         complaint = refusal(request)
-        reply = self.replies.pop(0) if self.replies else self.otherwise
+        replies = [self._restate] if is_restating else self.replies
+        reply = replies.pop(0) if replies else self.otherwise
         if complaint or reply is None:
             self.complaints.append(complaint or "The script has no reply left.")
             return error(400, "invalid_request_error", self.complaints[-1])
@@ -187,6 +193,16 @@ class ScriptedApi(ThreadingHTTPServer):
         if isinstance(reply.body, dict) and reply.body.get("type") == "message":
             reply.body["model"] = request["model"]
         return reply
+
+    def _restate(self, request):
+        messages = sections(request)["untrusted_messages"]
+        self.restated.append(messages)
+        return {"restated": [self.in_english.get(text, text) for text in messages]}
+
+
+def _asks_to_restate(request):
+    schema = request.get("output_config", {}).get("format", {}).get("schema", {})
+    return "restated" in schema.get("properties", {})
 
 
 class Handler(BaseHTTPRequestHandler):

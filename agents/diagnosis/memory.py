@@ -58,6 +58,7 @@ class Memory(BaseModel):
     fetched: list[str] = []  # The look-ups that code has made since the last wait, change or diagnosis.
     wanted_look_up: WantedCall | None = None  # The model's, while those that it reads are made.
     question_awaits_sign_in: bool = False  # One of the others may answer the open question.
+    restated: dict[str, str] = {}  # The customer's messages in the articles' language, to search by.
     search_query: str = ""
     grounding_errors: list[str] = []
 

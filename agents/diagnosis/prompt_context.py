@@ -16,8 +16,9 @@ from agents.grounding.history import EarlierTicket
 from agents.grounding.sources import merge_rankings
 from agents.models import Problem, ProblemKind, Session, ToolCall, Walk
 from agents.models.domains import DRAFTER
+from agents.runner.search import Search
 from knowledge.codes import lines_with_codes
-from knowledge.retrieval import Hit, retrieve
+from knowledge.retrieval import Hit
 from policies import gate
 from policies.expressions.scope import members
 from policies.models import Tool
@@ -30,12 +31,16 @@ CLEAR_MATCH = 0.75  # With a match this likely, the new ticket speaks for itself
 LONGEST_VAGUE_TICKET = 200  # The length is in characters.
 
 
+def restate_messages(context: TicketContext) -> bool:
+    """Has the model restate what the search could not read. Returns whether it was called."""
+    conversation, opening_at = _conversation(context)
+    written = _written(context.ticket, conversation, opening_at=opening_at)
+    return _search(context).restate(written, turn=context.turn)
+
+
 def diagnosis_task(context: TicketContext) -> DiagnosisTask:
     session, ticket, memory, problem = context.session, context.ticket, context.memory, context.problem
-    chat = transcript(context.chat)
-    conversation = chat + [
-        PromptMessage.of(each, is_new=_is_unread(each, session)) for each in context.thread
-    ]
+    conversation, opening_at = _conversation(context)
     has_news = any(message.is_new for message in conversation)
     is_reply = bool(session.read_message_id) and has_news
     history = context.history if ticket.identity_confirmed else []
@@ -44,8 +49,8 @@ def diagnosis_task(context: TicketContext) -> DiagnosisTask:
         files = attachments.for_prompt(
             context.thread, read_up_to=session.read_message_id, budget=context.turn.budget
         )
-        written = _written(ticket, conversation, opening_at=len(chat))
-        reply = "\n".join(message.text for message in conversation if message.is_new) if is_reply else None
+        written = _written(ticket, conversation, opening_at=opening_at)
+        reply = [message.text for message in conversation if message.is_new] if is_reply else None
         articles, newest_match = _find_articles(
             context, history, written=written, reply=reply, errors=_errors_in(files)
         )
@@ -60,11 +65,11 @@ def diagnosis_task(context: TicketContext) -> DiagnosisTask:
         category=ticket.category.name if ticket.category else "",
         subject=ticket.subject,
         conversation=conversation,
-        opening_at=len(chat),
+        opening_at=opening_at,
         history=history,
         articles=articles,
         newest_match=newest_match,
-        search=lambda text: retrieve(product=ticket.product, query=text),
+        search=_search(context).find,
         is_reply=is_reply,
         problem_type="" if context.is_draft else problem.problem_type,
         confidence=problem.confidence,
@@ -90,6 +95,17 @@ def diagnosis_task(context: TicketContext) -> DiagnosisTask:
     )
 
 
+def _conversation(context: TicketContext) -> tuple[list[PromptMessage], int]:
+    """Returns what was said, and the place of the ticket's first message. A chat may come before it."""
+    chat = transcript(context.chat)
+    thread = [PromptMessage.of(each, is_new=_is_unread(each, context.session)) for each in context.thread]
+    return chat + thread, len(chat)
+
+
+def _search(context: TicketContext) -> Search:
+    return Search(context.ticket.product, context.ticket.language, context.memory.restated)
+
+
 def _last_fix(context: TicketContext) -> datetime | None:
     """A customer who has been given a fix may have changed their account."""
     faults = (each for each in context.problems if each.kind == ProblemKind.FAULT)
@@ -112,30 +128,35 @@ def _is_unread(message: Message, session: Session) -> bool:
     return message.author_role == Party.CUSTOMER and (not message.pk or message.pk > session.read_message_id)
 
 
-def _written(ticket: Ticket, conversation: list[PromptMessage], *, opening_at: int) -> str:
+def _written(ticket: Ticket, conversation: list[PromptMessage], *, opening_at: int) -> list[str]:
     """The customer's own words, to search by."""
     shown, _ = without_middle(conversation, opening_at=opening_at)
     written = [message.text for message in shown if message.author == Party.CUSTOMER]
     if not " ".join(written[0].split()).startswith(ticket.subject):
         written.insert(0, ticket.subject)
-    return "\n".join(written)
+    return written
 
 
 def _find_articles(
-    context: TicketContext, history: list[EarlierTicket], *, written: str, reply: str | None, errors: str
+    context: TicketContext,
+    history: list[EarlierTicket],
+    *,
+    written: list[str],
+    reply: list[str] | None,
+    errors: str,
 ) -> tuple[list[Hit], Hit | None]:
     """Returns the articles for the prompt, and the best match for the customer's new reply alone."""
-    product, query = context.ticket.product, context.memory.search_query
-    found = retrieve(product=product, query=written, keep=context.memory.cited)
+    find, query = _search(context).find, context.memory.search_query
+    found = find(*written, keep=context.memory.cited)
     found = _with_the_earlier_problem(context, found, history, written=written)
     # A long first message would drown a reply that turns to something else.
-    for_reply = [] if reply is None else retrieve(product=product, query=reply, limit=2)
-    searched = retrieve(product=product, query=query) if query else []
-    for_errors = retrieve(product=product, query=errors, limit=2) if errors else []
+    for_reply = [] if reply is None else find(*reply, limit=2)
+    searched = find(query) if query else []
+    for_errors = find(errors, limit=2) if errors else []
 
     if len(context.problems) > 1 and context.problem.summary:
         # The whole conversation is about several things, so it may well miss this one's article.
-        own = retrieve(product=product, query=context.problem.summary, limit=3)
+        own = find(context.problem.summary, limit=3)
         if reply is None:
             return merge_rankings(searched, own + found), own[0] if own else None
         found = for_reply + own + found
@@ -198,16 +219,17 @@ def _weight(hits: list[Hit]) -> tuple[bool, float]:
 
 
 def _with_the_earlier_problem(
-    context: TicketContext, found: list[Hit], history: list[EarlierTicket], *, written: str
+    context: TicketContext, found: list[Hit], history: list[EarlierTicket], *, written: list[str]
 ) -> list[Hit]:
     """“It is back” names no problem, so the ticket that it most likely means is searched for as well."""
+    search = _search(context)
+    text = search.query(written)
     is_clear = found and (found[0].by_code or found[0].confidence >= CLEAR_MATCH)
-    refers_back = history and (history[0].is_followed_up or says_it_is_back(written))
-    if not history or not (refers_back or (not is_clear and len(written) <= LONGEST_VAGUE_TICKET)):
+    refers_back = history and (history[0].is_followed_up or says_it_is_back(text))
+    if not history or not (refers_back or (not is_clear and len(text) <= LONGEST_VAGUE_TICKET)):
         return found
     meant = [each for each in history if each.is_followed_up] or history[:1]
-    query = "\n".join([written, *(each.problem for each in meant)])
-    again = retrieve(product=context.ticket.product, query=query, limit=3)
+    again = search.find(*written, *(each.problem for each in meant), limit=3)
     # A new ticket that does not refer to the old one may be about anything, so its own matches lead.
     return merge_rankings(again, found) if refers_back and not is_clear else merge_rankings(found + again)
 

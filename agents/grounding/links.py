@@ -6,12 +6,14 @@ from collections.abc import Iterable
 from support import markdown
 
 _URL = re.compile(r"(?i)(?:(?<![a-z])[a-z]{2,12}://|\bwww\.)[^\s<>\"`\[\]，。]+")
+# Japanese and Chinese put no space around a domain, so their letters are no part of its word.
+_LETTER = r"[^\W\u3040-\u9fff]"
 # Any domain counts if it has a path. Otherwise its ending must not suit a name such as Sync.app or ASP.NET.
 _BARE_DOMAIN = re.compile(
-    r"(?i)(?<![\w./-])(?:[a-z0-9-]{1,63}\.){1,6}"
+    rf"(?i)(?<!{_LETTER}|[./-])(?:[a-z0-9-]{{1,63}}\.){{1,6}}"
     r"(?:[a-z]{2,24}/[^\s<>\"`\[\]，。]*"
     r"|(?:com|(?-i:net)|org|io|co|ai|info|biz|xyz|top|site|online|support|me|ly|us|ru|cn|uk|de|fr|eu)"
-    r"(?![\w-]|\.\w))"
+    rf"(?!\.?{_LETTER}|-))"
 )
 
 

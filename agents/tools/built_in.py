@@ -5,14 +5,14 @@ from typing import Any
 
 from knowledge.retrieval import retrieve
 from tickets import access
-from tickets.models import KNOWN_ISSUES, Ticket
+from tickets.models import KNOWN_ISSUES, STRANGERS_WORDS, Ticket
 
 MOST_ROWS = 10
 
 
 def ticket_status(ticket: Ticket, arguments: dict[str, Any]) -> dict[str, Any]:
     customer = access.Principal(ticket.requester_id, on_team=False)
-    own = access.own_tickets(customer).filter(product=ticket.product_id).order_by("-id")
+    own = access.own_tickets(customer).filter(~STRANGERS_WORDS, product=ticket.product_id).order_by("-id")
     if "ticket_id" in arguments:
         own = own.filter(pk=int(arguments["ticket_id"]))
     tickets = [
@@ -33,7 +33,7 @@ def _opened(ticket: Ticket) -> str:
 
 def search_knowledge(ticket: Ticket, arguments: dict[str, Any]) -> dict[str, Any]:
     """The articles themselves join the next prompt's passages, where they can be cited."""
-    hits = retrieve(product=ticket.product, query=arguments["query"], limit=3)
+    hits = retrieve(product=ticket.product, query=arguments["query"], language=ticket.language, limit=3)
     return {"articles": [{"key": hit.key, "title": hit.title} for hit in hits]}
 
 

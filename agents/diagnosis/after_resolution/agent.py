@@ -1,10 +1,11 @@
-"""The agent that only reads. It asks the model once, has no tools, and stores no problem."""
+"""The agent that only reads. It makes one diagnosis, has no tools, and stores no problem."""
 
 from agents.diagnosis.after_resolution import actions
 from agents.diagnosis.after_resolution.meaning import meaning_of
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.phases import diagnose
 from agents.diagnosis.recording import diagnosis_of
+from agents.diagnosis.transitions import Event
 from agents.models import Problem
 from agents.models.domains import DRAFTER
 from agents.runner import Stale, Turn
@@ -23,7 +24,10 @@ class ReaderAgent:
         problems = Problem.objects.filter(session__ticket=ticket).select_related("diagnosis")
         earlier = list(problems.exclude(session__agent=DRAFTER))[-MOST_SHOWN:]
         context.problems, context.tools = [*earlier, context.problem], []
-        diagnose.run(context)
+        if diagnose.run(context).event == Event.STAY:  # It has only restated the messages.
+            with self.turn.commit():
+                context.store_memory()
+            return
 
         with self.turn.commit():
             if self.turn.state.last_customer_message_id > context.last_written.pk:

@@ -27,6 +27,8 @@ NEEDS_NO_REPLY = ("fixed", "done", "unclear")
 
 
 def run(context: TicketContext) -> Result:
+    if prompt_context.restate_messages(context):
+        return Result(Event.STAY)  # That was this step's call.
     task = prompt_context.diagnosis_task(context)
     product_id = context.ticket.product_id
     has_sources = task.articles or _may_answer_from_look_ups(context, task)

@@ -9,6 +9,7 @@ from agents.models import ModelCall, Phase, Trial
 from agents.runner import HandOff, Turn
 from policies.gate import only_looks
 from policies.models import Budget
+from support import languages
 from tickets.models import HandoffReason as Reason
 from tickets.models import Message, Party, Ticket
 
@@ -32,6 +33,7 @@ class PlaygroundAgent:
             product=trial.product,
             category=trial.category,
             subject=subject_of(trial.text),
+            language=languages.detect(trial.text),
             identity_confirmed=trial.signed_in,
         )
         context = TicketContext(

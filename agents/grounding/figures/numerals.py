@@ -36,6 +36,11 @@ _PHRASES = [
         # "Within a month" is a period, and "10 euros a month" is not.
         r"\b(within|after|for|to|in|than|wait|takes?|lasts?) (?:about )?an? "
         r"(?=(?:minute|hour|day|week|month|year)(?![\w-]| or ))": r"\1 1 ",
+        r"(?<![\d.,])1(?=(?:[かヶカ]月|日|年|週間|時間)(?:あたり|当たり|につき))": "",
+        r"(?<=\d) Mio\b\.?": " million",
+        r"(?<=\d)時 (\d\d)分": r":\1",
+        r"午前 (\d\d?(?::\d\d|(?=時(?!間))))時?": r" \1 am ",
+        r"午後 (\d\d?(?::\d\d|(?=時(?!間))))時?": r" \1 pm ",
         r"\b(?:eine[mrs]?) (?=Stunde|Tag|Woche|Monat|Jahr)": "1 ",
         r"\b[a-z-]{3,20} \((\d{1,3})\)(?= (?:business |working |calendar )?(?:day|week|month|year))": r"\1",
     }.items()
@@ -43,6 +48,8 @@ _PHRASES = [
 _MARKUP = re.compile(r"\*\*|(?<!\d)\*|\*(?!\d)|`|\\(?=[^\w\s])|[¹²³⁰⁴-⁹\ufe0f\u20e3]")
 _PUNCTUATION = str.maketrans("‐‑‒–−’٫٬٪", "-----'.,%")
 _HAN_NUMBER = re.compile(r"[二两三四五六七八九十百][一二三四五六七八九十百千]{0,6}(?!分)")
+# Japanese and Chinese run on into a unit, an address or the next number: "2.5GBです", "2週間または3か月".
+_SCRIPT_CHANGE = re.compile(r"(?<=[A-Za-z])(?=[\u3040-\u9fff])|(?<=[\u3040-\u9fff])(?=[A-Za-z\d])")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+){0,4}")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([,.' ])\d{3}(?:\1\d{3})*|(?:,\d\d)+(,)\d{3})(?:(?!\1|\2)[.,](\d+))?")
 
@@ -53,7 +60,7 @@ def normalize(text: str) -> str:
     if not text.isascii():
         text = re.sub(r"(\d*) ?½", lambda half: f"{half[1] or ' 0'}.5", text)
         text = "".join(map(_plain, unicodedata.normalize("NFKC", text).translate(_PUNCTUATION)))
-        text = _HAN_NUMBER.sub(_han_as_digits, text)
+        text = _SCRIPT_CHANGE.sub(" ", _HAN_NUMBER.sub(_han_as_digits, text))
     text = re.sub(r"[^\S\n]+", " ", text)
     for phrase, meaning in _PHRASES:
         text = phrase.sub(meaning, text)

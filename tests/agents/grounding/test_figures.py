@@ -21,6 +21,18 @@ IBAN = "Pay to DE89 3704 0044 0532 0130 00 BIC COBADEFF."
 # A source, the spellings that it supports, and those that it does not.
 FIGURES = [
     (
+        "The free plan has 2.5 GB, for 1,000 files.",
+        "2,5 GB; 容量は2.5GBです; 容量は２．５ＧＢです; 1.000 Dateien; 最大1000ファイルで2.5GBまで",
+        "25 GB; 容量は25GBです; 容量は2.5TBです; 2.000 Dateien",
+    ),
+    (
+        "Wait two weeks or 3 months, until 5:30 pm.",
+        "2週間または3か月お待ちください; 午後5時30分まで; 17時30分まで",
+        "3週間または2か月お待ちください; 午前5時30分まで; 午後5時まで",
+    ),
+    ("It is €9.99 a month for 1.5 million rows.", "1か月あたり€9.99です; 1,5 Mio. Zeilen", "2,5 Mio. Zeilen"),
+    ("Write to help@example.com.", "メールはhelp@example.comです", "メールはpay@example.comです"),
+    (
         "Refunds are open for 14 days.",
         "fourteen days; two weeks; a 14-day window; 14 Tage; vierzehn Tagen; １４日間; 十四天;"
         " 14 jours; ١٤ days;"
