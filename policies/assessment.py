@@ -38,6 +38,7 @@ class Assessment:
     inputs: dict[str, Any] = field(default_factory=dict)  # These are the values of the request's expressions.
     origin: Origin = Origin.FIXED
     summary: str = ""
+    scope: Scope = field(default_factory=Scope, compare=False)  # The summary was filled from it.
     obstacle: Ruling | None = None
     error: str = ""
 
@@ -69,7 +70,7 @@ def assess(
         inputs = _inputs(tool, scope) if inputs is None else inputs
         risk, reason = _risk(tool, scope, usage)
         summary = templates.fill_words(tool.summary, scope)
-        return Assessment(risk, reason, inputs, _origin(tool, scope), summary)
+        return Assessment(risk, reason, inputs, _origin(tool, scope), summary, scope)
     except _Obstacle as obstacle:
         return Assessment(tool.risk, obstacle=obstacle.ruling, error=obstacle.error)
     except Undecided as error:

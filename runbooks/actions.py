@@ -6,6 +6,7 @@ from runbooks.catalogue import Catalogue
 from runbooks.models import Runbook, Version
 from runbooks.steps import Step
 from runbooks.validation import check_runbook
+from support import languages
 from support.errors import Refused
 from support.limits import clean_text
 from support.models import Product, User
@@ -48,7 +49,8 @@ def save_runbook(
         _record(runbook, actor, f"Saved version {number}" if is_edit else "")
     if is_edit:
         stored = [step.model_dump(mode="json") for step in steps]
-        Version.objects.create(runbook=runbook, number=number, steps=stored, author=actor)
+        language = languages.detect("\n".join(step.text for step in steps))
+        Version.objects.create(runbook=runbook, number=number, steps=stored, language=language, author=actor)
     return runbook
 
 

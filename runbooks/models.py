@@ -10,6 +10,7 @@ from simple_history.models import HistoricalRecords
 
 from runbooks.engine import Flow
 from runbooks.steps import from_stored
+from support.languages import LONGEST_TAG
 from support.models import Product, User
 
 
@@ -40,6 +41,9 @@ class Version(models.Model):
     runbook = models.ForeignKey(Runbook, on_delete=models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
     steps = models.JSONField()
+    language = models.CharField(
+        max_length=LONGEST_TAG, blank=True, help_text="That of its steps. If empty, English is assumed."
+    )
     author = models.ForeignKey(User, on_delete=models.SET_NULL, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 

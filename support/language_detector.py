@@ -25,7 +25,7 @@ _ENGLISH = re.compile(
     r"|after|there|would|could|should|been|says|get|keeps|\w+n['\u2019]t|i['\u2019](?:m|ve)"
 )
 # Other languages have these too, so they count only beside one of those above.
-_MAYBE_ENGLISH = re.compile(r"i|my|is|are|was|to|of|for|can")
+_MAYBE_ENGLISH = re.compile(r"i|my|is|are|was|to|of|for|can|a|an|in|on|or|if|be")
 _QUOTED = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`|\"[^\"\n]*\"|“[^”\n]*”|„[^“\n]*“|^>[^\n]*", re.S | re.M)
 _TECHNICAL = re.compile(r"[\d_/\\=@<>{}\[\]]|\w[.:]\w|[a-z][A-Z]")
 _WORD = re.compile(r"[^\W\d_]+(?:['\u2019][^\W\d_]+)?")

@@ -17,6 +17,7 @@ from django.utils import translation
 from support import language_detector
 
 LONGEST_TAG = 35
+ENGLISH = "en"
 
 # Babel knows these codes, but no customer writes in them.
 _NO_LANGUAGE = {"und", "mul", "zxx", "root"}

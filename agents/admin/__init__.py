@@ -12,6 +12,7 @@ from agents.admin import (
     records,
     sessions,
     tools,
+    translations,
 )
 from agents.admin.playground import cases, runs, simulations
 

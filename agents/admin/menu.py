@@ -12,6 +12,7 @@ GROUPS: dict[str, list[str | tuple[str, str]]] = {
         ("Knowledge gaps", "gaps"),
         "ArticleRequest",
         "Runbook",
+        "Translation",
         "Tool",
         "Connection",
         "Grant",

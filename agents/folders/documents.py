@@ -17,6 +17,7 @@ ARTICLES = "articles"
 RUNBOOKS = "runbooks"
 LOGO_FILE = ("logo.png", "logo.jpg", "logo.jpeg", "logo.gif", "logo.webp")
 SIMULATIONS_FILE = ("simulations.yaml", "simulations.yml")
+TRANSLATIONS_FILE = ("translations.yaml", "translations.yml")
 SIMULATIONS_CHARACTERS = 500_000
 
 LITERAL = re.compile(r"-?(0|[1-9]\d{0,99})(\.\d+)?(e[-+]?\d+)?|true|false", re.IGNORECASE | re.ASCII)

@@ -1,5 +1,5 @@
 import shutil
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +13,12 @@ from agents.folders.documents import (
     PRODUCT_FILE,
     RUNBOOKS,
     SIMULATIONS_FILE,
+    TRANSLATIONS_FILE,
     find,
 )
 from agents.folders.product_file import product_fields
 from agents.folders.runbooks import runbook_fields
+from agents.folders.translations import translation_fields
 from agents.models import SimulationFile
 from knowledge import images
 from knowledge.models import Article, Image, edits
@@ -29,21 +31,29 @@ def dump_product(product: Product, folder: Path) -> int:
     """Writes a folder that loads back as this product, and returns the number of articles."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        simulations = SimulationFile.objects.filter(product=product).first()
-        logo = logos.stored(product)
-        optional = (*(SIMULATIONS_FILE if simulations else ()), *(LOGO_FILE if logo else ()))
-        for name in (*PRODUCT_FILE, ARTICLES, RUNBOOKS, *optional):
+        optional = _optional_files(product)
+        for name in chain(PRODUCT_FILE, [ARTICLES, RUNBOOKS], *optional):
             if taken := find(folder, name):
                 advice = "Move it, or name a new folder."
                 raise Refused(f"{taken} already exists, and is never overwritten. {advice}")
-        return _write_whole(product, simulations, logo, folder)
+        return _write_whole(product, optional, folder)
     except OSError as error:
         raise Refused(f"{folder} cannot be written: {error.strerror}.") from error
 
 
-def _write_whole(
-    product: Product, simulations: SimulationFile | None, logo: bytes | None, folder: Path
-) -> int:
+def _optional_files(product: Product) -> dict[tuple[str, ...], bytes]:
+    """Maps the names that a file may have to its content. It is written under the first."""
+    files: dict[tuple[str, ...], bytes] = {}
+    if simulations := SimulationFile.objects.filter(product=product).first():
+        files[SIMULATIONS_FILE] = simulations.text.encode()
+    if logo := logos.stored(product):
+        files[LOGO_FILE] = logo
+    if translations := translation_fields(product):
+        files[TRANSLATIONS_FILE] = _as_yaml(translations).encode()
+    return files
+
+
+def _write_whole(product: Product, optional: dict[tuple[str, ...], bytes], folder: Path) -> int:
     articles, runbooks = folder / ARTICLES, folder / RUNBOOKS
     names: set[str] = set()
     try:
@@ -55,19 +65,16 @@ def _write_whole(
         for runbook in product.runbooks.all():
             runbooks.mkdir(exist_ok=True)
             _create(runbooks / _file_name(runbook.key, ".yaml", names), _as_yaml(runbook_fields(runbook)))
-        if simulations:
-            _create(folder / SIMULATIONS_FILE[0], simulations.text)
-        if logo:
-            (folder / LOGO_FILE[0]).write_bytes(logo)
+        for (name, *_), content in optional.items():
+            with (folder / name).open("xb") as file:
+                file.write(content)
         # This is written last, so that a dump that was cut short cannot be loaded.
         _create(folder / PRODUCT_FILE[0], _as_yaml(product_fields(product)))
     except BaseException:
         for ours in (articles, runbooks):
             shutil.rmtree(ours, ignore_errors=True)
-        if simulations:
-            (folder / SIMULATIONS_FILE[0]).unlink(missing_ok=True)
-        if logo:
-            (folder / LOGO_FILE[0]).unlink(missing_ok=True)
+        for name, *_ in optional:
+            (folder / name).unlink(missing_ok=True)
         raise
     return written
 

@@ -12,6 +12,7 @@ from agents.folders.documents import (
     PRODUCT_FILE,
     RUNBOOKS,
     SIMULATIONS_FILE,
+    TRANSLATIONS_FILE,
     find,
     read_fields,
     read_simulations_text,
@@ -20,6 +21,7 @@ from agents.folders.front_door import save_logo
 from agents.folders.product_file import save_product
 from agents.folders.runbooks import save_runbooks
 from agents.folders.save import CHANGE_REASON, save_if_changed
+from agents.folders.translations import save_translations
 from agents.models import SimulationFile
 from agents.tools import dependents
 from knowledge import images
@@ -80,6 +82,9 @@ def load_product(
         images.store(product, pictures.contents)
         planned = _save_articles(entries, embeddings, product, choice, report)
         kept = product.articles.count() - len(planned)
+        if translations := find(folder, *TRANSLATIONS_FILE):  # They may be of the articles' titles.
+            save_translations(translations, product, report, overwrite=overwrite)
+            report.refuse_if_any()
     for tool in product.tools.all():
         for warning in dependents.unknown_problem_types(tool).values():
             report.warn(Place(product_file), warning)

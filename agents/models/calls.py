@@ -69,6 +69,9 @@ class ToolCall(models.Model):
     fingerprint = models.CharField(max_length=64, blank=True)
     description = models.CharField(max_length=500, blank=True)
     summary = models.TextField(blank=True, help_text="The tool's summary, with this call's values.")
+    translation = models.TextField(
+        blank=True, help_text="Its summary or description as the customer read it. The gate never sees it."
+    )
     risk = models.CharField(max_length=10, choices=Risk, blank=True)
     raised_because = models.TextField(blank=True, help_text="Why its risk is above the tool's own.")
     rules = models.JSONField(
@@ -136,6 +139,10 @@ class ToolCall(models.Model):
     def action(self) -> str:
         """What the call does, as plain text. A summary holds a service's values, so it is never Markdown."""
         return self.summary or self.description
+
+    @property
+    def customers_action(self) -> str:
+        return self.translation or self.action
 
     @property
     def customers_arguments(self) -> Any:

@@ -123,6 +123,9 @@ class StepRecord(models.Model):
     call = models.ForeignKey(ToolCall, on_delete=models.SET_NULL, null=True, blank=True, related_name="+")
     called = models.ForeignKey(Version, on_delete=models.PROTECT, null=True, blank=True, related_name="+")
     text = models.TextField(blank=True, help_text="As the customer saw it, if values were filled in.")
+    translation = models.JSONField(
+        default=dict, blank=True, help_text="Its text, answers and help, if they were shown translated."
+    )
     options = models.JSONField(default=list, blank=True, help_text="The label and value of each one offered.")
     value = models.JSONField(null=True, blank=True, help_text="What was collected, or the items of `each`.")
     origin = models.CharField(max_length=10, choices=Origin, default=Origin.FIXED)
@@ -146,7 +149,7 @@ class StepRecord(models.Model):
 
     @property
     def step(self) -> Step:
-        """The step as it was shown. Picking one of a `collect` step's options is answering a question."""
+        """The step in the author's words, with its values. Picking an option is answering a question."""
         step = self.walk.flow[self.step_id]
         if isinstance(step, Spoken):
             step = step.model_copy(update={"text": self.text or _without_escapes(step.text)})
@@ -156,6 +159,22 @@ class StepRecord(models.Model):
                 {"id": step.id, "text": step.text, "help": step.help, "answers": answers}
             )
         return step
+
+    @property
+    def shown_text(self) -> str:
+        return self.translation.get("text") or self.step.text
+
+    @property
+    def shown_labels(self) -> list[str]:
+        return [self.shown_label(label) for label in self.step.labels]
+
+    def shown_label(self, label: str) -> str:
+        return self.translation.get("answers", {}).get(label, label)
+
+    def answer_named(self, words: str) -> Answer | None:
+        """An answer is known by the author's label and by its translation. The record keeps the author's."""
+        labels = {self.shown_label(label).casefold(): label for label in self.step.labels}
+        return self.step.answer_named(labels.get(words.strip().casefold(), words))
 
     @property
     def kind(self) -> str:

@@ -8,11 +8,12 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from agents.models import CallStatus, Problem, Session, ToolCall
+from agents.models import CallStatus, Problem, Session, ToolCall, Translation
 from agents.models.calls import UNSENT
 from agents.tools import rulings, wording
 from policies.assessment import Assessment, is_higher
 from policies.expressions.scope import Origin
+from policies.expressions.templates import fill_words
 from policies.gate import Ruling
 from policies.models import Tool
 from policies.outcomes import Outcome
@@ -25,7 +26,7 @@ LONGEST_ARGUMENTS = 10_000
 _AUDITED = ("risk", "choose_from", "raise_risk", "limit")
 _SAME_IN_EACH_TRY = (
     *("session", "diagnosis", "source", "tool_key", "arguments", "idempotency_key"),
-    *("labels", "inputs", "origin", "summary", "raised_because"),
+    *("labels", "inputs", "origin", "summary", "translation", "raised_because"),
     *("tool", "fingerprint", "description", "risk", "rules", "read_only"),
     *("ruling", "decided_by", "decider_could_approve", "decided_at", "is_report_owed"),
 )
@@ -77,6 +78,7 @@ def rule_on_new_call(
     rulings.ask_the_gate(call, ticket, found)
     if call.status != CallStatus.REFUSED:
         call.status = rulings.FIRST_STATUS[Ruling(call.ruling)]
+        call.translation = _translated(call, ticket, found)
 
 
 def start(call: ToolCall, *, problem: Problem) -> bool:
@@ -180,3 +182,13 @@ def _what_changed(call: ToolCall, found: Assessment) -> str:
     if not call.read_only and (found.inputs, found.summary) != (call.inputs, call.summary):
         return "It has to be proposed again, because the account has changed since."
     return ""
+
+
+def _translated(call: ToolCall, ticket: Ticket, found: Assessment) -> str:
+    """Only the admin's template is translated. It then gets the very values that the summary got."""
+    assert call.tool
+    original = call.tool.summary if call.summary else call.description
+    translated = Translation.of_text(ticket, original)
+    if translated == original:
+        return ""
+    return fill_words(translated, found.scope) if call.summary else translated

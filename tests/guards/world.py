@@ -324,6 +324,8 @@ class World:
         lines = [{"who": who, "text": text("transcript")} for who in ("customer", "desk", "meanwhile")]
         run.results.create(name=text("simulation"), attempt=1, errors=[text("wrong")], transcript=lines)
         simulations.stop_run(actor=admin, run=run)
+        texts = {"originals": [text("original")], "texts": [text("translation")], "error": text("mistake")}
+        product.translations.create(language="de", **texts)
 
     def _open(self, name, diagnosis):
         """The secrets are there before the AI's first turn."""

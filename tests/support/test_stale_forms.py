@@ -13,6 +13,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.text import capfirst
 
+from agents.diagnosis.translations.actions import save_translation
 from agents.models import SavedCase, SimulationFile
 from knowledge.models import Article
 from policies.models import ConfidencePolicy, Connection, Grant, KillSwitch, ModelPrice, Tool
@@ -70,6 +71,9 @@ def a_row(model, product):
             description="D",
             url="https://a.example",
             query={"b": "1", "a": "2"},
+        ),
+        "Translation": lambda: save_translation(
+            product=product, language="de", words={"Resume.": "Weiter."}, actor=None
         ),
         "User": lambda: UserFactory(role="staff"),
     }

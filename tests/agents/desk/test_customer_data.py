@@ -42,6 +42,7 @@ SECRET = f"{MARKER} grumbles"
 NOTHING_OF_CUSTOMERS = (
     *("auth_", "knowledge_", "policies_", "runbooks_", "mfa_", "account_emailconfirmation", "cache"),
     *("agents_metrictotals", "agents_watchpace", "agents_simulation", "agents_historicalsimulationfile"),
+    *("agents_translation", "agents_historicaltranslation"),
     *(
         "support_category",
         "support_logo",
