@@ -9,6 +9,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.utils import translation
 from django.utils.cache import patch_cache_control, patch_vary_headers
+from django.utils.translation.trans_real import parse_accept_lang_header
 
 from support.languages import offered
 from support.visits import visit_of
@@ -46,7 +47,7 @@ class PageLanguage:
         return response
 
     def _on_the_site(self, request: Any) -> HttpResponse:
-        chosen = _take_choice(request)
+        chosen = request.language_in_address = _take_choice(request)
         remembered = _supported(request.COOKIES.get(settings.LANGUAGE_COOKIE_NAME, ""))
         translation.activate(chosen or remembered or _of_the_browser(request))
         request.offers_languages = True
@@ -76,6 +77,19 @@ def hint(request: HttpRequest) -> str:
     """Guesses the writer's language. English says nothing, since it stands in for all that we lack."""
     visit, shown = visit_of(request), translation.get_language()
     return (visit.language if visit else "") or ("" if shown == settings.LANGUAGE_CODE else shown)
+
+
+def in_address(request: HttpRequest) -> str:
+    """The language that ?lang= asked for, if any."""
+    return getattr(request, "language_in_address", "")
+
+
+def wanted(request: HttpRequest) -> str:
+    """The visitor's first wish, as they gave it. Our own words may not exist in that language."""
+    visit, accepted = visit_of(request), parse_accept_lang_header(request.headers.get("Accept-Language", ""))
+    remembered = _supported(request.COOKIES.get(settings.LANGUAGE_COOKIE_NAME, ""))
+    chosen = visit.language if visit else in_address(request) or remembered
+    return chosen or (accepted[0][0] if accepted else "")
 
 
 def _take_choice(request: Any) -> str:

@@ -38,6 +38,15 @@ def render_article(text: str) -> SafeString:
     return _render(_articles, text)
 
 
+def render_article_page(text: str, *, folder: str) -> SafeString:
+    """`folder` is the address that its pictures are relative to. The widget shows a page at another one."""
+    html = render_article(text).replace(
+        f'<img src="{pictures.FOLDER}/', f'<img src="{folder}{pictures.FOLDER}/'
+    )
+    # What scrolls sideways must be within the keyboard's reach.
+    return mark_safe(re.sub("<(pre|table)>", r'<\1 tabindex="0">', html))
+
+
 def to_plain_text(text: str) -> str:
     """Returns a message without its marks. Links keep their addresses, and lists and tables their shape."""
     tokens = bounds.parse(_messages, text)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
@@ -35,7 +36,8 @@ def _replaced(tokens: list[Token]) -> Iterator[Token]:
             yield token
         elif REMOTE.match(address) and not is_in_link:
             yield Token("link_open", "a", 1, attrs={"href": address})
-            yield Token("text", "", 0, content=f"Picture: {token.content}" if token.content else "Picture")
+            words = _("Picture: %(words)s") % {"words": token.content} if token.content else _("Picture")
+            yield Token("text", "", 0, content=words)
             yield Token("link_close", "a", -1)
         else:
             yield Token("text", "", 0, content=token.content)
