@@ -233,9 +233,10 @@ def test_a_message_that_comes_while_the_model_reads_is_read_too(resolved, claude
     read, waiting = diagnose.run, [HOW_TO_EXPORT]
 
     def read_and_be_interrupted(context):
-        read(context)
+        result = read(context)
         if waiting:
             write(Ticket.objects.get(), waiting.pop())
+        return result
 
     claude.script(THANKS, NEW_PROBLEM, NEW_PROBLEM)
     with monkeypatch.context() as patch:
