@@ -94,7 +94,7 @@ admin.site.register(SignInPolicy, SingletonAdmin)
 
 @admin.register(ApiToken)
 class ApiTokenAdmin(ReadOnlyAdmin):
-    list_display = ["hint", "user", "created_at"]
+    list_display = ["hint", "user", "created_at", "expires_at"]
     search_fields = ["user__email", "hint"]
 
     def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:

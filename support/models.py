@@ -10,6 +10,7 @@ from django.db import models, transaction
 from django.db.models.functions import Lower
 from django.dispatch import Signal
 from django.http import HttpRequest
+from django.utils.translation import gettext
 from simple_history.models import HistoricalRecords
 
 from support import credentials
@@ -92,6 +93,11 @@ class User(AbstractBaseUser):
         excluded_fields=["password", "last_login", "sign_outs", "name_is_from_mail", "is_stranger"]
     )
 
+    # During a visit to a widget, this is the id of the only product whose rows the user may see.
+    product_scope: int | None = None
+    # This is where the visit's request came from. Strangers' limits count by it.
+    network_address = ""
+
     objects: ClassVar[UserManager] = UserManager()
 
     USERNAME_FIELD = "email"
@@ -104,7 +110,7 @@ class User(AbstractBaseUser):
         ]
 
     def __str__(self) -> str:
-        return self.name or self.email
+        return gettext("Visitor") if self.is_stranger else self.name or self.email
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         if kwargs.get("update_fields") == ["last_login"]:
@@ -125,6 +131,10 @@ class User(AbstractBaseUser):
     def _after_change(self, before: "User", after: "User") -> None:
         if (before.email, before.is_active) != (after.email, after.is_active):
             self.end_sign_ins_and_tokens()
+        elif after.on_team and not before.on_team:
+            # Whoever could act for the customer, such as a host app, gains nothing by their joining the team.
+            self.end_sign_ins()
+            self.api_tokens.exclude(expires_at=None).delete()
         if before.email != after.email:
             # allauth remembers each address that was signed in with, and would go on mailing codes to it.
             self.emailaddress_set.all().delete()  # type: ignore[attr-defined]
@@ -136,9 +146,13 @@ class User(AbstractBaseUser):
         """The name that tools may be told. One from a mail is left out, because anyone can forge it."""
         return "" if self.name_is_from_mail else self.name
 
-    def end_sign_ins_and_tokens(self) -> None:
+    def end_sign_ins(self) -> None:
+        """Ends the user's visits to a widget too."""
         User.objects.filter(pk=self.pk).update(sign_outs=models.F("sign_outs") + 1)
         self.refresh_from_db(fields=["sign_outs"])
+
+    def end_sign_ins_and_tokens(self) -> None:
+        self.end_sign_ins()
         self.api_tokens.all().delete()
 
     def clean(self) -> None:
@@ -155,6 +169,10 @@ class User(AbstractBaseUser):
     @property
     def on_team(self) -> bool:
         return self.role != Role.CUSTOMER
+
+    @property
+    def is_active_customer(self) -> bool:
+        return self.is_active and not self.on_team and not self.is_stranger
 
     @property
     def is_admin(self) -> bool:
@@ -202,6 +220,8 @@ class ApiToken(models.Model):
     digest = models.CharField(max_length=64, unique=True, editable=False)
     hint = models.CharField("starts with", max_length=8, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
+    # Only a token from POST /api/customer-tokens expires, and it works only for a customer.
+    expires_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:
         verbose_name = "API token"

@@ -22,7 +22,8 @@ def switch_on(product, *, origins=(ORIGIN,), secret=SECRET_NAME):
 def identity(product, email, /, *, secret=SECRET, algorithm="HS256", **claims):
     """The JWT that a host app would sign. A claim that is None is left out."""
     claims = {"email": email, "aud": product.slug, "exp": int(time.time()) + 300} | claims
-    return jwt.encode({name: value for name, value in claims.items() if value is not None}, secret, algorithm)
+    given = {name: value for name, value in claims.items() if value is not None}
+    return jwt.encode(given, jwt.Key.from_secret(secret, algorithm))
 
 
 def call(product, route="visit", *, origin=ORIGIN, **fields):

@@ -47,7 +47,7 @@ def ticket_filter(user: User | Principal) -> Q:
 
 def product_filter(user: User | Principal, path: str = "product") -> Q:
     """A widget shows one product's rows, because whoever holds its secret can sign for any customer."""
-    return Q(**{path: user.product_scope}) if getattr(user, "product_scope", None) else Q()
+    return Q(**{path: user.product_scope}) if user.product_scope else Q()
 
 
 def visible_products(user: User) -> QuerySet[Product]:
@@ -140,9 +140,7 @@ def offered_issue(ticket: Ticket) -> dict[str, Any] | None:
 
 
 def get_ticket(user: User, ticket_id: int) -> Ticket:
-    ticket = _visible_ticket.first(
-        ticket_id, user.pk, on_team=user.on_team, scope=getattr(user, "product_scope", None)
-    )
+    ticket = _visible_ticket.first(ticket_id, user.pk, on_team=user.on_team, scope=user.product_scope)
     if ticket is None:
         raise Http404("No Ticket matches the given query.")
     return ticket

@@ -19,6 +19,7 @@ from support.branding import logos
 from support.forms import LinesField
 from support.models import Product
 from support.templatetags.branding import brand_logo
+from support.visits.identity import secret_warning
 
 ENDINGS = ("How a fault ends", {"fields": ["unproven_fixes", "watch_hours"]})
 LOOK_UPS = ("What the AI is told, and may look up", {"fields": ["guidance", "context", "early_look_ups"]})
@@ -97,7 +98,7 @@ class ProductAdmin(support_admin.ProductAdmin):
     def widget_secret_status(self, product: Product) -> str:
         if not product.widget_secret:
             return "There is none, so every visitor is a stranger."
-        return credentials.WIDGET.status(product.widget_secret)
+        return secret_warning(product) or credentials.WIDGET.status(product.widget_secret)
 
     @admin.display(description="Script tag")
     def widget_tag(self, product: Product) -> str:

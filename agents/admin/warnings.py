@@ -18,6 +18,7 @@ from knowledge.models import Article
 from policies.models import Connection, Tool
 from support import credentials, disk, pulse
 from support.models import Product
+from support.visits.identity import secret_warning
 from tickets.models import Mailbox, OutgoingMail, Poll
 
 # The sweeper passes every 5 s, and a mailbox is read every 15 s or, after an error, every minute.
@@ -29,7 +30,7 @@ START_THE_WORKER = "Check that the worker and beat are running, and read their l
 def find() -> list[Notice]:
     """Lists the dangers before the warnings."""
     found = [*_disk(), *_model(), *_worker(), *_outgoing_mail(), *_mailboxes(), *_products(), *_credentials()]
-    found += _changed_tools()
+    found += [*_widget_secrets(), *_changed_tools()]
     return sorted(found, key=lambda notice: notice.level != "danger")
 
 
@@ -132,6 +133,17 @@ def _credentials() -> Iterator[Notice]:
                     f"Set it for the web server and the worker and restart them, or switch {switched} off.",
                     reverse(f"admin:policies_{kind}_change", args=[row.pk]),
                 )
+
+
+def _widget_secrets() -> Iterator[Notice]:
+    for product in Product.objects.exclude(widget_secret=""):
+        if product.widget_origins and (warning := secret_warning(product)):
+            yield Notice(
+                "warning",
+                f"{product}'s widget needs a new secret. {warning}",
+                "Make one with “openssl rand -hex 32”, set it here and in your app, and restart both.",
+                reverse("admin:support_product_change", args=[product.pk]),
+            )
 
 
 def _changed_tools() -> Iterator[Notice]:

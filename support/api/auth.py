@@ -1,11 +1,14 @@
-from django.db.models import QuerySet
+from datetime import datetime
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed, PermissionDenied
 from rest_framework.request import Request
 
 from support.api.throttles import BadTokens
-from support.models import ApiToken, User
+from support.models import ApiToken, Role, User
 from support.prepared import prepared
 from support.two_factor import lacks_required_app, with_app_status
 
@@ -22,7 +25,7 @@ class BearerTokenAuthentication(TokenAuthentication):
             raise
 
     def authenticate_credentials(self, key: str) -> tuple[User, None]:
-        user = _token_owner.first(ApiToken.digest_of(key))
+        user = _token_owner.first(ApiToken.digest_of(key), timezone.now())
         if user is None:
             raise AuthenticationFailed("The token is unknown or revoked.")
         if lacks_required_app(user):
@@ -33,8 +36,9 @@ class BearerTokenAuthentication(TokenAuthentication):
 
 
 @prepared
-def _token_owner(digest: str) -> QuerySet[User]:
-    return with_app_status(User.objects.filter(is_active=True, api_tokens__digest=digest))
+def _token_owner(digest: str, now: datetime) -> QuerySet[User]:
+    is_valid = Q(api_tokens__expires_at=None) | Q(api_tokens__expires_at__gt=now, role=Role.CUSTOMER)
+    return with_app_status(User.objects.filter(is_valid, is_active=True, api_tokens__digest=digest))
 
 
 class BearerTokenScheme(OpenApiAuthenticationExtension):

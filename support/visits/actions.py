@@ -6,8 +6,11 @@ from django.contrib.auth.hashers import make_password
 from django.db import transaction
 from django.dispatch import Signal
 
+from support.actions import vouch_for
+from support.errors import Forbidden
 from support.models import Product, User
 from support.visits import tokens
+from support.visits.errors import BadToken
 from support.visits.identity import Identity
 from support.visits.tokens import Proof, Visit
 
@@ -29,11 +32,11 @@ def admit_customer(
     *, identity: Identity, product: Product, language: str = "", earlier: Visit | None = None
 ) -> Visit:
     """`earlier` is the visit that this browser had before the host app signed the identity."""
-    customer = User.objects.for_email(identity.email, name=identity.name)
+    try:
+        customer = vouch_for(identity.email, name=identity.name)
+    except Forbidden as refusal:
+        raise BadToken("address_refused", str(refusal)) from None
     visit = tokens.start(user=customer, product=product, proof=Proof.SIGNED, language=language)
-    if identity.name and not customer.trusted_name:
-        customer.name, customer.name_is_from_mail = identity.name, False
-        customer.save(update_fields=["name", "name_is_from_mail"])
     if earlier and earlier.user.is_stranger:
         with transaction.atomic():
             stranger_identified.send(User, stranger=earlier.user, customer=customer, product=product)

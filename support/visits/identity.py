@@ -1,6 +1,5 @@
 """Reads the JWT in which a host app says who its signed-in user is."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
@@ -16,6 +15,7 @@ from support.visits.errors import BadToken
 LONGEST_LIFE = timedelta(hours=24)
 CLOCK_SKEW = timedelta(seconds=30)
 NAME_CHARACTERS = 150
+LEAST_SECRET_CHARACTERS = 32
 
 # The first class that an error is an instance of explains it.
 _EXPLANATIONS: dict[type[Exception], tuple[str, str]] = {
@@ -42,6 +42,20 @@ def secret_of(product: Product) -> str:
         return ""
 
 
+def secret_warning(product: Product) -> str:
+    """Tells an admin what is wrong with the secret that the product names. A short one still works."""
+    try:
+        secret = credentials.WIDGET.read(product.widget_secret)
+    except credentials.Unusable as error:
+        return f"{error} Every visitor is a stranger."
+    if len(secret) < LEAST_SECRET_CHARACTERS:
+        return (
+            f"The variable {product.widget_secret} has under {LEAST_SECRET_CHARACTERS} characters, "
+            "so a customer could work it out from their own identity, and sign for others."
+        )
+    return ""
+
+
 def read_identity(token: str, product: Product) -> Identity | None:
     """Raises `BadToken` unless the host app signed it. With no secret, no identity counts."""
     if not (secret := secret_of(product)):
@@ -49,8 +63,7 @@ def read_identity(token: str, product: Product) -> Identity | None:
     try:
         claims = jwt.decode(
             token,
-            secret,
-            algorithms=["HS256"],
+            jwt.Key.from_secret(secret, "HS256"),
             audience=product.slug,
             leeway=CLOCK_SKEW,
             # Host apps often put a number in `sub` or `jti`, which we do not read.
@@ -81,14 +94,20 @@ def _check_expiry(expiry: int) -> None:
         raise BadToken("expiry_too_far", "The identity's exp must be within 24 hours from now.")
 
 
-def _address(claim: Any) -> str:
-    written = claim.strip() if isinstance(claim, str) else ""
-    # The Kelvin sign's lower case is k, so an address with one could turn into another customer's.
+def is_address(written: str) -> bool:
+    try:
+        User._meta.get_field("email").clean(written.lower(), None)
+    except ValidationError:
+        return False
+    # The Kelvin sign's lower case is k, so an address with one would turn into another customer's.
     is_disguised = any(letter.lower().isascii() and not letter.isascii() for letter in written)
-    if not (is_disguised or limits.UNSTORABLE.search(written)):
-        with suppress(ValidationError):
-            return User._meta.get_field("email").clean(written.lower(), None)
-    raise BadToken("bad_address", "The identity's email is not an email address.")
+    return not (is_disguised or limits.UNSTORABLE.search(written))
+
+
+def _address(claim: Any) -> str:
+    if not (isinstance(claim, str) and is_address(claim.strip())):
+        raise BadToken("bad_address", "The identity's email is not an email address.")
+    return claim.strip().lower()
 
 
 def _name(claim: Any) -> str:

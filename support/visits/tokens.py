@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 
+from support.actions import NOT_A_CUSTOMER
 from support.models import Product, Role, User
 from support.prepared import prepared
 from support.visits.errors import BadToken
@@ -111,9 +112,8 @@ def read(token: str) -> Visit:
 
 
 def require_visitor(user: User, proof: Proof) -> None:
-    """The one refusal does not say whether the address is a colleague's or has been deactivated."""
     if user.on_team or not user.is_active or user.is_stranger != (proof == Proof.NONE):
-        raise BadToken("address_refused", "The widget is for active customers, and not for this address.")
+        raise BadToken("address_refused", NOT_A_CUSTOMER)
 
 
 def _stamp(user: User, product: Product, proof: Proof) -> str:

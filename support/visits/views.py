@@ -1,7 +1,6 @@
 from dataclasses import replace
 
 from django.http import HttpResponse, JsonResponse
-from django.utils.translation.trans_real import language_code_re
 
 from support import languages
 from support.api.throttles import NewStrangers
@@ -15,7 +14,8 @@ NO_SECRET = "The identity was ignored, because the desk has no secret for this p
 @widget_route
 def start_visit(call: Call) -> HttpResponse:
     """A signed identity comes first, then the visit that the browser has. Anyone else is a new stranger."""
-    identity, earlier, language = call.identity(), call.earlier_visit(), _language(call)
+    identity, earlier = call.identity(), call.earlier_visit()
+    language = languages.to_tag(call.fields.get("language", ""))
     if identity:
         visit = actions.admit_customer(
             identity=identity, product=call.product, language=language, earlier=earlier
@@ -46,9 +46,3 @@ def describe(visit: Visit) -> dict[str, object]:
         "expires_at": visit.expires_at,
         "email": None if visit.user.is_stranger else visit.user.email,
     }
-
-
-def _language(call: Call) -> str:
-    """Host apps write a locale in many ways, and one that we cannot read is no reason to refuse."""
-    tag = call.fields.get("language", "").strip().lower().replace("_", "-")
-    return tag if len(tag) <= languages.LONGEST_TAG and language_code_re.match(tag) else ""

@@ -10,9 +10,12 @@ from django.test import override_settings
 from agents.api import waiting
 from agents.diagnosis import actions
 from knowledge import embedding
+from support.middleware import OPERATIONS
+from support.models import Product
 from support.prepared import prepared
-from tests import scripted_api
+from tests import scripted_api, widget
 from tests.agents.driving import work
+from tests.factories import ProductFactory
 from tests.guards import table
 from tests.guards.survey import Browser, lean, undone
 from tests.guards.world import World
@@ -39,6 +42,25 @@ def visit_with_rule(browser, rows, name, rule):
             if row.expected and row.expected[visitor] in ("200", "201", "302") and visitor != "anonymous"
             if name == "ticket_filter" or row.method == "GET"
         ]
+
+
+def visit_from_widgets(browser, rows):
+    """Repeats the table with a visit's token, from a browser that is signed in as the admin too."""
+    world = browser.world
+    with undone():
+        sync = Product.objects.get(pk=world.product.pk)
+        frames = {
+            "owner": widget.customer(sync, world.owner.email),
+            "stranger": widget.stranger(sync),
+            "owner elsewhere": widget.customer(ProductFactory(), world.owner.email),
+        }
+        listed = [row for row in rows if row.expected and row.address not in OPERATIONS]
+        reached = [browser.visit(row, "admin", widget_token=frames["owner"].token) for row in listed]
+        again = [visit.row for visit in reached if visit.outcome != "404"]
+        return {"owner": reached} | {
+            name: [browser.visit(row, "admin", widget_token=frames[name].token) for row in again]
+            for name in ("stranger", "owner elsewhere")
+        }
 
 
 @pytest.fixture(scope="session")
@@ -74,11 +96,13 @@ def survey(django_db_setup, django_db_blocker, tmp_path_factory):
         writers = {str(visit.row): visit for visit in visits if visit.wrote and visit.row.method == "POST"}
         forged = [browser.visit(each.row, each.visitor, from_another_site=True) for each in writers.values()]
         hidden = {rule: visit_with_rule(browser, rows, rule, hides) for rule, hides in STRICTER.items()}
+        in_widgets = visit_from_widgets(browser, rows)
         assert not claude.complaints
         return SimpleNamespace(
             visits=visits,
             forged=forged,
             with_stricter=hidden,
+            in_widgets=in_widgets,
             planted=world.planted,
             mails=mail.outbox,
             unsent=list(OutgoingMail.objects.exclude(state="sent").values_list("error", flat=True)),

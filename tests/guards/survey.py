@@ -86,13 +86,17 @@ class Browser:
             self.sessions[visitor] = {settings.SESSION_COOKIE_NAME: session.session_key}
             self.tokens[visitor] = {"Authorization": f"Bearer {issue_token(user=user)}"}
 
-    def visit(self, row, visitor, *, from_another_site=False):
-        """Another site can make a browser send its cookies, but no token of either kind."""
+    def visit(self, row, visitor, *, from_another_site=False, widget_token=None):
+        """Another site can make a browser send its cookies, but no token of either kind.
+
+        A `widget_token` is sent beside the visitor's own cookie or API token.
+        """
         url, data, wrote = row.url(self.world), row.data(self.world), set()
         is_api = url.startswith("/api/")
         has_token = is_api and not from_another_site
         self.client.cookies = SimpleCookie({} if has_token else self.sessions.get(visitor))
         self.client.handler.enforce_csrf_checks = from_another_site
+        headers = self.tokens.get(visitor, {}) if has_token else {}
         settings.DEMO = row.in_demo
 
         def note_writes(execute, sql, *rest):
@@ -105,9 +109,10 @@ class Browser:
                 url,
                 json.dumps(data) if is_api else urlencode(data),
                 "application/json" if is_api else "application/x-www-form-urlencoded",
-                headers=self.tokens.get(visitor) if has_token else None,
+                headers=headers | ({"Widget-Visit": widget_token} if widget_token else {}),
             )
             content = response.getvalue()
         to_sign_in = response.get("Location", "").startswith(("/accounts/login/", "/admin/login/"))
         outcome = "login" if to_sign_in else str(response.status_code)
-        return Visit(row, visitor, url.partition("?")[0], outcome, dict(response.headers), content, wrote)
+        headers = dict(response.headers) | ({"Set-Cookie": str(response.cookies)} if response.cookies else {})
+        return Visit(row, visitor, url.partition("?")[0], outcome, headers, content, wrote)

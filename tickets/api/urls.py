@@ -3,7 +3,7 @@ from functools import partial
 from django.urls import path
 
 from tickets import actions
-from tickets.api import attachments, issues, views
+from tickets.api import attachments, customer_tokens, issues, views
 from tickets.api.serializers import AssigneeSerializer, KnownIssueSerializer, PrioritySerializer
 from tickets.api.views import action_view
 from tickets.models import Channel
@@ -34,5 +34,6 @@ urlpatterns = [
     path("attachments/<int:id>", attachments.Download.as_view()),
     path("followed-issues", issues.FollowedIssues.as_view()),
     path("followed-issues/<int:id>", issues.FollowedIssue.as_view()),
+    path("customer-tokens", customer_tokens.CustomerTokens.as_view()),
     *(path(f"tickets/<int:id>/{name}", view) for name, view in ACTIONS.items()),
 ]

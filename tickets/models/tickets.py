@@ -171,6 +171,9 @@ class Ticket(Searched):
         default=False, help_text="The AI is reading a reply that came after the resolution."
     )
     is_spam = models.BooleanField(default=False, help_text="It was closed as spam, with no answer.")
+    seen_message_id = models.PositiveBigIntegerField(
+        default=0, editable=False, help_text="The customer has been shown the messages up to this one."
+    )
 
     created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(default=timezone.now)

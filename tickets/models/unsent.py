@@ -10,7 +10,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.functional import cached_property
 
-from support.models import User
+from support.models import Product, User
 from tickets import signals
 from tickets.models.attachments import stored_name
 
@@ -27,6 +27,13 @@ class UnsentForm(models.Model):
     user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="unsent_forms", db_index=False)
     key = models.UUIDField(default=uuid4, help_text="Tells apart the forms of two tabs on one page.")
     page = models.TextField(help_text="The address of the page that shows the form.")
+    product = models.ForeignKey(
+        Product,
+        on_delete=models.CASCADE,
+        null=True,
+        related_name="+",
+        help_text="If it was typed in a widget. It is shown only where it was typed.",
+    )
     fields = models.JSONField(default=dict)
     updated_at = models.DateTimeField(default=timezone.now)
 

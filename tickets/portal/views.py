@@ -9,7 +9,7 @@ from support import page_language
 from support.errors import Refused
 from support.models import SignedInRequest, User
 from support.visits import open_to_widget
-from tickets import access, actions, extensions, pages
+from tickets import access, actions, extensions, pages, unread
 from tickets.actions import ratings
 from tickets.attachments.storing import Files
 from tickets.forms import TicketForm
@@ -23,7 +23,9 @@ from tickets.unsent import PostedForm, keeps_typing, unanswered_messages
 @open_to_widget
 @login_required
 def home(request: SignedInRequest) -> HttpResponse:
-    tickets = access.own_tickets(request.user).annotate(**extensions.annotations())
+    tickets = access.own_tickets(request.user).annotate(
+        is_unread=unread.is_unread(), **extensions.annotations()
+    )
     page = pages.page_of(tickets.order_by("-updated_at", "-id"), request)
     issues = access.followed_issues(request.user) if page.number == 1 else []
     return render(request, "portal/home.html", {"page": page, "issues": issues})
@@ -118,7 +120,7 @@ def _standing_solution(ticket: Ticket, public: Iterable[Message]) -> Message | N
 
 
 def _show(
-    request: HttpRequest,
+    request: SignedInRequest,
     ticket: Ticket,
     kept: UnsentForm,
     *,
@@ -129,7 +131,7 @@ def _show(
     team = gettext("Our team")
     thread = bubbles(ticket, public, customer_name=gettext("You"), staff_name=lambda user: user.name or team)
     choice = extensions.pending_choice(ticket)
-    return pages.render_live(
+    response = pages.render_live(
         request,
         "portal/ticket",
         {
@@ -152,3 +154,6 @@ def _show(
         ],
         status=refusal.status if refusal else 200,
     )
+    if response.content:  # A poll that finds no news is empty, and has read no message.
+        unread.mark_seen(ticket=ticket, actor=request.user, latest=list(public)[-1])
+    return response

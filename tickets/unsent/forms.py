@@ -34,7 +34,8 @@ def for_page(request: HttpRequest, page: str = "", *, writer: User | None = None
 
     By default that is this page, and the signed-in user's. A link in a mail stands for its `writer`.
     """
-    where = {"user_id": (writer or request.user).pk, "page": page or request.path}
+    where: dict[str, Any] = {"user_id": (writer or request.user).pk, "page": page or request.path}
+    where["product_id"] = _widgets_product_id(request)
     may_have_some = writer or visit_of(request) or request.session.get(HAS_UNSENT)
     kept = list(UnsentForm.objects.filter(**where).order_by("-updated_at")) if may_have_some else []
     if not kept:
@@ -64,13 +65,14 @@ class PostedForm:
     """
 
     def __init__(self, request: HttpRequest, page: str = "", *, writer: User | None = None) -> None:
-        self.request = request
+        self.request, self.product_id = request, _widgets_product_id(request)
         self.fields = {name: request.POST.get(name, "") for name in KEPT if name in request.POST}
         try:
             signed = signing.loads(request.POST.get("form_key", ""), salt=KEY_SALT)
         except signing.BadSignature:
             page = page or request.path
-            signed = [(writer or request.user).pk, uuid5(NAMESPACE_URL, page), page, ""]
+            key = uuid5(NAMESPACE_URL, f"{self.product_id or ''}{page}")
+            signed = [(writer or request.user).pk, key, page, ""]
         self.user_id, self.key, self.page, self.shown_at = signed
 
     @property
@@ -159,7 +161,12 @@ class PostedForm:
 
     def _store(self, fields: dict[str, str]) -> UnsentForm:
         storable = {name: limits.UNSTORABLE.sub("\ufffd", value) for name, value in fields.items()}
-        values = {"page": self.page, "fields": storable, "updated_at": timezone.now()}
+        values = {
+            "page": self.page,
+            "product_id": self.product_id,
+            "fields": storable,
+            "updated_at": timezone.now(),
+        }
         form, is_new = UnsentForm.objects.update_or_create(
             user_id=self.user_id, key=self.key, defaults=values
         )
@@ -172,6 +179,11 @@ class PostedForm:
     def _digest(self, to: str) -> str:
         content = [self.fields.get(name, "").strip() for name in CONTENT]
         return hashlib.sha256(json.dumps([to, content, self.files.digests]).encode()).hexdigest()
+
+
+def _widgets_product_id(request: HttpRequest) -> int | None:
+    visit = visit_of(request)
+    return visit.product.pk if visit else None
 
 
 def _delete_surplus(user_id: int) -> None:
