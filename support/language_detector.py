@@ -11,14 +11,14 @@ from typing import Any
 LONGEST_INPUT = 4000
 LONGEST_PROSE = 600
 FEWEST_WORDS = 3
-FEWEST_WIDE_LETTERS = 4  # Japanese, Chinese and Thai put no spaces between words.
 OPENING_WORDS = 12
 CERTAINTY = 0.75
 
 # With all of its 140 languages, the model spreads a short text's probability over their dialects.
-_CANDIDATES = (
+_TAGS = (
     "ar bg bn cs da de el en es fa fi fr he hi hu id it ja ko nl no pl pt ro ru sk sv ta th tr uk ur vi zh"
 )
+CANDIDATES = _TAGS.split()
 # These are common in English, and are no words in the other candidates.
 _ENGLISH = re.compile(
     r"the|and|not|with|this|that|have|how|what|why|when|where|which|cannot|you|your|it|does|did|please|from"
@@ -35,10 +35,10 @@ _loading = threading.Lock()
 
 
 def classify(text: str) -> str:
+    if not has_words(text, at_least=FEWEST_WORDS):
+        return ""
     prose = _prose(text)
     words = _WORD.findall(prose.casefold())
-    if len(set(words)) < FEWEST_WORDS and len(_WIDE_LETTER.findall(prose)) < FEWEST_WIDE_LETTERS:
-        return ""
     opens_in_english = any(map(_ENGLISH.fullmatch, words[:OPENING_WORDS]))
     if opens_in_english and _is_plain_english(words):
         return "en"
@@ -49,6 +49,12 @@ def classify(text: str) -> str:
     if probability < CERTAINTY or (opens_in_english and language != "en"):
         return ""
     return str(language)
+
+
+def has_words(text: str, *, at_least: int) -> bool:
+    """Japanese, Chinese and Thai put no spaces between words, so their letters are counted."""
+    prose = _prose(text).casefold()
+    return len(set(_WORD.findall(prose))) >= at_least or len(_WIDE_LETTER.findall(prose)) > at_least
 
 
 def _prose(text: str) -> str:
@@ -69,5 +75,5 @@ def _model() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     model = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-    model.set_languages(_CANDIDATES.split())
+    model.set_languages(CANDIDATES)
     return model

@@ -6,7 +6,7 @@ settings.LANGUAGES, and are English in the rest.
 
 import re
 from contextlib import AbstractContextManager
-from functools import cache
+from functools import cache, lru_cache
 
 from babel import Locale, UnknownLocaleError
 from babel.localedata import exists
@@ -46,6 +46,11 @@ def prepare(text: str) -> None:
     detect(text)
 
 
+def says_enough(text: str) -> bool:
+    """Whether a reply is long enough to show a change of language. "Ok, thank you" is said everywhere."""
+    return language_detector.has_words(text, at_least=4)
+
+
 def to_tag(words: str | None) -> str:
     """Turns "German", "Deutsch", "de" or "pt_BR" into a tag. Whatever names no language gives nothing."""
     words = " ".join((words or "")[:100].casefold().split())
@@ -54,10 +59,19 @@ def to_tag(words: str | None) -> str:
     return names.get(words) or _parse(words) or names.get(unqualified, "")
 
 
+@lru_cache(maxsize=256)
 def name_of(language: str) -> str:
     """Returns the English name of a tag, for staff and for prompts."""
     locale = _locale(language)
     return (locale and locale.english_name) or language
+
+
+@cache
+def choices() -> list[tuple[str, str]]:
+    """The tags and names that staff pick from: our own languages, and then the others that are detected."""
+    ours = [tag for tag, _ in settings.LANGUAGES]
+    others = sorted(set(language_detector.CANDIDATES) - set(ours), key=name_of)
+    return [(tag, name_of(tag)) for tag in [*ours, *others]]
 
 
 def base_of(language: str) -> str:

@@ -77,7 +77,7 @@ class Proposal(Schema):
     reply_sources: list[Text] | None = Field(default=None, description="Keys of the articles that it uses.")
     tool_call: ToolUse | None = Field(description="A tool to use instead of replying now, or null.")
     lead_in: Text = Field(description="One short sentence to go ahead of a runbook's next step.")
-    customer_language: Text | None = Field(description="Null if it is the language of the articles.")
+    customer_language: Text | None = Field(description="Its tag, such as de. Null if you cannot tell.")
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,9 @@
+from functools import partial
+
 import pytest
 
 from support import language_detector, languages
+from tests.factories import TicketFactory
 from tickets import actions
 from tickets.models import Channel
 
@@ -69,3 +72,29 @@ def test_a_follow_up_keeps_the_language(customer, product):
     opening = {"actor": customer, "product": product, "subject": "Sync", "channel": Channel.API}
     first = actions.open_ticket(body=GERMAN, **opening)
     assert actions.open_ticket(body="E-4012", follows=first, **opening).language == "de"
+
+
+def test_the_api_takes_a_hint_and_shows_the_language(api, customer, product):
+    new = {"product": product.slug, "subject": "Sync", "body": "E-4012"}
+    post = partial(api(customer).post, "/api/tickets", format="json")
+
+    assert post(new | {"language": "pt-BR"}).json()["language"] == "pt-br"
+    assert post(new).json()["language"] is None
+    assert "Use a language tag" in post(new | {"language": "Elvish"}).text
+
+
+def test_the_language_that_staff_choose_stands(signed_in, staff):
+    ticket = TicketFactory(body=GERMAN)
+    client, url = signed_in(staff), ticket.get_absolute_url()
+    assert 'value="language:fr"' in client.get(url).text
+    seen = ticket.events.latest("id").pk
+
+    assert client.post(url, {"action": "language:xx", "seen": seen}).status_code == 400
+    for _ in range(2):
+        client.post(url, {"action": "language:fr", "seen": seen})
+    ticket.refresh_from_db()
+    actions.suggest_language(ticket=ticket, language="de")
+
+    ticket.refresh_from_db()
+    assert ticket.language == "fr"
+    assert str(ticket.events.get(kind="language_set")) == "Sam set the language to French"

@@ -32,6 +32,7 @@ from tickets.actions.following import (
     unfollow,
     wait_on_issue,
 )
+from tickets.actions.language import set_language, suggest_language
 from tickets.actions.opening import open_ticket, prepare_to_open
 from tickets.actions.reopening import (
     accept_thanks,

@@ -79,6 +79,8 @@ def change(action: str, *, ticket: Ticket, actor: User, seen: int) -> None:
             actions.assign(ticket=ticket, actor=actor, assignee=assignee, seen=seen)
         case ["priority", level] if posted_number(level) in Priority.values:
             actions.set_priority(ticket=ticket, actor=actor, priority=Priority(int(level)), seen=seen)
+        case ["language", language]:
+            actions.set_language(ticket=ticket, actor=actor, language=language, seen=seen)
         case ["untag", name]:
             actions.remove_tag(ticket=ticket, actor=actor, name=name, seen=seen)
         case [name] if name in PLAIN:

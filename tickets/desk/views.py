@@ -3,6 +3,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from support import languages
 from support.errors import Conflict, Refused
 from support.models import SignedInRequest
 from tickets import access, actions, extensions, pages
@@ -106,6 +107,8 @@ def _show_ticket(
         "badge": rows.badge(ticket),
         "timeline": timeline.entries(request.user, ticket),
         "priorities": Priority.choices[::-1],
+        "language": languages.name_of(ticket.language),
+        "languages": languages.choices(),
         "unsent": kept,
         "draft": kept.fields | {"tag": request.POST.get("tag", "")},
         "confirm_close": confirm_close,

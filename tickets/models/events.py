@@ -16,6 +16,7 @@ class Event(models.Model):
         NOTED = "noted", "added a note"
         ASSIGNED = "assigned", "assigned it to"
         PRIORITISED = "prioritised", "set the priority to"
+        LANGUAGE_SET = "language_set", "set the language to"
         HANDED_OFF = "handed_off", "passed it to staff"
         HANDED_BACK = "handed_back", "handed it to the AI"
         DRAFT_ASKED = "draft_asked", "asked the AI to draft a reply"
