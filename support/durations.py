@@ -26,6 +26,10 @@ def read_duration(text: str) -> timedelta:
     )
 
 
+def seconds_in_words(seconds: int) -> str:
+    return in_words(timedelta(seconds=seconds))
+
+
 def in_words(duration: timedelta) -> str:
     """Gives the two largest units, as in “1 day and 12 hours”, in the active language."""
     left, parts = max(round(duration.total_seconds()), 1), []

@@ -6,9 +6,10 @@
 A message is a row of paragraphs, each a notice or someone's own text. They are stored as its `parts`.
 """
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NotRequired, TypeAlias, TypedDict
+from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 
 from django.conf import settings
 
@@ -42,7 +43,7 @@ class Notice:
             return KINDS[self.kind].fill(self.values)
 
 
-Words: TypeAlias = "str | Notice | Sequence[Words]"
+Words = str | Notice | Sequence["Words"]
 
 
 class NoticeKind:
@@ -51,7 +52,7 @@ class NoticeKind:
     A value that is text is made inert in Markdown, unless `formats` names another function for it.
     """
 
-    def __init__(self, name: str, sentence: "StrOrPromise", **formats: Callable[[Any], str]) -> None:
+    def __init__(self, name: str, sentence: "StrOrPromise", **formats: Callable[[Any], Any]) -> None:
         if name in KINDS:
             raise ValueError(f"Two kinds of notice are named “{name}”.")
         self.name, self.sentence, self.formats = name, sentence, formats
@@ -64,6 +65,13 @@ class NoticeKind:
         """Returns the sentence in the active language."""
         shown = {name: self.formats.get(name, _as_text)(value) for name, value in values.items()}
         return self.sentence % shown if shown else str(self.sentence)
+
+    def read(self, english: str) -> Notice | None:
+        """Finds the notice in a plain text, where there is no kind to go by. Its values come back as text."""
+        with speaking(settings.LANGUAGE_CODE):
+            pattern = re.sub(r"%\\\((\w+)\\\)s", r"(?P<\1>.+)", re.escape(str(self.sentence)))
+        found = re.fullmatch(pattern, english)
+        return self(**found.groupdict()) if found else None
 
 
 def as_written(value: str) -> str:
@@ -88,6 +96,13 @@ def paragraphs(words: Words) -> Iterator[str | Notice]:
             yield from paragraphs(each)
     elif words:
         yield words
+
+
+def words_of(parts: Sequence[Part]) -> list[str | Notice]:
+    """Returns stored parts as words that can be said again."""
+    return [
+        Notice(part["kind"], part["values"]) if part.get("kind") in KINDS else part["text"] for part in parts
+    ]
 
 
 def kinds_in(parts: Sequence[Part]) -> list[str]:

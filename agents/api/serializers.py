@@ -7,7 +7,7 @@ from rest_framework import serializers
 from agents.models import ChatStep
 from support import limits
 from support.api.inputs import Input, ProductField, TextField
-from tickets.api.serializers import CitationSerializer
+from tickets.api.serializers import CitationSerializer, PartSerializer
 
 
 def as_id(given: object) -> int:
@@ -33,11 +33,12 @@ class SourceSerializer(CitationSerializer):
 
 class ChatStepSerializer(serializers.ModelSerializer[ChatStep]):
     session_id = serializers.IntegerField(source="chat_id")
+    parts = PartSerializer(many=True, help_text="The text, piece by piece. Empty if it holds no notice.")
     citations = SourceSerializer(many=True)
 
     class Meta:
         model = ChatStep
-        fields = ["id", "session_id", "kind", "text", "citations", "created_at"]
+        fields = ["id", "session_id", "kind", "text", "parts", "citations", "created_at"]
 
 
 class DraftSerializer(serializers.Serializer):

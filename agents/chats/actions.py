@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
-from agents.chats import moves
+from agents.chats import moves, notices
 from agents.chats.moves import Kind, Outcome, Waiting
 from agents.chats.strangers import AllowanceSpent, spend_allowance
 from agents.chats.subject import spent_daily_cap
@@ -24,6 +24,7 @@ from policies.models import KillSwitch
 from support import limits
 from support.errors import Conflict, Forbidden, Refused, Unavailable
 from support.models import Product, User
+from support.notices import Words, words_of
 from tickets import actions as desk
 from tickets.access import product_filter
 from tickets.actions import check_write_rate
@@ -33,12 +34,16 @@ from tickets.models import HandoffReason as Reason
 
 LIFETIME = timedelta(hours=24)
 
-# These are recorded as the customer's words when they press a button to accept or to refuse.
-_PRESSED = {
-    Waiting.FEEDBACK: ("That solved it.", "That did not help."),
-    Waiting.CONSENT: ("Yes, search the web.", "No, do not search the web."),
-    Waiting.LINK: ("Yes, that is my problem.", "No, mine is different."),
-    Waiting.CONFIRM: ("", "Do not send it."),
+_ACCEPTED = {
+    Waiting.FEEDBACK: notices.PRESSED_HELPED,
+    Waiting.CONSENT: notices.PRESSED_SEARCH,
+    Waiting.LINK: notices.PRESSED_SAME,
+}
+_REFUSED = {
+    Waiting.FEEDBACK: notices.PRESSED_NOT_HELPED,
+    Waiting.CONSENT: notices.PRESSED_NO_SEARCH,
+    Waiting.LINK: notices.PRESSED_DIFFERENT,
+    Waiting.CONFIRM: notices.PRESSED_DISCARD,
 }
 
 
@@ -123,14 +128,14 @@ def resume(*, chat: Chat, actor: User, prompt_id: int, text: str = "", accept: b
         raise Refused(_("Confirm the draft to file it."))
     typed = bool(text.strip()) or accept is None or chat.waiting_for == Waiting.ANSWER
     if typed:
-        text = limits.clean_text(
+        words: Words = limits.clean_text(
             text, name=pgettext("a form's field", "reply"), limit=limits.MESSAGE_CHARACTERS
         )
     else:
-        text = _PRESSED[Waiting(chat.waiting_for)][not accept]
+        words = (_ACCEPTED if accept else _REFUSED)[Waiting(chat.waiting_for)]()
     check_write_rate(actor)
     data = {"typed": typed, "accept": accept, "to": chat.waiting_for, "prompt_id": prompt_id}
-    chat.steps.create(kind=Kind.CUSTOMER, text=text, data=data)
+    chat.add_step(Kind.CUSTOMER, words, data=data)
     chat.waiting_for, chat.prompt_id, chat.updated_at = "", None, timezone.now()
     chat.save()
     make_due(session=chat.session)
@@ -155,7 +160,7 @@ def confirm(
         actor=actor, product=chat.product, draft=draft, channel=channel, files=files, issue=issue
     )
     chat.draft = {name: draft.get(name) for name in ("subject", "body", "category")}
-    moves.finish(chat, Outcome.FILED, f"Your ticket is #{ticket.pk}.", ticket=ticket)
+    moves.finish(chat, Outcome.FILED, notices.FILED(number=ticket.pk), ticket=ticket)
     return ticket
 
 
@@ -170,7 +175,7 @@ def leave_for_a_ticket(*, chat: Chat, actor: User, **fields: Any) -> Ticket:
     if chat.ticket_id:
         return ticket
     if chat.is_conversation and not chat.outcome:
-        moves.finish(chat, Outcome.FILED, f"Your ticket is #{ticket.pk}.", ticket=ticket)
+        moves.finish(chat, Outcome.FILED, notices.FILED(number=ticket.pk), ticket=ticket)
     elif chat.is_conversation or (chat.result or {}).get("citations"):
         if chat.result:
             _add_answer(chat, chat.result)
@@ -210,7 +215,7 @@ def file_draft(
 def abort(*, chat: Chat, actor: User) -> None:
     _lock(chat, actor)
     if not chat.outcome:
-        moves.finish(chat, Outcome.ABORTED, "You ended this chat. No ticket was opened.")
+        moves.finish(chat, Outcome.ABORTED, notices.ENDED_BY_CUSTOMER())
 
 
 def sweep() -> None:
@@ -222,7 +227,7 @@ def sweep() -> None:
         with transaction.atomic():
             _lock(chat, chat.customer)
             if stale.filter(pk=chat.pk).exists():  # The customer may just have replied.
-                moves.finish(chat, Outcome.ABORTED, "This chat has expired. No ticket was opened.")
+                moves.finish(chat, Outcome.ABORTED, notices.EXPIRED())
 
 
 def _lock_issue_to_follow(chat: Chat) -> Ticket | None:
@@ -249,6 +254,12 @@ def _lock(chat: Chat, actor: User) -> None:
     chat.session = session
 
 
+def answer_in(result: Mapping[str, Any]) -> Words:
+    """Returns the answer of an Ask. One that an older version stored has no parts."""
+    text = result["answer"]
+    return words_of(result.get("parts", [])) or notices.NOT_AVAILABLE.read(text) or text
+
+
 def writes_of(customer_id: int) -> QuerySet[ChatStep]:
     return ChatStep.objects.filter(chat__customer=customer_id, kind=Kind.CUSTOMER)
 
@@ -270,4 +281,4 @@ def _carry_over_the_answer(chat: Chat) -> None:
 
 
 def _add_answer(chat: Chat, result: Mapping[str, Any]) -> None:
-    chat.steps.create(kind=Kind.SOLUTION, text=result["answer"], citations=result["citations"])
+    chat.add_step(Kind.SOLUTION, answer_in(result), citations=result["citations"])

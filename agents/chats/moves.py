@@ -6,8 +6,10 @@ from typing import Any
 from django.db.models import Q
 from django.utils import timezone
 
+from agents.chats import notices
 from agents.chats.ticket_drafts import Draft, plain_draft
 from agents.models import Chat, ChatStep, Status
+from support.notices import NoticeKind, Words
 from tickets.models import HandoffReason as Reason
 from tickets.models import Ticket
 
@@ -15,7 +17,6 @@ Kind = ChatStep.Kind
 Outcome = Chat.Outcome
 Waiting = Chat.Waiting
 
-REVIEW_DRAFT = "Here is a draft of your ticket. Change anything you like; nothing is sent until you confirm."
 FOLLOW = "follow_issue"  # The action of the step in which a stranger takes a known issue for their problem.
 _PROMPTS = {
     Waiting.ANSWER: Kind.QUESTION,
@@ -30,22 +31,22 @@ _LAST_STATUS = {Outcome.FILED: Status.ESCALATED, Outcome.ABORTED: Status.CANCELL
 def wait_for(
     chat: Chat,
     what: Waiting,
-    text: str,
+    words: Words,
     *,
     citations: Sequence[Mapping[str, str]] = (),
     data: dict[str, Any] | None = None,
 ) -> None:
     """Shows the customer a prompt, and ends the turn."""
-    prompt = chat.steps.create(kind=_PROMPTS[what], text=text, citations=list(citations), data=data or {})
+    prompt = chat.add_step(_PROMPTS[what], words, citations=list(citations), data=data or {})
     chat.waiting_for, chat.prompt_id = what, prompt.pk
     chat.session.move_to(Status.ASKING)
     chat.session.rest()
     _save(chat)
 
 
-def finish(chat: Chat, outcome: Outcome, text: str = "", *, ticket: Ticket | None = None) -> None:
-    if text:
-        chat.steps.create(kind=Kind.NOTICE, text=text)
+def finish(chat: Chat, outcome: Outcome, words: Words = "", *, ticket: Ticket | None = None) -> None:
+    if words:
+        chat.add_step(Kind.NOTICE, words)
     chat.draft = chat.draft or current_draft(chat)
     chat.outcome, chat.ticket, chat.waiting_for, chat.prompt_id = outcome, ticket, "", None
     chat.session.move_to(_LAST_STATUS.get(outcome, Status.RESOLVED))
@@ -58,14 +59,14 @@ def give_up(chat: Chat, reason: Reason, detail: str = "") -> None:
     if not chat.is_conversation:
         finish(chat, Outcome.ANSWERED)
     elif reason in (Reason.KILL_SWITCH, Reason.AI_OFF, Reason.DRAFT_MODE):
-        finish(chat, Outcome.ABORTED, "The assistant has been switched off. You can still open a ticket.")
+        finish(chat, Outcome.ABORTED, notices.SWITCHED_OFF())
     else:
-        offer_draft(chat, "I can't take this further, but our team can.")
+        offer_draft(chat, notices.GAVE_UP)
 
 
-def offer_draft(chat: Chat, opening: str = "") -> None:
+def offer_draft(chat: Chat, prompt: NoticeKind = notices.REVIEW_DRAFT) -> None:
     chat.draft = current_draft(chat) or draft_in_own_words(chat)
-    wait_for(chat, Waiting.CONFIRM, f"{opening} {REVIEW_DRAFT}".strip())
+    wait_for(chat, Waiting.CONFIRM, prompt())
 
 
 def draft_in_own_words(chat: Chat) -> Draft:

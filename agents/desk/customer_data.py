@@ -121,5 +121,5 @@ def _chat(chat: Chat) -> dict[str, Any]:
     return fields_of(chat, "question result draft outcome") | {
         "product": chat.product.name,
         "started_at": chat.session.started_at,
-        "steps": each_with(chat.shown_steps(), "kind text citations created_at"),
+        "steps": each_with(chat.shown_steps(), "kind text parts citations created_at"),
     }

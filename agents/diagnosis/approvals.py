@@ -5,7 +5,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from agents.diagnosis import actions
+from agents.diagnosis import actions, notices
 from agents.models import CallStatus, Session, ToolCall
 from agents.models.calls import APPROVAL_LIFETIME, AWAITING
 from agents.tools import calls, wording
@@ -17,8 +17,6 @@ from tickets import access
 from tickets import actions as desk
 from tickets.models import Event, Party, Ticket
 from tickets.models import HandoffReason as Reason
-
-ALLOWED, DECLINED = "**Allowed:**", "**Declined:**"
 
 
 def visible_calls(user: User) -> QuerySet[ToolCall]:
@@ -83,6 +81,8 @@ def _decide(call: ToolCall, actor: User, *, approved: bool) -> None:
     with transaction.atomic():
         session = _lock(call)
         if session is None or not call.is_awaiting:
+            if is_consent:
+                raise Conflict(_("This action no longer waits for a decision."))
             raise Conflict(
                 f"This action no longer waits for a decision: {call.get_status_display().lower()}."
             )
@@ -112,7 +112,7 @@ def _record_decision(call: ToolCall, actor: User, *, approved: bool) -> None:
         role=Party.CUSTOMER if is_consent else Party.STAFF,
     )
     if is_consent:
-        line = f"{ALLOWED if approved else DECLINED} {wording.in_markdown(call)}"
+        line = (notices.ALLOWED if approved else notices.DECLINED)(action=wording.in_markdown(call))
         desk.leave_line(ticket=call.session.its_ticket, body=line, verbatim=call.shown_arguments)
 
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
+from agents.diagnosis import notices
 from policies import conditions
 from policies.expressions.errors import Undecided
 from policies.expressions.interpreter import ONLY_A_PAGE
@@ -14,26 +15,30 @@ from policies.expressions.scope import Scope
 from policies.expressions.templates import as_words
 from runbooks.steps import MOST_ITEMS, Collect, Options
 from support.limits import shorten
+from support.notices import Notice
 
 MOST_WRONG_ANSWERS = 3
 LONGEST_LABEL = 150
 LONGEST_TEXT = 500
 
-JUST_THE_VALUE = "I could not use that answer. Please reply with just what is asked for."
 _LIMITS = {
-    "maximum": "It can be {} at most.",
-    "exclusiveMaximum": "It has to be less than {}.",
-    "minimum": "It has to be at least {}.",
-    "exclusiveMinimum": "It has to be more than {}.",
-    "maxLength": "It can have {} characters at most.",
-    "minLength": "It needs at least {} characters.",
+    "maximum": notices.AT_MOST,
+    "exclusiveMaximum": notices.LESS_THAN,
+    "minimum": notices.AT_LEAST,
+    "exclusiveMinimum": notices.MORE_THAN,
+    "maxLength": notices.TOO_LONG,
+    "minLength": notices.TOO_SHORT,
 }
 _NUMBER = re.compile(r"-?\d{1,15}(?:\.\d{1,15})?")
 _FIGURE = re.compile(r"(?<![\d.,])[.,]?\d+(?:[.,]\d+)*")
 
 
 class Unusable(Exception):
-    """The reply gives no value that fits. The text tells the customer why."""
+    """The reply gives no value that fits. The notice tells the customer why."""
+
+    def __init__(self, notice: Notice) -> None:
+        super().__init__(notice)
+        self.notice = notice
 
 
 def options(step: Collect, scope: Scope) -> list[dict[str, Any]]:
@@ -66,11 +71,12 @@ def read(step: Collect, proposed: str | None, *, reply: str) -> Any:
         if value is not None:
             break
     if value is None:
-        raise Unusable(JUST_THE_VALUE)
+        raise Unusable(notices.JUST_THE_VALUE())
     if error := step.value_error(value):
         if kind == "integer" and error.validator == "type":
-            raise Unusable("It has to be a whole number.")
-        raise Unusable(_LIMITS.get(str(error.validator), JUST_THE_VALUE).format(error.validator_value))
+            raise Unusable(notices.WHOLE_NUMBER())
+        beyond = _LIMITS.get(str(error.validator))
+        raise Unusable(beyond(limit=error.validator_value) if beyond else notices.JUST_THE_VALUE())
     return value
 
 

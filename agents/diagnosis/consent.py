@@ -8,9 +8,11 @@ import re
 from datetime import datetime, timedelta
 
 from django.utils import timezone
+from django.utils.translation import gettext
 
-from agents.diagnosis import approvals, pending
+from agents.diagnosis import approvals, notices, pending
 from agents.models import CallStatus, Interaction, Session, ToolCall
+from support.languages import speaking
 from tickets.models import Channel, Message, Party
 
 # A reply that does not say what it answers is taken for a repeat, if the same words declined this recently.
@@ -32,13 +34,21 @@ def take_reply(
     if seen_at < call.created_at:
         return None
     said_no = _PLAIN_NO.fullmatch(message.body)
-    if said_no and not (said_no["bare"] and _was_asked_something_else(session, seen_at)):
+    is_about_another_question = said_no and said_no["bare"] and _was_asked_something_else(session, seen_at)
+    if is_plain_no(message.body, session.its_ticket.language) and not is_about_another_question:
         approvals.decline_in_words(call=call, session=session)
     return call
 
 
-def is_plain_no(text: str) -> bool:
-    return bool(_PLAIN_NO.fullmatch(text.strip()))
+def is_plain_no(text: str, language: str) -> bool:
+    """The words that the request told them to reply with count too."""
+    with speaking(language):
+        suggested = gettext(notices.NO_THANKS)
+    return bool(_PLAIN_NO.fullmatch(text.strip())) or _bare(text) == _bare(suggested)
+
+
+def _bare(text: str) -> str:
+    return re.sub(r"[\s.,!。、\N{FULLWIDTH EXCLAMATION MARK}]", "", text).casefold()
 
 
 def _repeats_a_refusal(session: Session, message: Message) -> bool:

@@ -169,10 +169,10 @@ class TicketContext:
         return list(Problem.objects.filter(session__in=earlier).exclude(phase=Phase.HANDED_OFF))
 
     def was_already_said(self, text: str) -> bool:
-        """The model is shown what was said before, but it may repeat itself all the same."""
-        said = [step.text for step in self.chat if step.kind != ChatStep.Kind.CUSTOMER]
+        """The model may repeat itself, though it is shown what was said. Notices compare in English."""
+        said = [step.text_in("en") for step in self.chat if step.kind != ChatStep.Kind.CUSTOMER]
         if self.is_draft:  # A draft is a session of its own, so earlier replies are only in the thread.
-            said += [message.body for message in self.thread if message.author_role != Party.CUSTOMER]
+            said += [each.body_in("en") for each in self.thread if each.author_role != Party.CUSTOMER]
         # Two questions may well have the same answer.
         problems = [self.problem] if self.problem.kind == ProblemKind.QUESTION else self.problems
         was_a_solution = any(fingerprint(text) in problem.solutions for problem in problems)

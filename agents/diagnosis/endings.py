@@ -1,28 +1,39 @@
 """Ends a problem on proof, and ends the ticket once all its problems have ended."""
 
-from agents.diagnosis import checks, messages, tool_calls
+from typing import NamedTuple
+
+from agents.diagnosis import checks, messages, notices, tool_calls
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Effect, Escalate, Move, Resolve, ResolveOnTheirWord, Save
-from agents.diagnosis.memory import Reply
 from agents.diagnosis.messages import Kind, say
 from agents.diagnosis.transitions import TRANSITIONS, Event
 from agents.models import Evidence, Phase, Problem
 from agents.models.problems import WITH_PROOF
+from support.notices import Notice, NoticeKind
 from tickets.models import HandoffReason as Reason
 
-FINDINGS: dict[str, str] = {
-    Phase.PROVEN: (
-        "This is fixed. Our check of your account failed before the fix, and the same check passes now"
-    ),
-    Phase.RECOVERED: "This works again. Our check of your account showed the problem earlier, and passes now",
-    Phase.CONFIRMED: "I am glad that helped",
-    Phase.NOTHING_WRONG: "I am glad that all is well",
-    Phase.WITHDRAWN: "No problem",
+
+class Finding(NamedTuple):
+    """How a problem's outcome is told. Among several problems, a proof names the one that it is about."""
+
+    unnamed: NoticeKind
+    named: NoticeKind | None = None
+
+
+FINDINGS: dict[str, Finding] = {
+    Phase.PROVEN: Finding(notices.PROVEN, notices.PROVEN_BY_NAME),
+    Phase.RECOVERED: Finding(notices.RECOVERED, notices.RECOVERED_BY_NAME),
+    Phase.CONFIRMED: Finding(notices.CONFIRMED),
+    Phase.NOTHING_WRONG: Finding(notices.NOTHING_WRONG),
+    Phase.WITHDRAWN: Finding(notices.WITHDRAWN),
 }
-RESOLVED_WITH_PROOF = (
-    ", so I have marked the ticket resolved. If anything is still wrong, reply and a person will pick it up."
-)
-RESOLVED_ON_THEIR_WORD = ". I have marked the ticket resolved; just reply if you need anything else."
+CLOSINGS: dict[str, Finding] = {
+    Phase.PROVEN: Finding(notices.RESOLVED_PROVEN, notices.RESOLVED_PROVEN_BY_NAME),
+    Phase.RECOVERED: Finding(notices.RESOLVED_RECOVERED, notices.RESOLVED_RECOVERED_BY_NAME),
+    Phase.CONFIRMED: Finding(notices.RESOLVED_CONFIRMED),
+    Phase.NOTHING_WRONG: Finding(notices.RESOLVED_NOTHING_WRONG),
+    Phase.WITHDRAWN: Finding(notices.RESOLVED_WITHDRAWN),
+}
 
 
 def prove(context: TicketContext, problem: Problem) -> tuple[Event, list[Effect]]:
@@ -50,16 +61,16 @@ def proven_in_the_queue(context: TicketContext) -> list[Effect | Move]:
     for problem in context.problems:
         if problem.phase == Phase.QUEUED and checks.watch_passed(problem):
             event, proof = prove(context, problem)
-            finding = _finding(context, problem, TRANSITIONS[Phase.QUEUED, event])
-            effects += [*proof, Move(problem, event), say(context, Kind.NOTICE, f"{finding}.")]
+            finding = _told(context, problem, FINDINGS[TRANSITIONS[Phase.QUEUED, event]])
+            effects += [*proof, Move(problem, event), say(context, Kind.NOTICE, finding)]
     return effects
 
 
 def mention(context: TicketContext, problem: Problem) -> None:
     """Has the next message, which is about another problem, begin with how this one ended."""
     if not problem.is_open:
-        text = f"{_finding(context, problem, problem.phase)}."
-        context.memory.preface.append(Reply(text=text, must_be_said=problem.phase in WITH_PROOF))
+        finding = _told(context, problem, FINDINGS[problem.phase])
+        messages.say_next(context, finding, must_be_said=problem.phase in WITH_PROOF)
 
 
 def end_ticket(context: TicketContext) -> list[Effect]:
@@ -71,11 +82,11 @@ def end_ticket(context: TicketContext) -> list[Effect]:
     if context.ticket.is_known_issue:  # Other customers follow it, so only staff may end it.
         ending = Escalate(Reason.SOLVED_FOR_ONE, "") if has_proof else ResolveOnTheirWord("")
         return [*messages.say_what_must_be_said(context), ending]
-    closing = RESOLVED_WITH_PROOF if last.phase in WITH_PROOF else RESOLVED_ON_THEIR_WORD
-    text = messages.with_preface(context, _finding(context, last, last.phase) + closing)
-    return [Resolve(text) if has_proof else ResolveOnTheirWord(text)]
+    words = messages.with_preface(context, _told(context, last, CLOSINGS[last.phase]))
+    return [Resolve(words) if has_proof else ResolveOnTheirWord(words)]
 
 
-def _finding(context: TicketContext, problem: Problem, outcome: str) -> str:
-    needs_a_name = len(context.problems) > 1 and outcome in WITH_PROOF and problem.title
-    return f"“{problem.title}”: {FINDINGS[outcome]}" if needs_a_name else FINDINGS[outcome]
+def _told(context: TicketContext, problem: Problem, finding: Finding) -> Notice:
+    if finding.named and len(context.problems) > 1 and problem.title:
+        return finding.named(title=problem.title)
+    return finding.unnamed()

@@ -5,10 +5,12 @@ from typing import Any
 
 from django.utils.text import Truncator
 
+from agents.diagnosis import notices
 from agents.diagnosis.decision import INTERIM
 from agents.grounding.conversation import steps_before
 from agents.grounding.look_ups import is_look_up
 from agents.models import ChatStep, Diagnosis, Escalation, Interaction, Phase, Session, ToolCall
+from support.notices import Notice
 from tickets import access
 from tickets.models import HandoffReason as Reason
 from tickets.records.archive import fields_of
@@ -45,17 +47,14 @@ _ADVICE = {
     Reason.TAKEN_OVER: "The AI has stopped. Below is how far it got.",
 }
 _NOTICES = {
-    Reason.VERIFICATION_FAILED: "Our check does not confirm the fix, so a person will look into it.",
-    Reason.OTHER_PROBLEMS: "Our check confirms that this problem is fixed. A person will help with the rest.",
-    Reason.SOLVED_FOR_ONE: (
-        "Our check confirms that this is fixed for you. "
-        "Our team keeps the ticket open for others who have the problem."
-    ),
-    Reason.NOTHING_TO_FIX: "Our check does not show this problem now, so a person will look into it.",
-    Reason.APPROVAL_REJECTED: "Our team did not approve that action. A person will reply here.",
-    Reason.HUMAN_REQUESTED: "We have passed your ticket to our team. A person will reply here.",
-    Reason.UPSET: "We are sorry about this. A person from our team is taking over, and will reply here.",
-    Reason.UNVERIFIED_FIX: "Glad to hear that it works. Our team will take a last look at this ticket.",
+    Reason.VERIFICATION_FAILED: notices.HANDED_OFF_UNCONFIRMED,
+    Reason.OTHER_PROBLEMS: notices.HANDED_OFF_THE_REST,
+    Reason.SOLVED_FOR_ONE: notices.HANDED_OFF_FOR_OTHERS,
+    Reason.NOTHING_TO_FIX: notices.HANDED_OFF_NOTHING_TO_FIX,
+    Reason.APPROVAL_REJECTED: notices.HANDED_OFF_REJECTED,
+    Reason.HUMAN_REQUESTED: notices.HANDED_OFF_ON_REQUEST,
+    Reason.UPSET: notices.HANDED_OFF_WITH_APOLOGY,
+    Reason.UNVERIFIED_FIX: notices.HANDED_OFF_FOR_REVIEW,
 }
 _WHY_NO_DRAFT = {
     Reason.LOW_CONFIDENCE: "No article seems to fit this ticket.",
@@ -84,11 +83,8 @@ def latest_diagnosis(diagnoses: list[Diagnosis]) -> Diagnosis | None:
     return next((each for each in reversed(diagnoses) if each.decision not in INTERIM), None)
 
 
-def notice(reason: Reason) -> str:
-    usual = (
-        "Your ticket is now with our team, along with everything you have told us. A person will reply here."
-    )
-    return _NOTICES.get(reason, usual)
+def notice(reason: Reason) -> Notice:
+    return _NOTICES.get(reason, notices.HANDED_OFF)()
 
 
 def summarise(session: Session, reason: Reason) -> dict[str, Any]:
@@ -181,9 +177,13 @@ def _exchanges(session: Session) -> list[tuple[str, str, str]]:
 
 def _exchanges_in_chat(steps: list[ChatStep]) -> list[tuple[str, str, str]]:
     kinds: dict[str, Kind] = {ChatStep.Kind.QUESTION: Kind.QUESTION, ChatStep.Kind.SOLUTION: Kind.SOLUTION}
-    replies = {step.data.get("prompt_id"): step.text for step in steps if step.kind == ChatStep.Kind.CUSTOMER}
+    replies = {
+        step.data.get("prompt_id"): step.text_in("en")
+        for step in steps
+        if step.kind == ChatStep.Kind.CUSTOMER
+    }
     return [
-        (kinds[step.kind], _truncate(step.text), _truncate(replies.get(step.pk, "")))
+        (kinds[step.kind], _truncate(step.text_in("en")), _truncate(replies.get(step.pk, "")))
         for step in steps
         if step.kind in kinds
     ]

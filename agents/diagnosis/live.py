@@ -79,7 +79,7 @@ def apply(context: TicketContext, effect: effects.Effect) -> None:
 
 def _after_reports(context: TicketContext, words: Words) -> list[str | Notice]:
     """Every message of the AI's begins with the outcomes that the customer has yet to hear."""
-    owed = reports.take(context.session, speaker="I") if context.turn.state.owes_reports else ""
+    owed = reports.take(context.session, reports.AI) if context.turn.state.owes_reports else ""
     return list(paragraphs([owed, words]))
 
 

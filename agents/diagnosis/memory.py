@@ -8,8 +8,9 @@ from typing import Any
 from pydantic import BaseModel
 
 from agents.grounding.freshness import Snapshot
+from agents.grounding.notices import from_reasoner
 from agents.models import Phase, Problem, ProblemKind
-from support.notices import KINDS, Notice
+from support.notices import KINDS, Notice, NoticeKind, Words
 
 
 class Reply(BaseModel, frozen=True):
@@ -28,8 +29,12 @@ class Reply(BaseModel, frozen=True):
         return cls(text=str(words), notice=notice, must_be_said=must_be_said)
 
     @property
-    def words(self) -> str | Notice:
-        return self.notice if self.notice and self.notice.kind in KINDS else self.text
+    def words(self) -> Words:
+        return self.notice if self.notice and self.notice.kind in KINDS else from_reasoner(self.text)
+
+    def is_a(self, kind: NoticeKind) -> bool:
+        """A memory that an older version stored has only the English."""
+        return self.notice.kind == kind.name if self.notice else bool(kind.read(self.text))
 
     @property
     def with_quotes(self) -> str:

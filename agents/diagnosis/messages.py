@@ -6,7 +6,7 @@ from dataclasses import replace
 from django.conf import settings
 from django.urls import reverse
 
-from agents.diagnosis import attention
+from agents.diagnosis import attention, notices
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Effect, Escalate, PostNotice, Result, Say
 from agents.diagnosis.memory import Reply
@@ -22,11 +22,7 @@ from tickets.models import Party
 
 Kind = Interaction.Kind
 
-DID_IT_HELP = "Did that solve the problem?"
-NOT_PROVEN = {
-    Verdict.FAILED: "Our check of your account still shows the problem, so it is not fixed yet.",
-    Verdict.INCONCLUSIVE: "Our check of your account could not confirm the fix.",
-}
+NOT_PROVEN = {Verdict.FAILED: notices.CHECK_FAILED, Verdict.INCONCLUSIVE: notices.CHECK_INCONCLUSIVE}
 
 
 def say(
@@ -44,7 +40,7 @@ def say(
 
 def answer(context: TicketContext, kind: Kind, reply: Reply) -> Result:
     """A question that has its answer makes way for any problem that is waiting."""
-    problem, message = context.problem, say(context, kind, reply.text, citations=reply.citations)
+    problem, message = context.problem, say(context, kind, reply.words, citations=reply.citations)
     if problem.kind == ProblemKind.QUESTION and not context.walk and attention.waiting(context.problems):
         problem.is_our_move = False
         return Result(Event.SET_ASIDE, replace(message, offers_solution=False, more_follows=True))
@@ -68,7 +64,8 @@ def keep_what_must_be_said(context: TicketContext) -> None:
 
 
 def drop_unsaid_verdict(context: TicketContext) -> None:
-    context.memory.preface = [part for part in context.memory.preface if part.text not in NOT_PROVEN.values()]
+    preface = context.memory.preface
+    context.memory.preface = [part for part in preface if not any(map(part.is_a, NOT_PROVEN.values()))]
 
 
 def say_what_must_be_said(context: TicketContext) -> list[Effect]:
@@ -87,8 +84,7 @@ def ask_to_sign_in(context: TicketContext) -> list[Effect]:
     if context.memory.sign_in_link_sent:
         return []
     context.memory.sign_in_link_sent = True
-    request = "Please sign in, so that we can look at your account as well as give advice:"
-    return [PostNotice(f"{request} {sign_in_link(context)}")]
+    return [PostNotice(notices.PLEASE_SIGN_IN(link=sign_in_link(context)))]
 
 
 def sign_in_link(context: TicketContext) -> str:

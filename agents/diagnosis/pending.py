@@ -4,7 +4,7 @@ from django.db import transaction
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils.translation import gettext as _
 
-from agents.diagnosis import actions
+from agents.diagnosis import actions, notices
 from agents.diagnosis.memory import Memory
 from agents.diagnosis.transitions import WAITS_FOR_A_PERSON, Event, transition
 from agents.models import CallStatus, Interaction, Phase, Problem, ProblemKind, Session, StepRecord, ToolCall
@@ -107,7 +107,8 @@ def report_done(*, ticket: Ticket, actor: User, message_id: int, channel: Channe
     advice = advice_awaiting_done(ticket)
     if advice is None or advice.pk != message_id:
         raise Conflict(_("That step is no longer waiting for you."))
-    _go_on(desk.write_as_customer(ticket=ticket, actor=actor, body=DONE, channel=channel), Event.PRESSED_DONE)
+    line = desk.write_as_customer(ticket=ticket, actor=actor, body=notices.PRESSED_DONE(), channel=channel)
+    _go_on(line, Event.PRESSED_DONE)
 
 
 def _go_on(line: Message, event: Event) -> None:

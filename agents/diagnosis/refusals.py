@@ -14,7 +14,8 @@ def correct_reading(context: TicketContext, diagnosis: Diagnosis) -> None:
     """A no to an action, even a stale one, does not mean that the customer needs no more help."""
     task = context.answer.task
     was_asked = any(call.risk == Risk.MEDIUM for call in task.calls)
-    refuses = was_asked and (context.answer.proposal.declines or consent.is_plain_no(task.new_text))
+    says_no = context.answer.proposal.declines or consent.is_plain_no(task.new_text, context.ticket.language)
+    refuses = was_asked and says_no
     if refuses and task.is_reply and context.target is context.problem and diagnosis.reading in MISREADINGS:
         diagnosis.reading = "declined"
 

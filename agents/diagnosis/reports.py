@@ -5,23 +5,34 @@ begins with the report. After that the desk posts it, so no ending can lose it.
 """
 
 from contextlib import suppress
+from typing import NamedTuple
 
 from django.db import transaction
 
+from agents.diagnosis import notices
 from agents.models import CallStatus, Session, ToolCall
 from agents.models.calls import UNSENT
 from agents.tools import wording
+from support.notices import NoticeKind, Words
 from tickets import actions as desk
 from tickets.models import Ticket
 
-DONE = "{} have done this for you:"
-LOOKED_UP = "{} have looked this up for you:"
-FAILED = "{} tried this, but it did not work:"
-UNKNOWN = "{} tried this, but got no confirmation that it took effect:"
-NOT_SENT = "{} did not carry this out after all:"
+
+class Voice(NamedTuple):
+    done: NoticeKind
+    looked_up: NoticeKind
+    failed: NoticeKind
+    unknown: NoticeKind
+    not_sent: NoticeKind
 
 
-def take(session: Session, *, speaker: str) -> str:
+AI = Voice(notices.I_DID, notices.I_LOOKED_UP, notices.I_FAILED, notices.I_AM_UNSURE, notices.I_DID_NOT)
+DESK = Voice(
+    notices.WE_DID, notices.WE_LOOKED_UP, notices.WE_FAILED, notices.WE_ARE_UNSURE, notices.WE_DID_NOT
+)
+
+
+def take(session: Session, voice: Voice) -> list[Words]:
     """Returns the reports that are ready, and marks them as given. The caller holds the ticket's lock."""
     owed = session.tool_calls.filter(is_report_owed=True)
     # The tries of a call share its key, and only the last one says what came of it.
@@ -29,13 +40,13 @@ def take(session: Session, *, speaker: str) -> str:
     ready = {key: call for key, call in last_tries.items() if call.is_finished}
     if ready:
         owed.filter(idempotency_key__in=ready).update(is_report_owed=False)
-    return "\n\n".join(_report(call, speaker) for call in ready.values())
+    return [_report(call, voice) for call in ready.values()]
 
 
 def post(session: Session) -> None:
     """Has the desk give the reports of a session that has ended. The caller holds the ticket's lock."""
-    if text := take(session, speaker="We"):
-        desk.post_notice(ticket=session.its_ticket, body=text)
+    if words := take(session, DESK):
+        desk.post_notice(ticket=session.its_ticket, body=words)
 
 
 @transaction.atomic
@@ -55,13 +66,15 @@ def sweep() -> None:
         post_if_ended(session)
 
 
-def _report(call: ToolCall, speaker: str) -> str:
+def _report(call: ToolCall, voice: Voice) -> Words:
     """The model cannot cite a change's result, so its links, such as a receipt's, are given here."""
     links = call.links if call.status == CallStatus.SUCCEEDED and not call.read_only else []
-    return "\n\n".join([wording.quoted(_opening(call).format(speaker), call), *links])
+    return [wording.quoted(_opening(call, voice)(), call), *links]
 
 
-def _opening(call: ToolCall) -> str:
+def _opening(call: ToolCall, voice: Voice) -> NoticeKind:
     if call.status == CallStatus.SUCCEEDED:
-        return LOOKED_UP if call.read_only else DONE
-    return {CallStatus.FAILED: FAILED, CallStatus.UNKNOWN: UNKNOWN}.get(CallStatus(call.status), NOT_SENT)
+        return voice.looked_up if call.read_only else voice.done
+    if call.status == CallStatus.FAILED:
+        return voice.failed
+    return voice.unknown if call.status == CallStatus.UNKNOWN else voice.not_sent

@@ -2,7 +2,7 @@
 
 from django.utils.translation import gettext as _
 
-from agents.diagnosis import actions, attention, checks
+from agents.diagnosis import actions, attention, checks, notices
 from agents.models import Problem, Session
 from agents.runner import stop_reasons
 from agents.tools import calls
@@ -10,8 +10,6 @@ from agents.waking import make_due
 from support.errors import Conflict
 from tickets import actions as desk
 from tickets.models import Channel, Ticket
-
-SOLVED = "That solved it."
 
 
 def take_press(ticket: Ticket, channel: Channel, message_id: int | None) -> bool:
@@ -35,7 +33,11 @@ def take_press(ticket: Ticket, channel: Channel, message_id: int | None) -> bool
 
     has_unread = actions.last_customer_message(ticket).pk > session.read_message_id
     line = desk.write_as_customer(
-        ticket=ticket, actor=ticket.requester, body=SOLVED, channel=channel, answers_our_mail=True
+        ticket=ticket,
+        actor=ticket.requester,
+        body=notices.PRESSED_SOLVED(),
+        channel=channel,
+        answers_our_mail=True,
     )
     session.solved_press = line
     if not has_unread:  # Otherwise the model reads it, together with what they wrote before it.

@@ -3,7 +3,6 @@
 from agents.diagnosis import collecting, earlier_answers, messages
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Result, Save
-from agents.diagnosis.memory import Reply
 from agents.diagnosis.messages import Kind, say
 from agents.diagnosis.transitions import Event
 from agents.diagnosis.walks import record_for
@@ -13,6 +12,7 @@ from policies.expressions.templates import fill_words
 from runbooks.steps import NO, YES, Ask, Collect, Say
 from support import markdown
 from support.limits import shorten
+from support.notices import Notice
 from tickets.models import HandoffReason as Reason
 
 LONGEST_VALUE = 1000
@@ -54,7 +54,7 @@ def read_answer(context: TicketContext, record: StepRecord) -> Result:
                 step, proposed if is_clear else None, reply=context.answer.task.new_text
             )
         except collecting.Unusable as refusal:
-            return _ask_again(context, record, str(refusal))
+            return _ask_again(context, record, refusal.notice)
         return Result(Event.NEEDS_A_FIX, Save(record.leave(StepRecord.Outcome.ANSWERED)))
     # The model may have seen an option, and the reply that spells it out, only as "[email]".
     spelled_out = step.answer_named(context.answer.task.new_text) if record.options else None
@@ -65,7 +65,7 @@ def read_answer(context: TicketContext, record: StepRecord) -> Result:
     return _ask_again(context, record, "") if record.options else Result(Event.NEEDS_A_FIX)
 
 
-def _ask_again(context: TicketContext, record: StepRecord, why: str) -> Result:
+def _ask_again(context: TicketContext, record: StepRecord, why: str | Notice) -> Result:
     record.wrong_answers += 1
     if record.wrong_answers >= collecting.MOST_WRONG_ANSWERS:
         detail = (
@@ -74,7 +74,7 @@ def _ask_again(context: TicketContext, record: StepRecord, why: str) -> Result:
         return messages.hand_off(context, Reason.QUESTIONS_EXHAUSTED, detail.strip(), first=[Save(record)])
     # The model may have written "Sure, 5 GB it is", not knowing that the answer would be refused.
     messages.keep_what_must_be_said(context)
-    context.memory.preface.append(Reply(text=why))
+    messages.say_next(context, why)
     return Result(Event.NEEDS_A_FIX, Save(record))
 
 

@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from django.conf import settings
+
+from agents.diagnosis import notices
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import AskApproval, CancelCalls, Effect, Result, Save, Say
 from agents.diagnosis.memory import WantedCall
@@ -13,6 +16,7 @@ from agents.models import CallStatus, Problem, ToolCall
 from agents.tools import calls, wording
 from policies.expressions.scope import Origin
 from policies.gate import Ruling
+from support.notices import NoticeKind
 from tickets.models import HandoffReason as Reason
 
 MOST_FAILURES = 2
@@ -21,14 +25,6 @@ HANDS_OFF: dict[str, Reason] = {
     Ruling.UNMET: Reason.REQUIREMENT_UNMET,
     Ruling.MISSING_VALUE: Reason.MISSING_VALUE,
 }
-
-ASKING_STAFF = "I have asked our team to approve this, and will carry on as soon as they decide."
-ASKING_CONSENT = "With your consent, I can do this for you."
-STILL_ASKING_CONSENT = "This still waits for your decision, and there is no rush."
-ONLY_THE_BUTTON = (
-    "I have not started on this. For your account's safety I cannot take a written yes, only the button."
-)
-HOW_TO_ANSWER = "Press **Allow** on {page}. If you would rather not, press **Decline** or reply “No thanks”."
 
 
 def propose(
@@ -55,13 +51,15 @@ def propose(
     calls.rule_on_new_call(call, problem=context.problem, ticket=context.ticket, origins=origins, like=like)
     effects: list[Effect] = [Save(call)]
     if call.is_awaiting:
-        effects.append(_waiting_notice(context, call, ASKING_CONSENT))
+        effects.append(_waiting_notice(context, call, notices.ASKING_CONSENT))
     if call.status == CallStatus.AWAITING_APPROVAL:
         effects.append(AskApproval(call))
     return call, effects
 
 
-def go_back_to(context: TicketContext, call: ToolCall, opening: str = STILL_ASKING_CONSENT) -> Result:
+def go_back_to(
+    context: TicketContext, call: ToolCall, opening: NoticeKind = notices.STILL_ASKING_CONSENT
+) -> Result:
     """Returns to a call that was open before the customer wrote, and reminds them if it still waits."""
     reminder = [_waiting_notice(context, call, opening)] if call.is_awaiting else []
     return Result(Event.HAS_A_CALL, *reminder)
@@ -106,11 +104,12 @@ def take_models_call(context: TicketContext, call: ToolCall) -> Result | None:
     return None
 
 
-def _waiting_notice(context: TicketContext, call: ToolCall, opening: str) -> Say:
+def _waiting_notice(context: TicketContext, call: ToolCall, opening: NoticeKind) -> Say:
     """The model wrote none of its text. The arguments go beside it, as plain text."""
     if call.status == CallStatus.AWAITING_APPROVAL:
-        return say(context, Kind.NOTICE, wording.quoted(ASKING_STAFF, call))
-    ticket = context.ticket  # The playground's has no page.
-    page = f"[this ticket's page]({ticket.portal_url})" if ticket.pk else "this ticket's page"
-    text = wording.quoted(f"{opening} {HOW_TO_ANSWER.format(page=page)}", call)
-    return replace(say(context, Kind.NOTICE, text), verbatim=call.shown_arguments)
+        return say(context, Kind.NOTICE, wording.quoted(notices.ASKING_STAFF(), call))
+    link = (
+        context.ticket.portal_url if context.ticket.pk else settings.SITE_URL
+    )  # The playground's has no page.
+    words = wording.quoted(opening(link=link, refusal=notices.NO_THANKS), call)
+    return replace(say(context, Kind.NOTICE, words), verbatim=call.shown_arguments)

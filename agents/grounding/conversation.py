@@ -1,7 +1,7 @@
 """What was said, in a ticket or a chat, as a reasoner is shown it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from agents.models import Chat, ChatStep
@@ -9,7 +9,6 @@ from agents.models.chats import SPOKEN
 from tickets.models import Message, Party, Ticket
 
 MOST_MESSAGES = 24
-TELL_ME_MORE = "Could you tell me more? What were you trying to do, and what happened instead?"
 
 
 @dataclass(frozen=True)
@@ -20,6 +19,12 @@ class PromptMessage:
     is_press: bool = False  # The text is a chat button's, and not the customer's own.
     is_advice: bool = False  # The AI offered it as a fix.
     at: datetime | None = None
+    reworded: str = field(default="", compare=False)  # It is the text with our notices in English.
+
+    @property
+    def for_matching(self) -> str:
+        """Code that compares words reads this, so that a notice counts the same in every language."""
+        return self.reworded or self.text
 
     @classmethod
     def of(cls, message: Message, *, is_new: bool = False) -> "PromptMessage":
@@ -29,6 +34,7 @@ class PromptMessage:
             is_new,
             is_advice=message.offers_solution,
             at=message.created_at,
+            reworded=message.body_in("en") if message.parts else "",
         )
 
 
@@ -49,6 +55,7 @@ def transcript(steps: Iterable[ChatStep]) -> list[PromptMessage]:
             is_press=step.kind == ChatStep.Kind.CUSTOMER and not step.was_typed,
             is_advice=step.kind == ChatStep.Kind.SOLUTION,
             at=step.created_at,
+            reworded=step.text_in("en") if step.parts else "",
         )
         for step in steps
         if step.kind in SPOKEN

@@ -41,7 +41,7 @@ def _ranks(kept: list[PromptMessage]) -> list[int]:
     seen: set[str] = set()
     for each in kept:
         words = set(_WORD.findall(each.text.casefold()))
-        is_trying = each.is_advice or bool(_TRYING.search(each.text))
+        is_trying = each.is_advice or bool(_TRYING.search(each.for_matching))
         rank = 0 if is_trying else 2 if each.author == Party.CUSTOMER else 1
         ranks.append(rank + 3 if words <= seen and not each.is_advice else rank)
         seen |= words

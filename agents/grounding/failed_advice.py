@@ -108,7 +108,7 @@ def _failed_advice(earlier: EarlierTicket, written: str) -> Iterator[str]:
         by_people = ((place, each) for place, each in enumerate(earlier.messages) if each.author != Party.AI)
         complaints = (place for place, each in by_people if _HAS_FAILED.search(each.text))
         up_to = max([earlier.advice_failed_up_to, *complaints])
-    yield from (each.text for each in earlier.messages[:up_to] if each.author != Party.CUSTOMER)
+    yield from (each.for_matching for each in earlier.messages[:up_to] if each.author != Party.CUSTOMER)
 
 
 def _adds_little(steps: list[set[str]], given: set[str]) -> bool:

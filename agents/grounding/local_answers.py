@@ -2,6 +2,7 @@
 
 import re
 
+from agents.grounding import notices
 from agents.grounding.quotes import SHORTEST_QUOTE, normalize_text
 from agents.grounding.sources import Citation
 from knowledge.retrieval import Hit
@@ -9,8 +10,6 @@ from knowledge.retrieval import Hit
 CANDIDATES = 3
 NO_MATCH, CLEAR_MATCH, SURE = 0.4, 0.75, 0.9
 TOO_SHORT_TO_JUDGE = 40  # The length is in characters.
-WHICH_ONE = "Which of these is closest to your problem? Reply with its number, or tell me more."
-ONLY_AN_EXCERPT = "This is only part of a longer article, so there may be steps before or after it."
 
 
 def short_of_certain(confidence: float) -> float:
@@ -18,7 +17,7 @@ def short_of_certain(confidence: float) -> float:
 
 
 def which_one(hits: list[Hit]) -> str:
-    return "\n".join([WHICH_ONE, "", *map(_option, range(1, 10), hits)])
+    return "\n".join([str(notices.WHICH_ONE()), "", *map(_option, range(1, 10), hits)])
 
 
 def chosen_by_number(reply: str, question: str, articles: list[Hit]) -> Hit | None:
@@ -42,9 +41,9 @@ def cite(hit: Hit) -> Citation:
 def quote_article(hit: Hit, *, whole: bool = True) -> str:
     # Of a long table, the rows that were asked about are the answer.
     if whole and not (hit.rows and hit.is_excerpt):
-        caveat = [ONLY_AN_EXCERPT] if hit.is_excerpt else []
-        return "\n\n".join([f"This should help: **{hit.title}**", *caveat, *hit.passages])
-    return f"This is what **{hit.title}** says:\n\n{hit.passage}"
+        caveat = [str(notices.ONLY_AN_EXCERPT())] if hit.is_excerpt else []
+        return "\n\n".join([str(notices.THIS_SHOULD_HELP(title=hit.title)), *caveat, *hit.passages])
+    return f"{notices.ARTICLE_SAYS(title=hit.title)}\n\n{hit.passage}"
 
 
 def candidates(articles: list[Hit]) -> list[Hit]:

@@ -114,7 +114,7 @@ class Interaction(models.Model):
 
     @property
     def text(self) -> str:
-        return (self.message.body or "(sent attachments)") if self.message else self.detail
+        return (self.message.body_in("en") or "(sent attachments)") if self.message else self.detail
 
 
 class Escalation(models.Model):

@@ -6,11 +6,10 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils.translation import gettext
+from django.utils.translation import get_language, gettext
 
-from agents.chats import actions
+from agents.chats import actions, notices
 from agents.chats.ask import one_shots
-from agents.chats.ask.agent import NOT_AVAILABLE
 from agents.chats.moves import Kind
 from agents.chats.strangers import AllowanceSpent
 from agents.chats.ticket_drafts import plain_draft
@@ -23,12 +22,11 @@ from agents.portal.forms import AskForm
 from support import page_language
 from support.errors import Conflict, Refused, Unavailable
 from support.models import Product, SignedInRequest, User
+from support.notices import paragraphs, text_of
 from support.visits import open_to_widget
 from tickets import pages
 from tickets.forms import TicketForm
 from tickets.unsent import PostedForm, keeps_typing
-
-NOT_SURE = "*I am not sure that this answers your question.*"
 
 
 @open_to_widget
@@ -85,11 +83,12 @@ def _without_the_ai(
 
 def _as_a_step(asked: Chat) -> dict[str, Any]:
     result = asked.result or {}
-    kind, text = Kind.SOLUTION, result["answer"]
-    if text == NOT_AVAILABLE:
+    kind, words = Kind.SOLUTION, actions.answer_in(result)
+    if notices.NOT_AVAILABLE() in paragraphs(words):
         kind = Kind.NOTICE
     elif result["citations"] and not result["metadata"]["kb_resolved"]:
-        text = f"{NOT_SURE}\n\n{text}"
+        words = [notices.NOT_SURE(), words]
+    text = text_of(words, get_language())
     return {"kind": kind, "text": text, "citations": result["citations"], "created_at": asked.updated_at}
 
 

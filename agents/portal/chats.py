@@ -7,7 +7,7 @@ from django.conf import settings
 from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.translation import gettext
+from django.utils.translation import get_language, gettext
 
 from agents.chats import actions
 from agents.chats.moves import Kind, Waiting
@@ -21,6 +21,7 @@ from support.visits import open_to_widget
 from tickets import access, pages, unsent
 from tickets.attachments.storing import Files
 from tickets.models import Channel, Ticket, UnsentForm
+from tickets.records.archive import fields_of
 from tickets.strangers.fields import ask_for_an_address
 from tickets.unsent import PostedForm, keeps_typing
 
@@ -60,7 +61,8 @@ def filed_chat(request: SignedInRequest, ticket_id: int) -> HttpResponse:
 
 def transcript_context(chat: Chat) -> dict[str, Any]:
     """Returns what was said, and what a working agent has done since. A step's data is left out."""
-    steps = list(chat.shown_steps().values("id", "kind", "text", "citations", "created_at"))
+    shown = "id kind citations created_at"
+    steps = [fields_of(step, shown) | {"text": step.text_in(get_language())} for step in chat.shown_steps()]
     latest = takewhile(lambda step: step["kind"] == Kind.ACTIVITY, reversed(steps))
     return {
         "chat": chat,

@@ -2,6 +2,7 @@
 
 from agents.models import ToolCall
 from support.markdown import inert
+from support.notices import Notice, Words
 
 
 def in_markdown(call: ToolCall) -> str:
@@ -9,8 +10,8 @@ def in_markdown(call: ToolCall) -> str:
     return inert(call.summary) or call.description
 
 
-def quoted(opening: str, call: ToolCall) -> str:
-    return f"{opening}\n\n> {in_markdown(call)}"
+def quoted(opening: Notice, call: ToolCall) -> Words:
+    return [opening, f"> {in_markdown(call)}"]
 
 
 def for_staff(call: ToolCall) -> str:

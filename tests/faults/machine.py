@@ -15,8 +15,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from agents import audit
-from agents.diagnosis.reports import DONE, UNKNOWN
-from agents.diagnosis.solved import SOLVED
+from agents.diagnosis.notices import I_AM_UNSURE, I_DID, PRESSED_SOLVED, WE_ARE_UNSURE, WE_DID
 from agents.models import (
     Diagnosis,
     Escalation,
@@ -107,7 +106,8 @@ class Desk(RuleBasedStateMachine):
         made = ToolCall.objects.filter(read_only=False, status="succeeded")
         assert not made.exclude(idempotency_key__in=self.world.confirmed)
         told = Message.objects.filter(author_role__in=["ai", "system"]).values_list("body", flat=True)
-        done, unsure = ("".join(told).count(report.format("")) for report in (DONE, UNKNOWN))
+        done = sum("".join(told).count(str(report())) for report in (I_DID, WE_DID))
+        unsure = sum("".join(told).count(str(report())) for report in (I_AM_UNSURE, WE_ARE_UNSURE))
         # A stalled worker's answer may come after the customer was told that there was none.
         unknown = ToolCall.objects.filter(status="unknown", is_report_owed=False, read_only=False)
         answered_late = max(unsure - unknown.count(), 0)
@@ -178,7 +178,7 @@ def states_reached():
         "relapsed": Event.objects.filter(kind="reopened", actor_role="ai"),
         "cited a look-up": Message.objects.filter(citations__icontains="look_up:"),
         "took an earlier answer": StepRecord.objects.exclude(quote=""),
-        "took That solved it": Problem.objects.filter(confirmation__body=SOLVED),
+        "took That solved it": Problem.objects.filter(confirmation__body=str(PRESSED_SOLVED())),
     }
     yield from (state for state, rows in found.items() if rows.exists())
 

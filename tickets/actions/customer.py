@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from support.errors import Conflict
 from support.models import User
+from support.notices import Notice, text_of
 from tickets import access, extensions, signals
 from tickets.actions.automatic import hand_off, resolve_on_their_word
 from tickets.actions.core import add_message, change, check_write_rate, clean_body, lock
@@ -27,7 +28,7 @@ def write_as_customer(
     *,
     ticket: Ticket,
     actor: User,
-    body: str,
+    body: str | Notice,
     channel: Channel,
     quoted: str = "",
     files: Files = (),
@@ -42,7 +43,7 @@ def write_as_customer(
     `seen_at` is the time up to which the writer had seen the thread, if that is known.
     """
     access.require_requester(actor, ticket)
-    body = clean_body(body, files)
+    body = body if isinstance(body, Notice) else clean_body(body, files)  # A notice is a button's words.
     check_write_rate(actor)
     lock(ticket)
     if ticket.status == Status.CLOSED and not ticket.is_spam:
@@ -51,7 +52,7 @@ def write_as_customer(
             product=ticket.product,
             category=ticket.category,
             subject=ticket.subject,
-            body=body,
+            body=text_of(body, ticket.language),
             channel=channel,
             quoted=quoted,
             files=files,

@@ -6,9 +6,8 @@ from django.utils.translation import gettext_lazy
 
 from support.celery import wake
 from support.errors import Conflict, Forbidden
-from support.markdown import escape
 from support.models import User
-from tickets import access, signals
+from tickets import access, notices, signals
 from tickets.actions.automatic import post_notice
 from tickets.actions.core import change, check_write_rate, lock
 from tickets.models import (
@@ -74,11 +73,7 @@ def offer_issue(*, ticket: Ticket, issue_id: int) -> None:
         and ticket.handoff_reason not in NOT_MAILED
         and (issue := access.offered_issue(ticket))
     ):
-        notice = (
-            f"This may be an issue that we are working on: “{escape(issue['title'])}”. "
-            "If so, say so on the ticket's page, and we will write when it is resolved."
-        )
-        post_notice(ticket=ticket, body=notice)
+        post_notice(ticket=ticket, body=notices.ISSUE_OFFERED(title=issue["title"]))
 
 
 @transaction.atomic
@@ -115,8 +110,7 @@ def wait_on_issue(*, ticket: Ticket, issue: Ticket, actor: User) -> None:
         handler=Handler.HUMAN,
         handoff_reason=HandoffReason.KNOWN_ISSUE,
     )
-    title = escape(issue.public_title)
-    post_notice(ticket=ticket, body=f"We are working on “{title}”, and will write when it is resolved.")
+    post_notice(ticket=ticket, body=notices.ISSUE_LINKED(title=issue.public_title))
 
 
 @transaction.atomic
@@ -157,8 +151,7 @@ def _tell(follower: Follower) -> None:
         OutgoingMail.objects.create(follower=follower, recipient_id=follower.customer_id)
         wake("tickets.send_due_mail")
     elif follower.news == Follower.News.WITHDRAWN:
-        notice = "This is no longer listed as a known issue, so we will treat your ticket on its own."
-        post_notice(ticket=ticket, body=notice)
+        post_notice(ticket=ticket, body=notices.ISSUE_WITHDRAWN())
         _unlink(ticket, follower.issue_id, HandoffReason.ISSUE_WITHDRAWN)
     else:
         _tell_issue_ended(ticket, follower)
@@ -182,8 +175,8 @@ def _tell_issue_ended(ticket: Ticket, follower: Follower) -> None:
 
     One that is itself a known issue is for staff to end.
     """
-    notice = f"“{escape(follower.title)}” is now {follower.news}. If you still have the problem, reply here."
-    post_notice(ticket=ticket, body=notice)
+    news = notices.ISSUE_RESOLVED if follower.news == Follower.News.RESOLVED else notices.ISSUE_CLOSED
+    post_notice(ticket=ticket, body=news(title=follower.title))
     if ticket.waits_on_issue and not ticket.is_known_issue:
         change(
             ticket,

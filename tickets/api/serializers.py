@@ -76,7 +76,14 @@ class CitationSerializer(serializers.Serializer):
     quote = serializers.CharField()
 
 
+class PartSerializer(serializers.Serializer):
+    text = serializers.CharField(help_text="As it was sent.")
+    kind = serializers.CharField(default=None, allow_null=True, help_text="Null unless it is a notice.")
+    values = serializers.DictField(default=dict)
+
+
 class MessageSerializer(serializers.ModelSerializer[Message]):
+    parts = PartSerializer(many=True, help_text="The body, piece by piece. Empty if it holds no notice.")
     citations = CitationSerializer(many=True)
     attachments = AttachmentSerializer(many=True)
 
@@ -87,6 +94,7 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
             "ticket",
             "author_role",
             "body",
+            "parts",
             "verbatim",
             "internal",
             "offers_solution",

@@ -5,7 +5,7 @@ from django.db.models import Q
 from support.errors import Refused
 from support.limits import shorten
 from support.models import Role, User
-from tickets import access, actions
+from tickets import access, actions, notices
 from tickets.actions.history import import_mail
 from tickets.mail import relays, robots, threads
 from tickets.mail.content import content_of
@@ -13,7 +13,6 @@ from tickets.mail.earlier import earlier_messages
 from tickets.mail.reading import Letter
 from tickets.models import Channel, HandoffReason, IncomingMail, Message, Ticket
 
-RECEIVED = "We have your message, and a member of our team will reply."
 NAME_CHARACTERS = 150
 
 
@@ -118,7 +117,7 @@ def _acknowledge(first: Message) -> None:
     """Says that the mail has arrived, unless the AI is about to answer or has said that it will not."""
     ticket = first.ticket
     if not ticket.is_with_ai and not access.public_messages(ticket).exclude(pk=first.pk).exists():
-        actions.post_notice(ticket=ticket, body=RECEIVED)
+        actions.post_notice(ticket=ticket, body=notices.RECEIVED())
 
 
 def _name_if_nameless(sender: User, name: str) -> None:

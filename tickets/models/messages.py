@@ -62,8 +62,9 @@ class Message(Searched):
             return _render_reworded(body)
         return mark_safe(self.html) or markdown.render(body)
 
-    def as_plain_text(self) -> str:
-        return self.body if self.author_role == Party.CUSTOMER else markdown.to_plain_text(self.body)
+    def as_plain_text(self, language: str | None = None) -> str:
+        body = self.body if language is None else self.body_in(language)
+        return body if self.author_role == Party.CUSTOMER else markdown.to_plain_text(body)
 
     def search_entry(self) -> SearchEntry:
         stored = terms.to_store(f"{self.body}\n{self.quoted}")  # a forwarded mail is all quotation

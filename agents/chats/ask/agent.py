@@ -6,11 +6,12 @@ from typing import Any
 
 from pydantic import Field
 
-from agents.chats import moves
+from agents.chats import moves, notices
 from agents.chats.ask.router import OFF, Route, classify_domain, undecided
 from agents.grounding import local_answers as local
 from agents.grounding.citations import ground
 from agents.grounding.evidence import Evidence
+from agents.grounding.notices import from_reasoner
 from agents.grounding.sources import Citation, describe_articles
 from agents.models import Session
 from agents.models.domains import HELPDESK, KB_ANSWER
@@ -19,9 +20,7 @@ from agents.reasoners.prompt_text import today
 from agents.runner import Turn
 from knowledge.retrieval import Hit, retrieve
 from policies.models import AskSettings, Band, ConfidencePolicy
-
-NO_ANSWER = "I could not find an answer to that in our articles."
-NOT_AVAILABLE = "The assistant cannot answer just now, but our team can."
+from support.notices import Words, compose
 
 
 class KbAnswer(Schema):
@@ -63,12 +62,13 @@ def helpdesk_should_escalate(*, kb_resolved: bool, route: Route, floor: float) -
 
 def result(
     route: Route | None = None,
-    answer: str = NOT_AVAILABLE,
+    answer: Words = "",
     citations: Sequence[Mapping[str, str]] = (),
     *,
     kb_resolved: bool = False,
+    language: str = "",
 ) -> dict[str, Any]:
-    """With no arguments, this returns what the customer gets when no model can be used."""
+    """With no answer, this returns what the customer gets when no model can be used."""
     options = AskSettings.current()
     route = route or (undecided("The router did not run.") if options.router_enabled else OFF)
     offer = helpdesk_should_escalate(kb_resolved=kb_resolved, route=route, floor=options.router_floor)
@@ -80,7 +80,8 @@ def result(
         "offered_domain": domain,
         "offered_by": trigger,
     }
-    return {"answer": answer, "citations": list(citations), "metadata": metadata}
+    text, parts = compose(answer or notices.NOT_AVAILABLE(), language)
+    return {"answer": text, "parts": parts, "citations": list(citations), "metadata": metadata}
 
 
 class AnswerAgent:
@@ -94,16 +95,19 @@ class AnswerAgent:
         route = classify_domain(self.session.chat.question, turn=self.turn)
         with self.turn.commit():
             chat = self.session.chat
-            self.session.memory, chat.result = {"route": route.model_dump()}, result(route)
+            self.session.memory, chat.result = (
+                {"route": route.model_dump()},
+                result(route, language=chat.language),
+            )
             chat.save()
-            chat.steps.create(kind=moves.Kind.ACTIVITY, text="Reading our articles")
+            chat.add_step(moves.Kind.ACTIVITY, notices.READING())
 
     def _answer(self, route: Route, earlier_errors: list[str]) -> None:
         chat = self.session.chat
         articles = retrieve(product=chat.product, query=chat.question)
         if not articles:
             with self.turn.commit():
-                self._finish(result(route, NO_ANSWER))
+                self._finish(route, notices.NO_ANSWER())
             return
         given = self.turn.ask(
             AnswerTask(chat.question, articles, earlier_errors, chat.product.guidance)
@@ -122,10 +126,18 @@ class AnswerAgent:
             if may_answer and errors and not earlier_errors:
                 self.session.memory["faults"] = errors
             elif may_answer and not errors:
-                self._finish(result(route, given.answer, sources, kb_resolved=band == Band.HIGH))
+                self._finish(route, from_reasoner(given.answer), sources, kb_resolved=band == Band.HIGH)
             else:
-                self._finish(result(route, NO_ANSWER))
+                self._finish(route, notices.NO_ANSWER())
 
-    def _finish(self, found: dict[str, Any]) -> None:
-        self.session.chat.result = found
-        moves.finish(self.session.chat, moves.Outcome.ANSWERED)
+    def _finish(
+        self,
+        route: Route,
+        answer: Words,
+        sources: Sequence[Mapping[str, str]] = (),
+        *,
+        kb_resolved: bool = False,
+    ) -> None:
+        chat = self.session.chat
+        chat.result = result(route, answer, sources, kb_resolved=kb_resolved, language=chat.language)
+        moves.finish(chat, moves.Outcome.ANSWERED)

@@ -1,6 +1,6 @@
 """The helpdesk agent. The chat's last step says what comes next, so a turn can resume anywhere."""
 
-from agents.chats import moves
+from agents.chats import moves, notices
 from agents.chats.helpdesk import handlers
 from agents.chats.helpdesk.handlers import Commit
 from agents.chats.helpdesk.state import State
@@ -12,7 +12,9 @@ from agents.models import Chat, ChatStep
 from agents.runner import HandOff, Turn
 from policies.models import AskSettings
 from support.errors import Refused
+from support.notices import Notice, NoticeKind
 from tickets.models import HandoffReason as Reason
+from tickets.models import Status, Ticket
 
 SEARCHING = "searching_the_web"
 
@@ -40,17 +42,17 @@ class HelpdeskAgent:
         prompt = next(step for step in state.steps if step.pk == reply.data["prompt_id"])
         match reply.data["to"], reply.data["accept"]:
             case Waiting.FEEDBACK, True:
-                return lambda chat: moves.finish(chat, Outcome.RESOLVED_BY_AGENT, "Glad that it helped.")
+                return lambda chat: moves.finish(chat, Outcome.RESOLVED_BY_AGENT, notices.GLAD_IT_HELPED())
             case Waiting.LINK, True:
                 return lambda chat: _link(chat, prompt.data["ticket_id"], state.written)
             case Waiting.CONSENT, True:
-                return lambda chat: chat.steps.create(
-                    kind=Kind.ACTIVITY, action=SEARCHING, text="Searching the web", data=prompt.data
+                return lambda chat: chat.add_step(
+                    Kind.ACTIVITY, notices.SEARCHING_THE_WEB(), action=SEARCHING, data=prompt.data
                 )
             case Waiting.CONSENT, _:
                 return handlers.failed("web_search", "The customer did not consent.")
             case Waiting.CONFIRM, False if not reply.was_typed:
-                return lambda chat: moves.finish(chat, Outcome.ABORTED, "No ticket was opened.")
+                return lambda chat: moves.finish(chat, Outcome.ABORTED, notices.DISCARDED())
         return None
 
     def _supervise(self, state: State) -> Commit:
@@ -78,29 +80,38 @@ class HelpdeskAgent:
         def commit(chat: Chat) -> None:
             self.session.memory = {"steps": taken + 1}
             if choice.action in allowed:
-                text = handlers.ACTIONS[choice.action][1]
-                chat.steps.create(kind=Kind.ACTIVITY, action=choice.action, text=text, data=data)
+                activity = handlers.ACTIONS[choice.action][1]
+                chat.add_step(Kind.ACTIVITY, activity(), action=choice.action, data=data)
             else:
                 handlers.failed(choice.action, "That action is not allowed now.")(chat)
 
         return commit
 
 
+def _why_not_linked(chat: Chat, ticket_id: int) -> Notice:
+    own = Ticket.objects.filter(pk=ticket_id, requester=chat.customer_id).first()
+    if own is None:
+        return notices.ISSUE_GONE()
+    ended: dict[str, NoticeKind] = {
+        Status.RESOLVED: notices.TICKET_RESOLVED,
+        Status.CLOSED: notices.TICKET_CLOSED,
+    }
+    return ended.get(own.status, notices.NOT_ADDED)(number=own.pk)
+
+
 def _link(chat: Chat, ticket_id: int, text: str) -> None:
     if chat.customer.is_stranger:
         # There is no address to write to yet. The ticket that they file will wait on the issue.
         chat.steps.create(kind=Kind.RESULT, action=moves.FOLLOW, data={"ticket_id": ticket_id})
-        moves.offer_draft(
-            chat, "Send us this ticket with your address, and we will write when it is resolved."
-        )
+        moves.offer_draft(chat, notices.LEAVE_AN_ADDRESS)
         return
     try:
         ticket = link(customer=chat.customer, ticket_id=ticket_id, text=text, language=chat.language)
     except Refused as refusal:  # The ticket has been resolved or withdrawn since it was offered.
-        chat.steps.create(kind=Kind.NOTICE, text=str(refusal))
+        chat.add_step(Kind.NOTICE, _why_not_linked(chat, ticket_id))
         handlers.failed("search_dups", str(refusal))(chat)
         return
     if ticket.requester_id == chat.customer_id:
-        moves.finish(chat, Outcome.LINKED, f"I have added this to your ticket #{ticket.pk}.", ticket=ticket)
+        moves.finish(chat, Outcome.LINKED, notices.ADDED_TO_TICKET(number=ticket.pk), ticket=ticket)
     else:
-        moves.finish(chat, Outcome.LINKED, "We will email you as soon as it is resolved.", ticket=ticket)
+        moves.finish(chat, Outcome.LINKED, notices.FOLLOWING_ISSUE(), ticket=ticket)

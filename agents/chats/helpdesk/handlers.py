@@ -4,16 +4,16 @@ import logging
 from collections.abc import Callable
 from typing import Any
 
-from agents.chats import moves
+from agents.chats import moves, notices
 from agents.chats.helpdesk import specialists
 from agents.chats.helpdesk.state import State
 from agents.chats.helpdesk.supervisor import Choice
 from agents.chats.moves import Kind, Outcome, Waiting
 from agents.duplicates.search import find_duplicates
 from agents.grounding.citations import ground
-from agents.grounding.conversation import TELL_ME_MORE
 from agents.grounding.failed_advice import failed_on
 from agents.grounding.freshness import ArticleChanges, Snapshot
+from agents.grounding.notices import TELL_ME_MORE, from_reasoner
 from agents.grounding.wording import are_comparable
 from agents.models import Chat
 from agents.reasoners.base import ReasonerError
@@ -21,7 +21,7 @@ from agents.reasoners.web import WebSearch
 from agents.runner import Turn
 from knowledge.retrieval import retrieve
 from policies.models import AskSettings, ConfidencePolicy
-from support.markdown import escape
+from support.notices import NoticeKind, text_of
 from support.redaction import redact
 
 logger = logging.getLogger(__name__)
@@ -30,7 +30,6 @@ Commit = Callable[[Chat], object]
 
 LONGEST_QUERY = 300
 MOST_PAUSES = 3
-FROM_THE_WEB = "This draws on pages from the web, not on our own articles."
 
 
 def succeeded(action: str, **data: Any) -> Commit:
@@ -68,9 +67,10 @@ def search_dups(turn: Turn, state: State, choice: Choice) -> Commit:
     def commit(chat: Chat) -> None:
         succeeded("search_dups", offered_to_the_customer=likely and likely.title)(chat)
         if likely:
-            opening = "You have an open ticket about" if likely.is_own else "We are already working on"
-            text = f"{opening} “{escape(likely.title)}”. Is this the same problem?"
-            moves.wait_for(chat, Waiting.LINK, text, data={"ticket_id": likely.ticket_id})
+            offer = notices.SAME_AS_TICKET if likely.is_own else notices.SAME_AS_ISSUE
+            moves.wait_for(
+                chat, Waiting.LINK, offer(title=likely.title), data={"ticket_id": likely.ticket_id}
+            )
 
     return commit
 
@@ -83,8 +83,8 @@ def ask_consent(turn: Turn, state: State, choice: Choice) -> Commit:
     # A query may name any site, because it is shown as code and not as a link.
     if figures := state.evidence.unsupported_figures(query):
         return failed("web_search", f"The query has figures that are in no source: {', '.join(figures)}.")
-    text = f"May I search the web for `{query}`? Nothing else from this chat goes with it."
-    return lambda chat: moves.wait_for(chat, Waiting.CONSENT, text, data={"query": query})
+    request = notices.MAY_I_SEARCH(query=query)
+    return lambda chat: moves.wait_for(chat, Waiting.CONSENT, request, data={"query": query})
 
 
 def search_the_web(turn: Turn, query: str) -> Commit:
@@ -106,15 +106,15 @@ def search_the_web(turn: Turn, query: str) -> Commit:
 
 
 def clarify(turn: Turn, state: State, choice: Choice) -> Commit:
-    question = (
-        specialists.clarify(turn, state.chat.product, state.conversation, state.articles) or TELL_ME_MORE
-    )
+    written = specialists.clarify(turn, state.chat.product, state.conversation, state.articles)
+    words = from_reasoner(written) or TELL_ME_MORE()
+    question = text_of(words, "en")
     if state.has_said(question):
         return failed("clarify", "That question has been asked already.")
     if errors := state.evidence.faults(question):
         return failed("clarify", " ".join(errors))
     data = {"articles": [hit.key for hit in state.articles[:3]]}
-    return lambda chat: moves.wait_for(chat, Waiting.ANSWER, question, data=data)
+    return lambda chat: moves.wait_for(chat, Waiting.ANSWER, words, data=data)
 
 
 def classify(turn: Turn, state: State, choice: Choice) -> Commit:
@@ -141,14 +141,15 @@ def propose_solution(turn: Turn, state: State, choice: Choice) -> Commit:
         for each in grounding.citations
         if each in used or (each["key"] in state.pages and not are_comparable(each["quote"], reply))
     ]
-    text = f"{FROM_THE_WEB}\n\n{reply}" if any("url" in each for each in citations) else reply
+    warning = notices.FROM_THE_WEB() if any("url" in each for each in citations) else ""
+    words = [warning, from_reasoner(reply)]
     sources = [Snapshot(**each) for each in state.steps[-1].data.get("sources", [])]
 
     def commit(chat: Chat) -> None:
         if ArticleChanges(sources, product_id=chat.product_id, reply=reply).is_outdated:
             failed("propose_solution", "An article changed meanwhile. Write the reply again.")(chat)
         else:
-            moves.wait_for(chat, Waiting.FEEDBACK, text, citations=citations, data={"reply": reply})
+            moves.wait_for(chat, Waiting.FEEDBACK, words, citations=citations, data={"reply": reply})
 
     return commit
 
@@ -168,19 +169,18 @@ def await_user_confirm(turn: Turn, state: State, choice: Choice) -> Commit:
 
 
 def abort(turn: Turn, state: State, choice: Choice) -> Commit:
-    text = "I have ended this chat, and no ticket was opened. You can open one at any time."
-    return lambda chat: moves.finish(chat, Outcome.ABORTED, text)
+    return lambda chat: moves.finish(chat, Outcome.ABORTED, notices.ENDED_BY_AGENT())
 
 
 # Each action has a handler, and a line that the customer sees while it runs.
-ACTIONS: dict[str, tuple[Callable[[Turn, State, Choice], Commit], str]] = {
-    "retry_kb": (retry_kb, "Searching our articles in other words"),
-    "web_search": (ask_consent, "Preparing a web search"),
-    "search_dups": (search_dups, "Checking known issues and your open tickets"),
-    "clarify": (clarify, "Working out what to ask"),
-    "classify": (classify, "Working out who should see this"),
-    "propose_solution": (propose_solution, "Checking an answer against its sources"),
-    "write_draft": (write_draft, "Drafting your ticket"),
-    "await_user_confirm": (await_user_confirm, "Getting the draft ready for you"),
-    "abort": (abort, "Ending the chat"),
+ACTIONS: dict[str, tuple[Callable[[Turn, State, Choice], Commit], NoticeKind]] = {
+    "retry_kb": (retry_kb, notices.SEARCHING_AGAIN),
+    "web_search": (ask_consent, notices.PREPARING_WEB_SEARCH),
+    "search_dups": (search_dups, notices.CHECKING_ISSUES),
+    "clarify": (clarify, notices.CLARIFYING),
+    "classify": (classify, notices.CLASSIFYING),
+    "propose_solution": (propose_solution, notices.CHECKING_ANSWER),
+    "write_draft": (write_draft, notices.DRAFTING),
+    "await_user_confirm": (await_user_confirm, notices.PREPARING_DRAFT),
+    "abort": (abort, notices.ENDING),
 }

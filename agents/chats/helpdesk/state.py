@@ -103,7 +103,7 @@ class State:
 
     def has_said(self, text: str) -> bool:
         said = self.of(Kind.QUESTION) + self.of(Kind.SOLUTION)
-        return was_already_said(text, (step.data.get("reply", step.text) for step in said))
+        return was_already_said(text, (step.data.get("reply", step.text_in("en")) for step in said))
 
     def _ungrounded_in_a_row(self) -> int:
         count = 0

@@ -68,7 +68,7 @@ class SuperviseTask(Task[Choice]):
 
     def local_answer(self) -> Choice:
         """Looks for a duplicate, then offers a clear match or asks once, and otherwise drafts a ticket."""
-        told = [each.text for each in self.conversation if each.author == Party.AI]
+        told = [each.for_matching for each in self.conversation if each.author == Party.AI]
         written = typed_by_customer(self.conversation)
         taken = {result["action"] for result in self.results}
         best = local.chosen_by_number(written[-1], told[-1] if told else "", self.articles)

@@ -30,7 +30,9 @@ class Reader:
     def __init__(self, task: DiagnosisInput) -> None:
         self.task, self.text = task, task.new_text
         self.search = cache(lambda text: Topic(text, task.search(text)))
-        self.told = [each.text for each in task.conversation if each.author in (Party.AI, Party.STAFF)]
+        self.told = [
+            each.for_matching for each in task.conversation if each.author in (Party.AI, Party.STAFF)
+        ]
         self.written = "\n".join(each.text for each in task.conversation if each.author == Party.CUSTOMER)
         self.last_told = self.told[-1] if self.told else ""
         self.current = next(each for each in task.problems if each.state == "current")

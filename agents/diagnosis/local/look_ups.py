@@ -8,6 +8,7 @@ from agents.diagnosis.local.topics import Topic
 from agents.diagnosis.schema import DiagnosisInput
 from agents.grounding import look_ups
 from agents.grounding.local_answers import NO_MATCH
+from agents.grounding.notices import FROM_THE_ACCOUNT
 from agents.grounding.sources import Citation
 from agents.models import ToolCall
 from knowledge.retrieval import Hit
@@ -45,7 +46,7 @@ class Fact:
 
     @property
     def reply(self) -> str:
-        return f"I have looked it up in your account.\n\n{self.field}"
+        return f"{FROM_THE_ACCOUNT()}\n\n{self.field}"
 
 
 def answer(task: DiagnosisInput, text: str) -> Fact | None:

@@ -5,6 +5,7 @@ from agents.diagnosis.context import TicketContext, fingerprint
 from agents.diagnosis.effects import Result
 from agents.diagnosis.messages import Kind, hand_off
 from agents.diagnosis.transitions import Event
+from support.notices import text_of
 from tickets.models import HandoffReason as Reason
 
 
@@ -23,5 +24,5 @@ def run(context: TicketContext) -> Result:
     if handed_off := messages.hand_off_if_it_failed_before(context, advice.text):
         return handed_off
     context.problem.solutions.append(fingerprint(advice.text))
-    context.problem.record_fix(advice.text)
+    context.problem.record_fix(text_of(advice.words, context.ticket.language))
     return messages.answer(context, Kind.SOLUTION, advice)

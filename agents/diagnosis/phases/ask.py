@@ -5,14 +5,15 @@ from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Result
 from agents.diagnosis.messages import Kind, ask_to_sign_in, hand_off, say
 from agents.diagnosis.transitions import Event
-from agents.grounding.conversation import TELL_ME_MORE
+from agents.grounding.notices import TELL_ME_MORE, from_reasoner
 from agents.models import ToolCall
+from support.notices import text_of
 from tickets.models import HandoffReason as Reason
 
 
 def run(context: TicketContext) -> Result:
-    problem, question = context.problem, context.answer.proposal.question or TELL_ME_MORE
-    if context.was_already_said(question):
+    problem, question = context.problem, from_reasoner(context.answer.proposal.question) or TELL_ME_MORE()
+    if context.was_already_said(text_of(question, "en")):
         detail = "" if context.is_draft else "The AI had only a question that the chat had asked."
         return hand_off(context, Reason.QUESTIONS_EXHAUSTED, detail)
 

@@ -2,19 +2,19 @@
 
 from django.utils.text import Truncator
 
-from agents.diagnosis import checks, spoken_steps, tool_calls
+from agents.diagnosis import checks, notices, spoken_steps, tool_calls
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Result, Save
 from agents.diagnosis.memory import Reply
-from agents.diagnosis.messages import DID_IT_HELP, Kind, answer, hand_off, say
+from agents.diagnosis.messages import Kind, answer, hand_off, say
 from agents.diagnosis.transitions import Event
+from agents.grounding.notices import from_reasoner
 from agents.models import CallStatus, ProblemKind, StepRecord, ToolCall, Walk
 from policies.outcomes import Verdict
 from tickets.models import HandoffReason as Reason
 
 LONGEST_LEAD_IN = 300
 MOST_UNCLEAR_REPLIES = 3
-IS_IT_STILL_THERE = "I did not quite follow.\n\nDo you still see the problem?"
 
 
 def run(context: TicketContext) -> Result:
@@ -38,7 +38,8 @@ def run(context: TicketContext) -> Result:
         return hand_off(context, Reason.QUESTIONS_EXHAUSTED, "The AI could not make out the last replies.")
     if reading == "unclear" and _awaits_their_word(context):
         problem.questions += 1
-        return Result(Event.REPLIED, say(context, Kind.FOLLOW_UP, IS_IT_STILL_THERE))
+        words = [notices.DID_NOT_FOLLOW(), notices.IS_IT_STILL_THERE()]
+        return Result(Event.REPLIED, say(context, Kind.FOLLOW_UP, words))
     return _in_a_runbook(context, context.walk) if context.walk else _with_no_runbook(context)
 
 
@@ -62,8 +63,8 @@ def _with_an_open_call(context: TicketContext, call: ToolCall) -> Result:
         return Result(Event.NEEDS_PROOF, *tool_calls.cancel(problem, "The customer has done it by hand."))
     if context.reading == "question" and context.reply.text:
         reply = context.reply
-        return Result(Event.HAS_A_CALL, say(context, Kind.ANSWER, reply.text, citations=reply.citations))
-    return tool_calls.go_back_to(context, call, tool_calls.ONLY_THE_BUTTON)
+        return Result(Event.HAS_A_CALL, say(context, Kind.ANSWER, reply.words, citations=reply.citations))
+    return tool_calls.go_back_to(context, call, notices.ONLY_THE_BUTTON)
 
 
 def _in_a_runbook(context: TicketContext, walk: Walk) -> Result:
@@ -121,7 +122,7 @@ def _look_for_proof(context: TicketContext) -> Result:
 
 
 def _ask_if_it_helped(context: TicketContext) -> Result:
-    question = context.answer.proposal.question or DID_IT_HELP
+    question = from_reasoner(context.answer.proposal.question) or notices.DID_IT_HELP()
     return Result(Event.REPLIED, say(context, Kind.FOLLOW_UP, question))
 
 

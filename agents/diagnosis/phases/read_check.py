@@ -4,11 +4,10 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from agents.diagnosis import checks, tool_calls
+from agents.diagnosis import checks, notices, tool_calls
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Result, Wait
-from agents.diagnosis.memory import Reply
-from agents.diagnosis.messages import Kind, hand_off, say
+from agents.diagnosis.messages import Kind, hand_off, say, say_next
 from agents.diagnosis.transitions import Event
 from agents.models import CallStatus, ProblemKind, ToolCall
 from agents.tools import wording
@@ -17,8 +16,6 @@ from tickets.models import HandoffReason as Reason
 
 MOST_INCONCLUSIVE = 3
 TRY_AGAIN_AFTER = timedelta(seconds=10)
-NOTHING_SEEN = "I ran our check of your account, and it shows nothing wrong at the moment. It looks at this:"
-STILL_HAPPENING = "Do you still see the problem? If so, tell me what happens, and we will go on."
 
 
 def run(context: TicketContext) -> Result:
@@ -56,14 +53,14 @@ def _after_a_pass(context: TicketContext, check: ToolCall) -> Result | None:
         return None
 
     problem.was_told_check_passes = True
-    memory.preface.append(Reply(text=wording.quoted(NOTHING_SEEN, check)))
+    say_next(context, wording.quoted(notices.NOTHING_SEEN(), check))
     if is_disputed:
         return None
     if memory.advice and memory.advice.text and problem.diagnosis.kind == ProblemKind.QUESTION:
         return Result(Event.HAS_ADVICE)
     memory.advice = memory.wanted_call = None
     cancelled = tool_calls.cancel(problem, "The problem's check passes.")
-    return Result(Event.REPLIED, *cancelled, say(context, Kind.FOLLOW_UP, STILL_HAPPENING))
+    return Result(Event.REPLIED, *cancelled, say(context, Kind.FOLLOW_UP, notices.STILL_HAPPENING()))
 
 
 def _keeps_erring(check: ToolCall) -> bool:

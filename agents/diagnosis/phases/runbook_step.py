@@ -5,7 +5,7 @@ from typing import assert_never
 
 from django.utils import timezone
 
-from agents.diagnosis import checks, messages, prerequisites, spoken_steps, tool_steps
+from agents.diagnosis import checks, messages, notices, prerequisites, spoken_steps, tool_steps
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import EndWalk, Result, Save
 from agents.diagnosis.messages import Kind, hand_off, say
@@ -16,13 +16,9 @@ from policies.expressions.errors import Undecided
 from policies.expressions.templates import fill_words
 from policies.outcomes import Verdict
 from runbooks.steps import NO, YES, Ask, Call, Collect, HandOff, If, Say, Step, UseTool, Wait
-from support.durations import in_words
 from tickets.models import HandoffReason as Reason
 
 Outcome = StepRecord.Outcome
-
-SIGN_IN_FIRST = "The next step acts on your account, so I will carry on once you have signed in:"
-WAITING = "This needs some time now. I will carry on in about {}, and you do not need to do anything."
 
 
 def run(context: TicketContext) -> Result:
@@ -35,7 +31,7 @@ def run(context: TicketContext) -> Result:
     if prerequisites.waits_for_sign_in(context, step):
         # Any earlier link is repeated, because a customer who reads this as a mail sees nothing above it.
         context.memory.sign_in_link_sent = True
-        notice = say(context, Kind.NOTICE, f"{SIGN_IN_FIRST} {messages.sign_in_link(context)}")
+        notice = say(context, Kind.NOTICE, notices.SIGN_IN_FIRST(link=messages.sign_in_link(context)))
         return Result(Event.NEEDS_SIGN_IN, notice)
     try:
         return _take(context, walk, step)
@@ -80,7 +76,9 @@ def _wait(context: TicketContext, step: Wait) -> Result:
         record.due_at = earlier.due_at
     record.due_at = record.due_at or now + step.duration
     if record.due_at > now:
-        notice = say(context, Kind.NOTICE, WAITING.format(in_words(record.due_at - now)))
+        notice = say(
+            context, Kind.NOTICE, notices.WAITING(duration=round((record.due_at - now).total_seconds()))
+        )
         return Result(Event.REPLIED, Save(record), notice)
     check = checks.recheck(context) if checks.baseline_if(context.problem, Verdict.FAILED) else []
     return Result(Event.HAS_A_CALL if check else Event.NEEDS_A_FIX, Save(record.leave(Outcome.DONE)), *check)

@@ -1,18 +1,13 @@
 """Answers a greeting, a "later" or a "never mind". None of them uses up a question or a solution."""
 
-from agents.diagnosis import attention, checks, tool_calls
+from agents.diagnosis import attention, checks, notices, tool_calls
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Move, Result, Save
-from agents.diagnosis.memory import Reply
-from agents.diagnosis.messages import Kind, keep_what_must_be_said, say
+from agents.diagnosis.messages import Kind, keep_what_must_be_said, say, say_next
 from agents.diagnosis.transitions import Event
+from agents.grounding.notices import from_reasoner
 from policies.outcomes import Verdict
-
-HELLO = "Hello! What can I help you with?"
-STILL_HERE = "Hello! I am here. Tell me how it is going, and we will carry on from there."
-NO_RUSH = "There is no rush. Tell me how it goes, and we will carry on from there."
-YOU_ARE_WELCOME = "You are welcome! Is there anything that I can help you with?"
-NO_RUSH_WITH_THAT = "There is no rush with that. Meanwhile, let us look at your other point."
+from support.notices import Words
 
 
 def run(context: TicketContext) -> Result:
@@ -31,11 +26,11 @@ def run(context: TicketContext) -> Result:
     if owed and (diagnosis.reading == "later" or diagnosis.other_problems):
         keep_what_must_be_said(context)
         if diagnosis.reading == "later":
-            context.memory.preface.append(Reply(text=NO_RUSH_WITH_THAT))
+            say_next(context, notices.NO_RUSH_WITH_THAT())
         return Result(Event.SET_ASIDE, Save(problem), Move(owed[0], Event.ITS_TURN))
     at = walk and walk.position()
     if walk and not (at and at.is_with_customer) and not problem.was_told_check_passes:
-        context.memory.preface.append(Reply(text=_reply(context)))
+        say_next(context, _reply(context))
         return Result(Event.NEEDS_A_FIX)
     message = say(context, Kind.SMALL_TALK, _reply(context), diagnosis=diagnosis)
     return Result(Event.REPLIED if problem.diagnosis else Event.ASKED, message)
@@ -49,12 +44,12 @@ def _leaves_with_no_problem(context: TicketContext) -> bool:
     return is_thanks and context.session.interactions.filter(kind=Kind.SMALL_TALK).exists()
 
 
-def _reply(context: TicketContext) -> str:
+def _reply(context: TicketContext) -> Words:
     """The model's words are in the customer's language, so they are used if they pass the usual check."""
     answer = context.answer
     if answer.proposal.question and not answer.errors_if_asking:
-        return answer.proposal.question
+        return from_reasoner(answer.proposal.question)
     if context.diagnosis.small_talk != "greeting":
         is_for_nothing = context.diagnosis.small_talk == "thanks" and not context.problem.summary
-        return YOU_ARE_WELCOME if is_for_nothing else NO_RUSH
-    return STILL_HERE if context.problem.summary else HELLO
+        return notices.YOU_ARE_WELCOME() if is_for_nothing else notices.NO_RUSH()
+    return notices.STILL_HERE() if context.problem.summary else notices.HELLO()

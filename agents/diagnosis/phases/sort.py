@@ -1,11 +1,10 @@
 """Sorts what the customer wrote among the session's problems, and turns to the one that was diagnosed."""
 
-from agents.diagnosis import checks, tool_calls
+from agents.diagnosis import checks, notices, tool_calls
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.decision import Decision
 from agents.diagnosis.effects import Effect, Move, Result, Save
-from agents.diagnosis.memory import Reply
-from agents.diagnosis.messages import hand_off, keep_what_must_be_said
+from agents.diagnosis.messages import hand_off, keep_what_must_be_said, say_next
 from agents.diagnosis.schema import Update
 from agents.diagnosis.transitions import Event, open_problem
 from agents.grounding.quotes import normalize_text
@@ -14,7 +13,6 @@ from tickets.models import HandoffReason as Reason
 
 MOST_PROBLEMS = 12
 OWED_A_PERSON = (Reason.HUMAN_REQUESTED, Reason.UPSET, Reason.POLICY)
-ONE_AT_A_TIME = "I will take your points one at a time."
 
 
 def run(context: TicketContext) -> Result:
@@ -42,7 +40,7 @@ def run(context: TicketContext) -> Result:
     is_hand_off = isinstance(context.decision, Reason)
     if target is current or (is_hand_off and (current.unknown_call_id or not target.is_open)):
         if others and not _is_a_plain_question(context):
-            context.memory.preface.append(Reply(text=ONE_AT_A_TIME))
+            say_next(context, notices.ONE_AT_A_TIME())
         return Result(Event.SORTED, *saved, *_updates(context, besides=current))
 
     keep_what_must_be_said(context)

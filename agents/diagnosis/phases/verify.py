@@ -4,13 +4,13 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from agents.diagnosis import checks, endings, messages, prerequisites, sequels
+from agents.diagnosis import checks, endings, messages, notices, prerequisites, sequels
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Effect, Move, Result, Save, Wait
-from agents.diagnosis.memory import Reply
-from agents.diagnosis.messages import DID_IT_HELP, NOT_PROVEN, Kind, hand_off, say
+from agents.diagnosis.messages import NOT_PROVEN, Kind, hand_off, say, say_next
 from agents.diagnosis.transitions import Event
 from agents.diagnosis.verdicts import Conclusion, conclude
+from agents.grounding.notices import from_reasoner
 from agents.models import Check, Problem, ProblemKind, StepRecord
 from policies.outcomes import Verdict
 from support.models import Product
@@ -53,7 +53,8 @@ def run(context: TicketContext) -> Result:
     if conclusion == Conclusion.ASK_IF_IT_HELPED:
         if at := sequels.change_with_more_to_come(context):
             return Result(Event.NEEDS_A_FIX, Save(at.leave(StepRecord.Outcome.DONE)))
-        return Result(Event.REPLIED, say(context, Kind.FOLLOW_UP, problem.follow_up or DID_IT_HELP))
+        question = from_reasoner(problem.follow_up) or notices.DID_IT_HELP()
+        return Result(Event.REPLIED, say(context, Kind.FOLLOW_UP, question))
     assert verdict
     return _after_a_failed_check(context, conclusion, verdict)
 
@@ -109,7 +110,7 @@ def _after_a_failed_check(context: TicketContext, conclusion: Conclusion, verdic
     if conclusion == Conclusion.VERIFICATION_FAILED:
         return hand_off(context, Reason.VERIFICATION_FAILED, first=effects)
     messages.drop_unsaid_verdict(context)
-    context.memory.preface.append(Reply(text=NOT_PROVEN[verdict], must_be_said=True))
+    say_next(context, NOT_PROVEN[verdict](), must_be_said=True)
     if context.walk:
         return Result(Event.NEEDS_A_FIX, *effects)
     if context.has_used_its_solutions:

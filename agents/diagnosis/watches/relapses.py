@@ -4,17 +4,13 @@ from datetime import datetime
 
 from django.utils import timezone
 
+from agents.diagnosis import notices
 from agents.diagnosis.watches import schedule
 from agents.models import Problem, ToolCall, Watch
 from agents.tools import wording
 from policies.outcomes import Verdict
 from tickets.actions.automatic import reopen_for_relapse
 from tickets.models import Handler, Party, Status, Ticket
-
-NOTICE = (
-    "We ran our check of your account again, and it shows that the problem has come back. "
-    "We have reopened this ticket, and a person will reply here."
-)
 
 
 def passed_check(problem: Problem, ticket: Ticket) -> ToolCall | None:
@@ -49,7 +45,7 @@ def read_check(watch: Watch, ticket: Ticket, *, may_reopen: bool) -> datetime | 
     if may_reopen:
         reopen_for_relapse(
             ticket=ticket,
-            notice=wording.quoted(f"{NOTICE} The check looks at this:", call),
+            notice=wording.quoted(notices.RELAPSED(), call),
             note=_note(watch),
         )
     return None

@@ -84,10 +84,10 @@ def cancel(session: Session) -> None:
         _continue_run(trial)
 
 
-def handed_off(reason: Reason, detail: str) -> list[dict[str, Any]]:
+def handed_off(reason: Reason, detail: str, language: str = "") -> list[dict[str, Any]]:
     return [
         {"kind": "hand_off", "reason": reason.label, "detail": detail},
-        {"kind": "message", "body": handoff.notice(reason)},
+        {"kind": "message", "body": handoff.notice(reason).in_language(language)},
     ]
 
 

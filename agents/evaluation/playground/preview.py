@@ -53,7 +53,7 @@ class Preview:
             case effects.SuggestPriority(priority):
                 context.ticket.priority = priority
             case effects.Escalate(reason, detail):
-                self.shown += moves.handed_off(reason, detail)
+                self.shown += moves.handed_off(reason, detail, context.ticket.language)
                 context.turn.wait()
             case effects.Resolve(words) | effects.ResolveOnTheirWord(words):
                 self.shown.append({"kind": "message", "body": text_of(words, context.ticket.language)})

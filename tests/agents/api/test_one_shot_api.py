@@ -2,7 +2,7 @@ import pytest
 from rest_framework.test import APIClient
 
 from agents.api import waiting
-from agents.chats.ask.agent import NOT_AVAILABLE
+from agents.chats.notices import NOT_AVAILABLE
 from agents.models import Chat, ModelCall, Session
 from agents.runner.kill_switch import set_kill_switch
 from support import limits
@@ -53,10 +53,10 @@ def test_the_one_shots_outlive_the_agent(ann, settings, how):
 def test_with_no_worker_the_wait_ends_in_the_plain_result(ann, monkeypatch):
     monkeypatch.setattr(waiting, "ONE_SHOT_SECONDS", 0)
 
-    assert ann.post("ask", ASKED).json()["answer"] == NOT_AVAILABLE
+    assert ann.post("ask", ASKED).json()["answer"] == str(NOT_AVAILABLE())
     assert ann.post("draft-ticket", TOLD).json() == {"draft": PLAIN}
     asked, done = ann.stream("ask/stream", ASKED)
-    assert (asked.data["text"], done.name, done.data["answer"]) == (QUESTION, "done", NOT_AVAILABLE)
+    assert (asked.data["text"], done.name, done.data["answer"]) == (QUESTION, "done", str(NOT_AVAILABLE()))
 
     work()
     assert list(Chat.objects.values_list("outcome", flat=True)) == ["aborted"] * 3

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from agents.chats import actions as chats
+from agents.chats import notices
 from agents.chats.ask import agent, one_shots
 from agents.chats.ask.router import classify_domain
 from agents.grounding.conversation import PromptMessage
@@ -97,14 +98,14 @@ def test_a_dead_provider_leaves_the_offer(claude, customer, article):
         chat = worked(chat)
         let_pass(8)
     assert (chat.outcome, chat.result["metadata"]["offer_helpdesk"]) == ("answered", True)
-    assert chat.result["answer"] == agent.NOT_AVAILABLE
+    assert chat.result["answer"] == str(notices.NOT_AVAILABLE())
 
 
 def test_no_answer_is_said_only_after_a_look(claude, ask, article):
     claude.script(ANSWER | {"confidence": 0.1})
-    assert ask()["answer"] == agent.NO_ANSWER
+    assert ask()["answer"] == str(notices.NO_ANSWER())
     article.delete()
-    assert (ask()["answer"], len(claude.requests)) == (agent.NO_ANSWER, 1)
+    assert (ask()["answer"], len(claude.requests)) == (str(notices.NO_ANSWER()), 1)
 
 
 @pytest.mark.parametrize(("confidence", "offered"), [(0.6, True), (0.59, False)])

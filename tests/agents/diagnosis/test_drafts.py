@@ -5,7 +5,7 @@ import json
 import pytest
 
 from agents import audit
-from agents.grounding.local_answers import WHICH_ONE
+from agents.grounding.notices import WHICH_ONE
 from agents.models import Session, Suggestion
 from agents.runner import Turn
 from support.errors import Forbidden
@@ -287,7 +287,7 @@ def test_the_hand_off_stays_in_view_beside_a_draft(
 def test_the_local_reasoner_reads_the_answer_to_a_question_that_staff_sent(settings, desk, ticket, staff):
     settings.REASONER = "local"
     ArticleFactory(product=ticket.product, key="slow", title="Syncing is slow", body="Lift the speed limit.")
-    question = f"{WHICH_ONE}\n\n1. Files have stopped syncing\n2. Syncing is slow"
+    question = f"{WHICH_ONE()}\n\n1. Files have stopped syncing\n2. Syncing is slow"
     actions.reply(ticket=ticket, actor=staff, body=question)
     write(ticket, "2")
     press(desk, ticket, "draft")

@@ -5,7 +5,7 @@ import pytest
 from agents import audit
 from agents.chats import actions as chats
 from agents.diagnosis import earlier_answers
-from agents.diagnosis.phases.read_check import STILL_HAPPENING
+from agents.diagnosis.notices import STILL_HAPPENING
 from agents.grounding.conversation import PromptMessage
 from agents.grounding.own_words import find_own_words
 from agents.models import Chat, Session, StepRecord
@@ -122,7 +122,7 @@ def test_no_step_is_answered_while_the_check_passes(claude, ticket, sync):
     sync.state = "healthy"
     claude.script(answering((1, GREY, "yes")))
     work()
-    assert (steps_of(ticket), said_by_ai(ticket)[0].endswith(STILL_HAPPENING)) == ([], True)
+    assert (steps_of(ticket), said_by_ai(ticket)[0].endswith(str(STILL_HAPPENING()))) == ([], True)
 
 
 @pytest.mark.parametrize("is_a_follow_up", [False, True])

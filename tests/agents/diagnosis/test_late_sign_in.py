@@ -2,7 +2,7 @@
 
 import pytest
 
-from agents.diagnosis.phases.read_check import STILL_HAPPENING
+from agents.diagnosis.notices import STILL_HAPPENING
 from tests.agents.driving import outcomes, proposal, reply, resolved_by, said_by_ai, watch_for, work
 from tests.agents.fixing import STEPS, wait_for_the_second_try
 from tickets.models import Ticket
@@ -52,7 +52,7 @@ def test_a_fix_before_the_sign_in_has_no_proof_and_ends_on_their_word(claude, ti
     work()
     sync.state = "healthy"
     sign_in()
-    assert STILL_HAPPENING in said_by_ai(ticket)[-1]
+    assert str(STILL_HAPPENING()) in said_by_ai(ticket)[-1]
 
     reply(ticket, "No, it works.")
     assert (outcomes(ticket), resolved_by(ticket)) == (["nothing_wrong"], "customer")

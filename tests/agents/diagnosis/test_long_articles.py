@@ -1,6 +1,6 @@
 import pytest
 
-from agents.grounding.local_answers import ONLY_AN_EXCERPT
+from agents.grounding.notices import ONLY_AN_EXCERPT
 from tests.agents.driving import proposal, said_by_ai, work
 from tests.scripted_api import sections
 
@@ -17,7 +17,7 @@ def _lengthen(article, steps):
 def test_the_customer_gets_every_step_or_is_told_otherwise(ticket, article, is_excerpt):
     work()
     (said,) = said_by_ai(ticket)
-    assert (article.body in said, ONLY_AN_EXCERPT in said) == (not is_excerpt, is_excerpt)
+    assert (article.body in said, str(ONLY_AN_EXCERPT()) in said) == (not is_excerpt, is_excerpt)
 
 
 def test_the_model_is_told_of_an_excerpt(claude, ticket, article, is_excerpt):

@@ -4,7 +4,7 @@ import pytest
 
 from agents import audit
 from agents.diagnosis import approvals, pending
-from agents.diagnosis.phases.small_talk import NO_RUSH, NO_RUSH_WITH_THAT, STILL_HERE, YOU_ARE_WELCOME
+from agents.diagnosis.notices import NO_RUSH, NO_RUSH_WITH_THAT, STILL_HERE, YOU_ARE_WELCOME
 from tests.agents.diagnosis.talking import talk
 from tests.agents.driving import handed_off, outcomes, proposal, reply, resolved_by, said_by_ai, work
 from tests.agents.fixing import last_call, press, steps_of, using, wait_for_the_second_try
@@ -33,7 +33,7 @@ def test_so_does_one_who_writes_on_a_resolved_ticket(claude, proven, ticket):
     assert ticket.priority == Priority.HIGH
 
 
-@pytest.mark.parametrize(("reading", "opening"), [("later", [NO_RUSH_WITH_THAT]), ("none", [])])
+@pytest.mark.parametrize(("reading", "opening"), [("later", [str(NO_RUSH_WITH_THAT())]), ("none", [])])
 def test_a_new_fault_goes_ahead_of_advice_that_is_yet_to_be_tried(claude, ticket, about, reading, opening):
     raised = proposal(reading=reading, other_problems=["The disk is broken."], reply="")
     claude.script(proposal(), raised, about("disk", kind="fault"))
@@ -85,7 +85,7 @@ def test_a_confident_greeting_is_no_new_problem(claude, ticket):
     claude.script(proposal(), talk("greeting", confidence=0.95, problem_number=1))
     work()
     reply(ticket, "Hello?")
-    assert (outcomes(ticket), said_by_ai(ticket)[-1]) == ([None], STILL_HERE)
+    assert (outcomes(ticket), said_by_ai(ticket)[-1]) == ([None], str(STILL_HERE()))
 
 
 @pytest.mark.parametrize("kind", ["question", "fault"])
@@ -105,13 +105,13 @@ def test_thanks_for_advice_on_a_fault_that_the_check_misses_only_waits(claude, t
     work()
     reply(ticket, "It still happens.")
     reply(ticket, "Thanks.")
-    assert (outcomes(ticket), said_by_ai(ticket)[-1]) == ([None], NO_RUSH)
+    assert (outcomes(ticket), said_by_ai(ticket)[-1]) == ([None], str(NO_RUSH()))
 
 
 def test_a_ticket_of_nothing_but_thanks_is_asked_once_and_then_ends(claude, ticket):
     claude.script(talk("thanks"), talk("thanks"))
     work()
-    assert said_by_ai(ticket) == [YOU_ARE_WELCOME]
+    assert said_by_ai(ticket) == [str(YOU_ARE_WELCOME())]
     reply(ticket, "No, that is all.")
     assert resolved_by(ticket) == "customer"
 

@@ -1,6 +1,6 @@
 """Ordinary talk on an open ticket, by the portal, the API and mail."""
 
-from agents.diagnosis.phases.small_talk import HELLO, NO_RUSH
+from agents.diagnosis.notices import HELLO, NO_RUSH
 from tests.agents.diagnosis.talking import talk
 from tests.agents.driving import proposal, session_of
 from tickets.models import Priority
@@ -13,7 +13,7 @@ def decisions(ticket):
 def test_a_greeting_gets_a_greeting_and_uses_up_no_question(claude, pat):
     claude.script(talk("greeting"), talk("greeting", question="Hallo! Worum geht es?"), proposal())
 
-    assert HELLO in pat.opens("Hi")[0]
+    assert str(HELLO()) in pat.opens("Hi")[0]
     assert "Hallo! Worum geht es?" in pat.writes("Hallo?")[0]
     assert "Choose Resume" in pat.writes("My files stopped syncing.")[0]
 
@@ -29,7 +29,7 @@ def test_later_waits_and_uses_up_no_solution(claude, pat):
     [mail] = pat.writes("I'll try tonight")
 
     problem = session_of(pat.ticket).problems.get()
-    assert NO_RUSH in mail
+    assert str(NO_RUSH()) in mail
     assert (pat.ticket.status, pat.ticket.handler) == ("waiting", "ai")
     assert (len(problem.solutions), problem.questions, problem.outcome) == (1, 0, None)
     assert decisions(pat.ticket) == ["proceed", "talk"]

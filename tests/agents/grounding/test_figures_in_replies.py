@@ -3,7 +3,8 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from agents.chats.ask import agent, one_shots
+from agents.chats import notices
+from agents.chats.ask import one_shots
 from policies.models import AskSettings
 from tests.agents.chats.chatting import CITED, DRAFT, DRAFTING, QUESTION, choose, last_result, start, worked
 from tests.agents.drafting import set_mode, suggestion_of
@@ -113,7 +114,7 @@ def test_a_draft_is_repaired(claude, product, article, customer):
     assert suggestion_of(ticket).body == RIGHT
 
 
-@pytest.mark.parametrize(("second", "shown"), [(RIGHT, RIGHT), (WRONG, agent.NO_ANSWER)])
+@pytest.mark.parametrize(("second", "shown"), [(RIGHT, RIGHT), (WRONG, str(notices.NO_ANSWER()))])
 def test_ask_repairs_once(claude, article, customer, second, shown):
     AskSettings(router_enabled=True).save()
     route = {"domain": "kb_answer", "confidence": 0.9, "reason": "You are owed 45 euros."}

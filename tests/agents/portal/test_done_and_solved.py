@@ -9,7 +9,7 @@ from django.core.management import call_command
 from pytest_django.asserts import assertContains
 
 from agents.diagnosis import machine
-from agents.diagnosis.phases.verify import NOT_PROVEN
+from agents.diagnosis.notices import CHECK_FAILED
 from agents.models import Phase
 from policies.models import KillSwitch
 from tests.agents.driving import (
@@ -92,7 +92,7 @@ def test_done_stands_beside_a_say_step_and_names_it(asked, claude, portal, url, 
 
     assert portal.post(url, done).status_code == 409
     assert steps_of(ticket) == [("icon", "yes"), ("resume", "check_failed"), ("restart", "waiting")]
-    assert said_by_ai(ticket)[-1].startswith(NOT_PROVEN["failed"])
+    assert said_by_ai(ticket)[-1].startswith(str(CHECK_FAILED()))
     assert (buttons(portal, url), len(claude.requests)) == (["Done", SOLVED], 1)
 
 
@@ -171,7 +171,7 @@ def test_a_failing_check_is_told_and_the_customer_can_still_end_it(advised, clau
     work()
     portal.post(url, solved)
     wait_for_the_second_try()
-    assert said_by_ai(ticket)[-1] == f"{NOT_PROVEN['failed']}\n\nRestart the app."
+    assert said_by_ai(ticket)[-1] == f"{CHECK_FAILED()}\n\nRestart the app."
     assert (resolved_by(ticket), lines(ticket)) == ("", [f"{SOLVED}."])
 
     portal.post(url, button(portal.post(url, {"action": "close"}), "Yes, close it"))

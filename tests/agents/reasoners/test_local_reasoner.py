@@ -1,8 +1,7 @@
 import pytest
 
 from agents.diagnosis.local import replies, topics
-from agents.diagnosis.phases.read_check import STILL_HAPPENING
-from agents.diagnosis.phases.take_up import DID_I_ANSWER, IS_IT_SOLVED
+from agents.diagnosis.notices import DID_I_ANSWER, IS_IT_SOLVED, STILL_HAPPENING
 from agents.grounding import keywords
 from policies.models import ConfidencePolicy
 from runbooks.authoring import read_steps
@@ -181,16 +180,16 @@ def test_a_request_for_a_person_may_stand_in_the_subject(article):
 @pytest.mark.parametrize(
     ("asked", "text", "reading"),
     [
-        (STILL_HAPPENING, "Yes", "not_helped"),
-        (STILL_HAPPENING, "No", "fixed"),
-        (STILL_HAPPENING, "Not any more", "fixed"),
-        (STILL_HAPPENING, "You're right, I can log in now", "fixed"),
-        (STILL_HAPPENING, "No idea", "unclear"),
-        (DID_I_ANSWER, "Yes, thanks", "fixed"),
-        (DID_I_ANSWER, "Not really", "not_helped"),
-        (IS_IT_SOLVED, "yep", "fixed"),
-        (IS_IT_SOLVED, "No", "not_helped"),
-        (IS_IT_SOLVED, "Yes, but only on my phone", "unclear"),
+        (str(STILL_HAPPENING()), "Yes", "not_helped"),
+        (str(STILL_HAPPENING()), "No", "fixed"),
+        (str(STILL_HAPPENING()), "Not any more", "fixed"),
+        (str(STILL_HAPPENING()), "You're right, I can log in now", "fixed"),
+        (str(STILL_HAPPENING()), "No idea", "unclear"),
+        (str(DID_I_ANSWER()), "Yes, thanks", "fixed"),
+        (str(DID_I_ANSWER()), "Not really", "not_helped"),
+        (str(IS_IT_SOLVED()), "yep", "fixed"),
+        (str(IS_IT_SOLVED()), "No", "not_helped"),
+        (str(IS_IT_SOLVED()), "Yes, but only on my phone", "unclear"),
     ],
 )
 def test_yes_and_no_mean_what_the_question_makes_them(asked, text, reading):
