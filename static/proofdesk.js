@@ -11,8 +11,14 @@ for (const name of ["htmx:beforeRequest", "htmx:beforeSwap"]) {
   });
 }
 
+// The widget swaps whole pages into one document, and then sends this event.
+function onEachPage(prepare) {
+  prepare();
+  document.addEventListener("proofdesk:page", prepare);
+}
+
 // The thread opens at its end, but a long answer is read from its first line.
-const scroller = document.querySelector(".scroller");
+let scroller;
 // The AI may answer in several messages, one for each problem.
 function areOneAnswer(...parts) {
   if (!parts.every((part) => part.matches(".from-ai"))) return false;
@@ -22,36 +28,40 @@ function areOneAnswer(...parts) {
 function showStartOfNewest() {
   const parts = [...scroller.querySelectorAll(".message, .decision, .proof")];
   let newest = parts.pop();
+  if (!newest) return;
   while (parts.length && areOneAnswer(parts.at(-1), newest)) newest = parts.pop();
   const above = scroller.getBoundingClientRect().top - newest.getBoundingClientRect().top;
   if (above > 0) scroller.scrollTop -= above + 12;
 }
-if (scroller) {
-  showStartOfNewest();
-  // Whoever has scrolled back to read keeps their place. scrollTop counts from the end here.
-  let place;
-  document.addEventListener("htmx:beforeSwap", ({ target }) => {
-    const isReading = scroller.scrollTop < -40 || scroller.contains(target) || isAside(target);
-    place = isReading ? scroller.scrollHeight + scroller.scrollTop : null;
-  });
-  document.addEventListener("htmx:afterSwap", () => {
-    if (place === null) showStartOfNewest();
-    else scroller.scrollTop = place - scroller.scrollHeight;
-  });
-}
+onEachPage(() => {
+  scroller = document.querySelector(".scroller");
+  if (scroller) showStartOfNewest();
+});
+// Whoever has scrolled back to read keeps their place. scrollTop counts from the end here.
+let place;
+document.addEventListener("htmx:beforeSwap", ({ target }) => {
+  if (!scroller) return;
+  const isReading = scroller.scrollTop < -40 || scroller.contains(target) || isAside(target);
+  place = isReading ? scroller.scrollHeight + scroller.scrollTop : null;
+});
+document.addEventListener("htmx:afterSwap", () => {
+  if (!scroller) return;
+  if (place === null) showStartOfNewest();
+  else scroller.scrollTop = place - scroller.scrollHeight;
+});
 
 const localTime = { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" };
-// The page's language, as the reader's region writes it.
-const { lang } = document.documentElement;
-const locale = navigator.languages.find((tag) => tag.startsWith(`${lang}-`)) ?? lang;
 function showLocalTimes() {
+  // The page's language, as the reader's region writes it.
+  const { lang } = document.documentElement;
+  const locale = navigator.languages.find((tag) => tag.startsWith(`${lang}-`)) ?? lang;
   for (const time of document.querySelectorAll("time[data-local]")) {
     const second = time.dataset.local === "seconds" ? "2-digit" : undefined;
     time.textContent = new Date(time.dateTime).toLocaleString(locale, { ...localTime, second });
     time.removeAttribute("data-local");
   }
 }
-showLocalTimes();
+onEachPage(showLocalTimes);
 document.addEventListener("htmx:afterSwap", showLocalTimes);
 
 function closeMenus(except) {
@@ -91,7 +101,7 @@ function narrowCategories() {
   if (category.selectedOptions[0].parentElement.disabled) category.value = "";
   category.closest(".field").hidden = groups.every((group) => group.hidden);
 }
-narrowCategories();
+onEachPage(narrowCategories);
 document.addEventListener("htmx:afterSwap", narrowCategories);
 
 document.addEventListener("change", ({ target }) => {

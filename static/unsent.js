@@ -2,9 +2,9 @@
 
 const KEPT_FOR = 14 * 24 * 3600 * 1000;
 const MOST_BYTES = 2.5 * 2 ** 20;
-const { user, signOut, tooLarge } = document.querySelector("script[data-user]").dataset;
-const mine = `unsent:${user}:`;
-const received = document.cookie.match(/\bform_received=([\w-]+)/)?.[1];
+
+// These are set for each page, by keepUnsent.
+let store, mine, received, passedOn, tooLarge;
 
 const keyOf = (form) => form?.querySelector("[name=form_key]");
 const addressOf = (form) => new URL(form.getAttribute("action") ?? "", location).pathname;
@@ -19,14 +19,12 @@ function fieldsOf(form) {
 
 // As [name, entry], newest first.
 function saved(prefix = mine) {
-  const names = Object.keys(localStorage).filter((name) => name.startsWith(prefix));
-  return names.map((name) => [name, JSON.parse(localStorage[name])]).sort(([, a], [, b]) => b.time - a.time);
+  const names = Object.keys(store).filter((name) => name.startsWith(prefix));
+  return names.map((name) => [name, JSON.parse(store[name])]).sort(([, a], [, b]) => b.time - a.time);
 }
 
 // Another tab may save over an entry, so each tab also passes its own on to its next page, for a reload.
 const onScreen = new Map();
-const passedOn = JSON.parse(sessionStorage.getItem(mine)) ?? [];
-sessionStorage.removeItem(mine);
 
 // The forms that have been restored, each with what the server had put in it.
 const asServed = new WeakMap();
@@ -38,11 +36,11 @@ function save(form, { isPosted = false } = {}) {
   const [fields, served] = [fieldsOf(form), asServed.get(form)];
   window.removeEventListener("beforeunload", askBeforeLeaving);
   onScreen.delete(page);
-  if (comparable(fields) === comparable(served)) return localStorage.removeItem(mine + key);
+  if (comparable(fields) === comparable(served)) return delete store[mine + key];
   const unedited = hasContent ? [] : Object.keys(fields).filter((name) => fields[name] === served[name]);
   const entry = { key, signedKey, page, address: addressOf(form), fields, unedited, isPosted, time: Date.now() };
   try {
-    localStorage.setItem(mine + key, JSON.stringify(entry));
+    store[mine + key] = JSON.stringify(entry);
     if (!isPosted) onScreen.set(page, entry);
   } catch {
     // The storage is full.
@@ -63,14 +61,15 @@ function restore(input) {
   const staysOnNote = !own && form.elements.mode?.value === "note";
   const entry = own ?? (staysOnNote && received ? null : entries[0]);
   if (!entry) return;
-  if (!isOwn(entry)) [dataset.id, input.value] = [entry.key, entry.signedKey];
+  if (!entry.signedKey) delete store[mine + entry.key];
+  else if (!isOwn(entry)) [dataset.id, input.value] = [entry.key, entry.signedKey];
   for (const control of form.elements) {
     // A chat may have written a newer draft, which shows wherever the old one was not edited.
     if (!dataset.hasContent && control.matches(TYPED) && entry.unedited.includes(control.name)) continue;
     fill(control, entry.fields[control.name]);
   }
   if (staysOnNote) form.elements.mode.value = "note";
-  if (passedOn.includes(entry)) save(form);
+  if (passedOn.includes(entry) || !entry.signedKey) save(form);
 }
 
 function fill(control, value) {
@@ -90,9 +89,8 @@ function restoreAll() {
 }
 
 function forgetReceivedAndExpired() {
-  document.cookie = "form_received=; path=/; max-age=0";
   for (const [name, { key, isPosted, time }] of saved("unsent:")) {
-    if ((isPosted && key === received) || time < Date.now() - KEPT_FOR) localStorage.removeItem(name);
+    if ((isPosted && key === received) || time < Date.now() - KEPT_FOR) delete store[name];
   }
 }
 
@@ -111,23 +109,57 @@ async function handOverAndSignOut(form) {
   const handOver = async ([name, { address, fields, signedKey }]) => {
     const body = new URLSearchParams({ ...fields, form_key: signedKey, action: "keep", csrfmiddlewaretoken });
     const response = await fetch(address, { method: "POST", body, redirect: "manual" });
-    if (response.type === "opaqueredirect") localStorage.removeItem(name);
+    if (response.type === "opaqueredirect") delete store[name];
   };
   await Promise.allSettled(saved().map(handOver));
   onScreen.clear();
   form.submit();
 }
 
-forgetReceivedAndExpired();
-restoreAll();
+// `store` is localStorage, or an object in its place. `received` is the key of the form that was just posted.
+export function keepUnsent(page) {
+  ({ store, received, tooLarge, passedOn = [] } = page);
+  mine = `unsent:${page.user}:`;
+  forgetReceivedAndExpired();
+  restoreAll();
+}
+
+// For a stranger who has become this user. The forms' signatures name the stranger, so they stay behind.
+export function takeOverUnsent(entries, user) {
+  for (const name of Object.keys(entries).filter((each) => !each.startsWith(`unsent:${user}:`))) {
+    const entry = { ...JSON.parse(entries[name]), signedKey: null };
+    entries[`unsent:${user}:${entry.key}`] = JSON.stringify(entry);
+    delete entries[name];
+  }
+}
+
+function storageOrNone(name) {
+  try {
+    return window[name] ?? {};
+  } catch {
+    return {};
+  }
+}
+
+// The portal and the desk name their user in the script's tag. The widget calls keepUnsent itself.
+const { user, signOut, ...texts } = document.querySelector("script[data-user]")?.dataset ?? {};
+if (user) {
+  const [tab, name] = [storageOrNone("sessionStorage"), `unsent:${user}:`];
+  const fromLastPage = JSON.parse(tab[name] ?? "[]");
+  delete tab[name];
+  const key = document.cookie.match(/\bform_received=([\w-]+)/)?.[1];
+  document.cookie = "form_received=; path=/; max-age=0";
+  keepUnsent({ ...texts, user, store: storageOrNone("localStorage"), received: key, passedOn: fromLastPage });
+  window.addEventListener("pagehide", () => {
+    if (onScreen.size) tab[name] = JSON.stringify([...onScreen.values()]);
+  });
+}
+
 document.addEventListener("htmx:afterSwap", restoreAll);
 document.addEventListener("input", ({ target: { form } }) => {
   if (!keyOf(form)) return;
   form.elements.typed_at.value = document.querySelector("#poll")?.dataset.updatedAt ?? "";
   save(form);
-});
-window.addEventListener("pagehide", () => {
-  if (onScreen.size) sessionStorage.setItem(mine, JSON.stringify([...onScreen.values()]));
 });
 // In the capturing phase, so that proofdesk.js can tell a press that was refused from one that is under way.
 document.addEventListener("submit", (event) => {

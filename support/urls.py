@@ -7,6 +7,7 @@ from django.urls import include, path, re_path
 from django.views.defaults import page_not_found
 from drf_spectacular.views import SpectacularSwaggerSplitView
 
+from support import widget
 from support.api.errors import unknown_route
 from support.api.schema import Schema
 from support.visits import views as visits
@@ -24,6 +25,9 @@ urlpatterns = [
     path("", include("tickets.records.urls")),
     path("", include("agents.urls" if apps.is_installed("agents") else [])),
     path("help/", include("knowledge.help_urls")),
+    path("widget.js", widget.loader, name="widget-loader"),
+    path("widget/launcher.json", widget.launcher, name="widget-launcher"),
+    path("widget/<slug:slug>/", widget.frame, name="widget-frame"),
     path("widget/<slug:slug>/visit/", visits.start_visit, name="widget-visit"),
     path("widget/<slug:slug>/sign-out/", visits.sign_out, name="widget-sign-out"),
     path("brand/", include("support.branding.urls")),

@@ -17,6 +17,7 @@ from tickets.models import Channel, SavedReply, Ticket
 
 FOLDER = Path(__file__).parent / "sync"
 SLUG = "sync"
+WIDGET_SECRET = "WIDGET_SECRET_SYNC"  # the name of a variable
 DAILY_SESSIONS = 500  # One sample customer plays every story.
 
 PEOPLE = {
@@ -101,6 +102,10 @@ def set_up() -> None:
         return
     load_product(FOLDER)
     product = Product.objects.get(slug=SLUG)
+    # These are not in the folder, which people copy to start a product of their own.
+    product.help_centre, product.colour = Product.HelpCentre.PUBLIC, "#1f63d6"
+    product.widget_secret = WIDGET_SECRET
+    product.save()
     for case in read_cases(FOLDER / CASES_FILE, product, ErrorReport()):
         product.saved_cases.create(text=case.text, expected=case.expected or "")
     budget = Budget.current()
@@ -123,6 +128,15 @@ def point_tools_at(port: int) -> None:
             if url != getattr(row, field):
                 setattr(row, field, url)
                 row.save()
+
+
+def show_widget_at(port: int) -> None:
+    """Sync's web page shares the demo's port too, under both of this computer's names."""
+    for product in Product.objects.filter(slug=SLUG, widget_secret=WIDGET_SECRET):
+        ours = [f"http://{host}:{port}" for host in ("127.0.0.1", "localhost")]
+        if missing := [origin for origin in ours if origin not in product.widget_origins]:
+            product.widget_origins += missing
+            product.save()
 
 
 @transaction.atomic

@@ -88,8 +88,7 @@ def sync_app(request: HttpRequest) -> HttpResponse:
             action = request.POST.get("action", "")
             if not is_own or action not in SELF_SERVICE:
                 return HttpResponseBadRequest(f"Only a customer acts here, with {', '.join(SELF_SERVICE)}.")
-            account.change(ACTIONS[action].sets)
-            account.runs_by_customer[action] += 1
+            account.run_as_customer(action)
             return redirect("demo:app")
     context = {
         "email": email,

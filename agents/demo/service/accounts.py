@@ -31,6 +31,10 @@ class Account(BaseModel):
         for name, value in values.items():
             setattr(self, name, value)
 
+    def run_as_customer(self, action: str) -> None:
+        self.change(ACTIONS[action].sets)
+        self.runs_by_customer[action] += 1
+
     def status(self) -> dict[str, Any]:
         return {
             "syncing": "paused" if self.paused else "on",

@@ -36,8 +36,10 @@ class Command(serve.Command):
     def handle(self, *, host: str, port: int, **options: Any) -> None:
         # Web and worker inherit these: the web process plays the Sync service, and the worker calls it.
         os.environ[CREDENTIAL] = secrets.token_urlsafe()
+        os.environ[sample.WIDGET_SECRET] = secrets.token_urlsafe()
         os.environ["OUTBOUND_ALLOWED_HOSTS"] = ",".join([*settings.OUTBOUND_ALLOWED_HOSTS, f"{host}:{port}"])
         sample.point_tools_at(port)
+        sample.show_widget_at(port)
         super().handle(host=host, port=port, **options)
 
     def announce(self, site_url: str) -> None:
