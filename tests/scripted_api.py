@@ -161,6 +161,9 @@ class ScriptedApi(ThreadingHTTPServer):
         # Messages in other languages are restated outside the script: by this table, or else unchanged.
         self.in_english = {}
         self.restated = []
+        # So are an admin's words translated. With None for the table, the script answers.
+        self.translations = {}
+        self.translated = []
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
@@ -175,15 +178,15 @@ class ScriptedApi(ThreadingHTTPServer):
         self.replies += replies
 
     def answer(self, path, headers, request):
-        is_restating = self.in_english is not None and _asks_to_restate(request)
-        if not is_restating:
+        unscripted = self._unscripted(request)
+        if not unscripted:
             self.requests.append(request)
         if headers["Authorization"] != f"Bearer {KEY}":
             return error(401, "authentication_error", "The key is not valid.")
         if path != "/v1/messages" or request.get("model") not in MODELS:
             return error(404, "not_found_error", f"model: {request.get('model')}")
         complaint = refusal(request)
-        replies = [self._restate] if is_restating else self.replies
+        replies = [unscripted] if unscripted else self.replies
         reply = replies.pop(0) if replies else self.otherwise
         if complaint or reply is None:
             self.complaints.append(complaint or "The script has no reply left.")
@@ -194,15 +197,25 @@ class ScriptedApi(ThreadingHTTPServer):
             reply.body["model"] = request["model"]
         return reply
 
+    def _unscripted(self, request):
+        if self.in_english is not None and _asks_for(request, "restated"):
+            return self._restate
+        is_wanted = self.translations is not None and _asks_for(request, "translations")
+        return self._translate if is_wanted and "An admin wrote" in sections(request)["about"] else None
+
+    def _translate(self, request):
+        self.translated.append(request)
+        return {"translations": [self.translations.get(text, text) for text in sections(request)["texts"]]}
+
     def _restate(self, request):
         messages = sections(request)["untrusted_messages"]
         self.restated.append(messages)
         return {"restated": [self.in_english.get(text, text) for text in messages]}
 
 
-def _asks_to_restate(request):
+def _asks_for(request, field):
     schema = request.get("output_config", {}).get("format", {}).get("schema", {})
-    return "restated" in schema.get("properties", {})
+    return field in schema.get("properties", {})
 
 
 class Handler(BaseHTTPRequestHandler):

@@ -104,6 +104,8 @@ class Messages(Route, generics.ListAPIView[Message]):
         elif user.on_team:
             write = partial(actions.reply, awaits_customer=awaits_customer)
         else:
+            if ticket.is_finished:
+                actions.prepare_to_open(ticket.subject, given["body"])
             write = partial(actions.write_as_customer, channel=Channel.API, seen_at=seen_at)
         message_id = idempotency.create_once(request, partial(write, ticket=ticket, actor=user, **given))
         message = access.visible_messages(user).get(pk=message_id)

@@ -91,6 +91,8 @@ def _reply(posted: PostedForm, ticket: Ticket, actor: User) -> int:
             ticket=ticket, actor=actor, body=body, files=files, channel=channel, seen_at=posted.seen_at
         )
 
+    if ticket.is_finished:
+        actions.prepare_to_open(ticket.subject, posted.fields.get("body", ""))
     message_id = posted.send(write, to=f"ticket:{ticket.pk}", unanswered=unanswered_messages())
     return Message.objects.get(pk=message_id).ticket_id
 
