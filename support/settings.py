@@ -272,6 +272,7 @@ CELERY_BEAT_SCHEDULE = {
         "agents.tick": 1,
         "agents.sweep": 5,
         "agents.run_watches": 1,
+        "agents.delete_strangers_chats": 3600,
         "knowledge.work_on_imports": 5,
         "knowledge.tidy_imports": 300,
         "tickets.send_due_mail": 5,
@@ -284,6 +285,7 @@ CELERY_BEAT_SCHEDULE = {
         "tickets.ask_for_ratings": 300,
         "tickets.erase_discarded_files": 300,
         "tickets.delete_expired_keys": 3600,
+        "tickets.delete_old_strangers": 3600,
     }.items()
 }
 

@@ -10,12 +10,13 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.timesince import timesince
 
+from agents.chats.strangers import daily_cap
 from agents.models import Session
 from agents.reasoners import health
 from agents.reasoners.health import Notice
 from knowledge import retrieval
 from knowledge.models import Article
-from policies.models import Connection, Tool
+from policies.models import AskSettings, Connection, Tool
 from support import credentials, disk, pulse
 from support.models import Product
 from support.visits.identity import secret_warning
@@ -31,6 +32,7 @@ def find() -> list[Notice]:
     """Lists the dangers before the warnings."""
     found = [*_disk(), *_model(), *_worker(), *_outgoing_mail(), *_mailboxes(), *_products(), *_credentials()]
     found += [*_widget_secrets(), *_changed_tools()]
+    found += _strangers()
     return sorted(found, key=lambda notice: notice.level != "danger")
 
 
@@ -144,6 +146,18 @@ def _widget_secrets() -> Iterator[Notice]:
                 "Make one with “openssl rand -hex 32”, set it here and in your app, and restart both.",
                 reverse("admin:support_product_change", args=[product.pk]),
             )
+
+
+def _strangers() -> Iterator[Notice]:
+    cap = daily_cap(AskSettings.current())
+    if cap.most and cap.is_used_up:
+        yield Notice(
+            "warning",
+            f"Strangers have used the AI {cap.most:,} time{pluralize(cap.most)} today, which is their cap. "
+            "Until midnight they get search, and their tickets go straight to staff.",
+            "If they are real visitors, raise the cap in Ask settings.",
+            reverse("admin:policies_asksettings_changelist"),
+        )
 
 
 def _changed_tools() -> Iterator[Notice]:

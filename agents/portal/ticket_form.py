@@ -18,6 +18,7 @@ from support.models import SignedInRequest
 from support.visits import open_to_widget
 from tickets import pages
 from tickets.forms import TicketForm
+from tickets.models import Ticket
 from tickets.unsent import PostedForm, keeps_typing
 
 
@@ -54,17 +55,21 @@ def filled_in(request: SignedInRequest, chat: Chat, page: str = "") -> TicketFor
 def already_filed(posted: PostedForm, chat: Chat) -> HttpResponse:
     """A chat becomes one ticket. Whatever a second tab has to add goes into that ticket's reply box."""
     assert chat.ticket
-    posted.page = reverse("portal:ticket", args=[chat.ticket_id])
-    subject, body = (
-        posted.fields.get(name, "").replace("\r\n", "\n").strip() for name in ("subject", "body")
-    )
-    filed = (chat.ticket.subject, chat.ticket.messages.earliest("id").body)
-    news = "\n\n".join(text for text in (subject, body) if text and text not in filed)
-    posted.fields = {"body": news}
+    if chat.customer.is_stranger:  # They have no reply box, and may be correcting their address.
+        posted.page = reverse("portal:new")
+    else:
+        posted.page = reverse("portal:ticket", args=[chat.ticket_id])
+        posted.fields = {"body": _what_is_new(posted, chat.ticket)}
     posted.keep()
     already = _("This is already ticket #%(number)s, so no second one was opened.")
     messages.info(posted.request, already % {"number": chat.ticket_id})
     return redirect(posted.page)
+
+
+def _what_is_new(posted: PostedForm, ticket: Ticket) -> str:
+    typed = (posted.fields.get(name, "").replace("\r\n", "\n").strip() for name in ("subject", "body"))
+    filed = (ticket.subject, ticket.messages.earliest("id").body)
+    return "\n\n".join(text for text in typed if text and text not in filed)
 
 
 def show(request: HttpRequest, chat: Chat, form: TicketForm, refusal: Refused | None = None) -> HttpResponse:

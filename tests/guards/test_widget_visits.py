@@ -8,7 +8,7 @@ from tests.guards.test_visibility import NOTE_TEXT, TICKET_TEXT
 
 pytestmark = [pytest.mark.django_db, pytest.mark.xdist_group("survey")]
 
-OPEN = re.compile(r"/(\Z|(tickets|issues|attachments|ask|chats|help|brand|widget)/)")
+OPEN = re.compile(r"/(\Z|(tickets|issues|attachments|ask|chats|confirm|help|brand|widget)/)")
 OWNED = re.compile(r"/(tickets|issues|attachments|ask|chats)/\d")
 
 

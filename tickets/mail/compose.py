@@ -46,6 +46,7 @@ def fullest_text(message: Message, language: str) -> str:
     """Renders a message's mail with every optional line, since we cannot know which ones it went out with."""
     links = dict.fromkeys(["solved_url", "rating_url"], settings.SITE_URL)
     context = {"message": message, "takes_replies": True, "too_large": _split_by_size(message)[1], **links}
+    context["is_strangers_word"] = message.ticket.channel == Channel.WIDGET
     with speaking(language):
         return render_to_string("mail/reply.txt", context)
 
@@ -88,6 +89,7 @@ def _reply(message: Message) -> EmailMessage:
         "rating_url": rating_url(ticket) if ticket.is_finished else "",
         "takes_replies": bool(sender) or was_mailed,
         "too_large": too_large,
+        "is_strangers_word": ticket.is_strangers_word,
     }
     email = EmailMultiAlternatives(
         subject=f"{'Re: ' if was_mailed else ''}[#{ticket.pk}] {ticket.subject}",

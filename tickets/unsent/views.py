@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from django.views import csrf
 
 from support.models import User
+from support.visits import visit_of
 from tickets.access import View
 from tickets.unsent.forms import PostedForm
 
@@ -50,6 +51,9 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponseBase:
 
 
 def _keep_for_later(posted: PostedForm) -> HttpResponse:
+    visit = visit_of(posted.request)
+    if visit and User.objects.filter(pk=posted.user_id, is_stranger=True).exists():
+        posted.user_id = visit.user.pk  # The stranger who opened that page has since signed in.
     if User.objects.filter(pk=posted.user_id, is_active=True).exists():
         posted.keep()
     messages.warning(posted.request, _("Nothing was sent, because that page's sign-in had ended."))

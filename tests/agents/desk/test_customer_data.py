@@ -26,6 +26,7 @@ from agents.models import Chat
 from runbooks.models import Runbook
 from support.errors import Conflict, Forbidden
 from support.models import User
+from tests import widget
 from tests.agents.driving import proposal, work
 from tests.agents.fixing import using
 from tests.factories import TicketFactory, UserFactory
@@ -121,6 +122,9 @@ def planted(proven, claude, sync, customer, product, staff, admin, outsider, sig
     signed_in(customer).post("/tickets/new/", unsent)
     signed_in(staff).post(ticket.get_absolute_url(), {"action": "saved", "mode": "note", "body": SECRET})
     client.post("/accounts/login/code/", {"email": EMAIL})
+    stranger = widget.stranger(product)
+    stranger.post("/confirm/", {"email": EMAIL})
+    stranger.post("/tickets/new/", {"email": EMAIL, "body": text})
     customer.emailaddress_set.get_or_create(email=EMAIL)
     edited = {"email": EMAIL, "name": f"Anna {MARKER}", "role": "customer", "is_active": "on"}
     signed_in(admin).post(f"/admin/support/user/{customer.pk}/change/", edited)
