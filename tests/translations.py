@@ -43,9 +43,10 @@ def marked_strings():
                     path.relative_to(root).parent.mkdir(parents=True, exist_ok=True)
                     shutil.copy(path, path.relative_to(root))
         locales = Path(name, "support", "locale")
-        with override_settings(LOCALE_PATHS=[locales], LANGUAGES=[(MADE_UP, "")]):
+        # A new catalogue always has two slots for a plural, which Babel refuses in one for Japanese.
+        with override_settings(LOCALE_PATHS=[locales], LANGUAGES=[("de", "")]):
             call_command("make_translations", verbosity=0)
-        return [message for message in read_catalogue(locales, MADE_UP) if message.id]
+        return [message for message in read_catalogue(locales, "de") if message.id]
 
 
 def widened(text):
