@@ -25,10 +25,12 @@ from agents.models.domains import (
     PLAYGROUND,
     READER,
     SIMULATIONS,
+    TRANSLATOR,
     WRITE_UP,
 )
 from agents.registry import register_agent
 from agents.tools.built_in import HANDLERS
+from agents.translator.agent import TRANSLATION, TranslatorAgent
 
 register_agent(
     DIAGNOSIS,
@@ -113,5 +115,15 @@ register_agent(
     routable=False,
     converses=False,
     subject=ARTICLE,
+    for_staff=True,
+)
+register_agent(
+    TRANSLATOR,
+    name="Translate for staff",
+    factory=TranslatorAgent,
+    description="Translates a thread for staff, or their reply for its customer.",
+    routable=False,
+    converses=False,
+    subject=TRANSLATION,
     for_staff=True,
 )

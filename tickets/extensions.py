@@ -32,6 +32,10 @@ class Extension:
     buttons: Mapping[str, Callable[[Ticket, User, str], object]] = field(default_factory=dict)
     # These buttons return text for the reply box.
     insert_buttons: Mapping[str, Callable[[Ticket, User, str], str]] = field(default_factory=dict)
+    # These are given the reply that is being written, which stays in its box.
+    reply_box_buttons: Mapping[str, Callable[[Ticket, User, str], object]] = field(default_factory=dict)
+    # These send that reply as Send does, and return the translation that the customer gets in its place.
+    translating_buttons: Mapping[str, Callable[[Ticket, User, str], str]] = field(default_factory=dict)
     # The queue with this key has a page of its own, at this URL name.
     queue_pages: Mapping[str, str] = field(default_factory=dict)
     # These are read with the ticket, so that its page's slots need no query for them.
@@ -68,6 +72,14 @@ def annotations() -> dict[str, Subquery]:
 
 def insert_buttons() -> dict[str, Callable[[Ticket, User, str], str]]:
     return {name: insert for each in installed() for name, insert in each.insert_buttons.items()}
+
+
+def reply_box_buttons() -> dict[str, Callable[[Ticket, User, str], object]]:
+    return {name: press for each in installed() for name, press in each.reply_box_buttons.items()}
+
+
+def translating_buttons() -> dict[str, Callable[[Ticket, User, str], str]]:
+    return {name: translate for each in installed() for name, translate in each.translating_buttons.items()}
 
 
 def press(value: str, *, ticket: Ticket, actor: User) -> None:

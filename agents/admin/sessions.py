@@ -21,7 +21,7 @@ from agents.models import (
     ToolCall,
     Walk,
 )
-from agents.models.domains import PLAYGROUND
+from agents.models.domains import PLAYGROUND, TRANSLATOR
 from support.admin import ReadOnly
 from tickets.admin.base import TicketRecordAdmin
 
@@ -109,7 +109,7 @@ def _as_proof(evidence: Evidence) -> str:
 
 @admin.register(Session)
 class SessionAdmin(TicketRecordAdmin):
-    ticket_paths = ["ticket", "article_request__ticket"]
+    ticket_paths = ["ticket", "article_request__ticket", "translation_request__ticket"]
     fields = ["works_on", "agent", "trigger", "status", "proof", "tokens", "started_at", "ended_at", "due_at"]
     inlines = [
         EscalationInline,
@@ -130,7 +130,13 @@ class SessionAdmin(TicketRecordAdmin):
         "suggestion__outcome",
         "ticket__product",
     ]
-    list_select_related = ["ticket", "chat", "escalation", "article_request__ticket"]
+    list_select_related = [
+        "ticket",
+        "chat",
+        "escalation",
+        "article_request__ticket",
+        "translation_request__ticket",
+    ]
     ordering = ["-id"]
     search_fields = ["ticket__subject", "=ticket__id", "chat__question"]
 
@@ -148,6 +154,9 @@ class SessionAdmin(TicketRecordAdmin):
         if session.writes_article:
             ticket = session.article_request.ticket
             return format_html('An article from <a href="{}">{}</a>', ticket.get_absolute_url(), ticket)
+        if session.agent == TRANSLATOR:
+            ticket = session.translation_request.ticket
+            return format_html('A translation on <a href="{}">{}</a>', ticket.get_absolute_url(), ticket)
         address = reverse("admin:agents_chat_change", args=[session.pk])
         return format_html('<a href="{}">{}</a>', address, session.chat)
 

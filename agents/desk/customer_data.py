@@ -9,7 +9,16 @@ from django.utils import timezone
 
 from agents.authoring.actions import erase_drafts_of
 from agents.insights import counters
-from agents.models import ArticleRequest, Chat, Diagnosis, Session, StepRecord, ToolCall, Watch
+from agents.models import (
+    ArticleRequest,
+    Chat,
+    Diagnosis,
+    Session,
+    StepRecord,
+    ToolCall,
+    TranslationRequest,
+    Watch,
+)
 from agents.models.domains import DRAFTER
 from policies.models import Risk
 from support.models import User
@@ -65,11 +74,14 @@ def _chats_of(customer: User) -> QuerySet[Chat]:
 
 
 def _sessions_of(customer: User) -> QuerySet[Session]:
+    translating = TranslationRequest.objects.filter(ticket__requester=customer).values("pk")
     authoring = ArticleRequest.objects.filter(ticket__requester=customer).values("pk")
     # The stranger who left their address may well be them, and has often asked the same thing before.
     loose = Chat.objects.filter(customer__in=customer.tickets.values("left_by"), ticket=None)
     chats = Q(pk__in=_chats_of(customer).values("pk")) | Q(pk__in=loose.values("pk"))
-    return Session.objects.filter(Q(ticket__in=customer.tickets.all()) | chats | Q(pk__in=authoring))
+    return Session.objects.filter(
+        Q(ticket__in=customer.tickets.all()) | chats | Q(pk__in=authoring) | Q(pk__in=translating)
+    )
 
 
 def _session(session: Session) -> dict[str, Any]:

@@ -32,8 +32,10 @@ from agents.models import (
     Status,
     Suggestion,
     ToolCall,
+    TranslationRequest,
 )
 from agents.models.domains import DRAFTER
+from agents.translator import actions as translator
 from support.models import User
 from tickets.extensions import Extension
 from tickets.models import KNOWN_ISSUES, Channel, Party, Ticket
@@ -59,6 +61,10 @@ def _answer(ticket: Ticket, actor: User, argument: str) -> None:
 def _decide(decide: Callable[..., None], ticket: Ticket, actor: User, call_id: str) -> None:
     calls = approvals.visible_calls(actor).filter(session__ticket=ticket)
     decide(call=get_object_or_404(calls, pk=posted_number(call_id)), actor=actor)
+
+
+def _translate_reply(ticket: Ticket, actor: User, typed: str) -> None:
+    translator.translate_reply(ticket=ticket, actor=actor, body=typed)
 
 
 def _asked_for_a_person(ticket: Ticket) -> bool:
@@ -89,9 +95,13 @@ EXTENSION = Extension(
         "send-draft": _button(drafts.send, "suggestion_id"),
         "discard-draft": _button(drafts.discard, "suggestion_id"),
         "draft-article": _button(request_article),
+        "translate-thread": _button(translator.translate_thread),
+        "discard-translation": _button(translator.discard_reply),
         "mark": marks.press,
     },
     insert_buttons={"edit-draft": _button(drafts.edit, "suggestion_id")},
+    reply_box_buttons={"translate-reply": _translate_reply},
+    translating_buttons={"send-translation": translator.translation_of},
     queue_pages={"approvals": "approvals"},
     annotations={
         "article_request": latest_request(),
@@ -105,6 +115,7 @@ EXTENSION = Extension(
         _sessions.active().filter(agent=DRAFTER),
         Suggestion.objects.filter(session__ticket=OuterRef("pk"), editor__isnull=False),
         ArticleRequest.objects.filter(ticket=OuterRef("pk"), session__ended_at=None),
+        TranslationRequest.objects.filter(ticket=OuterRef("pk"), session__ended_at__isnull=False),
         Diagnosis.objects.filter(session__ticket=OuterRef("pk")),
         _sessions.filter(status=Status.VERIFYING),
         _calls,

@@ -23,7 +23,7 @@ from agents.models import (
     ToolCall,
     Watch,
 )
-from agents.models.domains import AUTHOR, DIAGNOSIS, DRAFTER, PLAYGROUND, READER, SIMULATIONS
+from agents.models.domains import AUTHOR, DIAGNOSIS, DRAFTER, PLAYGROUND, READER, SIMULATIONS, TRANSLATOR
 from policies.models import Tool
 from policies.models.prices import TOKEN_KINDS
 from tickets.models import HandoffReason
@@ -79,7 +79,7 @@ def _histogram(column: str, second: Any) -> list[Sample]:
     ]
 
 
-_sessions = Session.objects.exclude(agent__in=[PLAYGROUND, SIMULATIONS, AUTHOR])
+_sessions = Session.objects.exclude(agent__in=[PLAYGROUND, SIMULATIONS, AUTHOR, TRANSLATOR])
 FIGURES = [
     Figure(
         "agent_sessions_started",

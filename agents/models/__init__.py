@@ -11,6 +11,7 @@ from agents.models.record import Diagnosis, Escalation, Interaction, ModelCall, 
 from agents.models.sessions import ENDED, Session, Status
 from agents.models.simulations import SimulationFile, SimulationResult, SimulationRun
 from agents.models.totals import MetricTotals
+from agents.models.translation_requests import TranslationRequest
 from agents.models.translations import Translation
 from agents.models.walks import StepRecord, Walk
 from agents.models.watches import Watch, WatchPace

@@ -9,3 +9,4 @@ KB_ANSWER = "kb_answer"  # It answers a single question.
 HELPDESK = "helpdesk"  # It chats, and drafts a ticket.
 WRITE_UP = "write_up"  # It summarises a conversation, and drafts its ticket.
 AUTHOR = "write_article"  # It drafts an article, outside the ticket that it reads.
+TRANSLATOR = "translator"  # It translates for staff, also outside the ticket.

@@ -71,6 +71,7 @@ def reply(
     files: Files = (),
     seen: int | None = None,
     awaits_customer: bool = False,
+    translated_from: str = "",
 ) -> Message:
     body = clean_body(body, files)
     hold_if_overtaken(ticket=ticket, actor=actor, seen=seen)
@@ -78,7 +79,9 @@ def reply(
     if ticket.status == Status.RESOLVED:
         _change(ticket, Kind.REOPENED, actor=actor, status=Status.OPEN, resolved_by="")
     _take_over(ticket, actor)
-    message = tell_customer(ticket, body, author=actor, role=Party.STAFF, files=files)
+    message = tell_customer(
+        ticket, body, author=actor, role=Party.STAFF, files=files, translation=translated_from
+    )
     _change(ticket, Kind.REPLIED, actor=actor, status=Status.WAITING, awaits_customer=awaits_customer)
     signals.staff_wrote.send(Ticket, ticket=ticket, actor=actor, message=message)
     return message

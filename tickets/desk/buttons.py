@@ -23,8 +23,12 @@ PLAIN = {
 }
 
 
+def empties_the_box(action: str) -> bool:
+    return action in WRITING or action in extensions.translating_buttons()
+
+
 def is_sending(action: str) -> bool:
-    return action in WRITING or action.partition(":")[0] in extensions.replying
+    return empties_the_box(action) or action.partition(":")[0] in extensions.replying
 
 
 def press(posted: PostedForm, *, ticket: Ticket, actor: User) -> None:
@@ -37,13 +41,22 @@ def press(posted: PostedForm, *, ticket: Ticket, actor: User) -> None:
         body = form.get("body", "")
         if action == "note":
             return actions.add_note(ticket=ticket, actor=actor, body=body, files=files)
+        translate = extensions.translating_buttons().get(action)
         return actions.reply(
-            ticket=ticket, actor=actor, body=body, files=files, seen=read, awaits_customer=awaits_customer
+            ticket=ticket,
+            actor=actor,
+            body=translate(ticket, actor, _typed_reply(posted)) if translate else body,
+            translated_from=body if translate else "",
+            files=files,
+            seen=read,
+            awaits_customer=awaits_customer,
         )
 
     match action.split(":", 1):
-        case [name] if name in WRITING:
+        case [name] if empties_the_box(name):
             posted.send(write, to=f"{name}:{ticket.pk}", unanswered=unanswered_messages())
+        case [name] if name in extensions.reply_box_buttons():
+            extensions.reply_box_buttons()[name](ticket, actor, _typed_reply(posted))
         case [name, *_] if name in extensions.replying:
             with transaction.atomic():
                 hold_if_overtaken(ticket=ticket, actor=actor, seen=read)
@@ -58,6 +71,12 @@ def press(posted: PostedForm, *, ticket: Ticket, actor: User) -> None:
             actions.add_tags(ticket=ticket, actor=actor, names=form.get("tag", ""), seen=seen)
         case _:
             change(action, ticket=ticket, actor=actor, seen=seen)
+
+
+def _typed_reply(posted: PostedForm) -> str:
+    if posted.fields.get("mode") == "note":
+        raise Refused("You are writing a note, which the customer never gets. Switch to Reply first.")
+    return posted.fields.get("body", "")
 
 
 def insert(action: str, posted: PostedForm, *, ticket: Ticket, actor: User) -> str:

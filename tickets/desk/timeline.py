@@ -27,6 +27,7 @@ class Entry(NamedTuple):
     message: Bubble | None = None
     source: IncomingMail | None = None
     troubled: OutgoingMail | None = None
+    translation: str = ""
 
 
 def entries(user: User, ticket: Ticket) -> Iterator[Entry]:
@@ -39,7 +40,8 @@ def entries(user: User, ticket: Ticket) -> Iterator[Entry]:
         if isinstance(row, Event):
             yield Entry(event=row)
         else:
-            yield Entry(None, next(shown), getattr(row, "source", None), getattr(row, "troubled", None))
+            source, troubled = getattr(row, "source", None), getattr(row, "troubled", None)
+            yield Entry(None, next(shown), source, troubled, row.translation)
 
 
 def get_with_state(user: User, ticket_id: int) -> tuple[Ticket, list[object]]:

@@ -82,7 +82,7 @@ def _press(request: SignedInRequest, action: str, posted: PostedForm, ticket: Ti
         messages.warning(
             request, "The AI has stopped, so the action that was waiting for approval is cancelled."
         )
-    if action in buttons.WRITING:
+    if buttons.empties_the_box(action):
         posted.start_again()
     elif action == "publish":
         posted.keep(title="")

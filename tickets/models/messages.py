@@ -28,6 +28,7 @@ class Message(Searched):
     html = RenderedBody(default="", editable=False)
     quoted = models.TextField(blank=True, help_text="The earlier mail that a mailed message ended with.")
     verbatim = models.TextField(blank=True, db_default="", help_text="Plain text, shown below the body.")
+    translation = models.TextField(blank=True, db_default="", help_text="In English, for the team alone.")
     internal = models.BooleanField(default=False)
     offers_solution = models.BooleanField(default=False)
     citations = models.JSONField(default=list, blank=True, help_text="Each with key, title and quote.")

@@ -23,6 +23,7 @@ from agents.diagnosis.drafts import actions as drafts
 from agents.evaluation.calibration import actions as marking
 from agents.evaluation.playground import actions as playground
 from agents.models import Chat
+from agents.translator.actions import translate_reply, translate_thread
 from runbooks.models import Runbook
 from support.errors import Conflict, Forbidden
 from support.models import User
@@ -30,10 +31,11 @@ from tests import widget
 from tests.agents.driving import proposal, work
 from tests.agents.fixing import using
 from tests.factories import TicketFactory, UserFactory
+from tests.scripted_api import sections
 from tickets import actions, tasks
 from tickets.actions import ratings, teamwork
 from tickets.mail import digests, inbox, outbox
-from tickets.models import Erasure, IncomingMail, IssueOffer, QueuedHandBack, RatingRequest
+from tickets.models import Erasure, IncomingMail, IssueOffer, QueuedHandBack, RatingRequest, Ticket
 from tickets.records.erasing import erase_customer
 
 MARKER = "zqmarker"
@@ -97,6 +99,11 @@ def planted(proven, claude, sync, customer, product, staff, admin, outsider, sig
     resolved = customer.tickets.earliest("id")
     request_article(ticket=resolved, actor=staff)
     claude.script({"obstacle": None, "title": "Not syncing", "body": text, "examples": []})
+    work()
+    Ticket.objects.filter(pk=resolved.pk).update(language="de")
+    translate_reply(ticket=resolved, actor=staff, body=SECRET)
+    translate_thread(ticket=resolved, actor=staff)
+    claude.script(*[lambda request: {"translations": [SECRET] * len(sections(request)["texts"])}] * 2)
     work()
     ratings.rate(ticket=resolved, actor=customer, score="good", comment=text)
     RatingRequest.objects.get_or_create(ticket=resolved)

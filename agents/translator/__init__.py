@@ -1,0 +1,1 @@
+"""Translates for staff: a thread into their language, and their reply into the customer's."""
