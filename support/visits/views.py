@@ -23,7 +23,7 @@ def start_visit(call: Call) -> HttpResponse:
     elif earlier:
         visit = replace(earlier, language=language or earlier.language)
     else:
-        NewStrangers().allow_request(call.request, None)  # type: ignore[arg-type]
+        NewStrangers().count(call.request)
         visit = actions.admit_stranger(product=call.product, language=language)
     was_ignored = "identity" in call.fields and not identity
     return JsonResponse(describe(visit) | ({"warning": NO_SECRET} if was_ignored else {}))

@@ -48,7 +48,7 @@ def test_only_a_post_that_the_table_allows_changes_anything(survey):
     def may_write(visit):
         if visit.row.address == "/tickets/{mailed}/confirm/":  # arriving signed in is the whole point
             return visit.visitor == "owner"
-        if visit.wrote == {"tickets_ticket"} and visit.row.method != "POST":  # its messages are now seen
+        if visit.wrote == {"tickets_ticket"} and visit.row.method == "GET":  # its messages are now seen
             return visit.visitor == "owner" and resolve(visit.path).view_name == "portal:ticket"
         if visit.wrote == {"mfa_authenticator"}:  # allauth notes that codes were seen, and takes PUT for POST
             return visit.visitor == "admin"

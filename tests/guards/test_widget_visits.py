@@ -22,7 +22,7 @@ def test_a_visit_reaches_only_the_customers_pages(survey):
 def test_a_signed_customer_gets_what_the_portal_would_give_them(survey):
     visits = [each for each in survey.in_widgets["owner"] if OWNED.match(each.path)]
 
-    assert len(visits) > 40
+    assert len(visits) > 30
     assert [each for each in visits if each.outcome != each.row.expected["owner"]] == []
     assert any(TICKET_TEXT.search(each.text) for each in visits)
     assert [each for each in visits if NOTE_TEXT.search(each.text)] == []

@@ -1,15 +1,17 @@
 """The launcher's badge, and the mark in the list of tickets."""
 
+import errno
 from datetime import timedelta
 from importlib import import_module
 from pkgutil import iter_modules
 
 import pytest
 from django.apps import apps
-from django.db import connection
+from django.db import OperationalError, connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from support import disk
 from support.models import User
 from tests import widget
 from tests.factories import ProductFactory, TicketFactory
@@ -91,6 +93,20 @@ def test_a_reply_that_arrives_while_the_page_is_drawn_stays_unread(ticket, produ
     unread.mark_seen(ticket=ticket, actor=customer, latest=shown)
 
     assert badge(product, customer.email) == 1
+
+
+def test_a_full_disk_keeps_nobody_from_reading(ticket, product, customer, monkeypatch):
+    def refuse_writes(execute, sql, *rest):
+        if sql.startswith("UPDATE"):
+            raise OperationalError from OSError(errno.ENOSPC, "No space left on device")
+        return execute(sql, *rest)
+
+    monkeypatch.setattr(disk, "_failed_until", 0)
+    with connection.execute_wrapper(refuse_writes):
+        page = widget.customer(product, customer.email).get(f"/tickets/{ticket.pk}/")
+
+    assert "Try this." in page.text
+    assert disk.is_full()
 
 
 def test_asking_writes_nothing_and_makes_no_user(ticket, product, customer):

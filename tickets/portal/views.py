@@ -156,6 +156,7 @@ def _show(
         ],
         status=refusal.status if refusal else 200,
     )
-    if response.content:  # A poll that finds no news is empty, and has read no message.
+    # A poll that finds no news is empty, and has read no message.
+    if request.method == "GET" and response.content:
         unread.mark_seen(ticket=ticket, actor=request.user, latest=list(public)[-1])
     return response
