@@ -104,6 +104,7 @@ function show(page, url, { post, isQuiet, anchor }) {
   if (post && trail.length > 1) trail.pop();
   trail = trail.includes(path) ? trail.slice(0, trail.indexOf(path) + 1) : [...trail, path];
 
+  const hadFocus = document.hasFocus();
   poll?.abort(); // Its answer would be swapped into the wrong page.
   const { user, tooLarge } = page.querySelector(".widget-bar").dataset;
   [document.title, document.documentElement.lang] = [page.title, page.documentElement.lang];
@@ -122,7 +123,7 @@ function show(page, url, { post, isQuiet, anchor }) {
   const said = news();
   announce([...(isSamePage ? said : []), ...stage.querySelectorAll(".banner, main [role=alert]")]);
   tellPlace();
-  if (!isQuiet || takesFocus) moveFocus({ toTheBox: isQuiet || (post && isSamePage) });
+  if (!isQuiet || takesFocus || hadFocus) moveFocus({ toTheBox: isQuiet || (post && isSamePage) });
   if (anchor) jumpTo(anchor);
 }
 
@@ -200,7 +201,7 @@ onPoll("afterRequest", ({ detail: { xhr, successful } }) => {
   else if (xhr.status === 404) reload();
   else if (xhr.status >= 500 && !retry) showTrouble("failed", pollNow);
 });
-onPoll("sendError", () => retry || showTrouble("offline", pollNow));
+for (const name of ["sendError", "timeout"]) onPoll(name, () => retry || showTrouble("offline", pollNow));
 
 // What the customer does
 
@@ -275,9 +276,8 @@ const heard = {
   open(message) {
     [isOpen, takesFocus] = [true, message.takesFocus];
     if (navigation) return;
-    // The list of tickets has no live updates.
-    if (trail.at(-1) === home) reload();
-    else if (takesFocus) moveFocus({ toTheBox: true });
+    if (takesFocus) moveFocus({ toTheBox: true });
+    if (trail.at(-1) === home) reload(); // The list of tickets has no live updates.
   },
   closed: () => (isOpen = false),
 };

@@ -399,7 +399,7 @@
   window.Proofdesk = { push };
   for (const name in commands) window.Proofdesk[name] = (argument) => push([name, argument]);
 
-  const query = new URLSearchParams({ product: script.dataset.product ?? "", origin, lang: language() });
+  const query = new URLSearchParams({ product: script.dataset.product ?? "", origin: location.origin, lang: language() });
   ask(`launcher.json?${query}`).then((answer) => {
     product = answer;
     draw();
