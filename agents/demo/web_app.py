@@ -6,7 +6,7 @@ import jwt
 from csp.constants import SELF
 from csp.decorators import csp_update
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_protect
@@ -54,7 +54,10 @@ def identity(request: HttpRequest) -> HttpResponse:
     email = request.GET.get("email", EMAIL)
     name = NAME if email == EMAIL else ""
     claims = {"email": email, "name": name, "aud": SLUG, "exp": int(time.time()) + 300}
-    key = jwt.Key.from_secret(credentials.WIDGET.read(WIDGET_SECRET), "HS256")
+    try:
+        key = jwt.Key.from_secret(credentials.WIDGET.read(WIDGET_SECRET), "HS256")
+    except credentials.Unusable as error:
+        raise Http404(str(error)) from None
     return HttpResponse(jwt.encode(claims, key, "HS256"), content_type="text/plain")
 
 
