@@ -41,6 +41,13 @@ def detect(text: str) -> str:
     return language_detector.classify(text)
 
 
+def choose(*texts: str, hint: str) -> str:
+    """Returns the language of the first text that shows one, or else the hint, such as the page's."""
+    written, hint = next(filter(None, map(detect, texts)), ""), to_tag(hint)
+    # A text does not show its region, so a hint of pt-br says more than its pt.
+    return hint if written in ("", hint.partition("-")[0]) else written
+
+
 def prepare(text: str) -> None:
     """Call this before a transaction that will detect the text's language, which may load a model."""
     detect(text)

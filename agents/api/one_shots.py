@@ -102,6 +102,9 @@ class AnswerMetadataSerializer(serializers.Serializer):
     offer_helpdesk = serializers.BooleanField(help_text="Whether to offer “Get help with this”.")
     offered_domain = serializers.CharField(allow_null=True, help_text="The `domain` to start a chat with.")
     offered_by = serializers.CharField(allow_null=True, help_text="`kb_unresolved` or `llm_router`.")
+    offer_ticket = serializers.BooleanField(
+        default=False, help_text="Whether the problem needs a look-up or a fix, which only a ticket can give."
+    )
 
 
 class AskAnswerSerializer(serializers.Serializer):

@@ -21,7 +21,7 @@ from agents.registry import disabled_domains, enabled_domains, get_agent
 from agents.runner import stop_reasons
 from agents.waking import create_due_session, make_due, wake_session
 from policies.models import KillSwitch
-from support import limits
+from support import languages, limits
 from support.errors import Conflict, Forbidden, Refused, Unavailable
 from support.models import Product, User
 from support.notices import Words, words_of
@@ -67,7 +67,9 @@ def require_running(domain: str) -> None:
 
 
 @transaction.atomic
-def start(*, actor: User, product: Product, question: str, domain: str = HELPDESK) -> Chat:
+def start(
+    *, actor: User, product: Product, question: str, domain: str = HELPDESK, language: str = ""
+) -> Chat:
     require_running(domain)
     if domain not in enabled_domains() or not get_agent(domain).converses:
         raise Refused(f"There is no agent “{domain}” to chat with.")
@@ -75,7 +77,7 @@ def start(*, actor: User, product: Product, question: str, domain: str = HELPDES
         raise Unavailable(
             _("The assistant is off for %(product)s. You can still open a ticket.") % {"product": product}
         )
-    return create(actor, product, question, domain)
+    return create(actor, product, question, domain, language=language)
 
 
 @transaction.atomic
@@ -85,10 +87,14 @@ def create(
     question: str,
     domain: str,
     *,
+    language: str = "",
     fallback: dict[str, Any] | None = None,
     memory: dict[str, Any] | None = None,
 ) -> Chat:
-    """Creates a conversation, or a single question if it is given a `fallback` result."""
+    """Creates a conversation, or a single question if it is given a `fallback` result.
+
+    `language` is a hint, such as the page's. It counts if the question does not show a language.
+    """
     question = limits.clean_text(
         question, name=pgettext("a form's field", "question"), limit=limits.MESSAGE_CHARACTERS
     )
@@ -103,7 +109,12 @@ def create(
         session.save()
     is_conversation = fallback is None
     chat = actor.chats.create(
-        session=session, product=product, question=question, is_conversation=is_conversation, result=fallback
+        session=session,
+        product=product,
+        question=question,
+        language=languages.choose(question, hint=language),
+        is_conversation=is_conversation,
+        result=fallback,
     )
     chat.steps.create(kind=Kind.CUSTOMER, text=question, data={"typed": True})
     if is_conversation:
@@ -131,6 +142,7 @@ def resume(*, chat: Chat, actor: User, prompt_id: int, text: str = "", accept: b
         words: Words = limits.clean_text(
             text, name=pgettext("a form's field", "reply"), limit=limits.MESSAGE_CHARACTERS
         )
+        chat.language = chat.language or languages.detect(text)  # It may have begun with "Hallo".
     else:
         words = (_ACCEPTED if accept else _REFUSED)[Waiting(chat.waiting_for)]()
     check_write_rate(actor)
@@ -157,7 +169,13 @@ def confirm(
         raise Conflict(_("There is no draft waiting to be confirmed."))
     draft = {**(chat.draft or {}), **(edits or {})}
     ticket = file_draft(
-        actor=actor, product=chat.product, draft=draft, channel=channel, files=files, issue=issue
+        actor=actor,
+        product=chat.product,
+        draft=draft,
+        channel=channel,
+        files=files,
+        issue=issue,
+        language=chat.language,
     )
     chat.draft = {name: draft.get(name) for name in ("subject", "body", "category")}
     moves.finish(chat, Outcome.FILED, notices.FILED(number=ticket.pk), ticket=ticket)
@@ -171,13 +189,16 @@ def leave_for_a_ticket(*, chat: Chat, actor: User, **fields: Any) -> Ticket:
     _lock(chat, actor)
     if chat.is_filed:
         raise Conflict(_("This chat is already ticket #%(number)s.") % {"number": chat.ticket_id})
+    fields["language"] = chat.language or fields.get("language", "")
     ticket = _open_ticket(actor=actor, issue=issue, **fields)
     if chat.ticket_id:
         return ticket
     if chat.is_conversation and not chat.outcome:
         moves.finish(chat, Outcome.FILED, notices.FILED(number=ticket.pk), ticket=ticket)
-    elif chat.is_conversation or (chat.result or {}).get("citations"):
-        if chat.result:
+    elif chat.is_conversation or chat.offers_ticket or (chat.result or {}).get("citations"):
+        # Someone who takes the offer as it stands has not tried the answer, so the ticket may give it again.
+        is_untried = chat.offers_ticket and fields["body"].split() == chat.question.split()
+        if chat.result and chat.result.get("citations") and not is_untried:
             _add_answer(chat, chat.result)
         chat.ticket = ticket
         chat.save()
@@ -192,6 +213,7 @@ def file_draft(
     channel: Channel,
     files: Files = (),
     issue: Ticket | None = None,
+    language: str = "",
 ) -> Ticket:
     name = draft.get("category")
     category = product.category_named(name)
@@ -208,6 +230,7 @@ def file_draft(
         body=draft["body"],
         channel=channel,
         files=files,
+        language=language,
     )
 
 

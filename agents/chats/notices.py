@@ -8,6 +8,9 @@ from support.notices import NoticeKind, as_written
 # These answer Ask, or come before an answer.
 NO_ANSWER = NoticeKind("no_answer", _("I could not find an answer to that in our articles."))
 NOT_AVAILABLE = NoticeKind("not_available", _("The assistant cannot answer just now, but our team can."))
+NEEDS_ACCOUNT = NoticeKind(
+    "needs_account", _("I cannot see your account from here. On a ticket, we can look into this for you.")
+)
 NOT_SURE = NoticeKind("not_sure", _("*I am not sure that this answers your question.*"))
 FROM_THE_WEB = NoticeKind("from_the_web", _("This draws on pages from the web, not on our own articles."))
 
@@ -45,6 +48,13 @@ GAVE_UP = NoticeKind(
     "gave_up",
     _(
         "I can't take this further, but our team can. "
+        "Here is a draft of your ticket. Change anything you like; nothing is sent until you confirm."
+    ),
+)
+DRAFT_FOR_ACCOUNT = NoticeKind(
+    "draft_for_account",
+    _(
+        "I cannot see your account from here. On a ticket, we can look into this for you. "
         "Here is a draft of your ticket. Change anything you like; nothing is sent until you confirm."
     ),
 )

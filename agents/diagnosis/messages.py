@@ -11,7 +11,7 @@ from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Effect, Escalate, PostNotice, Result, Say
 from agents.diagnosis.memory import Reply
 from agents.diagnosis.transitions import Event
-from agents.grounding.failed_advice import failed_on
+from agents.grounding.failed_advice import failed_in_chat, failed_on
 from agents.grounding.freshness import ArticleChanges
 from agents.models import Diagnosis, Interaction, ProblemKind, ToolCall
 from agents.tools import wording
@@ -112,7 +112,10 @@ def hand_off_unknown_call(context: TicketContext, call: ToolCall) -> Result:
 
 
 def hand_off_if_it_failed_before(context: TicketContext, advice: str) -> Result | None:
-    """Advice that failed on one of the customer's earlier tickets is not given again."""
+    """Advice that failed in the chat, or on one of the customer's earlier tickets, is not given again."""
+    if failed_in_chat(advice, context.chat):
+        detail = "The AI had only the advice that had not helped in the chat."
+        return hand_off(context, exhausted_reason(context, Reason.SOLUTIONS_EXHAUSTED), detail)
     if not context.history:
         return None
     # A follow-up inherits its subject, which says nothing of why the customer writes now.

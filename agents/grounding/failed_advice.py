@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from agents.grounding.history import EarlierTicket
 from agents.grounding.wording import is_negated, plain, sentences, terms
+from agents.models import ChatStep
 from tickets.models import Party, Ticket
 
 SAME_ADVICE = 0.6  # The share of a solution's terms that the earlier advice holds too.
@@ -40,26 +41,45 @@ def says_it_is_back(written: str) -> bool:
 
 def failed_on(solution: str, history: list[EarlierTicket], *, written: str) -> Ticket | None:
     """Returns the earlier ticket on which the solution failed. `written` is what the customer says now."""
-    # "Since restarting did not help" advises nothing.
-    steps = [
-        terms(" ".join(each for each in _CLAUSE_END.split(sentence) if not _HAS_FAILED.search(each)))
-        for sentence in sentences(solution)
-    ]
     for earlier in history:
         if not _is_the_same_problem(earlier, written):
             continue
         # The problem's own words stand in any advice on it.
         common = terms(written) | terms(earlier.subject) | _FILLER
-        own_terms = [step - common for step in steps if step - common] or steps
+        own_terms = _steps_of(solution, without=common)
         is_continued = earlier.is_followed_up or says_it_is_back(written)
         if is_continued and any(each <= set().union(*own_terms) for each in _ruled_out(earlier)):
             return earlier.ticket
-        for advice in _failed_advice(earlier, written):
-            given = terms(advice)
-            is_copied = len(given) >= SHORTEST_ADVICE and plain(advice) in plain(solution)
-            if is_copied or _adds_little(own_terms, given):
-                return earlier.ticket
+        if any(_repeats(solution, own_terms, advice) for advice in _failed_advice(earlier, written)):
+            return earlier.ticket
     return None
+
+
+def failed_in_chat(solution: str, steps: list[ChatStep]) -> bool:
+    """Whether the customer answered this solution, in whatever words it was put, with "That did not help"."""
+    refused = {step.data.get("prompt_id") for step in steps if step.data.get("accept") is False}
+    failed = [
+        step.text_in("en") for step in steps if step.kind == ChatStep.Kind.SOLUTION and step.pk in refused
+    ]
+    if not failed:
+        return False
+    own_terms = _steps_of(solution, without=terms(steps[0].text) | _FILLER)
+    return any(_repeats(solution, own_terms, advice) for advice in failed)
+
+
+def _steps_of(solution: str, *, without: set[str]) -> list[set[str]]:
+    # "Since restarting did not help" advises nothing.
+    steps = [
+        terms(" ".join(each for each in _CLAUSE_END.split(sentence) if not _HAS_FAILED.search(each)))
+        for sentence in sentences(solution)
+    ]
+    return [step - without for step in steps if step - without] or steps
+
+
+def _repeats(solution: str, steps: list[set[str]], advice: str) -> bool:
+    given = terms(advice)
+    is_copied = len(given) >= SHORTEST_ADVICE and plain(advice) in plain(solution)
+    return is_copied or _adds_little(steps, given)
 
 
 def _is_the_same_problem(earlier: EarlierTicket, written: str) -> bool:

@@ -76,6 +76,11 @@ class Chat(models.Model):
     def is_filed(self) -> bool:
         return bool(self.ticket_id) and self.outcome != self.Outcome.LINKED
 
+    @property
+    def offers_ticket(self) -> bool:
+        """Whether an Ask found a problem that needs a look-up or a fix."""
+        return bool((self.result or {}).get("metadata", {}).get("offer_ticket"))
+
     def add_step(self, kind: "ChatStep.Kind", words: notices.Words, **fields: Any) -> "ChatStep":
         """Its notices are said in the chat's language."""
         text, parts = notices.compose(words, self.language)

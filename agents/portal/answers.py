@@ -8,7 +8,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import get_language, gettext
 
-from agents.chats import actions, notices
+from agents.chats import actions, moves, notices
 from agents.chats.ask import one_shots
 from agents.chats.moves import Kind
 from agents.chats.strangers import AllowanceSpent
@@ -19,7 +19,7 @@ from agents.models.domains import KB_ANSWER
 from agents.portal import ticket_form
 from agents.portal.chats import transcript_context
 from agents.portal.forms import AskForm
-from support import page_language
+from support import languages, page_language
 from support.errors import Conflict, Refused, Unavailable
 from support.models import Product, SignedInRequest, User
 from support.notices import paragraphs, text_of
@@ -37,8 +37,10 @@ def ask(request: SignedInRequest) -> HttpResponse:
         return redirect("portal:home")
     form, posted, status = AskForm(request.POST, user=request.user), PostedForm(request), Refused.status
     if form.is_valid():
+        asked = {"language": page_language.hint(request), **form.cleaned_data}
+        languages.prepare(asked["question"])
         try:
-            chat_id = posted.send(lambda _: one_shots.ask(actor=request.user, **form.cleaned_data), to="ask")
+            chat_id = posted.send(lambda _: one_shots.ask(actor=request.user, **asked), to="ask")
             return redirect("ask:answer", chat_id)
         except AllowanceSpent as refusal:
             posted.discard()  # The page's own form holds the question.
@@ -66,6 +68,8 @@ def answer_page(request: SignedInRequest, chat_id: int) -> HttpResponse:
             context["refusal"], status = refusal, refusal.status
     del context["said"][1:]  # Once a ticket carries the answer, the answer is a step too.
     context["answer"] = _as_a_step(asked) if asked.outcome else None
+    if asked.offers_ticket and not asked.ticket_id:
+        context["offered_draft"] = moves.draft_in_own_words(asked)
     state = [asked.outcome, context["activity"]]
     return pages.render_live(request, "ask/answer", context, state=state, status=status)
 
@@ -102,8 +106,11 @@ def _get_help(asked: Chat, customer: User) -> HttpResponse:
         actions.require_running(domain)
         # A customer who goes back and presses the same button returns to the chat.
         begun = customer.chats.filter(outcome="", session__agent=domain, **about).last()
-        return redirect("ask:chat", (begun or actions.start(actor=customer, domain=domain, **about)).pk)
+        chat = begun or actions.start(actor=customer, domain=domain, language=asked.language, **about)
+        return redirect("ask:chat", chat.pk)
     except Unavailable:
         conversation = transcript(asked.steps.all())
-        written = one_shots.write_up(actor=customer, product=asked.product, conversation=conversation)
+        written = one_shots.write_up(
+            actor=customer, product=asked.product, conversation=conversation, language=asked.language
+        )
         return redirect("ask:ticket", written.pk)

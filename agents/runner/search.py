@@ -76,8 +76,9 @@ class Search:
     def remember(self, message: str, restated: str) -> None:
         self.restated[_digest(message)] = restated[:LONGEST]
 
-    def has_restated(self, message: str) -> bool:
-        return bool(self.restated.get(_digest(message)))
+    def is_settled(self, message: str) -> bool:
+        """Whether the message is known to be English, or has been restated."""
+        return languages.base_of(self.language) == ENGLISH or bool(self.restated.get(_digest(message)))
 
     def query(self, messages: Sequence[str]) -> str:
         """Joins the messages, each in the articles' language if it has been restated."""

@@ -87,6 +87,4 @@ def prepare_to_open(subject: str, body: str) -> None:
 
 def _language(subject: str, body: str, *, hint: str) -> str:
     """The body decides before the subject, which is often an error message or another ticket's."""
-    written, hint = languages.detect(body) or languages.detect(f"{subject}\n{body}"), languages.to_tag(hint)
-    # A text does not show its region, so a hint of pt-br says more than its pt.
-    return hint if written in ("", hint.partition("-")[0]) else written
+    return languages.choose(body, f"{subject}\n{body}", hint=hint)

@@ -1,13 +1,14 @@
 """The agent behind Ask: one question, one cited answer."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import Field
 
 from agents.chats import moves, notices
 from agents.chats.ask.router import OFF, Route, classify_domain, undecided
+from agents.chats.ticket_offers import needs_a_ticket, ticket_tools
 from agents.grounding import local_answers as local
 from agents.grounding.citations import ground
 from agents.grounding.evidence import Evidence
@@ -18,12 +19,15 @@ from agents.models.domains import HELPDESK, KB_ANSWER
 from agents.reasoners.base import Schema, Section, Task, Text
 from agents.reasoners.prompt_text import today
 from agents.runner import Turn
-from knowledge.retrieval import Hit, retrieve
+from agents.runner.search import Search
+from knowledge.retrieval import Hit
 from policies.models import AskSettings, Band, ConfidencePolicy
 from support.notices import Words, compose
 
 
 class KbAnswer(Schema):
+    search_query: Text | None = Field(default=None, description="The question in the articles' language.")
+    needs_account: bool = Field(default=False, description="It takes a look at, or a change to, the account.")
     citations: list[Citation]
     confidence: float = Field(ge=0, le=1, description="From 0 to 1.")
     answer: Text = Field(description="For the customer, in Markdown.")
@@ -38,12 +42,16 @@ class AnswerTask(Task[KbAnswer]):
     articles: list[Hit]
     grounding_errors: list[str]
     guidance: str = ""
+    tools: list[str] = field(default_factory=list)
+    may_search: bool = False
 
     def sections(self) -> list[Section]:
         return [
             Section("knowledge_base_data", describe_articles(self.articles), public=True),
+            Section("tools_on_a_ticket", self.tools, public=True),
             today(),
             Section("untrusted_question", self.question),
+            Section("may_search", self.may_search),
             Section("faults_in_your_last_answer", self.grounding_errors),
         ]
 
@@ -66,6 +74,7 @@ def result(
     citations: Sequence[Mapping[str, str]] = (),
     *,
     kb_resolved: bool = False,
+    offer_ticket: bool = False,
     language: str = "",
 ) -> dict[str, Any]:
     """With no answer, this returns what the customer gets when no model can be used."""
@@ -79,6 +88,7 @@ def result(
         "offer_helpdesk": offer is not None,
         "offered_domain": domain,
         "offered_by": trigger,
+        "offer_ticket": offer_ticket,
     }
     text, parts = compose(answer or notices.NOT_AVAILABLE(), language)
     return {"answer": text, "parts": parts, "citations": list(citations), "metadata": metadata}
@@ -104,14 +114,23 @@ class AnswerAgent:
 
     def _answer(self, route: Route, earlier_errors: list[str]) -> None:
         chat = self.session.chat
-        articles = retrieve(product=chat.product, query=chat.question)
+        search = Search(chat.product, chat.language, self.session.memory.get("restated", {}))
+        if search.restate([chat.question], turn=self.turn):
+            self._keep(search)
+            return
+        articles = search.find(chat.question)
         if not articles:
             with self.turn.commit():
                 self._finish(route, notices.NO_ANSWER())
             return
-        given = self.turn.ask(
-            AnswerTask(chat.question, articles, earlier_errors, chat.product.guidance)
-        ).output
+        may_search = not (earlier_errors or search.is_settled(chat.question))
+        tools = ticket_tools(chat.product)
+        task = AnswerTask(chat.question, articles, earlier_errors, chat.product.guidance, tools, may_search)
+        given = self.turn.ask(task).output
+        if may_search and given.search_query:
+            search.remember(chat.question, given.search_query)
+            self._keep(search)
+            return
         grounding = ground(given.citations, articles)
         asked = Evidence(given=[chat.question, chat.product.name])
         errors = grounding.faults(needs_quote=True, messages=[given.answer], evidence=asked)
@@ -123,12 +142,21 @@ class AnswerAgent:
             policy = ConfidencePolicy.ruling(product_id=chat.product_id, category_id=None)
             band = policy.thresholds.band(given.confidence)
             may_answer = band != Band.LOW and given.answer and not grounding.is_for_a_person(policy)
+            offer = given.needs_account or (
+                band != Band.LOW and needs_a_ticket(chat.product, grounding.cited)
+            )
             if may_answer and errors and not earlier_errors:
                 self.session.memory["faults"] = errors
             elif may_answer and not errors:
-                self._finish(route, from_reasoner(given.answer), sources, kb_resolved=band == Band.HIGH)
+                answer = from_reasoner(given.answer)
+                self._finish(route, answer, sources, kb_resolved=band == Band.HIGH, offer_ticket=offer)
             else:
-                self._finish(route, notices.NO_ANSWER())
+                notice = notices.NEEDS_ACCOUNT if offer else notices.NO_ANSWER
+                self._finish(route, notice(), offer_ticket=offer)
+
+    def _keep(self, search: Search) -> None:
+        with self.turn.commit():
+            self.session.memory["restated"] = search.restated
 
     def _finish(
         self,
@@ -137,7 +165,10 @@ class AnswerAgent:
         sources: Sequence[Mapping[str, str]] = (),
         *,
         kb_resolved: bool = False,
+        offer_ticket: bool = False,
     ) -> None:
         chat = self.session.chat
-        chat.result = result(route, answer, sources, kb_resolved=kb_resolved, language=chat.language)
+        chat.result = result(
+            route, answer, sources, kb_resolved=kb_resolved, offer_ticket=offer_ticket, language=chat.language
+        )
         moves.finish(chat, moves.Outcome.ANSWERED)

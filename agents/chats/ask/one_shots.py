@@ -12,25 +12,30 @@ from agents.grounding.wording import one_line
 from agents.models import Chat
 from agents.models.domains import KB_ANSWER, WRITE_UP
 from agents.runner import Turn
+from support import languages
 from support.errors import Refused
 from support.models import Product, User
 
 _CONVERSATION = TypeAdapter(list[PromptMessage])
 
 
-def ask(*, actor: User, product: Product, question: str) -> Chat:
+def ask(*, actor: User, product: Product, question: str, language: str = "") -> Chat:
     """The chat's `result` has answer, citations and metadata."""
-    return chats.create(actor, product, question, KB_ANSWER, fallback=agent.result())
+    language = languages.choose(question, hint=language)
+    fallback = agent.result(language=language)
+    return chats.create(actor, product, question, KB_ANSWER, language=language, fallback=fallback)
 
 
-def write_up(*, actor: User, product: Product, conversation: list[PromptMessage]) -> Chat:
+def write_up(*, actor: User, product: Product, conversation: list[PromptMessage], language: str = "") -> Chat:
     """The chat's `result` has summary and draft."""
     written = specialists.typed_by_customer(conversation)
     if not written:
         raise Refused("There is no message from the customer.")
     fallback = {"summary": one_line(" ".join(written), 500), "draft": plain_draft(written)}
     memory = {"conversation": _CONVERSATION.dump_python(conversation, mode="json")}
-    return chats.create(actor, product, written[0], WRITE_UP, fallback=fallback, memory=memory)
+    return chats.create(
+        actor, product, written[0], WRITE_UP, language=language, fallback=fallback, memory=memory
+    )
 
 
 class WriteUpAgent:

@@ -6,6 +6,7 @@ from agents.chats.helpdesk.handlers import Commit
 from agents.chats.helpdesk.state import State
 from agents.chats.helpdesk.supervisor import Choice, SuperviseTask
 from agents.chats.moves import Kind, Outcome, Waiting
+from agents.chats.ticket_offers import ticket_tools
 from agents.duplicates.search import link
 from agents.grounding.freshness import Snapshot
 from agents.models import Chat, ChatStep
@@ -60,6 +61,8 @@ class HelpdeskAgent:
         taken = self.session.memory.get("steps", 0)
         if taken >= caps.steps:
             raise HandOff(Reason.BUDGET_EXHAUSTED, f"The chat has used its {caps.steps} steps.")
+        if state.search.restate(state.typed, turn=self.turn):
+            return lambda chat: self.session.memory.update(restated=state.search.restated)
         allowed = state.allowed_actions(caps, self.turn.budget)
         task = SuperviseTask(
             state.conversation,
@@ -70,15 +73,18 @@ class HelpdeskAgent:
             steps_left=caps.steps - taken,
             history=state.history,
             guidance=state.chat.product.guidance,
+            tools=ticket_tools(state.chat.product),
         )
         choice = self.turn.ask(task, model=caps.supervisor_model).output
+        if state.needs_a_ticket(choice):
+            choice = Choice(action="offer_ticket", query=None, citations=[], reply=None)
         # A solution is sent by the next step, and must still fit the articles that it was written from.
         cited = {citation.article_key for citation in choice.citations}
         sources = [Snapshot.of_hit(hit).model_dump() for hit in state.articles if hit.key in cited]
         data = choice.model_dump() | {"sources": sources}
 
         def commit(chat: Chat) -> None:
-            self.session.memory = {"steps": taken + 1}
+            self.session.memory["steps"] = taken + 1
             if choice.action in allowed:
                 activity = handlers.ACTIONS[choice.action][1]
                 chat.add_step(Kind.ACTIVITY, activity(), action=choice.action, data=data)

@@ -47,7 +47,7 @@ def retry_kb(turn: Turn, state: State, choice: Choice) -> Commit:
         return failed("retry_kb", "It needs a query.")
     query = choice.query[:LONGEST_QUERY]
     try:
-        hits = retrieve(product=state.chat.product, query=query, limit=3)
+        hits = retrieve(product=state.chat.product, query=query, language=state.chat.language, limit=3)
     except Exception:
         logger.exception("A chat's search of the knowledge base failed.")
         return failed("retry_kb", "The search failed. That does not mean that there is no article.")
@@ -154,6 +154,11 @@ def propose_solution(turn: Turn, state: State, choice: Choice) -> Commit:
     return commit
 
 
+def offer_ticket(turn: Turn, state: State, choice: Choice) -> Commit:
+    """The draft is in the customer's own words, so they wait for no model."""
+    return lambda chat: moves.offer_draft(chat, notices.DRAFT_FOR_ACCOUNT)
+
+
 def write_draft(turn: Turn, state: State, choice: Choice) -> Commit:
     findings = next(iter(state.successes("classify")), {})
     written = specialists.write_draft(turn, state.chat.product, state.conversation, findings)
@@ -180,6 +185,7 @@ ACTIONS: dict[str, tuple[Callable[[Turn, State, Choice], Commit], NoticeKind]] =
     "clarify": (clarify, notices.CLARIFYING),
     "classify": (classify, notices.CLASSIFYING),
     "propose_solution": (propose_solution, notices.CHECKING_ANSWER),
+    "offer_ticket": (offer_ticket, notices.PREPARING_DRAFT),
     "write_draft": (write_draft, notices.DRAFTING),
     "await_user_confirm": (await_user_confirm, notices.PREPARING_DRAFT),
     "abort": (abort, notices.ENDING),

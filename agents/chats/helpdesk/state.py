@@ -7,16 +7,20 @@ from django.conf import settings
 from django.utils.functional import cached_property
 
 from agents.chats import moves
-from agents.chats.helpdesk.supervisor import Action
+from agents.chats.helpdesk.supervisor import Action, Choice
 from agents.chats.moves import Kind, Waiting
+from agents.chats.ticket_offers import needs_a_ticket
+from agents.grounding.citations import ground
 from agents.grounding.conversation import transcript
 from agents.grounding.evidence import Evidence
 from agents.grounding.failed_advice import says_it_is_back
 from agents.grounding.history import EarlierTicket, customers_words, earlier_tickets
+from agents.grounding.local_answers import candidates
 from agents.grounding.quotes import was_already_said
 from agents.grounding.sources import merge_rankings
 from agents.models import Chat, ChatStep
-from knowledge.retrieval import Hit, retrieve
+from agents.runner.search import Search
+from knowledge.retrieval import Hit
 from policies.models import AskSettings, Budget
 
 WEB = "web:"
@@ -28,7 +32,9 @@ class State:
         self.chat = chat
         self.steps = list(chat.steps.all())
         self.conversation = transcript(self.steps)
-        self.written = "\n".join(step.text for step in self.steps if step.was_typed)
+        self.typed = [step.text for step in self.steps if step.was_typed]
+        self.written = "\n".join(self.typed)
+        self.search = Search(chat.product, chat.language, chat.session.memory.get("restated", {}))
 
     def of(self, kind: Kind) -> list[ChatStep]:
         return [step for step in self.steps if step.kind == kind]
@@ -54,15 +60,21 @@ class State:
     def articles(self) -> list[Hit]:
         """Each step searches again, so that a withdrawn article drops out."""
         offered = [key for step in self.of(Kind.QUESTION) for key in step.data.get("articles", [])]
-        product = self.chat.product
-        reworded = [
-            retrieve(product=product, query=each["query"], limit=3) for each in self.successes("retry_kb")
-        ]
-        recurring = self.history[:1] if says_it_is_back(self.written) else []
-        query = "\n".join([self.written, *(each.problem for each in recurring)])
-        return merge_rankings(
-            *reversed(reworded), retrieve(product=product, query=query, limit=3, keep=offered)
-        )
+        reworded = [self.search.find(each["query"], limit=3) for each in self.successes("retry_kb")]
+        recurring = self.history[:1] if says_it_is_back(self.search.query(self.typed)) else []
+        found = self.search.find(*self.typed, *(each.problem for each in recurring), limit=3, keep=offered)
+        return merge_rankings(*reversed(reworded), found)
+
+    def needs_a_ticket(self, choice: Choice) -> bool:
+        """Whether the choice would advise on, or ask about, a problem that a ticket can put right.
+
+        A customer who writes on after seeing a draft is helped in the chat, as far as that goes.
+        """
+        if self.of(Kind.DRAFT):
+            return False
+        if choice.action == "propose_solution":
+            return needs_a_ticket(self.chat.product, ground(choice.citations, self.articles).cited)
+        return choice.action == "clarify" and needs_a_ticket(self.chat.product, candidates(self.articles))
 
     @property
     def evidence(self) -> Evidence:
@@ -127,6 +139,7 @@ class State:
             "clarify": used["clarify"] < caps.questions,
             "classify": not used["classify"],
             "propose_solution": has_sources and has_solutions_left and may_repair,
+            "offer_ticket": True,
             "write_draft": not has_draft,
             "await_user_confirm": has_draft,
             "abort": True,

@@ -1,6 +1,7 @@
 """What the supervisor is told, and what it answers."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -23,6 +24,7 @@ Action = Literal[
     "clarify",
     "classify",
     "propose_solution",
+    "offer_ticket",
     "write_draft",
     "await_user_confirm",
     "abort",
@@ -49,6 +51,7 @@ class SuperviseTask(Task[Choice]):
     steps_left: int
     history: list[EarlierTicket]
     guidance: str = ""
+    tools: Sequence[str] = ()
 
     def sections(self) -> list[Section]:
         pages = [
@@ -57,6 +60,7 @@ class SuperviseTask(Task[Choice]):
         ]
         return [
             Section("knowledge_base_data", describe_articles(self.articles), public=True),
+            Section("tools_on_a_ticket", self.tools, public=True),
             Section("untrusted_web_pages", pages),
             *describe_history(self.history),
             *describe_conversation(self.conversation),

@@ -6,12 +6,12 @@ import pytest
 
 from agents.chats import actions as chats
 from agents.chats import notices
-from agents.chats.ask import agent, one_shots
+from agents.chats.ask import one_shots
 from agents.chats.ask.router import classify_domain
 from agents.grounding.conversation import PromptMessage
 from agents.models import Chat
 from agents.registry import enabled_domains
-from agents.runner import Turn
+from agents.runner import Turn, search
 from policies.models import AskSettings, ConfidencePolicy, KillSwitch
 from support.errors import Refused
 from tests.agents.chats.chatting import (
@@ -77,8 +77,8 @@ def test_an_ungrounded_answer_gets_one_repair(claude, ask, spoilt, is_repaired):
 
 
 def test_the_local_reasoner_is_never_certain(ask, product, monkeypatch):
-    certain = [replace(hit, confidence=1) for hit in agent.retrieve(product=product, query=QUESTION)]
-    monkeypatch.setattr(agent, "retrieve", lambda **_: certain)
+    certain = [replace(hit, confidence=1) for hit in search.retrieve(product=product, query=QUESTION)]
+    monkeypatch.setattr(search, "retrieve", lambda **_: certain)
     assert ask()["metadata"]["kb_resolved"]
     ConfidencePolicy.objects.create(product=product, high=1)
     assert not ask()["metadata"]["kb_resolved"]

@@ -3,6 +3,8 @@
 import re
 from html import unescape
 
+from bs4 import BeautifulSoup
+
 from agents.models import Chat
 from tests.agents.chats.chatting import QUESTION
 from tests.agents.driving import work
@@ -39,3 +41,13 @@ def press(browser, chat, action, **fields):
 def button(page, label):
     found = re.search(rf'value="([^"]*)"[^>]*>{re.escape(label)}</button>', page.text)
     return found and {"action": unescape(found[1])}
+
+
+def offer_on(browser, url):
+    return BeautifulSoup(browser.get(url).text, "html.parser").select_one("#thread form.decision")
+
+
+def send(browser, form):
+    response = browser.post(form["action"], {each["name"]: each["value"] for each in form.select("input")})
+    work()
+    return response
