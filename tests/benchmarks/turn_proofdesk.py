@@ -52,7 +52,7 @@ def main():
 
     with (
         mock.patch("agents.diagnosis.actions.QUIET_PERIOD", timedelta(0)),
-        mock.patch("agents.diagnosis.prompt_context.retrieve", lambda **_: hits),
+        mock.patch("agents.runner.search.retrieve", lambda **_: hits),
         mock.patch("agents.runner.turn.get_reasoner", lambda _: Model()),
     ):
         turn_trial.run(write)

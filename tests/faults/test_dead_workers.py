@@ -4,7 +4,6 @@ from unittest import mock
 import pytest
 from django.utils import timezone
 
-from agents.diagnosis import prompt_context
 from agents.models import Session
 from agents.runner import loop, sweep
 from agents.tools import executor
@@ -75,7 +74,7 @@ def test_a_check_that_is_refused_after_its_worker_died_proves_nothing(claude, ti
 
 
 def test_a_bug_hands_the_ticket_off(ticket, monkeypatch, caplog):
-    monkeypatch.setattr(prompt_context, "retrieve", lambda **_: 1 / 0)
+    monkeypatch.setattr("agents.runner.search.retrieve", lambda **_: 1 / 0)
     work()
     assert handed_off(ticket) == "internal_error"
     assert "ZeroDivisionError" in caplog.text
