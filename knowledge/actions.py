@@ -2,7 +2,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from knowledge.models import Article, Revision
+from knowledge.models import Article, Revision, Vote
 from support.models import User
 
 
@@ -19,3 +19,13 @@ def set_status(*, articles: QuerySet[Article], status: Article.Status, actor: Us
         article.status = status
     Article.history.bulk_history_create(changed, batch_size=500, update=True, default_user=actor)
     return len(changed)
+
+
+def vote(*, article: Article, voter: str, is_helpful: bool) -> None:
+    """`voter` stands for the actor, who may have no account. Their later answer replaces an earlier one."""
+    Vote.objects.bulk_create(
+        [Vote(article=article, voter=voter, is_helpful=is_helpful)],
+        update_conflicts=True,
+        unique_fields=["article", "voter"],
+        update_fields=["is_helpful"],
+    )

@@ -2,14 +2,15 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.db.models import QuerySet
+from django.db.models import Func, OuterRef, QuerySet, Subquery
+from django.http import HttpRequest
 from django.template.defaultfilters import pluralize
 from django.urls import URLPattern, path
 from simple_history.admin import SimpleHistoryAdmin
 
 from knowledge import actions
 from knowledge.importing.admin import upload
-from knowledge.models import Article, Revision, edits
+from knowledge.models import Article, Revision, Vote, edits
 from support.forms import LinesField
 from support.models import SignedInRequest
 
@@ -50,7 +51,10 @@ class ArticleForm(forms.ModelForm[Article]):
 @admin.register(Article)
 class ArticleAdmin(SimpleHistoryAdmin):
     form = ArticleForm
-    list_display = ["title", "key", "product", "short_audience", "status", "locale", "edited", "updated_at"]
+    list_display = [
+        *["title", "key", "product", "short_audience", "status", "locale", "edited"],
+        *["helpful", "not_helpful", "updated_at"],
+    ]
     readonly_fields = ["origin", "edited_since_import"]
     list_filter = ["product", "status", "audience", "locale", ("category", admin.RelatedOnlyFieldListFilter)]
     list_select_related = ["product", "category"]
@@ -62,6 +66,18 @@ class ArticleAdmin(SimpleHistoryAdmin):
     def get_urls(self) -> list[URLPattern]:
         importing = path("import/", self.admin_site.admin_view(upload), name="knowledge_article_import")
         return [importing, *super().get_urls()]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Article]:
+        counts = {"helpful": _count_votes(is_helpful=True), "not_helpful": _count_votes(is_helpful=False)}
+        return super().get_queryset(request).annotate(**counts)
+
+    @admin.display(ordering="helpful")
+    def helpful(self, article: Any) -> int:
+        return article.helpful
+
+    @admin.display(ordering="not_helpful")
+    def not_helpful(self, article: Any) -> int:
+        return article.not_helpful
 
     @admin.display(description="audience", ordering="audience")
     def short_audience(self, article: Article) -> str:
@@ -95,6 +111,11 @@ class ArticleAdmin(SimpleHistoryAdmin):
     @admin.action(description="Mark as outdated")
     def mark_outdated(self, request: SignedInRequest, articles: QuerySet[Article]) -> None:
         _mark(request, articles, Article.Status.OUTDATED)
+
+
+def _count_votes(*, is_helpful: bool) -> Subquery:
+    votes = Vote.objects.filter(article=OuterRef("pk"), is_helpful=is_helpful)
+    return Subquery(votes.values(count=Func("pk", function="COUNT")))
 
 
 def _mark(request: SignedInRequest, articles: QuerySet[Article], status: Article.Status) -> None:

@@ -24,7 +24,7 @@ urlpatterns = [
     path("", include("tickets.mail.urls")),
     path("", include("tickets.records.urls")),
     path("", include("agents.urls" if apps.is_installed("agents") else [])),
-    path("help/", include("knowledge.help_urls")),
+    path("", include("knowledge.help_centre.urls")),
     path("widget.js", widget.loader, name="widget-loader"),
     path("widget/launcher.json", widget.launcher, name="widget-launcher"),
     path("widget/<slug:slug>/", widget.frame, name="widget-frame"),

@@ -113,10 +113,10 @@ def tone(outcome: str) -> str:
 
 @register.inclusion_tag("ask/box.html", takes_context=True)
 def ask_box(
-    context: template.RequestContext, product: Product | None = None, question: str = ""
+    context: template.RequestContext, product: Product | str | None = None, question: str = "", page: str = ""
 ) -> dict[str, Any]:
     request = context.request
-    kept = unsent.for_page(request, request.get_full_path())
+    kept = unsent.for_page(request, page or request.get_full_path())
     form = AskForm(user=request.user, initial={"product": product, "question": question} | kept.fields)
     return {"form": form, "unsent": kept, "request": request}
 

@@ -97,6 +97,8 @@ class Browser:
         self.client.cookies = SimpleCookie({} if has_token else self.sessions.get(visitor))
         self.client.handler.enforce_csrf_checks = from_another_site
         headers = self.tokens.get(visitor, {}) if has_token else {}
+        if from_another_site:
+            headers = {"Sec-Fetch-Site": "cross-site"}
         settings.DEMO = row.in_demo
 
         def note_writes(execute, sql, *rest):

@@ -93,7 +93,7 @@ class World:
                 model.current().save()
         AskSettings.objects.update(web_search=True)
 
-        self.product = product = ProductFactory(slug="sync", name=text("product"))
+        self.product = product = ProductFactory(slug="sync", name=text("product"), help_centre="public")
         self.category = CategoryFactory(product=product, name=text("category", "\r\nBcc: spy"))
         product.policies.create(person_problem_types=[text("policy")])
         for key in ["sync_paused", text("articlekey", "")]:

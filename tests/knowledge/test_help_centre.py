@@ -5,7 +5,7 @@ import pytest
 from django.test import Client
 from pytest_django.asserts import assertContains, assertNotContains, assertRedirects
 
-from knowledge import views
+from knowledge.help_centre import views
 from knowledge.retrieval import retrieve
 from tests.factories import ArticleFactory, CategoryFactory
 

@@ -35,7 +35,7 @@ def home(request: SignedInRequest) -> HttpResponse:
 @keeps_typing
 @login_required
 def new_ticket(request: SignedInRequest) -> HttpResponse:
-    form = TicketForm(request)
+    form = TicketForm(request, product=request.GET.get("product"))
     if ticket_id := form.open_ticket():
         return redirect("portal:ticket", ticket_id)
     return render(request, "portal/new.html", {"form": form}, status=form.status)
