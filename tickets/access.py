@@ -102,10 +102,10 @@ def own_follows(user: User) -> QuerySet[Follower]:
 
 
 def receipts(stranger: User) -> list[dict[str, Any]]:
-    """Lists the tickets that they left, newest first. Each is only what they typed, and never changes."""
+    """Lists the tickets that they left, newest first. None says what has become of its ticket."""
     left = Event.objects.filter(kind=Event.Kind.ADDRESS_LEFT, ticket__left_by=stranger).order_by("-id")
-    rows = left.values_list("ticket", "ticket__subject", "detail", "created_at")
-    return [dict(zip(("id", "subject", "email", "sent_at"), row, strict=True)) for row in rows]
+    rows = left.values_list("ticket", "ticket__subject", "detail", "created_at", "ticket__language")
+    return [dict(zip(("id", "subject", "email", "sent_at", "language"), row, strict=True)) for row in rows]
 
 
 def followed_issues(user: User) -> list[dict[str, Any]]:

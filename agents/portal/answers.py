@@ -43,8 +43,7 @@ def ask(request: SignedInRequest) -> HttpResponse:
             chat_id = posted.send(lambda _: one_shots.ask(actor=request.user, **asked), to="ask")
             return redirect("ask:answer", chat_id)
         except AllowanceSpent as refusal:
-            posted.discard()  # The page's own form holds the question.
-            return _without_the_ai(request, refusal, **form.cleaned_data)
+            return _without_the_ai(request, posted, refusal, **form.cleaned_data)
         except Refused as refusal:
             form.add_error(None, str(refusal))
             status = refusal.status
@@ -75,12 +74,14 @@ def answer_page(request: SignedInRequest, chat_id: int) -> HttpResponse:
 
 
 def _without_the_ai(
-    request: SignedInRequest, refusal: Refused, product: Product, question: str
+    request: SignedInRequest, posted: PostedForm, refusal: Refused, product: Product, question: str
 ) -> HttpResponse:
     """Offers a search of the articles, and a ticket form that holds the question."""
     action = reverse("portal:new")
-    form = TicketForm(request, page=action, product=product)
-    form.initial = {**form.initial, **plain_draft([question])}
+    draft = plain_draft([question])
+    posted.page, posted.fields = action, {"subject": draft["subject"], "body": draft["body"]}
+    posted.keep()
+    form = TicketForm(request, page=action)
     context = {"refusal": refusal, "product": product, "question": question, "form": form, "action": action}
     return render(request, "strangers/no_more_answers.html", context, status=refusal.status)
 

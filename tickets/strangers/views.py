@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme, urlencode
 from django.utils.translation import gettext_lazy as _
 
-from support import visits
+from support import page_language, visits
 from support.errors import Refused
 from support.models import SignedInRequest
 from support.visits import Proof, Visit, open_to_widget, visit_of
@@ -35,6 +35,7 @@ def receipt(request: SignedInRequest, ticket_id: int) -> HttpResponse:
     found = next((each for each in access.receipts(request.user) if each["id"] == ticket_id), None)
     if found is None or request.method == "POST":
         raise Http404
+    page_language.speak(request, found["language"])
     return render(request, "strangers/receipt.html", {"receipt": found})
 
 

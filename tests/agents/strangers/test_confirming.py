@@ -1,6 +1,7 @@
 """A stranger proves an address, with a mailed code or by signing in to the host app."""
 
 from datetime import timedelta
+from functools import partial
 from unittest.mock import patch
 
 import pytest
@@ -33,6 +34,7 @@ from tests.pages import Page
 from tests.scripted_api import message
 from tests.threads import at_once
 from tickets.models import AddressCode
+from tickets.strangers import codes
 
 
 def sign_in(frame, email=PAT):
@@ -122,6 +124,13 @@ def test_a_conversation_moves_once_and_never_from_a_customer(claude, frame, prod
     assert known.user.chats.count() == 2
 
 
+@pytest.mark.django_db(transaction=True)
+def test_parallel_guesses_get_three_tries_in_all(frame):
+    ask_for_code(frame)
+    guess = partial(codes.confirm_address, actor=frame.user, code="BBBB-BBBB")
+    assert sum("not right" in str(each) for each in at_once(*[guess] * 6)) == 3
+
+
 def test_another_stranger_s_ticket_for_the_address_stays_unconfirmed(frame, product):
     leave(arrive(product))
     confirm(frame)
@@ -149,12 +158,12 @@ def test_a_second_press_mails_no_second_code(frame):
 
 
 def test_staff_and_deactivated_users_get_no_code_and_nothing_shows_it(product, customer, staff):
-    pages, codes = set(), []
+    pages, got_a_code = set(), []
     for email in (PAT, customer.email, staff.email, UserFactory(is_active=False).email):
         form = ask_for_code(arrive(product), email)
         pages.add((form.text + form.press("Confirm", code="BBBB").text).replace(email, ""))
-        codes.append(bool(mailed_code()))
-    assert (len(pages), len(mail.outbox), codes) == (1, 4, [True, True, False, False])
+        got_a_code.append(bool(mailed_code()))
+    assert (len(pages), len(mail.outbox), got_a_code) == (1, 4, [True, True, False, False])
 
 
 def test_a_code_fails_once_its_address_has_joined_the_team(frame):
