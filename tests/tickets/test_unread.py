@@ -41,14 +41,14 @@ def writes_in(queries):
 def test_a_reply_is_unread_until_its_page_is_shown(ticket, product, customer, staff, signed_in, door):
     pages = widget.customer(product, customer.email) if door == "widget" else signed_in(customer)
     actions.reply(ticket=ticket, actor=staff, body="Or this.")
-    assert "New reply" in pages.get("/").text
+    assert ">Unread<" in pages.get("/").text
     signed_in(staff).get(ticket.get_absolute_url())
     assert badge(product, customer.email) == 1
 
     pages.get(f"/tickets/{ticket.pk}/")
 
     assert badge(product, customer.email) == 0
-    assert "New reply" not in pages.get("/").text
+    assert ">Unread<" not in pages.get("/").text
 
 
 def test_a_note_never_moves_it(ticket, product, customer, staff):

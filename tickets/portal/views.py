@@ -151,7 +151,7 @@ def _show(
             ticket.handler,
             ticket.awaits_approval,
             ticket.has_unread_reply,
-            public.count(),
+            public.count() if "version" in request.GET else len(public),  # A whole page reads them anyway.
             choice,
         ],
         status=refusal.status if refusal else 200,
