@@ -8,6 +8,7 @@ from django.contrib.auth.decorators import login_required
 from django.db.models import F, OuterRef, Q, QuerySet
 from django.http import Http404, HttpResponseBase
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 
 from support.errors import Forbidden
 from support.models import Product, SignedInRequest, User
@@ -169,7 +170,7 @@ def may_approve_on(user: User, ticket: Ticket) -> bool:
 
 def require_team(user: User) -> None:
     if not user.on_team:
-        raise Forbidden("Only staff may do this.")
+        raise Forbidden(_("Only staff may do this."))
 
 
 def require_admin(user: User) -> None:

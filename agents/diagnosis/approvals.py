@@ -71,7 +71,7 @@ def _decide(call: ToolCall, actor: User, *, approved: bool) -> None:
     if is_consent and actor.pk != ticket.requester_id:
         raise Forbidden("Only the customer may consent to this.")
     if not is_consent and not actor.may_approve:
-        raise Forbidden("Only staff with the approval permission may decide this.")
+        raise Forbidden(_("Only staff with the approval permission may decide this."))
     if not is_consent and not access.may_approve_on(actor, ticket):
         raise Forbidden("This is your own ticket, so a colleague must decide.")
     if KillSwitch.stops_the_ai():

@@ -17,6 +17,7 @@ from tests import scripted_api, widget
 from tests.agents.driving import work
 from tests.factories import ProductFactory
 from tests.guards import table
+from tests.guards.in_translation import survey_in_translation
 from tests.guards.survey import Browser, lean, undone
 from tests.guards.world import World
 from tests.tool_service import ToolService
@@ -97,14 +98,17 @@ def survey(django_db_setup, django_db_blocker, tmp_path_factory):
         forged = [browser.visit(each.row, each.visitor, from_another_site=True) for each in writers.values()]
         hidden = {rule: visit_with_rule(browser, rows, rule, hides) for rule, hides in STRICTER.items()}
         in_widgets = visit_from_widgets(browser, rows)
+        mails = list(mail.outbox)
+        in_translation = survey_in_translation(browser, rows)
         assert not claude.complaints
         return SimpleNamespace(
             visits=visits,
             forged=forged,
             with_stricter=hidden,
             in_widgets=in_widgets,
+            in_translation=in_translation,
             planted=world.planted,
-            mails=mail.outbox,
+            mails=mails,
             unsent=list(OutgoingMail.objects.exclude(state="sent").values_list("error", flat=True)),
             prompts=claude.requests,
         )
