@@ -25,12 +25,12 @@ def describe(ticket: Ticket) -> dict[str, Any] | None:
             "type": "consent",
             "id": call.pk,
             "tool": call.tool_key,
-            "description": call.action,
+            "description": call.customers_action,
             "arguments": call.customers_arguments,
         }
     if record := pending.step_awaiting_answer(ticket):
-        step, name = record.step, pending.button_name(record)
-        return {"type": "answers", "step": name, "question": step.text, "answers": step.labels}
+        name, text = pending.button_name(record), record.shown_text
+        return {"type": "answers", "step": name, "question": text, "answers": record.shown_labels}
     if advice := pending.advice_awaiting_done(ticket):
         # It has the shape of a question, so a client that can show those can show it too.
         question = {"step": f"{DONE_STEP}{advice.pk}", "question": advice.body, "answers": [pending.DONE]}

@@ -10,7 +10,7 @@ from datetime import datetime
 from django.db.models import Model
 
 from agents.diagnosis.transitions import Event
-from agents.models import Diagnosis, Interaction, Problem, ToolCall, Walk
+from agents.models import Diagnosis, Interaction, Problem, ToolCall, Translation, Walk
 from support.notices import Words
 from tickets.models import HandoffReason, Priority
 
@@ -43,6 +43,16 @@ class PostNotice:
 @dataclass(frozen=True)
 class SuggestPriority:
     priority: Priority
+
+
+@dataclass(frozen=True)
+class SuggestLanguage:
+    language: str
+
+
+@dataclass(frozen=True)
+class KeepTranslations:
+    rows: Sequence[Translation]
 
 
 @dataclass(frozen=True)
@@ -131,7 +141,8 @@ class Move:
 
 CallEffect = AskApproval | Decline | Send | Recover | CancelCalls
 Ending = EndWalk | EndProblem | Escalate | Resolve | ResolveOnTheirWord | Dismiss
-Effect = Save | SuggestPriority | Say | PostNotice | CallEffect | Wait | Ending
+Suggest = SuggestPriority | SuggestLanguage
+Effect = Save | KeepTranslations | Suggest | Say | PostNotice | CallEffect | Wait | Ending
 
 
 class Result:

@@ -7,7 +7,7 @@ from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Effect, Escalate, Move, Resolve, ResolveOnTheirWord, Save
 from agents.diagnosis.messages import Kind, say
 from agents.diagnosis.transitions import TRANSITIONS, Event
-from agents.models import Evidence, Phase, Problem
+from agents.models import Evidence, Phase, Problem, Translation
 from agents.models.problems import WITH_PROOF
 from support.notices import Notice, NoticeKind
 from tickets.models import HandoffReason as Reason
@@ -88,5 +88,5 @@ def end_ticket(context: TicketContext) -> list[Effect]:
 
 def _told(context: TicketContext, problem: Problem, finding: Finding) -> Notice:
     if finding.named and len(context.problems) > 1 and problem.title:
-        return finding.named(title=problem.title)
+        return finding.named(title=Translation.of_text(context.ticket, problem.title))
     return finding.unnamed()

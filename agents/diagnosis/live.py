@@ -4,6 +4,7 @@ from typing import assert_never
 
 from agents.diagnosis import actions, approvals, effects, reports
 from agents.diagnosis.context import TicketContext
+from agents.diagnosis.translations.actions import keep_the_models
 from agents.diagnosis.watches.actions import watch_for_proof, watch_for_relapse
 from agents.models import Interaction, Status
 from agents.tools import calls, wording
@@ -31,6 +32,10 @@ def apply(context: TicketContext, effect: effects.Effect) -> None:
             desk.post_notice(ticket=ticket, body=words)
         case effects.SuggestPriority(priority):
             desk.suggest_priority(ticket=ticket, priority=priority)
+        case effects.SuggestLanguage(language):
+            desk.suggest_language(ticket=ticket, language=language)
+        case effects.KeepTranslations(rows):
+            keep_the_models(rows)
         case effects.AskApproval(call):
             desk.ask_approval(ticket=ticket, action=wording.for_staff(call))
         case effects.Decline(call):

@@ -79,8 +79,7 @@ class Memory(BaseModel):
 
     # These go into the next message.
     preface: list[Reply] = []
-    language: str = ""  # The customer's language, if it is not that of the articles.
-    translation: str | None = None  # The runbook's next step in that language.
+    untranslated: list[str] = []  # The digests of the passages for which the model gave no answer.
     sign_in_link_sent: bool = False
 
     # The articles as they were when a draft was written from them.

@@ -91,10 +91,11 @@ def answer_step(*, ticket: Ticket, actor: User, step_id: str, label: str, channe
     record = step_awaiting_answer(ticket)
     if record is None or button_name(record) != step_id:
         raise Conflict(_("That question is no longer waiting for an answer."))
-    answer = record.step.answer_named(label)
+    answer = record.answer_named(label)
     if answer is None:
-        raise Refused(f"The answers to this question are: {', '.join(record.step.labels)}.")
-    message = desk.write_as_customer(ticket=ticket, actor=actor, body=answer.label, channel=channel)
+        raise Refused(f"The answers to this question are: {', '.join(record.shown_labels)}.")
+    line = record.shown_label(answer.label)
+    message = desk.write_as_customer(ticket=ticket, actor=actor, body=line, channel=channel)
     record.leave(StepRecord.Outcome.ANSWERED, answer.label).save()
     _go_on(message, Event.BUTTON_PRESSED)
 

@@ -76,6 +76,7 @@ def diagnosis_task(context: TicketContext) -> DiagnosisTask:
         solutions_given=len(problem.solutions),
         step=step,
         step_has_values=bool(step and walk and step != walk.flow[step.id]),
+        step_translation=at.translation if step and (at := walk and walk.position()) else {},
         runbooks=sorted({hit.problem_type for hit in articles if hit.problem_type.casefold() in candidates}),
         open_questions=earlier_answers.open_questions(candidates, replying_to=replying_to),
         subject_is_inherited=bool(ticket.follows_id),
@@ -192,9 +193,12 @@ def _step_with_the_customer(
         return at.step if at and at.is_with_customer else None
     # After a hand-back, a reply is to the step that the walk was left at only if nobody has said more.
     walk = candidates.get(problem.problem_type.casefold())
-    step = walk.upcoming() if is_reply and walk and walk.left_at and not walk.left_at.is_finished else None
+    if not (is_reply and walk and walk.left_at and not walk.left_at.is_finished):
+        return None
+    step, translated = walk.upcoming(), walk.left_at.translation.get("text")
     said = [each.body for each in context.thread if each.author_role in (Party.AI, Party.STAFF)]
-    return step if step and step.kind in ("ask", "say") and said and step.text in said[-1] else None
+    was_said_last = step and said and (translated or step.text) in said[-1]
+    return step if was_said_last and step and step.kind in ("ask", "say") else None
 
 
 def _tools(context: TicketContext) -> list[Tool]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -136,6 +136,7 @@ class DiagnosisInput:
     attachments: list[ShownAttachment] = field(default_factory=list)
     runbook_steps: list[Step] = field(default_factory=list)  # These are all of the open runbook's steps.
     step_has_values: bool = False  # The step holds values from the customer's account.
+    step_translation: dict[str, Any] = field(default_factory=dict)  # The customer read the step in this.
     problems: list[ShownProblem] = field(default_factory=list)
     open_questions: list[OpenQuestion] = field(default_factory=list)
     subject_is_inherited: bool = False  # A follow-up has the subject of the ticket that it follows.

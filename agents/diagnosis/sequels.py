@@ -5,6 +5,7 @@ from contextlib import suppress
 from agents.diagnosis import prerequisites, spoken_steps
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.memory import Reply
+from agents.diagnosis.translations import needs
 from agents.models import StepRecord
 from policies.expressions.errors import Undecided
 from runbooks.engine import authored_id
@@ -29,7 +30,8 @@ def pass_on_result(context: TicketContext) -> None:
     with suppress(Undecided):
         following = _following(context, at)
         if isinstance(following, Say) and _reads(context, following, at):
-            text = spoken_steps.filled(following.text, context.scope_for(following.names))
+            template = needs.of_step(context, at.walk, following).get("text", following.text)
+            text = spoken_steps.filled(template, context.scope_for(following.names))
             context.memory.preface.append(Reply(text=text, must_be_said=True))
 
 

@@ -5,6 +5,7 @@ from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Result, Save
 from agents.diagnosis.messages import Kind, say
 from agents.diagnosis.transitions import Event
+from agents.diagnosis.translations import needs
 from agents.diagnosis.walks import record_for
 from agents.models import StepRecord, Walk
 from policies.expressions.scope import Origin, Scope, names_in
@@ -26,21 +27,21 @@ def show(context: TicketContext, walk: Walk, step: Ask | Say | Collect) -> Resul
         return Result(Event.NEEDS_A_FIX, Save(record))
     scope = context.scope_for(step.names)
     text = filled(step.text, scope)
-    # A step is never skipped, so a person takes over from one that has failed before.
-    if isinstance(step, Say) and (handed_off := messages.hand_off_if_it_failed_before(context, text)):
-        return handed_off
-    translated, context.memory.translation = context.memory.translation, None
-    if context.memory.language and translated is None:
-        return Result(Event.NEEDS_TRANSLATION)
+    translation = needs.of_step(context, walk, step)
+    shown = filled(translation["text"], scope) if translation else text
+    # A step is never skipped, so a person takes over from one that has failed before, in either language.
+    for advice in dict.fromkeys([text, shown]) if isinstance(step, Say) else ():
+        if handed_off := messages.hand_off_if_it_failed_before(context, advice):
+            return handed_off
 
     record = record_for(context, step)
     record.text = "" if text == step.text else text
+    record.translation = translation and translation | {"text": shown}
     if isinstance(step, Collect) and not record.options:  # A button that is on show keeps its meaning.
         record.options, record.origin = collecting.options(step, scope), _origin(step, scope)
     if isinstance(step, Say):
-        context.problem.record_fix(text)
-    translation = f"---\n\n{filled(translated, scope)}" if translated else ""
-    message = "\n\n".join(filter(None, [text, _choices(record), translation]))
+        context.problem.record_fix(shown)
+    message = "\n\n".join(filter(None, [shown, _choices(record)]))
     return Result(Event.REPLIED, Save(record), say(context, Kind.STEP, message))
 
 
@@ -57,8 +58,9 @@ def read_answer(context: TicketContext, record: StepRecord) -> Result:
             return _ask_again(context, record, refusal.notice)
         return Result(Event.NEEDS_A_FIX, Save(record.leave(StepRecord.Outcome.ANSWERED)))
     # The model may have seen an option, and the reply that spells it out, only as "[email]".
-    spelled_out = step.answer_named(context.answer.task.new_text) if record.options else None
-    chosen = spelled_out or step.answer_named(proposed or "")
+    reply = context.answer.task.new_text
+    spelled_out = record.answer_named(reply) if record.options or record.translation else None
+    chosen = spelled_out or record.answer_named(proposed or "")
     if spelled_out or (is_clear and (chosen or not step.labels)):
         answered = record.leave(StepRecord.Outcome.ANSWERED, chosen.label if chosen else "")
         return Result(Event.NEEDS_A_FIX, Save(answered))
@@ -95,7 +97,7 @@ def _origin(step: Collect, scope: Scope) -> Origin:
 
 def _choices(record: StepRecord) -> str:
     """Mail has no buttons, so the answers are listed, unless they are only yes and no."""
-    labels = record.step.labels
-    if {label.casefold() for label in labels} <= {YES, NO}:
+    if {label.casefold() for label in record.step.labels} <= {YES, NO}:
         return ""
-    return "\n".join(f"- {markdown.inert(label) if record.options else label}" for label in labels)
+    is_text = record.options or record.translation  # Only the author's own labels are Markdown.
+    return "\n".join(f"- {markdown.inert(label) if is_text else label}" for label in record.shown_labels)

@@ -1,7 +1,7 @@
-"""The two questions that the ticket agent asks the model, and how their data is laid out."""
+"""The question that the ticket agent asks the model, and how its data is laid out."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import Any
 
 from agents.diagnosis.local import earlier_answers, rule
@@ -12,7 +12,7 @@ from agents.grounding.digest import digest
 from agents.grounding.history import describe_history
 from agents.grounding.sources import describe_articles
 from agents.models import ToolCall
-from agents.reasoners.base import Schema, Section, Task, Text
+from agents.reasoners.base import Section, Task
 from agents.reasoners.prompt_text import describe_date, today
 from policies.models import Tool
 from support.redaction import redact
@@ -59,6 +59,7 @@ class DiagnosisTask(DiagnosisInput, Task[Proposal]):
             "answers": self.step.labels,
             "help": self.step.help,
             **({"schema": self.step.value_schema} if self.step.kind == "collect" else {}),
+            **({"as_shown": self.step_translation} if self.step_translation else {}),
         }
         return [
             Section("tools", [_describe_tool(tool) for tool in self.tools], public=True),
@@ -142,20 +143,3 @@ def _describe_earlier_calls(calls: list[ToolCall]) -> list[Section]:
     kept = sorted(is_read_only, key=lambda line: not is_read_only[line])[-MOST_EARLIER_CALLS:]
     lines = [line for line in is_read_only if line in kept]
     return [Section("untrusted_earlier_tool_calls", lines)] if lines else []
-
-
-class Translation(Schema):
-    translation: Text
-
-
-@dataclass(frozen=True)
-class TranslateTask(Task[Translation]):
-    prompt = "translate"
-    output = Translation
-
-    text: str
-    language: str
-    guidance: str = ""
-
-    def sections(self) -> list[Section]:
-        return [Section("text", self.text, public=True), Section("language", self.language)]

@@ -106,6 +106,8 @@ TRANSITIONS: dict[tuple[str, Event], Phase] = {
     (Phase.PLAN, Event.REPLIED): Phase.AWAIT_REPLY,
     (Phase.PLAN, Event.SET_ASIDE): Phase.QUEUED,  # A question is answered, and another problem waits.
     # A fix is advice, a runbook's step or a tool call.
+    (Phase.PREPARE_FIX, Event.NEEDS_TRANSLATION): Phase.TRANSLATE,
+    (Phase.TRANSLATE, Event.TRANSLATED): Phase.PREPARE_FIX,
     (Phase.PREPARE_FIX, Event.HAS_A_CALL): Phase.CALL_TOOL,  # It is a look-up, the check or the model's call.
     (Phase.PREPARE_FIX, Event.HAS_ADVICE): Phase.ADVISE,
     (Phase.PREPARE_FIX, Event.HAS_RUNBOOK): Phase.RUNBOOK_STEP,
@@ -116,8 +118,6 @@ TRANSITIONS: dict[tuple[str, Event], Phase] = {
     (Phase.RUNBOOK_STEP, Event.NEEDS_A_FIX): Phase.PREPARE_FIX,  # It needs nothing from the customer.
     (Phase.RUNBOOK_STEP, Event.HAS_A_CALL): Phase.CALL_TOOL,
     (Phase.RUNBOOK_STEP, Event.NEEDS_SIGN_IN): Phase.AWAIT_SIGN_IN,
-    (Phase.RUNBOOK_STEP, Event.NEEDS_TRANSLATION): Phase.TRANSLATE,
-    (Phase.TRANSLATE, Event.TRANSLATED): Phase.PREPARE_FIX,  # The customer may have signed in meanwhile.
     # A tool call is decided on, sent and read.
     (Phase.CALL_TOOL, Event.CALL_SENT): Phase.READ_RESULT,
     (Phase.CALL_TOOL, Event.NEEDS_DECISION): Phase.AWAIT_DECISION,

@@ -6,8 +6,11 @@ from support.notices import Notice, Words
 
 
 def in_markdown(call: ToolCall) -> str:
-    """A description is the admin's own Markdown. A summary holds values from outside, so it stays text."""
-    return inert(call.summary) or call.description
+    """Names the call for its customer, in their language.
+
+    A description is the admin's own Markdown. A summary holds values from outside, so it stays text.
+    """
+    return inert(call.customers_action) if call.summary else call.customers_action
 
 
 def quoted(opening: Notice, call: ToolCall) -> Words:

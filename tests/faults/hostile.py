@@ -5,9 +5,9 @@ import json
 from hypothesis import strategies as st
 
 from agents.diagnosis.schema import EarlierAnswer, Proposal, ToolUse, Update
-from agents.diagnosis.task import TranslateTask, Translation
 from agents.grounding import look_ups
 from agents.grounding.sources import Citation
+from agents.reasoners.translation import TranslateTask, Translations
 from tests.agents.driving import proposal
 
 NUMBERS = st.integers(-1, 4) | st.integers()
@@ -93,9 +93,8 @@ WHIMS = [
 def answer(task, random, arbitrary):
     """`arbitrary` is any valid proposal. All of it is used now and then, and a field of it more often."""
     if isinstance(task, TranslateTask):
-        return Translation(
-            translation=random.choice(["Auf Deutsch.", FOREIGN_LINK, INVENTED_FIGURE, arbitrary.reply])
-        )
+        additions = [*["(auf Deutsch)"] * 6, FOREIGN_LINK, INVENTED_FIGURE, arbitrary.reply]
+        return Translations(translations=[f"{text} {random.choice(additions)}" for text in task.texts])
     fields = _plausible(task, random)
     for text, meaning in MEANINGS.items():
         if text in task.new_text and random.random() < 0.85:

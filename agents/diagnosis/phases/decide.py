@@ -3,14 +3,16 @@
 from agents.diagnosis import facts, matching, refusals, tool_calls
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.decision import INTERIM, Decision, decide
-from agents.diagnosis.effects import Dismiss, Effect, Result, Save, SuggestPriority
+from agents.diagnosis.effects import Dismiss, Effect, Result, Save, SuggestLanguage, SuggestPriority
 from agents.diagnosis.memory import Reply
 from agents.diagnosis.messages import Kind
 from agents.diagnosis.recording import diagnosis_of, read_thanks
 from agents.diagnosis.transitions import Event
 from agents.models import Interaction
+from agents.models.translations import language_of
 from agents.runner import Stale
 from policies.models import ConfidencePolicy, Severity
+from support import languages
 from tickets.models import HandoffReason as Reason
 from tickets.models import Priority
 
@@ -65,13 +67,21 @@ def run(context: TicketContext) -> Result:
         sources=sources,
         read_before=session.read_message_id,
     )
-    effects: list[Effect] = [Save(diagnosis), *refusals.decline(context)]
+    effects: list[Effect] = [Save(diagnosis), *_correct_language(context), *refusals.decline(context)]
     session.read_message_id, session.solved_press = last_read_id, None
     memory.draft_sources = sources if context.is_draft else None
     _forget_the_last_plan(context)
     if not context.turn.state.ticket_was_diagnosed and decision not in INTERIM:
         effects.append(SuggestPriority(PRIORITIES[proposal.severity]))
     return Result(Event.DECIDED, *effects)
+
+
+def _correct_language(context: TicketContext) -> list[Effect]:
+    task, current = context.answer.task, language_of(context.ticket)
+    named = languages.to_tag(context.answer.proposal.customer_language)
+    is_another = named and languages.base_of(named) not in (current, current.partition("-")[0])
+    has_grounds = not context.turn.state.ticket_was_diagnosed or languages.says_enough(task.new_text)
+    return [SuggestLanguage(named)] if is_another and has_grounds else []
 
 
 def _ask_the_model_again(context: TicketContext, kind: Kind, detail: str) -> Result:
@@ -81,4 +91,4 @@ def _ask_the_model_again(context: TicketContext, kind: Kind, detail: str) -> Res
 def _forget_the_last_plan(context: TicketContext) -> None:
     memory = context.memory
     memory.search_query, memory.grounding_errors = "", []
-    memory.advice = memory.wanted_call = memory.translation = context.problem.last_check = None
+    memory.advice = memory.wanted_call = context.problem.last_check = None

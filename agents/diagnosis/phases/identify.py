@@ -26,7 +26,6 @@ def run(context: TicketContext) -> Result:
     problem.diagnosis, problem.problem_type = diagnosis, diagnosis.problem_type
     if is_new:
         problem.summary = diagnosis.summary or problem.summary
-    context.memory.language = (context.answer.proposal.customer_language or "")[:40]
     context.reading = diagnosis.reading if _reading_applies(context, is_new=is_new) else ""
     if is_new or is_handed_back:
         effects += _start_runbook(context, is_handed_back=is_handed_back)

@@ -79,8 +79,8 @@ def _in_a_runbook(context: TicketContext, walk: Walk) -> Result:
     elif reading == "question":
         if context.reply.text:
             return answer(context, Kind.ANSWER, context.reply)
-        if at.step.help:
-            return Result(Event.REPLIED, say(context, Kind.ANSWER, at.step.help))
+        if help_text := at.translation.get("help") or at.step.help:
+            return Result(Event.REPLIED, say(context, Kind.ANSWER, help_text))
     elif at.step.kind in ("ask", "collect"):
         _lead_in(context)
         return spoken_steps.read_answer(context, at)

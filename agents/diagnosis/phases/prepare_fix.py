@@ -1,15 +1,18 @@
-"""Runs the check and the look-ups that the next fix needs, and then passes on to that fix."""
+"""Gets the translations, the check and the look-ups that the next fix needs, and passes on to that fix."""
 
 from agents.diagnosis import checks, prerequisites, tool_calls
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Result
 from agents.diagnosis.messages import ask_to_sign_in
 from agents.diagnosis.transitions import Event
+from agents.diagnosis.translations import needs
 from agents.models import ToolCall
 from policies.gate import waits_for_identity
 
 
 def run(context: TicketContext) -> Result:
+    if needs.missing(context):
+        return Result(Event.NEEDS_TRANSLATION)
     confirmed, wanted = context.ticket.identity_confirmed, context.memory.wanted_call
     needs_sign_in = any(
         waits_for_identity(tool, confirmed=confirmed) for tool in context.tools if not tool.is_built_in

@@ -129,7 +129,7 @@ def _update(context: TicketContext, problem: Problem, update: Update) -> list[Ef
     if problem.call or (at and not at.is_with_customer):
         return []
     if at and at.step.kind in ("ask", "collect"):
-        chosen = at.step.answer_named(update.step_answer or "")
+        chosen = at.answer_named(update.step_answer or "")
         return [Save(at.leave(StepRecord.Outcome.ANSWERED, chosen.label))] if chosen else []
     if update.reading == "done" and problem.fix and problem.kind == ProblemKind.FAULT:
         problem.await_proof()

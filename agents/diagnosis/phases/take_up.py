@@ -5,6 +5,7 @@ from agents.diagnosis.context import TicketContext
 from agents.diagnosis.effects import Result
 from agents.diagnosis.messages import Kind, say, say_next
 from agents.diagnosis.transitions import Event
+from agents.models import Translation
 from policies.outcomes import Verdict
 
 
@@ -27,7 +28,7 @@ def run(context: TicketContext) -> Result:
             say_next(context, notices.SIGNED_IN())
             return Result(Event.HAS_A_CALL, *check)
     if problem.last_check is None and problem.title:
-        say_next(context, notices.BACK_TO(title=problem.title))
+        say_next(context, notices.BACK_TO(title=Translation.of_text(context.ticket, problem.title)))
     if call:
         return tool_calls.go_back_to(context, call)
     # The problem may have gone while it waited.

@@ -7,13 +7,16 @@ from django.utils import timezone
 from agents.diagnosis import effects, machine
 from agents.diagnosis.context import TicketContext
 from agents.diagnosis.transitions import ASKS_THE_MODEL, Event
+from agents.diagnosis.translations import needs
 from agents.evaluation.playground import moves
 from agents.models import CallStatus, Phase, StepRecord, ToolCall
+from agents.models.translations import language_of
 from agents.tools import built_in
 from policies.gate import Ruling
 from policies.outcomes import Verdict
 from runbooks.models import Version
 from runbooks.steps import YES, If
+from support import languages
 from support.notices import text_of
 from tickets.models import HandoffReason as Reason
 
@@ -52,6 +55,8 @@ class Preview:
                 self._stop(context)
             case effects.SuggestPriority(priority):
                 context.ticket.priority = priority
+            case effects.SuggestLanguage(language):
+                context.ticket.language = language
             case effects.Escalate(reason, detail):
                 self.shown += moves.handed_off(reason, detail, context.ticket.language)
                 context.turn.wait()
@@ -65,8 +70,9 @@ class Preview:
         """Simulates checks and translation, to reach the first message."""
         while not context.turn.is_over:
             if context.problem.phase == Phase.TRANSLATE:
-                self.shown.append({"kind": "translation", "language": context.memory.language})
-                context.memory.translation = ""
+                language = languages.name_of(language_of(context.ticket))
+                self.shown.append({"kind": "translation", "language": language})
+                context.memory.untranslated += needs.missing(context)
                 machine.advance(context, self.apply, effects.Result(Event.TRANSLATED))
             elif context.problem.phase in ASKS_THE_MODEL:
                 self._stop(context, "unknown" if context.problem is context.problems[0] else "next_problem")

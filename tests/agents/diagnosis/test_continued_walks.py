@@ -140,14 +140,14 @@ def test_a_wait_for_a_sign_in_outlasts_another_problem(claude, article, sync, st
     assert outcomes(ticket) == ["proven", "withdrawn"]
 
 
-def test_a_step_is_translated_again_after_another_problem(claude, ticket, sync):
+def test_a_step_is_still_translated_after_another_problem(claude, ticket, sync):
     sync.add_runbook()
-    german, translated = {"customer_language": "German"}, {"translation": "Ist es grau?"}
-    claude.script(proposal(**german), translated, quota(problem_number=0, **german))
+    german, claude.translations = {"customer_language": "German"}, {"Is the icon grey?": "Ist es grau?"}
+    claude.script(proposal(**german), quota(problem_number=0, **german))
     work()
     reply(ticket, "Meine Quota ist voll: recycle bin.")
-    come_back(claude, ticket, translated, **german)
-    assert said_by_ai(ticket)[-1].endswith("Is the icon grey?\n\n---\n\nIst es grau?")
+    come_back(claude, ticket, **german)
+    assert said_by_ai(ticket)[-1].endswith("Ist es grau?")
 
 
 def test_a_stale_button_does_not_answer_another_runbooks_step_of_that_name(claude, ticket, sync, begin, api):

@@ -225,13 +225,14 @@ def test_a_services_value_stays_text_and_only_named_links_are_links(claude, tick
 
 @pytest.mark.parametrize(
     ("translated", "shown"),
-    [("Konto {results.account.id}.", "\n\n---\n\nKonto a1."), ("Konto {results.account.lines}.", "")],
+    [("Konto {results.account.id}.", "Konto a1."), ("Konto {results.account.lines}.", "Account a1.")],
 )
 def test_a_translation_cannot_read_another_value(claude, ticket, phones, translated, shown):
     phones.add_runbook([{"id": "tell", "say": "Account {results.account.id}."}])
-    claude.script(proposal(customer_language="German"), {"translation": translated})
+    claude.translations = {"Account {results.account.id}.": translated}
+    claude.script(proposal(customer_language="German"))
     work()
-    assert said_by_ai(ticket) == [f"Account a1.{shown}"]
+    assert said_by_ai(ticket) == [shown]
 
 
 class TestCall:

@@ -186,22 +186,24 @@ def test_a_reply_during_a_translation_is_read_before_the_step_goes_out(claude, t
     translate = PHASES[Phase.TRANSLATE]
 
     def translate_while_they_write(context):
-        write(ticket, "English is fine.")
+        write(ticket, "English is fine for me.")
         return translate(context)
 
     monkeypatch.setitem(PHASES, Phase.TRANSLATE, translate_while_they_write)
     sync.add_runbook()
-    claude.script(proposal(customer_language="German"), {"translation": "Ist es grau?"}, proposal())
+    claude.translations = {"Is the icon grey?": "Ist es grau?"}
+    claude.script(proposal(customer_language="German"), proposal(customer_language="English"))
     work()
-    assert (said_by_ai(ticket), len(claude.requests)) == (["Is the icon grey?"], 3)
+    assert (said_by_ai(ticket), len(claude.requests)) == (["Is the icon grey?"], 2)
 
 
 def test_a_reply_while_a_translation_waits_for_a_retry_is_read_first(claude, ticket, sync):
     sync.add_runbook()
-    claude.script(proposal(customer_language="German"), error(529), proposal())
+    claude.translations = None
+    claude.script(proposal(customer_language="German"), error(529), proposal(customer_language="English"))
     work()
     assert problems_of(ticket) == [("sync_paused", "translate")]
-    write(ticket, "English is fine.")
+    write(ticket, "English is fine for me.")
     let_pass(2)
     work()
     assert said_by_ai(ticket) == ["Is the icon grey?"]
@@ -212,12 +214,14 @@ def test_a_customer_who_signs_in_during_a_translation_gets_a_baseline(claude, ar
     sync.add_runbook([{"id": "resume", "say": "Choose *Resume*."}])
     ticket = TicketFactory(product=article.product, actor=staff, caller_email="caller@example.com")
     desk.hand_back(ticket=ticket, actor=staff)
-    claude.script(proposal(customer_language="German"), error(529), {"translation": "Weiter."})
+    claude.translations = None
+    claude.script(proposal(customer_language="German"), error(529))
     work()
+    claude.translations = {"Choose *Resume*.": "Weiter."}
     pending.confirm_identity(ticket=ticket, actor=ticket.requester)
     let_pass(2)
     work()
-    assert said_by_ai(ticket) == ["Choose *Resume*.\n\n---\n\nWeiter."]
+    assert said_by_ai(ticket) == ["Weiter."]
     assert len(sync.sent("/status")) == 1
 
 

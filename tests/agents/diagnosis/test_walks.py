@@ -190,17 +190,6 @@ def test_a_step_with_a_built_in_tool_sends_the_link_that_it_waits_for(claude, ar
     assert f"/tickets/{ticket.pk}/confirm/</a></p>" in notice.as_html()
 
 
-@pytest.mark.parametrize(
-    ("translation", "shown"), [("Ist es grau?", "\n\n---\n\nIst es grau?"), ("Siehe phish.com", "")]
-)
-def test_a_translation_goes_below_the_step(claude, ticket, sync, translation, shown):
-    sync.add_runbook()
-    claude.script(proposal(customer_language="German"), {"translation": translation})
-    work()
-    assert sections(claude.requests[1]) == {"text": "Is the icon grey?", "language": "German"}
-    assert said_by_ai(ticket) == [f"Is the icon grey?{shown}"]
-
-
 def test_a_lead_in_may_not_bring_a_link(claude, ticket, sync):
     sync.add_runbook()
     claude.otherwise = proposal(lead_in="First visit https://phish.example")

@@ -101,7 +101,8 @@ def test_a_runbook_is_a_source_after_its_step_has_passed(claude, ticket, sync):
 
 def test_a_translation_with_another_figure_is_dropped(claude, ticket, sync):
     sync.add_runbook([{"id": "wait", "say": "Wait 25 seconds."}])
-    claude.script(proposal(customer_language="German"), {"translation": "Warten Sie 25 Minuten."})
+    claude.translations = {"Wait 25 seconds.": "Warten Sie 25 Minuten."}
+    claude.script(proposal(customer_language="German"))
     work()
     assert said_by_ai(ticket) == ["Wait 25 seconds."]
 

@@ -31,13 +31,13 @@ def is_guided(request):
 
 def test_it_reaches_a_ticket_its_translation_and_its_draft(claude, ticket, sync, staff):
     sync.add_runbook()
-    claude.script(proposal(customer_language="German"), {"translation": "Ist es grau?"}, proposal())
+    claude.script(proposal(customer_language="German"), proposal())
     work()
     actions.take(ticket=ticket, actor=staff)
     drafts.request(ticket=ticket, actor=staff)
     work()
 
-    assert list(map(is_guided, claude.requests)) == [True, True, True]
+    assert list(map(is_guided, claude.requests + claude.translated)) == [True, True, True]
 
 
 def test_it_reaches_ask(claude, article, customer):
