@@ -1,9 +1,7 @@
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any, TypeVar
 
 from django.contrib.sessions.backends import signed_cookies
-from django.core.exceptions import ImproperlyConfigured, PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.utils.cache import patch_vary_headers
 from django.utils.deprecation import MiddlewareMixin
@@ -57,9 +55,7 @@ class WidgetVisits(MiddlewareMixin):
         if not getattr(view, "is_open_to_widget", False):
             raise Http404
         request.user = request.visit.user
-        # Visitors whose address a proxy has garbled all count as one, under the empty address.
-        with suppress(PermissionDenied, ImproperlyConfigured):
-            request.user.network_address = network_of(request)
+        request.user.network_address = network_of(request)
         request.session = signed_cookies.SessionStore()  # It goes with the response's cookies.
         request._messages = CacheStorage(request, request.visit)
         request.csrf_processing_done = True  # No browser adds the header to another site's request.

@@ -45,14 +45,12 @@ def test_an_ipv6_network_counts_as_one_address(claude, article, product):
     assert [ask(arrive(product, f"2001:db8::{number}")).status for number in (1, 2)] == [200, 429]
 
 
-def test_a_garbled_forwarded_address_is_counted_and_not_refused(claude, frame, product, settings):
+def test_a_forwarded_address_counts_for_nothing_without_a_trusted_proxy(claude, frame, product):
     AskSettings(stranger_network_daily=1).save()
-    frames = [frame, arrive(product, ELSEWHERE)]
-    settings.ALLAUTH_TRUSTED_PROXY_COUNT = 1
-    for each in frames:
-        each.defaults["HTTP_X_FORWARDED_FOR"] = "unknown"
+    other = arrive(product)
+    other.defaults["HTTP_X_FORWARDED_FOR"] = ELSEWHERE
     claude.script(ANSWER)
-    assert [ask(each).status for each in frames] == [200, 429]
+    assert [ask(each).status for each in (frame, other)] == [200, 429]
 
 
 def test_past_the_cap_there_is_search_and_a_form_for_staff(claude, frame, product, admin, signed_in):
