@@ -140,7 +140,7 @@ function moveFocus({ toTheBox }) {
   if (!isOpen) return;
   const find = (selector) => [...stage.querySelectorAll(selector)].find((each) => each.checkVisibility());
   const box = toTheBox && matchMedia("(pointer: fine)").matches && find(".composer textarea");
-  const target = find("[aria-invalid=true]") || find("[autofocus]") || box || find("h1") || find("main");
+  const target = find("[aria-invalid=true]") || find("[data-focus]") || box || find("h1") || find("main");
   if (!target) return;
   if (target.tabIndex < 0) target.tabIndex = -1;
   target.focus();

@@ -16,6 +16,8 @@ function resolve(address, base) {
 
 export function adapt(root, base) {
   for (const script of root.querySelectorAll("script, noscript")) script.remove();
+  // A browser refuses autofocus in another site's frame, so frame.js moves the focus.
+  for (const target of root.querySelectorAll("[autofocus]")) [target.autofocus, target.dataset.focus] = [false, ""];
   for (const link of root.querySelectorAll("a[href]:not([href^='#'])")) {
     link.href = resolve(link.getAttribute("href"), base);
     if (isOurs(link.href)) continue;
