@@ -46,6 +46,8 @@
   }
   // The visit of a stranger, or one that a mailed code proved. A signed identity's is never stored.
   const kept = stored("localStorage", "visit");
+  // A code may be typed under an identity that the desk ignores, as it does when it has no secret.
+  const keep = (token, isStranger) => kept.set({ token, isStranger, provedUnder: isStranger ? null : address });
   // Where this tab's visitor is, and their unsent text. It is shown only to the same visitor.
   const place = stored("sessionStorage", "place");
   const remember = (changes) => place.set({ ...place.get(), ...changes });
@@ -86,7 +88,8 @@
     if (named !== address && visit && !visit.is_stranger) forget();
     [jwt, address, trusted] = [token, named, source];
     // The host's user must not be shown the tickets of whoever typed a mailed code in this browser.
-    if (token && kept.get() && !kept.get().isStranger) endKeptVisit();
+    const { isStranger = true, provedUnder } = kept.get() ?? {};
+    if (token && !isStranger && provedUnder !== address) endKeptVisit();
     return token;
   }
 
@@ -105,7 +108,7 @@
     if (began !== era) return;
     if (next.warning) complain({ message: next.warning });
     if (isRenewal && visit && next.is_stranger && next.visitor !== visit.visitor) {
-      kept.set({ token: next.visit, isStranger: true });
+      keep(next.visit, true);
       throw Object.assign(new Error("The visit has ended."), { trouble: "ended" });
     }
     // A stranger who proves an address keeps their place. Anyone else's is of no concern to the next person.
@@ -113,7 +116,8 @@
     const goesOn = earlier?.visitor === next.visitor || (earlier?.isStranger && !next.is_stranger);
     if (earlier?.visitor && !goesOn) forget();
     visit = next;
-    kept.set(next.keep ? { token: next.visit, isStranger: next.is_stranger } : null);
+    if (next.keep) keep(next.visit, next.is_stranger);
+    else kept.set(null);
     remember({ visitor: next.visitor, isStranger: next.is_stranger, isSigned: !next.keep, isOpen });
   }
 
@@ -156,7 +160,7 @@
   // The launcher and the panel
 
   const STYLE = `
-    :host { all: initial !important; }
+    :host { all: initial !important; direction: ltr !important; }
     * { box-sizing: border-box; }
     [hidden] { display: none !important; }
     button { border: 0; font: inherit; cursor: pointer; -webkit-tap-highlight-color: transparent; }
@@ -294,7 +298,7 @@
     close: () => close(),
     renew: () => connect({ afresh: true, isRenewal: true }),
     proved({ token }) {
-      kept.set({ token, isStranger: false });
+      keep(token, false);
       connect({ afresh: true });
     },
     restart({ question }) {

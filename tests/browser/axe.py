@@ -1,4 +1,4 @@
-"""Runs axe-core on the pages of a running demo: `python -m tests.browser.axe URL AXE_SCRIPT [--admin]`."""
+"""Runs axe-core on a running demo: `python -m tests.browser.axe URL AXE_SCRIPT [--admin | --widget]`."""
 
 import re
 import shutil
@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import sync_playwright
 
-from agents.demo.stories import SUGGESTIONS
+from agents.demo.stories import STORIES, SUGGESTIONS
 from tests.browser.conftest import PROGRAMS
 from tests.browser.steps import press
 
@@ -17,6 +17,28 @@ STARTS = {
     None: ["/accounts/login/code/", "/accounts/login/", "/nothing"],
     "customer": ["/"],
     "staff": ["/desk/", "/desk/?queue=all", "/accounts/two-factor/totp/activate/"],
+}
+# Each step presses a control of the widget, or types into it.
+WIDGET_STEPS = {
+    "/demo/web/": [
+        ("link", "our articles"),
+        ("link", "Share a file"),
+        ("textbox", "Your question", STORIES["consent"].body),
+        ("button", "Ask"),
+        ("button", "Send as a ticket"),
+        ("button", "Allow"),
+        ("button", "Good"),
+        ("link", "Add a comment"),
+    ],
+    "/demo/web/?stranger": [
+        ("textbox", "Your question", SUGGESTIONS["aborted"].question),
+        ("button", "Ask"),
+        ("button", "Get help with this"),
+        ("textbox", "Your email address", "visitor@example.com"),
+        ("button", "Send ticket"),
+        ("button", "Email me a code"),
+        ("link", "Talk to a person"),
+    ],
 }
 TICKETS_A_ROLE = 12  # they differ most; of any other kind of page, one is enough
 SKIPPED = re.compile(r"/demo/|/api/|/attachments/|\.csv|/original/")
@@ -26,7 +48,7 @@ UNFOLD = "document.querySelectorAll('details:not(.menu)').forEach(fold => fold.o
 RUN = """async () => {
   const fading = () => document.getAnimations().filter(animation => animation instanceof CSSTransition)
   while (fading().length) fading().forEach(animation => animation.finish())
-  return axe.run({resultTypes: ["violations"], preload: false})
+  return axe.run({resultTypes: ["violations"], preload: false, iframes: false})
 }"""
 
 
@@ -56,12 +78,35 @@ def ask_for_help(page):
     return [urlsplit(address).path for address in (answer, page.url)]
 
 
-def faults(page, script):
-    page.evaluate(script)
-    page.evaluate(UNFOLD)
+def widget_pages(page):
+    """The frame has no addresses to follow, so this presses its way through, and names each page."""
+    widget = page.frame_locator("iframe")
+
+    def take(*steps):
+        for role, name, *typed in steps:
+            control = widget.get_by_role(role, name=name).first
+            control.fill(*typed) if typed else control.click()
+            widget.locator("#stage:not([aria-busy])").wait_for()
+            if not typed:
+                yield f"after {name}"
+
+    page.goto("/demo/web/")
+    press(page, f"Break it: {STORIES['consent'].title}")
+    for address, steps in WIDGET_STEPS.items():
+        page.goto(address)
+        page.evaluate("Proofdesk.push(['open'])")
+        widget.get_by_role("heading", name="How can we help?").wait_for()
+        yield address
+        yield from take(*steps)
+
+
+def faults(page, script, frame=None):
+    frame = frame or page
+    frame.evaluate(script)
+    frame.evaluate(UNFOLD)
     for scheme in ("light", "dark"):
         page.emulate_media(color_scheme=scheme)
-        for fault in page.evaluate(RUN)["violations"]:
+        for fault in frame.evaluate(RUN)["violations"]:
             yield f"{fault['impact']} {fault['id']}, {scheme}: {fault['nodes'][0]['html'][:150]}"
 
 
@@ -75,6 +120,14 @@ def main(url, script_path, *flags):
 
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=next(filter(None, map(shutil.which, PROGRAMS))))
+        if "--widget" in flags:
+            page = browser.new_context(base_url=url, reduced_motion="reduce").new_page()
+            page.on("console", hear)
+            for name in widget_pages(page):
+                here = [*faults(page, script), *faults(page, script, page.frames[1])]
+                print(name, *here, sep="\n  ", flush=True)
+                found += here
+            return bool(found)
         for role, starts in ({"admin": ["/admin/"]} if is_admin else STARTS).items():
             page = browser.new_context(base_url=url, reduced_motion="reduce").new_page()
             page.set_default_timeout(120_000)
