@@ -36,6 +36,11 @@ def speaking(language: str) -> AbstractContextManager[None]:
     return translation.override(offered(language))
 
 
+def active() -> str:
+    """Returns the language that gettext speaks now, such as the page's."""
+    return translation.get_language() or settings.LANGUAGE_CODE
+
+
 def detect(text: str) -> str:
     """Returns the language that a customer wrote in, or nothing if the text leaves any doubt."""
     return language_detector.classify(text)

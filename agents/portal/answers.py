@@ -6,7 +6,7 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils.translation import get_language, gettext
+from django.utils.translation import gettext
 
 from agents.chats import actions, moves, notices
 from agents.chats.ask import one_shots
@@ -93,7 +93,7 @@ def _as_a_step(asked: Chat) -> dict[str, Any]:
         kind = Kind.NOTICE
     elif result["citations"] and not result["metadata"]["kb_resolved"]:
         words = [notices.NOT_SURE(), words]
-    text = text_of(words, get_language())
+    text = text_of(words, languages.active())
     return {"kind": kind, "text": text, "citations": result["citations"], "created_at": asked.updated_at}
 
 

@@ -7,14 +7,14 @@ from django.conf import settings
 from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.translation import get_language, gettext
+from django.utils.translation import gettext
 
 from agents.chats import actions
 from agents.chats.moves import Kind, Waiting
 from agents.models import Chat
 from agents.portal import ticket_form
 from agents.portal.forms import DraftForm
-from support import page_language
+from support import languages, page_language
 from support.errors import Conflict, Refused, Unavailable
 from support.models import SignedInRequest
 from support.visits import open_to_widget
@@ -62,7 +62,9 @@ def filed_chat(request: SignedInRequest, ticket_id: int) -> HttpResponse:
 def transcript_context(chat: Chat) -> dict[str, Any]:
     """Returns what was said, and what a working agent has done since. A step's data is left out."""
     shown = "id kind citations created_at"
-    steps = [fields_of(step, shown) | {"text": step.text_in(get_language())} for step in chat.shown_steps()]
+    steps = [
+        fields_of(step, shown) | {"text": step.text_in(languages.active())} for step in chat.shown_steps()
+    ]
     latest = takewhile(lambda step: step["kind"] == Kind.ACTIVITY, reversed(steps))
     return {
         "chat": chat,
