@@ -9,12 +9,13 @@ from support.models import Product
 
 
 def needs_a_ticket(product: Product, articles: Sequence[Hit]) -> bool:
-    """Whether the first article's problem has a runbook to walk, or a check that can prove its fix."""
+    """Whether any of the articles' problems has a runbook to walk, or a check that can prove its fix."""
     if not articles:
         return False
     runbooks = Runbook.objects.filter(product=product, enabled=True).values_list("key", flat=True)
     checked = (name for tool in usable_tools(product.pk) if tool.can_be_a_check for name in tool.verifies)
-    return articles[0].problem_type.casefold() in {name.casefold() for name in (*runbooks, *checked)}
+    worked = {name.casefold() for name in (*runbooks, *checked)}
+    return any(hit.problem_type.casefold() in worked for hit in articles)
 
 
 def ticket_tools(product: Product) -> list[str]:

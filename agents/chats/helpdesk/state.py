@@ -74,7 +74,7 @@ class State:
             return False
         if choice.action == "propose_solution":
             return needs_a_ticket(self.chat.product, ground(choice.citations, self.articles).cited)
-        return choice.action == "clarify" and needs_a_ticket(self.chat.product, candidates(self.articles))
+        return choice.action == "clarify" and needs_a_ticket(self.chat.product, candidates(self.articles)[:1])
 
     @property
     def evidence(self) -> Evidence:
