@@ -75,10 +75,7 @@ def test_a_signed_in_user_goes_from_the_help_button_to_a_proven_fix(host):
     assert page.frames[1].evaluate(SET_A_COOKIE) == ""
 
     ask(widget, f"My laptop is no longer linked. {story.body}")
-    widget.get_by_role("link", name="Open a ticket about this").click()
-    expect(widget.get_by_label("Subject")).to_be_visible()
-    expect(widget.locator("[type=email]")).to_have_count(0)
-    press(widget, "Open ticket")
+    press(widget, "Send as a ticket")
     widget.get_by_role("link", name="this ticket's page").click()
     expect(widget.locator("#stage")).not_to_have_attribute("aria-busy", "true")
     press(widget, "Allow")
