@@ -15,6 +15,8 @@ from support.errors import Refused
 from support.models import User
 from tickets.models import Channel, Ticket
 
+LinkSources = Callable[[Sequence[Mapping[str, str]]], Sequence[Mapping[str, Any]]]
+
 # Any code may add to these two, with or without an Extension.
 # The names of buttons that reply to the customer. Like Send, they are refused if the thread has moved on.
 replying: set[str] = set()
@@ -60,6 +62,9 @@ class Extension:
     # This gets the locked ticket on "That solved it", with the id of the message that the button was beside.
     # If it returns True, it has taken the customer's word, and the ticket stays open.
     takes_solved: Callable[[Ticket, Channel, int | None], bool] = lambda ticket, channel, message_id: False
+    # Its function adds to each citation of an article: `help_path` and `help_url` if the article is public,
+    # the `language` that it is in if that is known, and `is_foreign` if that is not the ticket's.
+    source_links: Callable[[Ticket], LinkSources] | None = None
 
 
 def installed() -> list[Extension]:
@@ -80,6 +85,10 @@ def reply_box_buttons() -> dict[str, Callable[[Ticket, User, str], object]]:
 
 def translating_buttons() -> dict[str, Callable[[Ticket, User, str], str]]:
     return {name: translate for each in installed() for name, translate in each.translating_buttons.items()}
+
+
+def source_links(ticket: Ticket) -> LinkSources:
+    return next((each.source_links(ticket) for each in installed() if each.source_links), list)
 
 
 def press(value: str, *, ticket: Ticket, actor: User) -> None:

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from support.models import User
 from support.prepared import prepared
 from support.templatetags.text import time_tag
+from tickets import extensions
 from tickets.models import Attachment, Message, Party, Ticket
 
 Bubble = dict[str, Any]  # plain values: a template is slow to call a model's methods, a hundred times over
@@ -27,6 +28,7 @@ def bubbles(
         Party.AI: (_("Assistant"), pgettext("short for artificial intelligence", "AI"), "ai"),
         Party.SYSTEM: (_("Automatic notice"), "i", "plain"),
     }
+    with_links = extensions.source_links(ticket)
     for attachment in _attachments(ticket.pk):
         files[attachment.message_id].append(attachment)
     for message in messages:
@@ -51,7 +53,7 @@ def bubbles(
             "verbatim": message.verbatim,
             "quoted": message.quoted,
             "files": files[message.pk],
-            "citations": message.citations,
+            "citations": with_links(message.citations),
         }
 
 

@@ -14,6 +14,7 @@ from agents.api.serializers import DraftSerializer, NewDraftSerializer, Question
 from agents.chats import actions as chats
 from agents.chats.ask import one_shots
 from agents.grounding.conversation import PromptMessage
+from agents.grounding.source_links import SourceLinks
 from agents.models import Chat
 from agents.models.domains import KB_ANSWER
 from support import limits
@@ -122,7 +123,8 @@ class TicketDraftSerializer(serializers.Serializer):
 
 
 def _answer(chat: Chat) -> dict[str, Any]:
-    return AskAnswerSerializer(chat.result).data
+    result = chat.result or {}
+    return AskAnswerSerializer(result | {"citations": SourceLinks(chat)(result["citations"])}).data
 
 
 def _write_up(request: Request) -> dict[str, Any]:

@@ -1,9 +1,12 @@
 """What the routes of chats and of single questions have in common."""
 
 import re
+from typing import Any
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from agents.grounding.source_links import SourceLinks
 from agents.models import ChatStep
 from support import limits
 from support.api.inputs import Input, ProductField, TextField
@@ -34,11 +37,15 @@ class SourceSerializer(CitationSerializer):
 class ChatStepSerializer(serializers.ModelSerializer[ChatStep]):
     session_id = serializers.IntegerField(source="chat_id")
     parts = PartSerializer(many=True, help_text="The text, piece by piece. Empty if it holds no notice.")
-    citations = SourceSerializer(many=True)
+    citations = serializers.SerializerMethodField()
 
     class Meta:
         model = ChatStep
         fields = ["id", "session_id", "kind", "text", "parts", "citations", "created_at"]
+
+    @extend_schema_field(SourceSerializer(many=True))
+    def get_citations(self, step: ChatStep) -> Any:
+        return SourceSerializer(step.citations and SourceLinks(step.chat)(step.citations), many=True).data
 
 
 class DraftSerializer(serializers.Serializer):

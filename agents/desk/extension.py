@@ -20,6 +20,7 @@ from agents.diagnosis.pending import answer_step, report_done
 from agents.duplicates import offers
 from agents.grounding.conversation import steps_before
 from agents.grounding.keywords import wants_person
+from agents.grounding.source_links import SourceLinks
 from agents.models import (
     ArticleRequest,
     CallStatus,
@@ -85,6 +86,7 @@ _issues_older_than_the_call = Ticket.objects.filter(
 
 EXTENSION = Extension(
     slot_folder="agents/slots",
+    source_links=SourceLinks,
     buttons={
         "answer": _answer,
         "done": _button(report_done, "message_id", channel=Channel.PORTAL),

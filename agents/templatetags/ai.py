@@ -13,6 +13,7 @@ from agents.diagnosis.approvals import awaiting_approval
 from agents.diagnosis.decision import INTERIM
 from agents.diagnosis.drafts.review import Review
 from agents.diagnosis.handoff import problems_left, why_no_draft, why_stopped
+from agents.grounding.source_links import SourceLinks
 from agents.models import Chat, Diagnosis, Problem, Session, Suggestion, ToolCall
 from agents.models.problems import WITH_PROOF
 from agents.portal.forms import AskForm
@@ -119,6 +120,11 @@ def ask_box(
     kept = unsent.for_page(request, page or request.get_full_path())
     form = AskForm(user=request.user, initial={"product": product, "question": question} | kept.fields)
     return {"form": form, "unsent": kept, "request": request}
+
+
+@register.filter
+def linked_in(citations: list[dict[str, str]], chat: Chat) -> list[dict[str, Any]]:
+    return SourceLinks(chat)(citations)
 
 
 @register.simple_tag

@@ -13,7 +13,6 @@ from support import markdown, typed
 
 register = template.Library()
 register.filter("markdown", markdown.render)
-register.filter("article_markdown", markdown.render_article)
 register.filter("as_typed", typed.render)
 
 

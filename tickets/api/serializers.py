@@ -1,5 +1,6 @@
 from typing import Any
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from support import languages, limits
@@ -74,6 +75,9 @@ class CitationSerializer(serializers.Serializer):
     key = serializers.CharField()
     title = serializers.CharField()
     quote = serializers.CharField()
+    help_url = serializers.URLField(
+        default=None, allow_null=True, help_text="Its page in the help centre, if it is a public article."
+    )
 
 
 class PartSerializer(serializers.Serializer):
@@ -84,7 +88,7 @@ class PartSerializer(serializers.Serializer):
 
 class MessageSerializer(serializers.ModelSerializer[Message]):
     parts = PartSerializer(many=True, help_text="The body, piece by piece. Empty if it holds no notice.")
-    citations = CitationSerializer(many=True)
+    citations = serializers.SerializerMethodField()
     attachments = AttachmentSerializer(many=True)
 
     class Meta:
@@ -102,6 +106,13 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
             "attachments",
             "created_at",
         ]
+
+    @extend_schema_field(CitationSerializer(many=True))
+    def get_citations(self, message: Message) -> Any:
+        if message.citations and "with_links" not in self.context:  # A list holds one ticket's messages.
+            self.context["with_links"] = extensions.source_links(message.ticket)  # type: ignore[index]
+        linked = message.citations and self.context["with_links"](message.citations)
+        return CitationSerializer(linked, many=True).data
 
 
 class NewTicketSerializer(Input):

@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from support.languages import speaking
 from support.models import Product
 from support.prepared import prepared
+from tickets import extensions
 from tickets.mail import threads
 from tickets.mail.links import rating_url, solved_url
 from tickets.models import Attachment, Channel, Follower, Message, OutgoingMail, Party
@@ -47,6 +48,7 @@ def fullest_text(message: Message, language: str) -> str:
     links = dict.fromkeys(["solved_url", "rating_url"], settings.SITE_URL)
     context = {"message": message, "takes_replies": True, "too_large": _split_by_size(message)[1], **links}
     context["is_strangers_word"] = message.ticket.channel == Channel.WIDGET
+    context["citations"] = [each | {"help_url": settings.SITE_URL} for each in message.citations]
     with speaking(language):
         return render_to_string("mail/reply.txt", context)
 
@@ -89,6 +91,7 @@ def _reply(message: Message) -> EmailMessage:
         "rating_url": rating_url(ticket) if ticket.is_finished else "",
         "takes_replies": bool(sender) or was_mailed,
         "too_large": too_large,
+        "citations": extensions.source_links(ticket)(message.citations),
         "is_strangers_word": ticket.is_strangers_word,
     }
     email = EmailMultiAlternatives(

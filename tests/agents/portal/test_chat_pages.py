@@ -299,5 +299,5 @@ def test_the_ticket_shows_its_chat_to_staff_and_its_customer(portal, drafted, si
 def test_queries_do_not_grow_with_the_chat(portal, offered, django_assert_max_num_queries):
     for _ in range(10):
         offered.steps.create(kind="customer", text="Once more")
-    with django_assert_max_num_queries(5):
+    with django_assert_max_num_queries(6):  # One is for the cited article.
         assertContains(portal.get(page_of(offered)), "Once more", count=10)
