@@ -9,7 +9,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.utils.cache import patch_cache_control
 from django.utils.text import capfirst
-from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import cache_control
 from django.views.decorators.csrf import csrf_exempt
@@ -194,4 +193,4 @@ def _language(request: HttpRequest, catalogue: Catalogue) -> str:
     related = (
         each for each in sorted(catalogue.languages) if languages.base_of(each) == languages.base_of(wanted)
     )
-    return wanted if wanted in catalogue.languages else next(related, get_language())
+    return wanted if wanted in catalogue.languages else next(related, languages.active())
