@@ -11,7 +11,7 @@ from django.utils import translation
 from django.utils.cache import patch_cache_control, patch_vary_headers
 from django.utils.translation.trans_real import parse_accept_lang_header
 
-from support.languages import offered
+from support.languages import active, offered
 from support.visits import visit_of
 
 PARAMETER = "lang"
@@ -34,7 +34,7 @@ class PageLanguage:
             else:
                 response = self._on_the_site(request)
             if response.get("Content-Type", "").startswith("text/html"):
-                response.headers.setdefault("Content-Language", translation.get_language())
+                response.headers.setdefault("Content-Language", active())
         return response
 
     def _in_the_widget(self, request: HttpRequest) -> HttpResponse:
@@ -50,7 +50,7 @@ class PageLanguage:
         chosen = request.language_in_address = _take_choice(request)
         remembered = _supported(request.COOKIES.get(settings.LANGUAGE_COOKIE_NAME, ""))
         translation.activate(chosen or remembered or _of_the_browser(request))
-        request.offers_languages = True
+        request.languages_to_offer = settings.LANGUAGES  # Django's own tag would translate their names.
         response = self.get_response(request)
         patch_vary_headers(response, ["Accept-Language", "Cookie"])
         if chosen:
@@ -70,12 +70,12 @@ def speak(request: Any, language: str) -> None:
     """Puts the rest of the request in a ticket's or a chat's language, if that is known."""
     if language:
         translation.activate(offered(language))
-        request.offers_languages = False
+        request.languages_to_offer = []
 
 
 def hint(request: HttpRequest) -> str:
     """Guesses the writer's language. English says nothing, since it stands in for all that we lack."""
-    visit, shown = visit_of(request), translation.get_language()
+    visit, shown = visit_of(request), active()
     return (visit.language if visit else "") or ("" if shown == settings.LANGUAGE_CODE else shown)
 
 

@@ -6,9 +6,10 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.utils import timezone
-from django.utils.translation import get_language, pgettext
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
+from support import languages
 from support.models import User
 from support.prepared import prepared
 from support.templatetags.text import time_tag
@@ -23,7 +24,7 @@ def bubbles(
 ) -> Iterator[Bubble]:
     """The caller supplies the names, because a customer is never shown a staff address."""
     files, zone = defaultdict(list), timezone.get_current_timezone()
-    language = get_language()  # The page's: English in the desk, and the ticket's in the portal.
+    language = languages.active()  # The page's: English in the desk, and the ticket's in the portal.
     not_people: dict[str, tuple[str, str, str]] = {
         Party.AI: (_("Assistant"), pgettext("short for artificial intelligence", "AI"), "ai"),
         Party.SYSTEM: (_("Automatic notice"), "i", "plain"),

@@ -9,6 +9,7 @@ from django.conf import settings
 from django.contrib.auth.models import AnonymousUser
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext, gettext_noop
 
 from agents.models import ModelCall
 from agents.reasoners.base import Failure
@@ -21,7 +22,7 @@ NO_KEY = (
     "There is no Anthropic API key, so tickets go to staff. Set ANTHROPIC_API_KEY and restart, "
     "or set REASONER=local to try Proofdesk without one."
 )
-LOCAL_IN_USE = "The local reasoner is in use: answers come from search, not from Claude."
+LOCAL_IN_USE = gettext_noop("The local reasoner is in use: answers come from search, not from Claude.")
 BM25_ALONE = "The embedding model is not available, so retrieval is BM25 alone."
 # After one of these every call fails in the same way, until a person changes something.
 NEEDS_OPS: dict[str, str] = {
@@ -62,7 +63,7 @@ def notices(user: User | AnonymousUser) -> list[Notice]:
     if isinstance(user, User) and user.on_team:
         found += [Notice("danger", text) for text in (_kill_switch(), provider_trouble()) if text]
     if settings.REASONER == "local":
-        found.append(Notice("info", LOCAL_IN_USE))
+        found.append(Notice("info", gettext(LOCAL_IN_USE)))  # Customers see this one too.
     if isinstance(user, User) and user.is_admin and not retrieval.is_hybrid():
         found.append(Notice("warning", BM25_ALONE))
     return found

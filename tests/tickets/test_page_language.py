@@ -7,6 +7,7 @@ from pytest_django.asserts import assertContains, assertNotContains
 
 from tests import widget
 from tests.pages import Page
+from tests.translations import MADE_UP, made_up_language, widened
 from tickets import actions
 from tickets.mail.links import rating_url, solved_url
 from tickets.models import Ticket
@@ -39,7 +40,9 @@ def test_a_page_follows_the_browser(client, header, language):
 
 def test_the_switch_overrules_the_browser_and_is_remembered():
     browser = Client(headers=GERMAN)
-    link = Page.open(browser, "/tickets/new/").soup.find("a", string="Français")["href"]
+    switch = Page.open(browser, "/tickets/new/").soup.select_one(".languages")
+    assert switch.a.text == "English"
+    link = switch.find("a", string="Français")["href"]
     assert link == "?next=%2Ftickets%2Fnew%2F&lang=fr"
     chosen = browser.get(SIGN_IN + link)
     assert language_of(chosen) == language_of(browser.get(SIGN_IN)) == "fr"
@@ -74,6 +77,11 @@ def test_a_ticket_s_pages_are_in_its_language_if_that_is_known(signed_in, ticket
     assert browser.get(f"{url}?version=old", headers=GERMAN)["Content-Language"] == shown
     assert language_of(browser.post(url, {"action": "reply"}, headers=GERMAN)) == shown
     assert ("Français" in browser.get(rating_url(ticket)).text) == (own == "")
+
+
+def test_the_banner_that_customers_see_is_translated(client):
+    with made_up_language():
+        assertContains(client.get(f"{SIGN_IN}?lang={MADE_UP}"), widened("The local reasoner is in use"))
 
 
 def test_a_language_ends_with_its_request(signed_in, ticket):

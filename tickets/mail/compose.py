@@ -7,10 +7,9 @@ from django.db.models import QuerySet
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.safestring import SafeString, mark_safe
-from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
-from support.languages import speaking
+from support.languages import active, speaking
 from support.models import Product
 from support.prepared import prepared
 from tickets import extensions
@@ -65,7 +64,7 @@ def _issue_news(follower: Follower) -> EmailMessage:
         from_email=sender,
         reply_to=[sender] if sender else [],
         to=[follower.customer.email],
-        headers={"Message-ID": threads.header_id(name), "Content-Language": get_language(), **AUTOMATIC},
+        headers={"Message-ID": threads.header_id(name), "Content-Language": active(), **AUTOMATIC},
     )
 
 
@@ -80,7 +79,7 @@ def _news_subject(follower: Follower) -> str:
 
 def _reply(message: Message) -> EmailMessage:
     ticket = message.ticket
-    headers = threads.headers_for(message) | {"Content-Language": get_language()}
+    headers = threads.headers_for(message) | {"Content-Language": active()}
     if message.author_role != Party.STAFF:
         headers |= AUTOMATIC | {"Auto-Submitted": "auto-replied"}
     sender, was_mailed = _sender(ticket.product), ticket.channel == Channel.MAIL
