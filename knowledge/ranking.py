@@ -94,6 +94,12 @@ class Hit:
     rows: tuple[str, ...] = ()  # the table rows that the query names
     by_code: bool = False  # the query's error code or model number put it ahead
     version: str = ""
+    original_type: str = ""  # the problem type of the edition that this one translates
+
+    @property
+    def problem_types(self) -> set[str]:
+        """A policy that names a translation or its original holds for the translation."""
+        return {self.problem_type, *([self.key, self.original_type] if self.original_type else [])}
 
 
 class Ranker:
@@ -180,8 +186,8 @@ class Ranker:
         return Hit(
             key=document.key,
             title=document.title,
-            # A translation with no problem type of its own must lead to the same runbook, check and policy.
-            problem_type=original.problem_type if document.problem_type == key else document.problem_type,
+            problem_type=document.problem_type,
+            original_type="" if document is original else original.problem_type,
             feature=document.feature,
             passage=excerpt.passage,
             passages=excerpt.parts,

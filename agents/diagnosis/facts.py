@@ -65,5 +65,7 @@ def _is_only_talk(context: TicketContext, diagnosis: Diagnosis) -> bool:
 
 def _is_always_for_a_person(policy: ConfidencePolicy, diagnosis: Diagnosis, answer: ModelAnswer) -> bool:
     """A confident reply draws on every article that it cites, so the problem type of each one counts."""
-    cited = {hit.problem_type for hit in answer.grounding.cited if diagnosis.band == Band.HIGH}
-    return policy.wants_person(problem_types={diagnosis.problem_type, *cited}, severity=diagnosis.severity)
+    diagnosed = [hit for hit in answer.task.articles if hit.problem_type == diagnosis.problem_type]
+    cited = answer.grounding.cited if diagnosis.band == Band.HIGH else []
+    named = {name for hit in [*diagnosed, *cited] for name in hit.problem_types}
+    return policy.wants_person(problem_types={diagnosis.problem_type, *named}, severity=diagnosis.severity)

@@ -40,7 +40,8 @@ class Grounding:
         return errors + replace(evidence or Evidence(), articles=self.cited, quotes=quotes).faults(*messages)
 
     def is_for_a_person(self, policy: ConfidencePolicy) -> bool:
-        return policy.wants_person(problem_types={hit.problem_type for hit in self.cited}, severity="")
+        named = {name for hit in self.cited for name in hit.problem_types}
+        return policy.wants_person(problem_types=named, severity="")
 
     def require_current(self, product_id: int, *, reply: str) -> list[Snapshot]:
         """Call this in a commit. It reruns the step if a cited article has been withdrawn or corrected."""

@@ -6,7 +6,8 @@ query: no prompt shows it, and it is no source for a reply. It changes which art
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 from django.conf import settings
@@ -19,6 +20,8 @@ from knowledge import embedding
 from knowledge.retrieval import Hit, language_of_articles, retrieve
 from knowledge.terms import stems_of
 from knowledge.translations import ENGLISH
+from policies.models import Tool
+from runbooks.models import Runbook
 from support import languages
 from support.models import Product
 from support.redaction import redact
@@ -87,13 +90,26 @@ class Search:
     def find(self, *messages: str, **options: Any) -> list[Hit]:
         """Takes the options of `retrieve`."""
         query, own_words = self.query(messages), "\n".join(messages)
-        found = retrieve(product=self.product, query=query, language=self.language, **options)
+        found = self._retrieve(query, **options)
         if query == own_words:
             return found
         # Some articles may be in the customer's language after all, and need not say so.
-        also = retrieve(product=self.product, query=own_words, language=self.language, **options)
+        also = self._retrieve(own_words, **options)
         is_worth_reading = _confidence(also) >= min(NO_MATCH, _confidence(found))
         return merge_rankings(found + also) if is_worth_reading else found
+
+    def _retrieve(self, query: str, **options: Any) -> list[Hit]:
+        """A translation that has only its key for a type leads to its original's runbook and check.
+
+        It keeps its own type if a runbook or a check names that, even one that is switched off.
+        """
+        hits = retrieve(product=self.product, query=query, language=self.language, **options)
+        untyped = {hit.key.casefold() for hit in hits if hit.original_type and hit.problem_type == hit.key}
+        heirs = untyped and untyped - _named_types(self.product)
+        return [
+            replace(hit, problem_type=hit.original_type) if hit.key.casefold() in heirs else hit
+            for hit in hits
+        ]
 
     def _is_missing(self, text: str) -> bool:
         if settings.REASONER != "claude" or not text.strip() or _digest(text) in self.restated:
@@ -107,6 +123,12 @@ class Search:
             return ""
         target = language_of_articles(self.product)
         return "" if languages.base_of(target) == written != ENGLISH else target
+
+
+def _named_types(product: Product) -> set[str]:
+    runbooks = Runbook.objects.filter(product=product).values_list("key", flat=True)
+    checks = Tool.objects.for_product(product.pk).values_list("verifies", flat=True)
+    return {name.casefold() for name in chain(runbooks, *checks)}
 
 
 def _digest(text: str) -> str:

@@ -44,7 +44,7 @@ def editions(product):
 )
 def test_an_article_is_found_once_in_the_readers_language(product, editions, language, key):
     hits = retrieve(product=product, query=QUESTION, language=language)
-    assert [(hit.key, hit.problem_type) for hit in hits] == [(key, "e4012"), ("slow", "slow")]
+    assert [(hit.key, hit.problem_types) for hit in hits] == [(key, {key, "e4012"}), ("slow", {"slow"})]
 
 
 def test_an_unknown_language_gets_the_edition_that_matches_best(product, editions):

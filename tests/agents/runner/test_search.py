@@ -6,7 +6,7 @@ from django.urls import reverse
 from agents.grounding.links import foreign_links
 from agents.models import ModelCall
 from agents.runner.kill_switch import set_kill_switch
-from policies.models import Budget
+from policies.models import Budget, ConfidencePolicy
 from tests.agents.drafting import press, suggestion_of
 from tests.agents.driving import handed_off, proposal, reply, said_by_ai, work
 from tests.factories import ArticleFactory, TicketFactory
@@ -128,3 +128,49 @@ def test_the_playground_finds_the_article(claude, product, signed_in, admin):
 
 def test_a_domain_is_found_in_a_text_without_spaces():
     assert foreign_links("詳しくはevil.comをご覧ください。", []) == ["evil.com"]
+
+
+@pytest.fixture
+def german_edition(article):
+    fields = {"title": article.title, "body": article.body, "locale": "de"}
+    return ArticleFactory(product=article.product, key="sync_paused_de", problem_type="", **fields)
+
+
+def citing(edition, problem_type, **changes):
+    citations = [each | {"article_key": edition.key} for each in proposal()["citations"]]
+    return proposal(problem_type=problem_type, citations=citations, **changes)
+
+
+@pytest.mark.parametrize("confidence", [0.9, 0.5])
+@pytest.mark.parametrize("listed", ["sync_paused", "sync_paused_de"])
+@pytest.mark.parametrize("its_type", ["sync_paused_de", "german_law"])
+def test_always_a_person_holds_for_a_translation(claude, german_edition, its_type, listed, confidence):
+    product = german_edition.product
+    product.articles.filter(locale="de").update(problem_type=its_type)
+    ConfidencePolicy.objects.create(product=product, person_problem_types=[listed])
+    shown_as = its_type.removesuffix("_de")
+    claude.script(citing(german_edition, shown_as, confidence=confidence))
+    ticket = open_ticket(product, GERMAN)
+    work()
+    assert (said_by_ai(ticket), handed_off(ticket)) == ([], "policy")
+
+
+@pytest.mark.parametrize(
+    ("runbook", "checked", "shown_as"),
+    [
+        ("sync_paused", "sync_paused", "sync_paused"),
+        ("sync_paused_de", "sync_paused", "sync_paused_de"),
+        ("sync_paused", "Sync_Paused_DE", "sync_paused_de"),
+    ],
+)
+def test_a_translation_keeps_its_own_runbook_or_check(
+    claude, sync, german_edition, runbook, checked, shown_as
+):
+    sync.add_runbook(key=runbook)
+    sync.add_check(verifies=[checked])
+    claude.script(citing(german_edition, shown_as))
+    ticket = open_ticket(german_edition.product, GERMAN)
+    work()
+    (article,) = sections(claude.requests[0])["knowledge_base_data"]
+    assert (article["article_key"], article["problem_type"]) == ("sync_paused_de", shown_as)
+    assert ticket.sessions.get().walks.exists() == (runbook == shown_as)
