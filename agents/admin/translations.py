@@ -51,7 +51,7 @@ class TranslationForm(forms.ModelForm[Translation]):
         if self.instance.pk:
             self.fields["language"].widget.attrs["readonly"] = True
             self.fields["language"].help_text = languages.name_of(self.instance.language)
-            self.initial |= {f"text_{place}": text for place, text in enumerate(self.instance.texts)}
+            self.initial.update({f"text_{place}": text for place, text in enumerate(self.instance.texts)})
 
     @property
     def words(self) -> dict[str, str]:

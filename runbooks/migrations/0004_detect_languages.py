@@ -1,9 +1,11 @@
+from typing import Any
+
 from django.db import migrations
 
 from support import languages
 
 
-def detect(apps, schema_editor):
+def detect(apps: Any, schema_editor: Any) -> None:
     Version = apps.get_model("runbooks", "Version")
     for version in Version.objects.iterator():
         if language := languages.detect("\n".join(step.get("text", "") for step in version.steps)):

@@ -9,7 +9,7 @@ from agents.diagnosis.translations import passages
 from agents.models import Translation, Walk
 from agents.models.translations import Passage, digest_of, language_of, originals_of, tidied
 from runbooks.engine import Flow
-from runbooks.steps import If, Say, Spoken, UseTool
+from runbooks.steps import If, Say, Spoken, Step, UseTool
 from support.languages import ENGLISH
 
 
@@ -53,7 +53,7 @@ def _wanted(context: TicketContext) -> Iterator[Passage]:
         yield from ([problem.title] for problem in context.problems)
 
 
-def _will_be_shown_translated(context: TicketContext, walk: Walk, step: Spoken) -> bool:
+def _will_be_shown_translated(context: TicketContext, walk: Walk, step: Step) -> bool:
     return _may_be_foreign(context, walk) and not earlier_answers.answer_to(context, walk, step)
 
 
