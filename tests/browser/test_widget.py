@@ -74,7 +74,7 @@ def test_a_signed_in_user_goes_from_the_help_button_to_a_proven_fix(host):
     history, widget = page.evaluate("history.length"), open_widget(page)
     assert page.frames[1].evaluate(SET_A_COOKIE) == ""
 
-    ask(widget, f"My laptop is no longer linked. {story.body}")
+    ask(widget, story.body)
     press(widget, "Send as a ticket")
     widget.get_by_role("link", name="this ticket's page").click()
     expect(widget.locator("#stage")).not_to_have_attribute("aria-busy", "true")
@@ -130,6 +130,7 @@ def test_a_stranger_goes_on_with_a_mailed_code_and_signs_out(host, site):
     page = host(viewport=PHONE)
     widget = open_widget(page)
     assert page.get_by_role("dialog").bounding_box() == {"x": 0, "y": 0, **PHONE}
+    page.evaluate("Proofdesk.identify('refused')")
     fill_in_ticket(widget, "From a stranger")
     widget.locator("[type=email]").fill("coded@example.com")
     press(widget, "Open ticket")
@@ -148,7 +149,7 @@ def test_a_stranger_goes_on_with_a_mailed_code_and_signs_out(host, site):
     expect(widget.get_by_text("From a stranger")).to_have_count(0)
 
 
-@pytest.mark.parametrize("change", ["signOut", "identify"])
+@pytest.mark.parametrize("change", ["signOut", "identify", "forge"])
 def test_the_next_person_sees_nothing_of_the_earlier_one(host, change):
     page = host()
     identify(page, "earlier@example.com")
@@ -159,8 +160,11 @@ def test_the_next_person_sees_nothing_of_the_earlier_one(host, change):
 
     if change == "signOut":
         page.evaluate("Proofdesk.signOut(), Proofdesk.open()")
-    else:
+    elif change == "identify":
         identify(page, "later@example.com")
+    else:
+        page.evaluate(f"async () => Proofdesk.identify(await ({SIGN})('casey@example.com') + 'A')")
+        expect(widget.get_by_role("link", name="Confirm your address", exact=True)).to_be_visible()
     widget.get_by_role("link", name="Open a ticket").click()
     expect(widget.get_by_label("Subject")).to_have_value("")
     assert "Private matter" not in page.evaluate(STORED)
