@@ -11,7 +11,7 @@ from csp.decorators import csp_replace
 from django.conf import settings
 from django.contrib.staticfiles import finders
 from django.db.models import QuerySet
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -68,7 +68,7 @@ def launcher(request: HttpRequest) -> HttpResponse:
 @require_safe
 @xframe_options_exempt
 @cache_control(no_cache=True)
-def frame(request: HttpRequest, slug: str) -> HttpResponse:
+def frame(request: HttpRequest, slug: str) -> HttpResponseBase:
     product = get_object_or_404(_with_a_widget(), slug=slug)
     origins = product.widget_origins
     for_script = {
@@ -79,8 +79,7 @@ def frame(request: HttpRequest, slug: str) -> HttpResponse:
     # Without the request, a cookie from the portal cannot put its user on the page.
     page = render_to_string("widget/frame.html", {"product": product, "frame_settings": for_script})
     with_policy = csp_replace({"frame-ancestors": origins, "img-src": [SELF, "data:", "blob:"]})
-    response: HttpResponse = with_policy(HttpResponse)(page)
-    return response
+    return with_policy(lambda request: HttpResponse(page))(request)
 
 
 def _with_a_widget() -> QuerySet[Product]:
