@@ -12,7 +12,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import cache_control
 from django.views.decorators.csrf import csrf_exempt
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_safe
 
 from knowledge import actions
 from knowledge.help_centre import access, addresses, head, votes
@@ -20,6 +20,7 @@ from knowledge.help_centre.catalogue import Catalogue, Entry, catalogue_of
 from knowledge.markup import as_seen
 from knowledge.models import Article, ArticleQuerySet, Image
 from knowledge.retrieval import Hit, is_hybrid, retrieve
+from knowledge.translations import edition_for
 from support import languages, page_language
 from support.api.throttles import HelpSearches, HelpVotes
 from support.errors import TooFast
@@ -85,12 +86,17 @@ def product_page(request: HttpRequest, product: Product) -> HttpResponse:
 @access.for_readers
 @require_safe
 def article_page(request: HttpRequest, product: Product) -> HttpResponse:
-    key = request.GET.get("key", "")
+    key, catalogue = request.GET.get("key", ""), catalogue_of(product.pk)
+    # Whoever switches the language on an article goes on to its translation, if it has one.
+    if (chosen := page_language.in_address(request)) and key in catalogue.editions:
+        edition = edition_for(catalogue.editions[key], chosen)
+        if edition.key != key and languages.base_of(edition.language) == chosen:
+            return redirect(addresses.of_article(product, edition.key))
     if article := _articles(product).filter(key=key).first():
         return _show(request, article, product, voted=request.GET.get("voted"))
     # Earlier answers and bookmarks link to the key that it had then.
-    if not (key_now := catalogue_of(product.pk).key_now(key, at=timezone.now())):
-        raise Http404
+    if not (key_now := catalogue.key_now(key, at=timezone.now())):
+        return _render(request, "help/missing.html", product, {}, status=404)
     response = redirect(addresses.of_article(product, key_now), permanent=True)
     patch_cache_control(response, private=True, no_cache=True)  # Another article may be given the key.
     return response
@@ -98,10 +104,11 @@ def article_page(request: HttpRequest, product: Product) -> HttpResponse:
 
 @csrf_exempt  # A token would cost every reader a cookie. The browser says where a post comes from.
 @access.for_readers
-@require_POST
 def vote(request: HttpRequest, product: Product) -> HttpResponse:
-    votes.require_own_page(request)
     article = get_object_or_404(_articles(product), key=request.GET.get("key", ""))
+    if request.method != "POST":  # A sign-in that had ended comes back here.
+        return redirect(addresses.of_article(product, article.key))
+    votes.require_own_page(request)
     answer = request.POST.get("helpful")
     if answer not in ("yes", "no"):
         return _show(request, article, product, refusal=_("Choose Yes or No."), status=400)

@@ -116,6 +116,7 @@ def test_a_former_key_redirects(client, tray):
     moved = client.get(ARTICLE)
     assert (moved.status_code, moved.url) == (301, f"{HELP}article/?key=a%2Fb%20c")
     assert "no-cache" in moved["Cache-Control"]
+    assertContains(client.get(f"{ARTICLE}s"), "Search the articles", status_code=404)
 
 
 def test_pages_describe_themselves_to_search_engines(client, tray):
@@ -140,6 +141,8 @@ def test_a_reader_gets_each_article_once_in_their_language(public, tray):
     assert listed("it") == ["tray_it", "bills"]
     assert listed("de", q="tray") == ["tray_de"]
 
+    assert Client().get(f"{ARTICLE}&lang=de").url == f"{ARTICLE}_de"
+    assert Client().get(f"{ARTICLE}_de&lang=fr").status_code == 200
     article = Client().get(f"{ARTICLE}_de")
     assertContains(article, 'lang="de">Tray de</h1>')
     assertContains(article, 'hreflang="it">Italiano</a>')
@@ -203,6 +206,7 @@ def test_a_vote_counts_once_and_can_be_changed(tray):
     assert "We are sorry" in sorry.text and "Open a ticket" in sorry.text
     assert counts(tray) == [0, 1] and not reader.cookies
     assert reader.post(VOTE, {"helpful": "maybe"}).status_code == 400
+    assert reader.get(VOTE).url == ARTICLE
     with connection.cursor() as cursor:
         cursor.execute("SELECT cache_key FROM cache")
         assert "192.0.2.7" not in repr([cursor.fetchall(), *Vote.objects.values()])
