@@ -34,7 +34,7 @@ def save_logo(path: Path, product: Product) -> None:
     except OSError as error:
         raise BadFile(Place(path), f"This cannot be read: {error.strerror}.") from error
     except ValidationError as error:
-        raise BadFile(Place(path), error.message) from error
+        raise BadFile(Place(path), error.messages[0]) from error
     logos.set_logo(product=product, png=png, actor=None)
 
 
