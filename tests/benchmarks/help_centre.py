@@ -1,4 +1,4 @@
-"""`python -m tests.benchmarks.help_centre`: CPU time of public pages, on SQLite and with no embedding model."""
+"""`python -m tests.benchmarks.help_centre`: CPU time of public pages, on SQLite, with BM25 alone."""
 
 import os
 import time
