@@ -107,7 +107,7 @@ def _show_ticket(
         "badge": rows.badge(ticket),
         "timeline": timeline.entries(request.user, ticket),
         "priorities": Priority.choices[::-1],
-        "language": languages.name_of(ticket.language),
+        "language_name": languages.name_of(ticket.language),
         "languages": languages.choices(),
         "unsent": kept,
         "draft": kept.fields | {"tag": request.POST.get("tag", "")},
