@@ -6,6 +6,7 @@ The model takes most of a second to load and stays in memory, so plain English i
 import re
 import threading
 from functools import cache
+from itertools import takewhile
 from typing import Any
 
 LONGEST_INPUT = 4000
@@ -22,7 +23,13 @@ CANDIDATES = _TAGS.split()
 # These are common in English, and are no words in the other candidates.
 _ENGLISH = re.compile(
     r"the|and|not|with|this|that|have|how|what|why|when|where|which|cannot|you|your|it|does|did|please|from"
-    r"|after|there|would|could|should|been|says|get|keeps|\w+n['\u2019]t|i['\u2019](?:m|ve)"
+    r"|after|there|would|could|should|been|says|get|keeps|again|broken|need(?:s|ed)?|regards"
+    r"|\w+n['\u2019]t|i['\u2019](?:m|ve)"
+)
+# Whoever writes one of these is not writing plain English, even with "IT" or "not found" beside it.
+_NOT_ENGLISH = re.compile(
+    r"der|das|und|ist|nicht|ich|(?:mein|unser|kein)e?|je|pas|les|une|mon|que|el|los|una|ao|uma|meu"
+    r"|.*[^\x00-\x7f\u2019].*"
 )
 # Other languages have these too, so they count only beside one of those above.
 _MAYBE_ENGLISH = re.compile(r"i|my|is|are|was|to|of|for|can|a|an|in|on|or|if|be")
@@ -39,7 +46,8 @@ def classify(text: str) -> str:
         return ""
     prose = _prose(text)
     words = _WORD.findall(prose.casefold())
-    opens_in_english = any(map(_ENGLISH.fullmatch, words[:OPENING_WORDS]))
+    opening = takewhile(lambda word: not _NOT_ENGLISH.fullmatch(word), words[:OPENING_WORDS])
+    opens_in_english = any(map(_ENGLISH.fullmatch, opening))
     if opens_in_english and _is_plain_english(words):
         return "en"
     with _loading:
@@ -66,8 +74,7 @@ def _prose(text: str) -> str:
 
 def _is_plain_english(words: list[str]) -> bool:
     common = [word for word in words if _ENGLISH.fullmatch(word) or _MAYBE_ENGLISH.fullmatch(word)]
-    is_latin = all(word.replace("\u2019", "").isascii() for word in words)
-    return is_latin and len(common) >= len(words) / 5
+    return len(common) >= len(words) / 5 and not any(map(_NOT_ENGLISH.fullmatch, words))
 
 
 @cache

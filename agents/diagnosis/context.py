@@ -19,6 +19,7 @@ from agents.grounding.history import EarlierTicket, earlier_tickets
 from agents.grounding.quotes import normalize_text, was_already_said
 from agents.models import ChatStep, Diagnosis, Phase, Problem, ProblemKind, ToolCall, Walk
 from agents.runner import Turn
+from agents.runner.search import Search
 from agents.tools import calls, values
 from knowledge.retrieval import Hit
 from policies.chains import runs_unasked, tools_behind
@@ -167,6 +168,10 @@ class TicketContext:
         if not (earlier := self.memory.earlier_sessions):
             return []
         return list(Problem.objects.filter(session__in=earlier).exclude(phase=Phase.HANDED_OFF))
+
+    @property
+    def search(self) -> Search:
+        return Search(self.ticket.product, self.ticket.language, self.memory.restated)
 
     def was_already_said(self, text: str) -> bool:
         """The model may repeat itself, though it is shown what was said. Notices compare in English."""

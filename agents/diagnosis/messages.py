@@ -113,7 +113,7 @@ def hand_off_unknown_call(context: TicketContext, call: ToolCall) -> Result:
 
 def hand_off_if_it_failed_before(context: TicketContext, advice: str) -> Result | None:
     """Advice that failed in the chat, or on one of the customer's earlier tickets, is not given again."""
-    if failed_in_chat(advice, context.chat):
+    if failed_in_chat(advice, context.chat, language=context.ticket.language):
         detail = "The AI had only the advice that had not helped in the chat."
         return hand_off(context, exhausted_reason(context, Reason.SOLUTIONS_EXHAUSTED), detail)
     if not context.history:
@@ -121,7 +121,9 @@ def hand_off_if_it_failed_before(context: TicketContext, advice: str) -> Result 
     # A follow-up inherits its subject, which says nothing of why the customer writes now.
     subject = "" if context.ticket.follows_id else context.ticket.subject
     written = [message.body for message in context.thread if message.author_role == Party.CUSTOMER]
-    earlier = failed_on(advice, context.history, written="\n".join([subject, *written]))
+    earlier = failed_on(
+        advice, context.history, written=context.search.in_both_languages([subject, *written])
+    )
     if earlier is None:
         return None
     detail = f"The AI had only the advice that the customer was given on ticket #{earlier.pk}."

@@ -16,7 +16,6 @@ from agents.grounding.history import EarlierTicket
 from agents.grounding.sources import merge_rankings
 from agents.models import Problem, ProblemKind, Session, ToolCall, Walk
 from agents.models.domains import DRAFTER
-from agents.runner.search import Search
 from knowledge.codes import lines_with_codes
 from knowledge.retrieval import Hit
 from policies import gate
@@ -35,7 +34,7 @@ def restate_messages(context: TicketContext) -> bool:
     """Has the model restate what the search could not read. Returns whether it was called."""
     conversation, opening_at = _conversation(context)
     written = _written(context.ticket, conversation, opening_at=opening_at)
-    return _search(context).restate(written, turn=context.turn)
+    return context.search.restate(written, turn=context.turn)
 
 
 def diagnosis_task(context: TicketContext) -> DiagnosisTask:
@@ -69,7 +68,7 @@ def diagnosis_task(context: TicketContext) -> DiagnosisTask:
         history=history,
         articles=articles,
         newest_match=newest_match,
-        search=_search(context).find,
+        search=context.search.find,
         is_reply=is_reply,
         problem_type="" if context.is_draft else problem.problem_type,
         confidence=problem.confidence,
@@ -101,10 +100,6 @@ def _conversation(context: TicketContext) -> tuple[list[PromptMessage], int]:
     chat = transcript(context.chat)
     thread = [PromptMessage.of(each, is_new=_is_unread(each, context.session)) for each in context.thread]
     return chat + thread, len(chat)
-
-
-def _search(context: TicketContext) -> Search:
-    return Search(context.ticket.product, context.ticket.language, context.memory.restated)
 
 
 def _last_fix(context: TicketContext) -> datetime | None:
@@ -147,7 +142,7 @@ def _find_articles(
     errors: str,
 ) -> tuple[list[Hit], Hit | None]:
     """Returns the articles for the prompt, and the best match for the customer's new reply alone."""
-    find, query = _search(context).find, context.memory.search_query
+    find, query = context.search.find, context.memory.search_query
     found = find(*written, keep=context.memory.cited)
     found = _with_the_earlier_problem(context, found, history, written=written)
     # A long first message would drown a reply that turns to something else.
@@ -226,7 +221,7 @@ def _with_the_earlier_problem(
     context: TicketContext, found: list[Hit], history: list[EarlierTicket], *, written: list[str]
 ) -> list[Hit]:
     """“It is back” names no problem, so the ticket that it most likely means is searched for as well."""
-    search = _search(context)
+    search = context.search
     text = search.query(written)
     is_clear = found and (found[0].by_code or found[0].confidence >= CLEAR_MATCH)
     refers_back = history and (history[0].is_followed_up or says_it_is_back(text))

@@ -6,12 +6,15 @@ from collections.abc import Iterator
 from agents.grounding.history import EarlierTicket
 from agents.grounding.wording import is_negated, plain, sentences, terms
 from agents.models import ChatStep
+from support.languages import ENGLISH, base_of
 from tickets.models import Party, Ticket
 
 SAME_ADVICE = 0.6  # The share of a solution's terms that the earlier advice holds too.
+# Only English has its common words left out, so in another language any two solutions share most of theirs.
+SAME_FOREIGN_ADVICE = 0.95
 SHORTEST_ADVICE = 3  # The length is in terms.
 
-# These read English only. In any language a follow-up counts, and so does the model's own reading of a reply.
+# These read English only, so they are given what the customer says now in its restatement too.
 _IS_BACK = re.compile(
     r"(?i)\b(?:(?:is|are|['’]s|its|came|come|comes) back|(?:has|have) returned|recurr\w+|reappear\w*"
     r"|(?:as|like) (?:before|last (?:time|week|month))|same (?:problem|error|issue|thing|fault))\b"
@@ -50,12 +53,13 @@ def failed_on(solution: str, history: list[EarlierTicket], *, written: str) -> T
         is_continued = earlier.is_followed_up or says_it_is_back(written)
         if is_continued and any(each <= set().union(*own_terms) for each in _ruled_out(earlier)):
             return earlier.ticket
-        if any(_repeats(solution, own_terms, advice) for advice in _failed_advice(earlier, written)):
+        failed = _failed_advice(earlier, written)
+        if any(_repeats(solution, own_terms, advice, earlier.ticket.language) for advice in failed):
             return earlier.ticket
     return None
 
 
-def failed_in_chat(solution: str, steps: list[ChatStep]) -> bool:
+def failed_in_chat(solution: str, steps: list[ChatStep], *, language: str) -> bool:
     """Whether the customer answered this solution, in whatever words it was put, with "That did not help"."""
     refused = {step.data.get("prompt_id") for step in steps if step.data.get("accept") is False}
     failed = [
@@ -64,7 +68,7 @@ def failed_in_chat(solution: str, steps: list[ChatStep]) -> bool:
     if not failed:
         return False
     own_terms = _steps_of(solution, without=terms(steps[0].text) | _FILLER)
-    return any(_repeats(solution, own_terms, advice) for advice in failed)
+    return any(_repeats(solution, own_terms, advice, language) for advice in failed)
 
 
 def _steps_of(solution: str, *, without: set[str]) -> list[set[str]]:
@@ -76,10 +80,11 @@ def _steps_of(solution: str, *, without: set[str]) -> list[set[str]]:
     return [step - without for step in steps if step - without] or steps
 
 
-def _repeats(solution: str, steps: list[set[str]], advice: str) -> bool:
+def _repeats(solution: str, steps: list[set[str]], advice: str, language: str) -> bool:
     given = terms(advice)
     is_copied = len(given) >= SHORTEST_ADVICE and plain(advice) in plain(solution)
-    return is_copied or _adds_little(steps, given)
+    share = SAME_ADVICE if base_of(language) in ("", ENGLISH) else SAME_FOREIGN_ADVICE
+    return is_copied or _adds_little(steps, given, share)
 
 
 def _is_the_same_problem(earlier: EarlierTicket, written: str) -> bool:
@@ -131,9 +136,9 @@ def _failed_advice(earlier: EarlierTicket, written: str) -> Iterator[str]:
     yield from (each.for_matching for each in earlier.messages[:up_to] if each.author != Party.CUSTOMER)
 
 
-def _adds_little(steps: list[set[str]], given: set[str]) -> bool:
+def _adds_little(steps: list[set[str]], given: set[str], share: float) -> bool:
     """One new step makes the advice new, however much of its explanation is the same."""
     if any(len(step - given) >= max(SHORTEST_ADVICE, SAME_ADVICE * len(step)) for step in steps):
         return False
     advised = set[str]().union(*steps)
-    return bool(advised) and len(advised & given) >= SAME_ADVICE * len(advised)
+    return bool(advised) and len(advised & given) >= share * len(advised)

@@ -18,6 +18,7 @@ _BARE = re.compile(
     r"|definitely|absolutely|certainly|of|course|please|thanks?|you|done|already|still|so|think|i|we|it|its|that"
     r"|this|they|there|am|is|are|was|were|do|does|did|has|have|can|cannot|\w+n['’]t|s|m|ve|re"
     r"|ja|nein|doch|genau|danke|das|es|ist|stimmt|oui|non|merci|c|est|ça|s[ií]|sì|claro|gracias|sim|não"
+    r"|obrigad[oa]|isso|é|はい|いいえ|ええ|そうです|違います|ありがとう(?:ございます)?"
     r"|grazie|да|нет|спасибо)\b)*+"
 )
 _QUOTED_OR_BLANK_LINE = re.compile(r"^[ \t]*(?:>.*)?$", re.MULTILINE)

@@ -1,7 +1,8 @@
 """Searches the articles for a customer who writes in another language than theirs.
 
 The embedding model reads only English, so the model restates each message once. What it writes is only a
-query: no prompt shows it, and it is no source for a reply. It changes which articles are read, and no more.
+query: no prompt shows it, and it is no source for a reply. It changes which articles are read, and
+whether a problem counts as having come back.
 """
 
 import hashlib
@@ -86,6 +87,10 @@ class Search:
     def query(self, messages: Sequence[str]) -> str:
         """Joins the messages, each in the articles' language if it has been restated."""
         return "\n".join(self.restated.get(_digest(text)) or text for text in messages)
+
+    def in_both_languages(self, messages: Sequence[str]) -> str:
+        """Joins the messages and their restatements, for code whose patterns read only English."""
+        return "\n".join([*messages, *filter(None, (self.restated.get(_digest(text)) for text in messages))])
 
     def find(self, *messages: str, **options: Any) -> list[Hit]:
         """Takes the options of `retrieve`."""

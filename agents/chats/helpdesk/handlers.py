@@ -128,7 +128,7 @@ def propose_solution(turn: Turn, state: State, choice: Choice) -> Commit:
     is_ungrounded = bool(errors)
     if not reply or state.has_said(reply):
         errors.append("The reply is empty, or has been given already.")
-    elif failed_on(reply, state.history, written=state.written):
+    elif failed_on(reply, state.history, written=state.search.in_both_languages(state.typed)):
         errors.append("The customer was given this advice on an earlier ticket, and it did not last.")
     if grounding.is_for_a_person(ConfidencePolicy.ruling(product_id=state.chat.product_id, category_id=None)):
         errors.append("This kind of problem always goes to a person. Write a draft.")

@@ -161,6 +161,8 @@ def test_a_note_or_a_reply_from_staff_is_no_answer(claude, ticket, sync, staff):
         ("Yes, it is.", "Yes, it is.", ""),
         ("No, I don't think so, thanks!", "No, I don't think so, thanks!", ""),
         ("Ja, das stimmt.", "Ja, das stimmt.", ""),
+        ("はい、そうです。", "はい、そうです。", ""),
+        ("Não, obrigado.", "Não, obrigado.", ""),
         ("Yes, I restarted it.", "Yes", ""),
         ("It is unsupported on Linux", "supported on Linux", ""),
     ],

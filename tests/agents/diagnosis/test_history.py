@@ -246,6 +246,30 @@ def test_a_new_step_is_no_repeat(is_sent, advice, then):
     assert is_sent(UPDATE, f"{CAUSE} {RESTART}", "It is back.", advice, then=then)
 
 
+GERMAN = "Meine Dateien werden nicht mehr synchronisiert."
+FORTSETZEN = "Klicken Sie auf das Symbol neben der Uhr und wählen Sie dann Fortsetzen."
+JAPANESE, SAIKAI = "ファイルが同期されません", "時計の横のアイコンをクリックして、再開を選択してください。"
+
+
+@pytest.mark.parametrize(
+    ("problem", "given", "advice", "sent"),
+    [
+        (GERMAN, FORTSETZEN, FORTSETZEN.replace("Fortsetzen", "Neu verknüpfen"), True),
+        (GERMAN, FORTSETZEN, "Wählen Sie Fortsetzen.", False),
+        (JAPANESE, SAIKAI, SAIKAI.replace("再開", "終了"), True),
+        (JAPANESE, SAIKAI, SAIKAI, False),
+    ],
+)
+def test_another_languages_common_words_make_no_repeat(is_sent, problem, given, advice, sent):
+    assert is_sent(problem, given, problem, advice) == sent
+
+
+def test_a_problem_is_back_in_any_language(claude, is_sent):
+    written = "Das Problem ist leider wieder da."
+    claude.in_english = {written: "The problem is back."}
+    assert not is_sent(GERMAN, FORTSETZEN, written, FORTSETZEN, then="solved", is_new=True)
+
+
 def test_advice_that_the_customer_said_was_no_help_is_not_given_on_a_new_ticket(claude, ticket):
     claude.script(proposal(), proposal(reading="not_helped", reply=""), proposal())
     work()
