@@ -88,9 +88,18 @@ class User(AbstractBaseUser):
     two_factor_resets = models.PositiveIntegerField("two-factor resets", default=0, editable=False)
     # This counts how often all of the user's sign-ins have been ended.
     sign_outs = models.PositiveIntegerField(default=0, editable=False)
+    # By a product's id, this counts how often its app has signed the user out of its widget.
+    widget_sign_outs = models.JSONField(default=dict, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
     history = HistoricalRecords(
-        excluded_fields=["password", "last_login", "sign_outs", "name_is_from_mail", "is_stranger"]
+        excluded_fields=[
+            "password",
+            "last_login",
+            "sign_outs",
+            "widget_sign_outs",
+            "name_is_from_mail",
+            "is_stranger",
+        ]
     )
 
     # During a visit to a widget, this is the id of the only product whose rows the user may see.
@@ -121,7 +130,7 @@ class User(AbstractBaseUser):
         with transaction.atomic():
             stored = User.objects.select_for_update(no_key=True).filter(pk=self.pk)
             if before := stored.first():
-                self.sign_outs = before.sign_outs
+                self.sign_outs, self.widget_sign_outs = before.sign_outs, before.widget_sign_outs
                 if before.name and before.name != self.name:
                     self.name_is_from_mail = False
             super().save(*args, **kwargs)

@@ -378,6 +378,8 @@
 
   let otherTabs;
   function signOut({ isEcho = false } = {}) {
+    const signedVisit = visit && !visit.keep ? visit.visit : null;
+    if (signedVisit || jwt) post("sign-out", { visit: signedVisit, identity: jwt }).catch(complain);
     identity = jwt = address = null;
     endKeptVisit();
     close();

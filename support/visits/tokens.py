@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from django.contrib.sessions.backends.db import SessionStore
 from django.core import signing
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
@@ -76,11 +77,24 @@ def start(*, user: User, product: Product, proof: Proof, language: str = "") -> 
 
 
 def end(visit: Visit) -> None:
-    """The customer's visits in other browsers, and their sign-ins to the portal, go on."""
-    if visit.proof == Proof.CODE:
-        SessionStore().delete(visit.session_key)
-    elif visit.proof == Proof.NONE:
-        visit.user.end_sign_ins_and_tokens()
+    """The customer's sign-ins to the portal go on, and so do the visits that other mailed codes proved."""
+    match visit.proof:
+        case Proof.CODE:
+            SessionStore().delete(visit.session_key)
+        case Proof.SIGNED:
+            end_signed(visit.user.email, visit.product)
+        case Proof.NONE:
+            visit.user.end_sign_ins_and_tokens()
+
+
+@transaction.atomic
+def end_signed(email: str, product: Product) -> None:
+    """Ends them all, because each of the host's pages had its own. A browser still signed in starts anew."""
+    stored = User.objects.select_for_update(no_key=True).filter(email=email)
+    if user := stored.first():
+        stored.update(
+            widget_sign_outs=user.widget_sign_outs | {str(product.pk): _sign_outs(user, product) + 1}
+        )
 
 
 def read(token: str) -> Visit:
@@ -118,9 +132,14 @@ def require_visitor(user: User, proof: Proof) -> None:
 
 def _stamp(user: User, product: Product, proof: Proof) -> str:
     """A visit ends when any of these changes. `created_at` tells apart two users who have had one id."""
-    secret = secret_of(product) if proof == Proof.SIGNED else ""
-    state = [user.created_at.timestamp(), user.email, user.is_stranger, user.sign_outs, product.slug, secret]
+    state = [user.created_at.timestamp(), user.email, user.is_stranger, user.sign_outs, product.slug]
+    if proof == Proof.SIGNED:
+        state += [secret_of(product), _sign_outs(user, product)]
     return salted_hmac(SALT, repr(state), algorithm="sha256").hexdigest()[:32]
+
+
+def _sign_outs(user: User, product: Product) -> int:
+    return user.widget_sign_outs.get(str(product.pk), 0)
 
 
 @prepared

@@ -31,8 +31,11 @@ def start_visit(call: Call) -> HttpResponse:
 
 @widget_route
 def sign_out(call: Call) -> HttpResponse:
+    """A page on which the widget was never opened has an identity, and no visit."""
     if visit := call.earlier_visit():
         tokens.end(visit)
+    elif identity := call.identity():
+        tokens.end_signed(identity.email, call.product)
     return HttpResponse(status=204)
 
 

@@ -253,6 +253,21 @@ def test_signing_out_ends_a_kept_visit_and_no_other(product, customer, signed_in
     assert statuses == [401, 401, 401, 200, 200]
 
 
+@pytest.mark.parametrize("field", ["visit", "identity"])
+def test_signing_out_ends_the_signed_visits_to_that_product(product, customer, signed_in, field):
+    here, on_an_earlier_page = (widget.customer(product, customer.email) for _ in range(2))
+    others = [widget.customer(ProductFactory(), customer.email), proved_by_code(customer, product)]
+    others.append(signed_in(customer))
+
+    given = {"visit": here.token, "identity": identity(product, customer.email)}
+    assert call(product, "sign-out", **{field: given[field]}).status_code == 204
+    customer.save()  # It was read before the sign-out.
+
+    again = widget.customer(product, customer.email)
+    statuses = [each.get("/").status_code for each in (here, on_an_earlier_page, again, *others)]
+    assert statuses == [401, 401, 200, 200, 200, 200]
+
+
 def test_a_visit_is_for_one_product(product, ticket):
     frame, other = widget.customer(product, CASEY), widget.switch_on(ProductFactory())
 
