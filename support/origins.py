@@ -3,11 +3,17 @@
 import re
 from urllib.parse import urlsplit
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.http import HttpRequest
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
 # A content security policy can name nothing else, and an origin is written into one.
 HOST = re.compile(r"[a-z0-9-]+(\.[a-z0-9-]+)*")
+
+
+def own_origins(request: HttpRequest) -> list[str]:
+    return [*settings.CSRF_TRUSTED_ORIGINS, f"{request.scheme}://{request.get_host()}"]
 
 
 def clean_origin(written: str) -> str:

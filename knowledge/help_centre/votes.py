@@ -1,6 +1,5 @@
 """Says whose answer to “Was this helpful?” a request is, with no cookie."""
 
-from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
@@ -8,6 +7,7 @@ from django.utils.crypto import salted_hmac
 from knowledge.help_centre.access import has_account
 from knowledge.models import Article
 from support.api.throttles import network_of
+from support.origins import own_origins
 
 
 def voter(request: HttpRequest, article: Article) -> str:
@@ -18,8 +18,7 @@ def voter(request: HttpRequest, article: Article) -> str:
 
 def require_own_page(request: HttpRequest) -> None:
     """Another site could otherwise vote from the address of each of its visitors."""
-    ours = [*settings.CSRF_TRUSTED_ORIGINS, f"{request.scheme}://{request.get_host()}"]
     site, origin = request.headers.get("Sec-Fetch-Site"), request.headers.get("Origin")
     # Browsers leave the first header out over plain HTTP. What sends neither is no browser.
-    if (site != "same-origin") if site else (origin and origin not in ours):
+    if (site != "same-origin") if site else (origin and origin not in own_origins(request)):
         raise PermissionDenied

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import wraps
 
-from django.conf import settings
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils.cache import patch_vary_headers
@@ -16,6 +15,7 @@ from django.views.decorators.http import require_http_methods
 
 from support.errors import Forbidden, Refused
 from support.models import Product
+from support.origins import own_origins
 from support.prepared import prepared
 from support.visits import tokens
 from support.visits.errors import BadToken
@@ -84,8 +84,7 @@ def widget_route(answer: Callable[[Call], HttpResponse]) -> Callable[..., HttpRe
 
 def _listed_origin(request: HttpRequest, product: Product) -> str:
     origin = request.headers.get("Origin", "")
-    ours = [*settings.CSRF_TRUSTED_ORIGINS, f"{request.scheme}://{request.get_host()}"]
-    if origin not in [*product.widget_origins, *ours]:
+    if origin not in [*product.widget_origins, *own_origins(request)]:
         raise Forbidden("This origin is not listed for the product's widget.")
     return origin
 
