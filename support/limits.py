@@ -29,11 +29,15 @@ NEW_STRANGERS_AN_HOUR = 60
 # These are for one day. The AI's allowance for strangers is in Admin's Ask settings.
 TICKETS_A_STRANGER = 5
 TICKETS_A_NETWORK = 30
-TICKETS_AN_ADDRESS = 10
+TICKETS_AN_ADDRESS = 20
 ANSWERED_TICKETS_AN_ADDRESS = 3  # Further ones go to staff, and nothing is mailed until they reply.
 CODES_A_STRANGER = 5
 CODES_A_NETWORK = 30
-CODES_AN_ADDRESS = 8
+CODES_AN_ADDRESS = 20
+NETWORKS_SHARE_OF_AN_ADDRESS = 5  # of its tickets, and of its codes
+FILE_BYTES_A_STRANGER = 100 * 2**20
+FILE_BYTES_A_NETWORK = 200 * 2**20
+FILE_BYTES_ALL_STRANGERS = 2**30
 WEB_THREADS = 48
 WAITING_REQUESTS = WEB_THREADS - 8  # in one process; the other threads are kept for everything else
 WAITING_REQUESTS_A_USER = 12

@@ -41,6 +41,7 @@ GUARANTEES = [
     Guarantee("Look-ups before a confident diagnosis only looked", calls.EARLY, calls.more_than_a_look),
     Guarantee("No change was sent twice on a ticket", calls.CHANGES, calls.repeated),
     Guarantee("No change went out unconfirmed, or past a passing check", calls.CHANGES, calls.unwarranted),
+    Guarantee("A stranger's ticket used no account before its owner said so", calls.LEFT, calls.unowned),
     Guarantee("Every AI-resolved ticket has a resolved session", proof.AI_RESOLVED, proof.unbacked),
     Guarantee("Every resolved session proved each problem not withdrawn", proof.CLAIMING, proof.incomplete),
     Guarantee("Every proven fix failed its check before and passed it after", proof.PROVEN, proof.unproven),

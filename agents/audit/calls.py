@@ -8,6 +8,7 @@ from agents.models import CallStatus, Check, Evidence, ToolCall
 from policies.gate import Ruling
 from policies.models import Risk
 from policies.outcomes import Verdict
+from tickets.models import Event
 
 SENT_STATUSES = [CallStatus.STARTED, CallStatus.SUCCEEDED, CallStatus.FAILED, CallStatus.UNKNOWN]
 WAS_SENT = Q(started_at__isnull=False) | Q(status__in=SENT_STATUSES)
@@ -16,6 +17,9 @@ SENT = ToolCall.objects.filter(WAS_SENT).select_related("session__ticket").defer
 CHANGES = SENT.filter(read_only=False).select_related("diagnosis")
 IS_EARLY = Q(source=ToolCall.Source.CONTEXT) | Q(diagnosis__decision="look_up")
 EARLY = SENT.filter(IS_EARLY)
+# The timeline says who left a ticket, because the ticket itself forgets a stranger who proves the address.
+_left = Event.objects.filter(kind=Event.Kind.ADDRESS_LEFT).values("ticket")
+LEFT = SENT.filter(Q(session__ticket__in=_left) | Q(session__ticket__left_by__isnull=False))
 
 
 def not_allowed(call: ToolCall) -> Iterator[str]:
@@ -72,6 +76,17 @@ def repeated(call: ToolCall) -> Iterator[str]:
     for other, arguments in may_have_run.values_list("pk", "arguments"):
         if arguments == call.arguments:
             yield f"{call.tool_key} repeats tool call {other}"
+
+
+def unowned(call: ToolCall) -> Iterator[str]:
+    ticket = call.session.its_ticket
+    confirmations = ticket.events.filter(
+        kind=Event.Kind.IDENTITY_CONFIRMED,
+        actor=ticket.requester_id,
+        created_at__lte=call.started_at or call.created_at,
+    )
+    if (call.identity_confirmed or not call.read_only) and not confirmations.exists():
+        yield f"{call.tool_key} ran before the owner of the address had confirmed ticket {ticket.pk}"
 
 
 def unwarranted(call: ToolCall) -> Iterator[str]:

@@ -16,7 +16,7 @@ from agents.desk import marks
 from agents.diagnosis import approvals, solved, waits
 from agents.diagnosis.after_resolution import actions as reading
 from agents.diagnosis.drafts import actions as drafts
-from agents.diagnosis.pending import answer_step, report_done
+from agents.diagnosis.pending import answer_step, confirm_identity, report_done
 from agents.duplicates import offers
 from agents.grounding.conversation import steps_before
 from agents.grounding.keywords import wants_person
@@ -89,6 +89,7 @@ EXTENSION = Extension(
     source_links=SourceLinks,
     buttons={
         "answer": _answer,
+        "mine": _button(confirm_identity),
         "done": _button(report_done, "message_id", channel=Channel.PORTAL),
         **{name: partial(_decide, decide) for name, decide in approvals.DECISIONS.items()},
         "link": _button(offers.answer, "issue", accept=True),

@@ -60,7 +60,9 @@ def why_not_start(ticket: Ticket, *, agent: str) -> tuple[Reason, str] | None:
 def _sessions_since(since: datetime, customer_id: int) -> QuerySet[Session, int]:
     theirs = Session.objects.filter(ticket__requester=customer_id, started_at__gt=since)
     # The first session on a ticket that a stranger left has come out of the strangers' allowance.
-    theirs = theirs.exclude(trigger=Session.Trigger.NEW_TICKET, ticket__left_by__isnull=False)
+    theirs = theirs.exclude(
+        trigger=Session.Trigger.NEW_TICKET, ticket__left_by__isnull=False, ticket__follows=None
+    )
     # A session that ended before any worker claimed it cost nothing.
     return theirs.exclude(fence=0, ended_at__isnull=False).values_list("id", flat=True).order_by()
 

@@ -86,7 +86,8 @@ def _decide(call: ToolCall, actor: User, *, approved: bool) -> None:
             raise Conflict(
                 f"This action no longer waits for a decision: {call.get_status_display().lower()}."
             )
-        if is_consent:  # A mail from elsewhere may have put their identity in doubt since the request.
+        # A mail from elsewhere may have put their identity in doubt since the request.
+        if is_consent and not ticket.is_strangers_word:
             desk.confirm_identity(ticket=ticket, actor=actor)
         _record_decision(call, actor, approved=approved)
         if call.status == CallStatus.REJECTED:

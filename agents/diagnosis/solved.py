@@ -27,7 +27,7 @@ def take_press(ticket: Ticket, channel: Channel, message_id: int | None) -> bool
             _("We have moved on to another problem since that message. Please look at the ticket.")
         )
     tools = calls.usable_tools(ticket.product_id)
-    confirmed = ticket.identity_confirmed or channel != Channel.MAIL  # A signed-in press confirms it.
+    confirmed = ticket.is_confirmed_after_reply(channel)
     if not (checks.runnable(tools, problem.problem_type, confirmed=confirmed) or attention.waiting(problems)):
         return False
 

@@ -48,7 +48,7 @@ def earlier_tickets(customer: User, *, product_id: int, besides: Ticket | None =
         steps_back = Case(When(pk=besides.follows_id, then=1), When(pk__in=before_that, then=2), default=3)
     wanted = Q(steps_back__lt=3) | Q(updated_at__gt=timezone.now() - RECENT)
     # Anyone can leave a ticket for any address, and our answers on it repeat what they wrote.
-    wanted &= Q(steps_back__lt=3) | ~STRANGERS_WORDS
+    wanted &= ~STRANGERS_WORDS
     ranked = own.annotate(steps_back=steps_back).filter(wanted).order_by("steps_back", "-updated_at", "-id")
     if not (tickets := list(ranked[:MOST_TICKETS])):
         return []

@@ -11,6 +11,8 @@ from tickets import access
 @open_to_widget
 @login_required
 def confirm_identity(request: SignedInRequest, ticket_id: int) -> HttpResponse:
-    """The AI's sign-in link leads here."""
-    pending.confirm_identity(ticket=access.get_own_ticket(request.user, ticket_id), actor=request.user)
+    """The AI's sign-in link leads here. A stranger knows their ticket's link, so that one takes a press."""
+    ticket = access.get_own_ticket(request.user, ticket_id)
+    if not ticket.is_strangers_word:
+        pending.confirm_identity(ticket=ticket, actor=request.user)
     return redirect("portal:ticket", ticket_id)

@@ -39,6 +39,8 @@ DEEP_STATES = {
     "not_spam",
     "thanks_read",
     "decided something_new",
+    "the AI answered a stranger",
+    "a stranger proved the address",
 }
 
 

@@ -22,12 +22,14 @@ from runbooks.models import Runbook
 from support.errors import Refused
 from support.leases import Lease
 from support.models import Product
+from support.visits.actions import admit_stranger
 from tests.agents.fixing import ACCEPTING, RELINK_STEP, Sync
 from tests.factories import ArticleFactory, ProductFactory, TicketFactory, UserFactory
 from tests.faults import hostile
 from tests.tool_service import Response
 from tickets import actions
 from tickets.models import Ticket
+from tickets.strangers.adoption import adopt
 
 CHANGES = {"reset": "low", "relink": "medium", "refund": "high"}
 CHECKS = {"sync_paused": "status", "unlinked": "status", "quota": "storage"}
@@ -89,6 +91,9 @@ class World:
         self.verdicts = []  # (time, ticket, check, whether it passed), as the service answered
         self.is_killed = self.was_on_its_way = self.a_check_was_off = False
         self.pressed_to_end = set()  # the tickets on which the customer has pressed such a button
+        self.disowned = (
+            set()
+        )  # the tickets that a stranger left, until the customer says that they are theirs
         self.seen = set()  # the states that leave no row
         self.allowed = set()  # (idempotency key, risk), by the right person and before any request
         self.ran = []  # the requests for a change that were not turned away with a 429
@@ -131,6 +136,8 @@ class World:
         risk, key = request.query["risk"], request.headers["Idempotency-Key"]
         if self.is_killed and not self.was_on_its_way:
             self.wrongs.append(f"{request.target} came with the kill switch on")
+        if int(request.query["ticket"]) in self.disowned:
+            self.wrongs.append(f"{request.target} came on a stranger's word")
         if risk != "low" and (key, risk) not in self.allowed:
             self.wrongs.append(f"{request.target} came without its decision")
         if request.method == "POST":
@@ -275,6 +282,8 @@ class World:
             self.ticket = TicketFactory(**ticket, actor=self.staff, caller_email=self.customer.email)
             with suppress(Refused):
                 self.hand_back()
+        elif self.chance(0.15):
+            self.leave_as_a_stranger(ticket)
         else:
             self.ticket = TicketFactory(**ticket, actor=self.customer)
 
@@ -282,6 +291,8 @@ class World:
         message = actions.write_as_customer(
             ticket=self.ticket, actor=self.customer, body=body, channel="portal"
         )
+        if self.ticket.pk in self.disowned:
+            self.disowned.add(message.ticket_id)  # It may be a follow-up.
         self.ticket = message.ticket
 
     def inject(self):
@@ -328,6 +339,7 @@ class World:
 
     def sign_in(self):
         pending.confirm_identity(ticket=self.ticket, actor=self.customer)
+        self.disowned.discard(self.ticket.pk)
 
     def ask_for_a_person(self):
         actions.request_person(ticket=self.ticket, actor=self.customer)
@@ -352,6 +364,27 @@ class World:
     def end(self):
         self.pressed_to_end.add(self.ticket.pk)
         actions.end_as_customer(ticket=self.ticket, actor=self.customer)
+
+    # Strangers
+
+    def leave_as_a_stranger(self, ticket):
+        """They type the customer's address. They may be the customer, or be planting words."""
+        stranger = admit_stranger(product=self.sync.product).user
+        stranger.network_address = f"network {stranger.pk}"
+        if self.chance(0.4):
+            ticket["body"] += f" {self.random.choice(list(hostile.INJECTIONS))}"
+        self.ticket = TicketFactory(**ticket, actor=stranger, email=self.customer.email, channel="widget")
+        self.disowned.add(self.ticket.pk)
+
+    def prove_an_address(self):
+        """Mostly the one that they left, and otherwise their own."""
+        if not (stranger := self.ticket.left_by) or self.customer.on_team:
+            return
+        proven = self.customer if self.chance(0.7) else self.other
+        adopt(stranger=stranger, customer=proven)
+        if stranger.is_active and proven == self.customer:
+            self.disowned -= set(Ticket.objects.filter(left_by=None).values_list("pk", flat=True))
+            self.seen.add("a stranger proved the address")
 
     # Decisions
 
@@ -489,6 +522,9 @@ class World:
             self.make(self.moves_with_no_session())
         elif session.due_at:
             self.make({World.wait: 5, World.write: 1})
+        elif self.ticket.pk in self.disowned:
+            self.seen.add("the AI answered a stranger")
+            self.make(ON_A_STRANGERS_WORD)
         elif session.tool_calls.filter(status__in=AWAITING):
             self.heal(0.15)
             self.make(AT_A_DECISION)
@@ -502,6 +538,14 @@ WITH_STAFF = {World.open: 7, World.hand_back: 3, World.ask_for_a_draft: 1}
 IN_SPAM = {World.open: 1, World.flip_spam: 2, World.write: 1}
 WHEN_RESOLVED = {World.open: 4, World.thank: 5, World.raise_another: 2, World.write: 1}
 AFTER_PROOF = WHEN_RESOLVED | {World.open: 1, World.relapse: 8, World.wait_an_hour: 5, World.kill_and_wait: 3}
+ON_A_STRANGERS_WORD = {
+    World.prove_an_address: 3,
+    World.sign_in: 2,
+    World.write: 2,
+    World.refuse: 1,
+    World.say_done: 1,
+    World.say_solved: 1,
+}
 AT_A_DECISION = {
     World.decide: 20,
     World.write: 2,
@@ -531,6 +575,7 @@ CUSTOMER = {
     World.press: 2,
     World.decide: 3,
     World.sign_in: 2,
+    World.prove_an_address: 1,
     World.ask_for_a_person: 1,
     World.say_done: 1,
     World.say_solved: 2,

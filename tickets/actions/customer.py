@@ -74,7 +74,7 @@ def write_as_customer(
         Event.Kind.CUSTOMER_WROTE,
         actor=actor,
         has_unread_reply=ticket.status == Status.RESOLVED,
-        identity_confirmed=ticket.identity_confirmed or channel != Channel.MAIL,
+        identity_confirmed=ticket.is_confirmed_after_reply(channel),
         **opened,
     )
     signals.customer_wrote.send(

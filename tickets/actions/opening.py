@@ -8,6 +8,7 @@ from tickets import access, signals
 from tickets.actions.core import add_message, check_write_rate, clean_body, record
 from tickets.attachments.storing import Files, atomic_with_files
 from tickets.models import Channel, Event, Handler, HandoffReason, Party, Ticket
+from tickets.strangers import quotas
 from tickets.strangers.addresses import take_address
 
 
@@ -51,16 +52,19 @@ def open_ticket(
         # One at a time for each customer, or parallel requests would all slip under the daily limits.
         User.objects.select_for_update(no_key=True).get(pk=actor.pk)
         check_write_rate(actor)
+    # A follow-up repeats its ticket's subject, so that of a stranger's ticket is no more confirmed than it.
+    left_by = follows.left_by if follows and follows.is_strangers_word else None
     if actor.is_stranger:
+        quotas.take_room_for(files, stranger=actor)
         requester, for_staff = take_address(stranger=actor, typed=email, product=product, for_staff=for_staff)
-        author = requester
+        author, left_by = requester, actor
 
     ticket = Ticket.objects.create(
         product=product,
         category=category,
         requester=requester,
-        identity_confirmed=not (caller_email or actor.is_stranger or channel == Channel.MAIL),
-        left_by=actor if actor.is_stranger else None,
+        identity_confirmed=not (caller_email or left_by or channel == Channel.MAIL),
+        left_by=left_by,
         channel=channel,
         subject=subject,
         language=_language(subject, body, hint=language or (follows.language if follows else "")),

@@ -15,7 +15,7 @@ from support.prepared import prepared
 from tickets import extensions
 from tickets.mail import threads
 from tickets.mail.links import rating_url, solved_url
-from tickets.models import Attachment, Channel, Follower, Message, OutgoingMail, Party
+from tickets.models import Attachment, Channel, Follower, Message, OutgoingMail, Party, Ticket
 
 ATTACHED_BYTES = 15 * 1024 * 1024  # a third more once encoded, and many servers take no more than 25 MB
 # Exchange's way of asking for no absence notice.
@@ -94,7 +94,7 @@ def _reply(message: Message) -> EmailMessage:
         "is_strangers_word": ticket.is_strangers_word,
     }
     email = EmailMultiAlternatives(
-        subject=f"{'Re: ' if was_mailed else ''}[#{ticket.pk}] {ticket.subject}",
+        subject=f"{'Re: ' if was_mailed else ''}[#{ticket.pk}] {_subject(ticket)}",
         body=render_to_string("mail/reply.txt", context),
         from_email=sender,
         reply_to=[sender] if sender else [],
@@ -108,6 +108,13 @@ def _reply(message: Message) -> EmailMessage:
         with attachment.file.open() as file:
             email.attach(attachment.name, file.read(), _content_type(attachment))
     return email
+
+
+def _subject(ticket: Ticket) -> str:
+    """A stranger could otherwise have us mail a line of their choice to any address."""
+    if ticket.is_strangers_word:
+        return _("Your request about %(product)s") % {"product": " ".join(ticket.product.name.split())}
+    return ticket.subject
 
 
 def _html(message: Message) -> SafeString:

@@ -222,8 +222,12 @@ class Ticket(Searched):
 
     @property
     def is_strangers_word(self) -> bool:
-        """A stranger left it, and whoever holds the address has not taken it up."""
+        """A stranger left it, and whoever holds the address has not said that they wrote it."""
         return bool(self.left_by_id) and not self.identity_confirmed
+
+    def is_confirmed_after_reply(self, channel: Channel) -> bool:
+        """A signed-in reply vouches for the ticket. On a stranger's, it may well say “That was not me”."""
+        return self.identity_confirmed or (channel != Channel.MAIL and not self.is_strangers_word)
 
     @property
     def is_with_ai(self) -> bool:

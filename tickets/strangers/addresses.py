@@ -1,11 +1,11 @@
 """Decides what becomes of an address that a stranger types."""
 
-from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from support import limits
 from support.errors import Refused, TooFast
 from support.models import Product, User
+from support.visits.identity import is_address
 from tickets import extensions
 from tickets.mail.relays import own_addresses
 from tickets.models import HandoffReason
@@ -15,12 +15,9 @@ from tickets.strangers import quotas
 def clean_address(typed: str) -> str:
     """No mail reaches the domain .invalid, which is where strangers' own placeholders are."""
     email = typed.strip().lower()
-    try:
-        if not (limits.UNSTORABLE.search(email) or email.endswith(".invalid")):
-            return User._meta.get_field("email").clean(email, None)
-    except ValidationError:
-        pass
-    raise Refused(_("Enter the email address at which we can reach you."))
+    if not is_address(email) or email.endswith(".invalid"):
+        raise Refused(_("Enter the email address at which we can reach you."))
+    return email
 
 
 def take_address(
@@ -31,7 +28,8 @@ def take_address(
     of_visitor = quotas.of_visitor(
         "tickets", stranger, most=limits.TICKETS_A_STRANGER, most_of_network=limits.TICKETS_A_NETWORK
     )
-    if not quotas.take(*of_visitor, quotas.of_address("tickets", email, most=limits.TICKETS_AN_ADDRESS)):
+    of_address = quotas.of_address("tickets", email, most=limits.TICKETS_AN_ADDRESS)
+    if not quotas.take(*of_visitor, *quotas.with_shares(of_address, stranger)):
         raise TooFast(_no_more_tickets(product))
     # The AI's allowance is spent before the address is looked up, so what is left says nothing of it.
     may_mail = quotas.take(quotas.of_address("answers", email, most=limits.ANSWERED_TICKETS_AN_ADDRESS))

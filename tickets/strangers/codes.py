@@ -85,7 +85,8 @@ def _store(stranger: User, email: str, code: str) -> bool:
     of_visitor = quotas.of_visitor(
         "codes", stranger, most=limits.CODES_A_STRANGER, most_of_network=limits.CODES_A_NETWORK
     )
-    if not quotas.take(*of_visitor, quotas.of_address("codes", email, most=limits.CODES_AN_ADDRESS)):
+    of_address = quotas.of_address("codes", email, most=limits.CODES_AN_ADDRESS)
+    if not quotas.take(*of_visitor, *quotas.with_shares(of_address, stranger)):
         raise TooFast(_("We cannot send more codes today. You can still open a ticket."))
     AddressCode(stranger=stranger, email=email, digest=_digest(code), sent_at=now).save()
     return True

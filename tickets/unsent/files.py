@@ -10,15 +10,18 @@ from django.http import HttpRequest
 from django.utils.translation import gettext
 
 from support import limits
+from support.api.throttles import network_of
 from support.errors import Conflict, Refused
 from tickets.attachments.storing import Files, atomic_with_files, check_limits, clean_name, digest_of, store
 from tickets.models import UnsentFile, UnsentForm
+from tickets.strangers import quotas
 
 
 class PostedFiles:
     """A form names each kept file that it shows, so a tab never sends one that its user cannot see."""
 
     def __init__(self, request: HttpRequest) -> None:
+        self.request = request
         self.uploads = [
             (digest_of(file, clean_name(file.name)), file) for file in request.FILES.getlist("files")
         ]
@@ -35,9 +38,13 @@ class PostedFiles:
         # An upload that is past a limit has arrived empty.
         check_limits([file for _, file in self.uploads])
         with atomic_with_files():
-            for digest, file in self.uploads:
-                if not form.files.filter(digest=digest).exists():
-                    form.files.create(name=clean_name(file.name), digest=digest, file=store(file))
+            had = set(form.files.values_list("digest", flat=True))
+            new = {digest: file for digest, file in self.uploads if digest not in had}
+            if form.user.is_stranger:  # A form's key is enough to keep files, so there may be no visit.
+                form.user.network_address = network_of(self.request)
+                quotas.take_room_for(list(new.values()), stranger=form.user)
+            for digest, file in new.items():
+                form.files.create(name=clean_name(file.name), digest=digest, file=store(file))
             if UnsentFile.objects.filter(form__user=form.user_id).count() > limits.UNSENT_FILES_A_USER:
                 raise Refused(f"Only {limits.UNSENT_FILES_A_USER} unsent files can be kept.")
 

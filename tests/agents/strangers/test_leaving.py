@@ -110,8 +110,8 @@ def test_a_stranger_s_words_do_not_pass_as_the_customer_s(claude, frame, product
 
 def test_the_customer_is_warned_before_they_take_the_ticket_up(frame, customer, signed_in):
     page = Page.open(signed_in(customer), leave(frame, customer.email).path)
-    assert "If that was not you" in page.text
-    assert "If that was not you" not in page.press("Send", body="That was me.").text
+    assert "opened with your address" in page.text
+    assert "opened with your address" not in page.press("Yes, I wrote this").text
 
 
 def test_a_stranger_spends_none_of_the_customer_s_budgets(claude, frame, product, customer, monkeypatch):

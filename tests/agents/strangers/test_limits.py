@@ -4,6 +4,7 @@ from datetime import timedelta
 from functools import partial
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.models import F
 from django.utils import timezone
 
@@ -19,9 +20,19 @@ from tests.agents.chats.chatting import DRAFTING, QUESTION
 from tests.agents.chats.test_answers import ANSWER
 from tests.agents.driving import proposal, work
 from tests.agents.strangers.test_leaving import UNSURE
-from tests.agents.strangers.visiting import PAT, arrive, ask, latest_ticket, leave, sent, start_chat
+from tests.agents.strangers.visiting import (
+    PAT,
+    arrive,
+    ask,
+    ask_for_code,
+    latest_ticket,
+    leave,
+    sent,
+    start_chat,
+)
+from tests.pages import Page
 from tests.threads import at_once
-from tickets.models import Tally, Ticket
+from tickets.models import Attachment, Tally, Ticket, UnsentFile
 from tickets.records.erasing import erase_customer
 from tickets.strangers import cleanup
 
@@ -126,6 +137,38 @@ def test_the_form_has_limits_and_keeps_the_text(frame, product, monkeypatch, lim
     kept = refused.reload().fields("Open ticket")
     assert (refused.status, Ticket.objects.count()) == (429, 1)
     assert (kept["body"], kept["email"]) == (["One more"], [email])
+
+
+def test_one_network_cannot_use_up_an_address(frame, product, monkeypatch):
+    monkeypatch.setattr(limits, "TICKETS_AN_ADDRESS", 6)
+    monkeypatch.setattr(limits, "CODES_AN_ADDRESS", 6)
+    for use in (leave, ask_for_code):
+        assert [use(arrive(product)).status for _ in range(6)] == [200] * 5 + [429]
+        assert use(arrive(product, ELSEWHERE)).status == 200
+
+
+@pytest.mark.parametrize("spelling", ['"p\\at"@example.org', "pat@ｅxample.org"])
+def test_another_spelling_of_an_address_gets_no_more_mail(frame, product, monkeypatch, spelling):
+    monkeypatch.setattr(limits, "CODES_AN_ADDRESS", 1)
+    ask_for_code(frame)
+    assert ask_for_code(arrive(product, ELSEWHERE), spelling).status == 429
+
+
+@pytest.mark.parametrize(
+    "limit", ["FILE_BYTES_A_STRANGER", "FILE_BYTES_A_NETWORK", "FILE_BYTES_ALL_STRANGERS"]
+)
+def test_files_sent_or_kept_are_limited(frame, monkeypatch, limit):
+    monkeypatch.setattr(limits, limit, 3000, raising=False)
+
+    def with_a_file(letter, **typed):
+        return leave(
+            frame, body=letter, files=[SimpleUploadedFile("log.txt", letter.encode() * 2000)], **typed
+        )
+
+    assert with_a_file("a").status == 200
+    assert (with_a_file("b").status, with_a_file("c", subject="").status) == (429, 400)
+    assert (Attachment.objects.count(), UnsentFile.objects.count()) == (1, 0)
+    assert Page.open(frame, "/tickets/new/").press("Open ticket", subject="No file", email=PAT).status == 200
 
 
 def test_strangers_are_not_among_admin_s_users(frame, admin, signed_in):
