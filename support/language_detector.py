@@ -81,6 +81,8 @@ def _is_plain_english(words: list[str]) -> bool:
 def _model() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    model = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-    model.set_languages(CANDIDATES)
-    return model
+    full = LanguageIdentifier.from_model_file(MODEL_FILE)
+    full.set_languages(CANDIDATES)
+    # A new one lets go of the other languages' weights, which take 24 MB.
+    tables = (full.nb_ptc, full.nb_pc, full.nb_classes, full.tk_nextmove, full.tk_output)
+    return LanguageIdentifier(*tables, tk_row=full.tk_row, norm_probs=True)

@@ -70,7 +70,8 @@ class TranslatorAgent:
 
 def _one_calls_worth(messages: Iterable[Message]) -> list[Message]:
     """The answer is as long as the question, and has to fit the model's limit."""
-    batch, length = [], 0
+    batch: list[Message] = []
+    length = 0
     for message in messages:
         length += len(message.body)
         if batch and length > LONGEST_TEXT:

@@ -13,7 +13,8 @@ PLACEHOLDER = re.compile(r"\{hidden_\d+\}")
 def mask(text: str) -> tuple[str, dict[str, str]]:
     """Returns the text with a placeholder for each part that redaction hides, and what each stands for."""
     tokens, redacted = TOKEN.findall(text), TOKEN.findall(redact(text))
-    masked, hidden = "", {}
+    masked = ""
+    hidden: dict[str, str] = {}
     for change, start, end, _, _ in SequenceMatcher(None, tokens, redacted, autojunk=False).get_opcodes():
         part = "".join(tokens[start:end])
         if change == "equal":
