@@ -1,7 +1,7 @@
 """The AI's parts of the desk, the portal and Admin."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, cast
 
 from django import template
 from django.db.models import QuerySet
@@ -19,7 +19,7 @@ from agents.models.problems import WITH_PROOF
 from agents.portal.forms import AskForm
 from agents.reasoners import health
 from support.durations import in_words
-from support.models import Product, User
+from support.models import Product, SignedInRequest, User
 from support.typed import named_values
 from tickets import unsent
 from tickets.access import may_approve_on
@@ -116,7 +116,7 @@ def tone(outcome: str) -> str:
 def ask_box(
     context: template.RequestContext, product: Product | str | None = None, question: str = "", page: str = ""
 ) -> dict[str, Any]:
-    request = context.request
+    request = cast(SignedInRequest, context.request)
     kept = unsent.for_page(request, page or request.get_full_path())
     form = AskForm(user=request.user, initial={"product": product, "question": question} | kept.fields)
     return {"form": form, "unsent": kept, "request": request}
