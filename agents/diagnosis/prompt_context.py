@@ -17,11 +17,12 @@ from agents.grounding.sources import merge_rankings
 from agents.models import Problem, ProblemKind, Session, ToolCall, Walk
 from agents.models.domains import DRAFTER
 from knowledge.codes import lines_with_codes
-from knowledge.retrieval import Hit
+from knowledge.retrieval import Hit, language_of_articles
 from policies import gate
 from policies.expressions.scope import members
 from policies.models import Tool
 from runbooks.steps import Step
+from support import languages
 from tickets.attachments.excerpts import MOST_ERRORS, error_lines
 from tickets.models import Message, Party, Ticket
 
@@ -69,6 +70,7 @@ def diagnosis_task(context: TicketContext) -> DiagnosisTask:
         articles=articles,
         newest_match=newest_match,
         search=context.search.find,
+        team_language=_team_language(ticket, articles),
         is_reply=is_reply,
         problem_type="" if context.is_draft else problem.problem_type,
         confidence=problem.confidence,
@@ -100,6 +102,12 @@ def _conversation(context: TicketContext) -> tuple[list[PromptMessage], int]:
     chat = transcript(context.chat)
     thread = [PromptMessage.of(each, is_new=_is_unread(each, context.session)) for each in context.thread]
     return chat + thread, len(chat)
+
+
+def _team_language(ticket: Ticket, articles: list[Hit]) -> str:
+    """The model writes for staff in the articles' language, which it cannot tell from their translations."""
+    has_translations = any(hit.original_type for hit in articles)
+    return languages.name_of(language_of_articles(ticket.product)) if has_translations else ""
 
 
 def _last_fix(context: TicketContext) -> datetime | None:

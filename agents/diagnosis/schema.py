@@ -135,6 +135,7 @@ class DiagnosisInput:
     grounding_errors: list[str]
     attachments: list[ShownAttachment] = field(default_factory=list)
     runbook_steps: list[Step] = field(default_factory=list)  # These are all of the open runbook's steps.
+    team_language: str = ""  # It is named only if some of the articles are translations.
     step_has_values: bool = False  # The step holds values from the customer's account.
     step_translation: dict[str, Any] = field(default_factory=dict)  # The customer read the step in this.
     problems: list[ShownProblem] = field(default_factory=list)

@@ -52,6 +52,7 @@ class DiagnosisTask(DiagnosisInput, Task[Proposal]):
             "look_ups_after_sign_in": self.look_ups_after_sign_in,
             "may_search": self.may_search,
             "faults_in_your_last_answer": self.grounding_errors,
+            **({"team_language": self.team_language} if self.team_language else {}),
         }
         step = self.step and {
             "kind": self.step.kind,

@@ -12,6 +12,8 @@ LONGEST_GROWTH = 3  # A translation may be this many times as long as its origin
 ROOM_TO_GROW = 100  # and this many characters more.
 # Japanese and Chinese put no space after a unit or a link, which would then be read as part of a word.
 _CHANGE_OF_SCRIPT = re.compile(r"(?<=[A-Za-z/])(?=[\u3000-\u9fff])")
+# What is a figure in one language is often an article in another: "1 hour", "an hour", "une heure".
+_ONE = re.compile(r"(?i)\b(?:an?|each|every|per|ein(?:e[mnrs]?)?|un[ae]?|uma?)\b")
 
 
 def errors_in(originals: Sequence[str], texts: Sequence[str]) -> Iterator[tuple[int, str]]:
@@ -40,14 +42,18 @@ def _errors(original: str, text: str) -> Iterator[str]:
             yield f"The link {link} is not in the original."
         for link in _links_only_in(original, besides=text):
             yield f"The link {link} is missing."
-        for figure in Evidence(trusted=[original]).unsupported_figures(text):
+        for figure in _figures_only_in(text, besides=original):
             yield f"The figure “{figure}” is not in the original."
-        for figure in Evidence(trusted=[text]).unsupported_figures(original):
+        for figure in _figures_only_in(original, besides=text):
             yield f"The figure “{figure}” is missing."
 
 
 def _links_only_in(text: str, *, besides: str) -> list[str]:
     return [shorten(link) for link in foreign_links(text, [besides])]
+
+
+def _figures_only_in(text: str, *, besides: str) -> list[str]:
+    return Evidence(trusted=[besides, _ONE.sub("1", besides)]).unsupported_figures(text)
 
 
 def _braces(text: str) -> list[str] | None:

@@ -37,6 +37,9 @@ _PHRASES = [
         r"\b(within|after|for|to|in|than|wait|takes?|lasts?) (?:about )?an? "
         r"(?=(?:minute|hour|day|week|month|year)(?![\w-]| or ))": r"\1 1 ",
         r"(?<![\d.,])1(?=(?:[かヶカ]月|日|年|週間|時間)(?:あたり|当たり|につき))": "",
+        # French gigabytes and terabytes are English words too, as in "Step 2 Go to Settings".
+        r"(?<=\d) ?(?-i:Go)\b(?! (?:to|into|back|through|ahead)\b)": " GB",
+        r"(?<=\d) ?(?-i:To)(?=[.,;)]|$| (?:par|de|pour|et|ou|sur)\b| d')": " TB",
         r"(?<=\d) Mio\b\.?": " million",
         r"(?<=\d)時 (\d\d)分": r":\1",
         r"午前 (\d\d?(?::\d\d|(?=時(?!間))))時?": r" \1 am ",

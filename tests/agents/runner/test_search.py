@@ -174,3 +174,10 @@ def test_a_translation_keeps_its_own_runbook_or_check(
     (article,) = sections(claude.requests[0])["knowledge_base_data"]
     assert (article["article_key"], article["problem_type"]) == ("sync_paused_de", shown_as)
     assert ticket.sessions.get().walks.exists() == (runbook == shown_as)
+
+
+def test_the_model_is_told_the_teams_language_when_it_reads_translations(claude, german_edition):
+    claude.script(citing(german_edition, "sync_paused"))
+    open_ticket(german_edition.product, GERMAN)
+    work()
+    assert sections(claude.requests[0])["desk_state"]["team_language"] == "English"
