@@ -159,7 +159,9 @@ def test_the_next_person_sees_nothing_of_the_earlier_one(host, change):
     assert not re.search(r"earlier@|eyJ|token", page.evaluate(STORED))
 
     if change == "signOut":
-        page.evaluate("Proofdesk.signOut(), Proofdesk.open()")
+        with page.expect_response("**/sign-out/") as ended:
+            page.evaluate("Proofdesk.signOut(), Proofdesk.open()")
+        assert ended.value.status == 204 and ended.value.request.post_data_json["visit"]
     elif change == "identify":
         identify(page, "later@example.com")
     else:
