@@ -133,8 +133,10 @@ def _units() -> dict[str, Unit]:
     units["pence"] = {"GBP": Decimal("0.01")}
     for catalog in _catalogs():
         for name in ("minute", "hour", "day", "week", "month", "year"):
+            # These strings are Django's. Written inside the call, they would be extracted as ours.
+            one, many = f"%(num)d {name}", f"%(num)d {name}s"
             for count in (1, 2, 5, 11):
-                phrase = catalog.ngettext(f"%(num)d {name}", f"%(num)d {name}s", count)
+                phrase = catalog.ngettext(one, many, count)
                 word = phrase.replace("%(num)d", "").strip().casefold()
                 if word not in _FALSE_FRIENDS:
                     units.setdefault(word, units[name])
