@@ -11,7 +11,7 @@ from tickets.models import Party, Ticket
 
 SAME_ADVICE = 0.6  # The share of a solution's terms that the earlier advice holds too.
 # Only English has its common words left out, so in another language any two solutions share most of theirs.
-SAME_FOREIGN_ADVICE = 0.95
+SAME_FOREIGN_ADVICE = 1.0
 SHORTEST_ADVICE = 3  # The length is in terms.
 
 # These read English only, so they are given what the customer says now in its restatement too.

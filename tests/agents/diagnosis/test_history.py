@@ -249,6 +249,7 @@ def test_a_new_step_is_no_repeat(is_sent, advice, then):
 GERMAN = "Meine Dateien werden nicht mehr synchronisiert."
 FORTSETZEN = "Klicken Sie auf das Symbol neben der Uhr und wählen Sie dann Fortsetzen."
 JAPANESE, SAIKAI = "ファイルが同期されません", "時計の横のアイコンをクリックして、再開を選択してください。"
+IN_THE_MENU = "時計の横のアイコンをクリックし、{}を選択してください。終わりましたらお知らせください。"
 
 
 @pytest.mark.parametrize(
@@ -257,6 +258,7 @@ JAPANESE, SAIKAI = "ファイルが同期されません", "時計の横のア�
         (GERMAN, FORTSETZEN, FORTSETZEN.replace("Fortsetzen", "Neu verknüpfen"), True),
         (GERMAN, FORTSETZEN, "Wählen Sie Fortsetzen.", False),
         (JAPANESE, SAIKAI, SAIKAI.replace("再開", "終了"), True),
+        (JAPANESE, IN_THE_MENU.format("Relink"), IN_THE_MENU.format("Resume"), True),
         (JAPANESE, SAIKAI, SAIKAI, False),
     ],
 )
