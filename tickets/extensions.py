@@ -64,6 +64,7 @@ class Extension:
     takes_solved: Callable[[Ticket, Channel, int | None], bool] = lambda ticket, channel, message_id: False
     # Its function adds to each citation of an article: `help_path` and `help_url` if the article is public,
     # the `language` that it is in if that is known, and `is_foreign` if that is not the ticket's.
+    # With `folds_title`, a page or a mail names the source in words of our own, which are translated.
     source_links: Callable[[Ticket], LinkSources] | None = None
 
 

@@ -47,7 +47,11 @@ def fullest_text(message: Message, language: str) -> str:
     links = dict.fromkeys(["solved_url", "rating_url"], settings.SITE_URL)
     context = {"message": message, "takes_replies": True, "too_large": _split_by_size(message)[1], **links}
     context["is_strangers_word"] = message.ticket.channel == Channel.WIDGET
-    context["citations"] = [each | {"help_url": settings.SITE_URL} for each in message.citations]
+    context["citations"] = [
+        each | {"help_url": settings.SITE_URL, "folds_title": folds}
+        for folds in ([False] if language == settings.LANGUAGE_CODE else [False, True])
+        for each in message.citations
+    ]
     with speaking(language):
         return render_to_string("mail/reply.txt", context)
 

@@ -65,7 +65,9 @@ def test_a_link_follows_a_new_key_and_goes_with_a_hidden_article(
 
 
 @pytest.mark.parametrize("part", ["plain", "html"])
-def test_the_link_is_not_taken_for_the_customers_words_in_a_reply(cited, mailoutbox, part):
+@pytest.mark.parametrize("language", ["en", "de"])
+def test_the_link_is_not_taken_for_the_customers_words_in_a_reply(cited, mailoutbox, part, language):
+    Ticket.objects.update(language=language)
     ours = mailed(mailoutbox)
     reply = f"It is still paused.{'<br><br>' if part == 'html' else chr(10) * 2}"
     reply += ours.get_body([part]).get_content()  # with no mark of a quote
@@ -88,6 +90,22 @@ def test_a_quote_in_another_language_is_folded(
     folded = re.findall(r'<details>.*?<blockquote[^>]* lang="(.*?)"', shown, re.DOTALL)
     assert folded == ([folded_as] if folded_as else [])
     assert PAGE in shown.partition("<details>")[0] and CITED["quote"] in shown
+
+
+@pytest.mark.parametrize("part", ["plain", "html"])
+def test_a_german_customer_gets_no_english_title_unasked(
+    cited, article, customer, staff, signed_in, mailoutbox, part
+):
+    Ticket.objects.update(language="de")
+    unfolded = re.sub(
+        "(?s)<details>.*?</details>", "", sources(signed_in(customer).get(f"/tickets/{cited.pk}/"))
+    )
+    mail = mailed(mailoutbox)
+
+    for shown in [unfolded, mail.get_body([part]).get_content()]:
+        assert "Hilfeartikel in einer anderen Sprache" in shown and "Unsere Daten" in shown
+        assert not any(each["title"] in shown for each in cited.messages.last().citations)
+    assert f">{CITED['title']}</a>" in signed_in(staff).get(cited.get_absolute_url()).text
 
 
 def test_ask_and_a_chat_link_their_sources(claude, ann, customer, signed_in, url):
