@@ -18,6 +18,7 @@ let trail = [home]; // the pages that Back leads through, ending with this one
 let navigation = null; // the AbortController of the page that is on its way
 let renewal = null; // what settles when the loader has answered a request for a new token
 
+const hasKeys = () => matchMedia("(pointer: fine)").matches;
 const tell = (type, fields) => loader.postMessage({ type, ...fields });
 const tellPlace = () => tell("place", { path: trail.at(-1), unsent });
 
@@ -139,7 +140,7 @@ function restoreQuestion() {
 function moveFocus({ toTheBox }) {
   if (!isOpen) return;
   const find = (selector) => [...stage.querySelectorAll(selector)].find((each) => each.checkVisibility());
-  const box = toTheBox && matchMedia("(pointer: fine)").matches && find(".composer textarea");
+  const box = toTheBox && hasKeys() && find(".composer textarea");
   const target = find("[aria-invalid=true]") || find("[data-focus]") || box || find("h1") || find("main");
   if (!target) return;
   if (target.tabIndex < 0) target.tabIndex = -1;
@@ -147,10 +148,14 @@ function moveFocus({ toTheBox }) {
   takesFocus = false;
 }
 
+// Pictures arrive after their page, and would push what it has to say out of view.
+stage.addEventListener("load", () => stage.querySelector("[data-focus]:focus")?.scrollIntoView({ block: "center" }), true);
+
 function jumpTo(anchor) {
   const target = document.getElementById(decodeURIComponent(anchor.slice(1)));
   if (target?.tabIndex < 0) target.tabIndex = -1;
-  target?.focus();
+  target?.focus({ preventScroll: true });
+  target?.scrollIntoView();
 }
 
 // Announcements
@@ -218,6 +223,16 @@ const controls = {
   },
 };
 
+// The first half of a double click may put another button under the pointer, such as "Close ticket".
+let pressed = null;
+window.addEventListener("click", (event) => {
+  const target = event.target.closest("button, a[href]");
+  if (event.detail < 2) pressed = target;
+  if (!target || target === pressed || target.dataset.widget === "back") return;
+  event.preventDefault();
+  event.stopPropagation();
+}, true);
+
 document.addEventListener("click", (event) => {
   const [control, link] = ["[data-widget]", "a[href]"].map((selector) => event.target.closest(selector));
   if (control) return controls[control.dataset.widget]();
@@ -245,7 +260,16 @@ window.addEventListener("submit", (event) => {
 window.addEventListener("input", () => unsent && tellPlace());
 
 window.addEventListener("keydown", (event) => {
-  if (event.key === "Escape" && !event.isComposing && !document.querySelector("dialog[open]")) tell("close");
+  const { key, target } = event;
+  // Safari ends a composition before it reports the key that did so, but gives that key the code 229.
+  if (event.isComposing || event.keyCode === 229) return;
+  if (key === "Escape" && !document.querySelector("dialog[open]")) tell("close");
+  // Enter sends, as in any chat. A touch screen's keyboard has no other way to start a line.
+  const isPlain = !(event.shiftKey || event.altKey || event.ctrlKey || event.metaKey);
+  if (key === "Enter" && isPlain && hasKeys() && target.matches(".composer textarea")) {
+    event.preventDefault();
+    if (target.value.trim()) target.form.querySelector(".send").click();
+  }
 });
 
 // What the loader says

@@ -174,9 +174,10 @@
     [aria-expanded="true"] svg:first-child, [aria-expanded="false"] svg + svg { opacity: 0; rotate: -45deg; scale: 0.5; }
     .badge { position: absolute; top: -4px; right: -4px; min-width: 22px; padding: 0 5px; border: 2px solid #fff; border-radius: 11px;
       background: #c62828; color: #fff; font-size: 12px; font-weight: 700; line-height: 18px; }
-    dialog { top: auto; bottom: 88px; left: auto; width: 400px; height: 704px; max-width: none; max-height: calc(100dvh - 108px); margin: 0; padding: 0;
+    dialog { top: auto; bottom: 88px; left: auto; width: 400px; height: 672px; max-width: none; max-height: calc(100dvh - 108px); margin: 0; padding: 0;
       overflow: hidden; border: 0; border-radius: 18px; outline: 0; color-scheme: light dark; background: light-dark(#fff, #17191d);
       color: light-dark(#191c21, #e8eaed); box-shadow: 0 0 0 1px #8883, 0 12px 48px #00000040; transform-origin: bottom right; }
+    :host(:dir(rtl)) :is(.launcher, dialog:not(:modal)) { right: auto; left: 20px; transform-origin: bottom left; }
     dialog:modal { inset: 0; width: 100%; height: 100%; max-height: none; border-radius: 0; }
     iframe, .status { position: absolute; inset: 0; width: 100%; height: 100%; border: 0; }
     .status { display: grid; place-content: center; gap: 12px; padding: 32px; background: inherit; text-align: center; }
@@ -354,6 +355,13 @@
     connect();
   }
 
+  // The widget stays open from page to page. On a phone it would hide the page that Back has just led to.
+  function reopen() {
+    if (isOpen || !place.get()?.isOpen) return;
+    if (phone.matches && performance.getEntriesByType("navigation")[0]?.type !== "reload") remember({ isOpen });
+    else open({ takesFocus: false });
+  }
+
   function close() {
     if (!isOpen) return;
     const returnsFocus = hasFocus();
@@ -369,8 +377,7 @@
     if (!source) return identity && signOut();
     if (!["string", "function"].includes(typeof source)) throw new Error("identify takes a JWT, or a function that gives one.");
     [identity, jwt] = [source, null];
-    const { isOpen: wasOpen, isSigned } = place.get() ?? {};
-    if (wasOpen && isSigned && !isOpen) open({ takesFocus: false });
+    if (place.get()?.isSigned) reopen();
     // A JWT expires in minutes, so it is exchanged at once. A function can wait until the widget is opened.
     if (typeof source === "string" || visit || isOpen || kept.get()?.isStranger) connect({ afresh: true });
     connecting.then(() => watchUnread());
@@ -415,8 +422,7 @@
     } catch {}
     queue.splice(0).forEach(push);
     // A signed-in user's conversation waits for `identify`.
-    const { isOpen: wasOpen, isSigned } = place.get() ?? {};
-    if (wasOpen && !isSigned && !isOpen) open({ takesFocus: false });
+    if (!place.get()?.isSigned) reopen();
     if (!identity) watchUnread();
     document.addEventListener("visibilitychange", () => watchUnread());
   }, (error) => complain({ message: `The help button is not shown. ${error.message}` }));

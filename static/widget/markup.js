@@ -18,6 +18,12 @@ export function adapt(root, base) {
   for (const script of root.querySelectorAll("script, noscript")) script.remove();
   // A browser refuses autofocus in another site's frame, so frame.js moves the focus.
   for (const target of root.querySelectorAll("[autofocus]")) [target.autofocus, target.dataset.focus] = [false, ""];
+  // The frame is too narrow for a screenshot to be read, so each opens at a larger size.
+  for (const picture of root.querySelectorAll(".article img:not(a img)")) {
+    const link = Object.assign(root.ownerDocument.createElement("a"), { href: picture.getAttribute("src") });
+    picture.replaceWith(link);
+    link.append(picture);
+  }
   for (const link of root.querySelectorAll("a[href]:not([href^='#'])")) {
     link.href = resolve(link.getAttribute("href"), base);
     if (isOurs(link.href)) continue;

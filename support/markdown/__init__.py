@@ -6,9 +6,14 @@ see `support.typed`.
 """
 
 import re
+from collections import Counter
+from html import unescape
+from urllib.parse import unquote
 
 import nh3
+from django.utils.html import strip_tags
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.text import slugify
 from markdown_it import MarkdownIt
 
 from support import typed
@@ -44,7 +49,7 @@ def render_article_page(text: str, *, folder: str) -> SafeString:
         f'<img src="{pictures.FOLDER}/', f'<img src="{folder}{pictures.FOLDER}/'
     )
     # What scrolls sideways must be within the keyboard's reach.
-    return mark_safe(re.sub("<(pre|table)>", r'<\1 tabindex="0">', html))
+    return mark_safe(re.sub("<(pre|table)>", r'<\1 tabindex="0">', _with_anchors(html)))
 
 
 def to_plain_text(text: str) -> str:
@@ -83,6 +88,23 @@ def inert(value: str) -> str:
         else word
         for place, word in enumerate(words)
     )
+
+
+def _with_anchors(html: str) -> str:
+    """Lets `[text](#a-heading)` lead to its heading. The prefix keeps clear of the page's own ids."""
+    seen: Counter[str] = Counter()
+
+    def anchor(words: str) -> str:
+        return f"section-{slugify(unescape(words), allow_unicode=True)}"
+
+    def with_id(heading: re.Match[str]) -> str:
+        name = anchor(strip_tags(heading[2]))
+        number = f"-{seen[name]}" if seen[name] else ""
+        seen[name] += 1
+        return f'<{heading[1]} id="{name}{number}">{heading[2]}</{heading[1]}>'
+
+    html = re.sub(r"(?s)<(h[1-6])>(.*?)</\1>", with_id, html)
+    return re.sub(r'<a href="#([^"]+)"', lambda link: f'<a href="#{anchor(unquote(link[1]))}"', html)
 
 
 def _as_code(text: str) -> str:

@@ -5,7 +5,7 @@ import pytest
 from django.utils.html import strip_tags
 from markdown_it.rules_block import StateBlock
 
-from support.markdown import inert, render, render_article, to_plain_text
+from support.markdown import inert, render, render_article, render_article_page, to_plain_text
 
 
 def test_ordinary_markdown_is_rendered():
@@ -189,3 +189,12 @@ def test_an_inert_value_keeps_its_words_and_makes_no_markup(message, value):
 
 def test_an_inert_value_cannot_reverse_the_text_after_it():
     assert inert("Ada\u202e") == "Ada"
+
+
+def test_a_link_within_an_article_leads_to_its_heading():
+    links = "[a](#main) [b](#Größe--preis) [c](#main-1) [d](https://example.com/#main)"
+    html = render_article_page(f'{links}\n\n## Main\n## *Größe* & "Preis"\n### Main', folder="/")
+
+    anchors = ["section-main", "section-größe-preis", "section-main-1"]
+    assert re.findall(r'<h\d id="(.*?)">', html) == re.findall('href="#(.*?)"', html) == anchors
+    assert 'href="https://example.com/#main"' in html
