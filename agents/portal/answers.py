@@ -62,6 +62,7 @@ def answer_page(request: SignedInRequest, chat_id: int) -> HttpResponse:
             return _get_help(asked, request.user)
         except AllowanceSpent as refusal:
             form = ticket_form.filled_in(request, asked, ticket_form.page_of(asked))
+            del form.fields["for_staff"]
             return ticket_form.show(request, asked, form, refusal)
         except Refused as refusal:
             context["refusal"], status = refusal, refusal.status
@@ -82,6 +83,7 @@ def _without_the_ai(
     posted.page, posted.fields = action, {"subject": draft["subject"], "body": draft["body"]}
     posted.keep()
     form = TicketForm(request, page=action)
+    del form.fields["for_staff"]  # Only a person can answer now.
     context = {"refusal": refusal, "product": product, "question": question, "form": form, "action": action}
     return render(request, "strangers/no_more_answers.html", context, status=refusal.status)
 

@@ -252,3 +252,65 @@ def test_typed_text_outlasts_a_lost_connection_and_an_ended_visit(host):
     press(widget, "Start again")
     expect(widget.get_by_role("button", name="Start again")).to_be_hidden()
     expect(widget.get_by_label("Your question")).to_have_value("Is anyone there?")
+
+
+def test_enter_sends_and_a_double_click_presses_one_button(host):
+    page = host()
+    identify(page, "quick@example.com")
+    widget = open_widget(page)
+    fill_in_ticket(widget, "In a hurry")
+    press(widget, "Open ticket")
+    box = widget.get_by_label("Your reply")
+    for key in ["a", "Shift+Enter", "b", "Enter"]:
+        box.press(key)
+    expect(widget.locator(".from-customer").last).to_contain_text("a b", use_inner_text=True)
+
+    # The first click went to whatever was in this button's place a moment ago.
+    posts = []
+    page.on("request", lambda request: request.method == "POST" and posts.append(request.post_data))
+    widget.get_by_role("button", name="Close ticket").hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    box.fill("Still here")
+    box.press("Enter")
+    expect(widget.locator(".from-customer").last).to_contain_text("Still here")
+    assert ["Still here" in post for post in posts] == [True]
+
+
+def test_on_a_phone_it_does_not_cover_the_next_page(host):
+    page = host(viewport=PHONE)
+    open_widget(page).get_by_label("Your question").fill("Half a question")
+    page.wait_for_function(f"() => {STORED}.includes('Half a question')")
+
+    page.goto(f"{page.url}&next")
+    expect(launcher(page)).to_have_attribute("aria-expanded", "false")
+    expect(open_widget(page).get_by_label("Your question")).to_have_value("Half a question")
+
+
+def test_an_article_with_a_picture_can_be_read_and_voted_on(host, visit, tmp_path):
+    Image.new("RGB", (1600, 3000), "teal").save(tmp_path / "screen.png")
+    (tmp_path / "quokka.md").write_text("# Quokka mode\n[Skip](#steps)\n\n![Screen](screen.png)\n## Steps")
+    admin = visit("admin")
+    admin.goto("/admin/knowledge/article/")
+    admin.get_by_role("link", name="Import articles").click()
+    admin.get_by_label("Product:").select_option(label="Sync")
+    admin.get_by_label("Files:").set_input_files([tmp_path / "quokka.md", tmp_path / "screen.png"])
+    press(admin, "Upload and preview")
+    press(admin, "Import 1 article")
+    expect(admin.get_by_role("heading", name="Imported")).to_be_visible()
+
+    page = host()
+    widget = open_widget(page)
+    widget.get_by_role("searchbox").fill("quokka mode")
+    press(widget, "Search")
+    widget.get_by_role("link", name="Quokka mode").click()
+    widget.get_by_role("link", name="Screen").click()
+    expect(widget.get_by_role("dialog").locator("img")).to_have_js_property("naturalWidth", 1600)
+    press(widget, "Close")
+    widget.get_by_role("link", name="Skip", exact=True).click()
+    expect(widget.get_by_role("heading", name="Steps")).to_be_in_viewport()
+    press(widget, "Yes")
+    thanks = widget.locator("#feedback [role=status]")
+    expect(thanks).to_be_focused()
+    expect(widget.locator(".article img")).to_have_js_property("naturalWidth", 1600)
+    expect(thanks).to_be_in_viewport()
