@@ -76,6 +76,7 @@ def test_past_the_cap_there_is_search_and_a_form_for_staff(claude, frame, produc
     page = ask(frame)
     search = page.soup.select_one("main form[role=search]")
     assert "sync_paused" in frame.get(search["action"], {"q": search.input["value"]}).text
+    assert "for_staff" not in page.fields("Open ticket")
     page.press("Open ticket", email=PAT)
     work()
 
@@ -91,6 +92,7 @@ def test_past_a_limit_a_chat_gives_way_to_the_form(claude, frame):
     claude.script(UNSURE)
     page, _ = start_chat(frame)
     assert (page.status, page.fields("Open ticket")["body"]) == (429, [QUESTION])
+    assert "for_staff" not in page.fields("Open ticket")
     assert PAT in page.press("Open ticket", email=PAT).text
     assert Session.objects.count() == 1
 
