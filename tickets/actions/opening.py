@@ -34,12 +34,7 @@ def open_ticket(
     A stranger gives an `email`, and the ticket is opened for that address, unconfirmed.
     `language` is a hint, such as the page's or the chat's. It counts if the text does not show a language.
     """
-    subject = " ".join(
-        limits.clean_text(
-            subject, name=pgettext("a form's field", "subject"), limit=limits.SUBJECT_CHARACTERS
-        ).split()
-    )
-    body = clean_body(body, files)
+    subject, body = _clean_subject(subject), clean_body(body, files)
     if category and category.product_id != product.pk:
         raise Refused(
             _("“%(name)s” is not a category of %(product)s.") % {"name": category.name, "product": product}
@@ -87,6 +82,11 @@ def open_ticket(
 def prepare_to_open(subject: str, body: str) -> None:
     """Does the slow part of opening a ticket. Call it before the transaction."""
     _language(subject, body, hint="")
+
+
+def _clean_subject(subject: str) -> str:
+    name = pgettext("a form's field", "subject")
+    return " ".join(limits.clean_text(subject, name=name, limit=limits.SUBJECT_CHARACTERS).split())
 
 
 def _language(subject: str, body: str, *, hint: str) -> str:

@@ -190,7 +190,7 @@ def test_naming_the_cited_article_under_its_new_key_marks_a_diagnosis_right(page
 def test_an_old_link_finds_the_article_while_it_is_public(pages, product, article, customer, signed_in):
     link = f"{reverse('help:article', args=[product.slug])}?key=sync_paused"
     edit(pages, article, key="paused")
-    assertContains(signed_in(customer).get(link), article.title)
+    assertContains(signed_in(customer).get(link, follow=True), article.title)
 
     edit(pages, article, audience="staff")
     assert signed_in(customer).get(link).status_code == 404
