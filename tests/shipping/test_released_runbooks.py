@@ -44,8 +44,9 @@ def test_released_versions_keep_their_meaning_and_can_be_saved_again():
         empty | {"id": "c", "kind": "tool", "tool": "send", "arguments": arguments},
     ]
     runbook = Runbook.objects.create(product=product, key="old", title="Old")
+    Version.objects.create(runbook=runbook, number=1, steps=[])
     call_command("migrate", "runbooks", "0001", verbosity=0)
-    Version.objects.create(runbook=runbook, number=1, steps=released)
+    Version.objects.update(steps=released)
 
     call_command("migrate", "runbooks", verbosity=0)
 
@@ -55,6 +56,6 @@ def test_released_versions_keep_their_meaning_and_can_be_saved_again():
     save_runbook(product=product, key="old", title="Old", steps=steps)
 
     call_command("migrate", "runbooks", "0001", verbosity=0)
-    reverted = Version.objects.get().steps
+    reverted = Version.objects.values_list("steps", flat=True).get()
     call_command("migrate", "runbooks", verbosity=0)
     assert reverted == released

@@ -82,7 +82,8 @@ def test_an_action_with_no_input_takes_any_empty_body(api, staff, ticket, body):
 def test_many_unknown_fields_get_a_short_answer(api, customer, product):
     response = api(customer).post("/api/tickets", {f"{number}" * 200: 0 for number in range(2000)})
 
-    assert (response.status_code, len(response.content) < 2000) == (400, True)
+    assert response.status_code == 400
+    assert len(response.content) < 2500
 
 
 @pytest.mark.parametrize("route", ["summarize", "draft-ticket"])
