@@ -304,6 +304,8 @@ def test_an_article_with_a_picture_can_be_read_and_voted_on(host, visit, tmp_pat
     widget.get_by_role("searchbox").fill("quokka mode")
     press(widget, "Search")
     widget.get_by_role("link", name="Quokka mode").click()
+    # The picture arrives after its page, and moves the link.
+    expect(widget.locator(".article img")).to_have_js_property("naturalWidth", 1600)
     widget.get_by_role("link", name="Screen").click()
     expect(widget.get_by_role("dialog").locator("img")).to_have_js_property("naturalWidth", 1600)
     press(widget, "Close")

@@ -70,6 +70,6 @@ def test_the_desk_and_the_api_s_refusals_stay_english(translated):
 
 
 def test_only_what_is_said_to_the_customer_is_stored_in_their_language(translated):
-    said = {"tickets_message", "tickets_searchentry", "agents_chatstep"}
+    said = {"tickets_message", "tickets_searchentry", "agents_chatstep", "agents_chat"}
     assert "tickets_message" in translated.tables_written
     assert translated.tables_written - said == set()

@@ -134,7 +134,7 @@ def test_the_gate_rules_on_each_tool_for_a_customer_who_has_not_signed_in(
     assert rulings["relink"] == "The customer has not signed in."
     assert rulings["status"] == "The product has not granted the tool's permission."
     assert rulings["known_issues"] == "It may run at once."
-    for shown in ["Please sign in", "translate your wording into German", "Is the icon grey?"]:
+    for shown in ["Bitte melden Sie sich an", "translate your wording into German", "Is the icon grey?"]:
         assertContains(page, shown)
 
 
