@@ -21,6 +21,17 @@ def descendants(parent):
     return found
 
 
+def metrics_without(paused, desk):
+    """Returns nothing on a timeout, since the process may have been paused with a lock on SQLite's file."""
+    os.kill(paused, signal.SIGSTOP)
+    try:
+        return httpx2.get(f"{desk.url}/metrics", timeout=30, trust_env=False).text
+    except httpx2.ReadTimeout:
+        return ""
+    finally:
+        os.kill(paused, signal.SIGCONT)
+
+
 def test_serve_runs_the_desk_replaces_a_dead_worker_and_leaves_no_child(tmp_path):
     program("ps")
     with installation(tmp_path, WEB_CONCURRENCY="2") as desk, desk.serving() as serve:
@@ -37,11 +48,7 @@ def test_serve_runs_the_desk_replaces_a_dead_worker_and_leaves_no_child(tmp_path
         children = descendants(serve.pid)
         _, *web = sorted(pid for pid, command in children.items() if "gunicorn" in command)
         for paused in web:  # so that each process has to answer in turn
-            os.kill(paused, signal.SIGSTOP)
-            try:
-                metrics = httpx2.get(f"{desk.url}/metrics", timeout=30, trust_env=False).text
-            finally:
-                os.kill(paused, signal.SIGCONT)
+            metrics = metrics_without(paused, desk) or metrics_without(paused, desk)
             assert 'django_http_requests_total_by_method_total{method="POST"} 2.0' in metrics
         assert len(web) == 2
         serve.terminate()
