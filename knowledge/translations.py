@@ -5,8 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Protocol, TypeVar
 
 from knowledge.models import keys
-
-ENGLISH = "en"  # An article with no locale counts as English.
+from support.languages import ENGLISH
 
 
 class Edition(Protocol):
@@ -67,6 +66,7 @@ def _related(articles: Iterable[E]) -> Iterator[list[E]]:
 
 
 def _locale(article: Edition) -> str:
+    """An article with no locale counts as English."""
     return article.locale or ENGLISH
 
 

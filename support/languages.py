@@ -13,6 +13,7 @@ from babel.localedata import exists
 from django.conf import settings
 from django.conf.locale import LANG_INFO
 from django.utils import translation
+from django.utils.text import capfirst
 
 from support import language_detector
 
@@ -23,12 +24,17 @@ ENGLISH = "en"
 _NO_LANGUAGE = {"und", "mul", "zxx", "root"}
 
 
-def offered(language: str) -> str:
-    """Returns the nearest language that our own words are translated into."""
+def supported(language: str) -> str:
+    """Returns the nearest language that our own words are translated into, or nothing if there is none."""
     try:
-        return translation.get_supported_language_variant(language)
+        return translation.get_supported_language_variant(language.lower().replace("_", "-"))
     except LookupError:
-        return settings.LANGUAGE_CODE
+        return ""
+
+
+def offered(language: str) -> str:
+    """Returns the language in which a customer of that language gets our own words."""
+    return supported(language) or settings.LANGUAGE_CODE
 
 
 def speaking(language: str) -> AbstractContextManager[None]:
@@ -76,6 +82,12 @@ def name_of(language: str) -> str:
     """Returns the English name of a tag, for staff and for prompts."""
     locale = _locale(language)
     return (locale and locale.english_name) or language
+
+
+def own_name_of(language: str) -> str:
+    """Returns a language's name in that language, which is how its speakers look for it."""
+    locale = _locale(language)
+    return capfirst(locale.display_name or language) if locale else language
 
 
 @cache

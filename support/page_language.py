@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
@@ -11,7 +10,7 @@ from django.utils import translation
 from django.utils.cache import patch_cache_control, patch_vary_headers
 from django.utils.translation.trans_real import parse_accept_lang_header
 
-from support.languages import active, offered
+from support.languages import active, offered, supported
 from support.visits import visit_of
 
 PARAMETER = "lang"
@@ -40,7 +39,7 @@ class PageLanguage:
     def _in_the_widget(self, request: HttpRequest) -> HttpResponse:
         """The host app makes the choice here, so there is no switch, and nothing to remember."""
         visit = visit_of(request)
-        chosen = _supported(visit.language if visit else "") or _supported(request.GET.get(PARAMETER, ""))
+        chosen = supported(visit.language if visit else "") or supported(request.GET.get(PARAMETER, ""))
         translation.activate(chosen or _of_the_browser(request))
         response = self.get_response(request)
         patch_vary_headers(response, ["Accept-Language"])
@@ -48,7 +47,7 @@ class PageLanguage:
 
     def _on_the_site(self, request: Any) -> HttpResponse:
         chosen = request.language_in_address = _take_choice(request)
-        remembered = _supported(request.COOKIES.get(settings.LANGUAGE_COOKIE_NAME, ""))
+        remembered = supported(request.COOKIES.get(settings.LANGUAGE_COOKIE_NAME, ""))
         translation.activate(chosen or remembered or _of_the_browser(request))
         request.languages_to_offer = settings.LANGUAGES  # Django's own tag would translate their names.
         response = self.get_response(request)
@@ -87,7 +86,7 @@ def in_address(request: HttpRequest) -> str:
 def wanted(request: HttpRequest) -> str:
     """The visitor's first wish, as they gave it. Our own words may not exist in that language."""
     visit, accepted = visit_of(request), parse_accept_lang_header(request.headers.get("Accept-Language", ""))
-    remembered = _supported(request.COOKIES.get(settings.LANGUAGE_COOKIE_NAME, ""))
+    remembered = supported(request.COOKIES.get(settings.LANGUAGE_COOKIE_NAME, ""))
     chosen = visit.language if visit else in_address(request) or remembered
     return chosen or (accepted[0][0] if accepted else "")
 
@@ -99,7 +98,7 @@ def _take_choice(request: Any) -> str:
     rest = request.GET.copy()
     chosen = rest.pop(PARAMETER)[-1]
     request.GET, request.META["QUERY_STRING"] = rest, rest.urlencode()
-    return _supported(chosen)
+    return supported(chosen)
 
 
 def _of_the_browser(request: HttpRequest) -> str:
@@ -107,9 +106,3 @@ def _of_the_browser(request: HttpRequest) -> str:
     bare = HttpRequest()
     bare.META = request.META
     return translation.get_language_from_request(bare)
-
-
-def _supported(language: str) -> str:
-    with suppress(LookupError):
-        return translation.get_supported_language_variant(language.lower().replace("_", "-"))
-    return ""

@@ -20,10 +20,10 @@ from agents.runner.turn import Turn
 from knowledge import embedding
 from knowledge.retrieval import Hit, language_of_articles, retrieve
 from knowledge.terms import stems_of
-from knowledge.translations import ENGLISH
 from policies.models import Tool
 from runbooks.models import Runbook
 from support import languages
+from support.languages import ENGLISH
 from support.models import Product
 from support.redaction import redact
 

@@ -1,6 +1,5 @@
 from typing import Any
 
-from babel import Locale, UnknownLocaleError
 from django.contrib.auth.views import redirect_to_login
 from django.core.paginator import Paginator
 from django.db.models import Exists, OuterRef
@@ -8,7 +7,6 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.utils.cache import patch_cache_control
-from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import cache_control
 from django.views.decorators.csrf import csrf_exempt
@@ -162,7 +160,7 @@ def _show(
         "address": address,
         "body": render_article_page(body, folder=address.partition("?")[0]),
         "translations": [
-            _row(product, each, each.language, name=_own_name(each.language))
+            _row(product, each, each.language, name=languages.own_name_of(each.language))
             for each in editions
             if each.key != article.key
         ],
@@ -184,14 +182,6 @@ def _articles(product: Product) -> ArticleQuerySet:
 
 def _row(product: Product, article: Entry | Hit, locale: str, **more: object) -> dict[str, object]:
     return {"url": addresses.of_article(product, article.key), "title": article.title, "lang": locale, **more}
-
-
-def _own_name(language: str) -> str:
-    """A language's name in that language, which is how its speakers look for it."""
-    try:
-        return capfirst(Locale.parse(language, sep="-").display_name or language)
-    except (ValueError, UnknownLocaleError):
-        return language
 
 
 def _language(request: HttpRequest, catalogue: Catalogue) -> str:
